@@ -26,12 +26,10 @@
 
 mod error;
 mod estimate;
-mod false_traps;
 mod held_out;
 mod log;
 mod simulate;
 mod stability;
-mod successors;
 mod tally;
 mod validate;
 

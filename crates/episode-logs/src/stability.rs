@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mdp_core::{NameIndex, Progress, StateId};
+use mdp_core::{Mdp, NameIndex, Progress, StateId};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use sparse_rewards::{Audit, Overlap, Settings, solve_designs};
 
 use crate::estimate::Fit;
 use crate::tally::Tally;
-use crate::{Error, Estimate, Resampling};
+use crate::{Error, Estimate, Log, Resampling};
 
 /// A conflict is stable if at least this share of resamples has it.
 pub const STABLE_SHARE: f64 = 0.8;
@@ -72,32 +72,14 @@ pub(crate) fn stability(
     progress: &Progress,
 ) -> Result<Stability, Error> {
     let _span = tracing::info_span!("stability").entered();
-    let (mdp, designs) = (&estimate.model.mdp, &audit.designs);
-    let pairs = || (0..designs.len()).flat_map(|a| (a + 1..designs.len()).map(move |b| [a, b]));
-    let states: NameIndex = tally.log.states().iter().collect();
-    let mut conflicts = Vec::new();
-    for pair in pairs() {
-        let is_conflict = |&state: &StateId| {
-            Overlap::of(mdp, pair.map(|i| &designs[i].solution), state) == Overlap::Disjoint
-        };
-        conflicts.extend(mdp.live_states().filter(is_conflict).filter_map(|state| {
-            let logged_state = states.find(mdp.name(state))? as usize;
-            Some(Conflict {
-                designs: pair,
-                state,
-                logged_state,
-                recurrences: AtomicUsize::new(0),
-            })
-        }));
-    }
-    let (wanted, done) = (
-        if conflicts.is_empty() {
-            0
-        } else {
-            resampling.resamples
-        },
-        AtomicUsize::new(0),
-    );
+    let mdp = &estimate.model.mdp;
+    let conflicts = conflicts(tally.log, mdp, audit);
+    let wanted = if conflicts.is_empty() {
+        0
+    } else {
+        resampling.resamples
+    };
+    let done = AtomicUsize::new(0);
     let seeds: Vec<u64> = Pcg64::seed_from_u64(resampling.seed)
         .random_iter()
         .take(wanted)
@@ -120,38 +102,73 @@ pub(crate) fn stability(
     }
 
     let resamples = done.into_inner();
-    let summarise = |pair: [usize; 2]| {
-        let recurrence = |conflict: &Conflict| {
-            let share = conflict.recurrences.load(Ordering::Relaxed) as f64 / resamples as f64;
-            let actions = pair.map(|i| {
-                mdp.action(designs[i].solution.actions[conflict.state.index()])
-                    .to_owned()
-            });
-            Recurrence {
-                state: mdp.name(conflict.state).to_owned(),
-                actions,
-                share,
-                stable: share >= STABLE_SHARE,
-            }
-        };
-        let mut conflicts: Vec<_> = conflicts
-            .iter()
-            .filter(|conflict| conflict.designs == pair)
-            .map(recurrence)
-            .collect();
-        conflicts.sort_by(|a, b| b.share.total_cmp(&a.share));
-        let stable = conflicts.iter().filter(|conflict| conflict.stable).count();
-        PairStability {
-            designs: pair.map(|i| designs[i].name.clone()),
-            stable,
-            noise: conflicts.len() - stable,
-            conflicts,
-        }
-    };
+    let pairs = design_pairs(audit).filter(|_| resamples > 0);
+    let pairs = pairs.map(|pair| summarise(mdp, audit, pair, &conflicts, resamples));
     Ok(Stability {
         resamples,
-        pairs: pairs().filter(|_| resamples > 0).map(summarise).collect(),
+        pairs: pairs.collect(),
     })
+}
+
+fn design_pairs(audit: &Audit) -> impl Iterator<Item = [usize; 2]> {
+    let count = audit.designs.len();
+    (0..count).flat_map(move |a| (a + 1..count).map(move |b| [a, b]))
+}
+
+fn conflicts(log: &Log, mdp: &Mdp, audit: &Audit) -> Vec<Conflict> {
+    let states: NameIndex = log.states().iter().collect();
+    let mut conflicts = Vec::new();
+    for pair in design_pairs(audit) {
+        let is_conflict = |&state: &StateId| {
+            Overlap::of(mdp, pair.map(|i| &audit.designs[i].solution), state) == Overlap::Disjoint
+        };
+        conflicts.extend(mdp.live_states().filter(is_conflict).filter_map(|state| {
+            let logged_state = states.find(mdp.name(state))? as usize;
+            Some(Conflict {
+                designs: pair,
+                state,
+                logged_state,
+                recurrences: AtomicUsize::new(0),
+            })
+        }));
+    }
+    conflicts
+}
+
+fn summarise(
+    mdp: &Mdp,
+    audit: &Audit,
+    pair: [usize; 2],
+    conflicts: &[Conflict],
+    resamples: usize,
+) -> PairStability {
+    let designs = &audit.designs;
+    let recurrence = |conflict: &Conflict| {
+        let share = conflict.recurrences.load(Ordering::Relaxed) as f64 / resamples as f64;
+        let actions = pair.map(|i| {
+            mdp.action(designs[i].solution.actions[conflict.state.index()])
+                .to_owned()
+        });
+        Recurrence {
+            state: mdp.name(conflict.state).to_owned(),
+            actions,
+            share,
+            stable: share >= STABLE_SHARE,
+        }
+    };
+    let mut conflicts: Vec<_> = conflicts
+        .iter()
+        .filter(|conflict| conflict.designs == pair)
+        .map(recurrence)
+        .collect();
+    conflicts.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let stable = conflicts.iter().filter(|conflict| conflict.stable).count();
+    PairStability {
+        designs: pair.map(|i| designs[i].name.clone()),
+        stable,
+        noise: conflicts.len() - stable,
+        conflicts,
+    }
 }
 
 fn count_recurrences(

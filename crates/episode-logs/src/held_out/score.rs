@@ -2,7 +2,7 @@
 
 use mdp_core::{Chain, PairId, Policy, Progress, Start};
 
-use super::Unless;
+use super::OrWithheld;
 use super::totals::Totals;
 use crate::estimate::Fit;
 use crate::tally::{Next, edges};
@@ -40,7 +40,7 @@ impl Scorer {
         actions: &[PairId],
         given_start: Option<&Start>,
         progress: &Progress,
-    ) -> Result<Unless<Self>, Error> {
+    ) -> Result<OrWithheld<Self>, Error> {
         let (mdp, start) = (&fit.model.mdp, given_start.unwrap_or(&fit.model.start));
         let chain = Chain::new(
             mdp,

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use serde::Serialize;
 
-use super::Unless;
+use super::OrWithheld;
 use crate::Log;
 
 /// An estimate that rests on fewer effective patients is withheld.
@@ -82,7 +82,7 @@ impl Patients {
         Self(stays)
     }
 
-    pub fn survival(&self, totals: &Unless<Vec<Totals>>, is_cross_fitted: bool) -> Survival {
+    pub fn survival(&self, totals: &OrWithheld<Vec<Totals>>, is_cross_fitted: bool) -> Survival {
         let nothing = Survival {
             p_survival: None,
             standard_error: None,

@@ -4,7 +4,7 @@ use crate::tally::{Count, Edge, Next};
 
 /// Finds each connected group of states from which the log shows no way out. If fewer than
 /// `min_count` stays enter one, its moves become censored moves. With more, it is a real trap.
-pub(crate) fn open_false_traps(seen: &mut [(Edge, Count)], starts: &[u32], min_count: u32) {
+pub(super) fn open_false_traps(seen: &mut [(Edge, Count)], starts: &[u32], min_count: u32) {
     let mut acts = vec![false; starts.len()];
     seen.iter()
         .for_each(|(edge, _)| acts[edge.state as usize] = true);

@@ -4,7 +4,7 @@ use crate::tally::Next;
 
 /// A count for each distinct place, in the order of [`Next`].
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Successors(Vec<(Next, f64)>);
+pub(super) struct Successors(Vec<(Next, f64)>);
 
 impl FromIterator<(Next, f64)> for Successors {
     /// Adds up the counts of each place.
