@@ -102,7 +102,7 @@ pub struct Faults {
 
 impl Faults {
     /// No faults yet, in the text file named `input`.
-    pub fn new(input: &str) -> Self {
+    pub(crate) fn new(input: &str) -> Self {
         Self::counting(input, "line")
     }
 
@@ -117,20 +117,17 @@ impl Faults {
     }
 
     /// Records a fault that belongs to no one line.
-    pub fn add(&mut self, message: impl Display) {
+    pub(crate) fn add(&mut self, message: impl Display) {
         self.record(None, &message);
     }
 
     /// Records a fault on a line of the file, counted from 1.
-    pub fn at(&mut self, line: usize, message: impl Display) {
+    pub(crate) fn at(&mut self, line: usize, message: impl Display) {
         self.record(Some(line), &message);
     }
 
     /// Passes if nothing has been recorded.
-    ///
-    /// # Errors
-    /// With the faults, when there are any.
-    pub fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         match self.count {
             0 => Ok(()),
             _ => Err(Error::Invalid(self.clone())),

@@ -17,7 +17,7 @@
 //! ```
 
 mod error;
-pub mod limits;
+mod limits;
 pub mod log;
 pub mod model;
 mod output;
@@ -32,5 +32,7 @@ pub use output::{Cell, CsvWriter, Outputs};
 pub use source::{Frame, FrameColumn, Source};
 pub use suggest::did_you_mean;
 pub use table::{
-    ColumnId, Data, DecimalMark, Kind, Labels, Lines, Table, TableOptions, Values, canonical_name,
+    ColumnId, Data, DecimalMark, Kind, Labels, Table, TableOptions, Values, canonical_name,
 };
+
+use table::Lines;

@@ -54,7 +54,7 @@ impl Source {
     /// The file or folder at `path`, or standard input for `-`. A pipe is read at once.
     ///
     /// # Errors
-    /// When nothing is at `path`, or a pipe fails or passes [`limits::PIPED_BYTES`].
+    /// When nothing is at `path`, or a pipe fails or passes its limit.
     pub fn open(path: &Path) -> Result<Self, Error> {
         if path == Path::new("-") {
             return Self::drain("standard input", io::stdin());
@@ -115,7 +115,7 @@ impl Source {
     ///
     /// # Errors
     /// As [`Source::bytes`], or when it is in another encoding.
-    pub fn text(&self, limit: u64) -> Result<String, Error> {
+    pub(crate) fn text(&self, limit: u64) -> Result<String, Error> {
         match encoding_rs::UTF_8.decode(&self.bytes(limit)?) {
             (text, _, false) => Ok(text.into_owned()),
             _ => Err(Error::invalid(

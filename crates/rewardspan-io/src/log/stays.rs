@@ -49,6 +49,7 @@ pub(super) fn gather(rows: Rows, input: &str) -> Result<Log, Error> {
         }
     }
     faults.check()?;
+    // The log copies the visits, so the rows make room first.
     drop((
         order,
         rows.step,
@@ -142,39 +143,27 @@ impl Rows {
     fn check_steps(&self, stay: &[u32], origin: Origin) -> Result<(), Fault> {
         let first = stay[0] as usize;
         if self.step[first] != origin.step {
-            let (
-                step,
-                Origin {
-                    stay: other,
-                    step: usual,
-                },
-            ) = (self.step[first], origin);
-            return Err((
-                first,
-                format!(
-                    "starts at step {step}, but stay `{other}` starts at {usual}. Add its missing rows, or number every stay from the same step"
-                ),
-            ));
+            let (step, other, usual) = (self.step[first], origin.stay, origin.step);
+            let fault = format!(
+                "starts at step {step}, but stay `{other}` starts at {usual}. Add its missing rows, or number every stay from the same step"
+            );
+            return Err((first, fault));
         }
         for two in stay.windows(2) {
             let (before, row) = (two[0] as usize, two[1] as usize);
             let (earlier, step) = (self.step[before], self.step[row]);
+            let expected = earlier + 1.0;
             if step == earlier {
-                return Err((
-                    row,
-                    format!(
-                        "repeats step {step} of {}. Keep one row, or give each stay its own id",
-                        self.lines.place(before)
-                    ),
-                ));
-            } else if step != earlier + 1.0 {
-                return Err((
-                    row,
-                    format!(
-                        "is missing step {}: it goes from {earlier} to {step}. Add the row, or number the steps without gaps",
-                        earlier + 1.0
-                    ),
-                ));
+                let place = self.lines.place(before);
+                let fault = format!(
+                    "repeats step {step} of {place}. Keep one row, or give each stay its own id"
+                );
+                return Err((row, fault));
+            } else if step != expected {
+                let fault = format!(
+                    "is missing step {expected}: it goes from {earlier} to {step}. Add the row, or number the steps without gaps"
+                );
+                return Err((row, fault));
             }
         }
         Ok(())

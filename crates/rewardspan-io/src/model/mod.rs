@@ -1,7 +1,7 @@
 //! Decision models: edge lists, NumPy archives, arrays in memory and the ICU-Sepsis folder.
 
 mod array;
-mod chances;
+mod companion;
 mod edge_list;
 mod folder;
 mod from_arrays;
@@ -9,18 +9,21 @@ mod npy;
 mod npz;
 mod options;
 mod outcomes;
+mod policy;
 mod row_faults;
+mod start;
 
 use mdp_core::{Mdp, Policy, Progress};
 use sparse_rewards::{LOGGED_ACTION, Model};
 
 pub use array::{Array, Arrays};
-pub use chances::{read_policy, read_start, write_start};
 pub use edge_list::{EDGE_COLUMNS, read_edge_list, write_edge_list};
 pub(crate) use folder::FOLDER_TABLES;
 pub use from_arrays::read_arrays;
 pub use options::{ArrayLayout, OutcomeOptions, PairReward, ReadOptions, StateReward};
 pub(crate) use outcomes::OutcomeNames;
+pub use policy::read_policy;
+pub use start::{read_start, write_start};
 
 use crate::{Error, Source, TableOptions};
 

@@ -80,33 +80,8 @@ impl Outputs {
         rows: impl FnOnce(&mut CsvWriter) -> io::Result<()>,
     ) -> Result<(), Error> {
         self.write(path, |file| {
-            let name = if has_extension(path, "gz") {
-                path.with_extension("")
-            } else {
-                path.to_owned()
-            };
-            if ["xlsx", "xls", "parquet", "npz"]
-                .iter()
-                .any(|other| has_extension(&name, other))
-            {
-                return Err(io::Error::other(
-                    "tables are written as text. End the name with .csv, .tsv or .csv.gz",
-                ));
-            }
-            let mut table = CsvWriter::new(
-                file,
-                if has_extension(&name, "tsv") {
-                    b'\t'
-                } else {
-                    b','
-                },
-            );
-            table.row(
-                &header
-                    .iter()
-                    .map(|&name| name.into())
-                    .collect::<Vec<Cell>>(),
-            )?;
+            let mut table = CsvWriter::new(file, separator(path)?);
+            table.row(&Vec::from_iter(header.iter().copied().map(Cell::Text)))?;
             rows(&mut table)?;
             table.finish()
         })
@@ -194,6 +169,18 @@ type Content<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+fn separator(path: &Path) -> io::Result<u8> {
+    if has_extension(path, "gz") {
+        return separator(&path.with_extension(""));
+    }
+    let is = |extension| has_extension(path, extension);
+    if ["xlsx", "xls", "parquet", "npz"].into_iter().any(is) {
+        let advice = "tables are written as text. End the name with .csv, .tsv or .csv.gz";
+        return Err(io::Error::other(advice));
+    }
+    Ok(if is("tsv") { b'\t' } else { b',' })
 }
 
 /// A reader that closes its pipe, as `head` does, has had all that it wants.

@@ -15,6 +15,7 @@ mod grid;
 mod header;
 mod label;
 mod layout;
+mod lines;
 mod links;
 mod number;
 mod options;
@@ -27,10 +28,11 @@ use std::thread;
 use mdp_core::Progress;
 
 pub(crate) use data::first_places;
-pub use data::{Data, Labels, Lines, Values};
+pub use data::{Data, Labels, Values};
 pub(crate) use grid::read_grid;
 pub use label::canonical_name;
 pub(crate) use label::{folded, lookalike_fault, lookalikes, opens_as_formula};
+pub(crate) use lines::Lines;
 pub(crate) use links::Links;
 pub use options::{DecimalMark, TableOptions};
 
@@ -88,7 +90,7 @@ impl Table {
     }
 
     /// Every column that has a name, with that name.
-    pub fn header(&self) -> impl Iterator<Item = (ColumnId, &str)> {
+    pub(crate) fn header(&self) -> impl Iterator<Item = (ColumnId, &str)> {
         let names = self.header.names.iter().enumerate();
         names
             .filter(|(_, name)| !name.is_empty())
@@ -96,7 +98,7 @@ impl Table {
     }
 
     /// A column's name as the file spells it.
-    pub fn column_name(&self, column: ColumnId) -> &str {
+    pub(crate) fn column_name(&self, column: ColumnId) -> &str {
         &self.header.names[column.0]
     }
 
@@ -155,7 +157,7 @@ impl Table {
     ///
     /// # Errors
     /// With the first few cells and rows that are wrong, or when there are no rows, the input is
-    /// damaged, or it passes one of the [`limits`](crate::limits).
+    /// damaged, or it passes a limit.
     pub fn read(&self, wanted: &[(ColumnId, Kind)], progress: &Progress) -> Result<Data, Error> {
         Ok(self.collect(wanted, None, progress)?.0)
     }

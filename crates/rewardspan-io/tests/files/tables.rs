@@ -258,10 +258,7 @@ fn lines_stay_right_across_batches() {
 fn a_cut_archive_or_an_endless_row_is_refused() {
     let packed = gzip(format!("first_arm,dose\n{}", "a,1\n".repeat(200_000)).as_bytes());
     assert_refused(read(&packed[..packed.len() - 20]), &["t.csv"]);
-    assert_refused(
-        read(vec![b'x'; limits::ROW_BYTES + 1]),
-        &["limit of 4,000,000 bytes"],
-    );
+    assert_refused(read(vec![b'x'; 4_000_001]), &["limit of 4,000,000 bytes"]);
     assert_refused(
         read(gzip(&[b'\n'; 1_000_000]).repeat(5000)),
         &["limit of 70,000,000 lines"],

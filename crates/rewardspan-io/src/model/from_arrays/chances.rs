@@ -1,0 +1,62 @@
+//! The start and the clinicians' policy that come with a model's arrays.
+//!
+//! `ids` has the model's state for each position in the arrays, unless the model left it out.
+
+use mdp_core::{Mdp, Policy, Start, StateId};
+
+use super::Reader;
+use crate::Error;
+use crate::model::Array;
+use crate::model::row_faults::with_way_out;
+
+impl Reader<'_> {
+    pub fn start(&self, array: &Array, mdp: &Mdp, ids: &[Option<StateId>]) -> Result<Start, Error> {
+        let chances = self
+            .by_state(array)?
+            .ok_or_else(|| self.misfit(array, "by state"))?;
+        let name = &array.name;
+        if let Some(state) =
+            (0..self.states).find(|&state| ids[state].is_none() && chances[state] != 0.0)
+        {
+            return Err(self.refuse(format_args!("`{name}` starts patients in state {state}, which is not a live state. Give it probability 0")));
+        }
+        let listed = ids
+            .iter()
+            .zip(chances)
+            .filter_map(|(id, chance)| Some(((*id)?, chance)));
+        Start::new(mdp, listed, self.options.sums())
+            .map_err(|fault| self.refuse(format_args!("in `{name}`, {}", with_way_out(&fault))))
+    }
+
+    pub fn policy(
+        &self,
+        array: &Array,
+        mdp: &Mdp,
+        ids: &[Option<StateId>],
+    ) -> Result<Policy, Error> {
+        let mut chances = self
+            .by_pair(array)?
+            .ok_or_else(|| self.misfit(array, "by state and action"))?;
+        let live = |state: usize| ids[state].filter(|&id| mdp.outcome(id).is_none());
+        let mut by_pair = vec![0.0; mdp.pair_count()];
+        for (state, id) in (0..self.states).filter_map(|state| Some((state, live(state)?))) {
+            for pair in mdp.pairs(id) {
+                by_pair[pair.index()] = chances
+                    .remove(&(state, mdp.action_index(pair)))
+                    .unwrap_or(0.0);
+            }
+        }
+        let name = &array.name;
+        if let Some((state, action)) = chances
+            .keys()
+            .filter(|&&(state, _)| live(state).is_some())
+            .min()
+        {
+            return Err(self.refuse(format_args!(
+                "`{name}` takes action {action} in state {state}, where it has no transitions. Give it probability 0 there"
+            )));
+        }
+        Policy::new(mdp, by_pair, self.options.sums())
+            .map_err(|fault| self.refuse(format_args!("in `{name}`, {}", with_way_out(&fault))))
+    }
+}

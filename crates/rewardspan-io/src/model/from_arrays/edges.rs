@@ -1,0 +1,100 @@
+//! The transitions of a model that is given as arrays, and which of its states are outcomes.
+
+use mdp_core::{MdpBuilder, Names};
+
+use super::Reader;
+use crate::limits::{self, grouped};
+use crate::model::outcomes::{OutcomeNames, none_named};
+use crate::{Error, Faults, canonical_name};
+
+pub(super) struct Edge {
+    /// State, action and next state.
+    pub index: [u32; 3],
+    pub probability: f64,
+}
+
+impl Edge {
+    pub fn place(&self) -> [usize; 3] {
+        self.index.map(|i| i as usize)
+    }
+}
+
+impl Reader<'_> {
+    /// In order of state, action and next state.
+    pub fn edges(&self) -> Result<Vec<Edge>, Error> {
+        let mut edges = Vec::new();
+        self.arrays
+            .transitions
+            .for_each(self.progress, &mut |index, probability| {
+                if edges.len() == limits::ROWS {
+                    return Err(self.refuse(format_args!(
+                        "it passes the limit of {} transitions",
+                        grouped(limits::ROWS)
+                    )));
+                }
+                edges.push(Edge {
+                    index: self.oriented(index),
+                    probability,
+                });
+                Ok(())
+            })?;
+        edges.sort_unstable_by_key(|edge| edge.index);
+        Ok(edges)
+    }
+
+    /// Names every state in order, and answers which are outcomes.
+    pub fn name_states(
+        &self,
+        names: &Names,
+        edges: &[Edge],
+        builder: &mut MdpBuilder,
+    ) -> Result<Vec<bool>, Error> {
+        let mut faults = Faults::new(&self.arrays.name);
+        let outcomes = OutcomeNames::new(&self.options.outcomes, &mut faults);
+        let given = &self.options.outcomes;
+        let is_state = |name: &str| {
+            let state = canonical_name(name).parse::<usize>();
+            state.is_ok_and(|state| state < self.states && outcomes.find(&names[state]).is_some())
+        };
+        for name in given.survival.iter().chain(&given.death) {
+            if !is_state(name) {
+                let last = self.states.saturating_sub(1);
+                faults.add(format_args!("there is no state `{name}`. The states of an array are numbered from 0 to {last}"));
+            }
+        }
+        let mark = |name| {
+            builder.state(name);
+            outcomes
+                .find(name)
+                .map(|(_, known)| builder.outcome(name, known.outcome))
+                .is_some()
+        };
+        let is_outcome: Vec<bool> = names.iter().map(mark).collect();
+        if faults.count() == 0 && !is_outcome.contains(&true) {
+            faults.add(none_named(
+                ends(edges, self.states).map(|state| &names[state]),
+            ));
+        }
+        faults.check().map(|()| is_outcome)
+    }
+}
+
+/// The states that lead to no other, or only to one that does not.
+fn ends(edges: &[Edge], states: usize) -> impl Iterator<Item = usize> {
+    let moves = || {
+        edges
+            .iter()
+            .map(Edge::place)
+            .filter(|[state, _, next]| state != next)
+    };
+    let mut only_next: Vec<Option<usize>> = vec![None; states];
+    let mut branches = vec![false; states];
+    for [state, _, next] in moves() {
+        branches[state] |= only_next[state]
+            .replace(next)
+            .is_some_and(|earlier| earlier != next);
+    }
+    (0..states).filter(move |&state| {
+        !branches[state] && only_next[state].is_none_or(|next| only_next[next].is_none())
+    })
+}
