@@ -33,6 +33,13 @@ def test_q_keeps_a_row_for_a_patient_who_is_skipped(trial):
     assert q.isna().all(axis=1).tolist() == [False, True, False]
 
 
+def test_q_keeps_its_place_for_a_patient_with_no_id_and_no_feature(trial):
+    stage = {"action": "action", "features": ["x1"], "rewards": REWARDS}
+    model = rewardspan.fit(trial[trial["stage"] == 1], spec={"rewards": REWARDS, "stage": [stage]})
+    q = model.q(pd.DataFrame({"x1": [0, None, 1]}), 0.5)
+    assert q.isna().all(axis=1).tolist() == [False, True, False]
+
+
 def test_each_range_names_the_arm_with_the_highest_q(trial):
     model = rewardspan.fit(trial, REWARDS, FEATURES)
     for patient, answer in enumerate(model.advise(trial, stage=1).patients[:5]):

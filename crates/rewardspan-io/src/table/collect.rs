@@ -54,9 +54,10 @@ impl<'a> Collector<'a> {
 
     pub fn add(&mut self, batch: &Batch) -> Result<(), Error> {
         let mut rows = Vec::with_capacity(batch.rows.len());
+        let has_blank_rows = self.table.layout.has_blank_rows();
         for &row in &batch.rows {
             if row.line > self.table.header.line
-                && !batch.is_blank(row)
+                && !(has_blank_rows && batch.is_blank(row))
                 && self.fits_header(batch, row)
             {
                 self.lines.push(row.line);

@@ -57,6 +57,12 @@ impl Layout {
         }
     }
 
+    /// Whether a row of empty cells is only spacing. In Parquet or a frame it is a record, whose
+    /// values in the columns that are used are all missing.
+    pub fn has_blank_rows(&self) -> bool {
+        matches!(self, Self::Delimited(_) | Self::Sheet(_))
+    }
+
     /// What a user calls the place of a record.
     pub fn unit(&self) -> &'static str {
         match self {

@@ -310,6 +310,17 @@ fn a_frame_keeps_every_bit_of_its_numbers() {
 }
 
 #[test]
+fn a_frame_s_row_with_every_value_missing_is_still_a_row() {
+    let column = |name: &str| (name.to_owned(), FrameColumn::Numbers(vec![f64::NAN, 2.0]));
+    let source = Source::from_frame("frame", vec![column("first_arm"), column("dose")]);
+    let found = read_source(&source, &TableOptions::default(), ["first_arm", "dose"]);
+    assert_eq!(
+        found.unwrap(),
+        [(None, None), (Some("2".to_owned()), Some(2.0))]
+    );
+}
+
+#[test]
 fn reading_stops_on_request() {
     let source = Source::from_bytes("t", format!("x\n{}", "1\n".repeat(2_000_000)));
     let table = Table::open(&source, &TableOptions::default(), &["x"]).unwrap();
