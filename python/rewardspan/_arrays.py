@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Input
+from ._native import Input, find_arrays
 
 NAME = "the arrays"
 _BY_ACTION = "action-state-state"
@@ -25,7 +25,10 @@ class Entries(NamedTuple):
 def array_input(model: Any, keywords: dict[str, Any]) -> Input:
     """Transitions alone, or a dictionary with the names that an `.npz` file would have."""
     arrays = model if isinstance(model, Mapping) else {"P": model}
-    name = _only_one(arrays, "tx_mat", "P")
+    if isinstance(arrays, dict):
+        arrays = {key: array for key, array in arrays.items() if array is not None}
+    keys = list(map(str, arrays))
+    name, *others = (None if i is None else keys[i] for i in find_arrays(NAME, keys))
     if name is None:
         raise ValueError(
             f"{NAME}: there is no array `tx_mat` or `P`. Name it: {{'P': array}}. "
@@ -33,10 +36,7 @@ def array_input(model: Any, keywords: dict[str, Any]) -> Input:
         )
     given = arrays[name]
     transitions = _entries(name, given)
-    rewards, start, logged = (
-        None if (key := _only_one(arrays, *names)) is None else _entries(key, arrays[key])
-        for names in (["r_mat", "R"], ["d_0"], ["expert_policy"])
-    )
+    rewards, start, logged = (None if key is None else _entries(key, arrays[key]) for key in others)
     if _is_sparse_list(given) and transitions.shape[1] == transitions.shape[-1]:
         keywords["layout"] = keywords.get("layout") or _BY_ACTION
     if len(transitions.shape) == 2:
@@ -44,13 +44,6 @@ def array_input(model: Any, keywords: dict[str, Any]) -> Input:
             rewards = _unstacked(rewards, keywords.get("layout"))
         transitions = _unstacked(transitions, keywords.get("layout"))
     return Input.arrays(NAME, transitions, rewards, start, logged)
-
-
-def _only_one(arrays: Mapping[str, Any], *names: str) -> str | None:
-    found = [name for name in names if name in arrays and arrays[name] is not None]
-    if len(found) > 1:
-        raise ValueError(f"{NAME}: there are both `{found[0]}` and `{found[1]}`. Keep one")
-    return found[0] if found else None
 
 
 def _is_sparse(array: object) -> bool:

@@ -56,6 +56,15 @@ def test_an_open_archive_is_read_as_its_file_is(transitions):
         assert rewardspan.audit(archive, **OUTCOMES) == rewardspan.audit("model.npz", **OUTCOMES)
 
 
+@pytest.mark.parametrize("name", ["r", "R_mat", "rewards"])
+def test_a_reward_is_paid_under_any_of_its_names_in_a_dictionary_and_a_file(transitions, name):
+    reward = np.linspace(-1, 0, 12)
+    np.savez("model.npz", **(arrays := {"p": transitions, name: reward}))
+    for model in [arrays, "model.npz"]:
+        audit = rewardspan.audit(model, 0.9, **OUTCOMES)
+        assert_allclose(audit.q("own"), optimal_q(transitions, reward, 0.9), atol=1e-12)
+
+
 def test_a_list_of_sparse_matrices_is_by_action_even_if_the_shape_cannot_tell():
     chances = np.zeros((3, 3, 3))
     chances[:, 0] = [[0, 0.2, 0.8], [0, 0.9, 0.1], [0, 0.5, 0.5]]

@@ -6,7 +6,7 @@ use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rewardspan::commands::ModelInput;
-use rewardspan_io::model::{Array, Arrays};
+use rewardspan_io::model::{self, Array, Arrays};
 use rewardspan_io::{FrameColumn, Source};
 
 use crate::work::{raised, work};
@@ -64,6 +64,12 @@ impl Input {
         let source = self.0.source().cloned();
         source.ok_or_else(|| PyValueError::new_err("a table is needed here, not arrays"))
     }
+}
+
+/// Which of `names` are the transitions, the rewards, the start and the clinicians' policy.
+#[pyfunction]
+pub fn find_arrays(input: &str, names: Vec<String>) -> PyResult<[Option<usize>; 4]> {
+    model::find_arrays(input, &names).map_err(raised)
 }
 
 /// The table in memory if there is one, or else the file that a flag named.

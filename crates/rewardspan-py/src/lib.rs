@@ -23,8 +23,14 @@ mod native {
 
     #[pymodule_export]
     use crate::{
-        advice::Advice, audit::Audit, fit::Fit, flags::flags, input::Input, model::Model,
-        output::Output, sweep::Sweep,
+        advice::Advice,
+        audit::Audit,
+        fit::Fit,
+        flags::flags,
+        input::{Input, find_arrays},
+        model::Model,
+        output::Output,
+        sweep::Sweep,
     };
 
     #[pymodule_export]

@@ -1,6 +1,7 @@
 //! Decision models: edge lists, NumPy archives, arrays in memory and the ICU-Sepsis folder.
 
 mod array;
+mod array_names;
 mod companion;
 mod edge_list;
 mod folder;
@@ -17,6 +18,7 @@ use mdp_core::{Mdp, Policy, Progress};
 use sparse_rewards::{LOGGED_ACTION, Model};
 
 pub use array::{Array, Arrays};
+pub use array_names::find_arrays;
 pub use edge_list::{EDGE_COLUMNS, read_edge_list, write_edge_list};
 pub(crate) use folder::FOLDER_TABLES;
 pub use from_arrays::read_arrays;

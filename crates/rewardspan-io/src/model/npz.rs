@@ -6,6 +6,7 @@ use mdp_core::Progress;
 use zip::ZipArchive;
 
 use super::array::{Array, Arrays, Entries, Visit, index_of};
+use super::find_arrays;
 use super::npy::Header;
 use crate::source::{Container, Seekable};
 use crate::{Error, Source, did_you_mean};
@@ -44,26 +45,11 @@ pub(super) fn open(source: &Source) -> Result<Option<Arrays>, Error> {
     if members.is_empty() {
         return Ok(None);
     }
-    let mut find = |names: &[&str]| {
-        let is_named = |member: &&Member| {
-            names
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(&member.name))
-        };
-        match members.iter().filter(is_named).collect::<Vec<_>>()[..] {
-            [] => Ok(None),
-            [only] => only.array(&mut archive).map(Some),
-            [a, b, ..] => {
-                let message = format!(
-                    "it has both `{}` and `{}`, which name the same thing. Keep one",
-                    a.name, b.name
-                );
-                Err(Error::invalid(source.name(), message))
-            }
-        }
-    };
-    let transitions = find(&["tx_mat", "P"])?.ok_or_else(|| {
-        let hint = did_you_mean("tx_mat", members.iter().map(|member| member.name.as_str()));
+    let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
+    let [transitions, rewards, start, logged] = find_arrays(source.name(), &names)?
+        .map(|found| found.map(|i| members[i].array(&mut archive)).transpose());
+    let transitions = transitions?.ok_or_else(|| {
+        let hint = did_you_mean("tx_mat", names);
         let message = format!("there is no array `tx_mat` or `P`. {hint} Name it when you save: `numpy.savez(file, P=array)`");
         Error::invalid(source.name(), message)
     })?;
@@ -71,9 +57,9 @@ pub(super) fn open(source: &Source) -> Result<Option<Arrays>, Error> {
         name: source.name().to_owned(),
         transitions,
         layout: None,
-        rewards: find(&["r_mat", "R"])?,
-        start: find(&["d_0"])?,
-        logged: find(&["expert_policy"])?,
+        rewards: rewards?,
+        start: start?,
+        logged: logged?,
     }))
 }
 
