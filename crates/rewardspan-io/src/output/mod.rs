@@ -24,6 +24,7 @@ pub struct Outputs {
     staged: Vec<Staged>,
     /// Outermost first.
     new_folders: Vec<PathBuf>,
+    took_stdout: bool,
 }
 
 impl Outputs {
@@ -49,6 +50,7 @@ impl Outputs {
             inputs: handles,
             staged: Vec::new(),
             new_folders: Vec::new(),
+            took_stdout: false,
         }
     }
 
@@ -87,6 +89,11 @@ impl Outputs {
         })
     }
 
+    /// Whether a file has gone to standard output, where nothing may follow it.
+    pub fn took_stdout(&self) -> bool {
+        self.took_stdout
+    }
+
     /// Puts every file in place.
     ///
     /// # Errors
@@ -99,41 +106,50 @@ impl Outputs {
 
     fn stage(&mut self, path: &Path, content: Content) -> io::Result<()> {
         if path == Path::new("-") {
+            if std::mem::replace(&mut self.took_stdout, true) {
+                return Err(io::Error::other(
+                    "another output of this run has gone to standard output. Name a file",
+                ));
+            }
             return stream(path, &mut io::stdout().lock(), content);
         }
         if path
             .metadata()
             .is_ok_and(|found| !found.is_file() && !found.is_dir())
         {
-            return stream(
-                path,
-                &mut OpenOptions::new().write(true).open(path)?,
-                content,
-            );
+            let mut device = OpenOptions::new().write(true).open(path)?;
+            let handles = (Handle::from_file(device.try_clone()?), Handle::stdout());
+            if matches!(handles, (Ok(device), Ok(stdout)) if device == stdout) {
+                self.took_stdout = true;
+            }
+            return stream(path, &mut device, content);
         }
         let target = self.locate(path)?;
-        if target.is_dir() {
-            return Err(io::Error::other("it is a folder. Name a file"));
-        } else if Handle::from_path(&target).is_ok_and(|file| self.inputs.contains(&file)) {
-            return Err(io::Error::other(
-                "it is an input of this run. Choose another name",
-            ));
-        } else if target
-            .metadata()
-            .is_ok_and(|found| found.permissions().readonly())
-        {
-            return Err(io::Error::other("it is read-only. Choose another name"));
-        }
-        if self.staged.iter().any(|earlier| earlier.target == target) {
-            return Err(io::Error::other(
-                "two outputs of this run have that name. Give each its own",
-            ));
+        if let Some(obstacle) = self.obstacle(&target) {
+            return Err(io::Error::other(obstacle));
         }
         let mut staged = Staged::beside(target)?;
         fill(path, staged.file(), content)?;
         staged.file().sync_all()?;
         self.staged.push(staged);
         Ok(())
+    }
+
+    fn obstacle(&self, target: &Path) -> Option<&'static str> {
+        if target.is_dir() {
+            Some("it is a folder. Name a file")
+        } else if Handle::from_path(target).is_ok_and(|file| self.inputs.contains(&file)) {
+            Some("it is an input of this run. Choose another name")
+        } else if target
+            .metadata()
+            .is_ok_and(|found| found.permissions().readonly())
+        {
+            Some("it is read-only. Choose another name")
+        } else if self.staged.iter().any(|earlier| earlier.target == target) {
+            Some("two outputs of this run have that name. Give each its own")
+        } else {
+            None
+        }
     }
 
     /// Where `path` really is, behind any links, once its folders exist.

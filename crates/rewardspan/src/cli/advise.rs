@@ -1,6 +1,6 @@
 //! `rewardspan advise`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rewardspan_io::trial::{StoredModel, advice_table, contrast_table};
 use rewardspan_io::{Outputs, Source};
@@ -59,21 +59,12 @@ impl Args {
         if let Some(path) = &self.contrasts {
             contrast_table(&advice).write_as(&mut outputs, path)?;
         }
-        outputs.commit()?;
-        if self
-            .out
-            .iter()
-            .chain(&self.contrasts)
-            .any(|path| path == Path::new("-"))
-        {
-            return Ok(());
-        }
-        console.show(
+        console.finish(
+            outputs,
             &advice,
-            if self.out.is_some() {
-                text::advice_overview
-            } else {
-                text::advise
+            match self.out {
+                Some(_) => text::advice_overview,
+                None => text::advise,
             },
         )
     }

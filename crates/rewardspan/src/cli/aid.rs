@@ -33,8 +33,7 @@ impl Args {
         let aid = aid(&model)?;
         let mut outputs = Outputs::new([&self.model]);
         console.write_page(&mut outputs, &self.out, &aid.page, [&model])?;
-        outputs.commit()?;
-        console.show(&aid, |aid| {
+        console.finish(outputs, &aid, |aid| {
             let mut summary = Summary::default();
             let out = self.out.display();
             summary

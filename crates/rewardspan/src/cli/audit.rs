@@ -60,7 +60,6 @@ impl Args {
                 .chain(options.model.sources(options.policy.as_ref()));
             console.write_page(&mut outputs, path, &audited.page(&progress)?, sources)?;
         }
-        outputs.commit()?;
-        console.show(&audited, Audited::summary)
+        console.finish(outputs, &audited, Audited::summary)
     }
 }

@@ -1,7 +1,5 @@
 //! Standard output for results, and standard error for everything else.
 
-use std::cell::Cell;
-
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
@@ -23,8 +21,6 @@ use crate::{Error, provenance};
 pub struct Console {
     command_line: String,
     json: bool,
-    /// Whether a page has gone to standard output, where nothing may follow it.
-    is_taken: Cell<bool>,
     bar: Option<ProgressBar>,
 }
 
@@ -38,7 +34,6 @@ impl Console {
         Self {
             command_line,
             json,
-            is_taken: Cell::new(false),
             bar,
         }
     }
@@ -49,14 +44,17 @@ impl Console {
         bar.map(ProgressBar::progress).unwrap_or_default()
     }
 
-    /// Prints `result` under `--json`, and otherwise its summary. Call it last, after writing any
-    /// files: a closed pipe ends the command.
-    pub fn show<T: Serialize>(
+    /// Puts the files in place. Then, unless one of them went to standard output, prints `result`
+    /// under `--json` and otherwise its summary.
+    pub fn finish<T: Serialize>(
         &self,
+        outputs: Outputs,
         result: &T,
         summary: impl FnOnce(&T) -> Summary,
     ) -> Result<(), Error> {
-        if self.is_taken.get() {
+        let is_taken = outputs.took_stdout();
+        outputs.commit()?;
+        if is_taken {
             return Ok(());
         } else if self.json {
             return self.print(|out| {
@@ -83,7 +81,6 @@ impl Console {
         let html = page.html(&provenance(&self.command_line, inputs)?);
         if path == Path::new("-") {
             self.clear_bar();
-            self.is_taken.set(true);
         }
         Ok(outputs.write(path, |file| file.write_all(html.as_bytes()))?)
     }

@@ -41,9 +41,9 @@ impl Args {
             &console.progress(),
         )?;
         let mut summary = text::estimate(&estimate.coverage);
+        let mut outputs = Outputs::new([&self.stays]);
         if let Some(folder) = &self.out {
             let (model, initial) = (folder.join("model.csv"), folder.join("initial.csv"));
-            let mut outputs = Outputs::new([&self.stays]);
             write_edge_list(&mut outputs, &model, &estimate.model.mdp)?;
             write_start(
                 &mut outputs,
@@ -51,13 +51,12 @@ impl Args {
                 &estimate.model.mdp,
                 &estimate.model.start,
             )?;
-            outputs.commit()?;
             summary.paragraph(format!(
                 "Wrote {} and {}.",
                 model.display(),
                 initial.display()
             ));
         }
-        console.show(&estimate.coverage, |_| summary)
+        console.finish(outputs, &estimate.coverage, |_| summary)
     }
 }

@@ -1,6 +1,6 @@
 //! `rewardspan fit`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rewardspan_io::trial::{StoredModel, fit_tables};
 use rewardspan_io::{Outputs, Source};
@@ -62,11 +62,7 @@ impl Args {
             let sources = [&trial].into_iter().chain(&self.options.trial.spec);
             console.write_page(&mut outputs, path, &page::fit(&analysis), sources)?;
         }
-        outputs.commit()?;
-        if self.out.as_deref() == Some(Path::new("-")) {
-            return Ok(());
-        }
-        console.show(&analysis, |analysis| {
+        console.finish(outputs, &analysis, |analysis| {
             let mut summary = text::fit(analysis);
             if analysis.values.is_none() {
                 summary.paragraph("Add --values to estimate both outcomes under each δ's policy.");

@@ -45,20 +45,19 @@ enum What {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let mut outputs = Outputs::new(None::<&Path>);
         match &self.what {
-            What::Trial(_) if self.options.step_reward.or(self.options.trap_chance).is_some() => Err(Error::Options(
-                "`--step-reward` and `--trap-chance` change a model, and not a trial: leave them out".to_owned(),
-            )),
-            What::Trial(trial) => trial.run(&self.out, console),
             What::Model(model) => {
                 let generated = generate(model, &self.options)?;
+                let mut outputs = Outputs::new(None::<&Path>);
                 write_edge_list(&mut outputs, &self.out, &generated.mdp)?;
-                outputs.commit()?;
-                if self.out == Path::new("-") {
-                    return Ok(());
+                console.finish(outputs, &generated, |found| summary(found, &self.out))
+            }
+            What::Trial(trial) => {
+                if self.options.step_reward.is_some() || self.options.trap_chance.is_some() {
+                    let message = "`--step-reward` and `--trap-chance` change a model, and not a trial: leave them out";
+                    return Err(Error::Options(message.to_owned()));
                 }
-                console.show(&generated, |generated| summary(generated, &self.out))
+                trial.run(&self.out, console)
             }
         }
     }

@@ -56,11 +56,7 @@ impl Args {
         } else {
             self.write_long(&mut outputs, out)?
         };
-        outputs.commit()?;
-        if [Some(out), self.spec.as_deref()].contains(&Some(Path::new("-"))) {
-            return Ok(());
-        }
-        console.show(&written, |Written { patients, fit_with }| {
+        console.finish(outputs, &written, |Written { patients, fit_with }| {
             let (mut summary, out) = (Summary::default(), out.display());
             summary.verdict(format!(
                 "Wrote {out}: a simulated trial of {}.",

@@ -1,6 +1,6 @@
 //! `rewardspan simulate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rewardspan_io::Outputs;
 use rewardspan_io::log::write_log;
@@ -41,11 +41,7 @@ impl Args {
         let simulated = simulate(&ModelInput::open(model)?, options, &console.progress())?;
         let mut outputs = Outputs::new(options.model.inputs(model, options.policy.as_ref()));
         write_log(&mut outputs, out, &simulated.log)?;
-        outputs.commit()?;
-        if out == Path::new("-") {
-            return Ok(());
-        }
-        console.show(&simulated, |simulated| {
+        console.finish(outputs, &simulated, |simulated| {
             text::simulate(
                 &simulated.census,
                 &simulated.policy,

@@ -56,7 +56,6 @@ impl Args {
                 .chain(self.options.model.sources(None));
             console.write_page(&mut outputs, path, &swept.page(), sources)?;
         }
-        outputs.commit()?;
-        console.show(&swept, Swept::summary)
+        console.finish(outputs, &swept, Swept::summary)
     }
 }

@@ -37,6 +37,25 @@ fn a_closed_pipe_ends_the_command_quietly() {
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
 
+#[test]
+fn two_files_cannot_both_go_to_standard_output() {
+    let folder = Folder::new();
+    folder
+        .command("generate trial --wide --out - --spec -")
+        .assert()
+        .code(2);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_summary_follows_a_table_on_standard_output_under_another_name() {
+    let folder = Folder::new();
+    assert_eq!(
+        folder.run("generate toy --out /dev/stdout"),
+        folder.run("generate toy")
+    );
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error_and_not_a_panic() {
