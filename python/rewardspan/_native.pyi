@@ -6,7 +6,7 @@ from typing_extensions import disjoint_base
 
 from ._arrays import Entries
 
-__all__ = ["VERSION", "Advice", "Audit", "Fit", "Input", "Model", "Output", "Sweep", "find_arrays", "flags", "run"]
+__all__ = ["VERSION", "Advice", "Audit", "Fit", "Input", "Model", "Output", "Solved", "Sweep", "find_arrays", "flags", "run"]
 
 VERSION: str
 
@@ -51,20 +51,21 @@ class Output:
     def html(self) -> str: ...
     def table(self, name: str) -> list[Column]: ...
 
-@final
-class Audit(Output):
-    def __new__(
-        cls, call: str, args: list[str], model: Input, initial: Input | None, policy: Input | None
-    ) -> Self: ...
+@disjoint_base
+class Solved(Output):
     def names(self) -> list[list[str]]: ...
-    def risk(self) -> list[Column]: ...
     def write(self, out: str | None, html: str | None) -> None: ...
 
 @final
-class Sweep(Output):
+class Audit(Solved):
+    def __new__(
+        cls, call: str, args: list[str], model: Input, initial: Input | None, policy: Input | None
+    ) -> Self: ...
+    def risk(self) -> list[Column]: ...
+
+@final
+class Sweep(Solved):
     def __new__(cls, call: str, args: list[str], model: Input, initial: Input | None) -> Self: ...
-    def names(self) -> list[list[str]]: ...
-    def write(self, out: str | None, html: str | None) -> None: ...
 
 @final
 class Fit(Output):

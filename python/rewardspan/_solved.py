@@ -15,7 +15,7 @@ from ._result import Result
 class Solved(Result):
     """A result that has something to say of each state and action of a model."""
 
-    _output: _native.Audit | _native.Sweep
+    _output: _native.Solved
 
     @cached_property
     def _names(self) -> list[list[str]]:

@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use envs::trials::LongTrial;
 use mdp_core::{Discount, Progress};
 use pwl_fqi::{Extras, Trial};
-use rewardspan::commands::{AuditOptions, ModelInput, ModelOptions, SweepOptions, audit, sweep};
+use rewardspan::commands::{
+    AuditOptions, ModelInput, ModelOptions, Solved, SweepOptions, audit, sweep,
+};
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::plot::Figure;
 
@@ -55,7 +57,7 @@ fn icu_sepsis(path: &Path) -> Result<String> {
             "Survival against γ",
         )?,
         figure(
-            &sweep(&input, &sweep_options, &progress)?.page(),
+            &sweep(&input, &sweep_options, &progress)?.page(&progress)?,
             "Survival along δ",
         )?,
     ];

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::Error;
 use crate::limits::{self, Capped};
+use crate::model::FOLDER_TABLES;
 
 /// One input, which can be read any number of times.
 #[derive(Debug, Clone)]
@@ -125,27 +126,36 @@ impl Source {
         }
     }
 
-    /// The content's SHA-256 in hexadecimal, or `None` for a folder or a frame.
+    /// The name and the SHA-256, in hexadecimal, of each file that this input stands for: itself,
+    /// the model's tables in a folder, or none for a frame.
     ///
     /// # Errors
-    /// When it cannot be read.
-    pub fn sha256(&self) -> Result<Option<String>, Error> {
-        if !self.is_file() {
-            return Ok(None);
+    /// When one cannot be read.
+    pub fn checksums(&self) -> Result<Vec<(String, String)>, Error> {
+        if self.is_file() {
+            return Ok(vec![self.checksum()?]);
         }
+        let tables = FOLDER_TABLES
+            .iter()
+            .filter_map(|table| Some(self.path()?.join(table)));
+        tables
+            .filter(|path| path.is_file())
+            .map(|path| Self::open(&path)?.checksum())
+            .collect()
+    }
+
+    fn checksum(&self) -> Result<(String, String), Error> {
         let (mut reader, mut hasher) = (self.reader()?, Sha256::new());
         while let chunk @ [_, ..] = reader.fill_buf().map_err(|cause| self.unreadable(cause))? {
             hasher.update(chunk);
             let count = chunk.len();
             reader.consume(count);
         }
-        Ok(Some(
-            hasher
-                .finalize()
-                .iter()
-                .map(|byte| format!("{byte:02x}"))
-                .collect(),
-        ))
+        let digits = hasher
+            .finalize()
+            .into_iter()
+            .map(|byte| format!("{byte:02x}"));
+        Ok((self.name.clone(), digits.collect()))
     }
 
     /// Whether the input is a run of bytes, as a folder or a frame is not.

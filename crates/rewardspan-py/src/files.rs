@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf, absolute};
 
 use rewardspan::{Error, provenance};
-use rewardspan_io::results::ResultTable;
 use rewardspan_io::{Outputs, Source};
 use rewardspan_report::page::{Page, Provenance};
 
@@ -46,12 +45,6 @@ pub struct Files<'a> {
 }
 
 impl Files<'_> {
-    pub fn tables(&mut self, folder: &Path, tables: &[ResultTable]) -> Result<(), Error> {
-        Ok(tables
-            .iter()
-            .try_for_each(|table| table.write(&mut self.outputs, folder))?)
-    }
-
     pub fn page(&mut self, path: &Path, page: &Page) -> Result<(), Error> {
         let html = page.html(self.provenance);
         Ok(self

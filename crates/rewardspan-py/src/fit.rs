@@ -66,7 +66,9 @@ impl Fit {
                     StoredModel::write(layout, &analysis.model, &mut files.outputs, path)?;
                 }
                 if let Some(folder) = &tables {
-                    files.tables(folder, &self.fitted.tables())?;
+                    for table in self.fitted.tables() {
+                        table.write(&mut files.outputs, folder)?;
+                    }
                 }
                 html.map_or(Ok(()), |path| files.page(&path, &page::fit(analysis)))
             })

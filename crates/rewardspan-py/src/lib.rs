@@ -4,7 +4,6 @@
 //! [`rewardspan::commands`], and gives back what the command line would print or write.
 
 mod advice;
-mod audit;
 mod columns;
 mod files;
 mod fit;
@@ -12,7 +11,7 @@ mod flags;
 mod input;
 mod model;
 mod output;
-mod sweep;
+mod solved;
 mod work;
 
 #[pyo3::pymodule(name = "_native")]
@@ -24,13 +23,12 @@ mod native {
     #[pymodule_export]
     use crate::{
         advice::Advice,
-        audit::Audit,
         fit::Fit,
         flags::flags,
         input::{Input, find_arrays},
         model::Model,
         output::Output,
-        sweep::Sweep,
+        solved::{Audit, Solved, Sweep},
     };
 
     #[pymodule_export]

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use maud::Render;
-use mdp_core::Mdp;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use rewardspan_io::results::ResultTable;
@@ -55,11 +54,4 @@ impl Output {
         });
         found.ok_or_else(|| PyKeyError::new_err(name.to_owned()))
     }
-}
-
-/// The names of all the input's states, some of them twice, and of its actions.
-pub fn names<'a>(mdp: &'a Mdp, ignored: &'a [String]) -> [Vec<&'a str>; 2] {
-    let ignored = ignored.iter().map(String::as_str);
-    let states = mdp.state_names().iter().chain(ignored);
-    [states.collect(), mdp.action_names().iter().collect()]
 }

@@ -2,6 +2,21 @@
 //!
 //! Each command is one function in [`commands`]: input and options in, a result out. [`cli`] is
 //! the command line over them.
+//!
+//! ```
+//! use rewardspan::commands::{AuditOptions, ModelInput, Solved, audit};
+//!
+//! let ward = "state,action,next_state,probability
+//!     ill,wait,survival,0.5
+//!     ill,wait,death,0.5
+//!     ill,treat,survival,0.75
+//!     ill,treat,death,0.25";
+//! let input = ModelInput::Source(rewardspan_io::Source::from_bytes("the ward", ward));
+//! let audited = audit(&input, &AuditOptions::default(), &mdp_core::Progress::default())?;
+//! assert_eq!(audited.audit.best_p_survival, 0.75);
+//! println!("{}", audited.summary());
+//! # Ok::<(), rewardspan::Error>(())
+//! ```
 
 pub mod cli;
 pub mod commands;

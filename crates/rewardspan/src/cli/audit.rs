@@ -1,13 +1,9 @@
 //! `rewardspan audit`.
 
-use std::path::PathBuf;
-
-use rewardspan_io::Outputs;
-use rewardspan_io::results::{action_table, risk_table, state_table};
-
 use super::Console;
+use super::solved::Files;
 use crate::Error;
-use crate::commands::{AuditOptions, Audited, ModelInput, audit};
+use crate::commands::{AuditOptions, audit};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,18 +16,10 @@ Examples:
 /// Check whether the survival-only, death-only and mixed rewards give the same policy
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("out", |out| out.help("Write states.csv, actions.csv and risk.csv to this folder")))]
 pub struct Args {
-    /// An edge list, a NumPy .npz, the ICU-Sepsis folder or a patient log; - for standard input
-    #[arg(value_name = "MODEL")]
-    input: PathBuf,
-
-    /// Write states.csv, actions.csv and risk.csv to this folder
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-
-    /// Write a report, as one page that works offline
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    files: Files,
 
     #[command(flatten)]
     options: AuditOptions,
@@ -39,27 +27,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let (options, progress) = (&self.options, console.progress());
-        let input = ModelInput::open(&self.input)?;
-        let audited = audit(&input, options, &progress)?;
-        let mut outputs = Outputs::new(options.model.inputs(&self.input, options.policy.as_ref()));
-        if let Some(folder) = &self.out {
-            let (mdp, risk) = (&audited.model.mdp, audited.risk(&progress)?);
-            for table in [
-                state_table(mdp, &audited.audit),
-                action_table(mdp, &audited.audit),
-                risk_table(mdp, &risk),
-            ] {
-                table.write(&mut outputs, folder)?;
-            }
-        }
-        if let Some(path) = &self.html {
-            let sources = input
-                .source()
-                .into_iter()
-                .chain(options.model.sources(options.policy.as_ref()));
-            console.write_page(&mut outputs, path, &audited.page(&progress)?, sources)?;
-        }
-        console.finish(outputs, &audited, Audited::summary)
+        let Self { files, options } = &self;
+        let beside = options.model.sources(options.policy.as_ref());
+        files.run(console, beside, |input, progress| {
+            audit(input, options, progress)
+        })
     }
 }

@@ -11,6 +11,7 @@ mod generate;
 mod generate_trial;
 mod progress_bar;
 mod simulate;
+mod solved;
 mod sweep;
 
 use std::ffi::OsString;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use rewardspan_io::Outputs;
 use rewardspan_io::log::write_log;
+use rewardspan_io::{Outputs, Source};
 use rewardspan_report::text;
 
 use super::Console;
@@ -39,7 +39,8 @@ impl Args {
             options,
         } = &self;
         let simulated = simulate(&ModelInput::open(model)?, options, &console.progress())?;
-        let mut outputs = Outputs::new(options.model.inputs(model, options.policy.as_ref()));
+        let beside = options.model.sources(options.policy.as_ref());
+        let mut outputs = Outputs::new(beside.filter_map(Source::path).chain([model.as_path()]));
         write_log(&mut outputs, out, &simulated.log)?;
         console.finish(outputs, &simulated, |simulated| {
             text::simulate(

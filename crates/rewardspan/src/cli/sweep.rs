@@ -1,13 +1,9 @@
 //! `rewardspan sweep`.
 
-use std::path::PathBuf;
-
-use rewardspan_io::Outputs;
-use rewardspan_io::results::{piece_table, range_table};
-
 use super::Console;
+use super::solved::Files;
 use crate::Error;
-use crate::commands::{ModelInput, SweepOptions, Swept, sweep};
+use crate::commands::{SweepOptions, sweep};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,18 +14,10 @@ Examples:
 /// Solve every mixture of two rewards, (1 − δ)·A + δ·B, exactly
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("out", |out| out.help("Write ranges.csv and pieces.csv to this folder")))]
 pub struct Args {
-    /// An edge list, a NumPy .npz, the ICU-Sepsis folder or a patient log; - for standard input
-    #[arg(value_name = "MODEL")]
-    input: PathBuf,
-
-    /// Write ranges.csv and pieces.csv to this folder
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-
-    /// Write a report, as one page that works offline
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    files: Files,
 
     #[command(flatten)]
     options: SweepOptions,
@@ -37,25 +25,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let input = ModelInput::open(&self.input)?;
-        let swept = sweep(&input, &self.options, &console.progress())?;
-        let Swept { sweep, model, .. } = &swept;
-        let mut outputs = Outputs::new(self.options.model.inputs(&self.input, None));
-        if let Some(folder) = &self.out {
-            for table in [
-                range_table(&model.mdp, &sweep.sweep),
-                piece_table(&sweep.sweep),
-            ] {
-                table.write(&mut outputs, folder)?;
-            }
-        }
-        if let Some(path) = &self.html {
-            let sources = input
-                .source()
-                .into_iter()
-                .chain(self.options.model.sources(None));
-            console.write_page(&mut outputs, path, &swept.page(), sources)?;
-        }
-        console.finish(outputs, &swept, Swept::summary)
+        let Self { files, options } = &self;
+        let beside = options.model.sources(None);
+        files.run(console, beside, |input, progress| {
+            sweep(input, options, progress)
+        })
     }
 }

@@ -4,7 +4,7 @@ use clap::builder::RangedU64ValueParser;
 use episode_logs::{Log, Simulation};
 use mdp_core::Progress;
 
-use super::input::load;
+use super::load::load;
 use super::{ModelInput, ModelOptions, PolicyChoice};
 use crate::Error;
 
@@ -54,7 +54,7 @@ pub fn simulate(
     progress: &Progress,
 ) -> Result<Simulated, Error> {
     let loaded = load(input, &options.model, &[], progress)?;
-    let model = loaded.model();
+    let model = &loaded.file.model;
     let usual = if model.logged.is_some() {
         PolicyChoice::Logged
     } else {

@@ -1,15 +1,19 @@
 //! The optimal policies for every mixture of two rewards.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use episode_logs::Coverage;
 use mdp_core::{Discount, Progress};
+use rewardspan_io::Outputs;
+use rewardspan_io::model::ModelFile;
+use rewardspan_io::results::{ResultTable, piece_table, range_table};
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
-use sparse_rewards::{Model, RewardSweep};
+use sparse_rewards::RewardSweep;
 
-use super::DesignOptions;
-use super::input::{self, ModelInput, ModelOptions};
+use super::load::{Loaded, load};
+use super::{DesignOptions, ModelInput, ModelOptions, Solved};
 use crate::Error;
 
 /// The options of [`sweep`].
@@ -33,6 +37,29 @@ pub struct SweepOptions {
     pub model: ModelOptions,
 }
 
+impl SweepOptions {
+    fn reward_names(&self) -> Result<[&str; 2], Error> {
+        let names = match &self.rewards[..] {
+            [] => ["survival", "death"],
+            [first, last] if !first.trim().eq_ignore_ascii_case(last.trim()) => {
+                [first.trim(), last.trim()]
+            }
+            _ => {
+                return Err(Error::Options(
+                    "`--rewards` takes two different names, as in `--rewards survival,steps`"
+                        .into(),
+                ));
+            }
+        };
+        if let Some(name) = names.iter().find(|name| name.starts_with('-')) {
+            return Err(Error::Options(format!(
+                "`--rewards` cannot negate `{name}`: change the signs in the column itself"
+            )));
+        }
+        Ok(names)
+    }
+}
+
 /// A sweep, with its model.
 #[derive(Debug, serde::Serialize)]
 pub struct Swept {
@@ -42,26 +69,42 @@ pub struct Swept {
     /// For a patient log, what its model rests on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
-    /// The model, which gives names to the result's ranges.
     #[serde(skip)]
-    pub model: Model,
-    /// States of the input that are not in the model, such as a bookkeeping state.
-    #[serde(skip)]
-    pub ignored_states: Vec<String>,
+    file: ModelFile,
 }
 
-impl Swept {
-    /// The readable form.
-    pub fn summary(&self) -> Summary {
+impl Solved for Swept {
+    fn file(&self) -> &ModelFile {
+        &self.file
+    }
+
+    fn summary(&self) -> Summary {
         match &self.coverage {
             Some(coverage) => text::log_sweep(&self.sweep, coverage),
             None => text::sweep(&self.sweep),
         }
     }
 
-    /// The report.
-    pub fn page(&self) -> Page {
-        page::sweep(&self.sweep, &self.model.mdp, self.coverage.as_ref())
+    fn tables(&self) -> Vec<ResultTable<'_>> {
+        let sweep = &self.sweep.sweep;
+        vec![range_table(&self.file.model.mdp, sweep), piece_table(sweep)]
+    }
+
+    fn write_tables(
+        &self,
+        outputs: &mut Outputs,
+        folder: &Path,
+        _: &Progress,
+    ) -> Result<(), Error> {
+        let tables = self.tables();
+        Ok(tables
+            .iter()
+            .try_for_each(|table| table.write(outputs, folder))?)
+    }
+
+    fn page(&self, _: &Progress) -> Result<Page, Error> {
+        let mdp = &self.file.model.mdp;
+        Ok(page::sweep(&self.sweep, mdp, self.coverage.as_ref()))
     }
 }
 
@@ -74,22 +117,7 @@ pub fn sweep(
     options: &SweepOptions,
     progress: &Progress,
 ) -> Result<Swept, Error> {
-    let names = match &options.rewards[..] {
-        [] => ["survival", "death"],
-        [first, last] if !first.trim().eq_ignore_ascii_case(last.trim()) => {
-            [first.trim(), last.trim()]
-        }
-        _ => {
-            return Err(Error::Options(
-                "`--rewards` takes two different names, as in `--rewards survival,steps`".into(),
-            ));
-        }
-    };
-    if let Some(name) = names.iter().find(|name| name.starts_with('-')) {
-        return Err(Error::Options(format!(
-            "`--rewards` cannot negate `{name}`: change the signs in the column itself"
-        )));
-    }
+    let names = options.reward_names()?;
     let is_further_design = |name: &&str| {
         options
             .designs
@@ -99,18 +127,16 @@ pub fn sweep(
     };
     let named = names.into_iter().take(options.rewards.len());
     let columns: Vec<&str> = named.filter(|name| !is_further_design(name)).collect();
-    let loaded = input::load(input, &options.model, &columns, progress)?;
-    let (ignored_states, (model, log)) = (loaded.ignored_states(), loaded.into_parts());
+    let Loaded { file, log } = load(input, &options.model, &columns, progress)?;
     let settings = options
         .designs
         .settings(options.gamma.unwrap_or(Discount::NONE), options.horizon);
-    let sweep = sparse_rewards::sweep(&model, names, &settings, progress)
+    let sweep = sparse_rewards::sweep(&file.model, names, &settings, progress)
         .map_err(Error::in_model(input.name()))?;
     let coverage = log.map(|(_, coverage)| coverage);
     Ok(Swept {
         sweep,
         coverage,
-        model,
-        ignored_states,
+        file,
     })
 }

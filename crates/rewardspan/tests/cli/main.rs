@@ -4,11 +4,11 @@ mod audit;
 mod folder;
 mod generate;
 mod logs;
+mod long_trials;
 mod pages;
 mod shell;
+mod stored_models;
 mod sweep;
+mod wide_trials;
 
 use folder::Folder;
-mod long_trials;
-mod stored_models;
-mod wide_trials;

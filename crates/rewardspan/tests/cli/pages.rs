@@ -27,6 +27,16 @@ fn a_page_records_its_command_version_and_input() {
 }
 
 #[test]
+fn a_page_records_only_the_tables_that_it_read_from_a_folder() {
+    let folder = Folder::new();
+    folder
+        .write("transitionFunction.csv", "0,1\n0,0\n")
+        .write("notes.csv", "");
+    let page = folder.run("audit . --survival 1 --html -");
+    assert!(page.contains("transitionFunction.csv, SHA-256") && !page.contains("notes.csv"));
+}
+
+#[test]
 fn a_page_changes_nothing_in_an_audits_result() {
     let folder = Folder::new();
     folder.run("generate dag --out dag.csv");

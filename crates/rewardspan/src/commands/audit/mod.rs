@@ -1,0 +1,111 @@
+//! Do the reward designs give the same policy for this model?
+
+mod comparisons;
+mod result;
+
+use std::num::NonZeroUsize;
+
+use episode_logs::{CLINICIANS, Estimate, Resampling, validate};
+use mdp_core::{Discount, Progress};
+use sparse_rewards::{Design, PolicyAudit};
+
+pub use self::result::Audited;
+use super::load::{Loaded, load};
+use super::{DesignOptions, ModelInput, ModelOptions, PolicyChoice};
+use crate::Error;
+
+/// The options of [`audit`].
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct AuditOptions {
+    /// The discount factor. A list such as 0.99,0.9 audits the first, and compares all [default: 1]
+    #[arg(
+        long,
+        value_name = "G",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
+    pub gamma: Vec<Discount>,
+    /// The rewards.
+    #[command(flatten)]
+    pub designs: DesignOptions,
+    /// Cut every stay off after this many transitions
+    #[arg(long, value_name = "H")]
+    pub horizon: Option<NonZeroUsize>,
+    /// Also evaluate a policy: uniform, logged, or a table with state, action and probability
+    #[arg(long, value_name = "POLICY")]
+    pub policy: Option<PolicyChoice>,
+    /// For a log: the seed of the folds and resamples [default: 0]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// For a log: how many resamples of the patients test each conflict [default: 40]
+    #[arg(long, value_name = "B")]
+    pub resamples: Option<u16>,
+    /// How to read the model.
+    #[command(flatten)]
+    pub model: ModelOptions,
+}
+
+impl AuditOptions {
+    fn resampling(&self) -> Resampling {
+        let usual = Resampling::default();
+        Resampling {
+            resamples: self.resamples.map_or(usual.resamples, usize::from),
+            seed: self.seed.unwrap_or(usual.seed),
+        }
+    }
+}
+
+/// Reads a model, or estimates one from a patient log, and audits it.
+///
+/// # Errors
+/// When the input or an option is refused, or a value is not finite or cannot be proved.
+pub fn audit(
+    input: &ModelInput,
+    options: &AuditOptions,
+    progress: &Progress,
+) -> Result<Audited, Error> {
+    let loaded = load(input, &options.model, &[], progress)?;
+    let policy = match &options.policy {
+        Some(choice) => Some((
+            choice.name(),
+            loaded.policy(choice, &options.model, progress)?,
+        )),
+        None => None,
+    };
+    let Loaded { mut file, log } = loaded;
+    let discount = options.gamma.first().copied().unwrap_or(Discount::NONE);
+    let settings = options.designs.settings(discount, options.horizon);
+    let refused = Error::in_model(input.name());
+    let is_reserved = |design: &Design| design.name() == CLINICIANS;
+    if log.is_some() && settings.further_designs.iter().any(is_reserved) {
+        return Err(refused(sparse_rewards::Error::DesignName(
+            CLINICIANS.into(),
+        )));
+    }
+
+    let model = &file.model;
+    let mut audit = sparse_rewards::audit(model, &settings, progress).map_err(&refused)?;
+    if let Some((name, policy)) = policy {
+        let evaluated = PolicyAudit::new(model, &settings, name, &policy, progress);
+        audit.policy = Some(evaluated.map_err(&refused)?);
+    }
+    if options.gamma.len() > 1 {
+        let added = audit.add_discounts(model, &settings, &options.gamma, progress);
+        added.map_err(&refused)?;
+    }
+    let mut validation = None;
+    if let Some((log, coverage)) = log {
+        let (model, resampling) = (file.model, options.resampling());
+        let estimate = Estimate { model, coverage };
+        let found = validate(&log, &estimate, &audit, &settings, resampling, progress);
+        validation = Some(found.map_err(|cause| Error::log(input.name(), cause))?);
+        file.model = estimate.model;
+    }
+    Ok(Audited {
+        audit,
+        validation,
+        file,
+        settings,
+        name: input.name().into(),
+    })
+}

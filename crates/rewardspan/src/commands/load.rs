@@ -1,0 +1,133 @@
+//! Reading a model with its start, and a policy for it.
+
+use episode_logs::{Coverage, Estimate, Log};
+use mdp_core::{Policy, Progress, Start};
+use rewardspan_io::model::{self, Arrays, EDGE_COLUMNS, ModelFile};
+use rewardspan_io::{Source, Table, canonical_name, did_you_mean};
+use sparse_rewards::{LOGGED_ACTION, StartSource};
+
+use super::{ModelInput, ModelOptions, PolicyChoice};
+use crate::Error;
+
+/// A model that has been read and checked.
+#[derive(Debug)]
+pub(super) struct Loaded {
+    pub file: ModelFile,
+    /// The log that the model was estimated from, if any.
+    pub log: Option<(Log, Coverage)>,
+}
+
+/// Reads a model, with its reward column and any `further_rewards`, and sets its start.
+pub(super) fn load(
+    input: &ModelInput,
+    options: &ModelOptions,
+    further_rewards: &[&str],
+    progress: &Progress,
+) -> Result<Loaded, Error> {
+    let _span = tracing::info_span!("load").entered();
+    let from_arrays = |arrays: &Arrays| {
+        let file = model::read_arrays(arrays, &options.read, progress)?;
+        Ok(Loaded { file, log: None })
+    };
+    let mut loaded = match input {
+        ModelInput::Arrays(arrays) => from_arrays(arrays),
+        ModelInput::Source(source) => match model::open_arrays(source, &options.table, progress)? {
+            Some(arrays) => from_arrays(&arrays),
+            None => from_table(source, options, further_rewards, progress),
+        },
+    }?;
+    if loaded.log.is_none() && (options.log.min_count.is_some() || options.log.prior.is_some()) {
+        let name = input.name();
+        return Err(Error::Options(format!(
+            "{name} is a model and not a patient log, so leave out `--min-count` and `--prior`"
+        )));
+    }
+    loaded.set_start(input.name(), options, progress)?;
+    Ok(loaded)
+}
+
+fn from_table(
+    source: &Source,
+    options: &ModelOptions,
+    further_rewards: &[&str],
+    progress: &Progress,
+) -> Result<Loaded, Error> {
+    let expected = [&EDGE_COLUMNS[..], &options.log.columns.columns()].concat();
+    let table = Table::open(source, &options.table, &expected)?;
+    if !options.log.columns.fits(&table)? {
+        let file = model::read_edge_list(&table, &options.read, further_rewards, progress)?;
+        return Ok(Loaded { file, log: None });
+    }
+    let (log, Estimate { model, coverage }) =
+        options
+            .log
+            .estimate(&table, &options.read.outcomes, progress)?;
+    Ok(Loaded {
+        file: ModelFile {
+            model,
+            ignored_states: Vec::new(),
+        },
+        log: Some((log, coverage)),
+    })
+}
+
+impl Loaded {
+    pub fn policy(
+        &self,
+        choice: &PolicyChoice,
+        options: &ModelOptions,
+        progress: &Progress,
+    ) -> Result<Policy, Error> {
+        let (file, sums) = (&self.file, options.read.sums());
+        match choice {
+            PolicyChoice::Uniform => Ok(Policy::uniform(&file.model.mdp)),
+            PolicyChoice::Logged => file.model.logged.clone().ok_or_else(|| {
+                let message = format!(
+                    "`--policy logged` needs a model with an `expert_policy`, or with an action called `{LOGGED_ACTION}` in every live state. Use `--policy uniform`, or give a file"
+                );
+                Error::Options(message)
+            }),
+            PolicyChoice::Table(source) => Ok(model::read_policy(source, &options.table, file, sums, progress)?),
+        }
+    }
+
+    fn set_start(
+        &mut self,
+        input: &str,
+        options: &ModelOptions,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        let (start, source) = match (&options.start, &options.initial) {
+            (None, None) => return Ok(()),
+            (Some(_), Some(_)) => {
+                return Err(Error::Options(
+                    "give `--start` or `--initial`, not both".to_owned(),
+                ));
+            }
+            (None, Some(table)) => {
+                let start = model::read_start(
+                    table,
+                    &options.table,
+                    &self.file,
+                    options.read.sums(),
+                    progress,
+                )?;
+                (start, StartSource::Given)
+            }
+            (Some(name), None) => {
+                let (mdp, name) = (&self.file.model.mdp, canonical_name(name));
+                let state = mdp.find_state(&name).ok_or_else(|| {
+                    let hint = did_you_mean(&name, mdp.live_states().map(|state| mdp.name(state)));
+                    Error::Options(format!(
+                        "{input}: `--start {name}` names no live state. {hint}"
+                    ))
+                })?;
+                let start = Start::at(mdp, state)
+                    .map_err(|fault| Error::Options(format!("{input}: {fault}")))?;
+                (start, StartSource::State(name.into_owned()))
+            }
+        };
+        (self.file.model.start, self.file.model.start_source) = (start, source);
+        Ok(())
+    }
+}
