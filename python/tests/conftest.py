@@ -1,7 +1,7 @@
 import json
+import shutil
 import subprocess
 import sysconfig
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from references import DEATH, SURVIVAL
 class Command:
     """The `rewardspan` command that the package installed."""
 
-    path = Path(sysconfig.get_path("scripts")) / "rewardspan"
+    path = shutil.which("rewardspan", path=sysconfig.get_path("scripts"))
 
     def attempt(self, line):
         return subprocess.run(

@@ -94,7 +94,7 @@ def test_a_spec_is_a_file_or_a_dictionary(command):
     command.run("generate trial --wide --out smart.csv --spec smart.toml")
     expected = command.json("fit smart.csv --spec smart.toml")
     trial = pd.read_csv("smart.csv")
-    keys = tomllib.loads(Path("smart.toml").read_text())
+    keys = tomllib.loads(Path("smart.toml").read_text("utf-8"))
     keys["stage"][0] |= {"features": pd.Index(["age", "sex"]), "when": None}
     keys["stage"][1]["when"] = {"responder": np.int64(0)}
     for spec in [Path("smart.toml"), keys]:
