@@ -6,7 +6,20 @@ from typing_extensions import disjoint_base
 
 from ._arrays import Entries
 
-__all__ = ["VERSION", "Advice", "Audit", "Fit", "Input", "Model", "Output", "Solved", "Sweep", "find_arrays", "flags", "run"]
+__all__ = [
+    "VERSION",
+    "Advice",
+    "Audit",
+    "Fit",
+    "Input",
+    "Model",
+    "Output",
+    "Solved",
+    "Sweep",
+    "find_arrays",
+    "flags",
+    "run",
+]
 
 VERSION: str
 
