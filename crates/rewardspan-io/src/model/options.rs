@@ -34,6 +34,13 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// Whether a flag that only arrays can obey has been set.
+    pub fn describe_arrays(&self) -> bool {
+        self.layout.is_some()
+            || self.state_reward != StateReward::default()
+            || self.pair_reward != PairReward::default()
+    }
+
     /// What to do with probabilities that do not sum to 1.
     pub fn sums(&self) -> RowSums {
         if self.normalize {

@@ -52,6 +52,12 @@ fn from_table(
     further_rewards: &[&str],
     progress: &Progress,
 ) -> Result<Loaded, Error> {
+    if options.read.describe_arrays() {
+        return Err(Error::Options(format!(
+            "{} is a table and not arrays, so leave out `--layout`, `--state-reward` and `--pair-reward`",
+            source.name()
+        )));
+    }
     let expected = [&EDGE_COLUMNS[..], &options.log.columns.columns()].concat();
     let table = Table::open(source, &options.table, &expected)?;
     if !options.log.columns.fits(&table)? {

@@ -96,6 +96,7 @@ fn bad_options_are_refused_with_their_cause() {
     folder.refuses("audit ward.csv --gamma 0.9,high", &["`high`"]);
     folder.refuses("audit ward.csv --design bold", &["NAME=UP,DOWN"]);
     folder.refuses("audit ward.csv --step-reward nan", &["finite"]);
+    folder.refuses("audit ward.csv --pair-reward step", &["not arrays"]);
     folder.refuses("audit ward.csv --horizon 0", &["--horizon"]);
     folder.write(
         "wait.csv",
