@@ -51,7 +51,7 @@ pub use analysis::{
 pub use bootstrap::Resampling;
 pub use eligibility::Eligibility;
 pub use encoding::{Encoding, Feature, FeatureKind, Part, Regressor};
-pub use error::{EmptyCells, Error, Unexplained};
+pub use error::Error;
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use missing::LossModel;
 pub use model::{Curve, Model, StageModel};
@@ -63,4 +63,5 @@ pub use regression::q_function::Redundancy;
 pub use trial::Trial;
 pub use trial::cells::Hurdle;
 pub use trial::courses::LeftOut;
+pub use trial::unexplained::{EmptyCells, Unexplained};
 pub use values::{Estimate, PolicyValue, SequenceValue, Values};

@@ -79,6 +79,10 @@ impl<'a> RewardCells<'a> {
         self.empty(patient).next().is_none()
     }
 
+    fn pays(&self, patient: usize) -> bool {
+        self.get(patient).iter().any(|reward| reward.abs() > 0.0)
+    }
+
     fn is_blank(&self, patient: usize) -> bool {
         self.0
             .iter()
@@ -164,16 +168,17 @@ impl<'a> StageCells<'a> {
         }
     }
 
-    /// Whether the patient was given an arm at a decision that they may have faced, or has a reward
-    /// for skipping it.
-    pub(crate) fn has_record(&self, patient: usize) -> bool {
+    /// Whether the patient was given an arm at a decision that they may have faced.
+    pub(crate) fn has_action(&self, patient: usize) -> bool {
+        self.gate.faces(patient).unwrap_or(true) && self.action.code(patient).is_some()
+    }
+
+    /// Whether the patient has a reward other than 0 that may count at this stage.
+    pub(crate) fn has_reward(&self, patient: usize) -> bool {
         match self.gate.faces(patient) {
-            Ok(false) => self
-                .otherwise
-                .get(patient)
-                .iter()
-                .any(|reward| reward.abs() > 0.0),
-            _ => self.action.code(patient).is_some(),
+            Ok(true) => self.rewards.pays(patient),
+            Ok(false) => self.otherwise.pays(patient),
+            Err(_) => self.rewards.pays(patient) || self.otherwise.pays(patient),
         }
     }
 

@@ -20,6 +20,13 @@ pub(crate) enum Ending {
 }
 
 impl Ending {
+    fn early(meaning: Option<EarlyEnd>, stage: usize, hurdle: Hurdle) -> Self {
+        match meaning {
+            Some(EarlyEnd::Dropout) => Self::Dropout(stage as u8, hurdle),
+            _ => Self::Finished(stage as u8),
+        }
+    }
+
     /// Where the patient is lost, if they are.
     pub(crate) fn loss(self) -> Option<(usize, Hurdle)> {
         match self {
@@ -90,14 +97,11 @@ impl Courses {
                         }
                     }
                     Record::Blank(hurdle) => {
-                        check_no_gap(patients, cells, patient, stage)?;
                         let meaning = meaning_of_end(plan, patients, patient, stage)?;
+                        check_no_gap(patients, cells, patient, stage, meaning)?;
                         unexplained.early_ends += usize::from(meaning.is_none());
                         unexplained.dropouts += usize::from(meaning == Some(EarlyEnd::Dropout));
-                        early_end = Some(match meaning {
-                            Some(EarlyEnd::Dropout) => Ending::Dropout(stage as u8, hurdle),
-                            _ => Ending::Finished(stage as u8),
-                        });
+                        early_end = Some(Ending::early(meaning, stage, hurdle));
                         break;
                     }
                 }
@@ -112,15 +116,7 @@ impl Courses {
             first: patients.id(first),
         };
         let empty_cells: Vec<EmptyCells> = empty.into_iter().map(describe).collect();
-        if plan.missing.is_some() {
-            (unexplained.dropouts, unexplained.incomplete) = (0, 0);
-        }
-        if unexplained.early_ends + unexplained.dropouts + unexplained.incomplete > 0 {
-            return Err(Error::Unexplained(Unexplained {
-                cells: empty_cells,
-                ..unexplained
-            }));
-        }
+        unexplained.check(plan, &empty_cells)?;
         Ok(Self {
             records,
             endings,
@@ -156,13 +152,20 @@ impl Courses {
     }
 }
 
+/// Nobody is treated after their rows end, and one who finishes has no further reward. A dropout
+/// may have one, since a lost patient's rewards are not used.
 fn check_no_gap(
     patients: &Patients,
     cells: &[StageCells],
     patient: usize,
     blank: usize,
+    meaning: Option<EarlyEnd>,
 ) -> Result<(), Error> {
-    match (blank + 1..cells.len()).find(|&later| cells[later].has_record(patient)) {
+    let has_record = |&later: &usize| {
+        cells[later].has_action(patient)
+            || (meaning == Some(EarlyEnd::Finished) && cells[later].has_reward(patient))
+    };
+    match (blank + 1..cells.len()).find(has_record) {
         Some(later) => Err(Error::Gap {
             id: patients.id(patient),
             empty: blank + 1,

@@ -4,6 +4,7 @@ mod assembly;
 pub(crate) mod cells;
 pub(crate) mod courses;
 mod stage;
+pub(crate) mod unexplained;
 
 use mdp_core::Names;
 use rayon::prelude::*;

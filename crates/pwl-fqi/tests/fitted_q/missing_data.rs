@@ -161,3 +161,35 @@ fn a_gap_in_stages_is_refused() {
         .contains("patient 1 has nothing at stage 1")
     );
 }
+
+#[test]
+fn a_reward_after_an_early_end_is_refused_unless_the_patient_is_lost() {
+    // Patient 2 has nothing at the second stage, and the trial's one outcome at the third.
+    let patients = |outcome| {
+        Patients::numbered(2)
+            .with("first", vec!["A", "A"])
+            .with("later", vec!["B", ""])
+            .with("y", vec![1.0, outcome])
+    };
+    let plan = |early_end| Plan {
+        stages: [("first", "0"), ("later", "0"), ("later", "y")]
+            .map(|(action, reward)| Decision::new(action, QModel::per_arm(&[]), [reward, "0"]))
+            .into(),
+        ..plan(Some(early_end), Some(Missing::Drop))
+    };
+    let message = refusal(&plan(EarlyEnd::Finished), &patients(100.0));
+    assert!(
+        message.contains("patient 2 has nothing at stage 2") && message.contains("stage 3"),
+        "{message}"
+    );
+    assert_near(
+        analyse(plan(EarlyEnd::Finished), patients(0.0)).1,
+        0.5,
+        1e-12,
+    );
+    assert_near(
+        analyse(plan(EarlyEnd::Dropout), patients(100.0)).1,
+        1.0,
+        1e-12,
+    );
+}
