@@ -26,12 +26,7 @@ impl Eligibility {
         patients: &Patients,
         stage: usize,
     ) -> Result<Self, Error> {
-        let conditions = decision
-            .open
-            .iter()
-            .map(|rule| &rule.when)
-            .chain([&decision.when]);
-        let tests: Vec<&OneOf> = conditions.flat_map(|condition| &condition.0).collect();
+        let tests: Vec<&OneOf> = tests_of(&decision.when, &decision.open).collect();
         let mut tested = Vec::new();
         for column in distinct(tests.iter().map(|test| &test.column)) {
             let values = patients
@@ -100,6 +95,15 @@ impl Eligibility {
             all,
         })
     }
+}
+
+/// Every test in a stage's `when` and in its rules.
+pub(crate) fn tests_of<'a>(
+    when: &'a Condition,
+    open: &'a [OpenRule],
+) -> impl Iterator<Item = &'a OneOf> {
+    let conditions = open.iter().map(|rule| &rule.when).chain([when]);
+    conditions.flat_map(|condition| &condition.0)
 }
 
 /// Refuses a value that a plan names and no patient has.

@@ -10,14 +10,16 @@ use crate::balance::Balance;
 use crate::bootstrap::intervals::{Difference, Intervals};
 use crate::eligibility::{Gate, Unreadable};
 use crate::encoding::RowReader;
-use crate::regression::q_function::q_value;
+use crate::regression::q_function::{QFunction, q_value};
 use crate::regression::switch_points::{Envelope, Lead, Scratch};
 use crate::{Error, Patients, Redundancy, StageModel};
 
 const PATIENTS_PER_TASK: usize = 256;
 
-/// An answer, or the reason for giving none.
-pub(super) type Reply = Result<Answer, Cow<'static, str>>;
+pub(super) type Reply = Result<Answer, Reason>;
+
+/// Why a patient gets no answer.
+type Reason = Cow<'static, str>;
 
 #[derive(Debug, Clone)]
 pub(super) struct Answer {
@@ -76,10 +78,7 @@ impl<'a> Adviser<'a> {
     }
 
     pub(super) fn replies(&self, progress: &Progress) -> Result<Vec<Reply>, Error> {
-        let strata = self.model.strata.par_iter();
-        let envelopes: Vec<Envelope> = strata
-            .map(|stratum| Envelope::new(&stratum.q, self.model.arms.len()))
-            .collect();
+        let envelopes = self.model.envelopes();
         let mut replies: Vec<Reply> =
             vec![Err("there is no row for this stage".into()); self.patients.ids().len()];
         replies
@@ -108,31 +107,14 @@ impl<'a> Adviser<'a> {
         x: &mut [f64],
         scratch: &mut Scratch,
     ) -> Reply {
-        if !self.gate.faces(patient).map_err(describe)? {
-            return Err(format!(
-                "the decision is faced only when {}",
-                self.model.eligibility.when
-            )
-            .into());
-        }
-        let open = self.gate.open(patient).map_err(describe)?;
-        if open.is_empty() {
-            return Err("no arm is open".into());
-        }
-        let features = &self.model.encoding.features;
+        let open = self.open_arms(patient)?;
         let mut notes = Notes {
-            outside: self
-                .reader
-                .outside(patient)
-                .map(|feature| features[feature].name.clone())
-                .collect(),
+            outside: self.reader.outside(patient).map(str::to_owned).collect(),
             ..Notes::default()
         };
-        if let Some(cell) = self
-            .reader
-            .unreadable(patient)
-            .min_by_key(|cell| cell.value.is_some())
-        {
+        // An empty cell leaves no answer at all, so it comes before a level that the trial lacks.
+        let unreadable = self.reader.unreadable(patient);
+        if let Some(cell) = unreadable.min_by_key(|cell| cell.value.is_some()) {
             if cell.value.is_none() {
                 return Err(describe(cell).into());
             }
@@ -157,16 +139,9 @@ impl<'a> Adviser<'a> {
             .iter()
             .filter_map(|arm| envelope.q.obstacle(x, arm, resolution));
         notes.obstacles = obstacles.map(|dropped| self.explain(dropped)).collect();
-        notes.q = self.delta.map(|delta| {
-            let (balance, x) = (self.model.balance, &*x);
-            let coefficients = envelope.q.at(balance.point(delta));
-            let q = |arm| {
-                estimable
-                    .contains(arm)
-                    .then(|| balance.unit(delta) * q_value(&coefficients, x, arm))
-            };
-            open.iter().map(q).collect()
-        });
+        notes.q = self
+            .delta
+            .map(|delta| self.q_values(envelope.q, x, delta, open, estimable));
         let leads = if estimable.is_empty() {
             &[]
         } else {
@@ -179,6 +154,36 @@ impl<'a> Adviser<'a> {
             leads: leads.into(),
             notes,
         })
+    }
+
+    /// The arms open to a patient who faces the decision and has any.
+    fn open_arms(&self, patient: usize) -> Result<ArmSet, Reason> {
+        if !self.gate.faces(patient).map_err(describe)? {
+            let when = &self.model.eligibility.when;
+            return Err(format!("the decision is faced only when {when}").into());
+        }
+        let open = self.gate.open(patient).map_err(describe)?;
+        if open.is_empty() {
+            return Err("no arm is open".into());
+        }
+        Ok(open)
+    }
+
+    /// Each open arm's Q, in the outcomes' own units.
+    fn q_values(
+        &self,
+        q: &QFunction,
+        x: &[f64],
+        delta: Delta,
+        open: ArmSet,
+        estimable: ArmSet,
+    ) -> Vec<Option<f64>> {
+        let balance = self.model.balance;
+        let coefficients = q.at(balance.point(delta));
+        let value = |arm| balance.unit(delta) * q_value(&coefficients, x, arm);
+        open.iter()
+            .map(|arm| estimable.contains(arm).then(|| value(arm)))
+            .collect()
     }
 
     fn explain(&self, dropped: &Redundancy) -> String {

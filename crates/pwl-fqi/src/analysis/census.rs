@@ -3,8 +3,10 @@
 use mdp_core::{Delta, Progress};
 use rayon::prelude::*;
 
+use crate::arms::ArmSet;
 use crate::regression::least_squares::add_scaled;
-use crate::regression::switch_points::{Envelope, Lead, Scratch};
+use crate::regression::switch_points::{Lead, Scratch};
+use crate::trial::Visit;
 use crate::{Error, StageModel, Trial};
 
 const ROWS_PER_TASK: usize = 4096;
@@ -27,75 +29,80 @@ impl Census {
         progress: &Progress,
     ) -> Result<Self, Error> {
         let (stage, arms) = (&trial.stages[t], model.arms.len());
-        let envelopes: Vec<Envelope> = model
-            .strata
-            .par_iter()
-            .map(|stratum| Envelope::new(&stratum.q, arms))
-            .collect();
+        let envelopes = model.envelopes();
         let points: Vec<f64> = grid
             .iter()
             .map(|&delta| trial.balance.point(delta))
             .collect();
-        let empty = || Self {
-            shares: vec![vec![0.0; grid.len()]; arms + 1],
-            not_estimable: vec![0; arms + 1],
-        };
-        let tasks = stage
-            .visits
-            .par_chunks(ROWS_PER_TASK)
-            .enumerate()
-            .map(|(task, visits)| {
-                progress.tick("finding the best arms")?;
-                let (mut part, mut scratch) = (empty(), Scratch::default());
-                for (row, visit) in (task * ROWS_PER_TASK..).zip(visits) {
-                    let (x, envelope) = (stage.x(row), &envelopes[usize::from(visit.stratum)]);
-                    let estimable = envelope
-                        .q
-                        .estimable(x, visit.open, stage.encoding.resolution);
-                    if estimable.is_empty() {
-                        return Err(Error::NoArmLeft {
-                            id: trial.ids[visit.patient as usize].to_owned(),
-                            stage: t + 1,
-                        });
-                    }
-                    let any = (estimable != visit.open).then_some(arms);
-                    (visit.open - estimable)
-                        .iter()
-                        .chain(any)
-                        .for_each(|arm| part.not_estimable[arm] += 1);
-                    let mut first = 0;
-                    for ([_, to], best) in Lead::spans(envelope.leads(x, estimable, &mut scratch)) {
-                        let end = points.partition_point(|&point| point < to || to == 1.0);
-                        let shares =
-                            &mut part.shares[if best.len() == 1 { best.first() } else { arms }];
-                        shares[first..end]
-                            .iter_mut()
-                            .for_each(|share| *share += weights[visit.patient as usize]);
-                        first = end;
-                    }
+        let count = |(task, visits): (usize, &[Visit])| {
+            progress.tick("finding the best arms")?;
+            let (mut part, mut scratch) = (Self::empty(arms, grid.len()), Scratch::default());
+            for (row, visit) in (task * ROWS_PER_TASK..).zip(visits) {
+                let (x, envelope) = (stage.x(row), &envelopes[usize::from(visit.stratum)]);
+                let estimable = envelope
+                    .q
+                    .estimable(x, visit.open, stage.encoding.resolution);
+                if estimable.is_empty() {
+                    return Err(Error::NoArmLeft {
+                        id: trial.ids[visit.patient as usize].to_owned(),
+                        stage: t + 1,
+                    });
                 }
-                Ok(part)
-            });
-        let mut census = empty();
-        for part in tasks.collect::<Result<Vec<Self>, Error>>()? {
-            census
-                .shares
-                .iter_mut()
-                .zip(&part.shares)
-                .for_each(|(sum, part)| add_scaled(sum, 1.0, part));
-            census
-                .not_estimable
-                .iter_mut()
-                .zip(part.not_estimable)
-                .for_each(|(sum, part)| *sum += part);
-        }
-        for point in 0..grid.len() {
-            let total: f64 = census.shares.iter().map(|shares| shares[point]).sum();
-            census
-                .shares
-                .iter_mut()
-                .for_each(|shares| shares[point] /= total);
-        }
+                part.count_not_estimable(visit.open - estimable);
+                let leads = envelope.leads(x, estimable, &mut scratch);
+                part.count_leads(leads, &points, weights[visit.patient as usize]);
+            }
+            Ok(part)
+        };
+        let tasks = stage.visits.par_chunks(ROWS_PER_TASK).enumerate();
+        let parts: Vec<Self> = tasks.map(count).collect::<Result<_, Error>>()?;
+        let mut census = Self::empty(arms, grid.len());
+        parts.iter().for_each(|part| census.add(part));
+        census.divide_by_totals();
         Ok(census)
+    }
+
+    fn empty(arms: usize, points: usize) -> Self {
+        Self {
+            shares: vec![vec![0.0; points]; arms + 1],
+            not_estimable: vec![0; arms + 1],
+        }
+    }
+
+    fn count_not_estimable(&mut self, arms: ArmSet) {
+        let any = (!arms.is_empty()).then_some(self.not_estimable.len() - 1);
+        for arm in arms.iter().chain(any) {
+            self.not_estimable[arm] += 1;
+        }
+    }
+
+    fn count_leads(&mut self, leads: &[Lead], points: &[f64], weight: f64) {
+        let (tie, mut first) = (self.shares.len() - 1, 0);
+        for ([_, to], best) in Lead::spans(leads) {
+            let end = points.partition_point(|&point| point < to || to == 1.0);
+            let arm = if best.len() == 1 { best.first() } else { tie };
+            for share in &mut self.shares[arm][first..end] {
+                *share += weight;
+            }
+            first = end;
+        }
+    }
+
+    fn add(&mut self, part: &Self) {
+        for (sum, part) in self.shares.iter_mut().zip(&part.shares) {
+            add_scaled(sum, 1.0, part);
+        }
+        for (sum, part) in self.not_estimable.iter_mut().zip(&part.not_estimable) {
+            *sum += part;
+        }
+    }
+
+    fn divide_by_totals(&mut self) {
+        for point in 0..self.shares[0].len() {
+            let total: f64 = self.shares.iter().map(|shares| shares[point]).sum();
+            for shares in &mut self.shares {
+                shares[point] /= total;
+            }
+        }
     }
 }

@@ -3,11 +3,13 @@
 mod validate;
 
 use mdp_core::{Delta, Progress};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::balance::Balance;
 use crate::plan::distinct;
 use crate::regression::q_function::QFunction;
+use crate::regression::switch_points::Envelope;
 use crate::{Eligibility, Encoding, Error, Outcome, Redundancy, Trial, limits, regression};
 
 /// The result of a fit. Deserialising checks it, so that no model can cause a panic.
@@ -203,6 +205,14 @@ impl StageModel {
         let replicates = self.strata[stratum].replicates.iter();
         replicates
             .map(|q| self.curve_of(q, deltas.to_vec()))
+            .collect()
+    }
+
+    /// Each stratum's Q, ready to be searched.
+    pub(crate) fn envelopes(&self) -> Vec<Envelope<'_>> {
+        let strata = self.strata.par_iter();
+        strata
+            .map(|stratum| Envelope::new(&stratum.q, self.arms.len()))
             .collect()
     }
 

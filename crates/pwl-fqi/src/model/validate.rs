@@ -5,8 +5,11 @@ use std::collections::HashSet;
 use serde::Deserialize;
 
 use super::{Model, StageModel};
+use crate::eligibility::tests_of;
 use crate::regression::q_function::QFunction;
-use crate::{Encoding, Error, FeatureKind, Outcome, Part, Redundancy, Regressor, limits};
+use crate::{
+    Eligibility, Encoding, Error, FeatureKind, OneOf, Outcome, Part, Redundancy, Regressor, limits,
+};
 
 /// No fit comes near this, in balanced units. Below it, no Q can overflow.
 const LARGEST_COEFFICIENT: f64 = 1e80;
@@ -58,27 +61,7 @@ fn are_distinct(names: &[String], most: usize) -> bool {
 
 fn check_stage(stage: &StageModel) -> Result<(), Error> {
     require(are_distinct(&stage.arms, limits::ARMS), "arms")?;
-    let eligibility = &stage.eligibility;
-    let conditions = eligibility
-        .open
-        .iter()
-        .map(|rule| &rule.when)
-        .chain([&eligibility.when]);
-    let mut tests = conditions.flat_map(|condition| &condition.0);
-    let is_listed = |column: &String| {
-        eligibility
-            .tested
-            .iter()
-            .any(|known| known.column == *column)
-    };
-    require(tests.all(|test| is_listed(&test.column)), "conditions")?;
-    require(
-        eligibility
-            .tested
-            .iter()
-            .all(|known| are_distinct(&known.values, limits::LEVELS)),
-        "conditions",
-    )?;
+    check_eligibility(&stage.eligibility)?;
     check_encoding(&stage.encoding)?;
     let (arms, width) = (stage.arms.len(), stage.encoding.width());
     require(arms * width <= limits::COEFFICIENTS, "regressors")?;
@@ -91,6 +74,15 @@ fn check_stage(stage: &StageModel) -> Result<(), Error> {
             .try_for_each(|q| check_q(q, arms, width))?;
     }
     Ok(())
+}
+
+fn check_eligibility(Eligibility { when, open, tested }: &Eligibility) -> Result<(), Error> {
+    let is_listed = |test: &OneOf| tested.iter().any(|known| known.column == test.column);
+    let is_sound = |known: &OneOf| are_distinct(&known.values, limits::LEVELS);
+    require(
+        tests_of(when, open).all(is_listed) && tested.iter().all(is_sound),
+        "conditions",
+    )
 }
 
 fn check_encoding(encoding: &Encoding) -> Result<(), Error> {
@@ -152,15 +144,11 @@ fn check_q(q: &QFunction, arms: usize, width: usize) -> Result<(), Error> {
     };
     let fills_knots = q.stride == arms * width && q.coefficients.len() == q.knots.len() * q.stride;
     require(fills_knots && are_sound(&q.coefficients), "coefficients")?;
-    let is_sound = |Redundancy {
-                        arm,
-                        regressor,
-                        direction,
-                    }: &Redundancy| {
-        arm.is_none_or(|arm| arm < arms)
-            && *regressor < width
-            && direction.len() == q.stride
-            && are_sound(direction)
+    let is_sound = |dropped: &Redundancy| {
+        dropped.arm.is_none_or(|arm| arm < arms)
+            && dropped.regressor < width
+            && dropped.direction.len() == q.stride
+            && are_sound(&dropped.direction)
     };
     require(
         q.redundancies.len() <= q.stride && q.redundancies.iter().all(is_sound),

@@ -70,8 +70,9 @@ impl Step<'_> {
     /// The Q function of the stratum that `smoother` covers.
     pub(crate) fn back_up(&self, smoother: Smoother) -> Result<QFunction, Error> {
         let backup = Backup::new(self, &smoother);
-        let (start, switches) = backup.search(0..smoother.rows.len())?;
-        let mut switches = { switches }.concat();
+        let (start, by_task) = backup.search(0..smoother.rows.len())?;
+        let mut switches = by_task.concat();
+        drop(by_task);
         sort(&mut switches);
         let knots = backup.knots(&switches);
         let stride = backup.outputs;

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use self::assembly::{Checked, check_size};
 use self::cells::{StageCells, find_arms};
 use self::courses::Courses;
-pub(crate) use self::stage::{Onward, Stage};
+pub(crate) use self::stage::{Onward, Stage, Visit};
 use crate::balance::Balance;
 use crate::eligibility::Eligibility;
 use crate::missing::Observation;

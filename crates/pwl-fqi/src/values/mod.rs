@@ -3,6 +3,7 @@
 //! The mean of the fitted best Q flatters a policy, since it takes a maximum over noise. Here the
 //! policy is learned from four fifths of the patients and scored on the other fifth, five times.
 
+mod mean;
 mod policies;
 mod score;
 
@@ -13,6 +14,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::mean::Mean;
 use self::policies::{Policy, fixed_sequences};
 use crate::regression::iterate;
 use crate::regression::smoother::Smoother;
@@ -167,39 +169,4 @@ impl Trial {
 struct Tally {
     outcomes: [Mean; 2],
     gains: [Mean; 2],
-}
-
-/// A weighted mean, whose variance is `Σ w²·(y − mean)² / (Σ w)²`.
-#[derive(Clone, Copy, Default)]
-struct Mean {
-    /// The first value. The sums are of distances from it, so that the squares do not cancel.
-    origin: Option<f64>,
-    weight: f64,
-    sum: f64,
-    /// `Σ w²`, `Σ w²·y` and `Σ w²·y²`.
-    moments: [f64; 3],
-}
-
-impl Mean {
-    fn add(&mut self, weight: f64, value: f64) {
-        if weight > 0.0 {
-            let y = value - *self.origin.get_or_insert(value);
-            self.weight += weight;
-            self.sum += weight * y;
-            crate::regression::least_squares::add_scaled(
-                &mut self.moments,
-                weight * weight,
-                &[1.0, y, y * y],
-            );
-        }
-    }
-
-    fn estimate(&self, unit: f64) -> Estimate {
-        let (mean, [count, first, second]) = (self.sum / self.weight, self.moments);
-        let squares = (second - 2.0 * mean * first + mean * mean * count).max(0.0);
-        Estimate {
-            value: unit * (self.origin.unwrap_or(0.0) + mean),
-            standard_error: unit * squares.sqrt() / self.weight,
-        }
-    }
 }
