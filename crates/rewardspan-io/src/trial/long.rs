@@ -5,6 +5,7 @@ use pwl_fqi::{Column, Patients, Plan, limits::STAGES};
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Read, Wanted, settle_names};
+use super::ids::check_ids;
 use super::rows::{NO_ROW, Rows};
 use super::{Layout, Records, Shape, TrialOptions};
 use crate::error::Quoted;
@@ -21,6 +22,17 @@ pub(super) struct Keys {
 }
 
 impl Keys {
+    fn of(options: &TrialOptions) -> Self {
+        let name =
+            |given: &Option<String>, default: &str| given.as_deref().unwrap_or(default).to_owned();
+        Self {
+            id: name(&options.id_column, "id"),
+            stage: name(&options.stage_column, "stage"),
+            action: name(&options.action_column, "action"),
+            from_zero: false,
+        }
+    }
+
     pub(super) fn names(&self) -> [&str; 3] {
         [&self.id, &self.stage, &self.action]
     }
@@ -56,18 +68,7 @@ pub(super) fn read_trial(
     options: &TrialOptions,
     progress: &Progress,
 ) -> Result<Records, Error> {
-    let name =
-        |given: &Option<String>, default: &str| given.as_deref().unwrap_or(default).to_owned();
-    let (id, stage) = (
-        name(&options.id_column, "id"),
-        name(&options.stage_column, "stage"),
-    );
-    let mut keys = Keys {
-        id,
-        stage,
-        action: name(&options.action_column, "action"),
-        from_zero: false,
-    };
+    let mut keys = Keys::of(options);
     let mut template = options.long_plan(&keys.action)?;
     let table = Table::open(
         source,
@@ -115,6 +116,8 @@ pub(super) fn read_trial(
 /// What a model asks of a long table of patients.
 pub(super) struct Request<'a> {
     pub(super) keys: &'a Keys,
+    /// The column of ids. Without one, each row is a patient.
+    pub(super) id: Option<&'a str>,
     pub(super) stages: usize,
     /// The one stage that was asked for, from 1.
     pub(super) stage: Option<usize>,
@@ -130,6 +133,7 @@ pub(super) fn read_patients(
 ) -> Result<Patients, Error> {
     let Request {
         keys,
+        id,
         stages: count,
         stage,
         needs,
@@ -143,14 +147,11 @@ pub(super) fn read_patients(
         .or((count == 1).then_some(1))
         .filter(|_| matches!(table.find(&keys.stage), Ok(None)));
     let key_columns = [
-        (keys.id.as_str(), Kind::Labels),
-        (&keys.stage, Kind::Numbers),
+        id.map(|id| (id, Kind::Labels)),
+        implied.is_none().then_some((&keys.stage, Kind::Numbers)),
     ];
-    let mut read = wanted.read(
-        table,
-        &key_columns[..if implied.is_some() { 1 } else { 2 }],
-        progress,
-    )?;
+    let key_columns: Vec<_> = key_columns.into_iter().flatten().collect();
+    let mut read = wanted.read(table, &key_columns, progress)?;
     let (ids, stages) = take_keys(&mut read, keys, implied.unwrap_or(0) as u8)?;
     let like_trial = keys.from_zero
         && implied.is_none()
@@ -160,17 +161,18 @@ pub(super) fn read_patients(
     Ok(pivot(&rows, read.columns, &earlier, &keys.action))
 }
 
-/// Each row's patient and stage. Without a column of stages, every row is at `implied`.
+/// Each row's patient and stage. Without a column of ids, patients are numbered by row, and
+/// without one of stages, every row is at `implied`.
 fn take_keys(read: &mut Read, keys: &Keys, implied: u8) -> Result<(Labels, Vec<u8>), Error> {
     let (lines, name) = (&read.data.lines, &keys.stage);
     let mut faults = lines.faults();
-    let (mut ids, mut stages) = (Labels::default(), vec![implied; read.data.rows()]);
+    let (mut ids, mut stages) = (None, vec![implied; read.data.rows()]);
     for values in read.keys.drain(..) {
         let numbers = match values {
             Values::Numbers(numbers) => numbers,
             Values::Labels(labels) => {
-                lines.require_labels(&keys.id, &labels, &mut faults);
-                ids = labels;
+                check_ids(&keys.id, &labels, lines, &mut faults);
+                ids = Some(labels);
                 continue;
             }
         };
@@ -182,6 +184,10 @@ fn take_keys(read: &mut Read, keys: &Keys, implied: u8) -> Result<(Labels, Vec<u
             }
         }
     }
+    let ids = ids.unwrap_or_else(|| Labels {
+        names: (1..=stages.len()).map(|row| row.to_string()).collect(),
+        codes: (0..stages.len() as u32).collect(),
+    });
     faults.check().map(|()| (ids, stages))
 }
 

@@ -1,6 +1,7 @@
 //! Trials, specs, patients who want advice, stored models and the tables of results.
 
 mod columns;
+mod ids;
 mod long;
 mod options;
 mod results;
@@ -11,10 +12,11 @@ mod wide;
 mod write;
 
 use mdp_core::Progress;
-use pwl_fqi::{Patients, Plan, Trial};
+use pwl_fqi::{Patients, Plan, StageModel, Trial};
 use serde::{Deserialize, Serialize};
 
 use self::columns::Wanted;
+use self::ids::id_column;
 pub use self::options::TrialOptions;
 pub use self::results::{advice_table, contrast_table, fit_tables};
 use self::rows::Rows;
@@ -36,6 +38,16 @@ enum Shape {
     Long(long::Keys),
     /// With the column of ids, if there is one.
     Wide(Option<String>),
+}
+
+impl Shape {
+    /// The columns that place a row, the id first.
+    fn keys(&self) -> Vec<&str> {
+        match self {
+            Self::Long(keys) => keys.names().to_vec(),
+            Self::Wide(id) => id.as_deref().into_iter().collect(),
+        }
+    }
 }
 
 /// A trial's table, read but not yet checked against its plan.
@@ -79,37 +91,35 @@ pub fn read_patients(
     options: &TableOptions,
     progress: &Progress,
 ) -> Result<Patients, Error> {
-    let asked = stored
-        .model
-        .stages()
-        .iter()
-        .zip(1..)
-        .filter(|(_, number)| stage.is_none_or(|stage| stage == *number));
-    let needs: Vec<Vec<&str>> = asked.map(|(stage, _)| stage.columns()).collect();
-    let wanted = Wanted::of_advice(&needs.concat(), &stored.layout.numbers);
-    match &stored.layout.shape {
+    let stages = stored.model.stages();
+    let columns: Vec<Vec<&str>> = stages.iter().map(StageModel::columns).collect();
+    let asked = columns.iter().zip(1..);
+    let asked = asked.filter(|(_, number)| stage.is_none_or(|stage| stage == *number));
+    let needs: Vec<Vec<&str>> = asked.map(|(columns, _)| columns.clone()).collect();
+    let Layout { shape, numbers } = &stored.layout;
+    let wanted = Wanted::of_advice(&needs.concat(), numbers);
+    let keys = shape.keys();
+    let table = Table::open(source, options, &[&keys[..], &wanted.names()].concat())?;
+    let mut known = columns.concat();
+    known.extend(numbers.iter().map(String::as_str).chain(keys.clone()));
+    let id = match keys.first() {
+        Some(id) => id_column(&table, id, &known)?,
+        None => None,
+    };
+    match shape {
         Shape::Long(keys) => {
-            let table = Table::open(
-                source,
-                options,
-                &[&keys.names()[..], &wanted.names()].concat(),
-            )?;
             let request = long::Request {
                 keys,
-                stages: stored.model.stages().len(),
+                id,
+                stages: stages.len(),
                 stage,
                 needs: &needs,
             };
             long::read_patients(&table, &request, wanted, progress)
         }
-        Shape::Wide(id) => {
-            let table = Table::open(
-                source,
-                options,
-                &[id.as_deref().as_slice(), &wanted.names()].concat(),
-            )?;
+        Shape::Wide(_) => {
             let wanted = wanted.available(&table, &needs)?;
-            wide::read(&table, id.as_deref(), &wanted, progress).map(|(patients, _)| patients)
+            wide::read(&table, id, &wanted, progress).map(|(patients, _)| patients)
         }
     }
 }

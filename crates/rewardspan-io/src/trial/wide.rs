@@ -4,6 +4,7 @@ use mdp_core::Progress;
 use pwl_fqi::Patients;
 
 use super::columns::{Wanted, into_column, settle_names, settle_values};
+use super::ids::check_ids;
 use super::{Layout, Records, Rows, Shape, Spec};
 use crate::error::Quoted;
 use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
@@ -55,7 +56,7 @@ pub(super) fn read(
     let numbers = read.numbers();
     let mut patients = match (id, read.keys.pop()) {
         (Some(name), Some(Values::Labels(ids))) => {
-            check_ids(name, &ids, &read.data.lines)?;
+            check_one_row_each(name, &ids, &read.data.lines)?;
             Patients::new(ids.names)
         }
         _ => Patients::numbered(read.data.rows()),
@@ -66,9 +67,9 @@ pub(super) fn read(
     Ok((patients, (read.data.lines, numbers)))
 }
 
-fn check_ids(name: &str, ids: &Labels, lines: &Lines) -> Result<(), Error> {
+fn check_one_row_each(name: &str, ids: &Labels, lines: &Lines) -> Result<(), Error> {
     let mut faults = lines.faults();
-    lines.require_labels(name, ids, &mut faults);
+    check_ids(name, ids, lines, &mut faults);
     let first_rows = ids.first_rows();
     for (row, &code) in ids.codes.iter().enumerate() {
         if let Some(&first) = first_rows.get(code as usize).filter(|&&first| first != row) {

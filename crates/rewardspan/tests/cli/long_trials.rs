@@ -252,3 +252,18 @@ fn the_tables_hold_the_ranges_and_the_coefficients_at_each_knot() {
         "{advice}"
     );
 }
+
+#[test]
+fn rows_without_ids_are_numbered_and_a_total_is_no_patient() {
+    let folder = Folder::new();
+    folder
+        .write("trial.csv", TRIAL)
+        .run(&format!("{FIT} --out model"));
+    let advise = "advise model new.csv --stage 2";
+    let advice = folder.write("new.csv", "site\nNA\nnorth\n").json(advise);
+    assert_eq!(advice["skipped"][0]["id"], "1");
+    assert_eq!(advice["patients"][0]["id"], "2");
+    folder
+        .write("new.csv", "id,site\nann,north\nTotal,\n")
+        .refuses(advise, &["line 3", "`Total`", "summary"]);
+}

@@ -197,3 +197,26 @@ fn the_future_is_no_feature_and_a_reward_after_an_early_end_is_a_gap() {
         &["patient 4 has nothing at stage 1"],
     );
 }
+
+#[test]
+fn patients_are_numbered_by_row_unless_another_column_may_hold_their_ids() {
+    let folder = folder(TRIAL, SPEC);
+    folder.run(&format!("{FIT} --out model"));
+    let advise = "advise model new.csv --stage 2";
+    let advice = folder.write("new.csv", "responder\n1\n0\n").json(advise);
+    assert_eq!(advice["skipped"][0]["id"], "1");
+    assert_eq!(advice["patients"][0]["id"], "2");
+    folder
+        .write("new.csv", "responder,patient\n1,2\n0,1\n")
+        .refuses(advise, &["no column `who`", "`patient`"]);
+}
+
+#[test]
+fn a_row_of_totals_is_neither_fitted_nor_advised() {
+    let folder = folder(TRIAL, SPEC);
+    folder.run(&format!("{FIT} --out model"));
+    folder.write("trial.csv", format!("{TRIAL}TOTAL:,,1,,7,-7\n"));
+    for line in [FIT, "advise model trial.csv"] {
+        folder.refuses(line, &["line 5", "`TOTAL:`", "summary"]);
+    }
+}
