@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mdp_core::Progress;
-use pwl_fqi::{Column, Labels, Plan, QModel, Reward, Term};
+use pwl_fqi::{Column, Condition, Labels, OneOf, OpenRule, Plan, QModel, Reward, Term};
 
 use crate::{ColumnId, Data, Error, Faults, Kind, Table, Values, canonical_name, did_you_mean};
 
@@ -28,16 +28,8 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
                 either.extend(main.iter_mut().chain(contrast).flat_map(|term| &mut term.0))
             }
         }
-        let conditions = decision
-            .open
-            .iter_mut()
-            .map(|rule| &mut rule.when)
-            .chain([&mut decision.when]);
-        either.extend(
-            conditions
-                .flat_map(|condition| &mut condition.0)
-                .map(|test| &mut test.column),
-        );
+        let tests = tests_of(&mut decision.when, &mut decision.open);
+        either.extend(tests.map(|test| &mut test.column));
     }
     labels.extend(&mut plan.factors);
     either.extend(plan.weight_on.iter_mut().flatten());
@@ -52,6 +44,14 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
     uses.into_iter()
         .flat_map(|(names, kind): (Vec<_>, _)| names.into_iter().map(move |name| (name, kind)))
         .collect()
+}
+
+fn tests_of<'a>(
+    when: &'a mut Condition,
+    open: &'a mut [OpenRule],
+) -> impl Iterator<Item = &'a mut OneOf> {
+    let conditions = open.iter_mut().map(|rule| &mut rule.when).chain([when]);
+    conditions.flat_map(|condition| &mut condition.0)
 }
 
 /// Distinct columns to read.
@@ -230,15 +230,9 @@ pub(super) fn settle_names(plan: &mut Plan, table: &Table) -> Result<(), Error> 
 
 /// Spells the values that conditions test in columns of `numbers` as those numbers are spelt.
 pub(super) fn settle_values(plan: &mut Plan, numbers: &[String]) {
-    let conditions = plan.stages.iter_mut().flat_map(|decision| {
-        decision
-            .open
-            .iter_mut()
-            .map(|rule| &mut rule.when)
-            .chain([&mut decision.when])
-    });
-    let tests = conditions
-        .flat_map(|condition| &mut condition.0)
+    let decisions = plan.stages.iter_mut();
+    let tests = decisions
+        .flat_map(|decision| tests_of(&mut decision.when, &mut decision.open))
         .filter(|test| numbers.contains(&test.column));
     for value in tests.flat_map(|test| &mut test.values) {
         let truth = ["FALSE", "TRUE"].iter().position(|truth| truth == value);

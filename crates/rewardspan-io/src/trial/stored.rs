@@ -17,12 +17,13 @@ use bincode::config::{Config, legacy};
 use bincode::enc::write::SizeWriter;
 use bincode::error::DecodeError;
 use flate2::CrcWriter;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 use pwl_fqi::Model;
 use serde::Deserialize;
 
 use super::Layout;
 use crate::limits::{Capped, MODEL_BYTES, grouped};
+use crate::source::Container;
 use crate::{Error, Outputs, Source};
 
 /// As in PNG, the first and last bytes show a transfer that treated the file as text.
@@ -103,28 +104,24 @@ impl StoredModel {
 
 /// The file's bytes. Another kind of file is read only far enough to tell.
 fn unpacked(source: &Source) -> Result<Vec<u8>, Error> {
-    let (mut bytes, mut reader) = (Vec::new(), source.reader()?);
-    let mut read = || -> io::Result<usize> {
-        reader.by_ref().take(2).read_to_end(&mut bytes)?;
-        reader.rewind()?;
-        let is_gzip = std::mem::take(&mut bytes) == [0x1f, 0x8b];
-        let mut content: Box<dyn Read> = if is_gzip {
-            Box::new(MultiGzDecoder::new(&mut reader))
-        } else {
-            Box::new(&mut reader)
-        };
-        content
-            .by_ref()
-            .take(MAGIC.len() as u64)
-            .read_to_end(&mut bytes)?;
-        if bytes == MAGIC {
-            Capped::new(content, MODEL_BYTES).read_to_end(&mut bytes)
-        } else {
-            Ok(0)
-        }
+    let mut content: Box<dyn Read> = match source.container()? {
+        Container::Gzip => Box::new(MultiGzDecoder::new(source.reader()?)),
+        _ => source.reader()?,
     };
-    read().map_err(|cause| source.unreadable(cause))?;
+    let unreadable = |cause| source.unreadable(cause);
+    let mut bytes = Vec::new();
+    let mut start = content.by_ref().take(MAGIC.len() as u64);
+    start.read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes == MAGIC {
+        let mut rest = Capped::new(content, MODEL_BYTES);
+        rest.read_to_end(&mut bytes).map_err(unreadable)?;
+    }
     Ok(bytes)
+}
+
+/// The `N` bytes from `start` on, if there are as many.
+fn field<const N: usize>(bytes: &[u8], start: usize) -> Option<[u8; N]> {
+    bytes.get(start..)?.first_chunk().copied()
 }
 
 fn body_of(bytes: &[u8]) -> Result<&[u8], String> {
@@ -140,31 +137,22 @@ fn body_of(bytes: &[u8]) -> Result<&[u8], String> {
                 .to_owned(),
         );
     }
-    let field = |from: usize, width: usize| {
-        let digits = bytes
-            .get(from..from + width)
-            .ok_or_else(|| truncated(String::new()))?;
-        Ok::<u64, String>(
-            digits
-                .iter()
-                .rev()
-                .fold(0, |number, &byte| number << 8 | u64::from(byte)),
-        )
-    };
-    let format = field(MAGIC.len(), 4)?;
-    if format > u64::from(FORMAT) {
+    let format = field(bytes, MAGIC.len()).ok_or_else(|| truncated(String::new()))?;
+    let format = u32::from_le_bytes(format);
+    if format > FORMAT {
         return Err(format!(
             "the model has format version {format}, which is newer than the version {FORMAT} that this program reads. Update rewardspan, or fit the trial again"
         ));
     }
-    let expected = field(MAGIC.len() + 4, 8)?.saturating_add(HEADER_BYTES as u64 + 4);
+    let length = field(bytes, MAGIC.len() + 4).ok_or_else(|| truncated(String::new()))?;
+    let expected = u64::from_le_bytes(length).saturating_add(HEADER_BYTES as u64 + 4);
     if (bytes.len() as u64) < expected && expected <= MODEL_BYTES {
         return Err(truncated(format!(" of {}", grouped(expected as usize))));
     }
     let summed = bytes.len() - 4;
-    if format != u64::from(FORMAT)
+    if format != FORMAT
         || bytes.len() as u64 != expected
-        || u64::from(crc32fast::hash(&bytes[..summed])) != field(summed, 4)?
+        || crc32fast::hash(&bytes[..summed]).to_le_bytes() != bytes[summed..]
     {
         return Err("the model is damaged: its checksum does not match its content. Copy it again, or fit the trial again".to_owned());
     }
