@@ -60,7 +60,12 @@ pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation
         );
         page.paragraph(format!("Of {all} with a conflict, these are the {shown} that cost most. --out writes every state."));
     }
-    add_dead_ends(&mut page, audit);
+    page.add(text::dead_ends(audit, audit.dead_end_states.len()));
+    if audit.dead_ends == 0 {
+        page.heading("Dead ends").paragraph(
+            "There are none: from every state, some policy has a chance of avoiding death.",
+        );
+    }
     page
 }
 
@@ -89,7 +94,7 @@ fn held_out_figures(held_out: &HeldOut) -> Vec<Figure> {
     for found in &held_out.differences {
         let ends = [found.interval.low, found.interval.high].map(|end| 100.0 * end);
         differences.interval(
-            &found.policies.join(" − "),
+            &held_out::both(&found.policies, " − "),
             Ink::MAIN,
             100.0 * found.estimate,
             ends,
@@ -182,16 +187,4 @@ fn add_identities(page: &mut Page, audit: &Audit, beside: &Comparisons) {
     });
     let optimal = identity_figures("optimal policies", optimal);
     page.figures(optimal.into_iter().chain(fixed.into_iter().flatten()));
-}
-
-fn add_dead_ends(page: &mut Page, audit: &Audit) {
-    let (all, named) = (audit.dead_ends, &audit.dead_end_states);
-    let (states, names) = (count(all, "state"), named.join(", "));
-    page.heading("Dead ends").paragraph(match named.len() {
-        0 => "There are none: from every state, some policy has a chance of avoiding death.".into(),
-        shown if shown == all => format!("Every policy ends in death from {states}: {names}."),
-        shown => {
-            format!("Every policy ends in death from {states}. The first {shown} are {names}.")
-        }
-    });
 }

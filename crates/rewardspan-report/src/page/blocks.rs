@@ -40,47 +40,41 @@ impl Render for Block {
 
 impl Render for Table {
     fn render(&self) -> Markup {
-        markup(self)
-    }
-}
-
-fn markup(table: &Table) -> Markup {
-    let is_sortable = table.is_sortable;
-    let is_numeric: Vec<_> = (0..table.header.len())
-        .map(|i| table.is_numeric(i))
-        .collect();
-    let sort_key = |cell: &str, is_numeric: bool| {
-        let number = leading_number(cell).filter(|n| is_sortable && is_numeric && !n.is_nan());
-        number.map(|n| format!("{:e}", n.clamp(f64::MIN, f64::MAX)))
-    };
-    html! {
-        // Focus lets a keyboard scroll it.
-        div.scroll.long[table.rows.len() > SHORT_TABLE] tabindex="0" {
-            table.sortable[is_sortable] {
-                thead { tr {
-                    @for (title, &is_numeric) in table.header.iter().zip(&is_numeric) {
-                        th.number[is_numeric] scope="col" {
-                            @if is_sortable {
-                                button type="button" { (harmless(title)) }
-                            } @else {
-                                (harmless(title))
-                            }
-                        }
-                    }
-                } }
-                tbody {
-                    @for row in &table.rows { tr {
-                        @for (cell, &is_numeric) in row.iter().zip(&is_numeric) {
-                            td.number[is_numeric] data-number=[sort_key(cell, is_numeric)] {
-                                (harmless(cell))
+        let is_sortable = self.is_sortable;
+        let is_numeric: Vec<_> = (0..self.header.len()).map(|i| self.is_numeric(i)).collect();
+        let sort_key = |cell: &str, is_numeric: bool| {
+            let number = leading_number(cell).filter(|n| is_sortable && is_numeric && !n.is_nan());
+            number.map(|n| format!("{:e}", n.clamp(f64::MIN, f64::MAX)))
+        };
+        html! {
+            // Focus lets a keyboard scroll it.
+            div.scroll.long[self.rows.len() > SHORT_TABLE] tabindex="0" {
+                table.sortable[is_sortable] {
+                    thead { tr {
+                        @for (title, &is_numeric) in self.header.iter().zip(&is_numeric) {
+                            th.number[is_numeric] scope="col" {
+                                @if is_sortable {
+                                    button type="button" { (harmless(title)) }
+                                } @else {
+                                    (harmless(title))
+                                }
                             }
                         }
                     } }
+                    tbody {
+                        @for row in &self.rows { tr {
+                            @for (cell, &is_numeric) in row.iter().zip(&is_numeric) {
+                                td.number[is_numeric] data-number=[sort_key(cell, is_numeric)] {
+                                    (harmless(cell))
+                                }
+                            }
+                        } }
+                    }
                 }
             }
-        }
-        @if table.rows.len() > SHORT_TABLE {
-            p.more { "The table scrolls through " (count(table.rows.len(), "row")) "." }
+            @if self.rows.len() > SHORT_TABLE {
+                p.more { "The table scrolls through " (count(self.rows.len(), "row")) "." }
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use pwl_fqi::{Analysis, Estimate, Model, StageSummary, Values};
 use super::Page;
 use super::coefficients::{coefficient_figures, delta_axis};
 use crate::plot::{Axis, Chart, Figure, Ink};
-use crate::text::fit::{self as text, tradeoff};
+use crate::text::fit as text;
 use crate::wording::{Tradeoff, count};
 
 /// The coefficient plots of a whole page, and of one stage.
@@ -90,7 +90,7 @@ fn best_arms(analysis: &Analysis, stage: &StageSummary) -> Figure {
 }
 
 fn frontier(model: &Model, values: &Values) -> Figure {
-    let Tradeoff { r0, r1 } = tradeoff(model.outcomes());
+    let Tradeoff { r0, r1 } = Tradeoff::of(model.outcomes());
     let mut chart = Chart::new(
         Axis::new(format!("expected {r0}")),
         Axis::new(format!("expected {r1}")),
@@ -129,7 +129,7 @@ fn frontier(model: &Model, values: &Values) -> Figure {
 }
 
 fn outcome(model: &Model, values: &Values, k: usize) -> Figure {
-    let Tradeoff { r0, r1 } = tradeoff(model.outcomes());
+    let Tradeoff { r0, r1 } = Tradeoff::of(model.outcomes());
     let measure = [r0, r1][k];
     let mut chart = Chart::new(delta_axis(model), Axis::new(format!("expected {measure}")));
     let points = || {

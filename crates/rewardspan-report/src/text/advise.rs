@@ -6,7 +6,6 @@ use mdp_core::Range;
 use pwl_fqi::{Advice, Contrast, PatientAdvice};
 
 use super::Summary;
-use super::fit::tradeoff;
 use crate::wording::{Tradeoff, count, list, list_some, significant, thousands};
 
 /// Answers past this many are for a program to read.
@@ -17,7 +16,7 @@ const MOST_REASONS: usize = 10;
 pub fn advise(advice: &Advice) -> Summary {
     let mut summary = advice_overview(advice);
     for answer in advice.patients().take(MOST_SPELT_OUT) {
-        summary.append(spell_out(&answer, tradeoff(&advice.outcomes)));
+        summary.append(spell_out(&answer, Tradeoff::of(&advice.outcomes)));
     }
     if let Some(more @ 1..) = advice.answer_count().checked_sub(MOST_SPELT_OUT) {
         summary.caution(format!(
@@ -30,7 +29,7 @@ pub fn advise(advice: &Advice) -> Summary {
 
 /// How many answers there are, how far to trust them, and who was skipped.
 pub fn advice_overview(advice: &Advice) -> Summary {
-    let (mut summary, tradeoff) = (Summary::default(), tradeoff(&advice.outcomes));
+    let (mut summary, tradeoff) = (Summary::default(), Tradeoff::of(&advice.outcomes));
     let Tradeoff { r0, r1 } = tradeoff;
     summary.verdict(format!(
         "Advice on {}, from {r0} at δ = 0 to {r1} at δ = 1.",

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use mdp_core::{Delta, Range};
+use pwl_fqi::Outcome;
 
 use super::significant;
 
@@ -67,6 +68,15 @@ impl<'a> Tradeoff<'a> {
     /// Takes two names, or two [`Measure`]s.
     pub fn new(r0: impl Into<Measure<'a>>, r1: impl Into<Measure<'a>>) -> Self {
         let (r0, r1) = (r0.into(), r1.into());
+        Self { r0, r1 }
+    }
+
+    /// A trial's two outcomes.
+    pub(crate) fn of(outcomes: &'a [Outcome; 2]) -> Self {
+        let [r0, r1] = outcomes.each_ref().map(|outcome| Measure {
+            name: &outcome.name,
+            unit: outcome.unit.as_deref(),
+        });
         Self { r0, r1 }
     }
 

@@ -6,11 +6,10 @@ use serde_json::{Value, json};
 
 use super::abridge::{Knots, Replicates};
 use crate::plot::Ink;
-use crate::text::fit::tradeoff;
 use crate::wording::{Measure, Tradeoff};
 
 pub(super) fn json(model: &Model, knots: &Knots, replicates: &Replicates) -> String {
-    let Tradeoff { r0, r1 } = tradeoff(model.outcomes());
+    let Tradeoff { r0, r1 } = Tradeoff::of(model.outcomes());
     let words = |m: Measure| json!({ "name": m.name, "one": m.one(), "many": m.many() });
     let stages = knots.curves.iter().enumerate();
     let contents = json!({

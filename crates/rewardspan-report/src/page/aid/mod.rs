@@ -11,7 +11,6 @@ use self::abridge::{Knots, Replicates};
 use super::Page;
 use crate::plot::{Drawing, Figure};
 use crate::text::Summary;
-use crate::text::fit::tradeoff;
 use crate::wording::{Tradeoff, count, harmless, significant, thousands};
 
 const STYLE: &str = include_str!("../../../assets/aid/aid.css");
@@ -131,7 +130,7 @@ fn blank(title: &str, reading: &str) -> Figure {
 }
 
 fn body(model: &Model, has_intervals: bool) -> Markup {
-    let Tradeoff { r0, r1 } = tradeoff(model.outcomes());
+    let Tradeoff { r0, r1 } = Tradeoff::of(model.outcomes());
     let [stripes, bands] = if has_intervals {
         [
             " Stripes mark where the data cannot decide.",

@@ -13,6 +13,8 @@ use crate::wording::{count, list_some, percent, significant};
 
 /// How many conflicts a terminal shows.
 const CONFLICTS_SHOWN: usize = 8;
+/// How many states of a trap, or dead ends, it names.
+const STATES_SHOWN: usize = 8;
 
 /// The answer in a sentence, then the assumptions, each design's figures and the conflicts.
 pub fn audit(audit: &Audit) -> Summary {
@@ -30,7 +32,7 @@ pub(super) fn findings(audit: &Audit) -> Summary {
         .append(discounts(&audit.by_gamma))
         .append(pairs(audit))
         .append(conflicts(audit, CONFLICTS_SHOWN))
-        .append(dead_ends(audit));
+        .append(dead_ends(audit, STATES_SHOWN));
     summary
 }
 
@@ -58,7 +60,7 @@ pub(crate) fn assumptions(audit: &Audit) -> Summary {
             };
             Some(format!(
                 "A policy can stay forever in a trap: {states} {}",
-                list_some(&found.trap, 8)
+                list_some(&found.trap, STATES_SHOWN)
             ))
         }
     };
@@ -79,10 +81,11 @@ pub(crate) fn assumptions(audit: &Audit) -> Summary {
     summary
 }
 
-fn dead_ends(audit: &Audit) -> Summary {
+/// The dead ends, if there are any, with the names of the first `most`.
+pub(crate) fn dead_ends(audit: &Audit, most: usize) -> Summary {
     let mut summary = Summary::default();
     if audit.dead_ends > 0 {
-        let shown = &audit.dead_end_states[..audit.dead_end_states.len().min(8)];
+        let shown = &audit.dead_end_states[..audit.dead_end_states.len().min(most)];
         let rest = if audit.dead_ends > shown.len() {
             ", among others"
         } else {

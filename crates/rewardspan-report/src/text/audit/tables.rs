@@ -8,6 +8,33 @@ use crate::wording::{count, significant, thousands};
 
 /// Each design's figures from the start, and those of a given policy and of a `baseline`.
 pub(crate) fn designs(audit: &Audit, baseline: Option<&PolicyAudit>) -> Summary {
+    let horizon = audit
+        .horizon
+        .map(|horizon| format!(", within {}", count(horizon.get(), "step")))
+        .unwrap_or_default();
+    let bound = audit
+        .designs
+        .iter()
+        .map(|design| design.error_bound)
+        .fold(0.0, f64::max);
+    let mut summary = Summary::default();
+    // Rounding to one digit may go down by a third, and a bound must not.
+    let note = format!(
+        "{} Values are proved to within {}.",
+        start(&audit.start, audit.states),
+        significant(1.5 * bound, 1)
+    );
+    summary
+        .heading(format!("Designs at γ = {}{horizon}", audit.gamma))
+        .table(designs_table(audit, baseline))
+        .paragraph(note);
+    if let Some(policy) = &audit.policy {
+        summary.paragraph(policy_values(policy));
+    }
+    summary
+}
+
+fn designs_table(audit: &Audit, baseline: Option<&PolicyAudit>) -> Table {
     let steps = |steps: Option<f64>| steps.map_or("∞".into(), |steps| significant(steps, 4));
     let mut table = Table::new([
         "design",
@@ -48,40 +75,21 @@ pub(crate) fn designs(audit: &Audit, baseline: Option<&PolicyAudit>) -> Summary 
             steps(policy.expected_steps),
         ]);
     }
-    let horizon = audit
-        .horizon
-        .map(|horizon| format!(", within {}", count(horizon.get(), "step")))
-        .unwrap_or_default();
-    let bound = audit
-        .designs
+    table
+}
+
+fn policy_values(policy: &PolicyAudit) -> String {
+    let values = policy
+        .values
         .iter()
-        .map(|design| design.error_bound)
-        .fold(0.0, f64::max);
-    let mut summary = Summary::default();
-    // Rounding to one digit may go down by a third, and a bound must not.
-    let note = format!(
-        "{} Values are proved to within {}.",
-        start(&audit.start, audit.states),
-        significant(1.5 * bound, 1)
-    );
-    summary
-        .heading(format!("Designs at γ = {}{horizon}", audit.gamma))
-        .table(table)
-        .paragraph(note);
-    if let Some(policy) = &audit.policy {
-        let values = policy
-            .values
-            .iter()
-            .map(|(name, value)| format!("{} {}", design_name(name), significant(*value, 6)));
-        let [sum, difference] =
-            [policy.gaps.sum_gap, policy.gaps.difference_gap].map(|gap| significant(gap, 3));
-        summary.paragraph(format!(
-            "The values of policy {} are: {}. Over all states, V₊ + V₋ is off V± by at most {sum}, and V₊ − V₋ is off 1 by at most {difference}.",
-            policy.name,
-            values.collect::<Vec<_>>().join(", ")
-        ));
-    }
-    summary
+        .map(|(name, value)| format!("{} {}", design_name(name), significant(*value, 6)));
+    let [sum, difference] =
+        [policy.gaps.sum_gap, policy.gaps.difference_gap].map(|gap| significant(gap, 3));
+    format!(
+        "The values of policy {} are: {}. Over all states, V₊ + V₋ is off V± by at most {sum}, and V₊ − V₋ is off 1 by at most {difference}.",
+        policy.name,
+        values.collect::<Vec<_>>().join(", ")
+    )
 }
 
 /// Each design's survival against γ.

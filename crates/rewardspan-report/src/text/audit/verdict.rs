@@ -6,61 +6,58 @@ use super::{chance, design_name};
 use crate::wording::{count, fixed, list, thousands};
 
 pub(crate) fn verdict(audit: &Audit) -> String {
-    let (failures, best) = (failures(&audit.assumptions), chance(audit.best_p_survival));
-    let cause = |expected: &str, unexpected: &str| match &failures {
-        Some(failures) => format!("{unexpected} {failures}"),
-        None => format!("{expected} all three assumptions hold"),
-    };
     let answer = if audit.agree {
-        let (survival, cost) = (
-            audit.designs[0].p_survival,
-            audit.best_p_survival - audit.designs[0].p_survival,
-        );
-        let against = if cost > SAME_SURVIVAL {
-            format!("{} below the best possible {best}", points(cost))
-        } else {
-            "the best possible".into()
-        };
-        format!(
-            "The designs agree, {}: each gives {} survival, {against}.",
-            cause("as they must when", "although"),
-            chance(survival)
-        )
+        agreement(audit)
     } else {
-        let cost = |design: &DesignAudit| match audit.best_p_survival - design.p_survival {
-            ..=SAME_SURVIVAL => format!("{} nothing", design_name(&design.name)),
-            cost => format!("{} {}", design_name(&design.name), points(cost)),
-        };
-        let mut costs: Vec<String> = audit.designs.iter().map(cost).collect();
-        costs[0] = costs[0].replacen(' ', " costs ", 1);
-        format!(
-            "{}, {}: of the best possible {best} survival, {}.",
-            extent(audit),
-            cause("although", "as"),
-            list(costs, "and")
-        )
+        disagreement(audit)
     };
-    let fragile = audit
-        .designs
-        .iter()
-        .filter(|design| design.p_survival_worst_tie < design.p_survival - SAME_SURVIVAL);
-    let falls: Vec<String> = fragile
-        .map(|design| {
-            format!(
-                "{} under {}",
-                chance(design.p_survival_worst_tie),
-                design_name(&design.name)
-            )
-        })
-        .collect();
-    if falls.is_empty() {
-        answer
-    } else {
-        format!(
-            "{answer} With the worst tie-break, survival falls to {}.",
-            list(falls, "and")
-        )
-    }
+    answer + &worst_ties(audit).unwrap_or_default()
+}
+
+fn agreement(audit: &Audit) -> String {
+    let cause = match failures(&audit.assumptions) {
+        Some(failures) => format!("although {failures}"),
+        None => "as they must when all three assumptions hold".into(),
+    };
+    let (survival, best) = (audit.designs[0].p_survival, audit.best_p_survival);
+    let against = match best - survival {
+        ..=SAME_SURVIVAL => "the best possible".into(),
+        cost => format!("{} below the best possible {}", points(cost), chance(best)),
+    };
+    let survival = chance(survival);
+    format!("The designs agree, {cause}: each gives {survival} survival, {against}.")
+}
+
+fn disagreement(audit: &Audit) -> String {
+    let cause = match failures(&audit.assumptions) {
+        Some(failures) => format!("as {failures}"),
+        None => "although all three assumptions hold".into(),
+    };
+    let cost = |(i, design): (usize, &DesignAudit)| {
+        let cost = match audit.best_p_survival - design.p_survival {
+            ..=SAME_SURVIVAL => "nothing".into(),
+            cost => points(cost),
+        };
+        let verb = if i == 0 { " costs" } else { "" };
+        format!("{}{verb} {cost}", design_name(&design.name))
+    };
+    format!(
+        "{}, {cause}: of the best possible {} survival, {}.",
+        extent(audit),
+        chance(audit.best_p_survival),
+        list(audit.designs.iter().enumerate().map(cost), "and")
+    )
+}
+
+/// A further sentence, if some design's survival depends on how its ties are broken.
+fn worst_ties(audit: &Audit) -> Option<String> {
+    let fall = |design: &DesignAudit| {
+        let worst = design.p_survival_worst_tie;
+        (worst < design.p_survival - SAME_SURVIVAL)
+            .then(|| format!("{} under {}", chance(worst), design_name(&design.name)))
+    };
+    let falls = list(audit.designs.iter().filter_map(fall), "and");
+    (!falls.is_empty()).then(|| format!(" With the worst tie-break, survival falls to {falls}."))
 }
 
 fn extent(audit: &Audit) -> String {

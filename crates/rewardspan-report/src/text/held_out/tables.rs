@@ -1,146 +1,11 @@
-//! The audit of a patient log, which leads with what should hold on new patients.
+//! The tables of a log's audit.
 
-use episode_logs::{
-    CLINICIANS, Difference, FOLDS, HeldOut, Recurrence, STABLE_SHARE, Stability, Survival,
-    Validation,
-};
+use episode_logs::{CLINICIANS, FOLDS, HeldOut, Recurrence, STABLE_SHARE, Stability};
 use sparse_rewards::Audit;
 
-use super::audit::{design_name, findings, verdict as model_verdict};
-use super::log::coverage;
-use super::{Summary, Table};
+use crate::text::audit::design_name;
+use crate::text::{Summary, Table};
 use crate::wording::{count, fixed, list, percent, signed, thousands};
-
-/// How many stable conflicts a terminal shows.
-const STABLE_SHOWN: usize = 8;
-
-/// Held-out survival first, then the audit of the estimated model and what it rests on.
-pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
-    let mut summary = Summary::default();
-    summary
-        .verdict(verdict(&found.held_out))
-        .append(survival(audit, &found.held_out))
-        .append(differences(&found.held_out))
-        .append(stability(&found.stability, STABLE_SHOWN))
-        .heading("In the estimated model")
-        .caution(OPTIMISTIC)
-        .paragraph(model_verdict(audit))
-        .append(findings(audit))
-        .append(coverage(&found.coverage));
-    summary
-}
-
-pub(crate) const OPTIMISTIC: &str = "The figures from here on are in-sample, and optimistic: each policy is scored on the model that it was learned from.";
-
-pub(crate) fn verdict(held_out: &HeldOut) -> String {
-    let shown = |survival: &Survival| survival.p_survival.map(|chance| percent(chance, 1));
-    let designs = held_out.designs.iter();
-    let figures: Vec<String> = designs
-        .clone()
-        .filter_map(|d| {
-            Some(format!(
-                "{} under {}",
-                shown(&d.survival)?,
-                design_name(&d.name)
-            ))
-        })
-        .collect();
-    if figures.is_empty() {
-        let reason = designs
-            .flat_map(|design| design.survival.withheld.as_deref())
-            .next();
-        return format!(
-            "Held-out survival is withheld, because {}.",
-            reason.unwrap_or_default()
-        );
-    }
-    let beside =
-        shown(&held_out.clinicians).map(|chance| format!(", beside {chance} under the clinicians"));
-    let mut sentences = vec![format!(
-        "On held-out stays, survival is {}{}.",
-        list(figures, "and"),
-        beside.unwrap_or_default()
-    )];
-    let (against_clinicians, among_designs): (Vec<_>, Vec<_>) = held_out
-        .differences
-        .iter()
-        .partition(|difference| difference.policies[1] == CLINICIANS);
-    sentences.extend(compare_with_clinicians(&against_clinicians));
-    sentences.extend(compare_designs(&among_designs));
-    sentences.join(" ")
-}
-
-fn compare_with_clinicians(differences: &[&Difference]) -> Vec<String> {
-    let sign = |difference: &Difference| {
-        if difference.distinguishable {
-            difference.estimate.signum()
-        } else {
-            0.0
-        }
-    };
-    let phrases = [
-        (
-            1.0,
-            "Survival is higher than the clinicians' under",
-            "every design",
-        ),
-        (
-            -1.0,
-            "Survival is lower than the clinicians' under",
-            "every design",
-        ),
-        (
-            0.0,
-            "The data cannot tell the clinicians apart from",
-            "any design",
-        ),
-    ];
-    let sentence = |(wanted, opening, all): (f64, &str, &str)| {
-        let names: Vec<String> = differences
-            .iter()
-            .filter(|d| sign(d) == wanted)
-            .map(|d| design_name(&d.policies[0]))
-            .collect();
-        match names.len() {
-            0 => None,
-            n if n > 2 && n == differences.len() => Some(format!("{opening} {all}.")),
-            _ => Some(format!(
-                "{opening} {}.",
-                list(names, if wanted == 0.0 { "or" } else { "and" })
-            )),
-        }
-    };
-    phrases.into_iter().filter_map(sentence).collect()
-}
-
-fn compare_designs(differences: &[&Difference]) -> Option<String> {
-    let lead = |difference: &&Difference| {
-        let [first, second] = difference.policies.each_ref().map(|name| design_name(name));
-        let (ahead, behind) = if difference.estimate > 0.0 {
-            (first, second)
-        } else {
-            (second, first)
-        };
-        format!("{ahead} is ahead of {behind}")
-    };
-    let leads: Vec<String> = differences
-        .iter()
-        .filter(|difference| difference.distinguishable)
-        .map(lead)
-        .collect();
-    match (leads.len(), differences.len()) {
-        (_, 0) => None,
-        (0, _) => Some("The data cannot tell the designs apart.".to_owned()),
-        (clear, all) => {
-            let rest = if clear < all {
-                "; the data cannot tell the rest apart"
-            } else {
-                ""
-            };
-            Some(format!("Among the designs, {}{rest}.", list(leads, "and")))
-        }
-    }
-}
 
 pub(crate) fn survival(audit: &Audit, held_out: &HeldOut) -> Summary {
     let mut table = Table::new([
@@ -286,7 +151,8 @@ pub(crate) fn stability(stability: &Stability, most: usize) -> Summary {
     summary
 }
 
-fn both(designs: &[String; 2], between: &str) -> String {
+/// Two policies' names, as a sentence has them.
+pub(crate) fn both(designs: &[String; 2], between: &str) -> String {
     designs
         .each_ref()
         .map(|name| design_name(name))

@@ -1,0 +1,74 @@
+//! The summary of a fit.
+
+mod models;
+mod patients;
+mod policies;
+
+use pwl_fqi::Analysis;
+
+pub(crate) use models::{coefficients, models};
+pub(crate) use patients::{early_ends, flow, weights};
+use policies::shares;
+pub(crate) use policies::values;
+
+use super::Summary;
+use crate::wording::{Tradeoff, count, percent, thousands};
+
+const MOST_LISTED: usize = 8;
+
+/// What `fit` prints.
+pub fn fit(analysis: &Analysis) -> Summary {
+    let mut summary = verdict(analysis);
+    for section in [
+        flow,
+        early_ends,
+        weights,
+        models,
+        shares,
+        coefficients,
+        values,
+        intervals,
+    ] {
+        summary.append(section(analysis));
+    }
+    summary
+}
+
+pub(crate) fn verdict(analysis: &Analysis) -> Summary {
+    let Tradeoff { r0, r1 } = Tradeoff::of(&analysis.outcomes);
+    let patients = match analysis.enrolled {
+        all if all == analysis.patients => count(all, "patient"),
+        all => format!(
+            "{} of {}",
+            thousands(analysis.patients),
+            count(all, "patient")
+        ),
+    };
+    let stages = count(analysis.stages.len(), "stage");
+    let mut summary = Summary::default();
+    summary.verdict(format!(
+        "Fitted {stages} to {patients}, for every trade-off from {r0} at δ = 0 to {r1} at δ = 1."
+    ));
+    summary
+}
+
+pub(crate) fn intervals(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    let Some(how) = &analysis.bootstrap else {
+        return summary;
+    };
+    let mut text = format!(
+        "{} of {}, with seed {}.",
+        count(how.replicates, "replicate"),
+        count(how.patients, "patient"),
+        how.seed
+    );
+    if how.resampled < how.patients {
+        let (resampled, ties) = (thousands(how.resampled), percent(how.near_ties, 0));
+        text += &format!(
+            " Before the last stage they resample {resampled}, because up to {ties} of later decisions are near a tie."
+        );
+    }
+    summary.heading("Bootstrap").paragraph(text);
+    summary
+}

@@ -1,0 +1,122 @@
+//! Each stage's regression: its arms, its features and its coefficients.
+
+use pwl_fqi::{Analysis, FeatureSummary, StageSummary};
+
+use super::MOST_LISTED;
+use crate::text::{Summary, Table};
+use crate::wording::{Tradeoff, count, list, list_some, significant, thousands};
+
+/// Each stage's arms, features and knots, and what could not be estimated.
+pub(crate) fn models(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    summary.heading("Models");
+    for stage in &analysis.stages {
+        let arms = list(
+            stage
+                .arms
+                .iter()
+                .map(|arm| format!("{} ({})", arm.action, thousands(arm.patients))),
+            "and",
+        );
+        let features = if stage.features.is_empty() {
+            "none".to_owned()
+        } else {
+            list(stage.features.iter().map(feature), "and")
+        };
+        summary.bullet(format!(
+            "Stage {}: {}. Arms: {arms}. Features: {features}.",
+            stage.stage,
+            count(stage.knots, "knot")
+        ));
+    }
+    for stage in &analysis.stages {
+        summary.append(degeneracies(stage));
+    }
+    summary
+}
+
+fn feature(feature: &FeatureSummary) -> String {
+    match feature.range {
+        Some(_) => format!("{} ({})", feature.name, feature.kind),
+        None => format!(
+            "{} ({}: {})",
+            feature.name,
+            feature.kind,
+            list_some(&feature.levels, MOST_LISTED)
+        ),
+    }
+}
+
+fn degeneracies(stage: &StageSummary) -> Summary {
+    let (mut summary, number) = (Summary::default(), stage.stage);
+    let (mut unseen, mut redundant) = (Vec::new(), Vec::new());
+    for column in &stage.dropped {
+        let arm = stage
+            .arms
+            .iter()
+            .find(|arm| Some(&arm.action) == column.action.as_ref());
+        match (arm, &column.state) {
+            (Some(arm), Some(state)) => unseen.push(format!("{} in state {state}", arm.action)),
+            (Some(arm), None) if arm.patients == 0 => unseen.push(arm.action.clone()),
+            (Some(arm), None) => redundant.push(format!("{} in arm {}", column.term, arm.action)),
+            (None, _) => redundant.push(column.term.clone()),
+        }
+    }
+    unseen.dedup();
+    if !unseen.is_empty() {
+        summary.paragraph(format!(
+            "At stage {number}, no analysed patient received {}.",
+            list_some(unseen, MOST_LISTED)
+        ));
+    }
+    if !redundant.is_empty() {
+        let columns = list_some(redundant, 2 * MOST_LISTED);
+        summary.paragraph(format!("Dropped at stage {number}, as constant, collinear or past the number of patients: {columns}. No reported Q depends on that choice."));
+    }
+    if stage.not_estimable > 0 {
+        let arms = stage.arms.iter().filter(|arm| arm.not_estimable > 0);
+        let arms = list(
+            arms.map(|arm| format!("{} for {}", arm.action, thousands(arm.not_estimable))),
+            "and",
+        );
+        let patients = count(stage.not_estimable, "patient");
+        summary.caution(format!("At stage {number}, some arm's Q is not estimable for {patients}, and is left out of their maximum: {arms}."));
+    }
+    summary
+}
+
+pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    let Some(delta) = analysis.delta else {
+        return summary;
+    };
+    summary.heading(format!(
+        "Coefficients at δ = {}, where {}",
+        delta.get(),
+        Tradeoff::of(&analysis.outcomes).worth(delta)
+    ));
+    for stage in &analysis.stages {
+        let arms = stage.arms.iter().map(|arm| arm.action.clone());
+        let mut table = Table::new(std::iter::once(format!("stage {}", stage.stage)).chain(arms));
+        let terms = &analysis.model.stages()[stage.stage - 1]
+            .encoding()
+            .regressors;
+        for stratum in stage.coefficients.chunks(stage.arms.len() * terms.len()) {
+            for (j, term) in terms.iter().enumerate() {
+                let name = if term.shared {
+                    format!("{} (shared)", term.name)
+                } else {
+                    term.name.clone()
+                };
+                let values = stratum[j..].iter().step_by(terms.len());
+                let cells = values.map(|cell| {
+                    cell.value
+                        .map_or("dropped".to_owned(), |value| significant(value, 4))
+                });
+                table.row(std::iter::once(stratum[j].state.clone().unwrap_or(name)).chain(cells));
+            }
+        }
+        summary.table(table);
+    }
+    summary
+}

@@ -1,0 +1,102 @@
+//! Who was analysed, who ended early, and how those who were lost are made up for.
+
+use pwl_fqi::{Analysis, Hurdle, LeftOut, Missing, StageSummary};
+
+use super::MOST_LISTED;
+use crate::text::{Summary, Table};
+use crate::wording::{fixed, list, list_some, percent, thousands};
+
+/// Who was used at each stage, and who was left out and why.
+pub(crate) fn flow(analysis: &Analysis) -> Summary {
+    let stages = &analysis.stages;
+    let titles = stages.iter().map(|stage| format!("stage {}", stage.stage));
+    let mut table = Table::new(std::iter::once("patients".to_owned()).chain(titles));
+    let mut row = |label: &str, counts: Vec<usize>| {
+        if counts.iter().any(|&count| count > 0) {
+            table.row(std::iter::once(label.to_owned()).chain(counts.into_iter().map(thousands)));
+        }
+    };
+    let left_out =
+        |why: fn(&LeftOut) -> usize| stages.iter().map(|stage| why(&stage.left_out)).collect();
+    row("used", stages.iter().map(|stage| stage.patients).collect());
+    row("do not face the decision", left_out(|out| out.not_facing));
+    row("finished before it", left_out(|out| out.finished));
+    row(
+        "dropped out just before it",
+        left_out(|out| out.dropped_out),
+    );
+    row("have an empty cell there", left_out(|out| out.incomplete));
+    row("lost at another stage", left_out(|out| out.lost_elsewhere));
+    let mut summary = Summary::default();
+    summary.heading("Who was analysed").table(table);
+    if !analysis.empty_cells.is_empty() {
+        let cells = analysis.empty_cells.iter().map(|cells| {
+            format!(
+                "{} in {} at stage {}",
+                thousands(cells.patients),
+                cells.column,
+                cells.stage
+            )
+        });
+        summary.paragraph(format!("Empty cells: {}.", list_some(cells, MOST_LISTED)));
+    }
+    let is_lost = |stage: &StageSummary| stage.left_out.dropped_out + stage.left_out.incomplete > 0;
+    if analysis.missing == Some(Missing::Drop) && stages.iter().any(is_lost) {
+        summary.caution("Lost patients were left out of every stage. That biases Q if being lost depends on how a patient fared; --missing weight corrects for what was observed.");
+    }
+    summary
+}
+
+pub(crate) fn early_ends(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    let ending = |stage: &&StageSummary| stage.arms.iter().any(|arm| arm.finished_early > 0);
+    let stages: Vec<&StageSummary> = analysis.stages.iter().filter(ending).collect();
+    if !stages.is_empty() {
+        summary.caution("Patients who finish early get a further reward of 0, so the advice depends on where each reward has its zero.");
+    }
+    for stage in stages {
+        let treated = stage.arms.iter().filter(|arm| arm.patients > 0);
+        let shares = treated.map(|arm| {
+            format!(
+                "{} of arm {}",
+                percent(arm.finished_early as f64 / arm.patients as f64, 1),
+                arm.action
+            )
+        });
+        summary.bullet(format!(
+            "After stage {}, {} end early.",
+            stage.stage,
+            list(shares, "and")
+        ));
+    }
+    summary
+}
+
+pub(crate) fn weights(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    let Some(weights) = &analysis.weights else {
+        return summary;
+    };
+    let [min, max] = [weights.min, weights.max].map(|weight| fixed(weight, 2));
+    let effective = thousands(weights.effective_patients.round() as usize);
+    summary.paragraph(format!("Weights for being observed range from {min} to {max}, and leave the precision of {effective} patients."));
+    for model in &weights.models {
+        let when = match model.hurdle {
+            Hurdle::Condition => "before it is known who faces",
+            Hurdle::Treatment => "before treatment at",
+            Hurdle::Rewards => "after treatment at",
+            Hurdle::Otherwise => "while skipping",
+        };
+        let given = if model.given.is_empty() {
+            "no column".to_owned()
+        } else {
+            list(&model.given, "and")
+        };
+        let (lost, at_risk) = (thousands(model.lost), thousands(model.at_risk));
+        summary.bullet(format!(
+            "Lost {when} stage {}: {lost} of {at_risk}, modelled on {given}.",
+            model.stage
+        ));
+    }
+    summary
+}
