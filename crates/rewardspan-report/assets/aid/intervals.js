@@ -11,7 +11,7 @@ const UNDECIDED_STEPS = 50;
  * @returns {Interval | undefined}
  */
 export function intervalsOf({ stage, stratum, x, q }) {
-  if (stage.drawn === 0) return undefined;
+  if (stratum.replicates.length === 0) return undefined;
   const grid = stage.grid.map(pointOf);
   const replicates = stratum.replicates.map(({ errors, blind }) => ({
     blind,
@@ -19,7 +19,7 @@ export function intervalsOf({ stage, stratum, x, q }) {
   }));
   return (a, b, point) => {
     const usable = replicates.filter(({ blind }) => isDetermined(stage, blind, x, a, b));
-    if (usable.length < ENOUGH * stage.drawn) return undefined;
+    if (usable.length < ENOUGH * replicates.length) return undefined;
     const gap = (/** @type {Curves} */ curves) =>
       valueAt(curves, a, point) - valueAt(curves, b, point);
     const [upper, lower] = tails(Float64Array.from(usable, ({ errors }) => gap(errors)));

@@ -32,8 +32,6 @@ interface Stage {
   strata: Stratum[];
   /** The δ at which replicates are stored. */
   grid: number[];
-  /** The replicates that were drawn, counting any that could not be fitted. */
-  drawn: number;
 }
 
 interface OneOf {

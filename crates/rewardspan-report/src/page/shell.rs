@@ -56,7 +56,7 @@ impl Page {
     }
 
     /// Adds a paragraph that warns against a misreading.
-    pub fn caution(&mut self, text: impl Into<String>) -> &mut Self {
+    pub(crate) fn caution(&mut self, text: impl Into<String>) -> &mut Self {
         self.add(Block::Caution(text.into()))
     }
 

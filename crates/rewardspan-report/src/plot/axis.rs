@@ -26,7 +26,7 @@ impl Axis {
     }
 
     /// An axis of shares from 0 to 1, labelled as percentages.
-    pub fn percent(title: impl Into<String>) -> Self {
+    pub(crate) fn percent(title: impl Into<String>) -> Self {
         Self {
             is_percent: true,
             ..Self::new(title)
@@ -40,7 +40,7 @@ impl Axis {
     }
 
     /// Fixes the ends.
-    pub fn between(self, low: f64, high: f64) -> Self {
+    pub(crate) fn between(self, low: f64, high: f64) -> Self {
         let ends = Some((low, high));
         Self { ends, ..self }
     }

@@ -55,12 +55,12 @@ impl Bars {
     }
 
     /// Adds an entry to the key.
-    pub fn key(&mut self, name: &str, ink: Ink) {
+    pub(crate) fn key(&mut self, name: &str, ink: Ink) {
         self.legend.add_area(name, ink.tint);
     }
 
     /// Draws a vertical line at `x`.
-    pub fn rule_at(&mut self, x: f64) {
+    pub(crate) fn rule_at(&mut self, x: f64) {
         self.rule = Some(x);
     }
 
@@ -71,7 +71,7 @@ impl Bars {
     }
 
     /// Adds an estimate, with a line between the ends of its interval.
-    pub fn interval(&mut self, name: &str, ink: Ink, middle: f64, ends: [f64; 2]) {
+    pub(crate) fn interval(&mut self, name: &str, ink: Ink, middle: f64, ends: [f64; 2]) {
         let row = Row::Interval { ink, middle, ends };
         self.rows.push((name.to_owned(), row));
     }

@@ -61,7 +61,12 @@ impl Chart {
     }
 
     /// A few points, each with a marker.
-    pub fn markers(&mut self, name: &str, ink: Ink, points: impl IntoIterator<Item = Point>) {
+    pub(crate) fn markers(
+        &mut self,
+        name: &str,
+        ink: Ink,
+        points: impl IntoIterator<Item = Point>,
+    ) {
         self.legend.add(name, ink.marker((SAMPLE / 2.0, 0.0)));
         self.add(Mark::Markers, ink, points);
     }
@@ -75,7 +80,7 @@ impl Chart {
     }
 
     /// Any number of points, as small dots.
-    pub fn dots(&mut self, name: &str, ink: Ink, points: impl IntoIterator<Item = Point>) {
+    pub(crate) fn dots(&mut self, name: &str, ink: Ink, points: impl IntoIterator<Item = Point>) {
         self.legend.add(name, dots(ink, &[(SAMPLE / 2.0, 0.0)]));
         self.add(Mark::Dots, ink, points);
     }
@@ -88,13 +93,13 @@ impl Chart {
     }
 
     /// A shaded band, from each point's x and the lower and upper y there.
-    pub fn band(&mut self, ink: Ink, points: &[(f64, [f64; 2])]) {
+    pub(crate) fn band(&mut self, ink: Ink, points: &[(f64, [f64; 2])]) {
         let edge = |side: usize| points.iter().map(move |&(x, ends)| (x, ends[side]));
         self.add(Mark::Band, ink, edge(0).chain(edge(1).rev()));
     }
 
     /// A cross of error bars around `(x, y)`, reaching `dx` and `dy` to each side.
-    pub fn error_bars(&mut self, ink: Ink, (x, y): Point, (dx, dy): Point) {
+    pub(crate) fn error_bars(&mut self, ink: Ink, (x, y): Point, (dx, dy): Point) {
         let ends = [(x - dx, y), (x + dx, y), (x, y - dy), (x, y + dy)];
         self.add(Mark::Whiskers, ink, ends);
     }
@@ -106,13 +111,13 @@ impl Chart {
     }
 
     /// A vertical line at `x`.
-    pub fn upright(&mut self, name: &str, ink: Ink, x: f64) {
+    pub(crate) fn upright(&mut self, name: &str, ink: Ink, x: f64) {
         self.legend.add(name, line_sample(ink));
         self.add(Mark::Upright, ink, [(x, f64::NAN)]);
     }
 
     /// The reference line `y = x + offset`, over the x of the layers so far.
-    pub fn diagonal(&mut self, name: &str, offset: f64) {
+    pub(crate) fn diagonal(&mut self, name: &str, offset: f64) {
         let xs = || self.layers.iter().flat_map(|l| &l.points).map(|p| p.0);
         let ends = [xs().fold(f64::NAN, f64::min), xs().fold(f64::NAN, f64::max)];
         self.line(name, Ink::REFERENCE, ends.map(|x| (x, x + offset)));

@@ -9,7 +9,7 @@ use crate::wording::harmless;
 
 const GUTTER: f64 = 16.0;
 
-/// SVG elements that fill [`WIDTH`] by a height.
+/// SVG elements that fill the plots' common width by a height.
 #[derive(Debug, Clone)]
 pub struct Drawing {
     height: f64,

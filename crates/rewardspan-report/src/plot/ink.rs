@@ -44,7 +44,7 @@ pub struct Ink {
 
 impl Ink {
     /// For the one curve that a plot is about.
-    pub const MAIN: Self = Self {
+    pub(crate) const MAIN: Self = Self {
         colour: TEXT,
         dashes: DASHES[0],
         ..Self::REFERENCE

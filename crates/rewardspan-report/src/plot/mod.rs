@@ -19,7 +19,7 @@ pub use figure::{Drawing, Figure};
 pub use ink::Ink;
 
 /// The width of every plot, in pixels.
-pub const WIDTH: f64 = 440.0;
+const WIDTH: f64 = 440.0;
 
 /// A place in a plot's own units, or on the screen.
 pub type Point = (f64, f64);

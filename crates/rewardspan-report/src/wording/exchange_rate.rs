@@ -18,7 +18,7 @@ pub struct Measure<'a> {
 
 impl Measure<'_> {
     /// One unit: `one point of functioning`.
-    pub fn one(&self) -> String {
+    pub(crate) fn one(&self) -> String {
         let unit = self.unit.unwrap_or("units");
         // Short words are symbols, such as `ms`.
         let is_plural = unit.len() > 3 && unit.ends_with('s') && !unit.ends_with("ss");
@@ -27,7 +27,7 @@ impl Measure<'_> {
     }
 
     /// What follows any other number: `points of functioning`.
-    pub fn many(&self) -> String {
+    pub(crate) fn many(&self) -> String {
         format!("{} of {}", self.unit.unwrap_or("units"), self.name)
     }
 
@@ -95,7 +95,7 @@ impl<'a> Tradeoff<'a> {
     }
 
     /// What one δ means: `one point of functioning is worth 7 points of symptom relief`.
-    pub fn worth(&self, delta: Delta) -> String {
+    pub(crate) fn worth(&self, delta: Delta) -> String {
         match delta {
             Delta::ZERO => format!("only {} counts", self.r0.name),
             Delta::ONE => format!("only {} counts", self.r1.name),

@@ -5,5 +5,7 @@ mod number;
 mod phrase;
 
 pub use exchange_rate::{Measure, Tradeoff};
-pub use number::{fixed, percent, signed, significant, thousands};
-pub use phrase::{count, harmless, list, list_some};
+pub(crate) use number::signed;
+pub use number::{fixed, percent, significant, thousands};
+pub(crate) use phrase::list_some;
+pub use phrase::{count, harmless, list};

@@ -16,7 +16,7 @@ pub fn fixed(x: f64, decimals: usize) -> String {
 }
 
 /// A difference, with its sign unless it rounds to 0: `+0.007`, `-0.007`, `0.000`.
-pub fn signed(x: f64, decimals: usize) -> String {
+pub(crate) fn signed(x: f64, decimals: usize) -> String {
     let digits = fixed(x, decimals);
     if x > 0.0 && digits != fixed(0.0, decimals) {
         format!("+{digits}")

@@ -23,7 +23,7 @@ pub fn list(items: impl IntoIterator<Item: Display>, conjunction: &str) -> Strin
 }
 
 /// The first `most` items, and a count of the rest: `a, b and 98 more`.
-pub fn list_some(items: impl IntoIterator<Item: Display>, most: usize) -> String {
+pub(crate) fn list_some(items: impl IntoIterator<Item: Display>, most: usize) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<_> = items.by_ref().take(most).map(|i| i.to_string()).collect();
     match items.count() {

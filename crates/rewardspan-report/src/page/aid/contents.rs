@@ -49,7 +49,6 @@ fn stage(model: &Model, t: usize, curves: &[Curve], replicates: &Replicates) -> 
         "encoding": stage.encoding(),
         "strata": Vec::from_iter(curves.iter().enumerate().map(stratum)),
         "grid": grid,
-        "drawn": replicates.kept,
     })
 }
 
