@@ -32,7 +32,8 @@ pub struct LongTrial {
 }
 
 impl LongTrial {
-    /// The size that Lizotte, Bowling and Murphy report on.
+    /// The size that Lizotte, Bowling and Murphy report on. The effects are tuned so that it has
+    /// about as many knots as their trial.
     pub const POSTER: Self = Self {
         patients: 1290,
         stages: 3,

@@ -41,6 +41,17 @@ struct Profile {
     drug: bool,
 }
 
+/// One patient's cells. `earlier` and `later` are each stage's relief and sick days.
+struct Row {
+    age: f64,
+    sex: &'static str,
+    first: &'static str,
+    earlier: [f64; 2],
+    responder: bool,
+    second: &'static str,
+    later: [f64; 2],
+}
+
 /// Expected relief and sick days.
 type Means = [f64; 2];
 
@@ -163,36 +174,22 @@ impl Smart {
         Error::unless_chance("chance of dropout", self.dropout)?;
         check_size(self.patients, 3.0 * Self::COLUMNS.len() as f64)?;
         let draws = &mut Pcg64::seed_from_u64(seed);
-        let rows: Vec<_> = (0..self.patients).map(|_| self.patient(draws)).collect();
-        let mut patients = Patients::numbered(self.patients);
-        for (k, name) in ["sex", "first", "second"].into_iter().enumerate() {
-            patients = patients.with(
-                name,
-                rows.iter().map(|(words, _)| words[k]).collect::<Vec<_>>(),
-            );
-        }
-        for (k, name) in [
-            "age",
-            "relief1",
-            "sick_days1",
-            "responder",
-            "relief2",
-            "sick_days2",
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            patients = patients.with(
-                name,
-                rows.iter()
-                    .map(|(_, numbers)| numbers[k])
-                    .collect::<Vec<_>>(),
-            );
-        }
-        Ok(patients)
+        let rows: Vec<Row> = (0..self.patients).map(|_| self.patient(draws)).collect();
+        let words = |cell: fn(&Row) -> &'static str| rows.iter().map(cell).collect::<Vec<_>>();
+        let numbers = |cell: fn(&Row) -> f64| rows.iter().map(cell).collect::<Vec<_>>();
+        Ok(Patients::numbered(self.patients)
+            .with("age", numbers(|row| row.age))
+            .with("sex", words(|row| row.sex))
+            .with("first", words(|row| row.first))
+            .with("relief1", numbers(|row| row.earlier[0]))
+            .with("sick_days1", numbers(|row| row.earlier[1]))
+            .with("responder", numbers(|row| row.responder.into()))
+            .with("second", words(|row| row.second))
+            .with("relief2", numbers(|row| row.later[0]))
+            .with("sick_days2", numbers(|row| row.later[1])))
     }
 
-    fn patient(&self, draws: &mut Pcg64) -> ([&'static str; 3], [f64; 6]) {
+    fn patient(&self, draws: &mut Pcg64) -> Row {
         let observe = |draws: &mut Pcg64, means: Means| {
             [
                 measure(draws, means[0], 4.0, 1),
@@ -222,21 +219,14 @@ impl Smart {
             (false, true) => ("", [f64::NAN; 2]),
             (false, false) => (if augment { "augment" } else { "switch" }, later),
         };
-        let words = [
-            if profile.male { "M" } else { "F" },
-            if profile.drug { "drug" } else { "therapy" },
+        Row {
+            age: profile.age,
+            sex: if profile.male { "M" } else { "F" },
+            first: if profile.drug { "drug" } else { "therapy" },
+            earlier: [relief, sick_days],
+            responder,
             second,
-        ];
-        (
-            words,
-            [
-                profile.age,
-                relief,
-                sick_days,
-                f64::from(responder),
-                later[0],
-                later[1],
-            ],
-        )
+            later,
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! The models against the papers' figures and their own settings.
+
 use envs::{Cyclic, Dag, Error, LifeGate, PaperDraws, Terrain, Toggles};
 use mdp_core::Mdp;
 

@@ -61,7 +61,7 @@ fn weighting_recovers_the_true_q_under_dropout_and_dropping_does_not() {
 }
 
 #[test]
-fn a_trial_of_the_posters_size_has_about_its_3000_knots() {
+fn the_poster_sized_trial_stays_tuned_to_about_3000_knots() {
     let design = LongTrial::POSTER;
     let trial = Trial::new(design.plan(), design.generate(1).unwrap()).unwrap();
     let knots = trial.fit(&Progress::default()).unwrap().stages()[0].knot_count();
