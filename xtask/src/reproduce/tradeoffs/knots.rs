@@ -52,7 +52,7 @@ pub fn knots(discrete: &Fitted, regression: &Fitted) -> Finding {
         significant(regression.took.as_secs_f64() * 1e3, 2)
     ));
     finding.conclude(
-        Standing::ReproducedOnOurs,
+        Standing::NotTested,
         format!(
             "The simulated trial has {} knots at its first stage, far below the worst case. The \
              count depends on the data, and the simulation's effects were chosen to give one near \
