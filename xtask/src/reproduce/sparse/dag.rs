@@ -159,23 +159,13 @@ pub fn figure_6() -> Result<Finding> {
          even γ = 0.99 breaks the identity. The survival-only and death-only policies differ in 1, \
          1 and 3 states at γ = 0.9, 0.8 and 0.7.",
     );
-    let mut values = Table::new(["γ", "V₊", "V₋", "V±", "difference gap"]);
-    let mut counts = Table::new([
-        "γ",
-        "designs",
-        "conflicts",
-        "set differences",
-        "last action",
-    ]);
+    let mut table = Table::new(["γ", "V₊", "V₋", "V±", "difference gap"]);
+    let mut studies = Vec::new();
     let mut gap_before = 1e-3;
-    for (gamma, expected, expected_counts) in DISCOUNTED {
+    for (gamma, values, counts) in DISCOUNTED {
         let study = Study::new(paper_dag()?, "s0", &discounted(gamma)?)?;
         let setting = format!("γ = {gamma}: ");
-        Reference {
-            values: expected,
-            counts: expected_counts,
-        }
-        .check(&mut finding, &setting, &study);
+        Reference { values, counts }.check(&mut finding, &setting, &study);
         let gap = study.uniform.gaps.difference_gap;
         finding.holds(
             format!("{setting}the difference gap grows"),
@@ -190,17 +180,7 @@ pub fn figure_6() -> Result<Finding> {
         let what = format!("{setting}only actions that end the stay at once are on the line");
         finding.holds(what, only_exits_are_on_the_line(&study));
         let optimal = study.audit.designs.iter().map(|design| design.value);
-        values.row(row(gamma, optimal.chain([gap])));
-        for pair in PAIRS {
-            let names = pair.map(|design| study.audit.designs[design].name.as_str());
-            let (conflicts, sets, last) = study.counts(pair);
-            let cells = [conflicts, sets, last].map(|count| count.to_string());
-            counts.row(
-                [gamma.to_string(), names.join(", ")]
-                    .into_iter()
-                    .chain(cells),
-            );
-        }
+        table.row(row(gamma, optimal.chain([gap])));
         if gamma == 0.9 {
             finding.near(
                 "γ = 0.9: uniform V₊(s0)",
@@ -213,15 +193,16 @@ pub fn figure_6() -> Result<Finding> {
                 .figures
                 .extend(study.figures(&format!(", γ = {gamma}")));
         }
+        studies.push(study);
     }
     finding.table(
         "The optimal values at s0, and the uniform policy's gap:",
-        values,
+        table,
     );
     finding.table(
         "States where two designs share no optimal action (conflicts), where their sets of optimal \
          actions are not equal, and where the last action of the set differs:",
-        counts,
+        counts_table(&studies),
     );
     Ok(finding.conclude(
         Standing::Differs,
@@ -229,6 +210,26 @@ pub fn figure_6() -> Result<Finding> {
          last optimal action, which also counts states where a design is tied. The designs truly \
          conflict in 0, 0 and 2 states.",
     ))
+}
+
+fn counts_table(studies: &[Study]) -> Table {
+    let mut table = Table::new([
+        "γ",
+        "designs",
+        "conflicts",
+        "set differences",
+        "last action",
+    ]);
+    for study in studies {
+        for pair in PAIRS {
+            let names = pair.map(|design| study.audit.designs[design].name.as_str());
+            let (conflicts, sets, last) = study.counts(pair);
+            let cells = [conflicts, sets, last].map(|count| count.to_string());
+            let setting = [study.audit.gamma.to_string(), names.join(", ")];
+            table.row(setting.into_iter().chain(cells));
+        }
+    }
+    table
 }
 
 fn only_exits_are_on_the_line(study: &Study) -> bool {

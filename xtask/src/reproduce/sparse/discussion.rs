@@ -1,15 +1,15 @@
-//! The claims of Section 5 and the designs of Table 2, each as an experiment.
+//! The claims of Section 5, each as an experiment.
 
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use envs::{Cyclic, Toggles};
 use mdp_core::{Chain, Discount, Mdp, Outcome, Policy, Progress, Reward, StateId};
-use rewardspan_report::plot::{Axis, Chart, Ink};
+use rewardspan_report::plot::{Axis, Chart, Figure, Ink, Point};
 use rewardspan_report::text::Table;
 use sparse_rewards::{Design, IdentityGaps, Settings};
 
-use super::study::{DEATH, MIXED, SURVIVAL, Study, discounted, paper_dag, row};
+use super::study::{DEATH, SURVIVAL, Study, discounted, paper_dag, row};
 use crate::reproduce::{Finding, Standing};
 
 pub fn chances() -> Result<Finding> {
@@ -81,16 +81,10 @@ pub fn episode_cap() -> Result<Finding> {
             .apply(cyclic.generate(1)?)?;
             let uniform = Study::new(mdp, "s0", &settings)?.uniform;
             let difference = uniform.values[SURVIVAL].1 - uniform.values[DEATH].1;
-            // V₊ − V₋ is the chance of ending within the cap, which is a geometric sum.
-            let (ends, goes_on) = (
-                (1.0 - trap_chance) * exit_chance,
-                (1.0 - trap_chance) * (1.0 - exit_chance),
-            );
-            let expected = ends * (1.0 - goes_on.powi(cap as i32)) / (1.0 - goes_on);
             finding.near(
                 format!("cap {cap}, trap chance {trap_chance}: V₊ − V₋"),
                 difference,
-                expected,
+                chance_of_ending(cap, exit_chance, trap_chance),
             );
             curve.push((cap as f64, difference));
             differences.push(difference);
@@ -106,19 +100,29 @@ pub fn episode_cap() -> Result<Finding> {
         "V₊ − V₋ under the uniform policy, in a random model where 10% of steps end the stay:",
         table,
     );
-    let mut chart = Chart::new(Axis::new("most steps in a stay"), Axis::new("V₊ − V₋"));
-    chart.marked_line("cycles can be left", Ink::nth(0), &curves[0]);
-    chart.marked_line("5% fall into a trap", Ink::nth(1), &curves[1]);
-    chart.level("the identity", Ink::REFERENCE, 1.0);
-    finding.figures.push(chart.draw().captioned(
-        "V₊ − V₋ against the cap",
-        "A longer cap restores the identity only if every cycle can be left.",
-    ));
+    finding.figures.push(against_the_cap(&curves));
     Ok(finding.conclude(
         Standing::ReproducedOnOurs,
         "The paper runs no experiment on this. In ours, V₊ − V₋ falls short of 1 by exactly the \
          chance that the stay has not ended at the cap.",
     ))
+}
+
+/// The chance that a stay ends within `cap` steps, which is a geometric sum.
+fn chance_of_ending(cap: usize, exit_chance: f64, trap_chance: f64) -> f64 {
+    let [ends, goes_on] = [exit_chance, 1.0 - exit_chance].map(|p| (1.0 - trap_chance) * p);
+    ends * (1.0 - goes_on.powi(cap as i32)) / (1.0 - goes_on)
+}
+
+fn against_the_cap(curves: &[Vec<Point>; 2]) -> Figure {
+    let mut chart = Chart::new(Axis::new("most steps in a stay"), Axis::new("V₊ − V₋"));
+    chart.marked_line("cycles can be left", Ink::nth(0), &curves[0]);
+    chart.marked_line("5% fall into a trap", Ink::nth(1), &curves[1]);
+    chart.level("the identity", Ink::REFERENCE, 1.0);
+    chart.draw().captioned(
+        "V₊ − V₋ against the cap",
+        "A longer cap restores the identity only if every cycle can be left.",
+    )
 }
 
 pub fn one_sided_rewards() -> Result<Finding> {
@@ -205,67 +209,4 @@ fn difference_gap(mdp: &Mdp, extra: &Extra, shares: [f64; 2]) -> Result<f64> {
     let (plus, minus) = (values(SURVIVAL)?, values(DEATH)?);
     // The mixed design plays no part in the difference.
     Ok(IdentityGaps::new([&plus, &minus, &plus]).difference_gap)
-}
-
-pub fn table_2() -> Result<Finding> {
-    let mut finding = Finding::new(
-        "table-2",
-        "Table 2: the designs in published studies",
-        "Published studies pay ±100, ±15, ±1, +1 and 0, or 0 and −1 for survival and death, some \
-         with intermediate rewards. The three designs are meant to stand for them all.",
-    );
-    let published = [
-        ("±100", 100.0, -100.0, MIXED),
-        ("±15", 15.0, -15.0, MIXED),
-        ("±1", 1.0, -1.0, MIXED),
-        ("+1/0", 1.0, 0.0, SURVIVAL),
-        ("0/−1", 0.0, -1.0, DEATH),
-    ];
-    let designs = published.map(|(name, survival, death, _)| Design::new(name, survival, death));
-    let further_designs: Vec<_> = designs.into_iter().collect::<Result<_, _>>()?;
-    let mut table = Table::new(
-        ["γ", "step reward"]
-            .into_iter()
-            .chain(published.map(|design| design.0)),
-    );
-    for (gamma, step_reward) in [(1.0, 0.0), (0.7, 0.0), (1.0, 0.1), (1.0, -0.1), (1.0, 1.0)] {
-        let further_designs = further_designs.clone();
-        let settings = Settings {
-            step_reward,
-            further_designs,
-            ..discounted(gamma)?
-        };
-        let study = Study::new(paper_dag()?, "s0", &settings)?;
-        let counts: Vec<_> = (3..)
-            .zip(published)
-            .map(|(own, (.., matching))| study.counts([matching, own]))
-            .collect();
-        if step_reward == 0.0 {
-            finding.equal(
-                format!("γ = {gamma}: disagreements"),
-                &counts[..],
-                &[(0, 0, 0); 5],
-            );
-        } else if step_reward > 0.0 {
-            finding.holds(
-                format!("step reward {step_reward}: ±100 and ±15 conflict with mixed"),
-                counts[0].0 > 0 && counts[1].0 > 0,
-            );
-        }
-        let conflicts = counts.iter().map(|counts| counts.0.to_string());
-        table.row(
-            [gamma.to_string(), step_reward.to_string()]
-                .into_iter()
-                .chain(conflicts),
-        );
-    }
-    finding.table(
-        "States of the paper's DAG where a design conflicts with the matching one of the three:",
-        table,
-    );
-    Ok(finding.conclude(
-        Standing::ReproducedOnOurs,
-        "Without intermediate rewards, each design has exactly the optimal actions of the matching \
-         one of the three. With a step reward the scale matters: ±100 and ±15 can conflict with ±1.",
-    ))
 }

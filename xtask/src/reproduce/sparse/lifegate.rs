@@ -3,7 +3,7 @@
 use anyhow::Result;
 use envs::{Cell, LifeGate, Terrain};
 use mdp_core::StateId;
-use rewardspan_report::plot::Drawing;
+use rewardspan_report::plot::{Drawing, Figure};
 use rewardspan_report::text::Table;
 
 use super::study::{DEATH, DESIGNS, MIXED, PAIRS, SURVIVAL, Study, discounted, row};
@@ -57,22 +57,7 @@ pub fn figure_7() -> Result<Finding> {
         study(WITHOUT_BUMP_COST, GAMMA)?,
     );
     let undiscounted = study(LifeGate::PAPER, 1.0)?;
-    finding.figures = vec![
-        grid::map().captioned(
-            "The map",
-            "S is survival, D is death, × is a dead end, and dark cells are walls.",
-        ),
-        heat_map(&paper, |[plus, minus, mixed]| plus + minus - mixed)
-            .captioned("Optimal V₊ + V₋ − V±", "It is 0 in every live cell."),
-        heat_map(&paper, |[plus, minus, _]| plus - minus).captioned(
-            "Optimal V₊ − V₋",
-            "It is 1 only in dead ends and next to survival.",
-        ),
-        heat_map(&undiscounted, |[plus, ..]| plus).captioned(
-            "Optimal V₊ at γ = 1",
-            "Everyone outside a dead end can be saved.",
-        ),
-    ];
+    finding.figures = value_maps(&paper, &undiscounted);
     let mut table = Table::new([
         "bump cost",
         "sum gap, optimal",
@@ -96,12 +81,7 @@ pub fn figure_7() -> Result<Finding> {
         );
     }
     finding.table("The largest distance of V from each identity:", table);
-    finding.equal("live cells", paper.audit.states, 77);
-    for (column, expected) in BOTTOM_ROW.into_iter().enumerate() {
-        let cell = Cell { row: 9, column };
-        let value = paper.solution(SURVIVAL).values[state(&paper, cell).index()];
-        finding.near(format!("V₊ in {cell}"), value, expected);
-    }
+    check_values(&mut finding, &paper, &undiscounted);
     finding.holds(
         "the bump cost breaks the first assumption",
         !paper.audit.assumptions.terminal_only,
@@ -112,14 +92,6 @@ pub fn figure_7() -> Result<Finding> {
         2.737836497640,
     );
     finding.near("uniform sum gap without it", free.uniform.gaps.sum_gap, 0.0);
-    let values = &undiscounted.solution(SURVIVAL).values;
-    let cells_at = |value: f64| values.iter().filter(|&v| (v - value).abs() < 1e-12).count();
-    finding.equal(
-        "γ = 1: cells where V₊ is 1, and 0",
-        (cells_at(1.0), cells_at(0.0)),
-        (57, 20),
-    );
-    finding.equal("dead ends", undiscounted.audit.dead_ends, 20);
     Ok(finding.conclude(
         Standing::Differs,
         "The optimal values behave as claimed. But the authors' code charges 1 for walking into a \
@@ -128,6 +100,42 @@ pub fn figure_7() -> Result<Finding> {
          cannot show it. And γ = 1 does have an exact answer, in which 57 cells are sure to survive \
          and the 20 dead ends to die.",
     ))
+}
+
+fn value_maps(paper: &Study, undiscounted: &Study) -> Vec<Figure> {
+    vec![
+        grid::map().captioned(
+            "The map",
+            "S is survival, D is death, × is a dead end, and dark cells are walls.",
+        ),
+        heat_map(paper, |[plus, minus, mixed]| plus + minus - mixed)
+            .captioned("Optimal V₊ + V₋ − V±", "It is 0 in every live cell."),
+        heat_map(paper, |[plus, minus, _]| plus - minus).captioned(
+            "Optimal V₊ − V₋",
+            "It is 1 only in dead ends and next to survival.",
+        ),
+        heat_map(undiscounted, |[plus, ..]| plus).captioned(
+            "Optimal V₊ at γ = 1",
+            "Everyone outside a dead end can be saved.",
+        ),
+    ]
+}
+
+fn check_values(finding: &mut Finding, paper: &Study, undiscounted: &Study) {
+    finding.equal("live cells", paper.audit.states, 77);
+    for (column, expected) in BOTTOM_ROW.into_iter().enumerate() {
+        let cell = Cell { row: 9, column };
+        let value = paper.solution(SURVIVAL).values[state(paper, cell).index()];
+        finding.near(format!("V₊ in {cell}"), value, expected);
+    }
+    let values = &undiscounted.solution(SURVIVAL).values;
+    let cells_at = |value: f64| values.iter().filter(|&v| (v - value).abs() < 1e-12).count();
+    finding.equal(
+        "γ = 1: cells where V₊ is 1, and 0",
+        (cells_at(1.0), cells_at(0.0)),
+        (57, 20),
+    );
+    finding.equal("dead ends", undiscounted.audit.dead_ends, 20);
 }
 
 pub fn figure_8() -> Result<Finding> {
@@ -176,34 +184,10 @@ pub fn figure_8() -> Result<Finding> {
                     .chain(cells),
             );
         }
-        let arrows =
-            |design| grid::arrows(|cell| study.optimal_actions(design, state(&study, cell)));
-        let shown = if gate == LifeGate::PAPER {
+        if gate == LifeGate::PAPER {
             finding.table("From r9c2, with the bump cost:", study.designs_table());
-            vec![
-                (
-                    SURVIVAL,
-                    "Survival-only",
-                    "The arrows follow the shortest ways to survival.",
-                ),
-                (MIXED, "Mixed", "The arrows are those of survival-only."),
-                (
-                    DEATH,
-                    "Death-only",
-                    "Any move will do that avoids walls, dead ends and death.",
-                ),
-            ]
-        } else {
-            vec![(
-                DEATH,
-                "Death-only, without the bump cost",
-                "Walking into a wall is now optimal too.",
-            )]
-        };
-        let figures = shown
-            .into_iter()
-            .map(|(design, title, reading)| arrows(design).captioned(title, reading));
-        finding.figures.extend(figures);
+        }
+        finding.figures.extend(policy_maps(&study, gate));
     }
     finding.table("Cells where two designs disagree:", table);
     Ok(finding.conclude(
@@ -212,6 +196,27 @@ pub fn figure_8() -> Result<Finding> {
          designs never conflict. Death-only is indifferent rather than worse: its best tie-break \
          saves everyone outside a dead end, and its worst wanders forever and saves nobody.",
     ))
+}
+
+fn policy_maps(study: &Study, gate: LifeGate) -> Vec<Figure> {
+    let arrows = |design| grid::arrows(|cell| study.optimal_actions(design, state(study, cell)));
+    if gate == WITHOUT_BUMP_COST {
+        return vec![arrows(DEATH).captioned(
+            "Death-only, without the bump cost",
+            "Walking into a wall is now optimal too.",
+        )];
+    }
+    vec![
+        arrows(SURVIVAL).captioned(
+            "Survival-only",
+            "The arrows follow the shortest ways to survival.",
+        ),
+        arrows(MIXED).captioned("Mixed", "The arrows are those of survival-only."),
+        arrows(DEATH).captioned(
+            "Death-only",
+            "Any move will do that avoids walls, dead ends and death.",
+        ),
+    ]
 }
 
 pub fn original() -> Result<Finding> {

@@ -7,6 +7,7 @@ mod dag;
 mod discussion;
 mod examples;
 mod lifegate;
+mod published;
 mod study;
 mod sweeps;
 
@@ -32,7 +33,7 @@ pub fn reproduce() -> Result<Part> {
             discussion::chances()?,
             discussion::episode_cap()?,
             discussion::one_sided_rewards()?,
-            discussion::table_2()?,
+            published::table_2()?,
             lifegate::original()?,
             sweeps::of_the_dag()?,
             sweeps::of_lifegate()?,
