@@ -46,12 +46,12 @@ impl Summary {
     }
 
     /// Adds a paragraph that warns against a misreading.
-    pub fn caution(&mut self, text: impl Into<String>) -> &mut Self {
+    pub(crate) fn caution(&mut self, text: impl Into<String>) -> &mut Self {
         self.add(Block::Caution(text.into()))
     }
 
     /// Adds one item of a list.
-    pub fn bullet(&mut self, text: impl Into<String>) -> &mut Self {
+    pub(crate) fn bullet(&mut self, text: impl Into<String>) -> &mut Self {
         self.add(Block::Bullet(text.into()))
     }
 
