@@ -1,6 +1,6 @@
 //! Each design's optimal policy, and where two of them disagree.
 
-use mdp_core::{Mdp, Progress, Solution, Solver, StateId};
+use mdp_core::{Mdp, Progress, Reward, Solution, Solver, StateId};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -33,12 +33,13 @@ pub(crate) fn solve_each(
     progress: &Progress,
 ) -> Vec<Result<Solution, Error>> {
     let solver = Solver::new(&model.mdp, settings.discount, progress);
-    let rewards = payments.par_iter().map(Payment::reward);
+    let rewards: Vec<Reward> = payments.par_iter().map(Payment::reward).collect();
     let solved = match settings.horizon {
         Some(horizon) => rewards
-            .map(|reward| solver.solve_within(&reward, horizon))
+            .par_iter()
+            .map(|reward| solver.solve_within(reward, horizon))
             .collect(),
-        None => solver.solve_each(rewards),
+        None => solver.solve_each(&rewards),
     };
     let refused = |payment: &Payment| Error::solving(format!("design `{}`", payment.name));
     solved

@@ -110,7 +110,11 @@ impl<'a> Payment<'a> {
     }
 
     pub fn reward(&self) -> Reward {
-        Reward::new(self.mdp, |_, transition| self.pays(transition))
+        let [survival, death, step] = self.fixed;
+        match self.column {
+            Some(_) => Reward::new(self.mdp, |_, transition| self.pays(transition)),
+            None => Reward::with_steps(self.mdp, survival, death, step),
+        }
     }
 
     /// The model's first transition that is `wanted`.

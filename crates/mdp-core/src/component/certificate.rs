@@ -6,6 +6,8 @@
 //! attains `V − X`. So `X` is the residual summed over the longest stay that is nearly optimal, and
 //! policy iteration on those rewards finds it.
 
+use rayon::prelude::*;
+
 use super::{Iterate, NOISE, Problem, Setback, System};
 use crate::real::Real;
 use crate::solve::{Need, larger};
@@ -38,30 +40,99 @@ pub(super) fn summit<T: Real>(system: &System, reward: &[T], gross: &[f64]) -> O
     Some((summit, rounded_up - summit))
 }
 
-/// Rewards for some of a system's choices, whose sum over a stay is to be bounded.
+/// A reward for a choice, whose sum over a stay is to be bounded.
 pub(super) struct Toll<T> {
-    /// Whether each choice may be taken.
-    pub allowed: Vec<bool>,
-    /// One for each allowed choice.
-    pub rewards: Vec<T>,
-    /// The part of each reward that is there only to absorb the errors of the sum.
-    pub spare: Vec<T>,
+    pub choice: usize,
+    pub reward: T,
+    /// The part of the reward that is there only to absorb the errors of the sum.
+    pub spare: T,
+}
+
+/// Values that are to be proved.
+pub(super) struct Claim<'a, T> {
+    pub iterate: &'a Iterate<T>,
+    /// By choice.
+    pub gains: &'a [T],
+    /// The size of each node's value.
+    pub sizes: &'a [T],
+}
+
+/// What a bound is measured against.
+struct Standard {
+    need: Need,
+    /// The size of the largest value.
+    scale: f64,
+    /// The largest bound that is good enough.
+    accepted: f64,
+    /// A value that no node exceeds, where there is one and it may stand in for a proof.
+    ceiling: Option<f64>,
+    /// Whether the terms of some payoff cancel.
+    cancels: bool,
+}
+
+impl Standard {
+    /// How far a value can at most rise, if that is too little to need a proof.
+    fn headroom(&self, value: f64) -> Option<f64> {
+        let gap = self.ceiling? - value;
+        (gap <= SATURATED * self.scale).then_some(gap + f64::EPSILON * self.scale)
+    }
 }
 
 impl<T: Real> Problem<'_, T> {
-    /// A bound on the error of every value of `iterate`, given its choices' gains and its values'
-    /// sizes.
-    pub fn certify(
+    /// A bound on the error of every value of a claim.
+    pub(super) fn certify(
         &self,
-        iterate: &Iterate<T>,
-        gains: &[T],
-        sizes: &[T],
+        claim: &Claim<T>,
         need: Need,
         largest_reward: f64,
     ) -> Result<f64, Setback> {
-        let Iterate { policy, values, .. } = iterate;
+        let Iterate { policy, values, .. } = claim.iterate;
+        let System { rows, rates, .. } = self.system;
+        let standard = &self.standard(claim.iterate, need, largest_reward);
+        // A choice that loses more than any accepted bound meets its inequality anyway.
+        let contenders = |node: usize| {
+            rows.choices(node).filter(move |&choice| {
+                let margin =
+                    2.0 * standard.accepted * rates[choice].total + 1e-9 * self.gross[choice];
+                choice == policy[node] as usize || claim.gains[choice] >= T::of(-margin)
+            })
+        };
+        let headroom = |node: usize| standard.headroom(values[node].to_f64());
+        let nodes = (0..values.len())
+            .into_par_iter()
+            .with_min_len(rows.worth_a_task(rates.len()));
+        let tolls: Vec<Toll<T>> = nodes
+            .flat_map_iter(|node| {
+                let is_open = headroom(node).is_none();
+                contenders(node)
+                    .filter(move |&choice| is_open || choice == policy[node] as usize)
+                    .map(move |choice| self.toll(claim, standard, node, choice))
+            })
+            .collect();
+        let unproved = (0..values.len())
+            .filter_map(|node| headroom(node).filter(|_| contenders(node).count() > 1));
+        let saturation = unproved.fold(0.0, larger);
+
+        // Where every choice leaks enough, a constant `X` will do.
+        let constant = tolls
+            .iter()
+            .filter(|toll| toll.reward > T::ZERO)
+            .map(|toll| match rates[toll.choice].leak {
+                0.0 => f64::INFINITY,
+                leak => toll.reward.to_f64() / leak,
+            })
+            .fold(0.0, larger);
+        if constant <= standard.accepted / 10.0 {
+            return Ok(constant + saturation);
+        }
+        let sum = self.longest_sum(claim.iterate, &tolls, T::of(standard.accepted))?;
+        Ok(sum.to_f64() + saturation)
+    }
+
+    fn standard(&self, iterate: &Iterate<T>, need: Need, largest_reward: f64) -> Standard {
         let rates = &self.system.rates;
-        let own_gross = policy
+        let own_gross = iterate
+            .policy
             .iter()
             .map(|&c| self.gross[c as usize] / rates[c as usize].total);
         let scale = own_gross.fold(iterate.largest_value().to_f64(), larger);
@@ -70,76 +141,50 @@ impl<T: Real> Problem<'_, T> {
         } else {
             (scale.max(largest_reward), ACCEPTED)
         };
-        let accepted = share * scale;
-        let summit = if need == Need::Values {
-            summit(self.system, self.reward, self.gross)
-        } else {
-            None
+        let mut payoffs = self.reward.iter().zip(self.gross);
+        let (ceiling, cancels) = match need {
+            Need::Values => (
+                summit(self.system, self.reward, self.gross).map(|(top, rounding)| top + rounding),
+                false,
+            ),
+            Need::Ties => (
+                None,
+                payoffs.any(|(b, &gross)| gross > 2.0 * b.to_f64().abs()),
+            ),
         };
-        let settled = |here: T| {
-            summit
-                .map(|(top, rounding)| top + rounding - here.to_f64())
-                .filter(|&gap| gap <= SATURATED * scale)
-        };
+        Standard {
+            need,
+            scale,
+            accepted: share * scale,
+            ceiling,
+            cancels,
+        }
+    }
 
+    /// `A + η`, or `|A| + η` for the policy's own choice, with some noise to spare.
+    #[inline]
+    fn toll(&self, claim: &Claim<T>, standard: &Standard, node: usize, choice: usize) -> Toll<T> {
+        let Iterate { policy, values, .. } = claim.iterate;
+        let mut noise = T::ZERO;
+        if standard.need == Need::Ties {
+            noise = self.noise(choice, claim.sizes[node], claim.sizes);
+        }
         // Terms that cancel leave doubt at values of 0, which their own noise cannot absorb.
-        let cancels = self
-            .reward
-            .iter()
-            .zip(self.gross)
-            .any(|(b, &gross)| gross > 2.0 * b.to_f64().abs());
-        let mut toll = Toll {
-            allowed: vec![false; gains.len()],
-            rewards: Vec::new(),
-            spare: Vec::new(),
+        if standard.need == Need::Values || standard.cancels {
+            let total = self.system.rates[choice].total;
+            noise = noise.larger(T::EPSILON.times(NOISE * standard.scale * total));
+        }
+        let gain = claim.gains[choice];
+        let gain = if choice == policy[node] as usize {
+            gain.abs()
+        } else {
+            gain
         };
-        let (mut constant, mut saturation) = (0.0, 0.0);
-        for (node, &here) in values.iter().enumerate() {
-            for choice in self.system.rows.choices(node) {
-                let (gain, total, is_own) = (
-                    gains[choice],
-                    rates[choice].total,
-                    choice == policy[node] as usize,
-                );
-                // A choice that loses more than any accepted bound meets its inequality anyway.
-                if !is_own && gain < T::of(-2.0 * accepted * total - 1e-9 * self.gross[choice]) {
-                    continue;
-                }
-                if let Some(gap) = settled(here).filter(|_| !is_own) {
-                    saturation = larger(saturation, gap + f64::EPSILON * scale);
-                    continue;
-                }
-                let mut noise = T::ZERO;
-                if need == Need::Ties {
-                    noise = self.noise(choice, sizes[node], sizes);
-                }
-                if need == Need::Values || cancels {
-                    noise = noise.larger(T::EPSILON.times(NOISE * scale * total));
-                }
-                let reward = if is_own { gain.abs() } else { gain }
-                    + self.doubt(choice, here, values)
-                    + noise.times(2.0);
-                if reward > T::ZERO {
-                    let leak = rates[choice].leak;
-                    constant = larger(
-                        constant,
-                        if leak > 0.0 {
-                            reward.to_f64() / leak
-                        } else {
-                            f64::INFINITY
-                        },
-                    );
-                }
-                toll.allowed[choice] = true;
-                toll.rewards.push(reward);
-                toll.spare.push(noise);
-            }
+        Toll {
+            choice,
+            reward: gain + self.doubt(choice, values[node], values) + noise.times(2.0),
+            spare: noise,
         }
-        // Where every choice leaks enough, a constant `X` will do.
-        if constant <= accepted / 10.0 {
-            return Ok(constant + saturation);
-        }
-        Ok(self.longest_sum(iterate, &toll, T::of(accepted))?.to_f64() + saturation)
     }
 
     /// `η`: a few roundings for each weight and one for each term of a sum, both where the inputs
@@ -151,45 +196,47 @@ impl<T: Real> Problem<'_, T> {
         inputs + (T::EPSILON * (ways_out + moves)).times(rounding / f64::EPSILON)
     }
 
-    /// A bound on the expected sum of a toll without its spare part, over all nodes and all policies
-    /// of allowed choices. Those must include the policy of `from`. A sum above `ceiling` counts as
-    /// imprecise.
+    /// A bound on the expected sum of the tolls without their spare parts, over all nodes and all
+    /// policies whose choices have a toll. Those must include the policy of `from`, and be in order. A
+    /// sum above `ceiling` counts as imprecise.
     pub(super) fn longest_sum(
         &self,
         from: &Iterate<T>,
-        toll: &Toll<T>,
+        tolls: &[Toll<T>],
         ceiling: T,
     ) -> Result<T, Setback> {
+        let mut allowed = vec![false; self.reward.len()];
+        tolls.iter().for_each(|toll| allowed[toll.choice] = true);
         let (system, kept, policy) = self
             .system
-            .restricted(|choice| toll.allowed[choice], &from.policy);
+            .restricted(|choice| allowed[choice], &from.policy);
+        let rewards: Vec<T> = tolls.iter().map(|toll| toll.reward).collect();
         let gross = vec![0.0; kept.len()];
-        let slacks = toll
-            .spare
+        let slacks = tolls
             .iter()
             .zip(&system.rates)
-            .map(|(spare, rates)| spare.times(0.25 / rates.total));
+            .map(|(toll, rates)| toll.spare.times(0.25 / rates.total));
         let slack = slacks.reduce(T::smaller).unwrap_or(T::ZERO);
         let problem = Problem {
             slack,
-            ..Problem::new(&system, &toll.rewards, &gross, self.progress)
+            ..Problem::new(&system, &rewards, &gross, self.progress)
         };
         let mut sums = from.restarted(policy);
-        problem
-            .optimise(&mut sums, Some(ceiling))
-            .map_err(|setback| match setback {
-                Setback::Closed(nodes) | Setback::Endless(nodes) => {
-                    let chosen = |node: usize| kept[sums.policy[node] as usize] as usize;
-                    self.diagnose(Setback::Closed(nodes), from.largest_value(), chosen)
-                }
-                other => other,
-            })?;
-        let holds = problem
-            .gains(&sums.values)
+        let gains =
+            problem
+                .optimise(&mut sums, Some(ceiling))
+                .map_err(|setback| match setback {
+                    Setback::Closed(nodes) | Setback::Endless(nodes) => {
+                        let chosen = |node: usize| kept[sums.policy[node] as usize] as usize;
+                        self.diagnose(Setback::Closed(nodes), from.largest_value(), chosen)
+                    }
+                    other => other,
+                })?;
+        if gains
             .iter()
-            .zip(&toll.spare)
-            .all(|(gain, spare)| gain <= spare);
-        if holds {
+            .zip(tolls)
+            .all(|(&gain, toll)| gain <= toll.spare)
+        {
             Ok(sums.largest_value())
         } else {
             Err(Setback::Imprecise)

@@ -29,23 +29,13 @@ struct Collapsed<'a> {
 impl System {
     /// One node for each member of a component.
     pub fn plain(model: &Rows, components: &Components, component: usize, gamma: f64) -> Self {
-        let members = components
-            .members(component)
-            .iter()
-            .map(|&state| state as usize);
-        let choices = members
-            .clone()
-            .map(|state| model.choices(state).len())
-            .sum();
-        let edges = members
-            .clone()
-            .map(|state| model.successors(state).len())
-            .sum();
+        let members = components.members(component);
+        let (choices, edges) = model.size_of(members);
         let mut system = Self::with_capacity(members.len(), choices, edges);
         let member_index = components.member_index(component);
-        for state in members {
+        for &state in members {
             model
-                .choices(state)
+                .choices(state as usize)
                 .for_each(|choice| system.push_choice(model, choice, gamma, member_index));
             system.rows.end_state();
         }
@@ -115,6 +105,13 @@ impl<'a> Component<'a> {
             system: Cow::Owned(system),
             collapsed,
         })
+    }
+
+    /// Which choices were collapsed. It tells whether two rewards share a system.
+    pub(super) fn stays(&self) -> &[bool] {
+        self.collapsed
+            .as_ref()
+            .map_or(&[], |collapsed| &collapsed.stays)
     }
 
     /// The node of the member at a place in `members`.

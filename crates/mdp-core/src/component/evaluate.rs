@@ -3,16 +3,18 @@
 //! A chain that mixes fast is solved by iteration. Any other is split into its own strongly
 //! connected blocks, which also finds the values that are exactly 0, and each block is eliminated.
 
+use std::cell::OnceCell;
+
 use super::{Iterate, Problem, Setback};
 use crate::graph::Components;
-use crate::linear::{Factors, Patience, SMALL, low_fill_order};
+use crate::linear::{Factors, Method, Patience, SMALL};
 use crate::model::Rows;
 use crate::real::Real;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Accuracy {
-    /// Good enough to improve the policy.
-    Rough,
+    /// The residual has fallen by this factor, which is enough to improve the policy.
+    Rough(f64),
     /// No node's gain is significant.
     Full,
 }
@@ -34,14 +36,10 @@ impl<T: Real> Problem<'_, T> {
     ) -> Result<Accuracy, Setback> {
         if self.system.nodes() > SMALL && !iterate.mixes_slowly {
             let nodes: Vec<u32> = (0..self.system.nodes() as u32).collect();
-            if self.refine(
-                iterate,
-                &nodes,
-                &self.whole(&iterate.policy),
-                accuracy,
-                Patience::Short,
-            )? {
-                return Ok(accuracy);
+            let (policy, whole) = (iterate.policy.clone(), OnceCell::new());
+            let block = || whole.get_or_init(|| self.whole(&policy));
+            if let Some(reached) = self.refine(iterate, &nodes, block, accuracy, Patience::Short)? {
+                return Ok(reached);
             }
             iterate.mixes_slowly = true;
         }
@@ -139,7 +137,6 @@ impl<T: Real> Problem<'_, T> {
         }
     }
 
-    /// Tries the methods from the cheapest up.
     fn solve_block(
         &self,
         iterate: &mut Iterate<T>,
@@ -148,20 +145,14 @@ impl<T: Real> Problem<'_, T> {
         factors: &mut Factors<T>,
     ) -> Result<(), Setback> {
         if block.b.iter().any(|&b| b != T::ZERO) {
-            if !factors.factorise_if_cheap(&block.chain, &block.leak) {
-                if self.refine(iterate, nodes, block, Accuracy::Full, Patience::Short)? {
-                    return Ok(());
-                }
-                let Some(order) = low_fill_order(&block.chain, T::BITS) else {
-                    let solved =
-                        self.refine(iterate, nodes, block, Accuracy::Full, Patience::Long)?;
-                    return if solved {
-                        Ok(())
-                    } else {
-                        Err(Setback::Intractable)
-                    };
-                };
-                factors.factorise(&block.chain, &block.leak, &order);
+            let refine = |patience| {
+                let reached = self.refine(iterate, nodes, || block, Accuracy::Full, patience)?;
+                Ok(reached.is_some())
+            };
+            match factors.factorise_or(&block.chain, &block.leak, refine)? {
+                Method::Elimination => {}
+                Method::Iteration => return Ok(()),
+                Method::Neither => return Err(Setback::Intractable),
             }
             factors.solve(&mut block.b);
         }

@@ -6,7 +6,9 @@
 mod certificate;
 mod collapse;
 mod evaluate;
+mod lead;
 mod optimal;
+mod payoff;
 mod policy_iteration;
 mod precision;
 mod problem;
@@ -16,6 +18,9 @@ mod ties;
 
 pub(crate) use collapse::Component;
 pub(crate) use evaluate::Accuracy;
+pub(crate) use lead::Lead;
+pub(crate) use optimal::Solved;
+pub(crate) use payoff::Payoff;
 pub(crate) use precision::{Attempt, Setback};
 pub(crate) use problem::{Iterate, NOISE, Problem};
-pub(crate) use system::{Payoff, System};
+pub(crate) use system::System;

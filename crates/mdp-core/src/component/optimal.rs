@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::certificate::{SATURATED, summit};
-use super::{Attempt, Component, Iterate, NOISE, Payoff, Problem, Setback, System};
+use super::certificate::{Claim, SATURATED, summit};
+use super::{Attempt, Component, Iterate, Lead, NOISE, Payoff, Problem, Setback, System};
+use crate::Progress;
 use crate::real::Real;
 use crate::solve::{Entry, Need, Refusal, larger};
-use crate::{Progress, Reward};
 
 /// A component's solution, by node of its [`System`].
 pub(crate) struct Solved {
@@ -14,36 +14,50 @@ pub(crate) struct Solved {
     pub policy: Vec<u32>,
     /// Whether each choice is optimal. Empty unless ties were needed.
     pub tied: Vec<bool>,
+    pub mixes_slowly: bool,
 }
 
 impl Component<'_> {
+    /// Solves the component, from `lead` if that suits it.
     pub fn solve(
         &self,
-        reward: &Reward,
-        ledger: &[Entry],
+        payoff: &Payoff,
         need: Need,
+        lead: Option<&Lead>,
         progress: &Progress,
     ) -> Result<Solved, Refusal> {
-        let payoff = Payoff::new(&self.system, reward, ledger, need);
         // Far down a chain of components, the bounds of `f64` would add up to too much.
         let first_rung =
-            usize::from(payoff.inherited_error > 1e-10 * payoff.largest.max(reward.largest()));
-        let mut search = Search {
-            system: &self.system,
-            payoff: &payoff,
-            largest_reward: reward.largest(),
-            need,
-            progress,
-            warm: Iterate::new(self.first_policy(&payoff)?),
+            usize::from(payoff.inherited_error > 1e-10 * payoff.largest.max(payoff.largest_reward));
+        let search_from = |warm| {
+            let system = &*self.system;
+            self.climb(
+                first_rung,
+                &mut Search {
+                    system,
+                    payoff,
+                    need,
+                    progress,
+                    warm,
+                },
+            )
         };
-        self.climb(first_rung, &mut search)
+        match lead
+            .and_then(|lead| lead.start(self, payoff))
+            .map(search_from)
+        {
+            // Another reward's policy may be much harder to evaluate than any that this one needs.
+            None | Some(Err(Refusal::At(..))) => {
+                search_from(Iterate::new(self.first_policy(payoff)?))
+            }
+            Some(outcome) => outcome,
+        }
     }
 }
 
 struct Search<'a> {
     system: &'a System,
     payoff: &'a Payoff,
-    largest_reward: f64,
     need: Need,
     progress: &'a Progress,
     /// The best policy so far that is sure to leave.
@@ -51,9 +65,9 @@ struct Search<'a> {
 }
 
 /// A right-hand side whose values are the true ones less `origin`.
-struct Frame<'a, T> {
+struct Frame<'a, T: Real> {
     origin: f64,
-    expected: Vec<T>,
+    expected: Cow<'a, [T]>,
     gross: Cow<'a, [f64]>,
     /// How far rounding in the change of origin can move a value.
     error: f64,
@@ -72,7 +86,7 @@ impl Attempt for Search<'_> {
         let mut iterate = self.warm.converted::<T>().shifted(-origin);
         let outcome = problem.optimise(&mut iterate, None);
         self.warm.mixes_slowly = iterate.mixes_slowly;
-        outcome?;
+        let gains = outcome?;
         let unshifted = iterate.clone().shifted(origin);
         self.warm = unshifted.converted();
 
@@ -84,14 +98,14 @@ impl Attempt for Search<'_> {
         } else {
             iterate.sizes(&entries)
         };
-        let gains = problem.gains(&iterate.values);
-        let error = problem.certify(
-            &iterate,
-            &gains,
-            &sizes,
-            self.need,
-            larger(self.largest_reward, origin.abs()),
-        )?;
+
+        let claim = Claim {
+            iterate: &iterate,
+            gains: &gains,
+            sizes: &sizes,
+        };
+        let largest_reward = larger(self.payoff.largest_reward, origin.abs());
+        let error = problem.certify(&claim, self.need, largest_reward)?;
         for entry in &mut entries {
             entry.error = self.payoff.inherited_error
                 + frame.error
@@ -106,6 +120,7 @@ impl Attempt for Search<'_> {
             entries,
             policy: iterate.policy,
             tied,
+            mixes_slowly: iterate.mixes_slowly,
         })
     }
 }
@@ -114,7 +129,7 @@ impl<'a> Search<'a> {
     fn plain<T: Real>(&self) -> Frame<'a, T> {
         Frame {
             origin: 0.0,
-            expected: self.payoff.converted(),
+            expected: T::list(&self.payoff.expected),
             gross: Cow::Borrowed(&self.payoff.gross),
             error: 0.0,
         }
@@ -147,7 +162,7 @@ impl<'a> Search<'a> {
         {
             let rounding = rates.rounding() * (gross[choice] + origin.abs() * rates.leak);
             let shortfall = T::of(expected[choice]) - T::of(origin).times(rates.leak);
-            frame.expected[choice] = if shortfall < T::of(-rounding) {
+            frame.expected.to_mut()[choice] = if shortfall < T::of(-rounding) {
                 shortfall
             } else {
                 T::ZERO

@@ -1,6 +1,8 @@
 //! Policy iteration, with Gauss-Seidel sweeps between evaluations.
 
-use super::{Accuracy, Iterate, Problem, Setback};
+use super::refine::COARSEST;
+use super::{Accuracy, Iterate, Problem, Setback, System};
+use crate::linear::SMALL;
 use crate::real::Real;
 
 const MAX_ROUNDS: usize = 5_000;
@@ -15,15 +17,19 @@ const EXTRA_SWEEPS: usize = 2;
 const UNDERSHOOT: f64 = 1.0 - 1e-13;
 
 impl<T: Real> Problem<'_, T> {
-    /// Improves a policy that is sure to leak until no choice has a significant gain.
+    /// Improves a policy that is sure to leak until no choice has a significant gain. Returns the gain
+    /// of every choice.
     ///
     /// Gives up, as imprecise, on finding a policy with a value above `ceiling`.
-    pub fn optimise(&self, iterate: &mut Iterate<T>, ceiling: Option<T>) -> Result<(), Setback> {
+    pub fn optimise(
+        &self,
+        iterate: &mut Iterate<T>,
+        ceiling: Option<T>,
+    ) -> Result<Vec<T>, Setback> {
         let nodes = self.system.nodes();
-        let has_choices = self.system.has_choices();
         // Rough values can make a policy that never leaks look good.
-        let mut accuracy = if has_choices && self.system.always_ends {
-            Accuracy::Rough
+        let mut accuracy = if self.system.has_choices() && self.system.always_ends {
+            Accuracy::Rough(COARSEST)
         } else {
             Accuracy::Full
         };
@@ -32,57 +38,82 @@ impl<T: Real> Problem<'_, T> {
             let reached = self.evaluate(iterate, accuracy).map_err(|setback| {
                 self.diagnose(setback, largest, |node| iterate.policy[node] as usize)
             })?;
-            if ceiling.is_some_and(|ceiling| {
-                reached == Accuracy::Full && iterate.largest_value() > ceiling
-            }) {
+            let is_exact = reached == Accuracy::Full;
+            if is_exact && ceiling.is_some_and(|ceiling| iterate.largest_value() > ceiling) {
                 return Err(Setback::Imprecise);
             }
-            let switched = if has_choices {
-                self.improve(iterate, 0..nodes)
-            } else {
-                0
-            };
+            let (switched, gains) = self.improve(iterate);
             tracing::trace!(round, switched, bits = T::BITS, slow = iterate.mixes_slowly);
-            if switched == 0 && reached == Accuracy::Full {
-                return Ok(());
+            if switched == 0 && is_exact {
+                return Ok(gains.unwrap_or_else(|| self.gains(&iterate.values)));
             }
-            if switched <= nodes / 1000 || round == MAX_ROUGH_ROUNDS {
-                accuracy = Accuracy::Full;
-            }
-            for _ in 0..if iterate.mixes_slowly {
-                EXTRA_SWEEPS
-            } else {
-                0
-            } {
-                if self.improve(iterate, (0..nodes).rev()) + self.improve(iterate, 0..nodes) == 0 {
-                    break;
+            // The fewer switch, the closer the next policy is to the last, and the more its values matter.
+            let share = switched as f64 / nodes as f64;
+            accuracy = match accuracy {
+                Accuracy::Rough(_) if share > 1e-3 && round < MAX_ROUGH_ROUNDS => {
+                    Accuracy::Rough(COARSEST.min(share / 4.0))
                 }
-            }
+                _ => Accuracy::Full,
+            };
         }
         Err(Setback::Imprecise)
     }
 
-    /// Gives each node in turn its best choice and that choice's value. Returns how many switched.
-    /// Values only rise, and only once a switch has given them cause to.
-    fn improve(&self, iterate: &mut Iterate<T>, nodes: impl Iterator<Item = usize>) -> usize {
+    /// Switches to better choices, and returns how many nodes did so at first. Where the chain mixes
+    /// fast they all switch at once, by gains that threads can share, and those are returned too.
+    fn improve(&self, iterate: &mut Iterate<T>) -> (usize, Option<Vec<T>>) {
+        let nodes = self.system.nodes();
+        if !self.system.has_choices() {
+            return (0, None);
+        }
+        if nodes > SMALL && !iterate.mixes_slowly {
+            let gains = self.gains(&iterate.values);
+            let switched = self.sweep(iterate, 0..nodes, Some(&gains));
+            return (switched, Some(gains));
+        }
+
+        let switched = self.sweep(iterate, 0..nodes, None);
+        if switched > 0 && iterate.mixes_slowly {
+            for _ in 0..EXTRA_SWEEPS {
+                let backwards = self.sweep(iterate, (0..nodes).rev(), None);
+                if backwards + self.sweep(iterate, 0..nodes, None) == 0 {
+                    break;
+                }
+            }
+        }
+        (switched, None)
+    }
+
+    /// Gives each node in turn its best choice and that choice's value, by `known` gains or else by the
+    /// latest values. Returns how many switched. Values only rise, and only once a switch has given
+    /// them cause to.
+    fn sweep(
+        &self,
+        iterate: &mut Iterate<T>,
+        nodes: impl Iterator<Item = usize>,
+        known: Option<&[T]>,
+    ) -> usize {
         let Iterate { policy, values, .. } = iterate;
+        let System { rows, rates, .. } = self.system;
         let mut switched = 0;
         for node in nodes {
             let (here, own) = (values[node], policy[node] as usize);
-            let total = |choice: usize| self.system.rates[choice].total;
-            let own_gain = self.gain(own, here, values).larger(T::ZERO);
-            let (mut best, mut rise) = (own, own_gain.times(UNDERSHOOT / total(own)));
-            for choice in self
-                .system
-                .rows
-                .choices(node)
-                .filter(|&choice| choice != own)
-            {
-                let gain = self.gain(choice, here, values);
-                let lead = gain - rise.times(total(choice));
+            let own_gain = match known {
+                Some(gains) => gains[own],
+                None => self.gain(own, here, values),
+            }
+            .larger(T::ZERO);
+            let (mut best, mut rise) = (own, own_gain.times(UNDERSHOOT / rates[own].total));
+            for choice in rows.choices(node).filter(|&choice| choice != own) {
+                let gain = match known {
+                    Some(gains) => gains[choice],
+                    None => self.gain(choice, here, values),
+                };
+                let total = rates[choice].total;
+                let lead = gain - rise.times(total);
                 let leads = lead > T::ZERO && lead > gain.times(10.0 * (1.0 - UNDERSHOOT));
                 if leads && self.significance(lead, choice, here, values) > 1.0 {
-                    (best, rise) = (choice, gain.times(UNDERSHOOT / total(choice)));
+                    (best, rise) = (choice, gain.times(UNDERSHOOT / total));
                 }
             }
             switched += usize::from(best != own);

@@ -1,5 +1,7 @@
 //! A [`System`] with a right-hand side, in one arithmetic.
 
+use rayon::prelude::*;
+
 use super::{Setback, System};
 use crate::Progress;
 use crate::real::Real;
@@ -111,15 +113,19 @@ impl<'a, T: Real> Problem<'a, T> {
 
     /// The gain of every choice.
     pub fn gains(&self, values: &[T]) -> Vec<T> {
-        let mut gains = Vec::with_capacity(self.reward.len());
-        for (node, &here) in values.iter().enumerate() {
-            gains.extend(
-                self.system
-                    .rows
-                    .choices(node)
-                    .map(|choice| self.gain(choice, here, values)),
-            );
-        }
+        let rows = &self.system.rows;
+        let mut gains = vec![T::ZERO; rows.choice_count()];
+        let per_task = rows.worth_a_task(gains.len());
+        gains
+            .par_chunks_mut(per_task)
+            .enumerate()
+            .for_each(|(task, gains)| {
+                let mut node = rows.state_of(task * per_task);
+                for (choice, gain) in (task * per_task..).zip(gains) {
+                    node += usize::from(choice == rows.choices(node).end);
+                    *gain = self.gain(choice, values[node], values);
+                }
+            });
         gains
     }
 

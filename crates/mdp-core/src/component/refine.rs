@@ -3,99 +3,94 @@
 use rayon::prelude::*;
 
 use super::evaluate::Block;
-use super::{Accuracy, Iterate, Problem, Setback};
-use crate::linear::{Patience, bicgstab};
+use super::{Accuracy, Iterate, Problem};
+use crate::Stopped;
+use crate::linear::{Patience, approximate};
 use crate::real::Real;
 
-/// How far a rough evaluation lowers the residual.
-const ROUGH: f64 = 0.03;
+/// The least that one correction is asked to lower the residual.
+pub(super) const COARSEST: f64 = 0.03;
 
 /// The most that one correction is asked to lower it.
 const FINEST: f64 = 1e-11;
 
-/// Enough work to be worth handing to another thread.
-const EDGES_PER_TASK: usize = 100_000;
+/// How far some nodes are from meeting their equations.
+struct Residuals<T> {
+    /// Each node's gain for one move. It is 0 where the node is settled, so that the rounding noise
+    /// of large values does not hide the errors of small ones.
+    by_node: Vec<T>,
+    /// The highest [`Problem::significance`] of a gain.
+    worst: f64,
+}
 
 impl<T: Real> Problem<'_, T> {
-    /// Corrects the values of `nodes`, whose chain is `block`. Returns whether that reached
-    /// `accuracy`.
-    pub(super) fn refine(
+    /// Corrects the values of `nodes`, whose chain is `block()`. Returns the accuracy that this
+    /// reached, unless it falls short of `accuracy`.
+    pub(super) fn refine<'b>(
         &self,
         iterate: &mut Iterate<T>,
         nodes: &[u32],
-        block: &Block<T>,
+        block: impl Fn() -> &'b Block<T>,
         accuracy: Accuracy,
         patience: Patience,
-    ) -> Result<bool, Setback> {
-        let Iterate { policy, values, .. } = iterate;
-        let choice = |node: u32| policy[node as usize] as usize;
-        let scale: Vec<f64> = nodes
-            .iter()
-            .map(|&node| self.system.rates[choice(node)].total.recip())
-            .collect();
-        let leak: Vec<f64> = block.leak.iter().map(|leak| leak.to_f64()).collect();
-        let apply = |x: &[f64], y: &mut [f64]| {
-            let rows_per_task = (EDGES_PER_TASK * y.len() / block.chain.next.len().max(1)).max(1);
-            y.par_chunks_mut(rows_per_task)
-                .enumerate()
-                .for_each(|(task, y)| {
-                    for (i, y) in (task * rows_per_task..).zip(y) {
-                        let (next, weight) = block.chain.row(i);
-                        *y = (leak[i] * x[i] - f64::drift(next, weight, x, x[i])) * scale[i];
-                    }
-                });
-        };
+    ) -> Result<Option<Accuracy>, Stopped> {
         let passes = (4 + T::BITS / 20) * if patience == Patience::Long { 10 } else { 1 };
-        let mut residuals = vec![T::ZERO; nodes.len()];
         let mut before = None;
         for _ in 0..passes {
-            // `largest` is over the nodes that are not settled, so that the rounding noise of large
-            // values does not hide the errors of small ones.
-            let (mut worst, mut largest) = (0.0_f64, T::ZERO);
-            for ((&node, residual), &scale) in nodes.iter().zip(&mut residuals).zip(&scale) {
-                let here = values[node as usize];
-                let gain = self.gain(choice(node), here, values);
-                let significance = match accuracy {
-                    Accuracy::Rough => 1.0,
-                    Accuracy::Full => self.significance(gain, choice(node), here, values),
-                };
-                *residual = if significance > 0.125 {
-                    gain.times(scale)
-                } else {
-                    T::ZERO
-                };
-                worst = worst.max(significance);
-                largest = largest.larger(residual.abs());
-            }
+            let Residuals { by_node, worst } = self.residuals(iterate, nodes);
+            let largest = by_node.iter().fold(T::ZERO, |most, x| most.larger(x.abs()));
             if worst <= 0.5 || largest == T::ZERO {
-                return Ok(true);
+                return Ok(Some(Accuracy::Full));
             }
             if before.is_some_and(|before: T| largest > before.times(0.5)) {
-                return Ok(worst <= 1.0);
+                return Ok((worst <= 1.0).then_some(Accuracy::Full));
             }
             before = Some(largest);
-            let target = if accuracy == Accuracy::Rough {
-                ROUGH
-            } else {
-                (0.1 / worst).clamp(FINEST, ROUGH)
+            let needed = (0.1 / worst).clamp(FINEST, COARSEST);
+            let (target, is_rough) = match accuracy {
+                // Close to the end, stopping short would only cost another round.
+                Accuracy::Rough(target) if needed < 1e-3 * target => (target, true),
+                _ => (needed, false),
             };
             let unit = T::of(1.0) / largest;
-            let b = residuals
-                .iter()
-                .map(|&residual| (residual * unit).to_f64())
-                .collect();
-            let correction = bicgstab(apply, b, target, patience, self.progress)?;
+            let b = by_node.into_iter().map(|x| (x * unit).to_f64()).collect();
+            let Block { chain, leak, .. } = block();
+            let leak: Vec<f64> = leak.iter().map(|leak| leak.to_f64()).collect();
+            let correction = approximate(chain, &leak, b, target, patience, self.progress)?;
             if correction.residual > target.max(1e-4) {
-                return Ok(false);
+                return Ok(None);
             }
-            nodes
-                .iter()
-                .zip(correction.x)
-                .for_each(|(&node, x)| values[node as usize] += largest.times(x));
-            if accuracy == Accuracy::Rough {
-                return Ok(true);
+            for (&node, x) in nodes.iter().zip(correction.x) {
+                iterate.values[node as usize] += largest.times(x);
+            }
+            if is_rough {
+                return Ok(Some(accuracy));
             }
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    fn residuals(&self, iterate: &Iterate<T>, nodes: &[u32]) -> Residuals<T> {
+        let Iterate { policy, values, .. } = iterate;
+        let mut by_node = vec![T::ZERO; nodes.len()];
+        let per_task = self.system.rows.worth_a_task(self.system.rates.len());
+        let tasks = by_node
+            .par_chunks_mut(per_task)
+            .zip(nodes.par_chunks(per_task));
+        let worst = tasks.map(|(residuals, nodes)| {
+            let mut worst = 0.0_f64;
+            for (residual, &node) in residuals.iter_mut().zip(nodes) {
+                let (choice, here) = (policy[node as usize] as usize, values[node as usize]);
+                let gain = self.gain(choice, here, values);
+                let significance = self.significance(gain, choice, here, values);
+                if significance > 0.125 {
+                    *residual = gain.times(self.system.rates[choice].total.recip());
+                }
+                worst = worst.max(significance);
+            }
+            worst
+        });
+        let worst = worst.reduce(|| 0.0, f64::max);
+        Residuals { by_node, worst }
     }
 }

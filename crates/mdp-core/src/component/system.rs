@@ -4,19 +4,16 @@
 //! of being discounted away, and `b` is the reward plus the worth of what lies outside. Self-loops
 //! drop out, so a row's sum is never subtracted from 1.
 
-use super::{Accuracy, Iterate, Problem, Setback};
 use crate::graph::NONE;
 use crate::model::Rows;
-use crate::real::Real;
-use crate::solve::{CANCELLATION, Entry, Need, larger};
-use crate::{Progress, Reward};
+use crate::solve::rounding;
 
 #[derive(Debug, Clone)]
 pub(crate) struct System {
     /// The edges between different nodes.
     pub rows: Rows,
     /// The edges to live states outside, by their numbers in the model.
-    exits: Rows,
+    pub(super) exits: Rows,
     /// By choice.
     pub rates: Vec<Rates>,
     /// Whether every policy is known to leak in the end.
@@ -35,10 +32,9 @@ pub(crate) struct Rates {
 }
 
 impl Rates {
-    /// A bound on the rounding error of a sum over the choice's transitions, relative to the sum of
-    /// its terms' sizes.
+    /// See [`rounding`].
     pub fn rounding(&self) -> f64 {
-        (f64::from(self.terms) + 4.0) * f64::EPSILON
+        rounding(self.terms)
     }
 }
 
@@ -141,89 +137,5 @@ impl System {
             kept,
             policy,
         )
-    }
-}
-
-/// The right-hand side `b` of a [`System`], by choice.
-pub(crate) struct Payoff {
-    pub expected: Vec<f64>,
-    /// The sum of the sizes of the terms of `b`.
-    pub gross: Vec<f64>,
-    /// The payoff whose value is [`Entry::floor`]. Empty where that is not needed.
-    floor: Vec<f64>,
-    /// The largest `gross` for each move out of a node.
-    pub largest: f64,
-    /// The largest error of a value outside.
-    pub inherited_error: f64,
-}
-
-impl Payoff {
-    pub fn new(system: &System, reward: &Reward, ledger: &[Entry], need: Need) -> Self {
-        let list = || Vec::with_capacity(system.rates.len());
-        let mut payoff = Self {
-            expected: list(),
-            gross: list(),
-            floor: Vec::new(),
-            largest: 0.0,
-            inherited_error: 0.0,
-        };
-        let needs_floor = need == Need::Ties && reward.can_cancel();
-        for (choice, rates) in system.rates.iter().enumerate() {
-            let (mut expected, mut gross) = match rates.origin {
-                NONE => (0.0, 0.0),
-                origin => (
-                    reward.expected[origin as usize],
-                    reward.gross[origin as usize],
-                ),
-            };
-            let mut floor = CANCELLATION * gross;
-            for (next, weight) in system.exits.edges(choice) {
-                let next = ledger[next];
-                expected += weight * next.value;
-                gross += weight * next.size();
-                floor += weight * next.floor;
-                payoff.inherited_error = larger(payoff.inherited_error, next.error);
-            }
-            payoff.expected.push(expected);
-            payoff.gross.push(gross);
-            payoff.largest = larger(payoff.largest, gross / rates.total);
-            if needs_floor {
-                payoff.floor.push(floor);
-            }
-        }
-        payoff
-    }
-
-    /// `expected` in another arithmetic.
-    pub fn converted<T: Real>(&self) -> Vec<T> {
-        self.expected.iter().map(|&b| T::of(b)).collect()
-    }
-
-    /// The entries of a policy's values, without their errors.
-    pub fn entries<T: Real>(
-        &self,
-        system: &System,
-        iterate: &Iterate<T>,
-        progress: &Progress,
-    ) -> Result<Vec<Entry>, Setback> {
-        let entry = |value: &T| Entry {
-            value: value.to_f64(),
-            ..Entry::default()
-        };
-        let mut entries: Vec<Entry> = iterate.values.iter().map(entry).collect();
-        if entries.iter().any(|entry| !entry.value.is_finite()) {
-            return Err(Setback::Overflow);
-        }
-        if !self.floor.is_empty() {
-            let reward: Vec<T> = self.floor.iter().map(|&b| T::of(b)).collect();
-            let problem = Problem::new(system, &reward, &self.floor, progress);
-            let mut floors = iterate.restarted(iterate.policy.clone());
-            problem.evaluate(&mut floors, Accuracy::Full)?;
-            entries
-                .iter_mut()
-                .zip(floors.values)
-                .for_each(|(entry, floor)| entry.floor = floor.to_f64());
-        }
-        Ok(entries)
     }
 }

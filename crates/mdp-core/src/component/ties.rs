@@ -100,17 +100,15 @@ impl<T: Real> Problem<'_, T> {
         if choices.clone().all(leaks_enough) {
             return Ok(true);
         }
-        let rewards: Vec<T> = choices.map(|choice| T::of(self.step(choice))).collect();
-        let spare = rewards.iter().map(|step| step.times(0.2)).collect();
-        match self.longest_sum(
-            iterate,
-            &Toll {
-                allowed: allowed.to_vec(),
-                rewards,
-                spare,
-            },
-            limit,
-        ) {
+        let toll = |choice: usize| {
+            let reward = T::of(self.step(choice));
+            Toll {
+                choice,
+                reward,
+                spare: reward.times(0.2),
+            }
+        };
+        match self.longest_sum(iterate, &choices.map(toll).collect::<Vec<_>>(), limit) {
             Ok(_) => Ok(true),
             Err(Setback::Imprecise | Setback::Closed(_) | Setback::Endless(_)) => Ok(false),
             Err(other) => Err(other),

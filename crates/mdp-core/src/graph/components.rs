@@ -3,96 +3,48 @@
 use std::ops::Range;
 
 use super::NONE;
+use super::giant::Giant;
 use crate::model::Rows;
 
 /// A graph's strongly connected components. Each comes after all those that it leads to.
 #[derive(Debug, Clone)]
 pub(crate) struct Components {
     /// The states, grouped by component.
-    pub order: Vec<u32>,
+    order: Vec<u32>,
     /// Each state's place in `order`.
-    pub position: Vec<u32>,
+    position: Vec<u32>,
     starts: Vec<u32>,
-}
-
-struct Visit<'a> {
-    state: u32,
-    /// The state's place on the stack of unfinished states, which serves as its Tarjan index.
-    index: u32,
-    low: u32,
-    rest: &'a [u32],
 }
 
 impl Components {
     /// The components of the graph of all choices.
     pub fn of(rows: &Rows) -> Self {
-        Self::new(rows.states(), |state| rows.successors(state))
+        let mut search = Search::new(rows.states(), |state| rows.successors(state));
+        let open = search.index.len();
+        let centre = open
+            .checked_sub(1)
+            .and_then(|last| rows.successors(last).iter().min());
+        if let Some(giant) = centre.and_then(|&centre| Giant::find(rows, open, centre as usize)) {
+            let reached = (0..open).filter(|&state| giant.is_reached[state]);
+            for state in reached
+                .clone()
+                .rev()
+                .filter(|&state| !giant.leads_back[state])
+            {
+                search.explore(state as u32);
+            }
+            search.close(
+                reached
+                    .filter(|&state| giant.leads_back[state])
+                    .map(|state| state as u32),
+            );
+        }
+        search.finish()
     }
 
     /// The components of a graph on `0..count`. Successors past that range are ignored.
     pub fn new<'a>(count: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
-        const FINISHED: u32 = NONE - 1;
-        let mut index = vec![NONE; count];
-        let mut order = Vec::with_capacity(count);
-        let mut starts = vec![0];
-        let mut unfinished: Vec<u32> = Vec::new();
-        let mut path: Vec<Visit> = Vec::new();
-        let enter = |state: u32, index: &mut [u32], unfinished: &mut Vec<u32>| {
-            let place = unfinished.len() as u32;
-            index[state as usize] = place;
-            unfinished.push(state);
-            Visit {
-                state,
-                index: place,
-                low: place,
-                rest: successors(state as usize),
-            }
-        };
-        // Models mostly list a state before its successors, so starting from the last one keeps
-        // the walks short and the result in the order of memory.
-        for root in (0..count as u32).rev() {
-            if index[root as usize] != NONE {
-                continue;
-            }
-            let mut visit = enter(root, &mut index, &mut unfinished);
-            loop {
-                while let Some((&next, rest)) = visit.rest.split_first() {
-                    visit.rest = rest;
-                    match index.get(next as usize) {
-                        Some(&NONE) => {
-                            let deeper = enter(next, &mut index, &mut unfinished);
-                            path.push(std::mem::replace(&mut visit, deeper));
-                        }
-                        Some(&known) => visit.low = visit.low.min(known),
-                        None => {}
-                    }
-                }
-                if visit.low == visit.index {
-                    while let Some(state) = unfinished.pop() {
-                        index[state as usize] = FINISHED;
-                        order.push(state);
-                        if state == visit.state {
-                            break;
-                        }
-                    }
-                    starts.push(order.len() as u32);
-                }
-                let Some(parent) = path.pop() else { break };
-                visit = Visit {
-                    low: parent.low.min(visit.low),
-                    ..parent
-                };
-            }
-        }
-        let mut position = index;
-        for (place, &state) in order.iter().enumerate() {
-            position[state as usize] = place as u32;
-        }
-        Self {
-            order,
-            position,
-            starts,
-        }
+        Search::new(count, successors).finish()
     }
 
     pub fn count(&self) -> usize {
@@ -130,5 +82,164 @@ impl Components {
                 .for_each(|&state| by_state[state as usize] = component as u32);
         }
         by_state
+    }
+}
+
+/// The index of a state whose component is known.
+const CLOSED: u32 = NONE - 1;
+
+struct Search<'a, S> {
+    count: usize,
+    successors: S,
+    /// Each state's place in `unfinished`, which serves as its Tarjan index, or [`NONE`] or
+    /// [`CLOSED`]. States past its end need no search.
+    index: Vec<u32>,
+    unfinished: Vec<u32>,
+    path: Vec<Visit<'a>>,
+    order: Vec<u32>,
+    starts: Vec<u32>,
+}
+
+struct Visit<'a> {
+    index: u32,
+    low: u32,
+    rest: &'a [u32],
+}
+
+impl<'a, S: Fn(usize) -> &'a [u32]> Search<'a, S> {
+    /// Models mostly list a state before its successors. The last states, as far back as that
+    /// holds, are each a component.
+    fn new(count: usize, successors: S) -> Self {
+        let leads_back = |&state: &u32| successors(state as usize).iter().any(|&next| next < state);
+        let open = (0..count as u32)
+            .rfind(leads_back)
+            .map_or(0, |state| state + 1);
+        let mut order = Vec::with_capacity(count);
+        order.extend((open..count as u32).rev());
+        Self {
+            count,
+            successors,
+            index: vec![NONE; open as usize],
+            unfinished: Vec::new(),
+            path: Vec::new(),
+            starts: (0..=order.len() as u32).collect(),
+            order,
+        }
+    }
+
+    /// Closes the components of `root` and of all that it leads to.
+    #[inline]
+    fn explore(&mut self, root: u32) {
+        if self.index[root as usize] != NONE {
+            return;
+        }
+        let mut visit = self.enter(root);
+        loop {
+            while let Some((&next, rest)) = visit.rest.split_first() {
+                visit.rest = rest;
+                match self.index.get(next as usize) {
+                    Some(&NONE) => {
+                        let deeper = self.enter(next);
+                        self.path.push(std::mem::replace(&mut visit, deeper));
+                    }
+                    Some(&known) => visit.low = visit.low.min(known),
+                    None => {}
+                }
+            }
+            if visit.low == visit.index {
+                let mut unfinished = std::mem::take(&mut self.unfinished);
+                self.close(unfinished.drain(visit.index as usize..).rev());
+                self.unfinished = unfinished;
+            }
+            let Some(parent) = self.path.pop() else {
+                return;
+            };
+            visit = Visit {
+                low: parent.low.min(visit.low),
+                ..parent
+            };
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, state: u32) -> Visit<'a> {
+        let index = self.unfinished.len() as u32;
+        self.index[state as usize] = index;
+        self.unfinished.push(state);
+        Visit {
+            index,
+            low: index,
+            rest: (self.successors)(state as usize),
+        }
+    }
+
+    /// Makes a component of `members`.
+    #[inline]
+    fn close(&mut self, members: impl Iterator<Item = u32>) {
+        for state in members {
+            self.index[state as usize] = CLOSED;
+            self.order.push(state);
+        }
+        self.starts.push(self.order.len() as u32);
+    }
+
+    fn finish(mut self) -> Components {
+        // Starting from the last state keeps the walks short and the result in the order of memory.
+        for root in (0..self.index.len() as u32).rev() {
+            self.explore(root);
+        }
+        let mut position = self.index;
+        position.resize(self.count, 0);
+        for (place, &state) in self.order.iter().enumerate() {
+            position[state as usize] = place as u32;
+        }
+        Components {
+            order: self.order,
+            position,
+            starts: self.starts,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const STATES: usize = 12;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        /// Repeating each edge makes the graph count as well connected.
+        #[test]
+        fn components_match_the_transitive_closure(
+            graph in prop::collection::vec(prop::collection::vec(0..STATES + 2, 1..4), STATES),
+            repeats in prop::sample::select(vec![1, 8]),
+        ) {
+            let mut rows = Rows::with_capacity(STATES, STATES, 0);
+            let mut reaches = [[false; STATES + 2]; STATES];
+            for (state, successors) in graph.iter().enumerate() {
+                reaches[state][state] = true;
+                for next in successors.repeat(repeats) {
+                    rows.push_edge(next, 1.0);
+                    reaches[state][next] = true;
+                }
+                rows.end_choice();
+                rows.end_state();
+            }
+            let pairs = (0..STATES).flat_map(|a| (0..STATES).map(move |b| (a, b)));
+            for via in 0..STATES {
+                pairs.clone().for_each(|(a, b)| reaches[a][b] |= reaches[a][via] && reaches[via][b]);
+            }
+            let components = Components::of(&rows);
+            let number = components.by_state();
+            for (a, b) in pairs {
+                prop_assert_eq!(number[a] == number[b], reaches[a][b] && reaches[b][a]);
+                prop_assert!(!reaches[a][b] || number[b] <= number[a]);
+                prop_assert_eq!(components.member_index(number[a] as usize)(b).is_some(), number[a] == number[b]);
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@
 
 mod components;
 mod end_components;
+mod giant;
 mod predecessors;
 
 pub(crate) use components::Components;

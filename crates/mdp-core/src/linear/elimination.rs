@@ -118,13 +118,13 @@ impl<T: Real> Factors<T> {
     ///
     /// Every state must be able to reach a leak. In `f64` a pivot may still underflow, and the
     /// solution is then not finite.
-    pub fn factorise(&mut self, chain: &Rows, leak: &[T], order: &[u32]) {
+    pub(super) fn factorise(&mut self, chain: &Rows, leak: &[T], order: &[u32]) {
         self.eliminate(chain, leak, order.iter().copied(), usize::MAX);
     }
 
     /// Eliminates the states as they are numbered, which suits small and chain-like graphs.
     /// Returns `false` as soon as that proves costly.
-    pub fn factorise_if_cheap(&mut self, chain: &Rows, leak: &[T]) -> bool {
+    pub(super) fn factorise_if_cheap(&mut self, chain: &Rows, leak: &[T]) -> bool {
         self.eliminate(
             chain,
             leak,

@@ -14,6 +14,7 @@ pub use builder::{ActionKey, MAX_STATES, MAX_TRANSITIONS, MdpBuilder, RowSums, S
 pub use discount::Discount;
 pub use error::ModelError;
 pub use policy::Policy;
+pub(crate) use reward::Pay;
 pub use reward::Reward;
 pub(crate) use rows::Rows;
 pub use start::Start;
@@ -209,17 +210,24 @@ impl Mdp {
     }
 
     /// The first of a state's pairs that uses a stored row.
+    #[inline]
     pub(crate) fn pair_of(&self, state: StateId, choice: usize) -> PairId {
-        let pair = self.pairs(state).find(|&pair| self.choice(pair) == choice);
-        pair.expect("each of a state's rows was stored for one of its pairs")
+        // Rows are stored in the order of their first pairs, so the search can start that far in.
+        let earlier = choice - self.rows.choices(state.index()).start;
+        let mut pair = self.first_pair[state.index()] as usize + earlier;
+        while self.pair_choice[pair] as usize != choice {
+            pair += 1;
+        }
+        PairId(pair as u32)
     }
 
     /// A list by choice, as a list by pair.
-    pub(crate) fn by_pair<T: Copy>(&self, by_choice: &[T]) -> Vec<T> {
-        self.pair_choice
-            .iter()
-            .map(|&choice| by_choice[choice as usize])
-            .collect()
+    pub(crate) fn by_pair<T: Copy>(&self, by_choice: Vec<T>) -> Vec<T> {
+        if by_choice.len() == self.pair_count() {
+            return by_choice;
+        }
+        let choices = self.pair_choice.iter();
+        choices.map(|&choice| by_choice[choice as usize]).collect()
     }
 
     /// Whether the state of this number stands for `outcome`.

@@ -3,15 +3,57 @@
 use super::{Mdp, Outcome, Rows, StateId, Transition};
 use crate::Delta;
 
-/// The expected reward of each action in one model.
+/// What the transitions of one model pay.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reward {
-    /// `Σ p·r` by choice.
-    pub(crate) expected: Vec<f64>,
-    /// `Σ p·|r|` by choice, which sets the size of rounding errors.
-    pub(crate) gross: Vec<f64>,
+    rule: Rule,
     /// The lowest and the highest of 0 and the rewards of single transitions.
-    pub(crate) span: (f64, f64),
+    span: (f64, f64),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Rule {
+    /// The reward depends only on the next state, so it needs no list by choice. `pays` has one
+    /// entry for all live states, and then one for each outcome.
+    OnEntering {
+        last_live: usize,
+        pays: Vec<f64>,
+    },
+    ByChoice(Vec<Pay>),
+}
+
+/// What one choice pays.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Pay {
+    /// `Σ p·r`, or 0 if that is only the rounding error of terms that cancel.
+    pub expected: f64,
+    /// `Σ p·|r|`, which sets the size of rounding errors.
+    pub gross: f64,
+}
+
+impl Pay {
+    #[inline(always)]
+    fn sure(reward: f64) -> Self {
+        Self {
+            expected: reward,
+            gross: reward.abs(),
+        }
+    }
+
+    /// The mean of some pays, each given after its chance.
+    #[inline(always)]
+    fn mean(terms: impl Iterator<Item = (f64, Self)>) -> Self {
+        let (mut expected, mut gross) = (0.0, 0.0);
+        for (chance, pay) in terms {
+            expected += chance * pay.expected;
+            gross += chance * pay.gross;
+        }
+        let cancels = expected.abs() < 2.0 * f64::EPSILON * gross;
+        Self {
+            expected: if cancels { 0.0 } else { expected },
+            gross,
+        }
+    }
 }
 
 impl Reward {
@@ -19,78 +61,91 @@ impl Reward {
     ///
     /// An expected reward that is only the rounding error of terms that cancel becomes 0.
     pub fn new(mdp: &Mdp, pay: impl Fn(StateId, Transition) -> f64) -> Self {
-        let mut reward = Self::with_capacity(mdp.rows.choice_count());
+        let (mut pays, mut span) = (Vec::with_capacity(mdp.rows.choice_count()), (0.0, 0.0));
         for state in mdp.live_states() {
             for choice in mdp.rows.choices(state.index()) {
-                reward.push(
-                    mdp.choice_transitions(choice)
-                        .map(|t| (t.probability, pay(state, t))),
-                );
+                let terms = mdp.choice_transitions(choice).map(|transition| {
+                    let reward = pay(state, transition);
+                    span = widened(span, reward);
+                    (transition.probability, Pay::sure(reward))
+                });
+                pays.push(Pay::mean(terms));
             }
         }
-        reward
+        Self {
+            rule: Rule::ByChoice(pays),
+            span,
+        }
     }
 
     /// Pays for reaching survival and for reaching death, and for nothing else.
     pub fn terminal(mdp: &Mdp, survival: f64, death: f64) -> Self {
-        let pay = |outcome: &Outcome| {
-            if *outcome == Outcome::Survival {
-                survival
-            } else {
-                death
-            }
-        };
-        // A table with one entry for all live states, since a branch here is taken at random.
-        let pays: Vec<f64> = [0.0]
-            .into_iter()
-            .chain(mdp.outcomes.iter().map(pay))
-            .collect();
-        let last_live = mdp.live_count() - 1;
-        Self::on_entering(&mdp.rows, |next| pays[next.saturating_sub(last_live)])
+        Self::with_steps(mdp, survival, death, 0.0)
     }
 
-    /// Pays `pay(next)` for each edge of `rows`.
-    pub(crate) fn on_entering(rows: &Rows, pay: impl Fn(usize) -> f64) -> Self {
-        let mut reward = Self::with_capacity(rows.choice_count());
-        for choice in 0..rows.choice_count() {
-            reward.push(rows.edges(choice).map(|(next, chance)| (chance, pay(next))));
+    /// As [`Reward::terminal`], and pays `step` for each transition between live states.
+    pub fn with_steps(mdp: &Mdp, survival: f64, death: f64, step: f64) -> Self {
+        let ends = mdp.outcomes.iter().map(|outcome| match outcome {
+            Outcome::Survival => survival,
+            Outcome::Death => death,
+        });
+        Self::on_entering(mdp.live_count(), step, ends)
+    }
+
+    /// Pays `step` for entering any of `live` states, and one of `ends` for each state after them.
+    /// It suits any rows on those states.
+    pub(crate) fn on_entering(live: usize, step: f64, ends: impl IntoIterator<Item = f64>) -> Self {
+        let pays: Vec<f64> = [step].into_iter().chain(ends).collect();
+        Self {
+            span: pays.iter().copied().fold((0.0, 0.0), widened),
+            rule: Rule::OnEntering {
+                last_live: live - 1,
+                pays,
+            },
         }
-        reward
     }
 
-    /// The reward whose choices are mixtures of this one's, each a list of choice and weight.
+    /// What a choice of `rows` pays.
+    #[inline(always)]
+    pub(crate) fn of(&self, rows: &Rows, choice: usize) -> Pay {
+        match &self.rule {
+            Rule::ByChoice(pays) => pays[choice],
+            Rule::OnEntering { last_live, pays } => {
+                let pay = |next: usize| Pay::sure(pays[next.saturating_sub(*last_live)]);
+                Pay::mean(rows.edges(choice).map(|(next, chance)| (chance, pay(next))))
+            }
+        }
+    }
+
+    /// The reward of a chain whose states take mixtures of choices, each a list of choice and share.
     pub(crate) fn mixed<M: Iterator<Item = (usize, f64)>>(
         &self,
-        mixtures: impl ExactSizeIterator<Item = M>,
+        mixtures: impl Iterator<Item = M>,
     ) -> Self {
-        let mut reward = Self {
-            span: self.span,
-            ..Self::with_capacity(mixtures.len())
+        let Rule::ByChoice(pays) = &self.rule else {
+            return self.clone();
         };
-        for mixture in mixtures {
-            let (expected, gross) = mixture.fold((0.0, 0.0), |sum, (choice, weight)| {
-                (
-                    sum.0 + weight * self.expected[choice],
-                    sum.1 + weight * self.gross[choice],
-                )
-            });
-            reward.push_sums(expected, gross);
+        let mean = |mixture: M| Pay::mean(mixture.map(|(choice, share)| (share, pays[choice])));
+        Self {
+            rule: Rule::ByChoice(mixtures.map(mean).collect()),
+            span: self.span,
         }
-        reward
     }
 
-    /// `(1 − δ)·r0 + δ·r1`, for two rewards of one model.
-    pub fn between([r0, r1]: [&Self; 2], delta: Delta) -> Self {
-        let mut reward = Self::with_capacity(r0.expected.len());
-        reward.span = (
-            delta.mix(r0.span.0, r1.span.0),
-            delta.mix(r0.span.1, r1.span.1),
-        );
-        for choice in 0..r0.expected.len() {
-            let expected = delta.mix(r0.expected[choice], r1.expected[choice]);
-            reward.push_sums(expected, delta.mix(r0.gross[choice], r1.gross[choice]));
+    /// `(1 − δ)·r0 + δ·r1`, for two rewards on `rows`.
+    pub(crate) fn between(rows: &Rows, [r0, r1]: [&Self; 2], delta: Delta) -> Self {
+        let shares = [(1.0 - delta.get(), r0), (delta.get(), r1)];
+        let mean = |choice| {
+            let terms = shares.map(|(share, reward)| (share, reward.of(rows, choice)));
+            Pay::mean(terms.into_iter())
+        };
+        Self {
+            rule: Rule::ByChoice((0..rows.choice_count()).map(mean).collect()),
+            span: (
+                delta.mix(r0.span.0, r1.span.0),
+                delta.mix(r0.span.1, r1.span.1),
+            ),
         }
-        reward
     }
 
     /// The size of the largest reward of a single transition.
@@ -102,33 +157,8 @@ impl Reward {
     pub(crate) fn can_cancel(&self) -> bool {
         self.span.0 < 0.0 && self.span.1 > 0.0
     }
+}
 
-    fn with_capacity(choices: usize) -> Self {
-        Self {
-            expected: Vec::with_capacity(choices),
-            gross: Vec::with_capacity(choices),
-            span: (0.0, 0.0),
-        }
-    }
-
-    /// Adds a choice, given the chance and the reward of each of its transitions.
-    #[inline]
-    fn push(&mut self, transitions: impl Iterator<Item = (f64, f64)>) {
-        let (mut expected, mut gross, (mut lowest, mut highest)) = (0.0, 0.0, self.span);
-        for (chance, reward) in transitions {
-            expected += chance * reward;
-            gross += chance * reward.abs();
-            lowest = if reward < lowest { reward } else { lowest };
-            highest = if reward > highest { reward } else { highest };
-        }
-        self.span = (lowest, highest);
-        self.push_sums(expected, gross);
-    }
-
-    #[inline]
-    fn push_sums(&mut self, expected: f64, gross: f64) {
-        let cancels = expected.abs() < 2.0 * f64::EPSILON * gross;
-        self.expected.push(if cancels { 0.0 } else { expected });
-        self.gross.push(gross);
-    }
+fn widened((lowest, highest): (f64, f64), reward: f64) -> (f64, f64) {
+    (lowest.min(reward), highest.max(reward))
 }

@@ -89,6 +89,13 @@ impl Rows {
         self.first_choice[state] as usize..self.first_choice[state + 1] as usize
     }
 
+    /// The state that has a choice.
+    pub fn state_of(&self, choice: usize) -> usize {
+        self.first_choice
+            .partition_point(|&first| first as usize <= choice)
+            - 1
+    }
+
     #[inline]
     pub fn edge_range(&self, choice: usize) -> Range<usize> {
         self.first_edge[choice] as usize..self.first_edge[choice + 1] as usize
@@ -99,6 +106,23 @@ impl Rows {
     pub fn successors(&self, state: usize) -> &[u32] {
         let choices = self.choices(state);
         &self.next[self.first_edge[choices.start] as usize..self.first_edge[choices.end] as usize]
+    }
+
+    /// How many of `parts` equal parts of the edges are worth handing to another thread.
+    pub fn worth_a_task(&self, parts: usize) -> usize {
+        const EDGES_PER_TASK: usize = 100_000;
+        (EDGES_PER_TASK * parts / self.next.len().max(1)).max(1)
+    }
+
+    /// The numbers of choices and of edges that some states have.
+    pub fn size_of(&self, states: &[u32]) -> (usize, usize) {
+        states.iter().fold((0, 0), |(choices, edges), &state| {
+            let state = state as usize;
+            (
+                choices + self.choices(state).len(),
+                edges + self.successors(state).len(),
+            )
+        })
     }
 
     /// The same states with only the choices to `keep`, and the old number of each.

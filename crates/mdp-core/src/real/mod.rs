@@ -2,12 +2,14 @@
 
 mod wide;
 
+use std::borrow::Cow;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 pub(crate) use wide::Wide;
 
 pub(crate) trait Real:
-    Copy
+    'static
+    + Copy
     + Send
     + Sync
     + PartialOrd
@@ -26,6 +28,10 @@ pub(crate) trait Real:
     const BITS: usize;
 
     fn of(x: f64) -> Self;
+
+    fn list(numbers: &[f64]) -> Cow<'_, [Self]> {
+        numbers.iter().map(|&x| Self::of(x)).collect()
+    }
 
     fn to_f64(self) -> f64;
 
@@ -64,6 +70,10 @@ impl Real for f64 {
         x
     }
 
+    fn list(numbers: &[f64]) -> Cow<'_, [Self]> {
+        Cow::Borrowed(numbers)
+    }
+
     fn to_f64(self) -> f64 {
         self
     }
@@ -80,22 +90,51 @@ impl Real for f64 {
         f64::abs(self)
     }
 
-    /// Four running sums, which the compiler keeps in vector registers.
     #[inline(always)]
     fn drift(next: &[u32], weight: &[f64], values: &[f64], here: f64) -> f64 {
-        let (next_fours, next_rest) = next.as_chunks::<4>();
-        let (weight_fours, weight_rest) = weight.as_chunks::<4>();
-        let mut sums = [0.0; 4];
-        for (next, weight) in next_fours.iter().zip(weight_fours) {
-            let reached = next.map(|t| values[t as usize]);
-            for lane in 0..4 {
-                sums[lane] += weight[lane] * (reached[lane] - here);
-            }
+        if next.len() >= 32 && 10 * next.len() >= 9 * values.len() {
+            return dense_drift(next, weight, values, here);
         }
-        let rest = next_rest
-            .iter()
-            .zip(weight_rest)
-            .map(|(&t, &w)| w * (values[t as usize] - here));
-        rest.fold((sums[0] + sums[2]) + (sums[1] + sums[3]), Add::add)
+        drift_by_fours(next, weight, values, here, |next| {
+            next.map(|t| values[t as usize])
+        })
     }
+}
+
+/// A row that reaches nearly every state lists most of them in runs, which load as vectors.
+#[inline(never)]
+fn dense_drift(next: &[u32], weight: &[f64], values: &[f64], here: f64) -> f64 {
+    drift_by_fours(next, weight, values, here, |&next| {
+        let first = next[0];
+        match values[first as usize..].first_chunk() {
+            Some(&run) if next == [0, 1, 2, 3].map(|step| first + step) => run,
+            _ => next.map(|t| values[t as usize]),
+        }
+    })
+}
+
+/// Four running sums, which the compiler keeps in the vector registers that every x86-64 and ARM64
+/// processor has. The order of the sums is the same on all of them.
+#[inline(always)]
+fn drift_by_fours(
+    next: &[u32],
+    weight: &[f64],
+    values: &[f64],
+    here: f64,
+    load: impl Fn(&[u32; 4]) -> [f64; 4],
+) -> f64 {
+    let (next_fours, next_rest) = next.as_chunks::<4>();
+    let (weight_fours, weight_rest) = weight.as_chunks::<4>();
+    let mut sums = [0.0; 4];
+    for (next, weight) in next_fours.iter().zip(weight_fours) {
+        let reached = load(next);
+        for lane in 0..4 {
+            sums[lane] += weight[lane] * (reached[lane] - here);
+        }
+    }
+    let rest = next_rest
+        .iter()
+        .zip(weight_rest)
+        .map(|(&t, &w)| w * (values[t as usize] - here));
+    rest.fold((sums[0] + sums[2]) + (sums[1] + sums[3]), Add::add)
 }

@@ -1,18 +1,27 @@
 //! Optimal values, one strongly connected component at a time, from the outcomes backwards.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::ScopeFifo;
+use rayon::prelude::*;
 
 use super::error::Refusal;
-use super::ledger::{Entry, Need, larger};
-use super::single::{Offer, best_offer};
+use super::ledger::Need;
+use super::pass::{Answer, Pass};
+
 use crate::component::{Component, System};
 use crate::graph::Components;
 use crate::model::Rows;
 use crate::{Progress, Reward};
 
-/// A component with at least this many states keeps its equations between solves.
-const WORTH_KEEPING: usize = 64;
+/// A component with at least this many states keeps its equations between solves, and its rewards
+/// start from each other's solution.
+const LARGE: usize = 64;
+
+/// How many components a reward solves before another may take its thread.
+const TURN: usize = 8192;
 
 /// What all rewards on one set of transitions share.
 pub(crate) struct Engine<'a> {
@@ -22,26 +31,25 @@ pub(crate) struct Engine<'a> {
     pub gamma: f64,
     pub components: Components,
     pub progress: &'a Progress,
-    kept: HashMap<usize, System>,
-}
-
-/// Optimal values and choices, by live state.
-pub(crate) struct Answer {
-    pub values: Vec<f64>,
-    pub policy: Vec<u32>,
-    /// Whether each choice is optimal. Empty unless ties were needed.
-    pub tied: Vec<bool>,
-    /// A bound on the error of every value.
-    pub error: f64,
+    /// The equations of the large components, by number.
+    large: BTreeMap<usize, System>,
 }
 
 impl<'a> Engine<'a> {
     pub fn new(rows: &'a Rows, state_count: usize, gamma: f64, progress: &'a Progress) -> Self {
-        let components = Components::of(rows);
-        let large =
-            (0..components.count()).filter(|&c| components.places(c).len() >= WORTH_KEEPING);
-        let kept = large
-            .map(|c| (c, System::plain(rows, &components, c, gamma)))
+        Self::with_components(rows, Components::of(rows), state_count, gamma, progress)
+    }
+
+    pub fn with_components(
+        rows: &'a Rows,
+        components: Components,
+        state_count: usize,
+        gamma: f64,
+        progress: &'a Progress,
+    ) -> Self {
+        let large = (0..components.count())
+            .filter(|&number| components.places(number).len() >= LARGE)
+            .map(|number| (number, System::plain(rows, &components, number, gamma)))
             .collect();
         Self {
             rows,
@@ -49,21 +57,8 @@ impl<'a> Engine<'a> {
             gamma,
             components,
             progress,
-            kept,
+            large,
         }
-    }
-
-    /// The equations of a component, with one node for each state.
-    pub fn plain_system(&self, number: usize) -> Cow<'_, System> {
-        let build = || {
-            Cow::Owned(System::plain(
-                self.rows,
-                &self.components,
-                number,
-                self.gamma,
-            ))
-        };
-        self.kept.get(&number).map_or_else(build, Cow::Borrowed)
     }
 
     /// A component, ready to solve for rewards with these expectations by choice.
@@ -72,88 +67,87 @@ impl<'a> Engine<'a> {
         number: usize,
         expected: impl Fn(usize) -> f64,
     ) -> Result<Component<'_>, Refusal> {
-        Component::new(
-            self.rows,
-            &self.components,
-            number,
-            self.plain_system(number),
-            expected,
-        )
-    }
-
-    /// What each choice of a state that is its own component is worth.
-    #[inline]
-    pub fn offers(
-        &self,
-        state: usize,
-        reward: &Reward,
-        ledger: &[Entry],
-    ) -> impl Iterator<Item = Offer> {
-        self.rows
-            .choices(state)
-            .map(move |choice| Offer::new(self.rows, self.gamma, reward, ledger, state, choice))
+        let build = || {
+            Cow::Owned(System::plain(
+                self.rows,
+                &self.components,
+                number,
+                self.gamma,
+            ))
+        };
+        let plain = self.large.get(&number).map_or_else(build, Cow::Borrowed);
+        Component::new(self.rows, &self.components, number, plain, expected)
     }
 
     pub fn solve(&self, reward: &Reward, need: Need) -> Result<Answer, Refusal> {
-        let mut ledger = vec![Entry::default(); self.state_count];
-        let mut policy = vec![0; self.rows.states()];
-        let mut tied = vec![
-            false;
-            if need == Need::Ties {
-                self.rows.choice_count()
-            } else {
-                0
-            }
-        ];
-        let mut offers = Vec::new();
-        for (number, members) in self.components.iter().enumerate() {
-            if number % 4096 == 0 {
-                self.progress
-                    .advance("solving", number, self.components.count())?;
-            }
-            if let &[state] = members {
-                let (state, choices) = (state as usize, self.rows.choices(state as usize));
-                offers.clear();
-                offers.extend(self.offers(state, reward, &ledger));
-                let (best, entry) = best_offer(state, &offers)?;
-                (ledger[state], policy[state]) = (entry, (choices.start + best) as u32);
-                if need == Need::Ties {
-                    choices
-                        .zip(&offers)
-                        .for_each(|(choice, offer)| tied[choice] = offer.ties_with(&offers[best]));
+        let mut pass = Pass::new(self, reward, need);
+        pass.advance(0..self.components.count())?;
+        Ok(pass.finish())
+    }
+
+    /// Solves several rewards side by side. In a large component the first goes ahead, and the others
+    /// start from its solution.
+    pub fn solve_each(&self, rewards: &[Reward], need: Need) -> Vec<Result<Answer, Refusal>> {
+        // From inside the pool, sharing out work costs much less.
+        rayon::scope(|_| {
+            let start = |reward| Ok(Pass::new(self, reward, need));
+            let mut passes: Vec<Result<Pass, Refusal>> = rewards.par_iter().map(start).collect();
+            let mut done = 0;
+            for &number in self.large.keys() {
+                advance_all(&mut passes, done..number);
+                if let Some((first, others)) = passes.split_first_mut() {
+                    let lead = step(first, |pass| pass.lead(number));
+                    others.par_iter_mut().for_each(|other| {
+                        step(other, |pass| pass.follow(number, lead.as_ref()));
+                    });
                 }
-                continue;
+                done = number + 1;
             }
-            let component = self.component(number, |choice| reward.expected[choice])?;
-            let solved = component.solve(reward, &ledger, need, self.progress)?;
-            for (member, choice) in component
-                .model_policy(&solved.policy)
-                .into_iter()
-                .enumerate()
-            {
-                let state = members[member] as usize;
-                (ledger[state], policy[state]) =
-                    (solved.entries[component.node_of(member)], choice);
-            }
-            if need == Need::Ties {
-                component
-                    .model_choices(|choice| solved.tied[choice])
-                    .for_each(|choice| tied[choice] = true);
-            }
-        }
-        let error = ledger
-            .iter()
-            .map(|entry| entry.reported_error())
-            .fold(0.0, larger);
-        let values = ledger[..policy.len()]
-            .iter()
-            .map(|entry| entry.value + 0.0)
-            .collect();
-        Ok(Answer {
-            values,
-            policy,
-            tied,
-            error,
+            advance_all(&mut passes, done..self.components.count());
+            passes
+                .into_par_iter()
+                .map(|pass| pass.map(Pass::finish))
+                .collect()
         })
     }
+
+    /// [`Engine::solve_each`] for a fixed number of rewards.
+    pub fn solve_array<const N: usize>(
+        &self,
+        rewards: &[Reward; N],
+        need: Need,
+    ) -> [Result<Answer, Refusal>; N] {
+        let mut answers = self.solve_each(rewards, need).into_iter();
+        std::array::from_fn(|_| answers.next().expect("each reward has an answer"))
+    }
+}
+
+/// Takes a step with a pass that is not refused yet, and keeps the refusal if that brings one.
+fn step<'a, T>(
+    pass: &mut Result<Pass<'a>, Refusal>,
+    take: impl FnOnce(&mut Pass<'a>) -> Result<T, Refusal>,
+) -> Option<T> {
+    take(pass.as_mut().ok()?)
+        .map_err(|refusal| *pass = Err(refusal))
+        .ok()
+}
+
+/// The passes take turns, so that three keep two cores busy to the end.
+fn advance_all(passes: &mut [Result<Pass, Refusal>], numbers: Range<usize>) {
+    fn take_turn<'s>(
+        scope: &ScopeFifo<'s>,
+        pass: &'s mut Result<Pass, Refusal>,
+        numbers: Range<usize>,
+    ) {
+        let pause = numbers.end.min(numbers.start + TURN);
+        if step(pass, |pass| pass.advance(numbers.start..pause)).is_some() && pause < numbers.end {
+            scope.spawn_fifo(move |scope| take_turn(scope, pass, pause..numbers.end));
+        }
+    }
+    rayon::scope_fifo(|scope| {
+        for pass in passes {
+            let numbers = numbers.clone();
+            scope.spawn_fifo(move |scope| take_turn(scope, pass, numbers));
+        }
+    });
 }

@@ -2,11 +2,12 @@
 
 use std::num::NonZeroUsize;
 
-use super::chain::{Fate, q_values};
+use super::chain::q_values;
 use super::error::{Refusal, SolveError};
-use super::ledger::{CANCELLATION, Entry, TIE, TIE_STEPS, larger};
+use super::fate::Fate;
+use super::ledger::{CANCELLATION, Entry, TIE, TIE_STEPS, larger, rounding};
 use super::solver::{Solution, pairs};
-use crate::model::Rows;
+use crate::model::{Pay, Rows};
 use crate::real::Real;
 use crate::{Mdp, Outcome, Progress, Reward};
 
@@ -46,8 +47,8 @@ pub(super) fn solve(
     let first = induct(mdp, &mdp.rows, reward, gamma, horizon, progress)?;
     Ok(Solution {
         q: q_values(mdp, reward, gamma, &first.later_values),
-        optimal: mdp.by_pair(&first.tied),
-        actions: pairs(mdp, &first.policy),
+        optimal: mdp.by_pair(first.tied),
+        actions: pairs(mdp, first.policy),
         values: first.values,
         error_bound: first.error,
         fate: first.fate,
@@ -174,14 +175,15 @@ fn back_up(
         size += chance * next.entry.size();
         spread += chance * (next.entry.value - base).abs();
     }
-    let gross = reward.gross[choice];
+    let Pay { expected, gross } = reward.of(rows, choice);
     let magnitude = gross + gamma * size + f64::NEGLIGIBLE;
-    let terms = (rows.edge_range(choice).len() + 4) as f64;
+    let rounding = rounding(rows.edge_range(choice).len() as u32);
     sum.entry = Entry {
-        value: reward.expected[choice] + gamma * (base + sum.entry.value),
+        value: expected + gamma * (base + sum.entry.value),
         floor: CANCELLATION * gross + gamma * sum.entry.floor,
         error: gamma * sum.entry.error
-            + f64::EPSILON * (terms * (gross + gamma * spread) + 2.0 * magnitude),
+            + rounding * (gross + gamma * spread)
+            + 2.0 * f64::EPSILON * magnitude,
     };
     (sum, magnitude)
 }

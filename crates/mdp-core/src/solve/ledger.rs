@@ -1,5 +1,7 @@
 //! What is known of each state once its component is solved.
 
+use crate::Reward;
+
 /// Two actions tie when their Q values differ by at most this share of their magnitude.
 pub(crate) const TIE: f64 = 1e-12;
 
@@ -30,6 +32,63 @@ impl Entry {
     pub fn reported_error(self) -> f64 {
         self.error + 64.0 * f64::EPSILON * self.value.abs()
     }
+}
+
+/// The [`Entry`] of every state, outcomes included.
+#[derive(Debug, Clone)]
+pub(crate) struct Ledger {
+    values: Vec<f64>,
+    errors: Vec<f64>,
+    /// Empty unless rewards can cancel and ties are needed. Every floor is then 0.
+    floors: Vec<f64>,
+}
+
+impl Ledger {
+    pub fn new(states: usize, reward: &Reward, need: Need) -> Self {
+        let has_floors = need == Need::Ties && reward.can_cancel();
+        Self {
+            values: vec![0.0; states],
+            errors: vec![0.0; states],
+            floors: vec![0.0; if has_floors { states } else { 0 }],
+        }
+    }
+
+    pub fn has_floors(&self) -> bool {
+        !self.floors.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn get(&self, state: usize) -> Entry {
+        Entry {
+            value: self.values[state],
+            floor: self.floors.get(state).copied().unwrap_or(0.0),
+            error: self.errors[state],
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, state: usize, entry: Entry) {
+        // Adding 0 turns −0 into 0.
+        (self.values[state], self.errors[state]) = (entry.value + 0.0, entry.error);
+        if let Some(floor) = self.floors.get_mut(state) {
+            *floor = entry.floor;
+        }
+    }
+
+    /// The values of the first `live` states, and a bound on the error of every one.
+    pub fn close(mut self, live: usize) -> (Vec<f64>, f64) {
+        let errors = (0..live).map(|state| self.get(state).reported_error());
+        let error = errors.fold(0.0, larger);
+        self.values.truncate(live);
+        (self.values, error)
+    }
+}
+
+/// A bound on the rounding error of a sum over this many transitions, relative to the sum of its
+/// terms' sizes.
+#[inline(always)]
+pub(crate) fn rounding(transitions: u32) -> f64 {
+    (f64::from(transitions) + 4.0) * f64::EPSILON
 }
 
 /// The larger of two numbers, without the cost of [`f64::max`]'s care for NaN.

@@ -6,17 +6,20 @@
 mod chain;
 mod engine;
 mod error;
+mod fate;
 mod horizon;
 mod ledger;
+mod pass;
 mod single;
 mod solver;
 mod tie_break;
 mod visits;
 
-pub use chain::{Chain, Evaluation, Fate};
+pub use chain::{Chain, Evaluation};
 pub(crate) use engine::Engine;
 pub(crate) use error::Refusal;
 pub use error::{NamedStates, SolveError};
-pub(crate) use ledger::{CANCELLATION, Entry, Need, TIE, TIE_STEPS, larger};
+pub use fate::Fate;
+pub(crate) use ledger::{CANCELLATION, Entry, Ledger, Need, TIE, TIE_STEPS, larger, rounding};
 pub(crate) use single::Offer;
 pub use solver::{Optimum, Solution, Solver};

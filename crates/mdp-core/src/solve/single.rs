@@ -3,10 +3,13 @@
 //! Taking one action until the state is left is worth `(r + γ·Σ p·V) / ((1 − γ) + γ·Σ p)`, with
 //! both sums over the edges that leave.
 
+use std::hint::select_unpredictable;
+
+use super::engine::Engine;
 use super::error::{Refusal, SolveError};
-use super::ledger::{CANCELLATION, Entry, TIE, TIE_STEPS, larger};
+use super::ledger::{CANCELLATION, Entry, Ledger, TIE, TIE_STEPS, larger, rounding};
 use crate::Reward;
-use crate::model::Rows;
+use crate::model::Pay;
 use crate::real::Real;
 
 /// What one action is worth if it is taken until its state is left.
@@ -20,72 +23,6 @@ pub(crate) struct Offer {
 }
 
 impl Offer {
-    /// The offer of a choice of `state`. One that stays forever is worth 0 if it is free, and is
-    /// infinite otherwise.
-    #[inline]
-    pub fn new(
-        rows: &Rows,
-        gamma: f64,
-        reward: &Reward,
-        ledger: &[Entry],
-        state: usize,
-        choice: usize,
-    ) -> Self {
-        let (expected, gross) = (reward.expected[choice], reward.gross[choice]);
-        let exits = rows.edges(choice).filter(|&(next, _)| next != state);
-        let (mut leaves, mut size, mut sum) = (0.0, 0.0, Entry::default());
-        for (next, chance) in exits.clone() {
-            let next = ledger[next];
-            leaves += chance;
-            size += chance * next.size();
-            sum.value += chance * next.value;
-            sum.floor += chance * next.floor;
-            sum.error += chance * next.error;
-        }
-        let leak = (1.0 - gamma) + gamma * leaves;
-        if leak == 0.0 {
-            let value = if expected == 0.0 {
-                0.0
-            } else {
-                expected * f64::INFINITY
-            };
-            return Self {
-                entry: Entry {
-                    value,
-                    ..Entry::default()
-                },
-                magnitude: 0.0,
-                leak,
-            };
-        }
-        let visits = leak.recip();
-        let magnitude = (gross + gamma * size) * visits;
-        let inherited = gamma * sum.error * visits;
-        let rounding = (rows.edge_range(choice).len() + 4) as f64 * f64::EPSILON;
-        let mut entry = Entry {
-            value: (expected + gamma * sum.value) / leak,
-            floor: (CANCELLATION * gross + gamma * sum.floor) * visits,
-            error: inherited + rounding * magnitude,
-        };
-        // Deep in a long chain, refine with differences from the first result. Their rounding
-        // errors are small where values change slowly, so a million steps cost a million ulps.
-        if inherited > 1e-12 * magnitude {
-            let first = entry.value;
-            let terms = exits.map(|(next, chance)| gamma * chance * (ledger[next].value - first));
-            let lost = (1.0 - gamma) * first;
-            let (sum, spread) = terms.fold((expected - lost, gross + lost.abs()), |(s, a), x| {
-                (s + x, a + x.abs())
-            });
-            entry.value = first + sum * visits;
-            entry.error = inherited + rounding * spread * visits + f64::EPSILON / 2.0 * first.abs();
-        }
-        Self {
-            entry,
-            magnitude,
-            leak,
-        }
-    }
-
     /// Whether the action stays forever at no cost, so that its Q is whatever the state is worth.
     pub fn is_free_loop(&self) -> bool {
         self.leak == 0.0 && self.entry.value == 0.0
@@ -102,31 +39,107 @@ impl Offer {
     }
 }
 
-/// The position of the best of a state's offers, and the state's entry.
-#[inline]
-pub(crate) fn best_offer(state: usize, offers: &[Offer]) -> Result<(usize, Entry), Refusal> {
-    let mut best = 0;
-    for (i, offer) in offers.iter().enumerate().skip(1) {
-        if offer.entry.value > offers[best].entry.value {
-            best = i;
+impl Engine<'_> {
+    /// The offer of a choice of `state`. One that stays forever is worth 0 if it is free, and is
+    /// infinite otherwise.
+    #[inline(always)]
+    pub fn offer(&self, reward: &Reward, ledger: &Ledger, state: usize, choice: usize) -> Offer {
+        let (rows, gamma) = (self.rows, self.gamma);
+        let Pay { expected, gross } = reward.of(rows, choice);
+        let exits = rows.edges(choice).filter(|&(next, _)| next != state);
+        let (mut leaves, mut size, mut sum) = (0.0, 0.0, Entry::default());
+        for (next, chance) in exits.clone() {
+            let next = ledger.get(next);
+            leaves += chance;
+            size += chance * next.size();
+            sum.value += chance * next.value;
+            sum.floor += chance * next.floor;
+            sum.error += chance * next.error;
+        }
+        let leak = (1.0 - gamma) + gamma * leaves;
+        if leak == 0.0 {
+            let value = if expected == 0.0 {
+                0.0
+            } else {
+                expected * f64::INFINITY
+            };
+            return Offer {
+                entry: Entry {
+                    value,
+                    ..Entry::default()
+                },
+                magnitude: 0.0,
+                leak,
+            };
+        }
+        let visits = leak.recip();
+        let magnitude = (gross + gamma * size) * visits;
+        let inherited = gamma * sum.error * visits;
+        let rounding = rounding(rows.edge_range(choice).len() as u32);
+        let mut entry = Entry {
+            value: (expected + gamma * sum.value) / leak,
+            floor: (CANCELLATION * gross + gamma * sum.floor) * visits,
+            error: inherited + rounding * magnitude,
+        };
+        // Deep in a long chain, refine with differences from the first result. Their rounding
+        // errors are small where values change slowly, so a million steps cost a million ulps.
+        if inherited > 1e-12 * magnitude {
+            let first = entry.value;
+            let terms =
+                exits.map(|(next, chance)| gamma * chance * (ledger.get(next).value - first));
+            let lost = (1.0 - gamma) * first;
+            let (sum, spread) = terms.fold((expected - lost, gross + lost.abs()), |(s, a), x| {
+                (s + x, a + x.abs())
+            });
+            entry.value = first + sum * visits;
+            entry.error = inherited + rounding * spread * visits + f64::EPSILON / 2.0 * first.abs();
+        }
+        Offer {
+            entry,
+            magnitude,
+            leak,
         }
     }
-    let Offer {
-        mut entry, leak, ..
-    } = offers[best];
-    if !entry.value.is_finite() {
-        let error = match (leak == 0.0, entry.value > 0.0) {
+
+    /// The best of a state's choices and the state's entry.
+    #[inline(always)]
+    pub(super) fn best_choice(
+        &self,
+        reward: &Reward,
+        ledger: &Ledger,
+        state: usize,
+    ) -> Result<(usize, Entry), Refusal> {
+        let choices = self.rows.choices(state);
+        let (mut best, mut is_defined) = (choices.start, true);
+        let mut entry = Entry {
+            value: f64::NEG_INFINITY,
+            ..Entry::default()
+        };
+        for choice in choices {
+            let other = self.offer(reward, ledger, state, choice).entry;
+            is_defined &= !other.value.is_nan();
+            // Which action leads is as good as random, so a branch would cost more than the rest.
+            let leads = other.value > entry.value;
+            let value = larger(entry.value, other.value);
+            let floor = select_unpredictable(leads, other.floor.to_bits(), entry.floor.to_bits());
+            best = select_unpredictable(leads, choice, best);
+            // A worse action may be the better one within its error.
+            let doubt = |of: Entry| of.error - (value - of.value);
+            entry = Entry {
+                value,
+                floor: f64::from_bits(floor),
+                error: larger(larger(0.0, doubt(entry)), doubt(other)),
+            };
+        }
+        if entry.value.is_finite() && is_defined {
+            return Ok((best, entry));
+        }
+        let never_leaves = is_defined && self.offer(reward, ledger, state, best).leak == 0.0;
+        let error = match (never_leaves, entry.value > 0.0) {
             (true, true) => SolveError::EndlessReward,
             (true, false) => SolveError::NoWayOut,
             (false, _) => SolveError::Overflow,
         };
-        return Err(Refusal::At(error, vec![state as u32]));
+        Err(Refusal::At(error, vec![state as u32]))
     }
-    for other in offers {
-        entry.error = larger(
-            entry.error,
-            other.entry.error - (entry.value - other.entry.value),
-        );
-    }
-    Ok((best, entry))
 }

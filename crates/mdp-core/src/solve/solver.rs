@@ -1,14 +1,18 @@
 //! Optimal values and policies.
 
+use std::iter::once;
 use std::num::NonZeroUsize;
+use std::slice::from_ref;
 
 use rayon::prelude::*;
 
-use super::chain::{Chain, Fate, q_values};
+use super::chain::q_values;
 use super::engine::Engine;
-use super::error::SolveError;
+use super::error::{Refusal, SolveError};
+use super::fate::Fate;
 use super::horizon;
 use super::ledger::{Need, larger};
+use super::pass::Answer;
 use super::tie_break::TieBreak;
 use crate::{Discount, Mdp, PairId, Policy, Progress, Reward, StateId};
 
@@ -79,16 +83,25 @@ impl<'a> Solver<'a> {
     /// # Errors
     /// When a value is not finite, or cannot be proved to within 1e-9 of the values' scale.
     pub fn optimum(&self, reward: &Reward) -> Result<Optimum, SolveError> {
+        self.optimum_each(from_ref(reward)).remove(0)
+    }
+
+    /// [`Solver::optimum`] for several rewards, which is less work than one at a time.
+    pub fn optimum_each(&self, rewards: &[Reward]) -> Vec<Result<Optimum, SolveError>> {
         let _span = tracing::debug_span!("optimum", gamma = self.engine.gamma).entered();
-        let answer = self
+        let answers = self
             .engine
-            .solve(reward, Need::Values)
-            .map_err(|refusal| refusal.named(self.mdp))?;
-        Ok(Optimum {
-            actions: pairs(self.mdp, &answer.policy),
-            values: answer.values,
-            error_bound: answer.error,
-        })
+            .solve_each(rewards, Need::Values)
+            .into_par_iter();
+        let optimum = |answer: Result<Answer, Refusal>| {
+            let answer = answer.map_err(|refusal| refusal.named(self.mdp))?;
+            Ok(Optimum {
+                actions: pairs(self.mdp, answer.policy),
+                values: answer.values,
+                error_bound: answer.error,
+            })
+        };
+        answers.map(optimum).collect()
     }
 
     /// The optimal Q by pair, given the optimal `values`.
@@ -101,18 +114,19 @@ impl<'a> Solver<'a> {
     /// # Errors
     /// As for [`Solver::optimum`].
     pub fn solve(&self, reward: &Reward) -> Result<Solution, SolveError> {
-        let mut solution = self.decide(reward)?;
-        solution.set_fate(self.fate(&solution.actions)?);
-        Ok(solution)
+        self.solve_each(from_ref(reward)).remove(0)
     }
 
-    /// [`Solver::solve`] for several rewards in parallel. Each reward is dropped once it is solved,
-    /// and those with the same policy share the work of following it.
-    pub fn solve_each(
-        &self,
-        rewards: impl IndexedParallelIterator<Item = Reward>,
-    ) -> Vec<Result<Solution, SolveError>> {
-        let decided: Vec<_> = rewards.map(|reward| self.decide(&reward)).collect();
+    /// [`Solver::solve`] for several rewards, which is less work than one at a time.
+    pub fn solve_each(&self, rewards: &[Reward]) -> Vec<Result<Solution, SolveError>> {
+        let _span = tracing::info_span!("solve", gamma = self.engine.gamma).entered();
+        let answers = self.engine.solve_each(rewards, Need::Ties).into_par_iter();
+        let decide = |(answer, reward): (Result<Answer, Refusal>, &Reward)| {
+            let solution = answer.and_then(|answer| self.decide(reward, answer));
+            solution.map_err(|refusal| refusal.named(self.mdp))
+        };
+        let decided: Vec<_> = answers.zip(rewards).map(decide).collect();
+        // Rewards with the same policy share the work of following it.
         let policy = |i: usize| decided[i].as_ref().ok().map(|solution| &solution.actions);
         let first_with_same = |i: usize| (0..i).find(|&j| policy(j) == policy(i)).unwrap_or(i);
         let firsts: Vec<usize> = (0..decided.len()).map(first_with_same).collect();
@@ -136,38 +150,40 @@ impl<'a> Solver<'a> {
     }
 
     /// A solution without its fate. Its worst survival is empty if there is no tie to break.
-    fn decide(&self, reward: &Reward) -> Result<Solution, SolveError> {
-        let _span = tracing::info_span!("solve", gamma = self.engine.gamma).entered();
-        let (mdp, progress) = (self.mdp, self.engine.progress);
-        let answer = self
-            .engine
-            .solve(reward, Need::Ties)
-            .map_err(|refusal| refusal.named(mdp))?;
-        let ties = TieBreak::new(mdp, &answer, progress).map_err(|refusal| refusal.named(mdp))?;
-        let policy = ties.as_ref().map_or(&answer.policy, |ties| &ties.best);
-        let mut error_bound = answer.error;
-        if *policy != answer.policy {
-            // Tied actions are only nearly equal, so measure what the tie-break gave up.
-            let attained = Chain::of_choices(mdp, policy, progress).values(
-                reward,
-                self.engine.gamma,
-                Need::Values,
-            )?;
-            let gaps = attained
-                .values
-                .iter()
-                .zip(&answer.values)
-                .map(|(a, b)| (a - b).abs());
-            error_bound = larger(error_bound, gaps.fold(0.0, larger) + attained.error);
+    fn decide(&self, reward: &Reward, answer: Answer) -> Result<Solution, Refusal> {
+        let (
+            mdp,
+            Engine {
+                gamma,
+                progress,
+                state_count,
+                ..
+            },
+        ) = (self.mdp, &self.engine);
+        let (mut error_bound, mut worst_survival) = (answer.error, Vec::new());
+        let ties = TieBreak::new(mdp, &answer, progress)?;
+        let mut policy = answer.policy;
+        if let Some(ties) = ties {
+            if ties.best != policy {
+                // Tied actions are only nearly equal, so measure what the tie-break gave up.
+                let chain = mdp.rows.chain(&ties.best);
+                let taken = ties.best.iter().map(|&choice| once((choice as usize, 1.0)));
+                let attained = Engine::new(&chain, *state_count, *gamma, progress)
+                    .solve(&reward.mixed(taken), Need::Values)?;
+                let both = attained.values.iter().zip(&answer.values);
+                let gap = both.map(|(a, b)| (a - b).abs()).fold(0.0, larger);
+                error_bound = larger(error_bound, gap + attained.error);
+            }
+            (policy, worst_survival) = (ties.best, ties.worst_survival);
         }
         Ok(Solution {
             q: self.q_values(reward, &answer.values),
-            optimal: mdp.by_pair(&answer.tied),
+            optimal: mdp.by_pair(answer.tied),
             actions: pairs(mdp, policy),
             values: answer.values,
             error_bound,
             fate: Fate::default(),
-            worst_survival: ties.map(|ties| ties.worst_survival).unwrap_or_default(),
+            worst_survival,
         })
     }
 
@@ -176,7 +192,11 @@ impl<'a> Solver<'a> {
             .iter()
             .map(|&pair| self.mdp.choice(pair) as u32)
             .collect();
-        Chain::of_choices(self.mdp, &policy, self.engine.progress).fate()
+        Fate::of(
+            self.mdp,
+            &self.mdp.rows.chain(&policy),
+            self.engine.progress,
+        )
     }
 
     /// As [`Solver::solve`], when a stay is cut off after `horizon` transitions. The policy may
@@ -199,7 +219,7 @@ impl<'a> Solver<'a> {
     }
 }
 
-pub(super) fn pairs(mdp: &Mdp, policy: &[u32]) -> Vec<PairId> {
-    let pair = |(state, &choice): (usize, &u32)| mdp.pair_of(StateId::new(state), choice as usize);
-    policy.iter().enumerate().map(pair).collect()
+pub(super) fn pairs(mdp: &Mdp, policy: Vec<u32>) -> Vec<PairId> {
+    let pair = |(state, choice): (usize, u32)| mdp.pair_of(StateId::new(state), choice as usize);
+    policy.into_iter().enumerate().map(pair).collect()
 }

@@ -2,9 +2,10 @@
 //!
 //! Each is an undiscounted problem of its own, on the model that keeps only those actions.
 
-use super::engine::{Answer, Engine};
+use super::engine::Engine;
 use super::error::Refusal;
 use super::ledger::Need;
+use super::pass::Answer;
 use crate::graph::Predecessors;
 use crate::{Mdp, Outcome, Progress, Reward};
 
@@ -24,11 +25,8 @@ impl TieBreak {
         let (rows, kept) = mdp.rows.restricted(|choice| answer.tied[choice]);
         let engine = Engine::new(&rows, mdp.state_names().len(), 1.0, progress);
         let survives = |next: usize| mdp.ends_in(next, Outcome::Survival);
-        let extreme = |sign: f64| {
-            let reward = Reward::on_entering(&rows, |next| if survives(next) { sign } else { 0.0 });
-            engine.solve(&reward, Need::Values)
-        };
-        let (best, worst) = rayon::join(|| extreme(1.0), || extreme(-1.0));
+        let extremes = [1.0, -1.0].map(|sign| Reward::terminal(mdp, sign, 0.0));
+        let [best, worst] = engine.solve_array(&extremes, Need::Values);
         let (best, worst) = (best?.policy, worst?.values);
 
         // Where survival is out of reach, `best` may wait forever and miss the optimal value. The

@@ -1,18 +1,18 @@
 //! Expected visits in a chain that is sure to end: `x = start + Pᵀ·x`, one component at a time.
 
 use super::error::{Refusal, SolveError};
-use crate::Progress;
 use crate::component::System;
 use crate::graph::Components;
-use crate::linear::{Factors, Patience, bicgstab, low_fill_order};
+use crate::linear::{Factors, Method, Patience, bicgstab};
 use crate::model::Rows;
+use crate::{Progress, Stopped};
 
 pub(super) fn expected(
     chain: &Rows,
+    components: &Components,
     start: &[f64],
     progress: &Progress,
 ) -> Result<Vec<f64>, Refusal> {
-    let components = Components::of(chain);
     // A state's entry holds the flow into it until its component is solved, and its visits after.
     let mut visits = start.to_vec();
     let mut factors = Factors::new();
@@ -23,7 +23,7 @@ pub(super) fn expected(
                 .filter(|&(next, _)| next != state as usize);
             visits[state as usize] /= leaves.map(|(_, chance)| chance).sum::<f64>();
         } else {
-            let system = System::plain(chain, &components, number, 1.0);
+            let system = System::plain(chain, components, number, 1.0);
             let inflow = members
                 .iter()
                 .map(|&state| visits[state as usize])
@@ -60,17 +60,16 @@ fn within(
     progress: &Progress,
 ) -> Result<Option<Vec<f64>>, Refusal> {
     let leak: Vec<f64> = system.rates.iter().map(|rates| rates.leak).collect();
-    if !factors.factorise_if_cheap(&system.rows, &leak) {
-        if let Some(visits) = iterate(system, &inflow, Patience::Short, progress)? {
-            return Ok(Some(visits));
-        }
-        let Some(order) = low_fill_order(&system.rows, 53) else {
-            return iterate(system, &inflow, Patience::Long, progress);
-        };
-        factors.factorise(&system.rows, &leak, &order);
+    let mut iterated = None;
+    let method = factors.factorise_or(&system.rows, &leak, |patience| {
+        iterated = iterate(system, &inflow, patience, progress)?;
+        Ok(iterated.is_some())
+    })?;
+    if method == Method::Elimination {
+        factors.solve_transposed(&mut inflow);
+        return Ok(Some(inflow));
     }
-    factors.solve_transposed(&mut inflow);
-    Ok(Some(inflow))
+    Ok(iterated)
 }
 
 fn iterate(
@@ -78,7 +77,7 @@ fn iterate(
     inflow: &[f64],
     patience: Patience,
     progress: &Progress,
-) -> Result<Option<Vec<f64>>, Refusal> {
+) -> Result<Option<Vec<f64>>, Stopped> {
     let apply = |x: &[f64], y: &mut [f64]| {
         y.iter_mut()
             .zip(x)

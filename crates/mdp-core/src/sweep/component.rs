@@ -24,12 +24,13 @@ impl Walk<'_> {
         let (engine, rewards) = (self.engine, self.rewards);
         // Both ends are finite, so a loop that is not free under both rewards is a costly one.
         let cost = |choice: usize| {
-            -(rewards[0].expected[choice].abs() + rewards[1].expected[choice].abs())
+            let sizes = rewards.map(|reward| reward.of(engine.rows, choice).expected.abs());
+            -(sizes[0] + sizes[1])
         };
         let component = engine.component(number, cost)?;
         let system = &*component.system;
         let payoffs =
-            [0, 1].map(|end| Payoff::new(system, rewards[end], &self.ledgers[end], Need::Ties));
+            [0, 1].map(|end| Payoff::new(system, engine.rows, rewards[end], &self.ledgers[end]));
         let (warm, is_first) = match self.warm.remove(&number) {
             Some(warm) => (warm, false),
             None => (
@@ -124,7 +125,7 @@ impl Walk<'_> {
             }
             inside.end_state();
         }
-        let reward = Reward::on_entering(&inside, |next| f64::from(next == survival));
+        let reward = Reward::on_entering(members.len(), 0.0, [1.0, 0.0]);
         let answer = Engine::new(&inside, death + 1, 1.0, progress).solve(&reward, Need::Values);
         Ok(answer
             .map_err(|refusal| refusal.renumbered(members))?
@@ -168,7 +169,10 @@ impl Attempt for Step<'_> {
     type Output = Lines;
 
     fn run<T: Real>(&mut self) -> Result<Lines, Setback> {
-        let rewards = self.payoffs.each_ref().map(Payoff::converted::<T>);
+        let rewards = self
+            .payoffs
+            .each_ref()
+            .map(|payoff| T::list(&payoff.expected));
         let problems = [0, 1].map(|end| {
             Problem::new(
                 self.system,

@@ -30,7 +30,7 @@ pub(super) fn locate(
     };
     let is_finite = |delta: f64| {
         let answer = engine.solve(
-            &Reward::between(rewards, Delta::clamped(delta)),
+            &Reward::between(engine.rows, rewards, Delta::clamped(delta)),
             Need::Values,
         );
         !answer.is_err_and(|refusal| is_infinite(&refusal.named(mdp)))

@@ -13,11 +13,13 @@ impl Walk<'_> {
         delta: f64,
     ) -> Result<Option<f64>, Refusal> {
         let rows = self.engine.rows;
-        let offers = |end: usize| {
-            self.engine
-                .offers(state, self.rewards[end], &self.ledgers[end])
+        let line = |choice: usize| {
+            [0, 1].map(|end| {
+                self.engine
+                    .offer(self.rewards[end], &self.ledgers[end], state, choice)
+            })
         };
-        let lines: Vec<[Offer; 2]> = offers(0).zip(offers(1)).map(Into::into).collect();
+        let lines: Vec<[Offer; 2]> = rows.choices(state).map(line).collect();
         // A loop that costs under either reward costs without end at every δ between them.
         let is_finite = |line: &[Offer; 2]| line.iter().all(|offer| offer.entry.value.is_finite());
         let Some(mut best) = lines.iter().position(is_finite) else {

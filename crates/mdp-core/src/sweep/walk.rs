@@ -7,7 +7,7 @@ use super::{KNOT_TOLERANCE, Piece, Sweep, SweepError};
 use crate::component::Iterate;
 use crate::graph::Predecessors;
 use crate::real::{Real, Wide};
-use crate::solve::{Engine, Entry};
+use crate::solve::{Engine, Entry, Ledger, Need};
 use crate::{Delta, Mdp, NamedStates, Outcome, Range, Reward, SolveError, Start};
 
 /// The most transitions that a sweep may revise, summed over its knots.
@@ -17,7 +17,7 @@ pub(super) struct Walk<'a> {
     pub engine: &'a Engine<'a>,
     pub rewards: [&'a Reward; 2],
     /// The current policy's values under each reward.
-    pub ledgers: [Vec<Entry>; 2],
+    pub ledgers: [Ledger; 2],
     /// The highest chance of survival by the current optimal choices, for every state.
     pub survival: Vec<f64>,
     pub ranges: Ranges,
@@ -66,13 +66,7 @@ pub(super) fn along(
     ends: [Vec<bool>; 2],
 ) -> Result<Sweep, SweepError> {
     let components = &engine.components;
-    let size = |number: usize| -> f64 {
-        components
-            .members(number)
-            .iter()
-            .map(|&state| engine.rows.successors(state as usize).len() as f64)
-            .sum()
-    };
+    let size = |number: usize| engine.rows.size_of(components.members(number)).1 as f64;
     let too_large = |number: usize| {
         SweepError::TooLarge(NamedStates::new(mdp, components.members(number).to_vec()))
     };
@@ -162,7 +156,7 @@ impl<'a> Walk<'a> {
         Self {
             engine,
             rewards,
-            ledgers: std::array::repeat(vec![Entry::default(); engine.state_count]),
+            ledgers: rewards.map(|reward| Ledger::new(engine.state_count, reward, Need::Ties)),
             survival: (0..engine.state_count)
                 .map(|state| f64::from(mdp.ends_in(state, Outcome::Survival)))
                 .collect(),
@@ -177,12 +171,14 @@ impl<'a> Walk<'a> {
     /// Records a state's values under each reward, and its chance of survival.
     pub fn set(&mut self, state: usize, entries: [Entry; 2], survival: f64) {
         let old = [
-            self.ledgers[0][state].value,
-            self.ledgers[1][state].value,
+            self.ledgers[0].get(state).value,
+            self.ledgers[1].get(state).value,
             self.survival[state],
         ];
         let new = [entries[0].value, entries[1].value, survival.clamp(0.0, 1.0)];
-        [self.ledgers[0][state], self.ledgers[1][state]] = entries;
+        for (ledger, entry) in self.ledgers.iter_mut().zip(entries) {
+            ledger.set(state, entry);
+        }
         self.survival[state] = new[2];
         if old == new {
             return;

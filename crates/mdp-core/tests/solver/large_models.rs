@@ -145,7 +145,7 @@ fn a_tangle_with_slow_exits_finds_the_best_exit() {
 }
 
 #[test]
-fn a_tangle_agrees_with_value_iteration_on_any_number_of_threads() {
+fn a_tangle_agrees_with_value_iteration() {
     let mut rng = rand_pcg::Pcg64::seed_from_u64(4);
     let mdp = tangle(500, 0.05, |_| rng.random());
     let mut values = vec![0.0; mdp.live_count()];
@@ -165,15 +165,7 @@ fn a_tangle_agrees_with_value_iteration_on_any_number_of_threads() {
             .map(|state| mdp.pairs(state).map(q).fold(f64::MIN, f64::max))
             .collect();
     }
-    let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
-        pool.install(|| solve(&mdp, MIXED, 0.95).unwrap())
-    };
-    let solution = on(1);
-    assert_eq!(solution, on(3));
+    let solution = solve(&mdp, MIXED, 0.95).unwrap();
     let progress = Progress::default();
     let optimum = Solver::new(&mdp, Discount::new(0.95).unwrap(), &progress)
         .optimum(&reward(&mdp, MIXED))
@@ -182,4 +174,23 @@ fn a_tangle_agrees_with_value_iteration_on_any_number_of_threads() {
         assert!((solution.values[state] - expected).abs() <= solution.error_bound);
         assert!((optimum.values[state] - expected).abs() <= optimum.error_bound);
     }
+}
+
+#[test]
+fn no_digit_depends_on_the_number_of_threads() {
+    let mut rng = rand_pcg::Pcg64::seed_from_u64(4);
+    // Large enough for threads to share each pass over one policy's transitions.
+    let mdp = tangle(25_000, 0.05, |_| rng.random());
+    let rewards = [SURVIVAL, DEATH, MIXED].map(|design| reward(&mdp, design));
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        let (discount, progress) = (Discount::new(0.95).unwrap(), Progress::default());
+        pool.install(|| Solver::new(&mdp, discount, &progress).solve_each(&rewards))
+    };
+    let solved = on(1);
+    assert!(solved.iter().all(Result::is_ok));
+    assert!(solved == on(3));
 }

@@ -2,6 +2,7 @@
 
 mod brute_force;
 mod building;
+mod copies;
 mod drawn;
 mod hard_models;
 mod large_models;

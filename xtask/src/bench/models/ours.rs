@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use mdp_core::{Discount, Mdp, Optimum, Progress, Reward, Solver};
-use rayon::prelude::*;
+
 use serde::{Deserialize, Serialize};
 
 use super::exchange::write_numbers;
@@ -40,10 +40,11 @@ pub struct Timed {
 fn solve(mdp: &Mdp, discount: Discount) -> Result<Vec<Optimum>> {
     let progress = Progress::default();
     let solver = Solver::new(mdp, discount, &progress);
-    let optimum = |&(survival, death): &(f64, f64)| {
-        Ok(solver.optimum(&Reward::terminal(mdp, survival, death))?)
-    };
-    DESIGNS.par_iter().map(optimum).collect()
+    let rewards = DESIGNS.map(|(survival, death)| Reward::terminal(mdp, survival, death));
+    Ok(solver
+        .optimum_each(&rewards)
+        .into_iter()
+        .collect::<Result<_, _>>()?)
 }
 
 impl SolveOnce {

@@ -1,0 +1,106 @@
+//! What becomes of patients in a Markov chain.
+
+use std::borrow::Cow;
+
+use super::engine::Engine;
+use super::error::{Refusal, SolveError};
+use super::ledger::Need;
+use super::pass::Answer;
+use crate::graph::{Components, Predecessors};
+use crate::model::Rows;
+use crate::{Mdp, Outcome, Progress, Reward};
+
+/// What becomes of patients, by the live state that they start in. Nothing here is discounted.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Fate {
+    /// The chance of survival.
+    pub survival: Vec<f64>,
+    /// The chance of death.
+    pub death: Vec<f64>,
+    /// The chance of staying forever, or of being cut off by a horizon.
+    pub neither: Vec<f64>,
+    /// The expected number of transitions, which is infinite where a stay may never end.
+    pub steps: Vec<f64>,
+}
+
+impl Fate {
+    /// The fate in a chain on the states of `mdp`.
+    pub(super) fn of(mdp: &Mdp, chain: &Rows, progress: &Progress) -> Result<Self, SolveError> {
+        let _span = tracing::debug_span!("fate").entered();
+        let (live, limbo) = (chain.states(), mdp.state_names().len());
+        let (rows, components) = ending_in(chain, limbo);
+        let engine = Engine::with_components(&rows, components, limbo + 1, 1.0, progress);
+        let count = |step: bool, end: &dyn Fn(usize) -> bool| {
+            let ends = (live..=limbo).map(|state| f64::from(end(state)));
+            Reward::on_entering(live, f64::from(step), ends)
+        };
+        let outcome = |outcome| {
+            count(false, &|state| {
+                state != limbo && mdp.ends_in(state, outcome)
+            })
+        };
+        let sums = |answer: Result<Answer, Refusal>| match answer {
+            Ok(answer) => Ok(answer.values),
+            Err(refusal) => Err(refusal.named(mdp)),
+        };
+        let chances = |sums: Vec<f64>| sums.into_iter().map(|sum| sum.clamp(0.0, 1.0)).collect();
+
+        let rewards = [
+            outcome(Outcome::Survival),
+            outcome(Outcome::Death),
+            count(true, &|_| true),
+        ];
+        let [survival, death, steps] = engine.solve_array(&rewards, Need::Ties).map(sums);
+        let mut fate = Self {
+            survival: chances(survival?),
+            death: chances(death?),
+            steps: steps?,
+            neither: vec![0.0; live],
+        };
+        if let Cow::Owned(rows) = &rows {
+            let neither = engine.solve(&count(false, &|state| state == limbo), Need::Ties);
+            fate.neither = chances(sums(neither)?);
+            let may_stay = Predecessors::new(rows, |_| true)
+                .reaching(|state| rows.successors(state) == [limbo as u32]);
+            for (steps, _) in fate.steps.iter_mut().zip(may_stay).filter(|(_, may)| *may) {
+                *steps = f64::INFINITY;
+            }
+        }
+        Ok(fate)
+    }
+}
+
+/// The same chain, except that each state of a set that is never left leads straight to `limbo`,
+/// and its components. It is borrowed if there is no such set.
+pub(super) fn ending_in(chain: &Rows, limbo: usize) -> (Cow<'_, Rows>, Components) {
+    let components = Components::of(chain);
+    let mut closed = vec![false; chain.states()];
+    for (number, members) in components.iter().enumerate() {
+        let index = components.member_index(number);
+        let successors = |&state: &u32| chain.successors(state as usize);
+        if members
+            .iter()
+            .flat_map(successors)
+            .all(|&next| index(next as usize).is_some())
+        {
+            members
+                .iter()
+                .for_each(|&state| closed[state as usize] = true);
+        }
+    }
+    if !closed.contains(&true) {
+        return (Cow::Borrowed(chain), components);
+    }
+    let mut rows = Rows::with_capacity(closed.len(), closed.len(), chain.next.len());
+    let to_limbo = [limbo as u32];
+    for (state, closed) in closed.into_iter().enumerate() {
+        rows.push_row(if closed {
+            (&to_limbo, &[1.0])
+        } else {
+            chain.row(state)
+        });
+        rows.end_state();
+    }
+    let components = Components::of(&rows);
+    (Cow::Owned(rows), components)
+}
