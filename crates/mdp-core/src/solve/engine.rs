@@ -110,16 +110,6 @@ impl<'a> Engine<'a> {
                 .collect()
         })
     }
-
-    /// [`Engine::solve_each`] for a fixed number of rewards.
-    pub fn solve_array<const N: usize>(
-        &self,
-        rewards: &[Reward; N],
-        need: Need,
-    ) -> [Result<Answer, Refusal>; N] {
-        let mut answers = self.solve_each(rewards, need).into_iter();
-        std::array::from_fn(|_| answers.next().expect("each reward has an answer"))
-    }
 }
 
 /// Takes a step with a pass that is not refused yet, and keeps the refusal if that brings one.

@@ -50,11 +50,16 @@ impl Fate {
             outcome(Outcome::Death),
             count(true, &|_| true),
         ];
-        let [survival, death, steps] = engine.solve_array(&rewards, Need::Ties).map(sums);
+        let answers = engine
+            .solve_each(&rewards, Need::Ties)
+            .into_iter()
+            .map(sums);
+        let [survival, death, steps] = <[_; 3]>::try_from(answers.collect::<Result<Vec<_>, _>>()?)
+            .expect("each reward has an answer");
         let mut fate = Self {
-            survival: chances(survival?),
-            death: chances(death?),
-            steps: steps?,
+            survival: chances(survival),
+            death: chances(death),
+            steps,
             neither: vec![0.0; live],
         };
         if let Cow::Owned(rows) = &rows {

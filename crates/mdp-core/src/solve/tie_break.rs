@@ -25,8 +25,9 @@ impl TieBreak {
         let (rows, kept) = mdp.rows.restricted(|choice| answer.tied[choice]);
         let engine = Engine::new(&rows, mdp.state_names().len(), 1.0, progress);
         let survives = |next: usize| mdp.ends_in(next, Outcome::Survival);
-        let extremes = [1.0, -1.0].map(|sign| Reward::terminal(mdp, sign, 0.0));
-        let [best, worst] = engine.solve_array(&extremes, Need::Values);
+        // Opposite goals make poor starts for each other, so each is solved on its own.
+        let extreme = |sign: f64| engine.solve(&Reward::terminal(mdp, sign, 0.0), Need::Values);
+        let (best, worst) = rayon::join(|| extreme(1.0), || extreme(-1.0));
         let (best, worst) = (best?.policy, worst?.values);
 
         // Where survival is out of reach, `best` may wait forever and miss the optimal value. The

@@ -38,21 +38,24 @@ pub fn read_edge_list(
     let _span = tracing::info_span!("build_model").entered();
     let (names, mut faults) = (states.names().clone(), edges.lines.faults());
     let mut builder = MdpBuilder::with_rewards(edges.rewards.iter().map(|(name, _)| name));
-    let mut keys = builder.adopt(states, edges.ends.len());
+    let mut keys = builder.adopt_states(states);
     let outcomes = OutcomeNames::new(&options.outcomes, &mut faults);
     let mut marked = HashMap::new();
-    for (key, name) in keys.iter_mut().zip(names.iter()) {
-        if let Some((i, known)) = outcomes.find(name) {
-            *key = *marked
-                .entry(i)
-                .or_insert_with(|| builder.outcome(name, known.outcome));
+    let mark = || {
+        for (key, name) in keys.iter_mut().zip(names.iter()) {
+            if let Some((i, known)) = outcomes.find(name) {
+                *key = *marked
+                    .entry(i)
+                    .or_insert_with(|| builder.outcome(name, known.outcome));
+            }
         }
-    }
+    };
+    let (_, alike) = rayon::join(mark, || lookalikes(&names));
     outcomes.require(|i| marked.contains_key(&i), &names, &mut faults);
     if marked.is_empty() && faults.count() == 0 {
         faults.add(none_named(edges.last_states(&names)));
     }
-    edges.check_case(&names, &outcomes, &mut faults);
+    edges.check_case(alike, &names, &outcomes, &mut faults);
     faults.check()?;
 
     let lines = edges.add_to(&mut builder, &keys);
@@ -124,8 +127,14 @@ impl Edges {
         faults.check()
     }
 
-    fn check_case(&self, names: &Names, outcomes: &OutcomeNames, faults: &mut Faults) {
-        let mut pairs = lookalikes(names);
+    /// Reports the `pairs` of names that look alike, unless both are outcomes.
+    fn check_case(
+        &self,
+        mut pairs: Vec<(usize, usize)>,
+        names: &Names,
+        outcomes: &OutcomeNames,
+        faults: &mut Faults,
+    ) {
         pairs.retain(|&(a, b)| [a, b].iter().any(|&i| outcomes.find(&names[i]).is_none()));
         if pairs.is_empty() {
             return;
@@ -165,17 +174,18 @@ impl Edges {
             .iter()
             .map(|name| builder.action(name))
             .collect();
-        let mut rewards = vec![0.0; self.rewards.len()];
-        for (row, ends) in self.ends.iter().enumerate() {
-            for (reward, (_, column)) in rewards.iter_mut().zip(&self.rewards) {
-                *reward = column[row];
-            }
-            let ([state, next], action) = (
-                ends.map(|code| states[code as usize]),
-                actions[self.action.codes[row] as usize],
-            );
-            builder.rewarded_transition(state, action, next, self.probability[row], &rewards);
-        }
+        let side = |side: usize| {
+            self.ends
+                .iter()
+                .map(move |ends| states[ends[side] as usize])
+        };
+        let taken = self.action.codes.iter().map(|&code| actions[code as usize]);
+        let rewards = self
+            .rewards
+            .into_iter()
+            .map(|(_, rewards)| rewards)
+            .collect();
+        builder.adopt_transitions(side(0).zip(taken), side(1), self.probability, rewards);
         self.lines
     }
 }

@@ -88,8 +88,9 @@ impl Batch {
         (0..row.width).map(move |column| self.cell(row, column))
     }
 
+    #[inline]
     pub fn is_blank(&self, row: Row) -> bool {
-        self.cells(row).all(str::is_empty)
+        self.cell(row, 0).is_empty() && self.cells(row).all(str::is_empty)
     }
 }
 

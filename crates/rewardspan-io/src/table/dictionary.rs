@@ -1,6 +1,7 @@
 //! The distinct names of a column, while its cells arrive.
 
 use mdp_core::NameIndex;
+use rayon::prelude::*;
 
 use super::label::{canonical_cell, is_missing};
 use super::{DecimalMark, Labels};
@@ -44,9 +45,11 @@ impl Dictionary {
     /// The names. `codes` are changed to point at them.
     pub fn finish(self, codes: &mut [u32], mark: DecimalMark) -> NameIndex {
         let spellings = self.spellings.names();
-        if spellings
-            .iter()
-            .all(|name| canonical_cell(name, mark) == name)
+        let is_canonical = |i: usize| canonical_cell(&spellings[i], mark) == &spellings[i];
+        if (0..spellings.len())
+            .into_par_iter()
+            .with_min_len(10_000)
+            .all(is_canonical)
         {
             return self.spellings;
         }

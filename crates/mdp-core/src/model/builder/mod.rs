@@ -1,6 +1,8 @@
 //! Named transitions in any order, checked and lowered to an [`Mdp`].
 
 mod lowering;
+mod roles;
+mod row;
 
 use std::ops::Range;
 
@@ -48,6 +50,23 @@ struct Run {
     positions: Range<u32>,
 }
 
+#[inline]
+fn extend_runs(
+    runs: &mut Vec<Run>,
+    (StateKey(state), ActionKey(action)): (StateKey, ActionKey),
+    position: usize,
+) {
+    let position = position as u32;
+    match runs.last_mut() {
+        Some(run) if (run.state, run.action) == (state, action) => run.positions.end += 1,
+        _ => runs.push(Run {
+            state,
+            action,
+            positions: position..position + 1,
+        }),
+    }
+}
+
 /// Collects a model's transitions.
 ///
 /// Transitions that leave an outcome are ignored, and so are those with probability 0. So is a
@@ -83,17 +102,52 @@ impl MdpBuilder {
         }
     }
 
-    /// Takes over states that a reader has numbered already, and makes room for `transitions`.
-    /// Returns the states' keys, by number.
+    /// Takes over states that a reader has numbered already. Returns their keys, by number.
     ///
     /// # Panics
     /// When the builder has a state already.
-    pub fn adopt(&mut self, states: NameIndex, transitions: usize) -> Vec<StateKey> {
+    pub fn adopt_states(&mut self, states: NameIndex) -> Vec<StateKey> {
         assert!(self.state_names().is_empty(), "states are adopted first");
         self.states = states;
-        self.next.reserve_exact(transitions);
-        self.probability.reserve_exact(transitions);
         (0..self.state_names().len() as u32).map(StateKey).collect()
+    }
+
+    /// Takes over a reader's transitions, column by column, without copying their numbers. `rewards` has
+    /// a list for each reward column.
+    ///
+    /// # Panics
+    /// When the builder has a transition already, or the lists do not match.
+    pub fn adopt_transitions(
+        &mut self,
+        pairs: impl Iterator<Item = (StateKey, ActionKey)> + Send,
+        next: impl Iterator<Item = StateKey> + Send,
+        probability: Vec<f64>,
+        rewards: Vec<Vec<f64>>,
+    ) {
+        assert!(self.next.is_empty(), "transitions are adopted first");
+        assert_eq!(
+            rewards.len(),
+            self.columns.len(),
+            "one list for each reward column"
+        );
+        let runs = &mut self.runs;
+        let add_runs = || {
+            pairs.fold(0, |position, pair| {
+                extend_runs(runs, pair, position);
+                position + 1
+            })
+        };
+        let count;
+        (count, self.next) = rayon::join(add_runs, || next.map(|StateKey(next)| next).collect());
+        let fits = |list: &Vec<f64>| list.len() == count;
+        assert!(
+            self.next.len() == count && fits(&probability) && rewards.iter().all(fits),
+            "lists of one length"
+        );
+        self.probability = probability;
+        for (column, rewards) in self.columns.iter_mut().zip(rewards) {
+            column.by_edge = rewards;
+        }
     }
 
     /// The state of this name, which is added if it is new.
@@ -138,33 +192,21 @@ impl MdpBuilder {
     #[inline]
     pub fn rewarded_transition(
         &mut self,
-        StateKey(state): StateKey,
-        ActionKey(action): ActionKey,
-        StateKey(next): StateKey,
+        state: StateKey,
+        action: ActionKey,
+        next: StateKey,
         probability: f64,
         rewards: &[f64],
     ) {
-        let position = self.next.len() as u32;
-        match self.runs.last_mut() {
-            Some(run) if (run.state, run.action) == (state, action) => run.positions.end += 1,
-            _ => self.runs.push(Run {
-                state,
-                action,
-                positions: position..position + 1,
-            }),
-        }
-        self.next.push(next);
+        extend_runs(&mut self.runs, (state, action), self.next.len());
+        self.next.push(next.0);
         self.probability.push(probability);
         for (i, column) in self.columns.iter_mut().enumerate() {
             column.by_edge.push(rewards.get(i).copied().unwrap_or(0.0));
         }
     }
 
-    /// Checks the size so far, so that a reader can stop early.
-    ///
-    /// # Errors
-    /// Past [`MAX_STATES`] or [`MAX_TRANSITIONS`].
-    pub fn check_size(&self) -> Result<(), ModelError> {
+    fn check_size(&self) -> Result<(), ModelError> {
         let sizes = [
             ("states", self.state_names().len(), MAX_STATES),
             ("transitions", self.next.len(), MAX_TRANSITIONS),
