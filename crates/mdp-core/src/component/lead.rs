@@ -28,6 +28,10 @@ impl Lead {
         }
     }
 
+    pub fn mixes_slowly(&self) -> bool {
+        self.solved.mixes_slowly
+    }
+
     /// The start for another payoff, unless its component has other nodes or the guess overflows.
     pub(super) fn start(&self, component: &Component, payoff: &Payoff) -> Option<Iterate<f64>> {
         if component.stays() != self.stays || !payoff.largest.is_finite() {

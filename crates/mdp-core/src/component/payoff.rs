@@ -1,5 +1,7 @@
 //! The right-hand side of a component's equations.
 
+use rayon::prelude::*;
+
 use super::{Accuracy, Iterate, Problem, Setback, System};
 use crate::graph::NONE;
 use crate::model::{Pay, Rows};
@@ -24,39 +26,52 @@ pub(crate) struct Payoff {
 
 impl Payoff {
     pub fn new(system: &System, model: &Rows, reward: &Reward, ledger: &Ledger) -> Self {
-        let list = || Vec::with_capacity(system.rates.len());
-        let mut payoff = Self {
-            expected: list(),
-            gross: list(),
-            floor: Vec::new(),
-            largest: 0.0,
-            largest_reward: reward.largest(),
-            inherited_error: 0.0,
+        let System {
+            rows, exits, rates, ..
+        } = system;
+        let own = |choice: usize| match rates[choice].origin {
+            NONE => Pay::default(),
+            origin => reward.of(model, origin as usize),
         };
-        for (choice, rates) in system.rates.iter().enumerate() {
-            let Pay {
-                mut expected,
-                mut gross,
-            } = match rates.origin {
-                NONE => Pay::default(),
-                origin => reward.of(model, origin as usize),
-            };
-            let mut floor = CANCELLATION * gross;
-            for (next, weight) in system.exits.edges(choice) {
-                let next = ledger.get(next);
-                expected += weight * next.value;
-                gross += weight * next.size();
-                floor += weight * next.floor;
-                payoff.inherited_error = larger(payoff.inherited_error, next.error);
-            }
-            payoff.expected.push(expected);
-            payoff.gross.push(gross);
-            payoff.largest = larger(payoff.largest, gross / rates.total);
-            if ledger.has_floors() {
-                payoff.floor.push(floor);
-            }
+        let beyond = |choice: usize| {
+            exits
+                .edges(choice)
+                .map(|(next, weight)| (weight, ledger.get(next)))
+        };
+        let choices = (0..rates.len())
+            .into_par_iter()
+            .with_min_len(rows.worth_a_task(rates.len()));
+        let sums = |choice: usize| {
+            let Pay { expected, gross } = own(choice);
+            beyond(choice).fold((expected, gross), |(expected, gross), (weight, next)| {
+                (expected + weight * next.value, gross + weight * next.size())
+            })
+        };
+        let floor = |choice: usize| {
+            let own = CANCELLATION * own(choice).gross;
+            beyond(choice).fold(own, |floor, (weight, next)| floor + weight * next.floor)
+        };
+        let (expected, gross): (Vec<f64>, Vec<f64>) = choices.clone().map(sums).unzip();
+        let by_move = gross
+            .iter()
+            .zip(rates)
+            .map(|(gross, rates)| gross / rates.total);
+        let errors = exits
+            .next
+            .iter()
+            .map(|&next| ledger.get(next as usize).error);
+        Self {
+            largest: by_move.fold(0.0, larger),
+            largest_reward: reward.largest(),
+            inherited_error: errors.fold(0.0, larger),
+            floor: if ledger.has_floors() {
+                choices.map(floor).collect()
+            } else {
+                Vec::new()
+            },
+            expected,
+            gross,
         }
-        payoff
     }
 
     /// The entries of a policy's values, without their errors.

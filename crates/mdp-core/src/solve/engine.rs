@@ -20,6 +20,9 @@ use crate::{Progress, Reward};
 /// start from each other's solution.
 const LARGE: usize = 64;
 
+/// With this many transitions, threads share each step of a component's iteration.
+const HUGE: usize = 1_000_000;
+
 /// How many components a reward solves before another may take its thread.
 const TURN: usize = 8192;
 
@@ -93,14 +96,9 @@ impl<'a> Engine<'a> {
             let start = |reward| Ok(Pass::new(self, reward, need));
             let mut passes: Vec<Result<Pass, Refusal>> = rewards.par_iter().map(start).collect();
             let mut done = 0;
-            for &number in self.large.keys() {
+            for (&number, system) in &self.large {
                 advance_all(&mut passes, done..number);
-                if let Some((first, others)) = passes.split_first_mut() {
-                    let lead = step(first, |pass| pass.lead(number));
-                    others.par_iter_mut().for_each(|other| {
-                        step(other, |pass| pass.follow(number, lead.as_ref()));
-                    });
-                }
+                solve_large(&mut passes, number, system);
                 done = number + 1;
             }
             advance_all(&mut passes, done..self.components.count());
@@ -120,6 +118,23 @@ fn step<'a, T>(
     take(pass.as_mut().ok()?)
         .map_err(|refusal| *pass = Err(refusal))
         .ok()
+}
+
+fn solve_large(passes: &mut [Result<Pass, Refusal>], number: usize, system: &System) {
+    let Some((first, others)) = passes.split_first_mut() else {
+        return;
+    };
+    let lead = step(first, |pass| pass.lead(number));
+    let follow = |other: &mut Result<Pass, Refusal>| {
+        step(other, |pass| pass.follow(number, lead.as_ref()));
+    };
+    // One reward at a time holds less memory, and loses little where it can use every thread.
+    let iterates = lead.as_ref().is_some_and(|lead| !lead.mixes_slowly());
+    if iterates && system.rows.next.len() >= HUGE {
+        others.iter_mut().for_each(follow);
+    } else {
+        others.par_iter_mut().for_each(follow);
+    }
 }
 
 /// The passes take turns, so that three keep two cores busy to the end.
