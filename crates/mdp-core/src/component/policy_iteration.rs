@@ -8,7 +8,7 @@ use crate::real::Real;
 const MAX_ROUNDS: usize = 5_000;
 const MAX_ROUGH_ROUNDS: usize = 30;
 
-/// Pairs of sweeps after each evaluation of a system that mixes slowly. One improvement step moves
+/// Pairs of sweeps after a round that leaves about as much to switch as the last. A round may move
 /// good news only a node or so, and a sweep costs much less than an elimination.
 const EXTRA_SWEEPS: usize = 2;
 
@@ -33,6 +33,7 @@ impl<T: Real> Problem<'_, T> {
         } else {
             Accuracy::Full
         };
+        let mut switched_before = nodes;
         for round in 0..MAX_ROUNDS {
             let largest = iterate.largest_value();
             let reached = self.evaluate(iterate, accuracy).map_err(|setback| {
@@ -47,6 +48,10 @@ impl<T: Real> Problem<'_, T> {
             if switched == 0 && is_exact {
                 return Ok(gains.unwrap_or_else(|| self.gains(&iterate.values)));
             }
+            if iterate.mixes_slowly && 8 * switched > 7 * switched_before {
+                self.hasten(iterate);
+            }
+            switched_before = switched;
             // The fewer switch, the closer the next policy is to the last, and the more its values matter.
             let share = switched as f64 / nodes as f64;
             accuracy = match accuracy {
@@ -59,7 +64,7 @@ impl<T: Real> Problem<'_, T> {
         Err(Setback::Imprecise)
     }
 
-    /// Switches to better choices, and returns how many nodes did so at first. Where the chain mixes
+    /// Switches to better choices, and returns how many nodes did. Where the chain mixes
     /// fast they all switch at once, by gains that threads can share, and those are returned too.
     fn improve(&self, iterate: &mut Iterate<T>) -> (usize, Option<Vec<T>>) {
         let nodes = self.system.nodes();
@@ -72,16 +77,18 @@ impl<T: Real> Problem<'_, T> {
             return (switched, Some(gains));
         }
 
-        let switched = self.sweep(iterate, 0..nodes, None);
-        if switched > 0 && iterate.mixes_slowly {
-            for _ in 0..EXTRA_SWEEPS {
-                let backwards = self.sweep(iterate, (0..nodes).rev(), None);
-                if backwards + self.sweep(iterate, 0..nodes, None) == 0 {
-                    break;
-                }
+        (self.sweep(iterate, 0..nodes, None), None)
+    }
+
+    /// Sweeps to and fro, to carry good news further than one round does.
+    fn hasten(&self, iterate: &mut Iterate<T>) {
+        let nodes = 0..self.system.nodes();
+        for _ in 0..EXTRA_SWEEPS {
+            let backwards = self.sweep(iterate, nodes.clone().rev(), None);
+            if backwards + self.sweep(iterate, nodes.clone(), None) == 0 {
+                break;
             }
         }
-        (switched, None)
     }
 
     /// Gives each node in turn its best choice and that choice's value, by `known` gains or else by the

@@ -45,15 +45,18 @@ impl<'a> Engine<'a> {
 
     pub fn with_components(
         rows: &'a Rows,
-        components: Components,
+        mut components: Components,
         state_count: usize,
         gamma: f64,
         progress: &'a Progress,
     ) -> Self {
-        let large = (0..components.count())
-            .filter(|&number| components.places(number).len() >= LARGE)
-            .map(|number| (number, System::plain(rows, &components, number, gamma)))
-            .collect();
+        let mut large = BTreeMap::new();
+        for number in 0..components.count() {
+            if components.places(number).len() >= LARGE {
+                components.sort_if_local(number, rows);
+                large.insert(number, System::plain(rows, &components, number, gamma));
+            }
+        }
         Self {
             rows,
             state_count,
