@@ -33,6 +33,7 @@ mod solve;
 mod sweep;
 mod tradeoff;
 
+pub use graph::Traps;
 pub use model::{
     ActionKey, Discount, MAX_STATES, MAX_TRANSITIONS, Mdp, MdpBuilder, ModelError, Outcome, PairId,
     Policy, Reward, RewardColumn, RowSums, Start, StateId, StateKey, Transition,

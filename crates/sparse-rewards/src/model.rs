@@ -65,7 +65,7 @@ impl Model {
     }
 
     /// The model's own reward, if it has one.
-    pub fn own_reward(&self) -> Option<&RewardColumn> {
+    pub(crate) fn own_reward(&self) -> Option<&RewardColumn> {
         self.mdp.reward_column(REWARD_COLUMN)
     }
 }

@@ -125,8 +125,24 @@ impl<'a> Solver<'a> {
             let solution = answer.and_then(|answer| self.decide(reward, answer));
             solution.map_err(|refusal| refusal.named(self.mdp))
         };
-        let decided: Vec<_> = answers.zip(rewards).map(decide).collect();
-        // Rewards with the same policy share the work of following it.
+        let mut solutions = self.with_fates(answers.zip(rewards).map(decide).collect());
+        // Q takes the most room, so it comes last.
+        solutions
+            .par_iter_mut()
+            .zip(rewards)
+            .for_each(|(solution, reward)| {
+                if let Ok(solution) = solution {
+                    solution.q = self.q_values(reward, &solution.values);
+                }
+            });
+        solutions
+    }
+
+    /// Follows each policy, once for all the solutions that share it.
+    fn with_fates(
+        &self,
+        decided: Vec<Result<Solution, SolveError>>,
+    ) -> Vec<Result<Solution, SolveError>> {
         let policy = |i: usize| decided[i].as_ref().ok().map(|solution| &solution.actions);
         let first_with_same = |i: usize| (0..i).find(|&j| policy(j) == policy(i)).unwrap_or(i);
         let firsts: Vec<usize> = (0..decided.len()).map(first_with_same).collect();
@@ -149,7 +165,7 @@ impl<'a> Solver<'a> {
         decided.into_iter().enumerate().map(complete).collect()
     }
 
-    /// A solution without its fate. Its worst survival is empty if there is no tie to break.
+    /// A solution without its fate or Q. Its worst survival is empty if there is no tie to break.
     fn decide(&self, reward: &Reward, answer: Answer) -> Result<Solution, Refusal> {
         let (
             mdp,
@@ -177,7 +193,7 @@ impl<'a> Solver<'a> {
             (policy, worst_survival) = (ties.best, ties.worst_survival);
         }
         Ok(Solution {
-            q: self.q_values(reward, &answer.values),
+            q: Vec::new(),
             optimal: mdp.by_pair(answer.tied),
             actions: pairs(mdp, policy),
             values: answer.values,

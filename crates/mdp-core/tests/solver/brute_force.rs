@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use dashu_ratio::RBig;
-use mdp_core::{Chain, Discount, Mdp, PairId, Progress, SolveError, Solver, Start};
+use mdp_core::{Chain, Discount, Mdp, PairId, Progress, SolveError, Solver, Start, Traps};
 use proptest::prelude::*;
 
 use crate::drawn::{Drawn, drawn, gamma, seeded};
@@ -145,10 +145,11 @@ proptest! {
     fn traps_and_dead_ends_match_brute_force(model in drawn(&[1, 2])) {
         let (mdp, _) = model.build();
         let policies = Oracle::new(&model, 5, &RBig::ZERO).unwrap().policies;
+        let traps = Traps::new(&mdp);
         let may_stay = |state: usize| policies.iter().any(|exact| exact.steps[state].is_none());
-        prop_assert_eq!(mdp.trap().is_empty(), !(0..model.live()).any(may_stay));
-        prop_assert!(mdp.trap().iter().all(|state| may_stay(state.index())));
-        for (state, dead_end) in mdp.dead_ends().into_iter().enumerate() {
+        prop_assert_eq!(traps.first().is_empty(), !(0..model.live()).any(may_stay));
+        prop_assert!(traps.first().iter().all(|state| may_stay(state.index())));
+        for (state, dead_end) in traps.dead_ends().into_iter().enumerate() {
             prop_assert_eq!(dead_end, policies.iter().all(|exact| exact.death[state] == RBig::ONE));
         }
     }

@@ -79,3 +79,37 @@ fn policies_and_starts_are_checked() {
         Err(ModelError::StartInOutcome { .. })
     ));
 }
+
+#[test]
+fn a_model_that_is_lowered_in_parts_keeps_every_transition_and_reward() {
+    let count = 60_000;
+    let mut edges = Edges::new();
+    for state in 0..count {
+        for (action, reward) in [("a", state), ("same", state), ("b", 0)] {
+            edges.paid(state, action, "death", 0.25, reward as f64);
+            edges.add(state, action, (state + 1) % count, 0.75);
+        }
+    }
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(3)
+        .build()
+        .unwrap();
+    let mdp = pool.install(|| edges.build());
+    assert_eq!(mdp.stored_transitions(), 4 * count - 2);
+    for state in mdp.live_states() {
+        let (number, next) = (state.index(), ((state.index() + 1) % count).to_string());
+        for (action, reward) in [("a", number), ("same", number), ("b", 0)] {
+            let row = mdp.transitions(mdp.find_pair(state, action).unwrap());
+            let row: Vec<_> = row
+                .map(|t| {
+                    (
+                        mdp.name(t.next),
+                        t.probability,
+                        mdp.reward_columns()[0].of(t),
+                    )
+                })
+                .collect();
+            assert_eq!(row, [(&*next, 0.75, 0.0), ("death", 0.25, reward as f64)]);
+        }
+    }
+}

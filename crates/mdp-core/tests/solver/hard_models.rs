@@ -27,7 +27,7 @@ fn the_reported_policy_treats_although_waiting_has_the_same_q() {
             (0.0, 1.0, f64::INFINITY)
         );
         assert_value(&mdp, &solve(&mdp, MIXED, 1.0).unwrap(), "s", 0.4);
-        assert_eq!(mdp.name(mdp.trap()[0]), "s");
+        assert_eq!(mdp.name(mdp_core::Traps::new(&mdp).first()[0]), "s");
     }
 }
 

@@ -1,6 +1,6 @@
 //! The three assumptions under which the designs must agree, each with a witness against it.
 
-use mdp_core::Discount;
+use mdp_core::{Discount, Traps};
 use serde::Serialize;
 
 use crate::payment::Payment;
@@ -35,8 +35,7 @@ pub struct Assumptions {
 }
 
 impl Assumptions {
-    /// Checks a model in a setting.
-    pub fn check(model: &Model, settings: &Settings) -> Self {
+    pub(super) fn check(model: &Model, settings: &Settings, traps: &Traps) -> Self {
         let mdp = &model.mdp;
         let shared = Payment::between_outcomes(model, settings);
         let rewarded_transition = shared
@@ -47,8 +46,8 @@ impl Assumptions {
                 next_state: mdp.name(transition.next).into(),
                 reward: shared.pays(transition),
             });
-        let trap: Vec<String> = mdp
-            .trap()
+        let trap: Vec<String> = traps
+            .first()
             .into_iter()
             .map(|state| mdp.name(state).into())
             .collect();

@@ -4,6 +4,9 @@
 //! shortfall is the sum, over states, of its expected visits times `S(s) − Σ p·S(s')` for its action
 //! there (the performance difference lemma). Conflicts are ranked by that term.
 
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
 use mdp_core::{Chain, Mdp, Outcome, PairId, Progress, StateId};
 use serde::Serialize;
 
@@ -38,19 +41,36 @@ impl Conflict {
     }
 }
 
-#[derive(Clone, Copy)]
+/// A conflict between two designs, by number.
 struct Candidate {
+    state: StateId,
     designs: [usize; 2],
     visits: f64,
     survival_lost: f64,
 }
 
 impl Candidate {
-    fn rank(&self) -> (f64, f64) {
-        (
-            (self.visits * self.survival_lost).abs(),
-            self.survival_lost.abs(),
-        )
+    fn costlier_first(&self, other: &Self) -> Ordering {
+        let cost = |of: &Self| (of.visits * of.survival_lost).abs();
+        let loss = |of: &Self| of.survival_lost.abs();
+        cost(other)
+            .total_cmp(&cost(self))
+            .then(loss(other).total_cmp(&loss(self)))
+            .then(self.state.cmp(&other.state))
+    }
+
+    fn described(&self, mdp: &Mdp, designs: &[DesignAudit]) -> Conflict {
+        let action = |design: &DesignAudit| {
+            mdp.action(design.solution.actions[self.state.index()])
+                .into()
+        };
+        Conflict {
+            state: mdp.name(self.state).into(),
+            designs: self.designs.map(|design| designs[design].name.clone()),
+            visits: self.visits,
+            survival_lost: self.survival_lost,
+            actions: designs.iter().map(action).collect(),
+        }
     }
 }
 
@@ -64,7 +84,7 @@ pub(super) fn rank(
     let mdp = &model.mdp;
     let mut order: Vec<usize> = (0..designs.len()).collect();
     order.sort_by(|&a, &b| designs[b].p_survival.total_cmp(&designs[a].p_survival));
-    let mut costliest: Vec<Option<Candidate>> = vec![None; mdp.live_count()];
+    let mut candidates = Vec::new();
     for (place, &worse) in order.iter().enumerate() {
         let own = &designs[worse].solution;
         let conflicts_with = |&better: &usize| {
@@ -75,21 +95,12 @@ pub(super) fn rank(
                 .filter(conflicts)
                 .map(move |state| (better, state))
         };
-        let conflicts: Vec<(usize, StateId)> =
-            order[..place].iter().flat_map(conflicts_with).collect();
-        if conflicts.is_empty() {
+        let mut conflicts = order[..place].iter().flat_map(conflicts_with).peekable();
+        if conflicts.peek().is_none() {
             continue;
         }
-        let visits = match settings.horizon {
-            Some(_) => model.start.chances().to_vec(),
-            None => Chain::new(mdp, &own.policy(mdp), progress)
-                .visits(&model.start)
-                .map_err(Error::solving(format!(
-                    "visits under design `{}`",
-                    designs[worse].name
-                )))?,
-        };
-        for (better, state) in conflicts {
+        let visits = visits(model, settings, &designs[worse], progress)?;
+        candidates.extend(conflicts.map(|(better, state)| {
             let (s, survival) = (state.index(), &designs[better].solution.fate.survival);
             // Where a stay never ends, the whole chance is lost on the one visit that is counted.
             let after = if settings.horizon.is_some() || own.fate.neither[s] == 1.0 {
@@ -97,42 +108,40 @@ pub(super) fn rank(
             } else {
                 survival_after(mdp, own.actions[s], survival)
             };
-            let candidate = Candidate {
+            Candidate {
+                state,
                 designs: [better, worse],
                 visits: visits[s],
                 survival_lost: survival[s] - after,
-            };
-            if costliest[s].is_none_or(|other| candidate.rank() > other.rank()) {
-                costliest[s] = Some(candidate);
             }
-        }
+        }));
     }
-    let mut ranked: Vec<(StateId, Candidate)> = mdp
-        .live_states()
-        .zip(costliest)
-        .filter_map(|(state, found)| Some((state, found?)))
-        .collect();
-    ranked.sort_by(|(_, a), (_, b)| {
-        b.rank()
-            .0
-            .total_cmp(&a.rank().0)
-            .then(b.rank().1.total_cmp(&a.rank().1))
-    });
-    let describe = |(state, candidate): (StateId, Candidate)| Conflict {
-        state: mdp.name(state).into(),
-        designs: candidate.designs.map(|design| designs[design].name.clone()),
-        visits: candidate.visits,
-        survival_lost: candidate.survival_lost,
-        actions: designs
-            .iter()
-            .map(|design| mdp.action(design.solution.actions[state.index()]).into())
-            .collect(),
-    };
-    Ok(ranked
-        .into_iter()
+    candidates.sort_by(Candidate::costlier_first);
+    let mut listed = HashSet::new();
+    let costliest = candidates
+        .iter()
+        .filter(|candidate| listed.insert(candidate.state));
+    Ok(costliest
         .take(MOST_CONFLICTS)
-        .map(describe)
+        .map(|candidate| candidate.described(mdp, designs))
         .collect())
+}
+
+/// See [`Conflict::visits`].
+fn visits(
+    model: &Model,
+    settings: &Settings,
+    design: &DesignAudit,
+    progress: &Progress,
+) -> Result<Vec<f64>, Error> {
+    if settings.horizon.is_some() {
+        return Ok(model.start.chances().to_vec());
+    }
+    let chain = Chain::new(&model.mdp, &design.solution.policy(&model.mdp), progress);
+    chain.visits(&model.start).map_err(Error::solving(format!(
+        "visits under design `{}`",
+        design.name
+    )))
 }
 
 /// The chance of survival after taking a pair's action, given that of each live state.

@@ -2,16 +2,19 @@
 
 mod assumptions;
 mod conflicts;
+mod design;
 mod discounts;
 mod policy;
 
 use std::num::NonZeroUsize;
 
-use mdp_core::{Discount, Fate, Progress, Reward, Solution, Solver, Start};
-use serde::{Serialize, Serializer};
+use mdp_core::{Discount, Mdp, Progress, Reward, Solution, Solver, StateId, Traps};
+use serde::Serialize;
 
 pub use assumptions::{Assumptions, RewardedTransition};
 pub use conflicts::{Conflict, MOST_CONFLICTS};
+pub use design::DesignAudit;
+use design::designs_by_name;
 pub use discounts::AtDiscount;
 pub use policy::PolicyAudit;
 
@@ -22,31 +25,6 @@ pub const SAME_SURVIVAL: f64 = 1e-9;
 
 /// How many dead ends are named.
 const MOST_DEAD_ENDS: usize = 500;
-
-/// What one design leads to, from the start. Chances are never discounted.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct DesignAudit {
-    /// The design's name, which is its key in JSON.
-    #[serde(skip)]
-    pub name: String,
-    /// The optimal value.
-    pub value: f64,
-    /// How far `value`, or any state's, can be from the optimum or from the reported policy's own.
-    pub error_bound: f64,
-    /// The chance of survival of the reported policy, which is the highest among optimal ones.
-    pub p_survival: f64,
-    /// Its chance of death.
-    pub p_death: f64,
-    /// Its chance of never ending, or of being cut off.
-    pub p_neither: f64,
-    /// Its expected number of transitions, or `None` if that is infinite.
-    pub expected_steps: Option<f64>,
-    /// The lowest chance of survival over policies that only take actions with optimal Q.
-    pub p_survival_worst_tie: f64,
-    /// The same for each state, and the policy itself.
-    #[serde(skip)]
-    pub solution: Solution,
-}
 
 /// The comparison of all designs on one model.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -96,34 +74,24 @@ pub fn audit(model: &Model, settings: &Settings, progress: &Progress) -> Result<
     let _span = tracing::info_span!("audit", states = model.mdp.live_count()).entered();
     let mdp = &model.mdp;
     let (designs, pairs) = compare(model, settings, progress)?;
-    let (top_conflicts, assumptions) = rayon::join(
+    let analyse = || {
+        let traps = Traps::new(mdp);
+        (
+            Assumptions::check(model, settings, &traps),
+            traps.dead_ends(),
+        )
+    };
+    let (top_conflicts, (assumptions, is_dead_end)) = rayon::join(
         || conflicts::rank(model, settings, &designs, progress),
-        || Assumptions::check(model, settings),
+        analyse,
     );
-    let (best_p_survival, is_dead_end) = rayon::join(
-        || best_survival(model, settings, &assumptions, &designs, progress),
-        || mdp.dead_ends(),
-    );
+    let best_p_survival = best_survival(model, settings, &assumptions, &designs, progress);
     let dead_ends = mdp.live_states().filter(|state| is_dead_end[state.index()]);
     let same_survival =
         |design: &DesignAudit| (design.p_survival - designs[0].p_survival).abs() <= SAME_SURVIVAL;
-    let count_states = |is_counted: fn(Overlap) -> bool| {
-        let solutions = || designs.iter().map(|design| &design.solution);
-        let pairs: Vec<_> = solutions()
-            .enumerate()
-            .flat_map(|(i, a)| solutions().take(i).map(move |b| [a, b]))
-            .collect();
-        mdp.live_states()
-            .filter(|&state| {
-                pairs
-                    .iter()
-                    .any(|&pair| is_counted(Overlap::of(mdp, pair, state)))
-            })
-            .count()
-    };
-    let differing_states = count_states(|overlap| overlap != Overlap::Same);
+    let differing_states = count_states(mdp, &designs, |overlap| overlap != Overlap::Same);
     Ok(Audit {
-        conflict_states: count_states(|overlap| overlap == Overlap::Disjoint),
+        conflict_states: count_states(mdp, &designs, |overlap| overlap == Overlap::Disjoint),
         differing_states,
         gamma: settings.discount,
         horizon: settings.horizon,
@@ -192,6 +160,21 @@ fn compare(
     Ok((designs.collect(), pairs))
 }
 
+/// The number of states in which the overlap of some two designs `is_counted`.
+fn count_states(mdp: &Mdp, designs: &[DesignAudit], is_counted: impl Fn(Overlap) -> bool) -> usize {
+    let solutions = || designs.iter().map(|design| &design.solution);
+    let pairs: Vec<_> = solutions()
+        .enumerate()
+        .flat_map(|(i, a)| solutions().take(i).map(move |b| [a, b]))
+        .collect();
+    let counts = |&state: &StateId| {
+        pairs
+            .iter()
+            .any(|&pair| is_counted(Overlap::of(mdp, pair, state)))
+    };
+    mdp.live_states().filter(counts).count()
+}
+
 /// The value of the survival-only design when it is undiscounted and has no other rewards.
 fn best_survival(
     model: &Model,
@@ -218,67 +201,4 @@ fn best_survival(
     };
     let values = values.map_err(Error::solving("the best chance of survival"))?;
     Ok(model.start.mean(&values).clamp(reached, 1.0))
-}
-
-impl DesignAudit {
-    fn new(name: String, solution: Solution, start: &Start) -> Self {
-        let Prospects {
-            p_survival,
-            p_death,
-            p_neither,
-            expected_steps,
-        } = Prospects::new(start, &solution.fate);
-        Self {
-            name,
-            value: start.mean(&solution.values),
-            error_bound: solution.error_bound,
-            p_survival,
-            p_death,
-            p_neither,
-            expected_steps,
-            p_survival_worst_tie: start.mean(&solution.worst_survival).min(p_survival),
-            solution,
-        }
-    }
-
-    /// The figures without the solution.
-    fn figures(&self) -> Self {
-        Self {
-            name: self.name.clone(),
-            solution: Solution::default(),
-            ..*self
-        }
-    }
-}
-
-/// A [`Fate`] from the start.
-struct Prospects {
-    p_survival: f64,
-    p_death: f64,
-    p_neither: f64,
-    expected_steps: Option<f64>,
-}
-
-impl Prospects {
-    fn new(start: &Start, fate: &Fate) -> Self {
-        let [p_survival, p_death, p_neither] = [&fate.survival, &fate.death, &fate.neither]
-            .map(|chances| start.mean(chances).min(1.0));
-        Self {
-            p_survival,
-            p_death,
-            p_neither,
-            expected_steps: Some(start.mean(&fate.steps)).filter(|steps| steps.is_finite()),
-        }
-    }
-}
-
-fn designs_by_name<S: Serializer>(
-    designs: &[DesignAudit],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(designs.iter().map(|design| (&design.name, design)))
-}
-
-fn by_name<S: Serializer>(values: &[(String, f64)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(values.iter().map(|(name, value)| (name, value)))
 }

@@ -2,9 +2,9 @@
 
 use mdp_core::{Chain, Evaluation, Policy, Progress, SolveError};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::{Prospects, by_name};
+use super::design::Prospects;
 use crate::payment::Payment;
 use crate::{Error, IdentityGaps, Model, Settings};
 
@@ -82,4 +82,8 @@ impl PolicyAudit {
             evaluations,
         })
     }
+}
+
+fn by_name<S: Serializer>(values: &[(String, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(values.iter().map(|(name, value)| (name, value)))
 }

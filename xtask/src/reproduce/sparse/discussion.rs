@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use envs::{Cyclic, Toggles};
-use mdp_core::{Chain, Discount, Mdp, Outcome, Policy, Progress, Reward, StateId};
+use mdp_core::{Chain, Discount, Mdp, Outcome, Policy, Progress, Reward, StateId, Traps};
 use rewardspan_report::plot::{Axis, Chart, Figure, Ink, Point};
 use rewardspan_report::text::Table;
 use sparse_rewards::{Design, IdentityGaps, Settings};
@@ -133,7 +133,7 @@ pub fn one_sided_rewards() -> Result<Finding> {
          entering a dead end, or a reward by distance to an outcome, breaks it when one-sided.",
     );
     let mdp = paper_dag()?;
-    let (is_dead_end, distance) = (mdp.dead_ends(), distances(&mdp));
+    let (is_dead_end, distance) = (Traps::new(&mdp).dead_ends(), distances(&mdp));
     let penalty = |from: usize, to: usize| {
         if is_dead_end[to] && !is_dead_end[from] {
             -0.1
