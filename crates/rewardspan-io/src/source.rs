@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use flate2::bufread::MultiGzDecoder;
 use mdp_core::Names;
 use sha2::{Digest, Sha256};
 
@@ -186,6 +187,14 @@ impl Source {
                 "a file is needed here, not a table",
             )),
         }
+    }
+
+    /// The content, out of its gzip if it is in one.
+    pub(crate) fn unpacked(&self) -> Result<Box<dyn Read>, Error> {
+        Ok(match self.container()? {
+            Container::Gzip => Box::new(MultiGzDecoder::new(self.reader()?)),
+            _ => self.reader()?,
+        })
     }
 
     pub(crate) fn container(&self) -> Result<Container, Error> {

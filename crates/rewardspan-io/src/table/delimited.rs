@@ -5,12 +5,10 @@ use std::io::{self, BufRead, BufReader, Read};
 use csv_core::ReadRecordResult;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 
 use super::TableOptions;
 use super::batch::{BATCH_BYTES, Batch, Sink};
 use crate::limits::{self, Capped, grouped};
-use crate::source::Container;
 use crate::{Error, Faults, Source};
 
 /// In order of preference, where several split the header equally well.
@@ -57,10 +55,7 @@ fn decoded(source: &Source, options: &TableOptions) -> Result<impl Read + use<>,
             Error::invalid(source.name(), message)
         })
     });
-    let bytes: Box<dyn Read> = match source.container()? {
-        Container::Gzip => Box::new(MultiGzDecoder::new(source.reader()?)),
-        _ => source.reader()?,
-    };
+    let bytes = source.unpacked()?;
     Ok(DecodeReaderBytesBuilder::new()
         .encoding(encoding.transpose()?)
         .bom_override(true)

@@ -45,7 +45,7 @@ impl Dictionary {
     /// The names. `codes` are changed to point at them.
     pub fn finish(self, codes: &mut [u32], mark: DecimalMark) -> NameIndex {
         let spellings = self.spellings.names();
-        let is_canonical = |i: usize| canonical_cell(&spellings[i], mark) == &spellings[i];
+        let is_canonical = |i: usize| canonical_cell(&spellings[i], mark) == spellings[i];
         if (0..spellings.len())
             .into_par_iter()
             .with_min_len(10_000)

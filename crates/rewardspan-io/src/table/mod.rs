@@ -134,20 +134,26 @@ impl Table {
     /// # Errors
     /// As [`Table::column`], naming all that are absent.
     pub fn columns<const N: usize>(&self, names: [&str; N]) -> Result<[ColumnId; N], Error> {
-        let mut faults = Faults::new(self.name());
-        let mut columns = [ColumnId(0); N];
-        for (column, name) in columns.iter_mut().zip(names) {
-            match self.find(name)? {
-                Some(found) => *column = found,
-                None => {
-                    let unclaimed = |found: &&str| !names.contains(found);
-                    let hint = did_you_mean(
-                        name,
-                        self.header().map(|(_, found)| found).filter(unclaimed),
-                    );
-                    faults.add(format_args!("there is no column `{name}`. {hint}"));
-                }
+        let columns = self.all_columns(&names)?;
+        Ok(std::array::from_fn(|i| columns[i]))
+    }
+
+    /// [`Table::columns`] for any number of names.
+    pub(crate) fn all_columns(&self, names: &[&str]) -> Result<Vec<ColumnId>, Error> {
+        let (mut faults, mut columns) = (Faults::new(self.name()), Vec::new());
+        let header = || self.header().map(|(_, found)| found);
+        for name in names {
+            if let Some(column) = self.find(name)? {
+                columns.push(column);
+                continue;
             }
+            // A column that another name has claimed is no likely match, unless there is no other.
+            let any_unclaimed = header().any(|found| !names.contains(&found));
+            let hint = did_you_mean(
+                name,
+                header().filter(|found| !(any_unclaimed && names.contains(found))),
+            );
+            faults.add(format_args!("there is no column `{name}`. {hint}"));
         }
         faults.check().map(|()| columns)
     }

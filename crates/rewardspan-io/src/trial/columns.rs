@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mdp_core::Progress;
 use pwl_fqi::{Column, Condition, Labels, OneOf, OpenRule, Plan, QModel, Reward, Term};
 
-use crate::{ColumnId, Data, Error, Faults, Kind, Table, Values, canonical_name, did_you_mean};
+use crate::{ColumnId, Data, Error, Kind, Table, Values, canonical_name};
 
 /// Every place where a plan names a column, with the kind that it calls for there.
 fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
@@ -112,8 +112,7 @@ impl Wanted {
             self.names().contains(name) && present.iter().all(|(found, _)| found != name)
         };
         if !needs.is_empty() && needs.iter().all(|need| need.iter().any(is_absent)) {
-            find_all(
-                table,
+            table.all_columns(
                 &needs[0]
                     .iter()
                     .copied()
@@ -136,7 +135,7 @@ impl Wanted {
                 .copied()
                 .chain(self.0.iter().map(|(name, kind)| (name.as_str(), *kind)))
         };
-        let ids = find_all(table, &all().map(|(name, _)| name).collect::<Vec<_>>())?;
+        let ids = table.all_columns(&all().map(|(name, _)| name).collect::<Vec<_>>())?;
         let mut requests: Vec<(ColumnId, Kind)> = ids
             .iter()
             .copied()
@@ -182,25 +181,6 @@ impl Read {
             .filter(|(_, values)| matches!(values, Values::Numbers(_)));
         numbers.map(|(name, _)| name.clone()).collect()
     }
-}
-
-fn find_all(table: &Table, names: &[&str]) -> Result<Vec<ColumnId>, Error> {
-    let (mut faults, mut ids) = (Faults::new(table.name()), Vec::new());
-    for name in names {
-        match table.find(name)? {
-            Some(id) => ids.push(id),
-            None => {
-                let header = || table.header().map(|(_, found)| found);
-                let any_unclaimed = header().any(|found| !names.contains(&found));
-                let hint = did_you_mean(
-                    name,
-                    header().filter(|found| !(any_unclaimed && names.contains(found))),
-                );
-                faults.add(format_args!("there is no column `{name}`. {hint}"));
-            }
-        }
-    }
-    faults.check().map(|()| ids)
 }
 
 /// Gives each column one spelling in the plan, and reads `a:b` as one name if a column has it.

@@ -17,13 +17,11 @@ use bincode::config::{Config, legacy};
 use bincode::enc::write::SizeWriter;
 use bincode::error::DecodeError;
 use flate2::CrcWriter;
-use flate2::bufread::MultiGzDecoder;
 use pwl_fqi::Model;
 use serde::Deserialize;
 
 use super::Layout;
 use crate::limits::{Capped, MODEL_BYTES, grouped};
-use crate::source::Container;
 use crate::{Error, Outputs, Source};
 
 /// As in PNG, the first and last bytes show a transfer that treated the file as text.
@@ -104,10 +102,7 @@ impl StoredModel {
 
 /// The file's bytes. Another kind of file is read only far enough to tell.
 fn unpacked(source: &Source) -> Result<Vec<u8>, Error> {
-    let mut content: Box<dyn Read> = match source.container()? {
-        Container::Gzip => Box::new(MultiGzDecoder::new(source.reader()?)),
-        _ => source.reader()?,
-    };
+    let mut content = source.unpacked()?;
     let unreadable = |cause| source.unreadable(cause);
     let mut bytes = Vec::new();
     let mut start = content.by_ref().take(MAGIC.len() as u64);
