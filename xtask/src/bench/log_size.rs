@@ -5,9 +5,9 @@ use rewardspan_report::text::Table;
 use rewardspan_report::wording::{fixed, thousands};
 use serde_json::Value;
 
-use super::log_study::TrueModel;
 use super::process::Run;
 use super::timing::duration;
+use super::true_model::TrueModel;
 use super::{Bench, Target};
 
 /// Stays of ICU-Sepsis under the clinicians' policy, which make a little over a million rows.

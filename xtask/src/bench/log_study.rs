@@ -1,20 +1,17 @@
 //! Held-out survival and censoring, on logs simulated from a model whose truth is known.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
-use episode_logs::{Estimator, Log, Resampling, Simulation, estimate, simulate, validate};
-use mdp_core::{Chain, Discount, NameIndex, Policy, Progress, RowSums};
-use rewardspan_io::model::{OutcomeOptions, ReadOptions, open_arrays, read_arrays};
-use rewardspan_io::{Outputs, Source, TableOptions};
+use episode_logs::{Estimator, Log, Resampling, estimate, validate};
+use mdp_core::{Discount, Progress};
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::fixed;
-use sparse_rewards::{Design, Model, Settings, audit};
+use sparse_rewards::{Design, Settings, audit};
 
+use super::true_model::{TrueModel, UNCUT, prospects};
 use super::{Bench, Target};
 
 const STAYS: usize = 20_000;
-const UNCUT: usize = 10_000;
+
 const CUT: usize = 12;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
@@ -34,7 +31,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     for (stays, max_steps) in [("whole", UNCUT), ("cut at 12", CUT)] {
         let trials = seeds
             .clone()
-            .map(|seed| truth.try_designs(&truth.log(STAYS, max_steps, seed)?))
+            .map(|seed| try_designs(&truth, &truth.log(STAYS, max_steps, seed)?))
             .collect::<Result<Vec<_>>>()?;
         for (i, design) in Design::usual().iter().enumerate() {
             let trials = || trials.iter().map(|designs| &designs[i]);
@@ -131,162 +128,59 @@ struct Trial {
     reported_policy: f64,
 }
 
-/// ICU-Sepsis or, in a smoke run, a small random model whose clinicians choose at random.
-pub struct TrueModel {
-    model: Model,
-    clinicians: Policy,
-}
-
-impl TrueModel {
-    pub fn new(bench: &Bench) -> Result<Self> {
-        let progress = Progress::default();
-        let model = if bench.smoke {
-            Model::new(
-                envs::Cyclic {
-                    states: 20,
-                    actions: 3,
-                    successors: 4,
-                    exit_chance: 0.2,
-                }
-                .generate(1)?,
-            )
-        } else {
-            let arrays = open_arrays(
-                &Source::open(&bench.icu_sepsis()?)?,
-                &TableOptions::default(),
-                &progress,
-            )?;
-            let outcomes = OutcomeOptions {
-                survival: vec!["714".into()],
-                death: vec!["713".into()],
-            };
-            read_arrays(
-                &arrays.context("not an archive")?,
-                &ReadOptions {
-                    outcomes,
-                    ..ReadOptions::default()
-                },
-                &progress,
-            )?
-            .model
-        };
-        let clinicians = model
-            .logged
-            .clone()
-            .unwrap_or_else(|| Policy::uniform(&model.mdp));
-        Ok(Self { model, clinicians })
-    }
-
-    /// Writes a log of whole stays, and returns its number of rows.
-    pub fn write_log(&self, stays: usize, path: &Path) -> Result<usize> {
-        let (log, mut outputs) = (self.log(stays, UNCUT, 1)?, Outputs::new(None::<&Path>));
-        rewardspan_io::log::write_log(&mut outputs, path, &log)?;
-        outputs.commit()?;
-        Ok(log.census().rows)
-    }
-
-    fn log(&self, stays: usize, max_steps: usize, seed: u64) -> Result<Log> {
-        let Model { mdp, start, .. } = &self.model;
-        Ok(simulate(
-            mdp,
-            start,
-            &self.clinicians,
-            Simulation {
-                stays,
-                max_steps,
-                seed,
-            },
-            &Progress::default(),
-        )?)
-    }
-
-    fn try_designs(&self, log: &Log) -> Result<Vec<Trial>> {
-        let (settings, progress) = (
-            Settings {
-                discount: Discount::new(0.99)?,
-                ..Settings::default()
-            },
-            Progress::default(),
-        );
-        let estimate = estimate(log, Estimator::default(), &progress)?;
-        let audit = audit(&estimate.model, &settings, &progress)?;
-        let resampling = Resampling {
-            resamples: 0,
-            ..Resampling::default()
-        };
-        let held_out = validate(log, &estimate, &audit, &settings, resampling, &progress)?.held_out;
-        let mdp = &estimate.model.mdp;
-        let mut trials = Vec::new();
-        for (design, in_sample) in held_out.designs.iter().zip(&audit.designs) {
-            let of_fold = |actions: &Vec<Option<u32>>| {
+fn try_designs(truth: &TrueModel, log: &Log) -> Result<Vec<Trial>> {
+    let (settings, progress) = (
+        Settings {
+            discount: Discount::new(0.99)?,
+            ..Settings::default()
+        },
+        Progress::default(),
+    );
+    let estimate = estimate(log, Estimator::default(), &progress)?;
+    let audit = audit(&estimate.model, &settings, &progress)?;
+    let resampling = Resampling {
+        resamples: 0,
+        ..Resampling::default()
+    };
+    let held_out = validate(log, &estimate, &audit, &settings, resampling, &progress)?.held_out;
+    let mdp = &estimate.model.mdp;
+    let mut trials = Vec::new();
+    for (design, in_sample) in held_out.designs.iter().zip(&audit.designs) {
+        let of_fold =
+            |actions: &Vec<Option<u32>>| {
                 let choices = log.states().iter().zip(actions);
-                self.survival(choices.filter_map(|(state, action)| {
+                truth.survival(choices.filter_map(|(state, action)| {
                     Some((state, &log.actions()[(*action)? as usize]))
                 }))
             };
-            let fold_policies = mean(
-                design
-                    .fold_policies
-                    .iter()
-                    .map(of_fold)
-                    .collect::<Result<Vec<_>>>()?
-                    .into_iter(),
-            );
-            let reported = mdp.live_states().map(|state| {
-                (
-                    mdp.name(state),
-                    mdp.action(in_sample.solution.actions[state.index()]),
-                )
-            });
-            let found = &design.survival;
-            let withheld = || format!("withheld: {:?}", found.withheld);
-            trials.push(Trial {
-                in_sample: in_sample.p_survival,
-                held_out: found.p_survival.with_context(withheld)?,
-                standard_error: found.standard_error.with_context(withheld)?,
-                covers: found.interval.is_some_and(|interval| {
-                    (interval.low..=interval.high).contains(&fold_policies)
-                }),
-                fold_policies,
-                reported_policy: self.survival(reported)?,
-            });
-        }
-        Ok(trials)
-    }
-
-    /// The true survival of taking these actions in these states. Under `logged`, and in any other
-    /// state, the clinicians decide.
-    fn survival<'a>(&self, choices: impl Iterator<Item = (&'a str, &'a str)>) -> Result<f64> {
-        let mdp = &self.model.mdp;
-        let states: NameIndex = mdp.state_names().iter().collect();
-        let mut chosen = vec![None; mdp.live_count()];
-        for (state, action) in
-            choices.filter_map(|(state, action)| Some((states.find(state)?, action)))
-        {
-            chosen[state as usize] = Some(action);
-        }
-        let chances = mdp.live_states().flat_map(|state| {
-            let chosen = chosen[state.index()].and_then(|action| mdp.find_pair(state, action));
-            mdp.pairs(state).map(move |pair| {
-                chosen.map_or(self.clinicians.probability(pair), |chosen| {
-                    f64::from(chosen == pair)
-                })
-            })
+        let fold_policies = mean(
+            design
+                .fold_policies
+                .iter()
+                .map(of_fold)
+                .collect::<Result<Vec<_>>>()?
+                .into_iter(),
+        );
+        let reported = mdp.live_states().map(|state| {
+            (
+                mdp.name(state),
+                mdp.action(in_sample.solution.actions[state.index()]),
+            )
         });
-        Ok(prospects(
-            &self.model,
-            &Policy::new(mdp, chances.collect(), RowSums::Check)?,
-        )?[0])
+        let found = &design.survival;
+        let withheld = || format!("withheld: {:?}", found.withheld);
+        trials.push(Trial {
+            in_sample: in_sample.p_survival,
+            held_out: found.p_survival.with_context(withheld)?,
+            standard_error: found.standard_error.with_context(withheld)?,
+            covers: found
+                .interval
+                .is_some_and(|interval| (interval.low..=interval.high).contains(&fold_policies)),
+            fold_policies,
+            reported_policy: truth.survival(reported)?,
+        });
     }
-}
-
-/// A policy's chance of survival and expected steps, from the start.
-fn prospects(model: &Model, policy: &Policy) -> Result<[f64; 2]> {
-    let fate = Chain::new(&model.mdp, policy, &Progress::default()).fate()?;
-    Ok([
-        model.start.mean(&fate.survival),
-        model.start.mean(&fate.steps),
-    ])
+    Ok(trials)
 }
 
 fn mean(figures: impl ExactSizeIterator<Item = f64>) -> f64 {

@@ -9,9 +9,11 @@ mod models;
 mod process;
 mod python;
 mod reading;
+mod sepsis;
 mod targets;
 mod timing;
 mod trials;
+mod true_model;
 mod workshop;
 
 use anyhow::Result;
@@ -58,9 +60,9 @@ enum Suite {
 impl Suite {
     fn run(self, bench: &mut Bench) -> Result<()> {
         match self {
-            Self::Solve => models::solve(bench),
-            Self::Scaling => models::scaling(bench),
-            Self::Commands => models::commands(bench),
+            Self::Solve => models::solve::run(bench),
+            Self::Scaling => models::scaling::run(bench),
+            Self::Commands => models::commands::run(bench),
             Self::Reading => reading::run(bench),
             Self::LogSize => log_size::run(bench),
             Self::LogStudy => log_study::run(bench),

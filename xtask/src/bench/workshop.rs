@@ -71,16 +71,6 @@ impl Bench {
         command
     }
 
-    /// ICU-Sepsis, which `--survival 714 --death 713` reads. It comes from its authors' wheel on
-    /// PyPI, so a smoke run must do without it.
-    pub fn icu_sepsis(&self) -> Result<PathBuf> {
-        let path = self.path("icu-sepsis.npz");
-        if !path.exists() {
-            succeed(self.python("fetch_icu_sepsis.py")?.arg(&path))?;
-        }
-        Ok(path)
-    }
-
     /// Prints a table of results.
     pub fn show(&self, title: &str, table: Table) {
         println!("{}", Summary::default().heading(title).table(table));

@@ -82,7 +82,7 @@ pub fn time(bench: &Bench, workload: Workload, gamma: f64) -> Result<(Timed, Run
         .arg("solve-once")
         .args(workload.words())
         .arg(gamma.to_string())
-        .arg(super::sepsis(bench, workload)?);
+        .arg(workload.archive(bench)?);
     let run = Run::median_of(1, command.current_dir(bench.path("")))?;
     Ok((run.json()?, run))
 }

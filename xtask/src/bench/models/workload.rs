@@ -1,16 +1,13 @@
 //! The models that are timed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use envs::{Cyclic, Dag, LifeGate};
-use mdp_core::{Mdp, Progress};
-use rewardspan_io::model::{ReadOptions, open_arrays, read_arrays};
-use rewardspan_io::{Source, TableOptions};
+use mdp_core::Mdp;
 use rewardspan_report::wording::thousands;
 
-/// The flags that name the outcomes of ICU-Sepsis.
-pub const SEPSIS_OUTCOMES: &str = "--survival 714 --death 713";
+use crate::bench::{Bench, sepsis};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Family {
@@ -28,6 +25,28 @@ pub struct Workload {
 }
 
 impl Workload {
+    /// Each workload, and how many times faster than the fastest right peer we aim to be.
+    pub fn all(bench: &Bench) -> impl Iterator<Item = (Self, f64)> + use<> {
+        let all = [
+            (Family::Sepsis, 716, 5.0),
+            (Family::Dag, bench.size(1_000_000, 1_000), 10.0),
+            (Family::Cyclic, bench.size(100_000, 500), 5.0),
+            (Family::Lifegate, bench.size(30, 2), 3.0),
+        ];
+        all.into_iter()
+            .skip(usize::from(bench.smoke))
+            .map(|(family, size, ratio)| (Self { family, size }, ratio))
+    }
+
+    /// What [`Workload::build`] takes. Only ICU-Sepsis has one, and this fetches it.
+    pub fn archive(self, bench: &Bench) -> Result<PathBuf> {
+        if self.family == Family::Sepsis {
+            bench.icu_sepsis()
+        } else {
+            Ok("unused".into())
+        }
+    }
+
     pub fn title(self) -> String {
         match self.family {
             Family::Sepsis => "ICU-Sepsis".into(),
@@ -45,23 +64,10 @@ impl Workload {
         ]
     }
 
-    /// The model, where `sepsis` is the archive of ICU-Sepsis.
-    pub fn build(self, sepsis: &Path) -> Result<Mdp> {
+    /// The model, where `archive` is that of ICU-Sepsis.
+    pub fn build(self, archive: &Path) -> Result<Mdp> {
         Ok(match self.family {
-            Family::Sepsis => {
-                let (mut options, progress) = (ReadOptions::default(), Progress::default());
-                (options.outcomes.survival, options.outcomes.death) =
-                    (vec!["714".into()], vec!["713".into()]);
-                let arrays =
-                    open_arrays(&Source::open(sepsis)?, &TableOptions::default(), &progress)?;
-                read_arrays(
-                    &arrays.context("not an archive of arrays")?,
-                    &options,
-                    &progress,
-                )?
-                .model
-                .mdp
-            }
+            Family::Sepsis => sepsis::read(archive)?.mdp,
             Family::Dag => Dag {
                 size: self.size,
                 ..Dag::PAPER

@@ -62,7 +62,7 @@ fn check(model: &Model, expected: &[f64]) -> Result<f64> {
         .iter()
         .zip(expected)
         .map(|(ours, other)| ours.map_or(f64::INFINITY, |ours| (ours - other).abs()));
-    let error = distances.fold(0.0, f64::max);
+    let error = distances.max_by(f64::total_cmp).unwrap_or(f64::NAN);
     ensure!(
         ours.len() == expected.len() && error < ACCURACY,
         "the coefficients are off by {error}"

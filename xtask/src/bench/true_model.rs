@@ -1,0 +1,98 @@
+//! A model whose truth is known, and the logs that are simulated from it.
+
+use std::path::Path;
+
+use anyhow::Result;
+use episode_logs::{Log, Simulation, simulate};
+use mdp_core::{Chain, NameIndex, Policy, Progress, RowSums};
+use rewardspan_io::Outputs;
+use sparse_rewards::Model;
+
+use super::{Bench, sepsis};
+
+/// More steps than any stay takes.
+pub const UNCUT: usize = 10_000;
+
+/// ICU-Sepsis or, in a smoke run, a small random model whose clinicians choose at random.
+pub struct TrueModel {
+    pub model: Model,
+    pub clinicians: Policy,
+}
+
+impl TrueModel {
+    pub fn new(bench: &Bench) -> Result<Self> {
+        let model = if bench.smoke {
+            let small = envs::Cyclic {
+                states: 20,
+                actions: 3,
+                successors: 4,
+                exit_chance: 0.2,
+            };
+            Model::new(small.generate(1)?)
+        } else {
+            sepsis::read(&bench.icu_sepsis()?)?
+        };
+        let clinicians = model
+            .logged
+            .clone()
+            .unwrap_or_else(|| Policy::uniform(&model.mdp));
+        Ok(Self { model, clinicians })
+    }
+
+    /// Writes a log of whole stays, and returns its number of rows.
+    pub fn write_log(&self, stays: usize, path: &Path) -> Result<usize> {
+        let (log, mut outputs) = (self.log(stays, UNCUT, 1)?, Outputs::new(None::<&Path>));
+        rewardspan_io::log::write_log(&mut outputs, path, &log)?;
+        outputs.commit()?;
+        Ok(log.census().rows)
+    }
+
+    pub fn log(&self, stays: usize, max_steps: usize, seed: u64) -> Result<Log> {
+        let Model { mdp, start, .. } = &self.model;
+        Ok(simulate(
+            mdp,
+            start,
+            &self.clinicians,
+            Simulation {
+                stays,
+                max_steps,
+                seed,
+            },
+            &Progress::default(),
+        )?)
+    }
+
+    /// The true survival of taking these actions in these states. Under `logged`, and in any other
+    /// state, the clinicians decide.
+    pub fn survival<'a>(&self, choices: impl Iterator<Item = (&'a str, &'a str)>) -> Result<f64> {
+        let mdp = &self.model.mdp;
+        let states: NameIndex = mdp.state_names().iter().collect();
+        let mut chosen = vec![None; mdp.live_count()];
+        for (state, action) in
+            choices.filter_map(|(state, action)| Some((states.find(state)?, action)))
+        {
+            chosen[state as usize] = Some(action);
+        }
+        let chances = mdp.live_states().flat_map(|state| {
+            let chosen = chosen[state.index()].and_then(|action| mdp.find_pair(state, action));
+            mdp.pairs(state).map(move |pair| {
+                chosen.map_or(self.clinicians.probability(pair), |chosen| {
+                    f64::from(chosen == pair)
+                })
+            })
+        });
+        Ok(prospects(
+            &self.model,
+            &Policy::new(mdp, chances.collect(), RowSums::Check)?,
+        )?[0])
+    }
+}
+
+/// A policy's chance of survival and expected steps, from the start.
+pub fn prospects(model: &Model, policy: &Policy) -> Result<[f64; 2]> {
+    let fate = Chain::new(&model.mdp, policy, &Progress::default()).fate()?;
+    Ok([
+        model.start.mean(&fate.survival),
+        model.start.mean(&fate.steps),
+    ])
+}
