@@ -10,8 +10,9 @@ use crate::balance::Balance;
 use crate::bootstrap::intervals::{Difference, Intervals};
 use crate::eligibility::{Gate, Unreadable};
 use crate::encoding::RowReader;
+use crate::regression::leads::{Batch, Lead};
 use crate::regression::q_function::{QFunction, q_value};
-use crate::regression::switch_points::{Envelope, Lead, Scratch};
+use crate::regression::switch_points::Envelope;
 use crate::{Error, Patients, Redundancy, StageModel};
 
 const PATIENTS_PER_TASK: usize = 256;
@@ -85,11 +86,10 @@ impl<'a> Adviser<'a> {
             .par_chunks_mut(PATIENTS_PER_TASK)
             .enumerate()
             .try_for_each(|(task, replies)| {
-                let (mut x, mut scratch) =
-                    (vec![0.0; self.model.encoding.width()], Scratch::default());
+                let (mut x, mut batch) = (vec![0.0; self.model.encoding.width()], Batch::default());
                 for (patient, reply) in (task * PATIENTS_PER_TASK..).zip(replies) {
                     if self.patients.has_row(self.stage, patient) {
-                        *reply = self.reply(patient, &envelopes, &mut x, &mut scratch);
+                        *reply = self.reply(patient, &envelopes, &mut x, &mut batch);
                     }
                 }
                 progress.tick("advising")
@@ -100,12 +100,12 @@ impl<'a> Adviser<'a> {
         Ok(replies)
     }
 
-    fn reply(
+    fn reply<'q>(
         &self,
         patient: usize,
-        envelopes: &[Envelope],
+        envelopes: &[Envelope<'q>],
         x: &mut [f64],
-        scratch: &mut Scratch,
+        batch: &mut Batch<'q>,
     ) -> Reply {
         let open = self.open_arms(patient)?;
         let mut notes = Notes {
@@ -145,7 +145,7 @@ impl<'a> Adviser<'a> {
         let leads = if estimable.is_empty() {
             &[]
         } else {
-            envelope.leads(x, estimable, scratch)
+            envelope.leads(x, estimable, batch)
         };
         let notes = (notes != Notes::default()).then(|| Box::new(notes));
         Ok(Answer {

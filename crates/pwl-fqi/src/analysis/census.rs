@@ -4,8 +4,8 @@ use mdp_core::{Delta, Progress};
 use rayon::prelude::*;
 
 use crate::arms::ArmSet;
+use crate::regression::leads::{Batch, Lead};
 use crate::regression::least_squares::add_scaled;
-use crate::regression::switch_points::{Lead, Scratch};
 use crate::trial::Visit;
 use crate::{Error, StageModel, Trial};
 
@@ -36,7 +36,7 @@ impl Census {
             .collect();
         let count = |(task, visits): (usize, &[Visit])| {
             progress.tick("finding the best arms")?;
-            let (mut part, mut scratch) = (Self::empty(arms, grid.len()), Scratch::default());
+            let (mut part, mut batch) = (Self::empty(arms, grid.len()), Batch::default());
             for (row, visit) in (task * ROWS_PER_TASK..).zip(visits) {
                 let (x, envelope) = (stage.x(row), &envelopes[usize::from(visit.stratum)]);
                 let estimable = envelope
@@ -49,8 +49,14 @@ impl Census {
                     });
                 }
                 part.count_not_estimable(visit.open - estimable);
-                let leads = envelope.leads(x, estimable, &mut scratch);
-                part.count_leads(leads, &points, weights[visit.patient as usize]);
+                envelope.search(x, estimable, &mut batch);
+            }
+            for (patient, visit) in visits.iter().enumerate() {
+                part.count_leads(
+                    batch.leads(patient),
+                    &points,
+                    weights[visit.patient as usize],
+                );
             }
             Ok(part)
         };

@@ -4,8 +4,8 @@ use mdp_core::{Delta, Range};
 
 use crate::arms::ArmSet;
 use crate::model::Stratum;
+use crate::regression::leads::Lead;
 use crate::regression::q_function::q_value;
-use crate::regression::switch_points::Lead;
 use crate::{StageModel, limits};
 
 /// Steps of the grid on which the ends of an undecided range are found.

@@ -12,11 +12,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mdp_core::Progress;
 use rayon::prelude::*;
 
+use super::leads::{Batch, Lead};
 use super::q_function::QFunction;
 use super::smoother::Smoother;
-use super::switch_points::{Envelope, Scratch};
+use super::switch_points::Envelope;
 use super::transfer::Transfer;
-use crate::trial::{Stage, Trial};
+use crate::trial::{Stage, Trial, Visit};
 use crate::{Error, limits};
 
 /// Work is split by the data alone, so that no sum depends on the number of threads.
@@ -44,14 +45,22 @@ struct Source<'a> {
     first_input: usize,
 }
 
+/// A patient's way from a decision here to their next. Packing keeps a [`Switch`] to 24 bytes.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+struct Route {
+    slot: u32,
+    next_row: u32,
+    /// A place in [`Backup::sources`].
+    source: u32,
+    arm: u8,
+}
+
 /// A patient's best next arm changes.
 #[derive(Clone, Copy)]
 struct Switch {
     at: f64,
-    slot: u32,
-    next_row: u32,
-    source: u32,
-    arm: u8,
+    route: Route,
     from: u8,
     to: u8,
 }
@@ -144,33 +153,35 @@ impl<'a> Backup<'a> {
         }
         self.step.progress.tick("fitting")?;
         let mut start = Transfer::zero(self.outputs, self.inputs);
-        let (mut switches, mut scratch) = (Vec::new(), Scratch::default());
+        let (mut batch, mut routes) = (Batch::default(), Vec::with_capacity(slots.len()));
         for slot in slots {
-            self.search_patient(slot, &mut start, &mut switches, &mut scratch)?;
+            let visit = &self.step.stage.visits[self.smoother.rows[slot] as usize];
+            let influence = self.smoother.influence(slot, visit.arm);
+            start.add_outer(1.0, influence, (0, &visit.onward().rewards));
+            routes.extend(self.search_patient(slot, visit, &mut batch)?);
+        }
+        let mut switches = Vec::new();
+        for (patient, route) in routes.into_iter().enumerate() {
+            self.follow(route, batch.leads(patient), &mut start, &mut switches);
         }
         Ok((start, vec![switches]))
     }
 
+    /// Adds a patient to the batch, unless this is their last decision.
     fn search_patient(
         &self,
         slot: usize,
-        start: &mut Transfer,
-        switches: &mut Vec<Switch>,
-        scratch: &mut Scratch,
-    ) -> Result<(), Error> {
-        let visit = &self.step.stage.visits[self.smoother.rows[slot] as usize];
-        let influence = self.smoother.influence(slot, visit.arm);
-        start.add_outer(1.0, influence, (0, &visit.onward().rewards));
+        visit: &Visit,
+        batch: &mut Batch<'a>,
+    ) -> Result<Option<Route>, Error> {
         let Some((later, row)) = visit.onward().next() else {
-            return Ok(());
+            return Ok(None);
         };
         let next = &self.step.trial.stages[later].visits[row];
-        let place = self.places[&(later, next.stratum)];
+        let source = self.places[&(later, next.stratum)];
         let Source {
-            stage,
-            envelope,
-            first_input,
-        } = self.sources[place];
+            stage, envelope, ..
+        } = self.sources[source];
         let x = stage.x(row);
         let arms = envelope
             .q
@@ -182,25 +193,36 @@ impl<'a> Backup<'a> {
                 stage: later + 1,
             });
         }
-        let leads = envelope.leads(x, arms, scratch);
-        let mut best = leads[0].arms.first();
-        start.add_outer(1.0, influence, (first_input + best * x.len(), x));
+        envelope.search(x, arms, batch);
+        Ok(Some(Route {
+            slot: slot as u32,
+            next_row: row as u32,
+            source: source as u32,
+            arm: visit.arm,
+        }))
+    }
+
+    /// Adds a patient's first best arm to `start`, and each change of it to `switches`.
+    fn follow(
+        &self,
+        route: Route,
+        leads: &[Lead],
+        start: &mut Transfer,
+        switches: &mut Vec<Switch>,
+    ) {
+        let mut best = leads[0].arms.first() as u8;
+        self.add(1.0, route, best, start);
         for lead in &leads[1..] {
-            if !lead.arms.contains(best) {
-                let from = std::mem::replace(&mut best, lead.arms.first()) as u8;
-                let (slot, next_row, source) = (slot as u32, row as u32, place as u32);
+            if !lead.arms.contains(best.into()) {
+                let from = std::mem::replace(&mut best, lead.arms.first() as u8);
                 switches.push(Switch {
                     at: lead.from,
-                    slot,
-                    next_row,
-                    source,
-                    arm: visit.arm,
+                    route,
                     from,
-                    to: best as u8,
+                    to: best,
                 });
             }
         }
-        Ok(())
     }
 
     fn knots(&self, switches: &[Switch]) -> Vec<f64> {
@@ -296,17 +318,18 @@ impl<'a> Backup<'a> {
         }
     }
 
-    fn rows_of(&self, switch: &Switch) -> ((usize, &[f64]), &[f64]) {
-        let x = self.sources[switch.source as usize]
-            .stage
-            .x(switch.next_row as usize);
-        (self.smoother.influence(switch.slot as usize, switch.arm), x)
+    fn rows_of(&self, route: Route) -> ((usize, &[f64]), &[f64]) {
+        let stage = self.sources[route.source as usize].stage;
+        (
+            self.smoother.influence(route.slot as usize, route.arm),
+            stage.x(route.next_row as usize),
+        )
     }
 
     /// The switches in order, with each one's rows already in the cache.
     fn fetched(&self, switches: &'a [Switch]) -> impl Iterator<Item = &'a Switch> {
-        let touch = |switch| {
-            let ((_, w), x) = self.rows_of(switch);
+        let touch = |switch: &Switch| {
+            let ((_, w), x) = self.rows_of(switch.route);
             w[0] + w[w.len() - 1] + x[0] + x[x.len() - 1]
         };
         switches.chunks(FETCHED_TOGETHER).flat_map(move |batch| {
@@ -316,21 +339,27 @@ impl<'a> Backup<'a> {
     }
 
     fn apply(&self, switch: &Switch, transfer: &mut Transfer) {
-        let (influence, x) = self.rows_of(switch);
-        let block = |arm: u8| {
-            (
-                self.sources[switch.source as usize].first_input + usize::from(arm) * x.len(),
-                x,
-            )
-        };
-        transfer.add_outer(-1.0, influence, block(switch.from));
-        transfer.add_outer(1.0, influence, block(switch.to));
+        self.add(-1.0, switch.route, switch.from, transfer);
+        self.add(1.0, switch.route, switch.to, transfer);
+    }
+
+    /// Adds a patient to the block of a next arm, or takes them out of it.
+    #[inline]
+    fn add(&self, sign: f64, route: Route, next_arm: u8, transfer: &mut Transfer) {
+        let (influence, x) = self.rows_of(route);
+        let first_input = self.sources[route.source as usize].first_input;
+        transfer.add_outer(
+            sign,
+            influence,
+            (first_input + usize::from(next_arm) * x.len(), x),
+        );
     }
 }
 
 /// Sorts by δ. No two switches have the same key, so the order is the same on any machine.
 fn sort(switches: &mut [Switch]) {
-    let key = |switch: &Switch| u128::from(switch.at.to_bits()) << 32 | u128::from(switch.slot);
+    let key =
+        |switch: &Switch| u128::from(switch.at.to_bits()) << 32 | u128::from(switch.route.slot);
     if switches.len() < 1 << 14 {
         return switches.sort_unstable_by_key(key);
     }

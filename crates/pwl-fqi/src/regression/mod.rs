@@ -1,6 +1,8 @@
 //! Fitted-Q iteration for every δ, from the last stage back.
 
 mod backup;
+mod crossings;
+pub(crate) mod leads;
 pub(crate) mod least_squares;
 pub(crate) mod q_function;
 pub(crate) mod smoother;

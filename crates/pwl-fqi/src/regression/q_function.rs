@@ -47,6 +47,13 @@ impl QFunction {
         &self.coefficients[knot * self.stride..][..self.stride]
     }
 
+    /// `Q(x, a) − Q(x, b)` at a knot.
+    #[inline]
+    pub(crate) fn gap(&self, knot: usize, x: &[f64], [a, b]: [usize; 2]) -> f64 {
+        let coefficients = self.at_knot(knot);
+        q_value(coefficients, x, a) - q_value(coefficients, x, b)
+    }
+
     /// The piece that holds `point`. Piece `k` runs from knot `k` to knot `k + 1`.
     pub(crate) fn piece(&self, point: f64) -> usize {
         self.knots[1..self.knots.len() - 1].partition_point(|&knot| knot <= point)

@@ -2,33 +2,15 @@
 //!
 //! Q need not be convex, so an arm can lead on several separate ranges. The search halves the
 //! knots, and sets an arm aside wherever it trails by more than the [strays](super::strays) allow.
-//! Once two arms are left and their gap is monotone, the secant method finds the one piece where
-//! they cross, and there everything is linear.
+//! Once two arms are left and their gap is monotone, all that remains is one
+//! [crossing](super::crossings).
 
+use super::crossings::Crossing;
+use super::leads::{Batch, Lead};
 use super::q_function::{QFunction, q_value};
 use super::strays::Strays;
 use crate::arms::ArmSet;
-use crate::limits::{NARROW, TIE};
-
-const MOST_SECANTS: u32 = 12;
-
-/// The arms that are best from a point until the next lead begins.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Lead {
-    pub(crate) from: f64,
-    pub(crate) arms: ArmSet,
-}
-
-impl Lead {
-    /// Each lead's two ends, and its arms.
-    pub(crate) fn spans(leads: &[Self]) -> impl Iterator<Item = ([f64; 2], ArmSet)> {
-        let ends = leads.iter().skip(1).map(|next| next.from).chain([1.0]);
-        leads
-            .iter()
-            .zip(ends)
-            .map(|(lead, to)| ([lead.from, to], lead.arms))
-    }
-}
+use crate::limits::TIE;
 
 /// A Q function that is ready to be searched.
 pub(crate) struct Envelope<'a> {
@@ -37,14 +19,6 @@ pub(crate) struct Envelope<'a> {
     strays: Strays,
     /// Each regressor's largest coefficient, over the arms, at either end of δ.
     largest: Vec<f64>,
-}
-
-/// Space that one thread reuses from patient to patient.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    leads: Vec<Lead>,
-    /// A stack with every arm's Q at each knot that bounds an open node.
-    values: Vec<f64>,
 }
 
 impl<'a> Envelope<'a> {
@@ -64,16 +38,21 @@ impl<'a> Envelope<'a> {
         }
     }
 
-    /// The leads among `arms`, of which there is at least one. The first lead starts at 0.
-    pub(crate) fn leads<'s>(
+    /// One patient's leads among `arms`. Many patients take less time as one batch.
+    pub(crate) fn leads<'b>(
         &self,
         x: &[f64],
         arms: ArmSet,
-        scratch: &'s mut Scratch,
-    ) -> &'s [Lead] {
-        let Scratch { leads, values } = scratch;
-        leads.clear();
-        values.clear();
+        batch: &'b mut Batch<'a>,
+    ) -> &'b [Lead] {
+        batch.clear();
+        self.search(x, arms, batch);
+        batch.leads(0)
+    }
+
+    /// Adds a patient to a batch, with at least one of `arms`.
+    pub(crate) fn search(&self, x: &[f64], arms: ArmSet, batch: &mut Batch<'a>) {
+        batch.add_patient(x);
         let size: f64 = x
             .iter()
             .zip(&self.largest)
@@ -84,16 +63,11 @@ impl<'a> Envelope<'a> {
             envelope: self,
             x,
             tie,
-            leads,
-            values,
+            batch,
         };
         let last = self.q.knots.len() - 1;
         let ends = [search.push_values(0, arms), search.push_values(last, arms)];
         search.contest(Node { from: 0, to: last }, ends, arms);
-        if leads.len() > 1 && leads.last().is_some_and(|lead| 1.0 - lead.from < NARROW) {
-            leads.pop();
-        }
-        leads
     }
 }
 
@@ -125,18 +99,17 @@ impl Node {
     }
 }
 
-struct Search<'a> {
-    envelope: &'a Envelope<'a>,
-    x: &'a [f64],
+struct Search<'s, 'a> {
+    envelope: &'s Envelope<'a>,
+    x: &'s [f64],
     tie: f64,
-    leads: &'a mut Vec<Lead>,
-    values: &'a mut Vec<f64>,
+    batch: &'s mut Batch<'a>,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     /// Stacks the Q of `arms` at a knot, and returns where.
     fn push_values(&mut self, knot: usize, arms: ArmSet) -> usize {
-        let start = self.values.len();
+        let start = self.batch.values.len();
         let coefficients = self.envelope.q.at_knot(knot);
         let value = |arm| {
             if arms.contains(arm) {
@@ -145,12 +118,12 @@ impl Search<'_> {
                 0.0
             }
         };
-        self.values.extend((0..self.envelope.arms).map(value));
+        self.batch.values.extend((0..self.envelope.arms).map(value));
         start
     }
 
     fn gaps(&self, ends: [usize; 2], a: usize, b: usize) -> [f64; 2] {
-        ends.map(|end| self.values[end + a] - self.values[end + b])
+        ends.map(|end| self.batch.values[end + a] - self.batch.values[end + b])
     }
 
     fn slack(&self, node: Node, a: usize, b: usize) -> f64 {
@@ -164,7 +137,8 @@ impl Search<'_> {
         if node.is_piece() {
             return self.cross_lines(node, ends, arms);
         }
-        let leader = arms.best(|arm| self.values[ends[0] + arm] + self.values[ends[1] + arm]);
+        let leader =
+            arms.best(|arm| self.batch.values[ends[0] + arm] + self.batch.values[ends[1] + arm]);
         let (mut tied, mut rivals) = (ArmSet::only(leader), ArmSet::default());
         for other in (arms - tied).iter() {
             let ([first, last], slack) = (
@@ -188,13 +162,8 @@ impl Search<'_> {
             let middle = self.push_values(left.to, arms);
             self.contest(left, [ends[0], middle], arms);
             self.contest(right, [middle, ends[1]], arms);
-            self.values.truncate(middle);
+            self.batch.values.truncate(middle);
         }
-    }
-
-    fn gap_at(&self, knot: usize, [a, b]: [usize; 2]) -> f64 {
-        let coefficients = self.envelope.q.at_knot(knot);
-        q_value(coefficients, self.x, a) - q_value(coefficients, self.x, b)
     }
 
     /// The same for two arms, given the gap between them at both ends.
@@ -205,7 +174,7 @@ impl Search<'_> {
         if node.is_piece() {
             let ends = [node.from, node.to].map(|knot| self.push_values(knot, both));
             self.cross_lines(node, ends, both);
-            return self.values.truncate(ends[0]);
+            return self.batch.values.truncate(ends[0]);
         }
         if first.min(last) > self.tie
             && self
@@ -215,7 +184,10 @@ impl Search<'_> {
         {
             self.lead_from_knot(node.from, leaders[0]);
             if leaders[0] != leaders[1] {
-                self.lead(self.crossing(node, pair, gaps), leaders[1]);
+                let end = self.batch.regressors.len();
+                let (regressors, knots) = (end - self.x.len()..end, [node.from, node.to]);
+                let crossing = Crossing::new(self.envelope.q, regressors, pair, knots, gaps);
+                self.batch.start_at(leaders[1], crossing);
             }
             return;
         }
@@ -227,35 +199,9 @@ impl Search<'_> {
             return self.lead_from_knot(node.from, both);
         }
         let [left, right] = node.halves();
-        let middle = self.gap_at(left.to, pair);
+        let middle = self.envelope.q.gap(left.to, self.x, pair);
         self.duel(left, pair, [gaps[0], middle]);
         self.duel(right, pair, [middle, gaps[1]]);
-    }
-
-    /// Where a monotone gap is 0. Each look at a knot is a cache miss, so the knots are chosen by
-    /// secants, and by halving only if those fail.
-    fn crossing(&self, mut node: Node, pair: [usize; 2], mut gaps: [f64; 2]) -> f64 {
-        let mut latest = [(node.from as f64, gaps[0]), (node.to as f64, gaps[1])];
-        let mut secants_left = MOST_SECANTS;
-        while !node.is_piece() {
-            let [(before, old), (after, new)] = latest;
-            let guess = after - new * (after - before) / (new - old);
-            let knot = if secants_left > 0 && guess >= node.from as f64 && guess <= node.to as f64 {
-                secants_left -= 1;
-                ((guess + 0.5) as usize).clamp(node.from + 1, node.to - 1)
-            } else {
-                node.from.midpoint(node.to)
-            };
-            let gap = self.gap_at(knot, pair);
-            latest = [latest[1], (knot as f64, gap)];
-            if (gap > 0.0) == (gaps[0] > 0.0) {
-                (node.from, gaps[0]) = (knot, gap);
-            } else {
-                (node.to, gaps[1]) = (knot, gap);
-            }
-        }
-        let [from, to] = [node.from, node.to].map(|knot| self.envelope.q.knots[knot]);
-        from + (to - from) * (gaps[0] / (gaps[0] - gaps[1]))
     }
 
     /// The upper envelope of the arms' lines over one piece.
@@ -264,10 +210,13 @@ impl Search<'_> {
             self.envelope.q.knots[piece.from],
             self.envelope.q.knots[piece.to],
         );
-        let top = arms.best(|arm| self.values[ends[0] + arm]);
+        let top = arms.best(|arm| self.batch.values[ends[0] + arm]);
         let level_with_top =
             arms.filter(|arm| arm == top || self.gaps(ends, top, arm)[0] <= self.tie);
-        let mut next = Some((0.0, level_with_top.best(|arm| self.values[ends[1] + arm])));
+        let mut next = Some((
+            0.0,
+            level_with_top.best(|arm| self.batch.values[ends[1] + arm]),
+        ));
         while let Some((share, leader)) = next.take() {
             let mut tied = ArmSet::only(leader);
             for other in (arms - tied).iter() {
@@ -285,24 +234,11 @@ impl Search<'_> {
                     tied = tied | ArmSet::only(other);
                 }
             }
-            self.lead(from + share * (to - from), tied);
+            self.batch.start(tied, || from + share * (to - from));
         }
     }
 
     fn lead_from_knot(&mut self, knot: usize, arms: ArmSet) {
-        if self.leads.last().is_none_or(|last| last.arms != arms) {
-            self.lead(self.envelope.q.knots[knot], arms);
-        }
-    }
-
-    /// Starts a lead, which takes the place of one that has only just begun.
-    fn lead(&mut self, from: f64, arms: ArmSet) {
-        let narrow = self.leads.pop_if(|last| from - last.from < NARROW);
-        if self.leads.last().is_none_or(|last| last.arms != arms) {
-            self.leads.push(Lead {
-                from: narrow.map_or(from, |last| last.from),
-                arms,
-            });
-        }
+        self.batch.start(arms, || self.envelope.q.knots[knot]);
     }
 }
