@@ -110,13 +110,15 @@ impl Encoding {
     /// Centres and scales the rows `x` in place, and keeps the means to do so for new patients.
     pub(crate) fn standardise(&mut self, x: &mut [f64]) {
         let width = self.width();
-        let rows = (x.len() / width) as f64;
-        for (j, regressor) in self.regressors.iter_mut().enumerate().skip(1) {
-            let column = || x.chunks_exact(width).map(|row| row[j]);
-            // Measured from the first value, a constant column's mean is exact.
-            let first = x[j];
-            let centre = first + column().map(|value| value - first).sum::<f64>() / rows;
-            let spread = column().map(|value| (value - centre).abs()).sum::<f64>() / rows;
+        // Measured from the first row, a constant column's mean is exact.
+        let mut centres = column_means(x, &x[..width], |offset| offset);
+        centres
+            .iter_mut()
+            .zip(&*x)
+            .for_each(|(centre, first)| *centre += first);
+        let spreads = column_means(x, &centres, f64::abs);
+        let columns = self.regressors.iter_mut().zip(centres).zip(spreads);
+        for ((regressor, centre), spread) in columns.skip(1) {
             let rounding = 16.0 * f64::EPSILON * centre.abs();
             regressor.centre = centre;
             if spread > rounding {
@@ -132,6 +134,18 @@ impl Encoding {
             }
         }
     }
+}
+
+/// The mean over the rows of `x` of `measure(value − origin)`, by column.
+fn column_means(x: &[f64], origins: &[f64], measure: impl Fn(f64) -> f64) -> Vec<f64> {
+    let mut sums = vec![0.0; origins.len()];
+    for row in x.chunks_exact(origins.len()) {
+        for ((sum, value), origin) in sums.iter_mut().zip(row).zip(origins) {
+            *sum += measure(value - origin);
+        }
+    }
+    let rows = (x.len() / origins.len()) as f64;
+    sums.into_iter().map(|sum| sum / rows).collect()
 }
 
 pub(crate) fn check_coefficients(count: usize, stage: usize) -> Result<(), Error> {

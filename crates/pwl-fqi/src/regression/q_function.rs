@@ -61,11 +61,16 @@ impl QFunction {
 
     /// Writes the coefficients at `point` on the chord between two knots.
     pub(crate) fn chord(&self, from: usize, to: usize, point: f64, coefficients: &mut [f64]) {
+        for (coefficient, value) in coefficients.iter_mut().zip(self.on_chord(from, to, point)) {
+            *coefficient = value;
+        }
+    }
+
+    #[inline]
+    fn on_chord(&self, from: usize, to: usize, point: f64) -> impl Iterator<Item = f64> {
         let share = (point - self.knots[from]) / (self.knots[to] - self.knots[from]);
         let ends = self.at_knot(from).iter().zip(self.at_knot(to));
-        for (coefficient, (from, to)) in coefficients.iter_mut().zip(ends) {
-            *coefficient = (1.0 - share) * from + share * to;
-        }
+        ends.map(move |(from, to)| (1.0 - share) * from + share * to)
     }
 
     pub(crate) fn at(&self, point: f64) -> Vec<f64> {
@@ -110,16 +115,19 @@ impl QFunction {
         const CLEARANCE: f64 = 1e-6;
         const ROUNDING: f64 = 1e-14;
         let (last, stride) = (self.knots.len() - 1, self.stride);
-        let mut chord = vec![0.0; stride];
+
         let mut kept = 0;
         for knot in 1..=last {
             let point = self.knots[knot];
             if point - self.knots[kept] >= CLEARANCE
                 && let Some(ahead) = (knot..=last).find(|&k| self.knots[k] - point >= CLEARANCE)
             {
-                self.chord(kept, ahead, point, &mut chord);
-                let on_chord = |(a, b): (&f64, &f64)| (a - b).abs() <= ROUNDING * (1.0 + a.abs());
-                if chord.iter().zip(self.at_knot(knot)).all(on_chord) {
+                let is_close = |(a, b): (f64, &f64)| (a - b).abs() <= ROUNDING * (1.0 + a.abs());
+                if self
+                    .on_chord(kept, ahead, point)
+                    .zip(self.at_knot(knot))
+                    .all(is_close)
+                {
                     continue;
                 }
             }

@@ -22,16 +22,21 @@ impl Transfer {
     }
 
     /// Adds `sign·w·xᵀ`, where each vector comes with the place at which it starts.
+    #[inline]
     pub(crate) fn add_outer(
         &mut self,
         sign: f64,
         (first_output, w): (usize, &[f64]),
         (first_input, x): (usize, &[f64]),
     ) {
-        for (output, w) in (first_output..).zip(w) {
-            let cells = &mut self.cells[output / LANES * self.inputs + first_input..][..x.len()];
+        for group in first_output / LANES..(first_output + w.len()).div_ceil(LANES) {
+            // A lane outside `w` adds 0.
+            let weight = |lane: usize| w.get((group * LANES + lane).wrapping_sub(first_output));
+            let lanes: [f64; LANES] =
+                std::array::from_fn(|lane| weight(lane).map_or(0.0, |w| sign * w));
+            let cells = &mut self.cells[group * self.inputs + first_input..][..x.len()];
             for (cell, x) in cells.iter_mut().zip(x) {
-                cell[output % LANES] += sign * w * x;
+                *cell = std::array::from_fn(|lane| cell[lane] + lanes[lane] * x);
             }
         }
     }
