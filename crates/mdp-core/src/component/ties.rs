@@ -1,13 +1,17 @@
 //! Which choices are optimal.
 //!
 //! A choice ties with the best when it loses at most [`TIE`] of their magnitude. But a policy of
-//! tied choices pays that loss at every step, so the tolerance shrinks until no such policy lasts
-//! long enough to lose more than `TIE·TIE_STEPS`.
+//! tied choices pays its losses at every step, so the tolerance shrinks until no such policy can lose
+//! more than `TIE·TIE_STEPS` in all.
 
 use super::certificate::Toll;
 use super::{Iterate, Problem, Setback};
 use crate::real::Real;
 use crate::solve::{Entry, TIE, TIE_STEPS};
+
+/// Every step is taken to lose at least this share of the tolerance, which keeps the sum of the
+/// losses within reach of the arithmetic.
+const LEAST_LOSS: f64 = 1e-4;
 
 impl<T: Real> Problem<'_, T> {
     /// Whether each choice is optimal, given its gain at certified values. `sizes` are those of
@@ -43,20 +47,33 @@ impl<T: Real> Problem<'_, T> {
                 }
             }
         }
+        self.admit(iterate, &mut tied, doubtful)?;
+        Ok(tied)
+    }
+
+    /// Marks as tied those of the `doubtful` choices whose losses cannot add up, the smallest first.
+    fn admit(
+        &self,
+        iterate: &Iterate<T>,
+        tied: &mut [bool],
+        mut doubtful: Vec<(usize, T)>,
+    ) -> Result<(), Setback> {
         let mut tolerance = T::of(TIE);
         while !doubtful.is_empty() {
-            let mut trial = tied.clone();
+            let least = tolerance.times(LEAST_LOSS);
+            let mut losses: Vec<_> = tied.iter().map(|&tied| tied.then_some(least)).collect();
             doubtful
                 .iter()
-                .for_each(|&(choice, _)| trial[choice] = true);
-            if self.lasts_at_most(iterate, &trial, T::of(TIE * TIE_STEPS) / tolerance)? {
-                return Ok(trial);
+                .for_each(|&(choice, loss)| losses[choice] = Some(loss.larger(least)));
+            if self.sums_to_at_most(iterate, |choice| losses[choice], T::of(TIE * TIE_STEPS))? {
+                doubtful.iter().for_each(|&(choice, _)| tied[choice] = true);
+                break;
             }
-            // Squaring the factor each time gets through any number of digits in a few rounds.
-            tolerance = (tolerance * tolerance).times(0.1 / TIE);
-            doubtful.retain(|&(_, least)| least <= tolerance);
+            // A digit at a time down to the noise of `f64`, and then twice as many each time.
+            tolerance = tolerance * tolerance.times(10.0 / TIE).smaller(T::of(0.1));
+            doubtful.retain(|&(_, loss)| loss <= tolerance);
         }
-        Ok(tied)
+        Ok(())
     }
 
     /// How close to the policy's own a choice of `node` must come to tie with it.
@@ -86,29 +103,29 @@ impl<T: Real> Problem<'_, T> {
         }
     }
 
-    /// Whether no policy of `allowed` choices is expected to take more than `limit` steps.
-    pub fn lasts_at_most(
+    /// Whether no policy is expected to pay more than `limit`, given what each step of a choice costs.
+    /// A choice without a cost may not be taken.
+    pub fn sums_to_at_most(
         &self,
         iterate: &Iterate<T>,
-        allowed: &[bool],
+        cost: impl Fn(usize) -> Option<T>,
         limit: T,
     ) -> Result<bool, Setback> {
-        let choices = (0..allowed.len()).filter(|&choice| allowed[choice]);
-        let leaks_enough = |choice: usize| {
-            T::of(self.step(choice)) <= limit.times(self.system.rates[choice].leak * 1.001)
-        };
-        if choices.clone().all(leaks_enough) {
-            return Ok(true);
-        }
         let toll = |choice: usize| {
-            let reward = T::of(self.step(choice));
-            Toll {
+            let reward = cost(choice)?.times(self.step(choice));
+            Some(Toll {
                 choice,
                 reward,
                 spare: reward.times(0.2),
-            }
+            })
         };
-        match self.longest_sum(iterate, &choices.map(toll).collect::<Vec<_>>(), limit) {
+        let mut tolls = (0..self.reward.len()).filter_map(toll);
+        if tolls.all(|toll| toll.reward <= limit.times(self.system.rates[toll.choice].leak * 1.001))
+        {
+            return Ok(true);
+        }
+        let tolls: Vec<_> = (0..self.reward.len()).filter_map(toll).collect();
+        match self.longest_sum(iterate, &tolls, limit) {
             Ok(_) => Ok(true),
             Err(Setback::Imprecise | Setback::Closed(_) | Setback::Endless(_)) => Ok(false),
             Err(other) => Err(other),

@@ -204,12 +204,9 @@ impl Attempt for Step<'_> {
             if self.switch(&mut iterates, &ends, &advantages) {
                 continue;
             }
-            let tied: Vec<bool> = advantages
-                .iter()
-                .map(|&advantage| advantage == Advantage::TIED)
-                .collect();
+            let step = |choice: usize| (advantages[choice] == Advantage::TIED).then(|| T::of(1.0));
             let is_brief =
-                problems[0].lasts_at_most(&iterates[0], &tied, T::of(ACCURACY) / T::EPSILON)?;
+                problems[0].sums_to_at_most(&iterates[0], step, T::of(ACCURACY) / T::EPSILON)?;
             if !(is_brief && self.roots_are_sharp(&problems, &ends, &advantages)) {
                 break;
             }
