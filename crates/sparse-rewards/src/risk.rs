@@ -41,18 +41,16 @@ impl Risk {
     pub fn new(mdp: &Mdp, progress: &Progress) -> Result<Self, Error> {
         let _span = tracing::info_span!("risk").entered();
         let solver = Solver::new(mdp, Discount::NONE, progress);
-        let designs = [(0.0, -1.0), (1.0, 0.0)];
-        let rewards = designs.map(|(survival, death)| Reward::terminal(mdp, survival, death));
-        let optima: Result<Vec<_>, _> = solver.optimum_each(&rewards).into_iter().collect();
-        let optima = optima.map_err(Error::solving("the risk of each action"))?;
-        let [q_death, q_survival] = [0, 1].map(|design| {
-            let (highest, lowest) = designs[design];
-            let q = solver.q_values(&rewards[design], &optima[design].values);
-            q.into_iter().map(|q| q.clamp(lowest, highest)).collect()
-        });
+        let q = |survival: f64, death: f64| {
+            let q = solver
+                .optimal_q(&Reward::terminal(mdp, survival, death))
+                .map_err(Error::solving("the risk of each action"))?;
+            Ok::<_, Error>(q.into_iter().map(|q| q.clamp(death, survival)).collect())
+        };
+        let (q_death, q_survival) = rayon::join(|| q(0.0, -1.0), || q(1.0, 0.0));
         Ok(Self {
-            q_death,
-            q_survival,
+            q_death: q_death?,
+            q_survival: q_survival?,
         })
     }
 

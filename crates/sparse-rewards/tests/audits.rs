@@ -255,3 +255,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_tiny_chance_keeps_its_digits_in_the_risk() {
+    let name = |i: usize| match i {
+        0 => "s".into(),
+        100 => "survival".into(),
+        _ => i.to_string(),
+    };
+    let rung = |i: usize| {
+        let (at, up) = (name(i), name(i + 1));
+        format!("{at} up {up} 1, {at} up s 1, {at} up death 2, {at} rest s 1, {at} rest death 1")
+    };
+    let ladder = model(&(0..100).map(rung).collect::<Vec<_>>().join(", "));
+    let risk = Risk::new(&ladder.mdp, &Progress::default()).unwrap();
+    // Each attempt returns to the foot with chance 1/3, but for a remainder of 4⁻¹⁰⁰.
+    assert!((risk.q_survival[0] / (1.5 * 0.25_f64.powi(100)) - 1.0).abs() < 1e-12);
+}

@@ -86,7 +86,8 @@ impl<'a> Solver<'a> {
         self.optimum_each(from_ref(reward)).remove(0)
     }
 
-    /// [`Solver::optimum`] for several rewards, which is less work than one at a time.
+    /// [`Solver::optimum`] for several rewards, which is less work than one at a time. A value far below
+    /// the error bound may keep fewer of its own digits.
     pub fn optimum_each(&self, rewards: &[Reward]) -> Vec<Result<Optimum, SolveError>> {
         let _span = tracing::debug_span!("optimum", gamma = self.engine.gamma).entered();
         let answers = self
@@ -104,9 +105,27 @@ impl<'a> Solver<'a> {
         answers.map(optimum).collect()
     }
 
-    /// The optimal Q by pair, given the optimal `values`.
-    pub fn q_values(&self, reward: &Reward, values: &[f64]) -> Vec<f64> {
-        q_values(self.mdp, reward, self.engine.gamma, values)
+    /// The optimal Q by pair. Each is accurate relative to its own size, as in [`Solver::solve`], unless
+    /// that is past the limits on precision. Then it is as accurate as in [`Solver::optimum`].
+    ///
+    /// # Errors
+    /// As for [`Solver::optimum`].
+    pub fn optimal_q(&self, reward: &Reward) -> Result<Vec<f64>, SolveError> {
+        let solve = |need| {
+            self.engine
+                .solve(reward, need)
+                .map_err(|refusal| refusal.named(self.mdp))
+        };
+        let answer = match solve(Need::Ties) {
+            Err(SolveError::IllConditioned(_)) => solve(Need::Values),
+            answer => answer,
+        };
+        Ok(q_values(
+            self.mdp,
+            reward,
+            self.engine.gamma,
+            &answer?.values,
+        ))
     }
 
     /// The optimal values, every optimal action, and the best and worst ways to break ties.
@@ -132,7 +151,7 @@ impl<'a> Solver<'a> {
             .zip(rewards)
             .for_each(|(solution, reward)| {
                 if let Ok(solution) = solution {
-                    solution.q = self.q_values(reward, &solution.values);
+                    solution.q = q_values(self.mdp, reward, self.engine.gamma, &solution.values);
                 }
             });
         solutions
@@ -154,7 +173,9 @@ impl<'a> Solver<'a> {
         let mut fates: Vec<_> = firsts.par_iter().enumerate().map(follow).collect();
         let complete = |(i, solution): (usize, Result<Solution, SolveError>)| {
             let (mut solution, fate) = (solution?, &mut fates[firsts[i]]);
-            let fate = if firsts[i + 1..].contains(&firsts[i]) {
+            // The last to need a fate takes it.
+            let is_needed_later = firsts[i + 1..].contains(&firsts[i]);
+            let fate = if is_needed_later {
                 fate.clone()
             } else {
                 fate.take()
