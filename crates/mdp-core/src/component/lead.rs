@@ -7,6 +7,12 @@
 use super::{Component, Iterate, Payoff, Solved};
 use crate::linear::dot;
 
+/// A payoff this close to a multiple of `leak`, in squares, tells nothing about a slope.
+const FLAT: f64 = 1e-12;
+
+/// Smaller payoffs take no guess. Its error at a value of 0 would be too small to be noticed.
+const TINY: f64 = 1e-200;
+
 pub(crate) struct Lead {
     /// See [`Component::stays`].
     stays: Vec<bool>,
@@ -32,15 +38,14 @@ impl Lead {
         self.solved.mixes_slowly
     }
 
-    /// The start for another payoff, unless its component has other nodes or the guess overflows.
+    /// The start for another payoff, unless its component has other nodes or the guess is out of range.
     pub(super) fn start(&self, component: &Component, payoff: &Payoff) -> Option<Iterate<f64>> {
-        if component.stays() != self.stays || !payoff.largest.is_finite() {
+        if component.stays() != self.stays || !(TINY..=f64::MAX).contains(&payoff.largest) {
             return None;
         }
-        let leak = chosen(&self.solved.policy, |choice| {
-            component.system.rates[choice].leak
-        });
-        // The multiple of `leak` that is closest to a payoff, and what is left of it.
+        let policy = &self.solved.policy;
+        let leak = chosen(policy, |choice| component.system.rates[choice].leak);
+        // The multiple of `leak` that is closest to a payoff, and the rest of the payoff.
         let split = |mut earned: Vec<f64>| {
             let level = dot(&earned, &leak) / dot(&leak, &leak);
             earned
@@ -49,21 +54,21 @@ impl Lead {
                 .for_each(|(b, leak)| *b -= level * leak);
             (level, earned)
         };
-        let (old_level, old) = split(self.earned.clone());
-        let (level, new) = split(chosen(&self.solved.policy, |choice| {
-            payoff.expected[choice]
-        }));
-        let varies = dot(&old, &old) > 1e-12 * dot(&self.earned, &self.earned);
-        let slope = if varies {
-            dot(&old, &new) / dot(&old, &old)
-        } else {
+        let (own_level, own_rest) = split(self.earned.clone());
+        let (level, rest) = split(chosen(policy, |choice| payoff.expected[choice]));
+        let variation = dot(&own_rest, &own_rest);
+        let is_flat = variation <= FLAT * dot(&self.earned, &self.earned);
+        let slope = if is_flat {
             0.0
+        } else {
+            dot(&own_rest, &rest) / variation
         };
         let mut start = self.solved.clone();
         start
             .values
             .iter_mut()
-            .for_each(|value| *value = level + slope * (*value - old_level));
+            .for_each(|value| *value = level + slope * (*value - own_level));
+        // A sum of squares that overflows or underflows shows here.
         start
             .values
             .iter()

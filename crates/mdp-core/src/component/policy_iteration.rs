@@ -1,4 +1,7 @@
-//! Policy iteration, with Gauss-Seidel sweeps between evaluations.
+//! Policy iteration: evaluate the policy, switch each node to its best choice, and repeat.
+//!
+//! Where the chain mixes fast, early evaluations are rough, and all nodes switch at once by gains
+//! that threads can share. Elsewhere they switch in turn, each by the latest values (Gauss-Seidel).
 
 use super::refine::COARSEST;
 use super::{Accuracy, Iterate, Problem, Setback, System};
@@ -8,17 +11,23 @@ use crate::real::Real;
 const MAX_ROUNDS: usize = 5_000;
 const MAX_ROUGH_ROUNDS: usize = 30;
 
-/// Pairs of sweeps after a round that leaves about as much to switch as the last. A round may move
-/// good news only a node or so, and a sweep costs much less than an elimination.
-const EXTRA_SWEEPS: usize = 2;
+/// Evaluations are rough while more than this share of the nodes switch.
+const UNSETTLED: f64 = 1e-3;
+
+/// A round that switches more than this share of what the last one did is crawling. It may be
+/// moving good news by only a node or so.
+const CRAWLING: f64 = 0.875;
+
+/// Passes there and back after such a round. A pass costs much less than an evaluation.
+const EXTRA_PASSES: usize = 2;
 
 /// A gain becomes a rise in value by a division in `f64`, whatever the arithmetic. Falling short of
 /// it keeps every value attainable, and so keeps the policy from closing a costly cycle.
 const UNDERSHOOT: f64 = 1.0 - 1e-13;
 
 impl<T: Real> Problem<'_, T> {
-    /// Improves a policy that is sure to leak until no choice has a significant gain. Returns the gain
-    /// of every choice.
+    /// Improves a policy that is sure to leak until no choice has a significant gain. Returns the
+    /// gain of every choice.
     ///
     /// Gives up, as imprecise, on finding a policy with a value above `ceiling`.
     pub fn optimise(
@@ -26,14 +35,13 @@ impl<T: Real> Problem<'_, T> {
         iterate: &mut Iterate<T>,
         ceiling: Option<T>,
     ) -> Result<Vec<T>, Setback> {
-        let nodes = self.system.nodes();
         // Rough values can make a policy that never leaks look good.
         let mut accuracy = if self.system.has_choices() && self.system.always_ends {
             Accuracy::Rough(COARSEST)
         } else {
             Accuracy::Full
         };
-        let mut switched_before = nodes;
+        let mut share_before = 1.0;
         for round in 0..MAX_ROUNDS {
             let largest = iterate.largest_value();
             let reached = self.evaluate(iterate, accuracy).map_err(|setback| {
@@ -48,14 +56,14 @@ impl<T: Real> Problem<'_, T> {
             if switched == 0 && is_exact {
                 return Ok(gains.unwrap_or_else(|| self.gains(&iterate.values)));
             }
-            if iterate.mixes_slowly && 8 * switched > 7 * switched_before {
+            let share = switched as f64 / self.system.nodes() as f64;
+            if share > CRAWLING * share_before {
                 self.hasten(iterate);
             }
-            switched_before = switched;
-            // The fewer switch, the closer the next policy is to the last, and the more its values matter.
-            let share = switched as f64 / nodes as f64;
+            share_before = share;
             accuracy = match accuracy {
-                Accuracy::Rough(_) if share > 1e-3 && round < MAX_ROUGH_ROUNDS => {
+                // The fewer that switch, the smaller the errors that decide the rest.
+                Accuracy::Rough(_) if share > UNSETTLED && round < MAX_ROUGH_ROUNDS => {
                     Accuracy::Rough(COARSEST.min(share / 4.0))
                 }
                 _ => Accuracy::Full,
@@ -64,37 +72,30 @@ impl<T: Real> Problem<'_, T> {
         Err(Setback::Imprecise)
     }
 
-    /// Switches to better choices, and returns how many nodes did. Where the chain mixes
-    /// fast they all switch at once, by gains that threads can share, and those are returned too.
+    /// Returns how many nodes switched, and the gains if they all did so at once.
     fn improve(&self, iterate: &mut Iterate<T>) -> (usize, Option<Vec<T>>) {
-        let nodes = self.system.nodes();
         if !self.system.has_choices() {
             return (0, None);
         }
-        if nodes > SMALL && !iterate.mixes_slowly {
-            let gains = self.gains(&iterate.values);
-            let switched = self.sweep(iterate, 0..nodes, Some(&gains));
-            return (switched, Some(gains));
-        }
-
-        (self.sweep(iterate, 0..nodes, None), None)
+        let nodes = self.system.nodes();
+        let gains = (nodes > SMALL && !iterate.mixes_slowly).then(|| self.gains(&iterate.values));
+        (self.switch(iterate, 0..nodes, gains.as_deref()), gains)
     }
 
-    /// Sweeps to and fro, to carry good news further than one round does.
     fn hasten(&self, iterate: &mut Iterate<T>) {
         let nodes = 0..self.system.nodes();
-        for _ in 0..EXTRA_SWEEPS {
-            let backwards = self.sweep(iterate, nodes.clone().rev(), None);
-            if backwards + self.sweep(iterate, nodes.clone(), None) == 0 {
+        for _ in 0..EXTRA_PASSES {
+            let backwards = self.switch(iterate, nodes.clone().rev(), None);
+            if backwards + self.switch(iterate, nodes.clone(), None) == 0 {
                 break;
             }
         }
     }
 
-    /// Gives each node in turn its best choice and that choice's value, by `known` gains or else by the
-    /// latest values. Returns how many switched. Values only rise, and only once a switch has given
-    /// them cause to.
-    fn sweep(
+    /// Gives each node in turn its best choice and that choice's value, by the `known` gains or else
+    /// by the latest values. Returns how many switched. Values only rise, and only once a switch has
+    /// given them cause to.
+    fn switch(
         &self,
         iterate: &mut Iterate<T>,
         nodes: impl Iterator<Item = usize>,
@@ -105,18 +106,13 @@ impl<T: Real> Problem<'_, T> {
         let mut switched = 0;
         for node in nodes {
             let (here, own) = (values[node], policy[node] as usize);
-            let own_gain = match known {
-                Some(gains) => gains[own],
-                None => self.gain(own, here, values),
-            }
-            .larger(T::ZERO);
+            let own_gain = self.gain_unless(known, own, here, values).larger(T::ZERO);
             let (mut best, mut rise) = (own, own_gain.times(UNDERSHOOT / rates[own].total));
             for choice in rows.choices(node).filter(|&choice| choice != own) {
-                let gain = match known {
-                    Some(gains) => gains[choice],
-                    None => self.gain(choice, here, values),
-                };
-                let total = rates[choice].total;
+                let (gain, total) = (
+                    self.gain_unless(known, choice, here, values),
+                    rates[choice].total,
+                );
                 let lead = gain - rise.times(total);
                 let leads = lead > T::ZERO && lead > gain.times(10.0 * (1.0 - UNDERSHOOT));
                 if leads && self.significance(lead, choice, here, values) > 1.0 {
@@ -130,5 +126,13 @@ impl<T: Real> Problem<'_, T> {
             }
         }
         switched
+    }
+
+    #[inline(always)]
+    fn gain_unless(&self, known: Option<&[T]>, choice: usize, here: T, values: &[T]) -> T {
+        match known {
+            Some(gains) => gains[choice],
+            None => self.gain(choice, here, values),
+        }
     }
 }

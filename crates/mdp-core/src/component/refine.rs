@@ -49,7 +49,7 @@ impl<T: Real> Problem<'_, T> {
             let needed = (0.1 / worst).clamp(FINEST, COARSEST);
             let (target, is_rough) = match accuracy {
                 // Close to the end, stopping short would only cost another round.
-                Accuracy::Rough(target) if needed < 1e-3 * target => (target, true),
+                Accuracy::Rough(enough) if needed < 1e-3 * enough => (enough, true),
                 _ => (needed, false),
             };
             let unit = T::of(1.0) / largest;

@@ -21,6 +21,7 @@ impl Components {
     pub fn of(rows: &Rows) -> Self {
         let mut search = Search::new(rows.states(), |state| rows.successors(state));
         let open = search.index.len();
+        // The last open state leads back, so its first successor is open too, and is no mere start.
         let centre = open
             .checked_sub(1)
             .and_then(|last| rows.successors(last).iter().min());

@@ -1,7 +1,8 @@
 //! A chain's equations as an operator for [`bicgstab`].
 //!
-//! Raising every value together changes each equation only by its leak. That is the slowest mode of
-//! a chain that mixes fast, so the iteration solves for `x` in `x + boost·mean(x)`, which takes it out.
+//! Raising every value by 1 changes each equation only by its leak. That is the slowest mode of a
+//! chain that mixes fast. Writing the solution as `x + boost·mean(x)`, with `1 + boost` the inverse
+//! of the mean leak, makes that mode as fast as the others.
 
 use rayon::prelude::*;
 
@@ -9,6 +10,9 @@ use super::krylov::{Approximation, Patience, bicgstab, dot};
 use crate::model::Rows;
 use crate::real::Real;
 use crate::{Progress, Stopped};
+
+/// A boost multiplies rounding errors too, so a chain that leaks less than this allows gets none.
+const MAX_BOOST: f64 = 1e10;
 
 /// Solves a chain whose equations are each divided by their `leak + Σ w`, as [`bicgstab`] does.
 pub(crate) fn approximate(
@@ -26,11 +30,12 @@ pub(crate) fn approximate(
         .map(|row| total(row).recip())
         .collect();
     let count = b.len() as f64;
+    let boost = count / dot(leak, &scale) - 1.0;
     // A part of the chain whose `b` is all 0 may have values that must stay exactly 0.
-    let boost = if b.contains(&0.0) {
-        0.0
+    let boost = if boost <= MAX_BOOST && !b.contains(&0.0) {
+        boost
     } else {
-        count / dot(leak, &scale) - 1.0
+        0.0
     };
     let lift = |x: &[f64]| boost * x.iter().sum::<f64>() / count;
     let per_task = chain.worth_a_task(b.len());

@@ -111,6 +111,7 @@ impl Reward {
         match &self.rule {
             Rule::ByChoice(pays) => pays[choice],
             Rule::OnEntering { last_live, pays } => {
+                // Every live state comes to entry 0, without a branch that would be taken at random.
                 let pay = |next: usize| Pay::sure(pays[next.saturating_sub(*last_live)]);
                 Pay::mean(rows.edges(choice).map(|(next, chance)| (chance, pay(next))))
             }

@@ -2,6 +2,7 @@
 
 use mdp_core::{Chain, Discount, Mdp, Policy, Progress, Solver, Start};
 use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 
 use crate::written::*;
 
@@ -74,6 +75,26 @@ fn stepping_back_is_no_tie_although_it_costs_less_than_any_f64() {
 }
 
 #[test]
+fn good_news_crosses_a_corridor_with_more_states_than_there_are_rounds() {
+    let length = 6000;
+    let mut edges = Edges::new();
+    for i in 0..length {
+        edges.add(i, "quit", "survival", 0.5);
+        edges.add(i, "quit", "death", 0.5);
+        edges.add(
+            i,
+            "go",
+            (i + 1) % length,
+            if i + 1 < length { 1.0 } else { 0.5 },
+        );
+    }
+    edges.add(length - 1, "go", "survival", 0.45);
+    edges.add(length - 1, "go", "death", 0.05);
+    let mdp = edges.build();
+    assert_value(&mdp, &solve(&mdp, SURVIVAL, 1.0).unwrap(), "0", 0.9);
+}
+
+#[test]
 fn a_walk_on_a_wide_strip_ends_as_the_walk_along_it_does() {
     let size = 70;
     let cell = |x: usize, y: usize| {
@@ -108,7 +129,7 @@ fn a_walk_on_a_wide_strip_ends_as_the_walk_along_it_does() {
 
 /// Each action moves to random states, and exits with chance `exit` and the survival it is given.
 fn tangle(states: usize, exit: f64, mut survival: impl FnMut(usize) -> f64) -> Mdp {
-    let mut rng = rand_pcg::Pcg64::seed_from_u64(3);
+    let mut rng = Pcg64::seed_from_u64(3);
     let mut edges = Edges::new();
     for state in 0..states {
         for (number, action) in ["a", "b", "c"].into_iter().enumerate() {
@@ -144,9 +165,59 @@ fn a_tangle_with_slow_exits_finds_the_best_exit() {
     }
 }
 
+/// Each action has one to nine random next states. `exits` gives its chances of survival and death.
+fn ragged(states: usize, rng: &mut Pcg64, exits: impl Fn(&mut Pcg64) -> [f64; 2]) -> Mdp {
+    let mut edges = Edges::new();
+    for (state, action) in (0..states).flat_map(|state| ["a", "b"].map(|action| (state, action))) {
+        let ([survival, death], count) = (exits(rng), rng.random_range(1..10));
+        let weights: Vec<f64> = (0..count).map(|_| rng.random()).collect();
+        let scale = (1.0 - survival - death) / weights.iter().sum::<f64>();
+        for (next, weight) in rand::seq::index::sample(rng, states, count)
+            .iter()
+            .zip(weights)
+        {
+            edges.add(state, action, next, weight * scale);
+        }
+        edges.add(state, action, "survival", survival);
+        edges.add(state, action, "death", death);
+    }
+    edges.build()
+}
+
+#[test]
+fn a_tangle_that_is_hardly_ever_left_is_no_overflow() {
+    let rng = &mut Pcg64::seed_from_u64(4);
+    for _ in 0..6 {
+        let mdp = ragged(55, rng, |rng| {
+            rng.random::<[f64; 2]>().map(|share| 1e-170 * share)
+        });
+        let [survival, death] = [SURVIVAL, DEATH].map(|design| solve(&mdp, design, 1.0).unwrap());
+        assert_close(survival.values[0] - death.values[0], 1.0);
+    }
+}
+
+#[test]
+fn where_nobody_can_die_every_action_ties_however_long_the_stay() {
+    let rng = &mut Pcg64::seed_from_u64(5);
+    for _ in 0..300 {
+        let mdp = ragged(60, rng, |rng| {
+            [
+                if rng.random_bool(0.3) {
+                    0.1 * rng.random::<f64>()
+                } else {
+                    1e-4
+                },
+                0.0,
+            ]
+        });
+        let solution = solve(&mdp, SURVIVAL, 1.0).unwrap();
+        assert!(solution.optimal.iter().all(|&optimal| optimal));
+    }
+}
+
 #[test]
 fn a_tangle_agrees_with_value_iteration() {
-    let mut rng = rand_pcg::Pcg64::seed_from_u64(4);
+    let mut rng = Pcg64::seed_from_u64(4);
     let mdp = tangle(500, 0.05, |_| rng.random());
     let mut values = vec![0.0; mdp.live_count()];
     for _ in 0..400 {
@@ -178,7 +249,7 @@ fn a_tangle_agrees_with_value_iteration() {
 
 #[test]
 fn no_digit_depends_on_the_number_of_threads() {
-    let mut rng = rand_pcg::Pcg64::seed_from_u64(4);
+    let mut rng = Pcg64::seed_from_u64(4);
     // Large enough for threads to share each pass over one policy's transitions.
     let mdp = tangle(25_000, 0.05, |_| rng.random());
     let rewards = [SURVIVAL, DEATH, MIXED].map(|design| reward(&mdp, design));
