@@ -38,6 +38,20 @@ fn the_summary_opens_with_the_answer() {
 }
 
 #[test]
+fn a_disagreement_that_costs_no_survival_says_so() {
+    let folder = Folder::new();
+    folder.write(
+        "slow.csv",
+        "state,action,next_state,probability\ns,now,death,1\ns,later,t,1\nt,now,death,1\n",
+    );
+    let summary = opening(&folder.run("audit slow.csv --gamma 0.9"));
+    assert!(
+        summary.ends_with("each still gives the best possible 0.00% survival."),
+        "{summary}"
+    );
+}
+
+#[test]
 fn a_policy_that_may_wait_forever_has_no_expected_steps_and_a_worst_tie() {
     let folder = Folder::new();
     folder.write("wait.csv", "state,action,next_state,probability\ns,wait,s,1\ns,treat,survival,0.5\ns,treat,death,0.5\n");

@@ -41,12 +41,13 @@ fn disagreement(audit: &Audit) -> String {
         let verb = if i == 0 { " costs" } else { "" };
         format!("{}{verb} {cost}", design_name(&design.name))
     };
-    format!(
-        "{}, {cause}: of the best possible {} survival, {}.",
-        extent(audit),
-        chance(audit.best_p_survival),
-        list(audit.designs.iter().enumerate().map(cost), "and")
-    )
+    let (extent, best) = (extent(audit), chance(audit.best_p_survival));
+    let is_best = |design: &DesignAudit| audit.best_p_survival - design.p_survival <= SAME_SURVIVAL;
+    if audit.designs.iter().all(is_best) {
+        return format!("{extent}, {cause}: each still gives the best possible {best} survival.");
+    }
+    let costs = list(audit.designs.iter().enumerate().map(cost), "and");
+    format!("{extent}, {cause}: of the best possible {best} survival, {costs}.")
 }
 
 /// A further sentence, if some design's survival depends on how its ties are broken.
