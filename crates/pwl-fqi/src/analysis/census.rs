@@ -1,4 +1,5 @@
-//! Which arms are best, and which cannot be estimated, for the trial's own patients at one stage.
+//! The trial's own patients at one stage: which arms they had, which are best for them, and which
+//! cannot be estimated.
 
 use mdp_core::{Delta, Progress};
 use rayon::prelude::*;
@@ -6,12 +7,19 @@ use rayon::prelude::*;
 use crate::arms::ArmSet;
 use crate::regression::leads::{Batch, Lead};
 use crate::regression::least_squares::add_scaled;
+use crate::regression::q_function::QFunction;
+use crate::regression::switch_points::Envelope;
 use crate::trial::Visit;
-use crate::{Error, StageModel, Trial};
+use crate::trial::courses::Ending;
+use crate::{Error, Trial};
 
 const ROWS_PER_TASK: usize = 4096;
 
 pub(super) struct Census {
+    /// For each arm, the patients who received it.
+    pub(super) patients: Vec<usize>,
+    /// For each arm, those of them who finished early after it.
+    pub(super) finished_early: Vec<usize>,
     /// For each arm, and last for ties, the share of patients at each δ of the grid.
     pub(super) shares: Vec<Vec<f64>>,
     /// For each arm, and last for any arm, the patients for whom it cannot be estimated.
@@ -23,13 +31,14 @@ impl Census {
     pub(super) fn take(
         trial: &Trial,
         t: usize,
-        model: &StageModel,
+        strata: &[QFunction],
         weights: &[f64],
         grid: &[Delta],
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let (stage, arms) = (&trial.stages[t], model.arms.len());
-        let envelopes = model.envelopes();
+        let _span = tracing::debug_span!("census", stage = t + 1).entered();
+        let (stage, arms) = (&trial.stages[t], trial.stages[t].arms.len());
+        let envelopes = Envelope::of_each(strata, arms);
         let points: Vec<f64> = grid
             .iter()
             .map(|&delta| trial.balance.point(delta))
@@ -65,14 +74,25 @@ impl Census {
         let mut census = Self::empty(arms, grid.len());
         parts.iter().for_each(|part| census.add(part));
         census.divide_by_totals();
+        for visit in &stage.visits {
+            census.count_visit(visit, trial.courses.endings[visit.patient as usize]);
+        }
         Ok(census)
     }
 
     fn empty(arms: usize, points: usize) -> Self {
         Self {
+            patients: vec![0; arms],
+            finished_early: vec![0; arms],
             shares: vec![vec![0.0; points]; arms + 1],
             not_estimable: vec![0; arms + 1],
         }
+    }
+
+    fn count_visit(&mut self, visit: &Visit, ending: Ending) {
+        let is_last = matches!(ending, Ending::Finished(_)) && visit.onward().next().is_none();
+        self.patients[usize::from(visit.arm)] += 1;
+        self.finished_early[usize::from(visit.arm)] += usize::from(is_last);
     }
 
     fn count_not_estimable(&mut self, arms: ArmSet) {

@@ -6,9 +6,12 @@ mod stage;
 use mdp_core::{Delta, Progress};
 use serde::Serialize;
 
+use self::census::Census;
 pub use self::stage::{ArmSummary, Coefficient, DroppedColumn, FeatureSummary, StageSummary};
+use crate::regression::back_up;
 use crate::{
     EarlyEnd, EmptyCells, Error, LossModel, Missing, Model, Outcome, Resampling, Trial, Values,
+    bootstrap,
 };
 
 const GRID_STEPS: usize = 100;
@@ -73,38 +76,33 @@ pub struct Weights {
 
 impl Trial {
     /// Fits the trial, and reports who was analysed, what could be estimated and which arms are best.
+    /// It takes the trial, to free each stage's rows as the model grows.
     ///
     /// # Errors
     /// As [`Trial::fit`] and [`Trial::bootstrap`].
-    pub fn analyse(&self, extras: Extras, progress: &Progress) -> Result<Analysis, Error> {
+    pub fn analyse(mut self, extras: Extras, progress: &Progress) -> Result<Analysis, Error> {
+        extras.bootstrap.map_or(Ok(()), bootstrap::check_count)?;
         // The folds' fits come first, so that they are gone before the model takes its memory.
         let values = extras
             .values
             .then(|| self.values(extras.seed, progress))
             .transpose()?;
-        let weights = self.own_weights()?;
-        let (model, bootstrap) = match extras.bootstrap {
-            Some(replicates) => self
-                .bootstrap(replicates, extras.seed, progress)
-                .map(|(model, how)| (model, Some(how)))?,
-            None => (self.fit_with(&weights, progress)?, None),
-        };
-        let _span = tracing::info_span!("summarise").entered();
-        let grid = model.grid(GRID_STEPS);
-        let summarise = |t: usize| {
-            let census =
-                census::Census::take(self, t, &model.stages[t], &weights, &grid, progress)?;
-            Ok(StageSummary::new(
-                self,
-                t,
-                &model.stages[t],
-                census,
-                extras.delta,
-            ))
-        };
-        let stages = (0..self.stages.len())
-            .map(summarise)
-            .collect::<Result<_, Error>>()?;
+        let (weights, grid) = (self.own_weights()?, self.balance.grid(GRID_STEPS));
+        let (mut fitted, mut censuses) = (vec![Vec::new(); self.stages.len()], Vec::new());
+        for t in (0..self.stages.len()).rev() {
+            fitted[t] = back_up(&self, t, &fitted, &weights, progress)?;
+            if extras.bootstrap.is_none() {
+                self.free_rows_after(t);
+            }
+            let census = Census::take(&self, t, &fitted[t], &weights, &grid, progress)?;
+            censuses.push(census);
+        }
+        let mut model = self.model(fitted);
+        let resample = |replicates| self.resample(&mut model, replicates, extras.seed, progress);
+        let bootstrap = extras.bootstrap.map(resample).transpose()?;
+        let summarise =
+            |(t, census)| StageSummary::new(&self, t, &model.stages[t], census, extras.delta);
+        let stages = censuses.iter().rev().enumerate().map(summarise).collect();
         let used = || weights.iter().copied().filter(|&weight| weight > 0.0);
         Ok(Analysis {
             model,

@@ -4,7 +4,6 @@ use mdp_core::Delta;
 use serde::Serialize;
 
 use super::census::Census;
-use crate::trial::courses::Ending;
 use crate::{Feature, FeatureKind, LeftOut, StageModel, Trial};
 
 /// Who was analysed at one stage, on which features, and which arms are best.
@@ -94,43 +93,20 @@ impl StageSummary {
         trial: &Trial,
         t: usize,
         model: &StageModel,
-        census: Census,
+        census: &Census,
         delta: Option<Delta>,
     ) -> Self {
-        let Census {
-            mut shares,
-            mut not_estimable,
-        } = census;
-        let (tied, any_not_estimable) = (
-            shares.pop().unwrap_or_default(),
-            not_estimable.pop().unwrap_or_default(),
-        );
-        let describe = |((arm, best), not_estimable): ((&String, _), _)| ArmSummary {
-            action: arm.clone(),
-            patients: 0,
-            finished_early: 0,
-            not_estimable,
-            best,
+        let arms = model.arms.len();
+        let describe = |(arm, action): (usize, &String)| ArmSummary {
+            action: action.clone(),
+            patients: census.patients[arm],
+            finished_early: census.finished_early[arm],
+            not_estimable: census.not_estimable[arm],
+            best: census.shares[arm].clone(),
         };
-        let mut arms: Vec<ArmSummary> = model
-            .arms
-            .iter()
-            .zip(shares)
-            .zip(not_estimable)
-            .map(describe)
-            .collect();
-        for visit in &trial.stages[t].visits {
-            let finished = matches!(
-                trial.courses.endings[visit.patient as usize],
-                Ending::Finished(_)
-            );
-            let arm = &mut arms[usize::from(visit.arm)];
-            arm.patients += 1;
-            arm.finished_early += usize::from(finished && visit.onward().next().is_none());
-        }
         Self {
             stage: t + 1,
-            patients: trial.stages[t].visits.len(),
+            patients: census.patients.iter().sum(),
             knots: model.knot_count(),
             left_out: trial.courses.left_out(t),
             features: model
@@ -140,9 +116,9 @@ impl StageSummary {
                 .map(FeatureSummary::of)
                 .collect(),
             dropped: dropped_columns(model),
-            not_estimable: any_not_estimable,
-            arms,
-            tied,
+            not_estimable: census.not_estimable[arms],
+            arms: model.arms.iter().enumerate().map(describe).collect(),
+            tied: census.shares[arms].clone(),
             coefficients: delta.map_or_else(Vec::new, |delta| coefficients(model, delta)),
         }
     }

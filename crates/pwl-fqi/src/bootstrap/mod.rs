@@ -46,20 +46,29 @@ impl Trial {
         seed: u64,
         progress: &Progress,
     ) -> Result<(Model, Resampling), Error> {
-        if !limits::REPLICATES.contains(&replicates) {
-            return Err(Error::Replicates(replicates));
-        }
-        let weights = self.own_weights()?;
-        let mut model = self.fit_with(&weights, progress)?;
+        check_count(replicates)?;
+        let mut model = self.fit(progress)?;
+        let resampling = self.resample(&mut model, replicates, seed, progress)?;
+        Ok((model, resampling))
+    }
+
+    /// Adds replicates to this trial's own model.
+    pub(crate) fn resample(
+        &self,
+        model: &mut Model,
+        replicates: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Resampling, Error> {
         let _span = tracing::info_span!("bootstrap", replicates).entered();
-        check_size(&model, replicates)?;
+        check_size(model, replicates)?;
         // The weights are refitted in each replicate, which takes the lost patients too.
         let is_drawn = |&i: &usize| {
             self.courses.is_analysed(i)
                 || (self.observation.is_some() && self.courses.endings[i].loss().is_some())
         };
         let pool: Vec<usize> = (0..self.ids.len()).filter(is_drawn).collect();
-        let near_ties = near_ties::largest_share(self, &model, &weights, progress)?;
+        let near_ties = near_ties::largest_share(self, model, &self.own_weights()?, progress)?;
         let exponent = (1.0 + ALPHA * (1.0 - near_ties)) / (1.0 + ALPHA);
         let resampled = ((pool.len() as f64).powf(exponent).ceil() as usize).min(pool.len());
         let mut source = Pcg64::seed_from_u64(seed);
@@ -83,16 +92,13 @@ impl Trial {
                 .zip(fit.into_iter().flatten())
                 .for_each(|(stratum, q)| stratum.replicates.push(q));
         }
-        Ok((
-            model,
-            Resampling {
-                replicates,
-                seed,
-                patients: pool.len(),
-                resampled,
-                near_ties,
-            },
-        ))
+        Ok(Resampling {
+            replicates,
+            seed,
+            patients: pool.len(),
+            resampled,
+            near_ties,
+        })
     }
 
     /// The first `resampled` draws serve the earlier stages, and all draws the last.
@@ -116,6 +122,14 @@ impl Trial {
             fitted[last] = fit_after(pool.len() - resampled, last)?.swap_remove(last);
         }
         Ok(fitted)
+    }
+}
+
+pub(crate) fn check_count(replicates: usize) -> Result<(), Error> {
+    if limits::REPLICATES.contains(&replicates) {
+        Ok(())
+    } else {
+        Err(Error::Replicates(replicates))
     }
 }
 

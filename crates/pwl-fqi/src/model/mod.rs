@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::balance::Balance;
 use crate::plan::distinct;
+use crate::regression::QFunctions;
 use crate::regression::q_function::QFunction;
 use crate::regression::switch_points::Envelope;
 use crate::{Eligibility, Encoding, Error, Outcome, Redundancy, Trial, limits, regression};
@@ -59,12 +60,12 @@ impl Trial {
     /// When the model of being observed separates, the fit passes a [limit](limits), or
     /// `progress` stops it.
     pub fn fit(&self, progress: &Progress) -> Result<Model, Error> {
-        self.fit_with(&self.own_weights()?, progress)
+        let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
+        let fitted = regression::iterate(self, &self.own_weights()?, 0, progress)?;
+        Ok(self.model(fitted))
     }
 
-    pub(crate) fn fit_with(&self, weights: &[f64], progress: &Progress) -> Result<Model, Error> {
-        let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
-        let fitted = regression::iterate(self, weights, 0, progress)?;
+    pub(crate) fn model(&self, fitted: QFunctions) -> Model {
         let stages = self
             .stages
             .iter()
@@ -82,10 +83,10 @@ impl Trial {
                     })
                     .collect(),
             });
-        Ok(Model {
+        Model {
             outcomes: self.plan.outcomes.clone(),
             stages: stages.collect(),
-        })
+        }
     }
 }
 
@@ -210,10 +211,8 @@ impl StageModel {
 
     /// Each stratum's Q, ready to be searched.
     pub(crate) fn envelopes(&self) -> Vec<Envelope<'_>> {
-        let strata = self.strata.par_iter();
-        strata
-            .map(|stratum| Envelope::new(&stratum.q, self.arms.len()))
-            .collect()
+        let strata = self.strata.par_iter().map(|stratum| &stratum.q);
+        Envelope::of_each(strata, self.arms.len())
     }
 
     fn curve_of(&self, q: &QFunction, deltas: Vec<Delta>) -> Curve {

@@ -7,6 +7,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mdp_core::Progress;
@@ -26,6 +27,7 @@ const KNOTS_PER_BLOCK: usize = 512;
 const MOST_BLOCKS: usize = 32;
 /// Switches whose scattered rows are fetched together, so that their cache misses overlap.
 const FETCHED_TOGETHER: usize = 64;
+const NO_PANIC: &str = "no task panics while it adds its switches";
 
 /// What the backups of all strata of one stage share.
 pub(crate) struct Step<'a> {
@@ -34,7 +36,7 @@ pub(crate) struct Step<'a> {
     /// By stage and stratum. Only the stages that patients go on to are filled.
     pub(crate) envelopes: &'a [Vec<Envelope<'a>>],
     /// Numbers that the fit has stored so far.
-    pub(crate) stored: &'a AtomicUsize,
+    pub(crate) stored: AtomicUsize,
     pub(crate) progress: &'a Progress,
 }
 
@@ -79,9 +81,9 @@ impl Step<'_> {
     /// The Q function of the stratum that `smoother` covers.
     pub(crate) fn back_up(&self, smoother: Smoother) -> Result<QFunction, Error> {
         let backup = Backup::new(self, &smoother);
-        let (start, by_task) = backup.search(0..smoother.rows.len())?;
-        let mut switches = by_task.concat();
-        drop(by_task);
+        let found = Mutex::default();
+        let start = backup.search(0..smoother.rows.len(), &found)?;
+        let mut switches = found.into_inner().expect(NO_PANIC);
         sort(&mut switches);
         let knots = backup.knots(&switches);
         let stride = backup.outputs;
@@ -138,18 +140,18 @@ impl<'a> Backup<'a> {
         }
     }
 
-    /// `M` at δ = 0, and every switch, for some slots. Summing by halves keeps rounding small.
-    fn search(&self, slots: Range<usize>) -> Result<(Transfer, Vec<Vec<Switch>>), Error> {
+    /// `M` at δ = 0 for some slots, whose switches are added to `found` in any order. Summing by
+    /// halves keeps rounding small.
+    fn search(&self, slots: Range<usize>, found: &Mutex<Vec<Switch>>) -> Result<Transfer, Error> {
         if slots.len() > ROWS_PER_TASK {
             let middle = slots.start.midpoint(slots.end);
             let halves = rayon::join(
-                || self.search(slots.start..middle),
-                || self.search(middle..slots.end),
+                || self.search(slots.start..middle, found),
+                || self.search(middle..slots.end, found),
             );
-            let ((mut start, mut switches), (other_start, other_switches)) = (halves.0?, halves.1?);
-            start.add(&other_start);
-            switches.extend(other_switches);
-            return Ok((start, switches));
+            let mut start = halves.0?;
+            start.add(&halves.1?);
+            return Ok(start);
         }
         self.step.progress.tick("fitting")?;
         let mut start = Transfer::zero(self.outputs, self.inputs);
@@ -164,7 +166,8 @@ impl<'a> Backup<'a> {
         for (patient, route) in routes.into_iter().enumerate() {
             self.follow(route, batch.leads(patient), &mut start, &mut switches);
         }
-        Ok((start, vec![switches]))
+        found.lock().expect(NO_PANIC).append(&mut switches);
+        Ok(start)
     }
 
     /// Adds a patient to the batch, unless this is their last decision.

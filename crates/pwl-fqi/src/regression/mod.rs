@@ -33,31 +33,39 @@ pub(crate) fn iterate(
     progress: &Progress,
 ) -> Result<QFunctions, Error> {
     let mut fitted: QFunctions = vec![Vec::new(); trial.stages.len()];
-    let stored = AtomicUsize::new(0);
-    for (t, stage) in trial.stages.iter().enumerate().skip(first).rev() {
-        let _span = tracing::debug_span!("back up", stage = t + 1).entered();
-        let prepare = |later: usize| {
-            let strata = if stage.leads_to(later) {
-                &fitted[later][..]
-            } else {
-                &[]
-            };
-            strata
-                .par_iter()
-                .map(|q| Envelope::new(q, trial.stages[later].arms.len()))
-                .collect()
-        };
-        let envelopes: Vec<Vec<Envelope>> = (0..fitted.len()).map(prepare).collect();
-        let step = Step {
-            trial,
-            stage,
-            envelopes: &envelopes,
-            stored: &stored,
-            progress,
-        };
-        let strata = stage.rows_by_stratum(weights).into_par_iter();
-        let backups = strata.map(|rows| step.back_up(Smoother::new(stage, rows, weights)));
-        fitted[t] = backups.collect::<Result<_, _>>()?;
+    for t in (first..trial.stages.len()).rev() {
+        fitted[t] = back_up(trial, t, &fitted, weights, progress)?;
     }
     Ok(fitted)
+}
+
+/// Fits each stratum of stage `t`, once the later stages are `fitted`.
+pub(crate) fn back_up(
+    trial: &Trial,
+    t: usize,
+    fitted: &QFunctions,
+    weights: &[f64],
+    progress: &Progress,
+) -> Result<Vec<QFunction>, Error> {
+    let _span = tracing::debug_span!("back up", stage = t + 1).entered();
+    let stage = &trial.stages[t];
+    let prepare = |later: usize| {
+        if stage.leads_to(later) {
+            Envelope::of_each(&fitted[later], trial.stages[later].arms.len())
+        } else {
+            Vec::new()
+        }
+    };
+    let envelopes: Vec<Vec<Envelope>> = (0..fitted.len()).map(prepare).collect();
+    let step = Step {
+        trial,
+        stage,
+        envelopes: &envelopes,
+        stored: AtomicUsize::new(fitted.iter().flatten().map(QFunction::numbers).sum()),
+        progress,
+    };
+    let strata = stage.rows_by_stratum(weights).into_par_iter();
+    strata
+        .map(|rows| step.back_up(Smoother::new(stage, rows, weights)))
+        .collect()
 }

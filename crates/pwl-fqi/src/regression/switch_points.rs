@@ -5,6 +5,8 @@
 //! Once two arms are left and their gap is monotone, all that remains is one
 //! [crossing](super::crossings).
 
+use rayon::prelude::*;
+
 use super::crossings::Crossing;
 use super::leads::{Batch, Lead};
 use super::q_function::{QFunction, q_value};
@@ -36,6 +38,13 @@ impl<'a> Envelope<'a> {
             strays: Strays::new(q, arms),
             largest,
         }
+    }
+
+    pub(crate) fn of_each(
+        strata: impl IntoParallelIterator<Item = &'a QFunction>,
+        arms: usize,
+    ) -> Vec<Self> {
+        strata.into_par_iter().map(|q| Self::new(q, arms)).collect()
     }
 
     /// One patient's leads among `arms`. Many patients take less time as one batch.

@@ -89,6 +89,16 @@ impl Trial {
         entries.into_iter()
     }
 
+    /// Frees the rows of each stage after `t` that no stage before `t` leads to.
+    pub(crate) fn free_rows_after(&mut self, t: usize) {
+        for later in t + 1..self.stages.len() {
+            if !self.stages[..t].iter().any(|stage| stage.leads_to(later)) {
+                let stage = &mut self.stages[later];
+                (stage.visits, stage.x) = Default::default();
+            }
+        }
+    }
+
     /// The weight of each patient in the trial itself.
     pub(crate) fn own_weights(&self) -> Result<Vec<f64>, Error> {
         Ok(self.of_analysed(match &self.observation {
