@@ -98,7 +98,8 @@ impl Trial {
             censuses.push(census);
         }
         let mut model = self.model(fitted);
-        let resample = |replicates| self.resample(&mut model, replicates, extras.seed, progress);
+        let resample =
+            |replicates| self.resample(&mut model, &weights, replicates, extras.seed, progress);
         let bootstrap = extras.bootstrap.map(resample).transpose()?;
         let summarise =
             |(t, census)| StageSummary::new(&self, t, &model.stages[t], census, extras.delta);

@@ -47,15 +47,17 @@ impl Trial {
         progress: &Progress,
     ) -> Result<(Model, Resampling), Error> {
         check_count(replicates)?;
-        let mut model = self.fit(progress)?;
-        let resampling = self.resample(&mut model, replicates, seed, progress)?;
+        let weights = self.own_weights()?;
+        let mut model = self.fit_with(&weights, progress)?;
+        let resampling = self.resample(&mut model, &weights, replicates, seed, progress)?;
         Ok((model, resampling))
     }
 
-    /// Adds replicates to this trial's own model.
+    /// Adds replicates to this trial's own model, which was fitted with `weights`.
     pub(crate) fn resample(
         &self,
         model: &mut Model,
+        weights: &[f64],
         replicates: usize,
         seed: u64,
         progress: &Progress,
@@ -68,7 +70,7 @@ impl Trial {
                 || (self.observation.is_some() && self.courses.endings[i].loss().is_some())
         };
         let pool: Vec<usize> = (0..self.ids.len()).filter(is_drawn).collect();
-        let near_ties = near_ties::largest_share(self, model, &self.own_weights()?, progress)?;
+        let near_ties = near_ties::largest_share(self, model, weights, progress)?;
         let exponent = (1.0 + ALPHA * (1.0 - near_ties)) / (1.0 + ALPHA);
         let resampled = ((pool.len() as f64).powf(exponent).ceil() as usize).min(pool.len());
         let mut source = Pcg64::seed_from_u64(seed);

@@ -60,9 +60,12 @@ impl Trial {
     /// When the model of being observed separates, the fit passes a [limit](limits), or
     /// `progress` stops it.
     pub fn fit(&self, progress: &Progress) -> Result<Model, Error> {
+        self.fit_with(&self.own_weights()?, progress)
+    }
+
+    pub(crate) fn fit_with(&self, weights: &[f64], progress: &Progress) -> Result<Model, Error> {
         let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
-        let fitted = regression::iterate(self, &self.own_weights()?, 0, progress)?;
-        Ok(self.model(fitted))
+        Ok(self.model(regression::iterate(self, weights, 0, progress)?))
     }
 
     pub(crate) fn model(&self, fitted: QFunctions) -> Model {

@@ -115,7 +115,6 @@ impl QFunction {
         const CLEARANCE: f64 = 1e-6;
         const ROUNDING: f64 = 1e-14;
         let (last, stride) = (self.knots.len() - 1, self.stride);
-
         let mut kept = 0;
         for knot in 1..=last {
             let point = self.knots[knot];

@@ -24,7 +24,7 @@ pub(crate) struct Envelope<'a> {
 }
 
 impl<'a> Envelope<'a> {
-    pub(crate) fn new(q: &'a QFunction, arms: usize) -> Self {
+    fn new(q: &'a QFunction, arms: usize) -> Self {
         let mut largest = vec![0.0_f64; q.stride / arms];
         for knot in [0, q.knots.len() - 1] {
             for (k, coefficient) in q.at_knot(knot).iter().enumerate() {
