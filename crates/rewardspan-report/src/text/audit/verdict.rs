@@ -20,9 +20,9 @@ fn agreement(audit: &Audit) -> String {
         None => "as they must when all three assumptions hold".into(),
     };
     let (survival, best) = (audit.designs[0].p_survival, audit.best_p_survival);
-    let against = match best - survival {
-        ..=SAME_SURVIVAL => "the best possible".into(),
-        cost => format!("{} below the best possible {}", points(cost), chance(best)),
+    let against = match shortfall(audit, &audit.designs[0]) {
+        None => "the best possible".into(),
+        Some(cost) => format!("{} below the best possible {}", points(cost), chance(best)),
     };
     let survival = chance(survival);
     format!("The designs agree, {cause}: each gives {survival} survival, {against}.")
@@ -34,20 +34,25 @@ fn disagreement(audit: &Audit) -> String {
         None => "although all three assumptions hold".into(),
     };
     let cost = |(i, design): (usize, &DesignAudit)| {
-        let cost = match audit.best_p_survival - design.p_survival {
-            ..=SAME_SURVIVAL => "nothing".into(),
-            cost => points(cost),
-        };
+        let cost = shortfall(audit, design).map_or_else(|| "nothing".into(), points);
         let verb = if i == 0 { " costs" } else { "" };
         format!("{}{verb} {cost}", design_name(&design.name))
     };
     let (extent, best) = (extent(audit), chance(audit.best_p_survival));
-    let is_best = |design: &DesignAudit| audit.best_p_survival - design.p_survival <= SAME_SURVIVAL;
+    let is_best = |design| shortfall(audit, design).is_none();
     if audit.designs.iter().all(is_best) {
         return format!("{extent}, {cause}: each still gives the best possible {best} survival.");
     }
     let costs = list(audit.designs.iter().enumerate().map(cost), "and");
     format!("{extent}, {cause}: of the best possible {best} survival, {costs}.")
+}
+
+/// How far a design's survival is below the best possible, unless it is the same.
+fn shortfall(audit: &Audit, design: &DesignAudit) -> Option<f64> {
+    match audit.best_p_survival - design.p_survival {
+        ..=SAME_SURVIVAL => None,
+        cost => Some(cost),
+    }
 }
 
 /// A further sentence, if some design's survival depends on how its ties are broken.
