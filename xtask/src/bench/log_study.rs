@@ -11,7 +11,6 @@ use super::true_model::{TrueModel, UNCUT, prospects};
 use super::{Bench, Target};
 
 const STAYS: usize = 20_000;
-
 const CUT: usize = 12;
 
 pub fn run(bench: &mut Bench) -> Result<()> {

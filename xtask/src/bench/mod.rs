@@ -3,6 +3,7 @@
 //! A wrong answer fails the run. A missed target is reported as missed, since timings depend on the
 //! machine.
 
+mod accuracy;
 mod log_size;
 mod log_study;
 mod models;

@@ -9,7 +9,7 @@ use super::peers::{self, Attempt, PEERS};
 use super::workload::Workload;
 use super::{GAMMAS, exchange, ours, reference};
 use crate::bench::timing::duration;
-use crate::bench::{Bench, Target};
+use crate::bench::{Bench, Target, accuracy};
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     for (workload, ratio) in Workload::all(bench) {
@@ -43,7 +43,7 @@ fn compare(
         reference.iter().map(|x| x.to_le_bytes()),
     )?;
     let (ours, run) = ours::time(bench, workload, gamma)?;
-    let error = reference::error(
+    let error = accuracy::error(
         &exchange::read_numbers(&bench.path(ours::VALUES))?,
         &reference,
     );

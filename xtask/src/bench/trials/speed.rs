@@ -14,7 +14,7 @@ use super::{StageArrays, quadratic};
 use crate::bench::models::exchange::write_numbers;
 use crate::bench::process::Run;
 use crate::bench::timing::{duration, median, time};
-use crate::bench::{Bench, Target};
+use crate::bench::{Bench, Target, accuracy};
 
 /// The δ of the baseline, at which the answers are compared.
 const DELTA: f64 = 0.4;
@@ -58,15 +58,9 @@ fn time_fit(design: &LongTrial, patients: &Patients) -> Result<(f64, Model)> {
 /// The largest distance of the first stage's coefficients from another method's.
 fn check(model: &Model, expected: &[f64]) -> Result<f64> {
     let ours = model.stages()[0].coefficients(0, Delta::new(DELTA)?);
-    let distances = ours
-        .iter()
-        .zip(expected)
-        .map(|(ours, other)| ours.map_or(f64::INFINITY, |ours| (ours - other).abs()));
-    let error = distances.max_by(f64::total_cmp).unwrap_or(f64::NAN);
-    ensure!(
-        ours.len() == expected.len() && error < ACCURACY,
-        "the coefficients are off by {error}"
-    );
+    let ours: Vec<f64> = ours.iter().map(|ours| ours.unwrap_or(f64::NAN)).collect();
+    let error = accuracy::error(&ours, expected);
+    ensure!(error < ACCURACY, "the coefficients are off by {error}");
     Ok(error)
 }
 
