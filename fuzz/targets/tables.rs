@@ -7,12 +7,14 @@ use episode_logs::Estimator;
 use libfuzzer_sys::fuzz_target;
 use mdp_core::{Mdp, Progress};
 use pwl_fqi::{EarlyEnd, Missing};
+use rewardspan::Error;
+use rewardspan::commands::{FitOptions, fit};
+use rewardspan::options::Keyed;
 use rewardspan_io::log::{LogOptions, read_log};
 use rewardspan_io::model::{
     self, ArrayLayout, EDGE_COLUMNS, ModelFile, OutcomeOptions, ReadOptions, StateReward,
 };
-use rewardspan_io::trial::{TrialOptions, read_trial};
-use rewardspan_io::{Error, Source, Table, TableOptions};
+use rewardspan_io::{Source, Table, TableOptions};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 fuzz_target!(|data: &[u8]| {
@@ -52,7 +54,8 @@ fn edge_list(source: &Source, normalize: bool) -> Result<ModelFile, Error> {
         normalize,
         ..ReadOptions::default()
     };
-    model::read_edge_list(&table, &options, &[], &Progress::default())
+    let read = model::read_edge_list(&table, &options, &[], &Progress::default());
+    Ok(read?)
 }
 
 /// Packs a run of `.npy` files, so that changes to them get past the archive's checksums.
@@ -133,40 +136,30 @@ fn chances(source: &Source, normalize: bool) -> Result<(), Error> {
     );
     let start = model::read_start(source, &options, &file, sums, &Progress::default());
     let policy = model::read_policy(source, &options, &file, sums, &Progress::default());
-    start.and(policy).map(drop)
+    Ok(start.and(policy).map(drop)?)
 }
 
 fn trial(source: &Source, flag: impl Fn(u8) -> bool) -> Result<(), Error> {
-    let mut options = TrialOptions {
-        early_end: Some(if flag(0) {
-            EarlyEnd::Dropout
-        } else {
-            EarlyEnd::Finished
-        }),
-        missing: flag(1).then_some(if flag(2) {
-            Missing::Weight
-        } else {
-            Missing::Drop
-        }),
-        ..TrialOptions::default()
-    };
+    let mut options = FitOptions::default();
+    options.missing_data.early_end = Some(match flag(0) {
+        true => EarlyEnd::Dropout,
+        false => EarlyEnd::Finished,
+    });
+    options.missing_data.missing = flag(1).then_some(match flag(2) {
+        true => Missing::Weight,
+        false => Missing::Drop,
+    });
     if flag(3) {
-        options.spec = Some(Source::from_bytes(
-            "spec",
-            *include_bytes!("../seeds/spec/responders.toml"),
-        ));
+        let spec = *include_bytes!("../seeds/spec/responders.toml");
+        options.spec = Some(Source::from_bytes("spec", spec).into());
     } else {
-        options.rewards = vec!["relief".into(), "pain".into()];
-        options.state = flag(4).then(|| "site".into());
-        options
-            .features
-            .extend((!flag(4)).then(|| "age,site".into()));
+        options.long.rewards = vec!["relief".into(), "pain".into()];
+        options.long.state = flag(4).then(|| "site".into());
+        options.long.features.extend((!flag(4)).then(|| Keyed {
+            key: String::new(),
+            values: vec!["age".into(), "site".into()],
+        }));
     }
-    if let Ok(analysis) = read_trial(source, &options, &Progress::default())?
-        .0
-        .analyse(Default::default(), &Progress::default())
-    {
-        serde_json::to_string(&analysis).unwrap();
-    }
+    serde_json::to_string(&fit(source, &options, &Progress::default())?).unwrap();
     Ok(())
 }

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._keyword_types import AuditKeywords
-from ._keywords import arguments, call, with_flags
-from ._models import model_input, take_initial, take_policy
+from ._keywords import call, options, with_keywords
+from ._models import model_input
 from ._paths import Path, expand_if_given
 from ._result import Record
 from ._solved import Solved
@@ -91,7 +91,7 @@ class Audit(Solved):
         return table[table["design"] == design]
 
 
-@with_flags("audit")
+@with_keywords("audit")
 def audit(
     model: object,
     gamma: float | Iterable[float] = 1.0,
@@ -122,18 +122,17 @@ def audit(
     html
         A file for the report.
     **keywords
-        The command's flags, listed below. One that may repeat takes a list. `design` also takes
+        The command's options, listed below. One that may repeat takes a list. `design` also takes
         `{name: (up, down)}`. `initial` and `policy` also take a DataFrame, a dictionary by state,
         or an array if the states and actions are numbered from 0.
 
     Raises
     ------
     ValueError
-        On bad input, with the command line's message.
+        On bad input, with the place, the cause and the way out.
     """
     given: dict[str, Any] = {"gamma": gamma, **keywords}
     typed, source = call("audit", model, given), model_input(model, given)
-    initial, policy = take_initial(given), take_policy(given)
-    result = _native.Audit(typed, arguments("audit", given), source, initial, policy)
+    result = _native.Audit(typed, options("audit", given), source)
     result.write(expand_if_given(out), expand_if_given(html))
     return Audit(result)

@@ -1,4 +1,4 @@
-"""The keywords' types, for editors and type checkers. The flags themselves are defined in Rust."""
+"""The keywords' types, for editors and type checkers. The options themselves are defined in Rust."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict

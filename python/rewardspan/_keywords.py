@@ -1,58 +1,66 @@
-"""Keywords as the command line's arguments, so that one parser checks both."""
+"""Keywords, as the values of a command's options."""
 
 import difflib
 import inspect
+import json
+import math
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from . import _native
 from ._paths import expand, is_path
 
 if TYPE_CHECKING:
-    from ._native import Flag
+    from ._native import Keyword
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_FILES = {"initial", "policy", "spec"}
-_BY_STAGE = {"features", "shared"}
+
+class Keywords(NamedTuple):
+    """The keywords of one call: plain values in JSON, and paths or tables."""
+
+    values: list[tuple[str, str]]
+    files: list[tuple[str, str | _native.Input]]
 
 
 @cache
-def _flags(command: str) -> dict[str, "Flag"]:
-    return {flag["name"].replace("-", "_"): flag for flag in _native.flags(command)}
+def _keywords(command: str) -> dict[str, "Keyword"]:
+    return {keyword["name"]: keyword for keyword in _native.keywords(command)}
 
 
-def arguments(command: str, keywords: Mapping[str, Any]) -> list[str]:
-    """Spell `step_reward=-0.1` as `--step-reward=-0.1`. `None` leaves a flag out."""
-    flags, args = _flags(command), []
-    for keyword, value in keywords.items():
-        if keyword not in flags:
-            close = difflib.get_close_matches(keyword, flags, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"It takes {', '.join(flags)}."
-            raise TypeError(f"{command}() got an unexpected keyword argument {keyword!r}. {hint}")
-        flag = flags[keyword]
+def options(command: str, keywords: Mapping[str, Any]) -> Keywords:
+    """The keywords for the native call. `None` leaves one out."""
+    known, given = _keywords(command), Keywords([], [])
+    for name, value in keywords.items():
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"It takes {', '.join(known)}."
+            raise TypeError(f"{command}() got an unexpected keyword argument {name!r}. {hint}")
         if value is None:
             continue
-        if flag["takes_value"] or value not in (True, False):
-            args += [f"--{flag['name']}={word}" for word in _words(keyword, value)]
-        elif value:
-            args.append(f"--{flag['name']}")
-    return args
+        if not known[name]["is_file"]:
+            given.values.append((name, json.dumps(plain(value))))
+        elif is_path(value) or isinstance(value, _native.Input):
+            given.files.append((name, expand(value) if is_path(value) else value))
+        else:
+            raise ValueError(f"`{name}` cannot be a {type(value).__name__}. Give a path")
+    return given
 
 
-def _words(keyword: str, value: Any) -> list[str]:
-    """The value for each time that the flag is given."""
-    if keyword in _FILES and is_path(value):
-        return [expand(value)]
+def plain(value: object) -> object:
+    """A value in the types that JSON and TOML have. `None` leaves a dictionary's key out."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     if isinstance(value, Mapping):
-        return [f"{key}={','.join(items(listed))}" for key, listed in value.items()]
-    words = items(value)
-    if keyword in _BY_STAGE and not any("=" in word for word in words):
-        return [",".join(words)]
-    # An empty list of columns is not the same as the default one.
-    return words or ([""] if keyword == "weight_on" else [])
+        return {str(key): plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [plain(item) for item in value]
+    is_number = isinstance(value, int) or isinstance(value, float) and math.isfinite(value)
+    return value if is_number else str(value)
 
 
 def items(value: object) -> list[str]:
@@ -68,25 +76,25 @@ def call(function: str, data: object, keywords: Mapping[str, object]) -> str:
     def spell(value: object) -> str:
         return repr(str(value)) if is_path(value) else f"<{type(value).__name__}>"
 
+    files = {name for name, keyword in _keywords(function).items() if keyword["is_file"]}
     spelt = [
-        f"{keyword}={spell(value) if keyword in _FILES or callable(value) else repr(value)}"
+        f"{keyword}={spell(value) if keyword in files or callable(value) else repr(value)}"
         for keyword, value in keywords.items()
         if value is not None
     ]
     return f"rewardspan.{function}({', '.join([spell(data), *spelt])})"
 
 
-def with_flags(command: str) -> Callable[[Function], Function]:
-    """Add the command's `--help` for each further keyword to a docstring."""
+def with_keywords(command: str) -> Callable[[Function], Function]:
+    """Add the help of each further keyword to a docstring."""
 
     def document(function: Function) -> Function:
         named = inspect.signature(function).parameters
         lines = [inspect.getdoc(function) or "", "", "Other Parameters", "----------------"]
-        for keyword, flag in _flags(command).items():
-            if flag["help"] and keyword not in named:
-                choices = " or ".join(map(repr, flag["choices"])) if flag["takes_value"] else "bool"
-                lines.append(f"{keyword} : {choices}" if choices else keyword)
-                lines.append(textwrap.indent(textwrap.fill(flag["help"], 84), "    "))
+        for name, keyword in _keywords(command).items():
+            if keyword["help"] and name not in named:
+                lines.append(f"{name} : {keyword['choices']}" if keyword["choices"] else name)
+                lines.append(textwrap.indent(textwrap.fill(keyword["help"], 84), "    "))
         function.__doc__ = "\n".join(lines)
         return function
 

@@ -14,7 +14,16 @@ from ._tables import is_frame, table_input
 
 
 def model_input(model: Any, keywords: dict[str, Any]) -> Input:
-    """Read a model of any kind, and adjust the keywords to what the model says of itself."""
+    """Read a model of any kind, and turn the keywords that hold tables into inputs too."""
+    source = _model_input(model, keywords)
+    for name, read in _TABLES.items():
+        if keywords.get(name) is not None and not is_path(keywords[name]):
+            keywords[name] = read(keywords[name])
+    return source
+
+
+def _model_input(model: Any, keywords: dict[str, Any]) -> Input:
+    """Adjusts the keywords to what the model says of itself."""
     if hasattr(environment := getattr(model, "unwrapped", None), "P"):
         if keywords.get("start") is None and keywords.get("initial") is None:
             keywords["initial"] = getattr(environment, "initial_state_distrib", None)
@@ -33,21 +42,15 @@ def model_input(model: Any, keywords: dict[str, Any]) -> Input:
     return array_input(model, keywords)
 
 
-def take_initial(keywords: dict[str, Any]) -> Input | None:
-    """Take out a start that is in memory: a table, or chances by state."""
-    initial = _take_unless_path(keywords, "initial")
-    if initial is None:
-        return None
+def _initial_input(initial: Any) -> Input:
+    """A table, or chances by state."""
     if not _is_table(initial):
         initial = _by_state("initial", initial, "probability")
     return table_input("`initial`", initial)
 
 
-def take_policy(keywords: dict[str, Any]) -> Input | None:
-    """Take out a policy that is in memory: a table, actions by state, or a matrix of chances."""
-    policy = _take_unless_path(keywords, "policy")
-    if policy is None:
-        return None
+def _policy_input(policy: Any) -> Input:
+    """A table, actions by state, or a matrix of chances."""
     if _is_table(policy):
         return table_input("the given policy", policy)
     if not isinstance(policy, Mapping) and np.ndim(policy) == 2:
@@ -58,8 +61,7 @@ def take_policy(keywords: dict[str, Any]) -> Input | None:
     return table_input("the given policy", _by_state("policy", policy, "action"))
 
 
-def _take_unless_path(keywords: dict[str, Any], keyword: str) -> Any:
-    return None if is_path(keywords.get(keyword)) else keywords.pop(keyword, None)
+_TABLES = {"initial": _initial_input, "policy": _policy_input}
 
 
 def _is_table(value: object) -> bool:

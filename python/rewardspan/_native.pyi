@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 from ._arrays import Entries
+from ._keywords import Keywords
 
 __all__ = [
     "VERSION",
@@ -17,18 +18,18 @@ __all__ = [
     "Solved",
     "Sweep",
     "find_arrays",
-    "flags",
+    "keywords",
     "run",
 ]
 
 VERSION: str
 
 @type_check_only
-class Flag(TypedDict):
+class Keyword(TypedDict):
     name: str
     help: str | None
-    takes_value: bool
-    choices: list[str]
+    choices: str | None
+    is_file: bool
 
 @type_check_only
 class Column(TypedDict):
@@ -72,17 +73,17 @@ class Solved(Output):
 @final
 class Audit(Solved):
     def __new__(
-        cls, call: str, args: list[str], model: Input, initial: Input | None, policy: Input | None
+        cls, call: str, keywords: Keywords, model: Input
     ) -> Self: ...
     def risk(self) -> list[Column]: ...
 
 @final
 class Sweep(Solved):
-    def __new__(cls, call: str, args: list[str], model: Input, initial: Input | None) -> Self: ...
+    def __new__(cls, call: str, keywords: Keywords, model: Input) -> Self: ...
 
 @final
 class Fit(Output):
-    def __new__(cls, call: str, args: list[str], trial: Input, spec: Input | None) -> Self: ...
+    def __new__(cls, call: str, keywords: Keywords, trial: Input) -> Self: ...
     def model(self) -> Model: ...
     def write(self, out: str | None, tables: str | None, html: str | None) -> None: ...
 
@@ -96,9 +97,9 @@ class Model:
 
 @final
 class Advice(Output):
-    def __new__(cls, args: list[str], model: Model, patients: Input) -> Self: ...
+    def __new__(cls, keywords: Keywords, model: Model, patients: Input) -> Self: ...
     def ids(self) -> list[str]: ...
 
 def find_arrays(input: str, names: list[str]) -> list[int | None]: ...
-def flags(command: str) -> list[Flag]: ...
+def keywords(command: str) -> list[Keyword]: ...
 def run(args: list[str]) -> int: ...

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._keyword_types import SweepKeywords
-from ._keywords import arguments, call, with_flags
-from ._models import model_input, take_initial
+from ._keywords import call, options, with_keywords
+from ._models import model_input
 from ._paths import Path, expand_if_given
 from ._result import Record
 from ._solved import Solved
@@ -45,7 +45,7 @@ class Sweep(Solved):
         return self._by_pair(holding, True, False)
 
 
-@with_flags("sweep")
+@with_keywords("sweep")
 def sweep(
     model: object,
     gamma: float = 1.0,
@@ -67,16 +67,15 @@ def sweep(
     html
         A file for the report.
     **keywords
-        The command's flags, listed below, in the same forms as for `audit`.
+        The command's options, listed below, in the same forms as for `audit`.
 
     Raises
     ------
     ValueError
-        On bad input, with the command line's message.
+        On bad input, with the place, the cause and the way out.
     """
     given: dict[str, Any] = {"gamma": gamma, **keywords}
     typed, source = call("sweep", model, given), model_input(model, given)
-    initial = take_initial(given)
-    result = _native.Sweep(typed, arguments("sweep", given), source, initial)
+    result = _native.Sweep(typed, options("sweep", given), source)
     result.write(expand_if_given(out), expand_if_given(html))
     return Sweep(result)

@@ -1,7 +1,7 @@
 """Fitted-Q for every trade-off between two outcomes, and advice from it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from . import _native
 from ._keyword_types import Columns, FitKeywords, TableKeywords
-from ._keywords import arguments, call, with_flags
+from ._keywords import call, options, plain, with_keywords
 from ._paths import Path, expand, expand_if_given
 from ._result import Record, Result
 from ._tables import Table, table_input
@@ -59,7 +59,7 @@ class Model:
         """The columns that the advice for each stage reads."""
         return {stage: columns for stage, (_, columns) in enumerate(self._model.stages(), 1)}
 
-    @with_flags("advise")
+    @with_keywords("advise")
     def advise(
         self,
         patients: Table,
@@ -84,10 +84,10 @@ class Model:
         Raises
         ------
         ValueError
-            On bad input, with the command line's message.
+            On bad input, with the place, the cause and the way out.
         """
-        args = arguments("advise", {"delta": delta, "stage": stage, **keywords})
-        return Advice(_native.Advice(args, self._model, table_input("the patients", patients)))
+        given = options("advise", {"delta": delta, "stage": stage, **keywords})
+        return Advice(_native.Advice(given, self._model, table_input("the patients", patients)))
 
     def q(
         self,
@@ -160,7 +160,7 @@ class Fit(Result, Model):
         self._output.write(None, None, expand(path))
 
 
-@with_flags("fit")
+@with_keywords("fit")
 def fit(
     trial: Table,
     rewards: Columns | None = None,
@@ -190,31 +190,22 @@ def fit(
     html
         A file for the report. It implies `values`.
     **keywords
-        The command's flags, listed below. One that takes several columns takes a list.
+        The command's options, listed below. One that takes several columns takes a list.
 
     Raises
     ------
     ValueError
-        On bad input, with the command line's message.
+        On bad input, with the place, the cause and the way out.
     """
     given: dict[str, Any] = {"rewards": rewards, "features": features, **keywords}
     if html is not None:
         given["values"] = True
-    typed, spec = call("fit", trial, given), None
+    typed = call("fit", trial, given)
     if isinstance(given.get("spec"), Mapping):
-        spec = _native.Input.spec(json.dumps(_plain(given.pop("spec"))))
-    result = _native.Fit(typed, arguments("fit", given), table_input("the trial", trial), spec)
+        given["spec"] = _native.Input.spec(json.dumps(plain(given["spec"])))
+    result = _native.Fit(typed, options("fit", given), table_input("the trial", trial))
     result.write(*map(expand_if_given, (out, tables, html)))
     return Fit(result)
-
-
-def _plain(value: object) -> object:
-    """Part of a spec in the types that TOML has. `None` leaves a key out."""
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items() if item is not None}
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return [_plain(item) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
 
 
 def load(path: Path) -> Model:

@@ -17,31 +17,50 @@ CALLS = {
 @pytest.mark.parametrize("name", CALLS)
 def test_every_flag_has_a_type_and_a_place_in_the_docstring(name):
     function, typed = CALLS[name]
-    flags = {flag["name"].replace("-", "_"): flag for flag in _native.flags(name)}
+    flags = {keyword["name"]: keyword for keyword in _native.keywords(name)}
     assert flags.keys() - inspect.signature(function).parameters == typed.__annotations__.keys()
     documented = {line.split(" ")[0] for line in function.__doc__.splitlines()}
     assert {keyword for keyword, flag in flags.items() if flag["help"]} <= documented
 
 
 @pytest.mark.parametrize(
-    ("flags", "keywords"),
+    ("keywords", "words"),
     [
-        ("--gamma 1.5", {"gamma": 1.5}),
-        ("--horizon 0", {"horizon": 0}),
-        ("--design odd=1", {"design": "odd=1"}),
-        ("--start 99", {"start": 99}),
-        ("--layout tall", {"layout": "tall"}),
-        ("--policy absent.csv", {"policy": "absent.csv"}),
-        ("--policy logged", {"policy": "logged"}),
-        ("--start 0 --initial model.csv", {"start": 0, "initial": "model.csv"}),
-        ("--out model.csv", {"out": "model.csv"}),
+        ({"gamma": 1.5}, "`gamma=1.5`: "),
+        ({"gamma": float("nan")}, "expected a number"),
+        ({"horizon": 0}, "`horizon=0`: expected a whole number, 1 or more"),
+        ({"horizon": [1, 2]}, "expected one value"),
+        ({"design": "odd=1"}, '`design={"cautious": [1, -5]}`'),
+        ({"start": 99}, "`start=99` names no live state"),
+        ({"layout": "tall"}, '`layout="tall"`: expected `state-action-state` or'),
+        ({"policy": "absent.csv"}, "cannot read absent.csv"),
+        ({"policy": "logged"}, 'Use `policy="uniform"`'),
+        ({"start": 0, "initial": "model.csv"}, "give `start` or `initial`, not both"),
+        ({"resamples": 5}, "not a patient log, so leave out `resamples`"),
+        ({"out": "model.csv"}, "cannot write model.csv"),
     ],
 )
-def test_a_bad_option_raises_the_command_lines_message(edges, command, flags, keywords):
+def test_a_bad_option_is_named_as_a_keyword(edges, keywords, words):
     edges.to_csv("model.csv", index=False)
     with pytest.raises(ValueError) as refusal:
         rewardspan.audit("model.csv", **OUTCOMES, **keywords)
-    assert str(refusal.value) == command.refusal(f"audit model.csv --survival 4 --death 7 {flags}")
+    assert words in str(refusal.value)
+    assert "--" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "features",
+    [
+        ["dose, mg", "a=b"],
+        {1: ["dose, mg", "a=b"], 2: ("dose, mg", "a=b")},
+    ],
+)
+def test_a_columns_name_may_hold_a_comma(trial, features):
+    plain = rewardspan.fit(trial, "relief,functioning", "x1,x2")
+    renamed = trial.rename(columns={"x1": "dose, mg", "x2": "a=b", "relief": "relief, 0-10"})
+    odd = rewardspan.fit(renamed, ["relief, 0-10", "functioning"], features)
+    assert odd.features == {1: ["dose, mg", "a=b"], 2: ["dose, mg", "a=b"]}
+    assert odd.coefficient_table["value"].equals(plain.coefficient_table["value"])
 
 
 @pytest.mark.parametrize(
@@ -49,7 +68,6 @@ def test_a_bad_option_raises_the_command_lines_message(edges, command, flags, ke
     [
         ("audit absent.csv", lambda: rewardspan.audit("absent.csv")),
         ("sweep trial.csv", lambda: rewardspan.sweep("trial.csv")),
-        ("fit trial.csv", lambda: rewardspan.fit("trial.csv")),
         ("fit trial.csv --rewards relif,x1", lambda: rewardspan.fit("trial.csv", ["relif", "x1"])),
         ("advise trial.csv trial.csv", lambda: rewardspan.load("trial.csv")),
     ],
@@ -69,5 +87,5 @@ def test_a_switch_takes_only_a_truth_value(edges):
     edges["probability"] *= 2
     assert rewardspan.audit(edges, normalize=True, **OUTCOMES).states == 10
     for value in [False, "no"]:
-        with pytest.raises(ValueError, match="--normalize"):
+        with pytest.raises(ValueError, match="`normalize="):
             rewardspan.audit(edges, normalize=value, **OUTCOMES)

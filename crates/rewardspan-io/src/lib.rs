@@ -21,7 +21,6 @@ mod limits;
 pub mod log;
 pub mod model;
 mod output;
-pub mod results;
 mod source;
 mod suggest;
 mod table;

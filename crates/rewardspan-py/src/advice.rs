@@ -1,16 +1,14 @@
 //! `advise`.
 
-use std::ffi::OsString;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use rewardspan::commands::advise;
-use rewardspan_io::results::ResultTable;
-use rewardspan_io::trial::{advice_table, contrast_table};
+use rewardspan::tables::{ResultTable, advice_table, contrast_table};
 use rewardspan_report::text::{self, Summary};
 
-use crate::flags::parse;
 use crate::input::Input;
+use crate::keywords::Keywords;
 use crate::model::Model;
 use crate::output::{Output, Views};
 use crate::work::work;
@@ -26,11 +24,11 @@ impl Advice {
     #[new]
     fn new(
         py: Python,
-        args: Vec<OsString>,
+        keywords: Keywords,
         model: &Model,
         patients: &Input,
     ) -> PyResult<PyClassInitializer<Self>> {
-        let (patients, options) = (patients.table()?, parse(args)?);
+        let (patients, options) = (patients.table()?, keywords.read()?);
         let advice = Arc::new(work(py, |progress| {
             advise(&model.stored, &patients, &options, progress)
         })?);

@@ -2,8 +2,8 @@
 
 use mdp_core::NameIndex;
 use pyo3::prelude::*;
+use rewardspan::tables::ResultTable;
 use rewardspan_io::Cell;
-use rewardspan_io::results::ResultTable;
 
 #[derive(IntoPyObject)]
 pub struct Column {

@@ -1,22 +1,20 @@
 //! `fit`.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use rewardspan::Origin;
 use rewardspan::commands::{FitOptions, Fitted, fit};
-use rewardspan_io::results::ResultTable;
-use rewardspan_io::trial::{StoredModel, fit_tables};
-use rewardspan_report::page;
+use rewardspan::options::Options;
+use rewardspan::tables::{ResultTable, fit_tables};
 use rewardspan_report::text::{self, Summary};
 
-use crate::files::Origin;
-use crate::flags::parse;
-use crate::input::{Input, table_or};
+use crate::input::Input;
+use crate::keywords::Keywords;
 use crate::model::Model;
 use crate::output::{Output, Views};
-use crate::work::work;
+use crate::work::{work, write};
 
 #[pyclass(frozen, extends = Output, module = "rewardspan._native")]
 pub struct Fit {
@@ -30,16 +28,14 @@ impl Fit {
     fn new(
         py: Python,
         call: &str,
-        args: Vec<OsString>,
+        keywords: Keywords,
         trial: &Input,
-        spec: Option<&Input>,
     ) -> PyResult<PyClassInitializer<Self>> {
-        let (trial, mut options) = (trial.table()?, parse::<FitOptions>(args)?);
-        options.trial.spec = table_or(spec, options.trial.spec)?;
+        let (trial, mut options) = (trial.table()?, keywords.read::<FitOptions>()?);
         let this = work(py, |progress| {
             Ok(Self {
                 fitted: fit(&trial, &options, progress)?.into(),
-                origin: Origin::new(call, [&trial].into_iter().chain(&options.trial.spec))?,
+                origin: Origin::new(call, [trial].into_iter().chain(options.sources())).hashed()?,
             })
         })?;
         Ok(Output::of(&this.fitted).add_subclass(this))
@@ -59,19 +55,9 @@ impl Fit {
         tables: Option<PathBuf>,
         html: Option<PathBuf>,
     ) -> PyResult<()> {
-        let Fitted { analysis, layout } = &*self.fitted;
-        work(py, |_| {
-            self.origin.write(|files| {
-                if let Some(path) = &out {
-                    StoredModel::write(layout, &analysis.model, &mut files.outputs, path)?;
-                }
-                if let Some(folder) = &tables {
-                    for table in self.fitted.tables() {
-                        table.write(&mut files.outputs, folder)?;
-                    }
-                }
-                html.map_or(Ok(()), |path| files.page(&path, &page::fit(analysis)))
-            })
+        let [out, tables, html] = [&out, &tables, &html].map(Option::as_deref);
+        write(py, &self.origin, |files, _| {
+            self.fitted.write(files, out, tables, html)
         })
     }
 }

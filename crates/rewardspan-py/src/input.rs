@@ -9,7 +9,8 @@ use rewardspan::commands::ModelInput;
 use rewardspan_io::model::{self, Array, Arrays};
 use rewardspan_io::{FrameColumn, Source};
 
-use crate::work::{raised, work};
+use crate::error::raised;
+use crate::work::work;
 
 /// A model or a table that has not been read yet.
 #[pyclass(frozen, module = "rewardspan._native")]
@@ -70,11 +71,6 @@ impl Input {
 #[pyfunction]
 pub fn find_arrays(input: &str, names: Vec<String>) -> PyResult<[Option<usize>; 4]> {
     model::find_arrays(input, &names).map_err(raised)
-}
-
-/// The table in memory if there is one, or else the file that a flag named.
-pub fn table_or(table: Option<&Input>, file: Option<Source>) -> PyResult<Option<Source>> {
-    Ok(table.map(Input::table).transpose()?.or(file))
 }
 
 #[derive(FromPyObject)]

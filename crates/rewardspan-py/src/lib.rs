@@ -1,14 +1,14 @@
 //! The module `rewardspan._native`, which the Python package in `python/` wraps.
 //!
-//! It takes options as the command line's arguments, and data as buffers. It passes them to
+//! It takes options as plain values, and data as buffers. It passes them to
 //! [`rewardspan::commands`], and gives back what the command line would print or write.
 
 mod advice;
 mod columns;
-mod files;
+mod error;
 mod fit;
-mod flags;
 mod input;
+mod keywords;
 mod model;
 mod output;
 mod solved;
@@ -24,8 +24,8 @@ mod native {
     use crate::{
         advice::Advice,
         fit::Fit,
-        flags::flags,
         input::{Input, find_arrays},
+        keywords::keywords,
         model::Model,
         output::Output,
         solved::{Audit, Solved, Sweep},

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use rewardspan::Origin;
 use rewardspan_io::Source;
 use rewardspan_io::trial::StoredModel;
 use rewardspan_report::page::Aid;
 
-use crate::files::Origin;
-use crate::work::work;
+use crate::work::{work, write};
 
 #[pyclass(frozen, module = "rewardspan._native")]
 pub struct Model {
@@ -24,7 +24,7 @@ impl Model {
             let file = Source::open(&path)?;
             Ok(Self {
                 stored: StoredModel::read(&file)?,
-                origin: Origin::new(call, [&file])?,
+                origin: Origin::new(call, [file]).hashed()?,
             })
         })
     }
@@ -44,22 +44,19 @@ impl Model {
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
         let StoredModel { layout, model } = &self.stored;
-        work(py, |_| {
-            self.origin.write(|files| {
-                Ok(StoredModel::write(
-                    layout,
-                    model,
-                    &mut files.outputs,
-                    &path,
-                )?)
-            })
+        write(py, &self.origin, |files, _| {
+            Ok(StoredModel::write(
+                layout,
+                model,
+                &mut files.outputs,
+                &path,
+            )?)
         })
     }
 
     fn aid(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        work(py, |_| {
-            let aid = Aid::new(&self.stored.model);
-            self.origin.write(|files| files.page(&path, &aid.page))
+        write(py, &self.origin, |files, _| {
+            files.page(&path, &Aid::new(&self.stored.model).page)
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use maud::Render;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
-use rewardspan_io::results::ResultTable;
+use rewardspan::tables::ResultTable;
 use rewardspan_report::text::Summary;
 
 use crate::columns::{Column, columns};

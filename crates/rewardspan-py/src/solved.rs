@@ -1,24 +1,22 @@
 //! `audit` and `sweep`.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use mdp_core::Progress;
 use pyo3::prelude::*;
-use rewardspan::Error;
-use rewardspan::commands::{self, AuditOptions, Audited, ModelInput, PolicyChoice, SweepOptions};
-use rewardspan_io::Source;
-use rewardspan_io::results::{ResultTable, risk_table};
+use rewardspan::commands::{self, Audited, ModelInput};
+use rewardspan::options::Options;
+use rewardspan::tables::{ResultTable, risk_table};
+use rewardspan::{Error, Origin};
 use rewardspan_report::text::Summary;
 use serde::Serialize;
 
 use crate::columns::{Column, columns};
-use crate::files::Origin;
-use crate::flags::parse;
-use crate::input::{Input, table_or};
+use crate::input::Input;
+use crate::keywords::Keywords;
 use crate::output::{Output, Views};
-use crate::work::work;
+use crate::work::{work, write};
 
 /// The base class of an audit and a sweep.
 #[pyclass(frozen, subclass, extends = Output, module = "rewardspan._native")]
@@ -28,18 +26,18 @@ pub struct Solved {
 }
 
 impl Solved {
-    /// `beside` is what else `solve` reads.
-    fn run<'a, T: commands::Solved + Serialize + Send + Sync + 'static>(
+    fn run<O: Options + Send, T: commands::Solved + Serialize + Send + Sync + 'static>(
         py: Python,
         call: &str,
-        model: &'a Input,
-        beside: impl Iterator<Item = &'a Source> + Send,
-        solve: impl FnOnce(&ModelInput, &Progress) -> Result<T, Error> + Send,
+        keywords: Keywords,
+        Input(model): &Input,
+        solve: fn(&ModelInput, &O, &Progress) -> Result<T, Error>,
     ) -> PyResult<(PyClassInitializer<Self>, Arc<T>)> {
+        let mut options = keywords.read()?;
         let (result, origin) = work(py, |progress| {
-            let result = Arc::new(solve(&model.0, progress)?);
-            let sources = model.0.source().into_iter().chain(beside);
-            Ok((result, Origin::new(call, sources)?))
+            let result = Arc::new(solve(model, &options, progress)?);
+            let sources = model.source().cloned().into_iter().chain(options.sources());
+            Ok((result, Origin::new(call, sources).hashed()?))
         })?;
         let this = Self {
             result: result.clone(),
@@ -61,14 +59,8 @@ impl Solved {
     }
 
     fn write(&self, py: Python, out: Option<PathBuf>, html: Option<PathBuf>) -> PyResult<()> {
-        let result = &self.result;
-        work(py, |progress| {
-            self.origin.write(|files| {
-                if let Some(folder) = &out {
-                    result.write_tables(&mut files.outputs, folder, progress)?;
-                }
-                html.map_or(Ok(()), |path| files.page(&path, &result.page(progress)?))
-            })
+        write(py, &self.origin, |files, progress| {
+            (self.result).write(files, out.as_deref(), html.as_deref(), progress)
         })
     }
 }
@@ -98,27 +90,17 @@ impl Audit {
     fn new(
         py: Python,
         call: &str,
-        args: Vec<OsString>,
+        keywords: Keywords,
         model: &Input,
-        initial: Option<&Input>,
-        policy: Option<&Input>,
     ) -> PyResult<PyClassInitializer<Self>> {
-        let mut options: AuditOptions = parse(args)?;
-        options.model.initial = table_or(initial, options.model.initial)?;
-        if let Some(policy) = policy {
-            options.policy = Some(PolicyChoice::Table(policy.table()?));
-        }
-        let beside = options.model.sources(options.policy.as_ref());
-        let (solved, audited) = Solved::run(py, call, model, beside, |input, progress| {
-            commands::audit(input, &options, progress)
-        })?;
+        let (solved, audited) = Solved::run(py, call, keywords, model, commands::audit)?;
         Ok(solved.add_subclass(Self(audited)))
     }
 
     fn risk(&self, py: Python) -> PyResult<Vec<Column>> {
         let mdp = &commands::Solved::file(&*self.0).model.mdp;
         work(py, |progress| {
-            Ok(columns(&risk_table(mdp, &self.0.risk(progress)?)))
+            Ok(columns(&risk_table(mdp, self.0.risk(progress)?)))
         })
     }
 }
@@ -132,16 +114,10 @@ impl Sweep {
     fn new(
         py: Python,
         call: &str,
-        args: Vec<OsString>,
+        keywords: Keywords,
         model: &Input,
-        initial: Option<&Input>,
     ) -> PyResult<PyClassInitializer<Self>> {
-        let mut options: SweepOptions = parse(args)?;
-        options.model.initial = table_or(initial, options.model.initial)?;
-        let beside = options.model.sources(None);
-        let (solved, _) = Solved::run(py, call, model, beside, |input, progress| {
-            commands::sweep(input, &options, progress)
-        })?;
+        let (solved, _) = Solved::run(py, call, keywords, model, commands::sweep)?;
         Ok(solved.add_subclass(Self))
     }
 }

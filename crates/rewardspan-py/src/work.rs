@@ -6,9 +6,11 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use mdp_core::Progress;
-use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use rewardspan::Error;
+use rewardspan::{Error, Files, Origin};
+
+use crate::error::raised;
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// As much as the command line's main thread has.
@@ -46,17 +48,22 @@ pub fn work<T: Send>(
     })
 }
 
+/// Writes all the files that `add` adds, or none.
+pub fn write(
+    py: Python,
+    origin: &Origin,
+    add: impl FnOnce(&mut Files, &Progress) -> Result<(), Error> + Send,
+) -> PyResult<()> {
+    work(py, |progress| {
+        let mut files = origin.files();
+        add(&mut files, progress)?;
+        Ok(files.outputs.commit()?)
+    })
+}
+
 fn stopped_by(flag: Arc<AtomicBool>) -> Progress {
     Progress::new(move |_| match flag.load(Ordering::Relaxed) {
         true => ControlFlow::Break(()),
         false => ControlFlow::Continue(()),
     })
-}
-
-/// `ValueError` where the command line exits with 2, and `OSError` where it exits with 1.
-pub fn raised(error: impl Into<Error>) -> PyErr {
-    match error.into() {
-        error if error.is_bad_input() => PyValueError::new_err(error.to_string()),
-        error => PyOSError::new_err(error.to_string()),
-    }
 }

@@ -1,6 +1,8 @@
 //! Why a command gave no result.
 
 /// Why a command gave no result. The message names the place, the cause and the way out.
+///
+/// It names options as flags. [`respell`](crate::options::respell) turns those into keywords.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -11,6 +13,7 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] rewardspan_io::Error),
     /// A built-in model or trial was asked for with settings that it cannot have.
+    #[cfg(feature = "cli")]
     #[error(transparent)]
     Generate(#[from] envs::Error),
     /// A log could not be simulated, or gave no model.

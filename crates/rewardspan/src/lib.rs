@@ -1,7 +1,7 @@
 //! Exact answers for every reward choice in clinical reinforcement learning.
 //!
-//! Each command is one function in [`commands`]: input and options in, a result out. [`cli`] is
-//! the command line over them.
+//! Each command is one function in [`commands`]: input and options in, a result out. The
+//! command line, behind the default feature `cli`, is one front end over them.
 //!
 //! ```
 //! use rewardspan::commands::{AuditOptions, ModelInput, Solved, audit};
@@ -18,10 +18,13 @@
 //! # Ok::<(), rewardspan::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
 pub mod cli;
 pub mod commands;
 mod error;
-mod provenance;
+mod files;
+pub mod options;
+pub mod tables;
 
 pub use error::Error;
-pub use provenance::provenance;
+pub use files::{Files, Origin};

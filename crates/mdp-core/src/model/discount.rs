@@ -1,11 +1,12 @@
 //! The discount factor γ.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::ModelError;
 
 /// The γ of a return `Σ γ^(t−1)·r_t`, from 0 to 1. The first reward is not discounted.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
 pub struct Discount(f64);
 
 impl Discount {
@@ -27,6 +28,14 @@ impl Discount {
     /// γ as a number.
     pub fn get(self) -> f64 {
         self.0
+    }
+}
+
+impl TryFrom<f64> for Discount {
+    type Error = ModelError;
+
+    fn try_from(gamma: f64) -> Result<Self, ModelError> {
+        Self::new(gamma)
     }
 }
 

@@ -1,33 +1,37 @@
 //! What a log's columns and codes are called.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::COLUMNS;
 use crate::model::EDGE_COLUMNS;
 use crate::{Error, Table};
 
 /// What a log's columns and codes are called.
-#[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
-#[command(next_help_heading = "Reading a patient log")]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Reading a patient log")]
 pub struct LogOptions {
     /// The column that names the stay [default: id]
-    #[arg(long, value_name = "COL")]
+    #[schemars(title = "COL")]
     pub id: Option<String>,
     /// The column that numbers a stay's steps [default: step]
-    #[arg(long, value_name = "COL")]
+    #[schemars(title = "COL")]
     pub step: Option<String>,
     /// The column of states [default: state]
-    #[arg(long, value_name = "COL")]
+    #[schemars(title = "COL")]
     pub state: Option<String>,
     /// The column of actions [default: action]
-    #[arg(long, value_name = "COL")]
+    #[schemars(title = "COL")]
     pub action: Option<String>,
     /// The column of outcomes [default: outcome]
-    #[arg(long, value_name = "COL")]
+    #[schemars(title = "COL")]
     pub outcome: Option<String>,
     /// An outcome code that means the stay is censored; may repeat [default: censored]
-    #[arg(long, value_name = "CODE", allow_negative_numbers = true)]
+    #[schemars(title = "CODE")]
     pub censored: Vec<String>,
     /// A column that groups stays for folds, resampling and standard errors [default: the stay]
-    #[arg(long, value_name = "COL")]
+    #[schemars(title = "COL")]
     pub patient: Option<String>,
 }
 

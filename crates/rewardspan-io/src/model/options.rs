@@ -1,40 +1,42 @@
 //! What a model's file cannot say about itself.
 
 use mdp_core::RowSums;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// Which names stand for survival and for death.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct OutcomeOptions {
     /// A state, or a log's outcome code, that means survival; may repeat [default: survival]
-    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    #[schemars(title = "NAME")]
     pub survival: Vec<String>,
     /// A state, or a log's outcome code, that means death; may repeat [default: death]
-    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    #[schemars(title = "NAME")]
     pub death: Vec<String>,
 }
 
 /// How to read a model.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct ReadOptions {
     /// The outcome states.
-    #[command(flatten)]
     pub outcomes: OutcomeOptions,
     /// Rescale probabilities that do not sum to 1
-    #[arg(long)]
     pub normalize: bool,
     /// The order of the transition array's axes, where its shape does not tell
-    #[arg(long, value_name = "ORDER")]
+    #[schemars(title = "ORDER")]
     pub layout: Option<ArrayLayout>,
     /// When an array of rewards by state pays
-    #[arg(long, value_name = "WHEN", value_enum, default_value_t)]
+    #[schemars(title = "WHEN")]
     pub state_reward: StateReward,
     /// What an array of rewards by state and action is
-    #[arg(long, value_name = "KIND", value_enum, default_value_t)]
+    #[schemars(title = "KIND")]
     pub pair_reward: PairReward,
 }
 
 impl ReadOptions {
-    /// Whether a flag that only arrays can obey has been set.
+    /// Whether an option that only arrays can obey has been set.
     pub fn describe_arrays(&self) -> bool {
         self.layout.is_some()
             || self.state_reward != StateReward::default()
@@ -52,7 +54,8 @@ impl ReadOptions {
 }
 
 /// The order of a transition array's axes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum ArrayLayout {
     /// State × action × next state
     StateActionState,
@@ -61,7 +64,8 @@ pub enum ArrayLayout {
 }
 
 /// When a reward by state is paid.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum StateReward {
     /// On entering the state
     #[default]
@@ -71,7 +75,8 @@ pub enum StateReward {
 }
 
 /// What a reward by state and action stands for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum PairReward {
     /// The whole reward, outcomes included, so it defines only the design `own`
     #[default]

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::columns::{Read, Wanted, settle_names};
 use super::ids::check_ids;
 use super::rows::{NO_ROW, Rows};
-use super::{Layout, Records, Shape, TrialOptions};
+use super::{Layout, Records, Shape};
 use crate::error::Quoted;
 use crate::limits::{TRIAL_CELLS, grouped};
-use crate::{Error, Kind, Labels, Lines, Source, Table, Values};
+use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
 
 /// The columns that place a row, and the number of the first stage: 0 or 1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,17 +22,6 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    fn of(options: &TrialOptions) -> Self {
-        let name =
-            |given: &Option<String>, default: &str| given.as_deref().unwrap_or(default).to_owned();
-        Self {
-            id: name(&options.id_column, "id"),
-            stage: name(&options.stage_column, "stage"),
-            action: name(&options.action_column, "action"),
-            from_zero: false,
-        }
-    }
-
     pub(super) fn names(&self) -> [&str; 3] {
         [&self.id, &self.stage, &self.action]
     }
@@ -63,25 +52,35 @@ fn names_of(earlier: &[(String, usize)]) -> Vec<&str> {
     earlier.iter().map(|(name, _)| name.as_str()).collect()
 }
 
-pub(super) fn read_trial(
+/// Reads a table with one row for each patient and stage, which the columns `id` and `stage` name.
+///
+/// The number of stages is not known until then. So `template` is a plan that names every column,
+/// and `spread` makes the real plan of it, given that number and what the table calls the first.
+///
+/// # Errors
+/// When the table is wrong or ambiguous, or lacks a column, or `spread` fails.
+pub fn read_long<E: From<Error>>(
     source: &Source,
-    options: &TrialOptions,
+    [id, stage]: [&str; 2],
+    mut template: Plan,
+    spread: impl FnOnce(Plan, usize, usize) -> Result<Plan, E>,
+    options: &TableOptions,
     progress: &Progress,
-) -> Result<Records, Error> {
-    let mut keys = Keys::of(options);
-    let mut template = options.long_plan(&keys.action)?;
+) -> Result<Records, E> {
+    let mut keys = Keys {
+        id: id.to_owned(),
+        stage: stage.to_owned(),
+        action: template.stages[0].action.clone(),
+        from_zero: false,
+    };
     let table = Table::open(
         source,
-        &options.table,
-        &[
-            &keys.names()[..],
-            &Wanted::of_plan(&mut template.plan).names(),
-        ]
-        .concat(),
+        options,
+        &[&keys.names()[..], &Wanted::of_plan(&mut template).names()].concat(),
     )?;
-    settle_names(&mut template.plan, &table)?;
-    keys.action.clone_from(&template.plan.stages[0].action);
-    let wanted = Wanted::of_plan(&mut template.plan);
+    settle_names(&mut template, &table)?;
+    keys.action.clone_from(&template.stages[0].action);
+    let wanted = Wanted::of_plan(&mut template);
     let earlier = keys.earlier_actions(&wanted, &table)?;
     let wanted = wanted.replace(&names_of(&earlier), &keys.action);
     let mut read = wanted.read(
@@ -98,7 +97,7 @@ pub(super) fn read_trial(
         .map_or(0, |&last| usize::from(last) + 1 - first);
     let rows = place_rows(ids, &stages, first, count, &read)?;
     check_no_gaps(&rows, first)?;
-    let plan = template.spread(count, first)?;
+    let plan = spread(template, count, first)?;
     check_earlier(&plan, &earlier, &table)?;
     let numbers = read.numbers();
     let patients = pivot(&rows, read.columns, &earlier, &keys.action);

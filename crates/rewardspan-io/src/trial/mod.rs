@@ -1,10 +1,8 @@
-//! Trials, specs, patients who want advice, stored models and the tables of results.
+//! Trials, specs, patients who want advice, and stored models.
 
 mod columns;
 mod ids;
 mod long;
-mod options;
-mod results;
 mod rows;
 mod spec;
 mod stored;
@@ -17,11 +15,11 @@ use serde::{Deserialize, Serialize};
 
 use self::columns::Wanted;
 use self::ids::id_column;
-pub use self::options::TrialOptions;
-pub use self::results::{advice_table, contrast_table, fit_tables};
+pub use self::long::read_long;
 use self::rows::Rows;
 pub use self::spec::Spec;
 pub use self::stored::StoredModel;
+pub use self::wide::read_wide;
 pub use self::write::{write_long, write_wide};
 use crate::{Error, Source, Table, TableOptions};
 
@@ -51,33 +49,25 @@ impl Shape {
 }
 
 /// A trial's table, read but not yet checked against its plan.
-struct Records {
+pub struct Records {
     plan: Plan,
     patients: Patients,
     layout: Layout,
     rows: Rows,
 }
 
-/// Reads a long table as `options` describe it, or a wide one as their spec does.
-///
-/// # Errors
-/// When the options, the spec or the table are wrong or ambiguous, or contradict each other.
-pub fn read_trial(
-    source: &Source,
-    options: &TrialOptions,
-    progress: &Progress,
-) -> Result<(Trial, Layout), Error> {
-    let Records {
-        plan,
-        patients,
-        layout,
-        rows,
-    } = match options.spec()? {
-        Some(spec) => wide::read_trial(source, spec, &options.table, progress)?,
-        None => long::read_trial(source, options, progress)?,
-    };
-    let trial = Trial::new(plan, patients).map_err(|fault| rows.explain(&fault))?;
-    Ok((trial, layout))
+impl Records {
+    /// The trial, with the layout in which its patients came.
+    ///
+    /// # Errors
+    /// When the table contradicts the plan, or has what the plan does not explain.
+    pub fn check(self) -> Result<(Trial, Layout), Error> {
+        let trial = Trial::new(self.plan, self.patients);
+        Ok((
+            trial.map_err(|fault| self.rows.explain(&fault))?,
+            self.layout,
+        ))
+    }
 }
 
 /// Reads the columns that a model's advice needs, at one `stage` or at all.

@@ -9,7 +9,11 @@ use super::{Layout, Records, Rows, Shape, Spec};
 use crate::error::Quoted;
 use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
 
-pub(super) fn read_trial(
+/// Reads a table with one row for each patient, as its spec describes it.
+///
+/// # Errors
+/// When the table is wrong or ambiguous, or lacks a column.
+pub fn read_wide(
     source: &Source,
     spec: Spec,
     options: &TableOptions,

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use rewardspan_io::trial::{StoredModel, advice_table, contrast_table};
-use rewardspan_io::{Outputs, Source};
+use rewardspan_io::Source;
+use rewardspan_io::trial::StoredModel;
 use rewardspan_report::text;
 
-use super::Console;
+use super::console::Console;
+use super::flags::Flags;
 use crate::Error;
 use crate::commands::{AdviseOptions, advise};
+use crate::tables::{advice_table, contrast_table};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,32 +37,29 @@ pub struct Args {
     contrasts: Option<PathBuf>,
 
     #[command(flatten)]
-    options: AdviseOptions,
+    options: Flags<AdviseOptions>,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let stored = StoredModel::read(&Source::open(&self.model)?)?;
+        let (options, model) = (self.options.read()?, Source::open(&self.model)?);
+        let stored = StoredModel::read(&model)?;
         if self.contrasts.is_some() && stored.model.replicates() == 0 {
             return Err(Error::Options(
                 "`--contrasts` needs a model that was fitted with `--bootstrap`".to_owned(),
             ));
         }
-        let advice = advise(
-            &stored,
-            &Source::open(&self.patients)?,
-            &self.options,
-            &console.progress(),
-        )?;
-        let mut outputs = Outputs::new([&self.model, &self.patients]);
+        let patients = Source::open(&self.patients)?;
+        let advice = advise(&stored, &patients, &options, &console.progress())?;
+        let mut files = console.files([model, patients]);
         if let Some(path) = &self.out {
-            advice_table(&advice).write_as(&mut outputs, path)?;
+            files.table(path, &advice_table(&advice))?;
         }
         if let Some(path) = &self.contrasts {
-            contrast_table(&advice).write_as(&mut outputs, path)?;
+            files.table(path, &contrast_table(&advice))?;
         }
         console.finish(
-            outputs,
+            files,
             &advice,
             match self.out {
                 Some(_) => text::advice_overview,

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use rewardspan_io::{Outputs, Source};
+use rewardspan_io::Source;
+use rewardspan_io::trial::StoredModel;
+use rewardspan_report::page::Aid;
 use rewardspan_report::text::Summary;
 
-use super::Console;
+use super::console::Console;
 use crate::Error;
-use crate::commands::aid;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,10 +31,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let model = Source::open(&self.model)?;
-        let aid = aid(&model)?;
-        let mut outputs = Outputs::new([&self.model]);
-        console.write_page(&mut outputs, &self.out, &aid.page, [&model])?;
-        console.finish(outputs, &aid, |aid| {
+        let aid = Aid::new(&StoredModel::read(&model)?.model);
+        let mut files = console.files([model]);
+        files.page(&self.out, &aid.page)?;
+        console.finish(files, &aid, |aid| {
             let mut summary = Summary::default();
             let out = self.out.display();
             summary

@@ -1,7 +1,8 @@
 //! `rewardspan audit`.
 
-use super::Console;
-use super::solved::Files;
+use super::console::Console;
+use super::flags::Flags;
+use super::solved::Paths;
 use crate::Error;
 use crate::commands::{AuditOptions, audit};
 
@@ -19,18 +20,14 @@ Examples:
 #[command(mut_arg("out", |out| out.help("Write states.csv, actions.csv and risk.csv to this folder")))]
 pub struct Args {
     #[command(flatten)]
-    files: Files,
+    paths: Paths,
 
     #[command(flatten)]
-    options: AuditOptions,
+    options: Flags<AuditOptions>,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let Self { files, options } = &self;
-        let beside = options.model.sources(options.policy.as_ref());
-        files.run(console, beside, |input, progress| {
-            audit(input, options, progress)
-        })
+        self.paths.run(console, self.options.read()?, audit)
     }
 }

@@ -1,13 +1,11 @@
 //! Standard output for results, and standard error for everything else.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use mdp_core::Progress;
-use rewardspan_io::{Outputs, Source};
-use rewardspan_report::page::Page;
+use rewardspan_io::Source;
 use rewardspan_report::text::Summary;
 use rewardspan_report::wording::harmless;
 use serde::Serialize;
@@ -15,7 +13,7 @@ use tracing::Level;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use super::progress_bar::ProgressBar;
-use crate::{Error, provenance};
+use crate::{Error, Files, Origin};
 
 /// All that a command prints goes through here, so that no failed write is a panic.
 pub struct Console {
@@ -44,11 +42,16 @@ impl Console {
         bar.map(ProgressBar::progress).unwrap_or_default()
     }
 
+    /// No files yet, for a command that has read `inputs`.
+    pub fn files(&self, inputs: impl IntoIterator<Item = Source>) -> Files {
+        Origin::new(&self.command_line, inputs).files()
+    }
+
     /// Puts the files in place. Then, unless one of them went to standard output, prints `result`
     /// under `--json` and otherwise its summary.
     pub fn finish<T: Serialize>(
         &self,
-        outputs: Outputs,
+        Files { outputs, .. }: Files,
         result: &T,
         summary: impl FnOnce(&T) -> Summary,
     ) -> Result<(), Error> {
@@ -68,21 +71,6 @@ impl Console {
         }
         self.clear_bar();
         write!(anstream::stdout(), "{summary:#}").map_err(Error::Print)
-    }
-
-    /// Writes a page that records this command, and the checksums of its `inputs`.
-    pub fn write_page<'a>(
-        &self,
-        outputs: &mut Outputs,
-        path: &Path,
-        page: &Page,
-        inputs: impl IntoIterator<Item = &'a Source>,
-    ) -> Result<(), Error> {
-        let html = page.html(&provenance(&self.command_line, inputs)?);
-        if path == Path::new("-") {
-            self.clear_bar();
-        }
-        Ok(outputs.write(path, |file| file.write_all(html.as_bytes()))?)
     }
 
     /// Prints whatever `write` writes, as it is.

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use rewardspan_io::Source;
 use rewardspan_io::model::{write_edge_list, write_start};
-use rewardspan_io::{Outputs, Source};
 use rewardspan_report::text;
 
-use super::Console;
+use super::console::Console;
+use super::flags::Flags;
 use crate::Error;
 use crate::commands::{EstimateOptions, estimate};
 
@@ -30,23 +31,20 @@ pub struct Args {
     out: Option<PathBuf>,
 
     #[command(flatten)]
-    options: EstimateOptions,
+    options: Flags<EstimateOptions>,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let estimate = estimate(
-            &Source::open(&self.stays)?,
-            &self.options,
-            &console.progress(),
-        )?;
+        let (options, stays) = (self.options.read()?, Source::open(&self.stays)?);
+        let estimate = estimate(&stays, &options, &console.progress())?;
         let mut summary = text::estimate(&estimate.coverage);
-        let mut outputs = Outputs::new([&self.stays]);
+        let mut files = console.files([stays]);
         if let Some(folder) = &self.out {
             let (model, initial) = (folder.join("model.csv"), folder.join("initial.csv"));
-            write_edge_list(&mut outputs, &model, &estimate.model.mdp)?;
+            write_edge_list(&mut files.outputs, &model, &estimate.model.mdp)?;
             write_start(
-                &mut outputs,
+                &mut files.outputs,
                 &initial,
                 &estimate.model.mdp,
                 &estimate.model.start,
@@ -57,6 +55,6 @@ impl Args {
                 initial.display()
             ));
         }
-        console.finish(outputs, &estimate.coverage, |_| summary)
+        console.finish(files, &estimate.coverage, |_| summary)
     }
 }

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use rewardspan_io::trial::{StoredModel, fit_tables};
-use rewardspan_io::{Outputs, Source};
-use rewardspan_report::{page, text};
+use rewardspan_io::Source;
+use rewardspan_report::text;
 
-use super::Console;
+use super::console::Console;
+use super::flags::Flags;
 use crate::Error;
-use crate::commands::{FitOptions, Fitted, fit};
+use crate::commands::{FitOptions, fit};
+use crate::options::Options;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,29 +41,18 @@ pub struct Args {
     html: Option<PathBuf>,
 
     #[command(flatten)]
-    options: FitOptions,
+    options: Flags<FitOptions>,
 }
 
 impl Args {
-    pub fn run(mut self, console: &Console) -> Result<(), Error> {
-        self.options.values |= self.html.is_some();
-        let trial = Source::open(&self.trial)?;
-        let Fitted { analysis, layout } = fit(&trial, &self.options, &console.progress())?;
-        let spec = self.options.trial.spec.as_ref().and_then(Source::path);
-        let mut outputs = Outputs::new(spec.into_iter().chain([self.trial.as_path()]));
-        if let Some(path) = &self.out {
-            StoredModel::write(&layout, &analysis.model, &mut outputs, path)?;
-        }
-        if let Some(folder) = &self.tables {
-            for table in fit_tables(&analysis) {
-                table.write(&mut outputs, folder)?;
-            }
-        }
-        if let Some(path) = &self.html {
-            let sources = [&trial].into_iter().chain(&self.options.trial.spec);
-            console.write_page(&mut outputs, path, &page::fit(&analysis), sources)?;
-        }
-        console.finish(outputs, &analysis, |analysis| {
+    pub fn run(self, console: &Console) -> Result<(), Error> {
+        let (mut options, trial) = (self.options.read()?, Source::open(&self.trial)?);
+        options.estimates.values |= self.html.is_some();
+        let fitted = fit(&trial, &options, &console.progress())?;
+        let mut files = console.files([trial].into_iter().chain(options.sources()));
+        let [out, tables, html] = [&self.out, &self.tables, &self.html].map(Option::as_deref);
+        fitted.write(&mut files, out, tables, html)?;
+        console.finish(files, &fitted.analysis, |analysis| {
             let mut summary = text::fit(analysis);
             if analysis.values.is_none() {
                 summary.paragraph("Add --values to estimate both outcomes under each δ's policy.");

@@ -7,8 +7,8 @@ mod completions;
 mod console;
 mod estimate;
 mod fit;
+mod flags;
 mod generate;
-mod generate_trial;
 mod progress_bar;
 mod simulate;
 mod solved;
@@ -22,6 +22,7 @@ use clap::builder::styling::AnsiColor;
 use clap::{ArgAction, Parser, Subcommand};
 
 use crate::Error;
+use crate::options::shell_word;
 use console::Console;
 
 const STYLES: Styles = Styles::styled()
@@ -58,7 +59,7 @@ enum Command {
     Sweep(sweep::Args),
     Estimate(estimate::Args),
     Simulate(simulate::Args),
-    Fit(Box<fit::Args>),
+    Fit(fit::Args),
     Advise(advise::Args),
     Aid(aid::Args),
     Generate(generate::Args),
@@ -109,16 +110,11 @@ pub fn run(args: impl IntoIterator<Item: Into<OsString>>) -> u8 {
 
 /// The command, quoted so that a shell would run it again.
 fn as_typed(args: &[OsString]) -> String {
-    let quoted = |arg: &OsString| {
-        let arg = arg.to_string_lossy();
-        // `shlex` also quotes what only some shells might expand, which makes lists hard to read.
-        let is_plain = |c: char| c.is_alphanumeric() || "-_./,=:".contains(c);
-        match shlex::try_quote(&arg) {
-            Ok(quoted) if arg.is_empty() || !arg.chars().all(is_plain) => format!(" {quoted}"),
-            _ => format!(" {arg}"),
-        }
-    };
-    "rewardspan".to_owned() + &String::from_iter(args.iter().skip(1).map(quoted))
+    let words = args
+        .iter()
+        .skip(1)
+        .map(|arg| shell_word(&arg.to_string_lossy()));
+    words.fold("rewardspan".to_owned(), |line, word| line + " " + &word)
 }
 
 #[cfg(test)]

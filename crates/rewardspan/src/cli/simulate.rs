@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use rewardspan_io::log::write_log;
-use rewardspan_io::{Outputs, Source};
 use rewardspan_report::text;
 
-use super::Console;
+use super::console::Console;
+use super::flags::Flags;
 use crate::Error;
 use crate::commands::{ModelInput, SimulateOptions, simulate};
+use crate::options::Options;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,26 +29,21 @@ pub struct Args {
     out: PathBuf,
 
     #[command(flatten)]
-    options: SimulateOptions,
+    options: Flags<SimulateOptions>,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let Self {
-            model,
-            out,
-            options,
-        } = &self;
-        let simulated = simulate(&ModelInput::open(model)?, options, &console.progress())?;
-        let beside = options.model.sources(options.policy.as_ref());
-        let mut outputs = Outputs::new(beside.filter_map(Source::path).chain([model.as_path()]));
-        write_log(&mut outputs, out, &simulated.log)?;
-        console.finish(outputs, &simulated, |simulated| {
+        let (mut options, input) = (self.options.read()?, ModelInput::open(&self.model)?);
+        let simulated = simulate(&input, &options, &console.progress())?;
+        let mut files = console.files(input.source().cloned().into_iter().chain(options.sources()));
+        write_log(&mut files.outputs, &self.out, &simulated.log)?;
+        console.finish(files, &simulated, |simulated| {
             text::simulate(
                 &simulated.census,
                 &simulated.policy,
                 &simulated.start,
-                &out.display().to_string(),
+                &self.out.display().to_string(),
             )
         })
     }

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use mdp_core::Progress;
-use rewardspan_io::{Outputs, Source};
 use serde::Serialize;
 
-use super::Console;
+use super::console::Console;
 use crate::Error;
 use crate::commands::{ModelInput, Solved};
+use crate::options::Options;
 
 #[derive(Debug, clap::Args)]
-pub struct Files {
+pub struct Paths {
     /// An edge list, a NumPy .npz, the ICU-Sepsis folder or a patient log; - for standard input
     #[arg(value_name = "MODEL")]
     input: PathBuf,
@@ -25,26 +25,23 @@ pub struct Files {
     html: Option<PathBuf>,
 }
 
-impl Files {
-    /// Solves the model and writes what was asked for. `beside` is what else `solve` reads.
-    pub fn run<'a, T: Solved + Serialize>(
+impl Paths {
+    /// Solves the model and writes what was asked for.
+    pub fn run<O: Options, T: Solved + Serialize>(
         &self,
         console: &Console,
-        beside: impl Iterator<Item = &'a Source>,
-        solve: impl FnOnce(&ModelInput, &Progress) -> Result<T, Error>,
+        mut options: O,
+        solve: fn(&ModelInput, &O, &Progress) -> Result<T, Error>,
     ) -> Result<(), Error> {
         let (input, progress) = (ModelInput::open(&self.input)?, console.progress());
-        let solved = solve(&input, &progress)?;
-        let beside: Vec<&Source> = beside.collect();
-        let paths = beside.iter().filter_map(|source| source.path());
-        let mut outputs = Outputs::new(paths.chain([self.input.as_path()]));
-        if let Some(folder) = &self.out {
-            solved.write_tables(&mut outputs, folder, &progress)?;
-        }
-        if let Some(path) = &self.html {
-            let sources = input.source().into_iter().chain(beside);
-            console.write_page(&mut outputs, path, &solved.page(&progress)?, sources)?;
-        }
-        console.finish(outputs, &solved, T::summary)
+        let solved = solve(&input, &options, &progress)?;
+        let mut files = console.files(input.source().cloned().into_iter().chain(options.sources()));
+        solved.write(
+            &mut files,
+            self.out.as_deref(),
+            self.html.as_deref(),
+            &progress,
+        )?;
+        console.finish(files, &solved, T::summary)
     }
 }

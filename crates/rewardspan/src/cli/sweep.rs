@@ -1,7 +1,8 @@
 //! `rewardspan sweep`.
 
-use super::Console;
-use super::solved::Files;
+use super::console::Console;
+use super::flags::Flags;
+use super::solved::Paths;
 use crate::Error;
 use crate::commands::{SweepOptions, sweep};
 
@@ -17,18 +18,14 @@ Examples:
 #[command(mut_arg("out", |out| out.help("Write ranges.csv and pieces.csv to this folder")))]
 pub struct Args {
     #[command(flatten)]
-    files: Files,
+    paths: Paths,
 
     #[command(flatten)]
-    options: SweepOptions,
+    options: Flags<SweepOptions>,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        let Self { files, options } = &self;
-        let beside = options.model.sources(None);
-        files.run(console, beside, |input, progress| {
-            sweep(input, options, progress)
-        })
+        self.paths.run(console, self.options.read()?, sweep)
     }
 }

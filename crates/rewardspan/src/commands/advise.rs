@@ -4,23 +4,27 @@ use mdp_core::{Delta, Progress};
 use pwl_fqi::{Advice, Question};
 use rewardspan_io::trial::{StoredModel, read_patients};
 use rewardspan_io::{Source, TableOptions};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::fit::parse_delta;
 use crate::Error;
+use crate::options::Options;
 
 /// What to ask of a model.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct AdviseOptions {
     /// Answer only this stage, counted from 1
-    #[arg(long, value_name = "K")]
+    #[schemars(title = "K")]
     pub stage: Option<usize>,
     /// Also give each arm's Q at this δ and, from a bootstrapped model, each contrast's interval
-    #[arg(long, value_name = "D", value_parser = parse_delta, allow_negative_numbers = true)]
+    #[schemars(title = "D", with = "Option<f64>")]
     pub delta: Option<Delta>,
     /// How to read the patients' table.
-    #[command(flatten)]
     pub table: TableOptions,
 }
+
+impl Options for AdviseOptions {}
 
 /// Gives each patient the ranges of δ on which each arm is best.
 ///

@@ -5,20 +5,24 @@ use mdp_core::Progress;
 use rewardspan_io::log::{LogOptions, read_log};
 use rewardspan_io::model::OutcomeOptions;
 use rewardspan_io::{Source, Table, TableOptions};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::options::Options;
 
 /// How to read a patient log and estimate its model.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Reading a patient log")]
 pub struct LogModelOptions {
     /// What the log's columns and codes are called.
-    #[command(flatten)]
     pub columns: LogOptions,
     /// A state offers the actions that at least this many stays took there [default: 20]
-    #[arg(long, value_name = "N")]
+    #[schemars(title = "N")]
     pub min_count: Option<u32>,
     /// Pseudo-rows of its state's pooled transitions that each action gets [default: 10]
-    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    #[schemars(title = "K")]
     pub prior: Option<f64>,
 }
 
@@ -44,18 +48,18 @@ impl LogModelOptions {
 }
 
 /// The options of [`estimate`].
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct EstimateOptions {
     /// How to read the log and estimate its model.
-    #[command(flatten)]
     pub log: LogModelOptions,
     /// The log's codes for survival and death.
-    #[command(flatten)]
     pub outcomes: OutcomeOptions,
     /// How to read the table.
-    #[command(flatten)]
     pub table: TableOptions,
 }
+
+impl Options for EstimateOptions {}
 
 /// Estimates a model and its start distribution from a patient log.
 ///

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use rewardspan_io::model::{Arrays, ReadOptions};
 use rewardspan_io::{Source, TableOptions};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use super::{LogModelOptions, PolicyChoice};
+use super::estimate::LogModelOptions;
 use crate::Error;
+use crate::options::InputFile;
 
 /// A model, before it is read.
 #[derive(Debug, Clone)]
@@ -45,41 +47,26 @@ impl ModelInput {
 }
 
 /// How to read a model, and where its patients start.
-#[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Reading the model")]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Reading the model")]
 pub struct ModelOptions {
     /// The outcomes, and how to read probabilities and rewards.
-    #[command(flatten)]
     pub read: ReadOptions,
     /// The state where every patient starts [default: the model's own start, else any live state]
-    #[arg(
-        long,
-        value_name = "STATE",
-        allow_negative_numbers = true,
-        conflicts_with = "initial"
-    )]
+    #[schemars(title = "STATE")]
     pub start: Option<String>,
     /// A table of where patients start, with columns state and probability
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| Source::open(&path)))]
-    pub initial: Option<Source>,
+    #[schemars(title = "FILE")]
+    pub initial: Option<InputFile>,
     /// How to read a patient log and estimate its model.
-    #[command(flatten)]
     pub log: LogModelOptions,
     /// How to read the tables.
-    #[command(flatten)]
     pub table: TableOptions,
 }
 
 impl ModelOptions {
-    /// What a run reads besides its model: the start, and the policy if that is a table.
-    pub fn sources<'a>(
-        &'a self,
-        policy: Option<&'a PolicyChoice>,
-    ) -> impl Iterator<Item = &'a Source> {
-        let policy = policy.and_then(|policy| match policy {
-            PolicyChoice::Table(source) => Some(source),
-            _ => None,
-        });
-        self.initial.iter().chain(policy)
+    pub(super) fn files(&mut self) -> Vec<(&'static str, &mut Option<InputFile>)> {
+        vec![("initial", &mut self.initial)]
     }
 }

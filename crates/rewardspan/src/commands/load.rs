@@ -4,10 +4,14 @@ use episode_logs::{Coverage, Estimate, Log};
 use mdp_core::{Policy, Progress, Start};
 use rewardspan_io::model::{self, Arrays, EDGE_COLUMNS, ModelFile};
 use rewardspan_io::{Source, Table, canonical_name, did_you_mean};
+use schemars::JsonSchema;
+use serde::Serialize;
 use sparse_rewards::{LOGGED_ACTION, StartSource};
 
-use super::{ModelInput, ModelOptions, PolicyChoice};
+use super::input::{ModelInput, ModelOptions};
+use super::policy::PolicyChoice;
 use crate::Error;
+use crate::options::refuse_any;
 
 /// A model that has been read and checked.
 #[derive(Debug)]
@@ -36,12 +40,7 @@ pub(super) fn load(
             None => from_table(source, options, further_rewards, progress),
         },
     }?;
-    if loaded.log.is_none() && (options.log.min_count.is_some() || options.log.prior.is_some()) {
-        let name = input.name();
-        return Err(Error::Options(format!(
-            "{name} is a model and not a patient log, so leave out `--min-count` and `--prior`"
-        )));
-    }
+    loaded.only_for_logs(input, &options.log)?;
     loaded.set_start(input.name(), options, progress)?;
     Ok(loaded)
 }
@@ -78,6 +77,20 @@ fn from_table(
 }
 
 impl Loaded {
+    /// Refuses those of a group of options that are set, unless the input was a patient log.
+    pub fn only_for_logs<Group>(&self, input: &ModelInput, group: &Group) -> Result<(), Error>
+    where
+        Group: Default + Serialize + JsonSchema,
+    {
+        match self.log {
+            Some(_) => Ok(()),
+            None => refuse_any(
+                group,
+                format_args!("{} is a model and not a patient log", input.name()),
+            ),
+        }
+    }
+
     pub fn policy(
         &self,
         choice: &PolicyChoice,
@@ -112,7 +125,7 @@ impl Loaded {
             }
             (None, Some(table)) => {
                 let start = model::read_start(
-                    table,
+                    table.open()?,
                     &options.table,
                     &self.file,
                     options.read.sums(),

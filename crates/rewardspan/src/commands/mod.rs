@@ -1,12 +1,10 @@
 //! One library call per command.
 
 mod advise;
-mod aid;
 mod audit;
 mod designs;
 mod estimate;
 mod fit;
-mod generate;
 mod input;
 mod load;
 mod policy;
@@ -15,14 +13,25 @@ mod solved;
 mod sweep;
 
 pub use advise::{AdviseOptions, advise};
-pub use aid::aid;
-pub use audit::{AuditOptions, Audited, audit};
+pub use audit::{AuditOptions, Audited, ValidationOptions, audit};
 pub use designs::DesignOptions;
 pub use estimate::{EstimateOptions, LogModelOptions, estimate};
-pub use fit::{FitOptions, Fitted, fit};
-pub use generate::{BuiltIn, GenerateOptions, Generated, generate};
+pub use fit::{FitOptions, Fitted, FurtherEstimates, LongOptions, MissingOptions, fit};
 pub use input::{ModelInput, ModelOptions};
-pub use policy::PolicyChoice;
 pub use simulate::{SimulateOptions, Simulated, simulate};
 pub use solved::Solved;
 pub use sweep::{SweepOptions, Swept, sweep};
+
+use crate::options::{Options, Parameter};
+
+/// Each command that takes options, with its parameters.
+pub fn parameters() -> Vec<(&'static str, Vec<Parameter>)> {
+    vec![
+        ("fit", FitOptions::parameters()),
+        ("advise", AdviseOptions::parameters()),
+        ("audit", AuditOptions::parameters()),
+        ("sweep", SweepOptions::parameters()),
+        ("estimate", EstimateOptions::parameters()),
+        ("simulate", SimulateOptions::parameters()),
+    ]
+}

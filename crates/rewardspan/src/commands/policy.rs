@@ -1,15 +1,13 @@
-//! The policy that `--policy` names.
+//! The policy that an option names.
 
-use std::path::PathBuf;
-
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use rewardspan_io::Source;
 
 use crate::Error;
+use crate::options::InputFile;
 
 /// A policy to evaluate or to simulate.
 #[derive(Debug, Clone)]
-pub enum PolicyChoice {
+pub(super) enum PolicyChoice {
     /// Each offered action equally often.
     Uniform,
     /// What clinicians did.
@@ -20,11 +18,11 @@ pub enum PolicyChoice {
 
 impl PolicyChoice {
     /// `uniform`, `logged`, or else the path of a table.
-    fn parse(word: PathBuf) -> Result<Self, Error> {
-        match word.to_str() {
+    pub(super) fn open(word: &InputFile) -> Result<Self, Error> {
+        match word.path().to_str() {
             Some("uniform") => Ok(Self::Uniform),
             Some("logged") => Ok(Self::Logged),
-            _ => Source::open(&word).map(Self::Table).map_err(|cause| {
+            _ => word.open().cloned().map(Self::Table).map_err(|cause| {
                 Error::Options(format!(
                     "a policy is `uniform`, `logged` or a file; {cause}"
                 ))
@@ -39,13 +37,5 @@ impl PolicyChoice {
             Self::Logged => "logged",
             Self::Table(source) => source.name(),
         }
-    }
-}
-
-impl clap::builder::ValueParserFactory for PolicyChoice {
-    type Parser = clap::builder::ValueParser;
-
-    fn value_parser() -> Self::Parser {
-        PathBufValueParser::new().try_map(Self::parse).into()
     }
 }

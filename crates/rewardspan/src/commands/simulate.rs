@@ -1,32 +1,55 @@
 //! A simulated patient log from a model.
 
-use clap::builder::RangedU64ValueParser;
 use episode_logs::{Log, Simulation};
 use mdp_core::Progress;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
+use super::input::{ModelInput, ModelOptions};
 use super::load::load;
-use super::{ModelInput, ModelOptions, PolicyChoice};
+use super::policy::PolicyChoice;
 use crate::Error;
+use crate::options::{InputFile, Options};
 
 /// The options of [`simulate`].
-#[derive(Debug, Clone, clap::Args)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct SimulateOptions {
     /// What is done: uniform, logged, or a table of state, action and probability [default: logged
     /// if the model has it, else uniform]
-    #[arg(long, value_name = "POLICY")]
-    pub policy: Option<PolicyChoice>,
+    #[schemars(title = "POLICY")]
+    pub policy: Option<InputFile>,
     /// The number of stays
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    #[schemars(title = "N", range(min = 1))]
     pub episodes: usize,
     /// Censor a stay that has not ended after this many actions
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    #[schemars(title = "N", range(min = 1))]
     pub max_steps: usize,
     /// The same seed gives the same log
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    #[schemars(title = "S")]
     pub seed: u64,
     /// How to read the model, and where its patients start.
-    #[command(flatten)]
     pub model: ModelOptions,
+}
+
+impl Default for SimulateOptions {
+    fn default() -> Self {
+        Self {
+            policy: None,
+            episodes: 1000,
+            max_steps: 1000,
+            seed: 0,
+            model: ModelOptions::default(),
+        }
+    }
+}
+
+impl Options for SimulateOptions {
+    fn files(&mut self) -> Vec<(&'static str, &mut Option<InputFile>)> {
+        let mut files = self.model.files();
+        files.push(("policy", &mut self.policy));
+        files
+    }
 }
 
 /// A simulated log, and how it was drawn.
@@ -60,8 +83,8 @@ pub fn simulate(
     } else {
         PolicyChoice::Uniform
     };
-    let choice = options.policy.as_ref().unwrap_or(&usual);
-    let policy = loaded.policy(choice, &options.model, progress)?;
+    let choice = (options.policy.as_ref()).map_or(Ok(usual), PolicyChoice::open)?;
+    let policy = loaded.policy(&choice, &options.model, progress)?;
     let simulation = Simulation {
         stays: options.episodes,
         max_steps: options.max_steps,

@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use mdp_core::Progress;
-use rewardspan_io::Outputs;
 use rewardspan_io::model::ModelFile;
-use rewardspan_io::results::ResultTable;
 use rewardspan_report::page::Page;
 use rewardspan_report::text::Summary;
 
-use crate::Error;
+use crate::tables::ResultTable;
+use crate::{Error, Files};
 
 /// The views of a result that speaks of each state and action of a model.
 pub trait Solved {
@@ -22,20 +21,36 @@ pub trait Solved {
     /// The tables that take no more solving.
     fn tables(&self) -> Vec<ResultTable<'_>>;
 
-    /// Adds every table to `outputs`, as a CSV file in `folder`.
+    /// The tables that take more solving.
     ///
     /// # Errors
-    /// When one cannot be written, or needs a value that cannot be proved.
-    fn write_tables(
-        &self,
-        outputs: &mut Outputs,
-        folder: &Path,
-        progress: &Progress,
-    ) -> Result<(), Error>;
+    /// When one needs a value that cannot be proved.
+    fn further_tables(&self, _: &Progress) -> Result<Vec<ResultTable<'_>>, Error> {
+        Ok(Vec::new())
+    }
 
     /// The report.
     ///
     /// # Errors
     /// When `progress` asks to stop.
     fn page(&self, progress: &Progress) -> Result<Page, Error>;
+
+    /// Adds to `files` each of these that has a path: all the tables, and the report.
+    ///
+    /// # Errors
+    /// When one cannot be made or written.
+    fn write(
+        &self,
+        files: &mut Files,
+        tables: Option<&Path>,
+        html: Option<&Path>,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        if let Some(folder) = tables {
+            let mut tables = self.tables();
+            tables.extend(self.further_tables(progress)?);
+            files.tables(folder, &tables)?;
+        }
+        html.map_or(Ok(()), |path| files.page(path, &self.page(progress)?))
+    }
 }

@@ -1,40 +1,48 @@
 //! The optimal policies for every mixture of two rewards.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use episode_logs::Coverage;
 use mdp_core::{Discount, Progress};
-use rewardspan_io::Outputs;
 use rewardspan_io::model::ModelFile;
-use rewardspan_io::results::{ResultTable, piece_table, range_table};
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use sparse_rewards::RewardSweep;
 
+use super::designs::DesignOptions;
+use super::input::{ModelInput, ModelOptions};
 use super::load::{Loaded, load};
-use super::{DesignOptions, ModelInput, ModelOptions, Solved};
+use super::solved::Solved;
 use crate::Error;
+use crate::options::{InputFile, Options};
+use crate::tables::{ResultTable, piece_table, range_table};
 
 /// The options of [`sweep`].
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct SweepOptions {
     /// The rewards at δ = 0 and δ = 1. Each is a design, a reward column, or steps, which is −1 for
     /// each transition [default: survival,death]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    #[schemars(title = "A,B")]
     pub rewards: Vec<String>,
     /// The discount factor [default: 1]
-    #[arg(long, value_name = "G", allow_negative_numbers = true)]
+    #[schemars(title = "G", with = "Option<f64>")]
     pub gamma: Option<Discount>,
     /// The designs that may be named.
-    #[command(flatten)]
     pub designs: DesignOptions,
     /// Taken only to be refused with its reason.
-    #[arg(long, value_name = "H", hide = true)]
+    #[schemars(title = "H", extend("hidden" = true))]
     pub horizon: Option<NonZeroUsize>,
     /// How to read the model.
-    #[command(flatten)]
     pub model: ModelOptions,
+}
+
+impl Options for SweepOptions {
+    fn files(&mut self) -> Vec<(&'static str, &mut Option<InputFile>)> {
+        self.model.files()
+    }
 }
 
 impl SweepOptions {
@@ -90,18 +98,6 @@ impl Solved for Swept {
         vec![range_table(&self.file.model.mdp, sweep), piece_table(sweep)]
     }
 
-    fn write_tables(
-        &self,
-        outputs: &mut Outputs,
-        folder: &Path,
-        _: &Progress,
-    ) -> Result<(), Error> {
-        let tables = self.tables();
-        Ok(tables
-            .iter()
-            .try_for_each(|table| table.write(outputs, folder))?)
-    }
-
     fn page(&self, _: &Progress) -> Result<Page, Error> {
         let mdp = &self.file.model.mdp;
         Ok(page::sweep(&self.sweep, mdp, self.coverage.as_ref()))
@@ -118,19 +114,18 @@ pub fn sweep(
     progress: &Progress,
 ) -> Result<Swept, Error> {
     let names = options.reward_names()?;
+    let discount = options.gamma.unwrap_or(Discount::NONE);
+    let settings = options.designs.settings(discount, options.horizon)?;
     let is_further_design = |name: &&str| {
         options
             .designs
             .design
             .iter()
-            .any(|design| design.name().eq_ignore_ascii_case(name))
+            .any(|design| design.key.eq_ignore_ascii_case(name))
     };
     let named = names.into_iter().take(options.rewards.len());
     let columns: Vec<&str> = named.filter(|name| !is_further_design(name)).collect();
     let Loaded { file, log } = load(input, &options.model, &columns, progress)?;
-    let settings = options
-        .designs
-        .settings(options.gamma.unwrap_or(Discount::NONE), options.horizon);
     let sweep = sparse_rewards::sweep(&file.model, names, &settings, progress)
         .map_err(Error::in_model(input.name()))?;
     let coverage = log.map(|(_, coverage)| coverage);

@@ -107,7 +107,7 @@ fn the_tables_hold_each_state_and_action() {
 fn bad_options_are_refused_with_their_cause() {
     let folder = ward();
     folder.refuses("audit ward.csv --gamma 1.5", &["1.5", "from 0 to 1"]);
-    folder.refuses("audit ward.csv --gamma 0.9,high", &["`high`"]);
+    folder.refuses("audit ward.csv --gamma 0.9,high", &["`--gamma 0.9,high`"]);
     folder.refuses("audit ward.csv --design bold", &["NAME=UP,DOWN"]);
     folder.refuses("audit ward.csv --step-reward nan", &["finite"]);
     folder.refuses("audit ward.csv --pair-reward step", &["not arrays"]);

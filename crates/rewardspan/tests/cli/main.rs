@@ -5,6 +5,7 @@ mod folder;
 mod generate;
 mod logs;
 mod long_trials;
+mod options;
 mod pages;
 mod shell;
 mod stored_models;

@@ -5,9 +5,9 @@ use mdp_core::{Discount, Policy, Progress, Stopped};
 use rewardspan_report::page::Comparisons;
 use sparse_rewards::{AtDiscount, PolicyAudit};
 
-use super::Audited;
+use super::result::Audited;
 use crate::Error;
-use crate::commands::PolicyChoice;
+use crate::commands::policy::PolicyChoice;
 
 /// The γ at which a page compares the designs, unless the user lists some.
 const PAGE_DISCOUNTS: [f64; 5] = [0.8, 0.9, 0.95, 0.99, 1.0];

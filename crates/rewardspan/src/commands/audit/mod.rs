@@ -7,45 +7,61 @@ use std::num::NonZeroUsize;
 
 use episode_logs::{CLINICIANS, Estimate, Resampling, validate};
 use mdp_core::{Discount, Progress};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sparse_rewards::{Design, PolicyAudit};
 
 pub use self::result::Audited;
+use super::designs::DesignOptions;
+use super::input::{ModelInput, ModelOptions};
 use super::load::{Loaded, load};
-use super::{DesignOptions, ModelInput, ModelOptions, PolicyChoice};
+use super::policy::PolicyChoice;
 use crate::Error;
+use crate::options::{InputFile, Options};
 
 /// The options of [`audit`].
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct AuditOptions {
     /// The discount factor. A list such as 0.99,0.9 audits the first, and compares all [default: 1]
-    #[arg(
-        long,
-        value_name = "G",
-        value_delimiter = ',',
-        allow_negative_numbers = true
-    )]
+    #[schemars(title = "G,…", with = "Vec<f64>")]
     pub gamma: Vec<Discount>,
     /// The rewards.
-    #[command(flatten)]
     pub designs: DesignOptions,
     /// Cut every stay off after this many transitions
-    #[arg(long, value_name = "H")]
+    #[schemars(title = "H")]
     pub horizon: Option<NonZeroUsize>,
     /// Also evaluate a policy: uniform, logged, or a table with state, action and probability
-    #[arg(long, value_name = "POLICY")]
-    pub policy: Option<PolicyChoice>,
-    /// For a log: the seed of the folds and resamples [default: 0]
-    #[arg(long, value_name = "S")]
-    pub seed: Option<u64>,
-    /// For a log: how many resamples of the patients test each conflict [default: 40]
-    #[arg(long, value_name = "B")]
-    pub resamples: Option<u16>,
+    #[schemars(title = "POLICY")]
+    pub policy: Option<InputFile>,
     /// How to read the model.
-    #[command(flatten)]
     pub model: ModelOptions,
+    /// How to test the audit of a patient log.
+    pub validation: ValidationOptions,
 }
 
-impl AuditOptions {
+impl Options for AuditOptions {
+    fn files(&mut self) -> Vec<(&'static str, &mut Option<InputFile>)> {
+        let mut files = self.model.files();
+        files.push(("policy", &mut self.policy));
+        files
+    }
+}
+
+/// How to test the audit of a patient log.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Testing the audit of a patient log")]
+pub struct ValidationOptions {
+    /// The seed of the folds and resamples [default: 0]
+    #[schemars(title = "S")]
+    pub seed: Option<u64>,
+    /// How many resamples of the patients test each conflict [default: 40]
+    #[schemars(title = "B")]
+    pub resamples: Option<u16>,
+}
+
+impl ValidationOptions {
     fn resampling(&self) -> Resampling {
         let usual = Resampling::default();
         Resampling {
@@ -64,8 +80,16 @@ pub fn audit(
     options: &AuditOptions,
     progress: &Progress,
 ) -> Result<Audited, Error> {
+    let discount = options.gamma.first().copied().unwrap_or(Discount::NONE);
+    let settings = options.designs.settings(discount, options.horizon)?;
+    let choice = options
+        .policy
+        .as_ref()
+        .map(PolicyChoice::open)
+        .transpose()?;
     let loaded = load(input, &options.model, &[], progress)?;
-    let policy = match &options.policy {
+    loaded.only_for_logs(input, &options.validation)?;
+    let policy = match &choice {
         Some(choice) => Some((
             choice.name(),
             loaded.policy(choice, &options.model, progress)?,
@@ -73,8 +97,6 @@ pub fn audit(
         None => None,
     };
     let Loaded { mut file, log } = loaded;
-    let discount = options.gamma.first().copied().unwrap_or(Discount::NONE);
-    let settings = options.designs.settings(discount, options.horizon);
     let refused = Error::in_model(input.name());
     let is_reserved = |design: &Design| design.name() == CLINICIANS;
     if log.is_some() && settings.further_designs.iter().any(is_reserved) {
@@ -95,7 +117,7 @@ pub fn audit(
     }
     let mut validation = None;
     if let Some((log, coverage)) = log {
-        let (model, resampling) = (file.model, options.resampling());
+        let (model, resampling) = (file.model, options.validation.resampling());
         let estimate = Estimate { model, coverage };
         let found = validate(&log, &estimate, &audit, &settings, resampling, progress);
         validation = Some(found.map_err(|cause| Error::log(input.name(), cause))?);

@@ -1,12 +1,8 @@
 //! An audit's result, and its views.
 
-use std::path::Path;
-
 use episode_logs::Validation;
 use mdp_core::Progress;
-use rewardspan_io::Outputs;
 use rewardspan_io::model::ModelFile;
-use rewardspan_io::results::{ResultTable, action_table, risk_table, state_table};
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
 use serde::{Serialize, Serializer};
@@ -14,7 +10,8 @@ use serde_json::json;
 use sparse_rewards::{Audit, Risk, Settings};
 
 use crate::Error;
-use crate::commands::Solved;
+use crate::commands::solved::Solved;
+use crate::tables::{ResultTable, action_table, risk_table, state_table};
 
 /// An audit, with what it was made of.
 #[derive(Debug)]
@@ -57,18 +54,8 @@ impl Solved for Audited {
         vec![state_table(mdp, audit), action_table(mdp, audit)]
     }
 
-    fn write_tables(
-        &self,
-        outputs: &mut Outputs,
-        folder: &Path,
-        progress: &Progress,
-    ) -> Result<(), Error> {
-        let risk = self.risk(progress)?;
-        let mut tables = self.tables();
-        tables.push(risk_table(&self.file.model.mdp, &risk));
-        Ok(tables
-            .iter()
-            .try_for_each(|table| table.write(outputs, folder))?)
+    fn further_tables(&self, progress: &Progress) -> Result<Vec<ResultTable<'_>>, Error> {
+        Ok(vec![risk_table(&self.file.model.mdp, self.risk(progress)?)])
     }
 
     fn page(&self, progress: &Progress) -> Result<Page, Error> {

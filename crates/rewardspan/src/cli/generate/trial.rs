@@ -9,8 +9,8 @@ use rewardspan_report::text::Summary;
 use rewardspan_report::wording::count;
 use serde::Serialize;
 
-use super::Console;
 use crate::Error;
+use crate::cli::console::Console;
 
 /// A simulated trial: long, of the size that Lizotte, Bowling and Murphy report on, or wide
 #[derive(Debug, clap::Args)]
@@ -50,13 +50,13 @@ struct Written {
 
 impl Args {
     pub fn run(&self, out: &Path, console: &Console) -> Result<(), Error> {
-        let mut outputs = Outputs::new(None::<&Path>);
+        let mut files = console.files([]);
         let written = if self.wide {
-            self.write_wide(&mut outputs, out)?
+            self.write_wide(&mut files.outputs, out)?
         } else {
-            self.write_long(&mut outputs, out)?
+            self.write_long(&mut files.outputs, out)?
         };
-        console.finish(outputs, &written, |Written { patients, fit_with }| {
+        console.finish(files, &written, |Written { patients, fit_with }| {
             let (mut summary, out) = (Summary::default(), out.display());
             summary.verdict(format!(
                 "Wrote {out}: a simulated trial of {}.",

@@ -1,15 +1,17 @@
 //! `rewardspan generate`.
 
+mod model;
+mod trial;
+
 use std::path::{Path, PathBuf};
 
-use rewardspan_io::Outputs;
 use rewardspan_io::model::write_edge_list;
 use rewardspan_report::text::Summary;
 use rewardspan_report::wording::count;
 
-use super::Console;
+use self::model::{BuiltIn, GenerateOptions, Generated, generate};
 use crate::Error;
-use crate::commands::{BuiltIn, GenerateOptions, Generated, generate};
+use crate::cli::console::Console;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +42,7 @@ pub struct Args {
 enum What {
     #[command(flatten)]
     Model(BuiltIn),
-    Trial(super::generate_trial::Args),
+    Trial(trial::Args),
 }
 
 impl Args {
@@ -48,9 +50,9 @@ impl Args {
         match &self.what {
             What::Model(model) => {
                 let generated = generate(model, &self.options)?;
-                let mut outputs = Outputs::new(None::<&Path>);
-                write_edge_list(&mut outputs, &self.out, &generated.mdp)?;
-                console.finish(outputs, &generated, |found| summary(found, &self.out))
+                let mut files = console.files([]);
+                write_edge_list(&mut files.outputs, &self.out, &generated.mdp)?;
+                console.finish(files, &generated, |found| summary(found, &self.out))
             }
             What::Trial(trial) => {
                 if self.options.step_reward.is_some() || self.options.trap_chance.is_some() {

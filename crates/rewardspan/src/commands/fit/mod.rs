@@ -1,0 +1,81 @@
+//! Fitted-Q for every δ, from a trial's table.
+
+mod options;
+mod plan;
+
+use std::path::Path;
+
+use mdp_core::Progress;
+use pwl_fqi::{Analysis, Extras};
+use rewardspan_io::Source;
+use rewardspan_io::trial::{Layout, StoredModel};
+use rewardspan_report::page;
+use serde::Serialize;
+
+pub use self::options::{FitOptions, FurtherEstimates, LongOptions, MissingOptions};
+use self::plan::read_trial;
+use crate::tables::fit_tables;
+use crate::{Error, Files};
+
+/// A fitted trial.
+#[derive(Debug, Clone, Serialize)]
+#[serde(transparent)]
+pub struct Fitted {
+    /// The model and the account of its fit.
+    pub analysis: Analysis,
+    /// How the trial's table was laid out.
+    #[serde(skip)]
+    pub layout: Layout,
+}
+
+impl Fitted {
+    /// The model, ready to advise or to be written.
+    pub fn into_stored(self) -> StoredModel {
+        StoredModel {
+            layout: self.layout,
+            model: self.analysis.model,
+        }
+    }
+
+    /// Adds to `files` each of these that has a path: the model, its tables and its report.
+    ///
+    /// # Errors
+    /// When one cannot be written.
+    pub fn write(
+        &self,
+        files: &mut Files,
+        model: Option<&Path>,
+        tables: Option<&Path>,
+        html: Option<&Path>,
+    ) -> Result<(), Error> {
+        let Self { analysis, layout } = self;
+        if let Some(path) = model {
+            StoredModel::write(layout, &analysis.model, &mut files.outputs, path)?;
+        }
+        if let Some(folder) = tables {
+            files.tables(folder, &fit_tables(analysis))?;
+        }
+        html.map_or(Ok(()), |path| files.page(path, &page::fit(analysis)))
+    }
+}
+
+/// Fits every stage's Q for every δ.
+///
+/// # Errors
+/// When the table, the spec or the options are wrong or ambiguous, early ends or empty cells are
+/// not explained, the weights cannot be estimated, or a limit is passed.
+pub fn fit(trial: &Source, options: &FitOptions, progress: &Progress) -> Result<Fitted, Error> {
+    let (checked, layout) = read_trial(trial, options, progress)?;
+    let further = &options.estimates;
+    let extras = Extras {
+        bootstrap: further.bootstrap,
+        values: further.values,
+        delta: further.delta,
+        seed: further.seed,
+    };
+    let analysis = checked.analyse(extras, progress);
+    Ok(Fitted {
+        analysis: analysis.map_err(|cause| Error::trial(trial, cause))?,
+        layout,
+    })
+}

@@ -1,0 +1,114 @@
+//! The options of `fit`.
+
+use mdp_core::Delta;
+use pwl_fqi::{EarlyEnd, Missing};
+use rewardspan_io::TableOptions;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::options::{InputFile, Keyed, Options, parsed};
+
+/// How to read a trial, which model to fit to it, and what to estimate beside the model.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// What a spec would say of a wide table.
+    pub long: LongOptions,
+    /// Read a wide table, as this TOML file describes it
+    #[schemars(title = "FILE")]
+    pub spec: Option<InputFile>,
+    /// What the two rewards are counted in, such as weeks,points
+    #[schemars(title = "U0,U1")]
+    pub units: Vec<String>,
+    /// Treat a column of codes as a factor
+    #[schemars(title = "COL,…")]
+    pub factor: Vec<String>,
+    /// What to do about early ends and empty cells.
+    pub missing_data: MissingOptions,
+    /// What to estimate beside the model.
+    pub estimates: FurtherEstimates,
+    /// How to read the table.
+    pub table: TableOptions,
+}
+
+impl Options for FitOptions {
+    fn files(&mut self) -> Vec<(&'static str, &mut Option<InputFile>)> {
+        vec![("spec", &mut self.spec)]
+    }
+}
+
+/// The columns of a long table, and the model of each stage.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Describing a long table")]
+#[non_exhaustive]
+pub struct LongOptions {
+    /// The two reward columns. More is better in both; write -COL to negate one
+    #[schemars(title = "[-]R0,[-]R1")]
+    pub rewards: Vec<String>,
+    /// Fit a regression per arm on these columns or products (age:sex). Repeat with STAGE=,
+    /// counted from 1, for features that differ by stage; action1 is the action at stage 1
+    #[schemars(title = "[STAGE=]COL,…")]
+    pub features: Vec<Keyed<String>>,
+    /// Add features whose effects are the same in every arm
+    #[schemars(title = "[STAGE=]COL,…")]
+    pub shared: Vec<Keyed<String>>,
+    /// Use sample averages within the discrete states of this column
+    #[schemars(title = "COL")]
+    pub state: Option<String>,
+    /// The randomisation chance of the arm received [default: each stage's arm shares]
+    #[schemars(title = "COL")]
+    pub chance: Option<String>,
+    /// The patient [default: id]
+    #[schemars(title = "COL")]
+    pub id_column: Option<String>,
+    /// The stage [default: stage]
+    #[schemars(title = "COL")]
+    pub stage_column: Option<String>,
+    /// The arm received [default: action]
+    #[schemars(title = "COL")]
+    pub action_column: Option<String>,
+}
+
+/// What to do about early ends and empty cells.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Missing data")]
+#[non_exhaustive]
+pub struct MissingOptions {
+    /// What it means when a patient's rows stop early: no further reward, or an unknown future
+    #[serde(deserialize_with = "parsed")]
+    #[schemars(title = "finished|dropout", with = "Option<String>")]
+    pub early_end: Option<EarlyEnd>,
+    /// A column that says `finished` or `dropout` for each patient whose rows stop early
+    #[schemars(title = "COL")]
+    pub early_end_column: Option<String>,
+    /// Leave out dropouts and patients with empty cells, or also weight the rest by their inverse
+    /// chance of being observed
+    #[serde(deserialize_with = "parsed")]
+    #[schemars(title = "drop|weight", with = "Option<String>")]
+    pub missing: Option<Missing>,
+    /// The columns that predict who is observed, beside the actions [default: the history]
+    #[schemars(title = "COL,…")]
+    pub weight_on: Option<Vec<String>>,
+}
+
+/// What to estimate beside the model.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Further estimates")]
+#[non_exhaustive]
+pub struct FurtherEstimates {
+    /// Keep B bootstrap replicates, so that advice comes with intervals
+    #[schemars(title = "B")]
+    pub bootstrap: Option<usize>,
+    /// Estimate both outcomes under each δ's policy and each fixed sequence of arms
+    pub values: bool,
+    /// Show the coefficients at this δ, the weight of the second reward
+    #[schemars(title = "D", with = "Option<f64>")]
+    pub delta: Option<Delta>,
+    /// The seed of the bootstrap and of the folds for the policies' values
+    #[schemars(title = "S")]
+    pub seed: u64,
+}

@@ -1,0 +1,94 @@
+//! The files that a result writes, in any front end.
+
+use std::path::{Path, PathBuf, absolute};
+
+use rewardspan_io::{Outputs, Source};
+use rewardspan_report::page::{Page, Provenance};
+
+use crate::Error;
+use crate::tables::ResultTable;
+
+/// The call that made a result, and what it read. A page records both, and no output may replace
+/// an input.
+#[derive(Debug, Clone)]
+pub struct Origin {
+    /// With the checksums of all inputs but those in `unhashed`.
+    provenance: Provenance,
+    unhashed: Vec<Source>,
+    paths: Vec<PathBuf>,
+}
+
+impl Origin {
+    /// `call` is the command or the function call, as it was typed.
+    pub fn new(call: &str, inputs: impl IntoIterator<Item = Source>) -> Self {
+        let unhashed = Vec::from_iter(inputs);
+        let paths = unhashed
+            .iter()
+            .filter_map(|input| absolute(input.path()?).ok());
+        Self {
+            provenance: Provenance {
+                command: call.to_owned(),
+                inputs: Vec::new(),
+            },
+            // Standard input may be a file too.
+            paths: paths.chain(["-".into()]).collect(),
+            unhashed,
+        }
+    }
+
+    /// Takes the inputs' checksums now, for a result that may be written after they have changed.
+    ///
+    /// # Errors
+    /// When an input can no longer be read.
+    pub fn hashed(mut self) -> Result<Self, Error> {
+        for input in std::mem::take(&mut self.unhashed) {
+            self.provenance.inputs.extend(input.checksums()?);
+        }
+        Ok(self)
+    }
+
+    /// An empty set of files.
+    pub fn files(&self) -> Files {
+        Files {
+            outputs: Outputs::new(&self.paths),
+            origin: self.clone(),
+        }
+    }
+}
+
+/// The files of one run, which appear when `outputs` is committed.
+#[derive(Debug)]
+pub struct Files {
+    /// What has been written so far.
+    pub outputs: Outputs,
+    origin: Origin,
+}
+
+impl Files {
+    /// Adds a page, with its origin.
+    ///
+    /// # Errors
+    /// When it cannot be written, or an input can no longer be read.
+    pub fn page(&mut self, path: &Path, page: &Page) -> Result<(), Error> {
+        let html = page.html(&self.origin.clone().hashed()?.provenance);
+        Ok((self.outputs).write(path, |file| file.write_all(html.as_bytes()))?)
+    }
+
+    /// Adds a table, as CSV.
+    ///
+    /// # Errors
+    /// When it cannot be written.
+    pub fn table(&mut self, path: &Path, table: &ResultTable) -> Result<(), Error> {
+        let rows = |csv: &mut rewardspan_io::CsvWriter| table.for_each_row(|row| csv.row(row));
+        Ok(self.outputs.csv(path, table.header, rows)?)
+    }
+
+    /// Adds each table to a folder, under its own name.
+    ///
+    /// # Errors
+    /// When one cannot be written.
+    pub fn tables(&mut self, folder: &Path, tables: &[ResultTable]) -> Result<(), Error> {
+        let path = |table: &ResultTable| folder.join(table.name).with_extension("csv");
+        (tables.iter()).try_for_each(|table| self.table(&path(table), table))
+    }
+}
