@@ -44,8 +44,10 @@ def options(command: str, keywords: Mapping[str, Any]) -> Keywords:
             continue
         if not known[name]["is_file"]:
             given.values.append((name, json.dumps(plain(value))))
-        elif is_path(value) or isinstance(value, _native.Input):
-            given.files.append((name, expand(value) if is_path(value) else value))
+        elif is_path(value):
+            given.files.append((name, expand(value)))
+        elif isinstance(value, _native.Input):
+            given.files.append((name, value))
         else:
             raise ValueError(f"`{name}` cannot be a {type(value).__name__}. Give a path")
     return given

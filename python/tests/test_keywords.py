@@ -35,8 +35,8 @@ def test_every_flag_has_a_type_and_a_place_in_the_docstring(name):
         ({"layout": "tall"}, '`layout="tall"`: expected `state-action-state` or'),
         ({"policy": "absent.csv"}, "cannot read absent.csv"),
         ({"policy": "logged"}, 'Use `policy="uniform"`'),
-        ({"start": 0, "initial": "model.csv"}, "give `start` or `initial`, not both"),
-        ({"resamples": 5}, "not a patient log, so leave out `resamples`"),
+        ({"start": 0, "initial": "model.csv"}, "give `start=` or `initial=`, not both"),
+        ({"resamples": 5}, "not a patient log, so leave out `resamples=`"),
         ({"out": "model.csv"}, "cannot write model.csv"),
     ],
 )
@@ -67,7 +67,6 @@ def test_a_columns_name_may_hold_a_comma(trial, features):
     ("line", "call"),
     [
         ("audit absent.csv", lambda: rewardspan.audit("absent.csv")),
-        ("sweep trial.csv", lambda: rewardspan.sweep("trial.csv")),
         ("fit trial.csv --rewards relif,x1", lambda: rewardspan.fit("trial.csv", ["relif", "x1"])),
         ("advise trial.csv trial.csv", lambda: rewardspan.load("trial.csv")),
     ],

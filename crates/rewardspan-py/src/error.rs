@@ -12,7 +12,7 @@ pub fn raised(error: impl Into<Error>) -> PyErr {
     let parameters = commands::parameters().into_iter().flat_map(|(_, all)| all);
     let keyword = |name: &str, value: Option<&Value>| match value {
         Some(value) => format!("{name}={}", literal(value)),
-        None => name.to_owned(),
+        None => format!("{name}="),
     };
     let message = respell(&error.to_string(), &Vec::from_iter(parameters), keyword);
     match error.is_bad_input() {
