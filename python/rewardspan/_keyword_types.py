@@ -18,6 +18,8 @@ class TableKeywords(TypedDict, total=False):
     sheet: Name | None
     encoding: str | None
     decimal: Literal["point", "comma"] | None
+    na: str | float | Iterable[str | float] | None
+    not_na: str | float | Iterable[str | float] | None
 
 
 class ModelKeywords(TableKeywords, total=False):

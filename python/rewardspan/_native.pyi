@@ -43,10 +43,7 @@ class Input:
     @staticmethod
     def file(path: str) -> Input: ...
     @staticmethod
-    def frame(
-        name: str,
-        columns: list[tuple[str, NDArray[np.float64] | tuple[NDArray[np.int64], list[str]]]],
-    ) -> Input: ...
+    def frame(name: str, columns: list[tuple[str, dict[str, object]]]) -> Input: ...
     @staticmethod
     def arrays(
         name: str,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._native import Input
 from ._paths import Path, expand, is_path
@@ -62,16 +62,58 @@ def _as_pandas(name: str, table: Any) -> pd.DataFrame:
 
 
 def _from_polars(column: Any) -> "pd.Series[Any]":
+    polars, kind = sys.modules["polars"], column.dtype
+    if kind == polars.Enum:
+        return pd.Series(pd.Categorical(column.to_list(), kind.categories.to_list()))
+    if kind == polars.Categorical:
+        # Its levels have no order of their own, so they are sorted.
+        return pd.Series(column.to_list(), dtype="category")
+    if kind == polars.Time:
+        column = column.cast(polars.Duration)
     # NumPy has no missing integer, and floats would round long ids.
-    is_exact = column.dtype.is_float() or column.dtype.is_integer() and not column.null_count()
+    is_exact = kind.is_float() or kind.is_temporal() or kind.is_integer() and not column.null_count()
     return pd.Series(column.to_numpy()) if is_exact else pd.Series(column.to_list(), dtype=object)
 
 
-def _cells(column: "pd.Series[Any]") -> NDArray[np.float64] | tuple[NDArray[np.int64], list[str]]:
-    if pd.api.types.is_float_dtype(column):
-        return np.require(column.to_numpy(np.float64, na_value=np.nan), requirements=["C", "A"])
-    codes, labels = pd.factorize(column.astype("string") if column.dtype == object else column)
-    return codes.astype(np.int64), [str(label) for label in labels.tolist()]
+def _cells(column: "pd.Series[Any]") -> dict[str, object]:
+    """A column in one of the forms that `Input.frame` takes, with its type."""
+    if _is_arrow_dictionary(column):
+        column = column.array.__arrow_array__().to_pandas()  # type: ignore[attr-defined]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = _cells(pd.Series(column.cat.categories))
+        return {"codes": _buffer(column.cat.codes, np.int64), "levels": levels}
+    kind = pd.api.types.infer_dtype(column)
+    if column.dtype.kind == "M":
+        since_1970 = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+        return {"times": _seconds(since_1970)}
+    if column.dtype.kind == "m" or kind == "timedelta":
+        return {"durations": _seconds(pd.to_timedelta(column))}
+    if column.dtype.kind == "f" or kind in ("floating", "integer", "mixed-integer-float", "decimal"):
+        is_single = str(column.dtype).lower() in ("float32", "float[pyarrow]")
+        numbers = _buffer(column.to_numpy(np.float64, na_value=np.nan), np.float64)
+        if is_single:
+            return {"singles": _buffer(numbers, np.float32)}
+        # Larger integers are likely to be ids, and keep all their digits as text.
+        if column.dtype.kind == "f" or not (np.abs(numbers) >= 2**53).any():
+            return {"numbers": numbers}
+    codes, texts = pd.factorize(column.astype("string") if column.dtype == object else column)
+    return {"codes": _buffer(codes, np.int64), "texts": [str(text) for text in texts.tolist()]}
+
+
+def _is_arrow_dictionary(column: "pd.Series[Any]") -> bool:
+    return isinstance(column.dtype, pd.ArrowDtype) and str(column.dtype).startswith("dictionary")
+
+
+def _seconds(durations: "pd.Series[Any]") -> NDArray[Any]:
+    """Whole seconds are counted apart, so that the result is the same for ticks of any size."""
+    second = pd.Timedelta(1, unit="s")
+    whole = (durations // second).to_numpy(np.float64, na_value=np.nan)
+    fraction = (durations - durations.dt.floor("s")) / second
+    return _buffer(whole + fraction.to_numpy(np.float64, na_value=np.nan), np.float64)
+
+
+def _buffer(values: ArrayLike, kind: DTypeLike) -> NDArray[Any]:
+    return np.require(np.asarray(values), kind, requirements=["C", "A"])
 
 
 def data_frame(columns: list["Column"]) -> pd.DataFrame:

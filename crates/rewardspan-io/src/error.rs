@@ -79,6 +79,13 @@ impl Error {
         }
     }
 
+    /// One fault on a line or a row, whichever `unit` says.
+    pub(crate) fn at(input: &str, unit: &'static str, line: usize, message: impl Display) -> Self {
+        let mut faults = Faults::counting(input, unit);
+        faults.at(line, message);
+        Self::Invalid(faults)
+    }
+
     /// A format's library gave up on the input.
     pub(crate) fn damaged(input: &str, format: &str, cause: impl Display) -> Self {
         let message = format!(

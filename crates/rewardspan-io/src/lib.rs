@@ -16,7 +16,10 @@
 //! # Ok::<(), rewardspan_io::Error>(())
 //! ```
 
+mod container;
 mod error;
+mod frame;
+mod gzip;
 mod limits;
 pub mod log;
 pub mod model;
@@ -27,8 +30,9 @@ mod table;
 pub mod trial;
 
 pub use error::{Error, Faults};
+pub use frame::{Frame, FrameColumn};
 pub use output::{Cell, CsvWriter, Outputs};
-pub use source::{Frame, FrameColumn, Source};
+pub use source::Source;
 pub use suggest::did_you_mean;
 pub use table::{
     ColumnId, Data, DecimalMark, Kind, Labels, Table, TableOptions, Values, canonical_name,

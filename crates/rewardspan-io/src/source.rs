@@ -6,13 +6,32 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use flate2::bufread::MultiGzDecoder;
-use mdp_core::Names;
 use sha2::{Digest, Sha256};
 
 use crate::Error;
+use crate::container::{Container, SIGNATURE_BYTES};
+use crate::frame::Frame;
+use crate::gzip::Gunzip;
 use crate::limits::{self, Capped};
-use crate::model::FOLDER_TABLES;
+
+/// The tables of a model that is given as a folder: transitions, rewards, start and logged policy.
+pub(crate) const FOLDER_TABLES: [&str; 4] = [
+    "transitionFunction.csv",
+    "rewardFunction.csv",
+    "initialStateDistribution.csv",
+    "expertPolicy.csv",
+];
+
+/// Where such a folder may list the actions that a policy is allowed.
+pub(crate) const FOLDER_ALLOWED: [&str; 2] =
+    ["extras/admissibleActions.txt", "admissibleActions.txt"];
+
+/// The files that `path` stands for as an input: itself, or those of the model in a folder.
+pub(crate) fn files_at(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let inside = FOLDER_TABLES.iter().chain(&FOLDER_ALLOWED);
+    let files = inside.map(|name| path.join(name)).chain([path.to_owned()]);
+    files.filter(|file| file.is_file())
+}
 
 /// One input, which can be read any number of times.
 #[derive(Debug, Clone)]
@@ -26,27 +45,6 @@ pub(crate) enum Content {
     Path(PathBuf),
     Bytes(Bytes),
     Frame(Arc<Frame>),
-}
-
-/// A table in memory, as named columns of one length.
-pub type Frame = Vec<(String, FrameColumn)>;
-
-/// One column of a [`Frame`].
-#[derive(Debug, Clone)]
-pub enum FrameColumn {
-    /// Numbers, with NaN where one is missing.
-    Numbers(Vec<f64>),
-    /// Text, empty where it is missing. Also for integers too large for an `f64`.
-    Text(Names),
-}
-
-/// What an input's first bytes say that it is. Extensions are often wrong, and a pipe has none.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Container {
-    Plain,
-    Gzip,
-    Zip,
-    Parquet,
 }
 
 pub(crate) trait Seekable: BufRead + Seek + Send {}
@@ -136,11 +134,7 @@ impl Source {
         if self.is_file() {
             return Ok(vec![self.checksum()?]);
         }
-        let tables = FOLDER_TABLES
-            .iter()
-            .filter_map(|table| Some(self.path()?.join(table)));
-        tables
-            .filter(|path| path.is_file())
+        (self.path().into_iter().flat_map(files_at))
             .map(|path| Self::open(&path)?.checksum())
             .collect()
     }
@@ -192,25 +186,27 @@ impl Source {
     /// The content, out of its gzip if it is in one.
     pub(crate) fn unpacked(&self) -> Result<Box<dyn Read>, Error> {
         Ok(match self.container()? {
-            Container::Gzip => Box::new(MultiGzDecoder::new(self.reader()?)),
+            Container::Gzip => Box::new(Gunzip::new(self.reader()?)),
             _ => self.reader()?,
         })
     }
 
+    /// The input's format. One that is not read is refused by its name.
     pub(crate) fn container(&self) -> Result<Container, Error> {
-        let mut reader = self.reader()?;
-        let other = |what| Err(Error::invalid(&self.name, what));
-        match reader.fill_buf().map_err(|cause| self.unreadable(cause))? {
-            [0x1f, 0x8b, ..] => Ok(Container::Gzip),
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Container::Zip),
-            [b'P', b'A', b'R', b'1', 0x15, ..] => Ok(Container::Parquet),
-            [0xd0, 0xcf, 0x11, 0xe0, ..] => other(
-                "this is an .xls workbook, or one with a password. Save it as .xlsx or CSV, with no password",
-            ),
-            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => other(
-                "this is a lone NumPy array. Give it a name with `numpy.savez(file, P=array)`",
-            ),
-            _ => Ok(Container::Plain),
+        let outer = self.recognise(self.reader()?)?;
+        if outer == Container::Gzip
+            && self.recognise(Gunzip::new(self.reader()?))? != Container::Plain
+        {
+            let message = "this gzip file holds something other than a text table. Unpack it";
+            return Err(Error::invalid(&self.name, message));
         }
+        Ok(outer)
+    }
+
+    fn recognise(&self, content: impl Read) -> Result<Container, Error> {
+        let mut start = Vec::new();
+        let read = content.take(SIGNATURE_BYTES).read_to_end(&mut start);
+        read.map_err(|cause| self.unreadable(cause))?;
+        Container::of(&start).map_err(|message| Error::invalid(&self.name, message))
     }
 }

@@ -73,21 +73,51 @@ pub fn find_arrays(input: &str, names: Vec<String>) -> PyResult<[Option<usize>; 
     model::find_arrays(input, &names).map_err(raised)
 }
 
+/// A column of a data frame, as `_tables.py` describes it. Times are in seconds.
 #[derive(FromPyObject)]
-enum Column {
-    Numbers(PyBuffer<f64>),
-    /// Each row's place among the labels, or −1 where it is missing.
-    Labels(PyBuffer<i64>, Vec<String>),
+#[pyo3(from_item_all)]
+enum Column<'py> {
+    Numbers {
+        numbers: PyBuffer<f64>,
+    },
+    Singles {
+        singles: PyBuffer<f32>,
+    },
+    Times {
+        times: PyBuffer<f64>,
+    },
+    Durations {
+        durations: PyBuffer<f64>,
+    },
+    /// Each row's place among the distinct texts, or −1 where it is missing.
+    Text {
+        codes: PyBuffer<i64>,
+        texts: Vec<String>,
+    },
+    /// As `Text`, with levels that are a column themselves.
+    Factor {
+        codes: PyBuffer<i64>,
+        levels: Bound<'py, PyAny>,
+    },
 }
 
-impl Column {
+impl Column<'_> {
     fn copy(self, py: Python) -> PyResult<FrameColumn> {
         Ok(match self {
-            Self::Numbers(numbers) => FrameColumn::Numbers(numbers.to_vec(py)?),
-            Self::Labels(codes, labels) => {
-                let label = |code| usize::try_from(code).map_or("", |code| &labels[code]);
-                FrameColumn::Text(codes.to_vec(py)?.into_iter().map(label).collect())
+            Self::Numbers { numbers } => FrameColumn::Numbers(numbers.to_vec(py)?),
+            Self::Singles { singles } => FrameColumn::Singles(singles.to_vec(py)?),
+            Self::Times { times } => FrameColumn::Times(times.to_vec(py)?),
+            Self::Durations { durations } => FrameColumn::Durations(durations.to_vec(py)?),
+            Self::Text { codes, texts } => {
+                let text = |code| usize::try_from(code).map_or("", |code| &texts[code]);
+                FrameColumn::Text(codes.to_vec(py)?.into_iter().map(text).collect())
             }
+            Self::Factor { codes, levels } => FrameColumn::Factor {
+                levels: Box::new(levels.extract::<Column>()?.copy(py)?),
+                codes: (codes.to_vec(py)?.into_iter())
+                    .map(|code| code.try_into().unwrap_or(u32::MAX))
+                    .collect(),
+            },
         })
     }
 }

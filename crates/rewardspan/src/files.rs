@@ -8,6 +8,12 @@ use rewardspan_report::page::{Page, Provenance};
 use crate::Error;
 use crate::tables::ResultTable;
 
+/// A table that a command always writes, and those that it writes beside it only in some runs.
+const OPTIONAL_TABLES: [(&str, &[&str]); 2] = [
+    ("coefficients", &["values", "differences", "effects"]),
+    ("states", &["risk"]),
+];
+
 /// The call that made a result, and what it read. A page records both, and no output may replace
 /// an input.
 #[derive(Debug, Clone)]
@@ -83,12 +89,21 @@ impl Files {
         Ok(self.outputs.csv(path, table.header, rows)?)
     }
 
-    /// Adds each table to a folder, under its own name.
+    /// Adds each table to a folder, under its own name. Where they replace the tables of an
+    /// earlier run, those of its tables that this run lacks are removed.
     ///
     /// # Errors
     /// When one cannot be written.
     pub fn tables(&mut self, folder: &Path, tables: &[ResultTable]) -> Result<(), Error> {
-        let path = |table: &ResultTable| folder.join(table.name).with_extension("csv");
-        (tables.iter()).try_for_each(|table| self.table(&path(table), table))
+        let path = |name: &str| folder.join(name).with_extension("csv");
+        for table in tables {
+            self.table(&path(table.name), table)?;
+        }
+        let replaces =
+            |first| tables.iter().any(|table| table.name == first) && path(first).exists();
+        for (_, optional) in OPTIONAL_TABLES.iter().filter(|(first, _)| replaces(*first)) {
+            (optional.iter()).for_each(|name| self.outputs.remove(&path(name)));
+        }
+        Ok(())
     }
 }

@@ -5,15 +5,9 @@ use std::path::Path;
 use mdp_core::Progress;
 
 use super::array::{Array, Arrays};
+use crate::source::FOLDER_TABLES;
 use crate::table::read_grid;
 use crate::{Error, Source, TableOptions};
-
-pub(crate) const FOLDER_TABLES: [&str; 4] = [
-    "transitionFunction.csv",
-    "rewardFunction.csv",
-    "initialStateDistribution.csv",
-    "expertPolicy.csv",
-];
 
 pub(super) fn open(
     folder: &Path,

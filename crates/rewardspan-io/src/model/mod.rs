@@ -20,7 +20,6 @@ use sparse_rewards::{LOGGED_ACTION, Model};
 pub use array::{Array, Arrays};
 pub use array_names::find_arrays;
 pub use edge_list::{EDGE_COLUMNS, read_edge_list, write_edge_list};
-pub(crate) use folder::FOLDER_TABLES;
 pub use from_arrays::read_arrays;
 pub use options::{ArrayLayout, OutcomeOptions, PairReward, ReadOptions, StateReward};
 pub(crate) use outcomes::OutcomeNames;

@@ -8,7 +8,8 @@ use zip::ZipArchive;
 use super::array::{Array, Arrays, Entries, Visit, index_of};
 use super::find_arrays;
 use super::npy::Header;
-use crate::source::{Container, Seekable};
+use crate::container::Container;
+use crate::source::Seekable;
 use crate::{Error, Source, did_you_mean};
 
 const CHUNK_BYTES: usize = 1 << 18;

@@ -1,29 +1,31 @@
 //! Writing a run's files: all of them whole, or none.
 
 mod csv;
+mod destination;
 mod staged;
 
-use std::fs::{self, OpenOptions};
+use std::fs::OpenOptions;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use same_file::Handle;
 
 pub use self::csv::{Cell, CsvWriter};
-use self::staged::Staged;
+use self::destination::Destination;
+use self::staged::{Staged, unnamed_file};
 use crate::Error;
-use crate::model::FOLDER_TABLES;
+use crate::source::files_at;
 
-/// The files of one run. Each is written under a temporary name, and [`Outputs::commit`] puts
-/// them all in place. Dropped before that, it leaves everything as it was.
+const IS_INPUT: &str = "it is an input of this run. Choose another name";
+
+/// The files of one run. Each is written with no name, and [`Outputs::commit`] puts them all in
+/// place. Dropped before that, it leaves everything as it was.
 #[derive(Debug)]
 pub struct Outputs {
     inputs: Vec<Handle>,
     staged: Vec<Staged>,
-    /// Outermost first.
-    new_folders: Vec<PathBuf>,
     took_stdout: bool,
 }
 
@@ -36,20 +38,11 @@ impl Outputs {
             if input == Path::new("-") {
                 handles.extend(Handle::stdin());
             }
-            let files = FOLDER_TABLES
-                .iter()
-                .map(|table| input.join(table))
-                .chain([input.to_owned()]);
-            handles.extend(
-                files
-                    .filter(|path| path.is_file())
-                    .flat_map(Handle::from_path),
-            );
+            handles.extend(files_at(input).flat_map(Handle::from_path));
         }
         Self {
             inputs: handles,
             staged: Vec::new(),
-            new_folders: Vec::new(),
             took_stdout: false,
         }
     }
@@ -89,57 +82,70 @@ impl Outputs {
         })
     }
 
+    /// Removes the file at `path` along with the commit, since an earlier run wrote it and it would
+    /// pass for one of this run's. It stays if it is an input, a link or read-only, or if this run
+    /// has written it.
+    pub fn remove(&mut self, path: &Path) {
+        if !path.is_symlink()
+            && let Ok(Destination::File(target)) = Destination::of(path)
+            && self.obstacle(&target).is_none()
+        {
+            self.staged.push(Staged { target, file: None });
+        }
+    }
+
     /// Whether a file has gone to standard output, where nothing may follow it.
     pub fn took_stdout(&self) -> bool {
         self.took_stdout
     }
 
-    /// Puts every file in place.
+    /// Puts every file in place. Two runs that write to one folder take turns at this.
     ///
     /// # Errors
     /// When one cannot be moved there. The earlier files are then put back.
-    pub fn commit(mut self) -> Result<(), Error> {
-        staged::place_all(std::mem::take(&mut self.staged))?;
-        self.new_folders.clear();
-        Ok(())
+    pub fn commit(self) -> Result<(), Error> {
+        staged::place_all(self.staged)
     }
 
     fn stage(&mut self, path: &Path, content: Content) -> io::Result<()> {
-        if path == Path::new("-") {
-            if std::mem::replace(&mut self.took_stdout, true) {
-                return Err(io::Error::other(
-                    "another output of this run has gone to standard output. Name a file",
-                ));
-            }
-            return stream(path, &mut io::stdout().lock(), content);
-        }
-        if path
-            .metadata()
-            .is_ok_and(|found| !found.is_file() && !found.is_dir())
-        {
-            let mut device = OpenOptions::new().write(true).open(path)?;
-            let handles = (Handle::from_file(device.try_clone()?), Handle::stdout());
-            if matches!(handles, (Ok(device), Ok(stdout)) if device == stdout) {
+        match Destination::of(path)? {
+            _ if self.is_input(path) => Err(io::Error::other(IS_INPUT)),
+            Destination::Stdout if self.took_stdout => Err(io::Error::other(
+                "another output of this run has gone to standard output. Name a file",
+            )),
+            Destination::Stdout => {
                 self.took_stdout = true;
+                stream(path, &mut io::stdout().lock(), content)
             }
-            return stream(path, &mut device, content);
+            Destination::Stream => stream(
+                path,
+                &mut OpenOptions::new().append(true).open(path)?,
+                content,
+            ),
+            Destination::File(target) => {
+                (self.staged).retain(|earlier| earlier.file.is_some() || earlier.target != target);
+                if let Some(obstacle) = self.obstacle(&target) {
+                    return Err(io::Error::other(obstacle));
+                }
+                let mut file = unnamed_file(&target)?;
+                fill(path, &mut file, content)?;
+                file.sync_all()?;
+                let file = Some(file);
+                self.staged.push(Staged { target, file });
+                Ok(())
+            }
         }
-        let target = self.locate(path)?;
-        if let Some(obstacle) = self.obstacle(&target) {
-            return Err(io::Error::other(obstacle));
-        }
-        let mut staged = Staged::beside(target)?;
-        fill(path, staged.file(), content)?;
-        staged.file().sync_all()?;
-        self.staged.push(staged);
-        Ok(())
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        path.is_file() && Handle::from_path(path).is_ok_and(|file| self.inputs.contains(&file))
     }
 
     fn obstacle(&self, target: &Path) -> Option<&'static str> {
         if target.is_dir() {
             Some("it is a folder. Name a file")
-        } else if Handle::from_path(target).is_ok_and(|file| self.inputs.contains(&file)) {
-            Some("it is an input of this run. Choose another name")
+        } else if self.is_input(target) {
+            Some(IS_INPUT)
         } else if target
             .metadata()
             .is_ok_and(|found| found.permissions().readonly())
@@ -149,33 +155,6 @@ impl Outputs {
             Some("two outputs of this run have that name. Give each its own")
         } else {
             None
-        }
-    }
-
-    /// Where `path` really is, behind any links, once its folders exist.
-    fn locate(&mut self, path: &Path) -> io::Result<PathBuf> {
-        if path.exists() {
-            return path.canonicalize();
-        }
-        let path = std::path::absolute(path)?;
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-            return Err(io::Error::other("it is not the name of a file"));
-        };
-        let above: Vec<&Path> = folder.ancestors().collect();
-        for absent in above.into_iter().rev().filter(|folder| !folder.exists()) {
-            fs::create_dir(absent)?;
-            self.new_folders.push(absent.to_owned());
-        }
-        Ok(folder.canonicalize()?.join(name))
-    }
-}
-
-impl Drop for Outputs {
-    fn drop(&mut self) {
-        self.staged.clear();
-        for folder in self.new_folders.iter().rev() {
-            // This fails only if someone else has put a file there, and then the folder should stay.
-            fs::remove_dir(folder).ok();
         }
     }
 }

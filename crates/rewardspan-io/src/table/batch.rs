@@ -37,13 +37,6 @@ impl Batch {
         self.bounds.push(self.text.len());
     }
 
-    /// Adds the shortest text that reads back as exactly `number`.
-    pub fn push_number(&mut self, number: impl ryu::Float) {
-        let mut digits = ryu::Buffer::new();
-        let text = digits.format(number);
-        self.push(text.strip_suffix(".0").unwrap_or(text));
-    }
-
     /// The number of cells since the last row ended.
     pub fn open_cells(&self) -> usize {
         self.bounds.len() - 1 - self.rows.last().map_or(0, |row| row.first_cell + row.width)
@@ -94,9 +87,13 @@ impl Batch {
     }
 }
 
+/// What may surround a cell's text without being part of it.
+pub(super) fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}')
+}
+
 /// In `a, "b"` the space hides the quotes from the CSV parser, so they come off here.
 fn trim(cell: &str) -> &str {
-    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200b}' | '\u{feff}');
     let trimmed = cell.trim_matches(is_padding);
     match trimmed
         .strip_prefix('"')

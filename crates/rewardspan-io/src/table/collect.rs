@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 
 use super::batch::{Batch, Row};
+use super::cell::{Part, Rows, TextRows};
 use super::column::Column;
+use super::data::ReadColumn;
 use super::layout::Layout;
 use super::links::{LinkColumns, Links};
 use super::number::NumberReader;
@@ -32,7 +34,15 @@ impl<'a> Collector<'a> {
         used: &[usize],
     ) -> Self {
         let lines = Lines::new(table.name(), table.layout.unit());
-        let column = |&(id, kind)| Column::new(id, table.column_name(id), kind, lines.faults());
+        let column = |&(id, kind)| {
+            Column::new(
+                id,
+                table.column_name(id),
+                kind,
+                &table.missing,
+                lines.faults(),
+            )
+        };
         let width = table.header.names.len();
         // People who type a file leave off an empty last cell. If that column is wanted, its reader
         // sees the gap. In any other short row, cells may have slid into the wrong columns unseen.
@@ -52,34 +62,62 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub fn add(&mut self, batch: &Batch) -> Result<(), Error> {
+    pub fn add(&mut self, part: Part) -> Result<(), Error> {
+        match part {
+            Part::Text(batch) => {
+                let rows = self.records(&batch);
+                let last_line = batch.rows.last().map_or(0, |row| row.line);
+                self.add_rows(&TextRows { batch, rows }, last_line)
+            }
+            Part::Typed(rows) => {
+                rows.lines().for_each(|line| self.lines.push(line));
+                self.add_rows(&rows, self.lines.rows())
+            }
+            Part::Declared(index, declared) => {
+                let columns = self.columns.iter_mut();
+                (columns.filter(|column| column.id.0 == index))
+                    .for_each(|column| column.declare(&declared));
+                if let Some(links) = &mut self.links {
+                    links.declare(index, &declared);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The rows of a batch that are data. A row of empty cells is only spacing.
+    fn records(&mut self, batch: &Batch) -> Vec<Row> {
         let mut rows = Vec::with_capacity(batch.rows.len());
-        let has_blank_rows = self.table.layout.has_blank_rows();
         for &row in &batch.rows {
             if row.line > self.table.header.line
-                && !(has_blank_rows && batch.is_blank(row))
+                && !batch.is_blank(row)
                 && self.fits_header(batch, row)
             {
                 self.lines.push(row.line);
                 rows.push(row);
             }
         }
+        rows
+    }
+
+    fn add_rows(&mut self, rows: &impl Rows, last_line: usize) -> Result<(), Error> {
+        let missing = &self.table.missing;
         let (linked, added) = rayon::join(
             || {
                 self.links
                     .iter_mut()
-                    .try_for_each(|links| links.add(batch, &rows))
+                    .try_for_each(|links| links.add(rows, missing))
             },
             || {
                 self.columns
                     .par_iter_mut()
-                    .try_for_each(|column| column.add(batch, &rows))
+                    .try_for_each(|column| column.add(rows))
             },
         );
         linked
             .and(added)
             .map_err(|_| self.refuse("there is not enough memory to hold it"))?;
-        self.check_limits(batch.rows.last().map_or(0, |row| row.line))?;
+        self.check_limits(last_line)?;
         let in_cells = self
             .columns
             .iter()
@@ -164,20 +202,30 @@ impl<'a> Collector<'a> {
         self.links
             .iter()
             .for_each(|links| self.faults.merge(&links.faults));
-        let finish = |column: Column| (column.id, column.finish(mark, &self.lines));
+        let times = self.columns.iter().filter(|column| column.holds_times());
+        let times = times.map(|column| column.id).collect();
+        let finish = |column: Column| (column.id, column.kind, column.finish(mark, &self.lines));
         let (links, finished) = rayon::join(
             || self.links.map(|links| links.finish(mark)),
             || self.columns.into_par_iter().map(finish).collect::<Vec<_>>(),
         );
         let mut columns = Vec::new();
-        for (id, (values, faults)) in finished {
+        for (id, kind, (values, faults)) in finished {
             self.faults.merge(&faults);
-            columns.push((id, values));
+            let name = self.table.column_name(id).to_owned();
+            columns.push(ReadColumn {
+                id,
+                name,
+                kind,
+                values,
+            });
         }
         self.faults.check()?;
         Ok((
             Data {
                 columns,
+                times,
+                missing: self.table.missing.clone(),
                 lines: self.lines,
             },
             links,

@@ -1,66 +1,72 @@
 //! The columns of a table, once read.
 
-use mdp_core::Names;
-
-use super::{ColumnId, Lines};
+use super::missing::MissingCodes;
+use super::{ColumnId, Kind, Labels, Lines, Values, nines};
+use crate::Error;
 
 /// The columns that [`Table::read`](super::Table::read) was asked for. Rows count from 0.
 #[derive(Debug)]
 pub struct Data {
-    pub(super) columns: Vec<(ColumnId, Values)>,
+    pub(super) columns: Vec<ReadColumn>,
+    /// The columns that held dates, times or durations.
+    pub(super) times: Vec<ColumnId>,
+    pub(super) missing: MissingCodes,
     /// Where each row stands in the file.
     pub(crate) lines: Lines,
 }
 
-/// One column.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Values {
-    /// Finite numbers, with NaN where one is missing.
-    Numbers(Vec<f64>),
-    /// Names.
-    Labels(Labels),
-}
-
-/// A column of names.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Labels {
-    /// The distinct names, in order of first appearance.
-    pub names: Names,
-    /// For each row, an index into `names`, or [`Labels::MISSING`].
-    pub codes: Vec<u32>,
-}
-
-impl Labels {
-    /// The code of a missing cell.
-    pub const MISSING: u32 = u32::MAX;
-
-    /// The name in a row, unless it is missing.
-    pub fn get(&self, row: usize) -> Option<&str> {
-        let code = self.codes[row];
-        (code != Self::MISSING).then(|| &self.names[code as usize])
-    }
-
-    /// The row in which each name first appears.
-    pub(crate) fn first_rows(&self) -> Vec<usize> {
-        first_places(&self.codes)
-    }
-}
-
-/// Where each code first appears, given that codes are numbered in that order.
-pub(crate) fn first_places(codes: &[u32]) -> Vec<usize> {
-    let mut places = Vec::new();
-    for (place, &code) in codes.iter().enumerate() {
-        if code as usize == places.len() {
-            places.push(place);
-        }
-    }
-    places
+#[derive(Debug)]
+pub(super) struct ReadColumn {
+    pub id: ColumnId,
+    pub name: String,
+    pub kind: Kind,
+    pub values: Values,
 }
 
 impl Data {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.lines.rows()
+    }
+
+    /// Whether a column held dates, times or durations, which are now seconds if it was read as
+    /// [`Kind::Times`] and otherwise days.
+    pub fn holds_times(&self, column: ColumnId) -> bool {
+        self.times.contains(&column)
+    }
+
+    /// Refuses values that look like codes for "missing", such as an age of 999, in the columns
+    /// that have not been taken. It suits records of patients, and not a model that someone wrote.
+    ///
+    /// `usual` may give a range in which a column's values are known to be real.
+    ///
+    /// # Errors
+    /// With the first line of each such code.
+    pub fn refuse_missing_codes(
+        &self,
+        usual: impl Fn(ColumnId) -> Option<[f64; 2]>,
+    ) -> Result<(), Error> {
+        let mut faults = self.lines.faults();
+        let mut screened = Vec::new();
+        for ReadColumn {
+            id,
+            name,
+            kind,
+            values,
+        } in &self.columns
+        {
+            if screened.contains(id) || self.holds_times(*id) {
+                continue;
+            }
+            for suspect in nines::suspects(values, *kind, usual(*id), &self.missing) {
+                screened.push(*id);
+                faults.at(
+                    self.lines.of(suspect.row),
+                    format_args!("`{name}` {suspect}"),
+                );
+            }
+        }
+        faults.check()
     }
 
     /// Moves a column out.
@@ -97,9 +103,9 @@ impl Data {
         let index = self
             .columns
             .iter()
-            .position(|(id, values)| *id == column && fits(values));
+            .position(|read| read.id == column && fits(&read.values));
         self.columns
             .remove(index.expect("a column is taken as it was read, once"))
-            .1
+            .values
     }
 }

@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::TableOptions;
 use super::batch::{BATCH_BYTES, Batch, Sink};
 use crate::limits::{self, Capped, grouped};
-use crate::{Error, Faults, Source};
+use crate::{Error, Source};
 
 /// In order of preference, where several split the header equally well.
 pub(super) const SEPARATORS: [u8; 5] = *b",;\t| ";
@@ -94,7 +94,7 @@ impl Splitter<'_> {
                 let rows = batch
                     .rows
                     .partition_point(|row| batch.bounds[row.first_cell] <= offset);
-                let message = "this is not UTF-8 text. Name its encoding, as in `--encoding windows-1252`, or save it as CSV UTF-8. Unpack an archive, and export a SAS, Stata or R file as CSV";
+                let message = "this is not UTF-8 text. Name its encoding, as in `--encoding windows-1252`, or save it as CSV UTF-8";
                 Err(self.fault(batch.rows[rows - 1].line, message))
             }
         }
@@ -190,8 +190,6 @@ impl Splitter<'_> {
     }
 
     fn fault(&self, line: usize, message: &str) -> Error {
-        let mut faults = Faults::new(self.source.name());
-        faults.at(line, message);
-        Error::Invalid(faults)
+        Error::at(self.source.name(), "line", line, message)
     }
 }

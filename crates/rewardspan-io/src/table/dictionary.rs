@@ -3,7 +3,8 @@
 use mdp_core::NameIndex;
 use rayon::prelude::*;
 
-use super::label::{canonical_cell, is_missing};
+use super::label::canonical_cell;
+use super::missing::{MissingCodes, is_missing};
 use super::{DecimalMark, Labels};
 use crate::Faults;
 use crate::error::Quoted;
@@ -25,8 +26,8 @@ pub(super) struct Placed<'a> {
 
 impl Dictionary {
     #[inline]
-    pub fn code(&mut self, cell: Placed, faults: &mut Faults) -> u32 {
-        if is_missing(cell.text) {
+    pub fn code(&mut self, cell: Placed, missing: &MissingCodes, faults: &mut Faults) -> u32 {
+        if is_missing(cell.text) && !missing.is_real(cell.text) {
             return Labels::MISSING;
         }
         let known = self.spellings.names().len();

@@ -7,15 +7,6 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::DecimalMark;
 
-/// How R, pandas, SAS, Stata and Excel write a missing value.
-#[inline]
-pub(super) fn is_missing(cell: &str) -> bool {
-    matches!(
-        cell,
-        "" | "." | "NA" | "NaN" | "nan" | "N/A" | "n/a" | "#N/A" | "<NA>"
-    )
-}
-
 /// Whether a spreadsheet would run `name`, or would once its leading apostrophes were gone. Our
 /// CSV puts one apostrophe before such a name, and reading takes one off.
 pub(crate) fn opens_as_formula(name: &str) -> bool {

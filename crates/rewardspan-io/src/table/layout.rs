@@ -4,16 +4,19 @@ use std::cmp::Reverse;
 use std::panic::{self, AssertUnwindSafe};
 
 use super::batch::{Batch, Sink};
+use super::cell::{Part, PartSink};
+use super::formats::workbook::{self, Sheet, Workbook};
+use super::formats::{frame, parquet};
 use super::header::Header;
-use super::workbook::{self, Workbook};
-use super::{TableOptions, delimited, frame, parquet};
-use crate::source::{Container, Content};
+use super::{TableOptions, delimited};
+use crate::container::Container;
+use crate::source::Content;
 use crate::{Error, Source};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug)]
 pub(super) enum Layout {
     Delimited(u8),
-    Sheet(String),
+    Sheet(Sheet),
     Parquet,
     Frame,
 }
@@ -46,21 +49,24 @@ impl Layout {
         &self,
         source: &Source,
         options: &TableOptions,
+        header: &Header,
         used: &[usize],
-        sink: &mut Sink,
+        sink: &mut PartSink,
     ) -> Result<(), Error> {
         match (self, &source.content) {
             (_, Content::Frame(columns)) => frame::scan(source.name(), columns, used, sink),
-            (Self::Delimited(separator), _) => delimited::scan(source, options, *separator, sink),
-            (Self::Sheet(sheet), _) => Workbook::open(source)?.scan(sheet, sink),
+            (Self::Delimited(separator), _) => {
+                delimited::scan(source, options, *separator, &mut |batch| {
+                    sink(Part::Text(batch))
+                })
+            }
+            (Self::Sheet(sheet), _) => {
+                Workbook::open(source)?.scan(sheet, Some((header, used)), &mut |batch| {
+                    sink(Part::Text(batch))
+                })
+            }
             (Self::Parquet | Self::Frame, _) => parquet::scan(source, used, sink),
         }
-    }
-
-    /// Whether a row of empty cells is only spacing. In Parquet or a frame it is a record, whose
-    /// values in the columns that are used are all missing.
-    pub fn has_blank_rows(&self) -> bool {
-        matches!(self, Self::Delimited(_) | Self::Sheet(_))
     }
 
     /// What a user calls the place of a record.
@@ -130,7 +136,7 @@ fn find_sheet(
     let mut book = Workbook::open(source)?;
     let mut candidates = Vec::new();
     for sheet in book.sheets(options.sheet.as_deref())? {
-        let batch = first_batch(|sink| book.scan(&sheet, sink))?;
+        let batch = first_batch(|sink| book.scan(&sheet, None, sink))?;
         candidates.extend(Header::find(&batch, expected, false).map(|header| (sheet, header)));
     }
     let most = candidates.iter().map(|(_, header)| header.matches).max();
@@ -138,7 +144,7 @@ fn find_sheet(
     if candidates.len() > 1 {
         let names: Vec<String> = candidates
             .iter()
-            .map(|(sheet, _)| format!("`{sheet}`"))
+            .map(|(sheet, _)| format!("`{}`", sheet.name))
             .collect();
         let message = format!(
             "the table could be on any of the sheets {}. Choose one with `--sheet`",

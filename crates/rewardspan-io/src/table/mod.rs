@@ -1,44 +1,52 @@
 //! The one table reader.
 //!
-//! Each format turns its rows into batches of text cells on one thread, while other threads turn
-//! the wanted columns into numbers or numbered names. So every format follows the same rules, and
-//! only the wanted columns are ever held.
+//! Each format turns its rows into batches of cells on one thread, while other threads turn the
+//! wanted columns into numbers or numbered names. So every format follows the same rules, and only
+//! the wanted columns are ever held. A cell is text, unless its format gives it a type.
 
 mod batch;
+mod cell;
 mod collect;
 mod column;
 mod data;
 mod delimited;
 mod dictionary;
-mod frame;
+mod formats;
 mod grid;
 mod header;
+mod kind;
 mod label;
 mod layout;
 mod lines;
 mod links;
+mod missing;
+mod nines;
 mod number;
 mod options;
-mod parquet;
-mod workbook;
+mod time;
+mod value_labels;
+mod values;
 
 use std::sync::mpsc;
 use std::thread;
 
 use mdp_core::Progress;
 
-pub(crate) use data::first_places;
-pub use data::{Data, Labels, Values};
+pub use data::Data;
 pub(crate) use grid::read_grid;
+pub use kind::Kind;
 pub use label::canonical_name;
 pub(crate) use label::{folded, lookalike_fault, lookalikes, opens_as_formula};
 pub(crate) use lines::Lines;
 pub(crate) use links::Links;
 pub use options::{DecimalMark, TableOptions};
+pub(crate) use values::first_places;
+pub use values::{Labels, Values};
 
 use self::collect::Collector;
 use self::header::Header;
 use self::layout::Layout;
+use self::missing::MissingCodes;
 use crate::error::Quoted;
 use crate::{Error, Faults, Source, did_you_mean};
 
@@ -47,6 +55,7 @@ use crate::{Error, Faults, Source, did_you_mean};
 pub struct Table {
     source: Source,
     options: TableOptions,
+    missing: MissingCodes,
     layout: Layout,
     header: Header,
 }
@@ -55,19 +64,6 @@ pub struct Table {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColumnId(usize);
 
-/// How to read a column.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// Finite numbers. `TRUE` is 1 and `FALSE` is 0. Any other word is a fault.
-    Numbers,
-    /// Names, as [`canonical_name`] spells them. Two that differ only in case are a fault.
-    Labels,
-    /// As `Labels`, for a caller that decides itself what a difference in case means.
-    LabelsInAnyCase,
-    /// Numbers if every cell is one, and labels if none is. A mixture is a fault.
-    NumbersOrLabels,
-}
-
 impl Table {
     /// Finds the header: the first row with most of the `expected` column names. That also
     /// settles the separator or the sheet. The names are hints, and none has to be there.
@@ -75,10 +71,13 @@ impl Table {
     /// # Errors
     /// When the input cannot be read or is empty, or several sheets fit equally well.
     pub fn open(source: &Source, options: &TableOptions, expected: &[&str]) -> Result<Self, Error> {
+        let missing =
+            MissingCodes::new(options).map_err(|fault| Error::invalid(source.name(), fault))?;
         let (layout, header) = Layout::find(source, options, expected)?;
         Ok(Self {
             source: source.clone(),
             options: options.clone(),
+            missing,
             layout,
             header,
         })
@@ -193,15 +192,15 @@ impl Table {
         let used: Vec<usize> = used.map(|column| column.0).collect();
         let mut collector = Collector::new(self, wanted, links, &used);
         thread::scope(|scope| {
-            let (sender, batches) = mpsc::sync_channel(4);
+            let (sender, parts) = mpsc::sync_channel(4);
             let scan = scope.spawn(move || {
-                let mut send = |batch| sender.send(batch).is_ok();
+                let mut send = |part| sender.send(part).is_ok();
                 self.layout
-                    .scan(&self.source, &self.options, &used, &mut send)
+                    .scan(&self.source, &self.options, &self.header, &used, &mut send)
             });
-            for batch in batches {
+            for part in parts {
                 progress.tick("reading")?;
-                collector.add(&batch)?;
+                collector.add(part)?;
             }
             scan.join()
                 .unwrap_or_else(|_| Err(layout::gave_up(&self.source)))

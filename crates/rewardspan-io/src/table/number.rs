@@ -1,7 +1,7 @@
 //! A cell as a number, and the decimal mark of a table.
 
 use super::DecimalMark;
-use super::label::is_missing;
+use super::missing::is_missing;
 use crate::Faults;
 use crate::error::Quoted;
 
@@ -149,4 +149,30 @@ fn ungrouped(cell: &str) -> Option<String> {
         |(i, group): (usize, &str)| group.len() == 3 || i == 0 && (1..3).contains(&group.len());
     let is_grouped = whole.contains(separator) && whole.split(separator).enumerate().all(is_group);
     (is_grouped && !digits[whole.len()..].contains(separator)).then(|| cell.replace(separator, ""))
+}
+
+/// 1 for `yes` or `y`, and 0 for `no` or `n`, in any case.
+pub(super) fn yes_or_no(cell: &str) -> Option<f64> {
+    let is_one_of = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    let answer = [["no", "n"], ["yes", "y"]].into_iter().position(is_one_of);
+    answer.map(|answer| answer as f64)
+}
+
+/// Numbers that were stored in single precision, as the decimals that were typed, if that is what
+/// they all are. Single precision keeps six digits, so 0.1 is recovered from 0.100000001. Numbers
+/// that were computed need more digits, and are left exactly as they are.
+pub(super) fn as_typed(singles: &[f64]) -> Option<Vec<f64>> {
+    let typed = |&single: &f64| {
+        if single.is_nan() || single.fract() == 0.0 {
+            return Some(single);
+        }
+        // Powers of ten up to 1e22 are exact, so the division rounds as parsing would.
+        let places = 5 - single.abs().log10().floor() as i32;
+        let scale = (0..=22)
+            .contains(&places)
+            .then(|| 10_u128.pow(places as u32) as f64)?;
+        let decimal = (single * scale).round() / scale;
+        (decimal as f32 == single as f32).then_some(decimal)
+    };
+    singles.iter().map(typed).collect()
 }

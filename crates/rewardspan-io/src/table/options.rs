@@ -17,6 +17,12 @@ pub struct TableOptions {
     /// The decimal mark, for a file where 1,234 or 1.234 could mean either
     #[schemars(title = "MARK")]
     pub decimal: Option<DecimalMark>,
+    /// A code that means missing in features, rewards, actions and conditions. May repeat
+    #[schemars(title = "CODE")]
+    pub na: Vec<String>,
+    /// A value that is real, though it looks like such a code, as 999 or NA may. May repeat
+    #[schemars(title = "CODE")]
+    pub not_na: Vec<String>,
 }
 
 /// What sets a number's fraction apart.

@@ -10,6 +10,7 @@ use crate::{ColumnId, Data, Error, Kind, Table, Values, canonical_name};
 /// Every place where a plan names a column, with the kind that it calls for there.
 fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
     let (mut numbers, mut labels, mut either) = (Vec::new(), Vec::new(), Vec::new());
+    let mut tested = Vec::new();
     for decision in &mut plan.stages {
         labels.push(&mut decision.action);
         numbers.extend(&mut decision.chance);
@@ -29,7 +30,7 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
             }
         }
         let tests = tests_of(&mut decision.when, &mut decision.open);
-        either.extend(tests.map(|test| &mut test.column));
+        tested.extend(tests.map(|test| &mut test.column));
     }
     labels.extend(&mut plan.factors);
     either.extend(plan.weight_on.iter_mut().flatten());
@@ -39,6 +40,7 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
         (numbers, Kind::Numbers),
         (labels, Kind::Labels),
         (ends, Kind::LabelsInAnyCase),
+        (tested, Kind::Condition),
         (either, Kind::NumbersOrLabels),
     ];
     uses.into_iter()
@@ -151,6 +153,7 @@ impl Wanted {
             );
         }
         let mut data = table.read(&requests, progress)?;
+        data.refuse_missing_codes(|_| None)?;
         let mut values = ids.iter().map(|&id| data.take(id)).collect::<Vec<_>>();
         let columns = self
             .names()

@@ -85,7 +85,7 @@ pub fn read_long<E: From<Error>>(
     let wanted = wanted.replace(&names_of(&earlier), &keys.action);
     let mut read = wanted.read(
         &table,
-        &[(&keys.id, Kind::Labels), (&keys.stage, Kind::Numbers)],
+        &[(&keys.id, Kind::Ids), (&keys.stage, Kind::Times)],
         progress,
     )?;
     let (ids, stages) = take_keys(&mut read, &keys, 0)?;
@@ -146,8 +146,8 @@ pub(super) fn read_patients(
         .or((count == 1).then_some(1))
         .filter(|_| matches!(table.find(&keys.stage), Ok(None)));
     let key_columns = [
-        id.map(|id| (id, Kind::Labels)),
-        implied.is_none().then_some((&keys.stage, Kind::Numbers)),
+        id.map(|id| (id, Kind::Ids)),
+        implied.is_none().then_some((&keys.stage, Kind::Times)),
     ];
     let key_columns: Vec<_> = key_columns.into_iter().flatten().collect();
     let mut read = wanted.read(table, &key_columns, progress)?;
@@ -186,6 +186,7 @@ fn take_keys(read: &mut Read, keys: &Keys, implied: u8) -> Result<(Labels, Vec<u
     let ids = ids.unwrap_or_else(|| Labels {
         names: (1..=stages.len()).map(|row| row.to_string()).collect(),
         codes: (0..stages.len() as u32).collect(),
+        ..Labels::default()
     });
     faults.check().map(|()| (ids, stages))
 }

@@ -56,7 +56,7 @@ pub(super) fn read(
     wanted: &Wanted,
     progress: &Progress,
 ) -> Result<(Patients, (Lines, Vec<String>)), Error> {
-    let mut read = wanted.read(table, id.map(|id| (id, Kind::Labels)).as_slice(), progress)?;
+    let mut read = wanted.read(table, id.map(|id| (id, Kind::Ids)).as_slice(), progress)?;
     let numbers = read.numbers();
     let mut patients = match (id, read.keys.pop()) {
         (Some(name), Some(Values::Labels(ids))) => {

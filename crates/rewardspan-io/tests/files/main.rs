@@ -3,8 +3,10 @@
 mod arrays;
 mod edge_lists;
 mod logs;
+mod missing_codes;
 mod outputs;
 mod tables;
+mod typed;
 
 use std::path::Path;
 

@@ -93,3 +93,75 @@ fn a_new_file_has_ordinary_permissions_and_a_private_one_stays_private() {
     assert_eq!((mode(&fresh), mode(&private)), (mode(&plain), 0o600));
     assert_eq!(fs::read(private).unwrap(), b"new");
 }
+
+#[test]
+fn nothing_has_a_name_before_the_commit() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut outputs = Outputs::new([""; 0]);
+    for name in ["a", "new/b"] {
+        put(&mut outputs, &folder.path().join(name)).unwrap();
+    }
+    // Windows shows such a file until it is closed, and removes it however the run ends.
+    assert!(cfg!(windows) || names(folder.path()).is_empty());
+    outputs.commit().unwrap();
+    assert_eq!(names(folder.path()), ["a", "new"]);
+}
+
+#[test]
+fn a_stale_file_goes_with_the_commit_unless_it_is_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["input", "stale", "written"].map(|name| folder.path().join(name));
+    paths
+        .iter()
+        .for_each(|path| fs::write(path, "old").unwrap());
+    let mut outputs = Outputs::new([&paths[0]]);
+    paths.iter().for_each(|path| outputs.remove(path));
+    put(&mut outputs, &paths[2]).unwrap();
+    assert!(paths[1].exists());
+    outputs.commit().unwrap();
+    assert_eq!(names(folder.path()), ["input", "written"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_even_to_a_file_that_does_not_exist_yet() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [link, circle] = ["link", "circle"].map(|name| folder.path().join(name));
+    symlink("results/latest", &link).unwrap();
+    symlink("circle", &circle).unwrap();
+    let mut outputs = Outputs::new([""; 0]);
+    put(&mut outputs, &link).unwrap();
+    assert_refused(put(&mut outputs, &circle), &["circle. Name a file"]);
+    outputs.commit().unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(
+        fs::read(folder.path().join("results/latest")).unwrap(),
+        b"new"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn runs_that_share_a_folder_never_leave_a_mixed_set() {
+    let folder = tempfile::tempdir().unwrap();
+    for round in 0..20 {
+        let paths = Vec::from_iter((0..8).map(|i| folder.path().join(format!("{round}/{i}"))));
+        let ready = std::sync::Barrier::new(2);
+        let run = |mark: u8| {
+            let mut outputs = Outputs::new([""; 0]);
+            for path in &paths {
+                outputs.write(path, |file| file.write_all(&[mark])).unwrap();
+            }
+            ready.wait();
+            outputs.commit().unwrap();
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| run(1));
+            run(2);
+        });
+        let marks = Vec::from_iter(paths.iter().map(|path| fs::read(path).unwrap()));
+        assert!(marks.iter().all(|mark| *mark == marks[0]), "{marks:?}");
+    }
+}

@@ -66,6 +66,12 @@ fn ordinary_ways_to_save_a_table_give_the_same_rows() {
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
         gzip(CLEAN.as_bytes()),
+        [
+            gzip(b"first_arm,"),
+            gzip(&CLEAN.as_bytes()[10..]),
+            vec![0; 20_000],
+        ]
+        .concat(),
     ];
     files.extend(
         [
@@ -213,7 +219,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
 
 #[test]
 fn the_first_faults_of_all_columns_are_shown_together() {
-    let file = format!("first_arm,dose\na,x\n#REF!,1\n{}", "b,y\n".repeat(6));
+    let file = format!("first_arm,dose\na,x\n#REF!,1\n{}", "b,z\n".repeat(6));
     assert_refused(
         read(file),
         &["8 faults", "line 2:", "line 3:", "line 6:", "and 3 more"],
@@ -240,6 +246,7 @@ fn a_feature_is_numbers_or_words_but_not_both() {
     let words = Labels {
         names: ["a"].into_iter().collect(),
         codes: vec![Labels::MISSING, 0, Labels::MISSING],
+        ..Default::default()
     };
     assert_eq!(feature("NA\na\nNA\n").unwrap(), Values::Labels(words));
     assert_refused(feature("1\n<5\n2\n"), &["line 3", "`<5`", "--factor x"]);
@@ -292,6 +299,48 @@ fn a_workbook_with_two_fitting_sheets_needs_the_flag() {
     assert_refused(sheet(Some("Strat")), &["Did you mean `Start`?"]);
     assert_refused(sheet(Some("other start")), &["row 2", "2020-05-01"]);
     assert_eq!(sheet(Some("3")).unwrap(), rows(&[("0", 0.25), ("1", 0.75)]));
+}
+
+fn sheet(name: &str) -> Result<Rows, Error> {
+    let options = TableOptions {
+        sheet: Some(name.into()),
+        ..Default::default()
+    };
+    read_source(
+        &fixture("formats/shown.xlsx"),
+        &options,
+        ["first_arm", "dose"],
+    )
+}
+
+#[test]
+fn merged_cells_are_read_as_the_sheet_shows_them() {
+    let mut shown = rows(&[("a", 1.0), ("a", 2.0), ("a", 3.0), ("b", 3.0)]);
+    shown.push((Some("c".to_owned()), None));
+    assert_eq!(sheet("merged").unwrap(), shown);
+}
+
+#[test]
+fn formulas_that_were_never_calculated_are_refused() {
+    for name in ["zeros", "none"] {
+        assert_refused(sheet(name), &["row 2", "`dose`", "not been calculated"]);
+    }
+    assert_eq!(sheet("values").unwrap(), rows(&[("a", 0.0), ("b", 2.0)]));
+}
+
+#[test]
+fn a_format_that_is_not_read_is_named() {
+    assert_refused(read(gzip(b"X\n\0\0\0\x03\0\x04")), &[".rds", "write.csv"]);
+    assert_refused(
+        read(b"MATLAB 5.0 MAT-file, Platform: GLNXA64"),
+        &[".mat", "writetable"],
+    );
+    assert_refused(read(b"\xd0\xcf\x11\xe0\xa1\xb1"), &[".xls "]);
+    assert_refused(read(b"\x28\xb5\x2f\xfd\x04"), &["zstd"]);
+    let parquet = fixture("formats/ward.parquet").bytes(1 << 20).unwrap();
+    assert_refused(read(gzip(&parquet)), &["gzip", "Unpack"]);
+    let followed = [gzip(CLEAN.as_bytes()), b"and then some other text".to_vec()].concat();
+    assert_refused(read(followed), &["followed by other data"]);
 }
 
 #[test]

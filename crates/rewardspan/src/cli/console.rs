@@ -47,19 +47,30 @@ impl Console {
         Origin::new(&self.command_line, inputs).files()
     }
 
-    /// Puts the files in place. Then, unless one of them went to standard output, prints `result`
-    /// under `--json` and otherwise its summary.
+    /// Prints `result` under `--json` and otherwise its summary, unless one of the files went to
+    /// standard output. Only then are the files put in place, so a run that fails replaces none.
     pub fn finish<T: Serialize>(
         &self,
         Files { outputs, .. }: Files,
         result: &T,
         summary: impl FnOnce(&T) -> Summary,
     ) -> Result<(), Error> {
-        let is_taken = outputs.took_stdout();
-        outputs.commit()?;
-        if is_taken {
-            return Ok(());
-        } else if self.json {
+        let printed = (!outputs.took_stdout()).then(|| self.show(result, summary));
+        match printed {
+            // A reader that closes its pipe, as `head` does, has had all that it wants.
+            Some(Err(Error::Print(cause))) if cause.kind() == io::ErrorKind::BrokenPipe => {}
+            Some(Err(failure)) => return Err(failure),
+            Some(Ok(())) | None => {}
+        }
+        Ok(outputs.commit()?)
+    }
+
+    fn show<T: Serialize>(
+        &self,
+        result: &T,
+        summary: impl FnOnce(&T) -> Summary,
+    ) -> Result<(), Error> {
+        if self.json {
             return self.print(|out| {
                 serde_json::to_writer_pretty(&mut *out, result)?;
                 writeln!(out)

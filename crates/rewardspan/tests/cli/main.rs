@@ -10,6 +10,7 @@ mod pages;
 mod shell;
 mod stored_models;
 mod sweep;
+mod table_options;
 mod wide_trials;
 
 use folder::Folder;

@@ -1,0 +1,5 @@
+//! The formats other than delimited text.
+
+pub(super) mod frame;
+pub(super) mod parquet;
+pub(super) mod workbook;

@@ -1,0 +1,44 @@
+//! The options that every table takes.
+
+use serde_json::Value;
+
+use crate::Folder;
+
+const FIT: &str = "fit t.csv --rewards y,z --features age --missing drop";
+
+/// A trial whose patient 999 has `code` in `column`.
+fn trial(column: usize, code: &str) -> String {
+    let row = |i: usize| {
+        let mut cells =
+            [990 + i, 1, i % 2, 40 + i * 7 % 23, i * 5 % 11, i % 3].map(|x| x.to_string());
+        if i == 9 {
+            cells[column] = code.to_owned();
+        }
+        cells.join(",") + "\n"
+    };
+    "id,stage,action,age,y,z\n".to_owned() + &String::from_iter((0..30).map(row))
+}
+
+fn fitted(table: String, flags: &str) -> Value {
+    let result = Folder::new()
+        .write("t.csv", table)
+        .json(&format!("{FIT} {flags}"));
+    result["stages"].clone()
+}
+
+#[test]
+fn a_code_of_nines_is_refused_until_it_is_explained_and_is_then_an_empty_cell() {
+    for (column, code) in [(2, "-99"), (3, "999"), (4, "-99")] {
+        let ways_out = [format!("`--na {code}`"), format!("`--not-na {code}`")];
+        let folder = Folder::new();
+        (folder.write("t.csv", trial(column, code)))
+            .refuses(FIT, &["line 11", &ways_out[0], &ways_out[1]]);
+        let empty = fitted(trial(column, ""), "");
+        assert_eq!(fitted(trial(column, code), &format!("--na {code}")), empty);
+        assert_eq!(fitted(trial(column, ".a"), ""), empty);
+    }
+    assert_ne!(
+        fitted(trial(3, "999"), "--not-na 999"),
+        fitted(trial(3, ""), "")
+    );
+}
