@@ -4,7 +4,7 @@
 //! stage's fitted Q is then piecewise linear in δ (Lizotte, Bowling and Murphy). This crate finds
 //! it exactly, in near-linear time, and tells each patient which arm is best over which δ.
 //!
-//! A [`Plan`] and some [`Patients`] make a [`Trial`], which fits a [`Model`], which gives
+//! A [`Plan`] and some [`Patients`] make a [`Trial`], which fits a [`FittedModel`], which gives
 //! [`Advice`]. [`Trial::bootstrap`] adds intervals, [`Trial::values`] estimates what each policy
 //! would achieve, and [`Trial::analyse`] does all of it and reports on the fit.
 //!
@@ -29,39 +29,36 @@
 
 mod advice;
 mod analysis;
-mod arms;
-mod balance;
-mod bootstrap;
-mod eligibility;
-mod encoding;
+mod design;
+pub mod engine;
 mod error;
+mod inference;
 pub mod limits;
-mod missing;
 mod model;
-mod patients;
 mod plan;
-mod regression;
-mod trial;
-mod values;
 
 pub use advice::{Advice, Choice, Contrast, PatientAdvice, Question, Skipped};
 pub use analysis::{
     Analysis, ArmSummary, Coefficient, DroppedColumn, Extras, FeatureSummary, StageSummary, Weights,
 };
-pub use bootstrap::Resampling;
-pub use eligibility::Eligibility;
-pub use encoding::{Encoding, Feature, FeatureKind, Part, Regressor};
-pub use error::Error;
+pub use design::Trial;
+pub use design::cells::Hurdle;
+pub use design::counts::ArmCounts;
+pub use design::courses::LeftOut;
+pub use design::eligibility::Eligibility;
+pub use design::encoding::{Encoding, Feature, FeatureKind, Part, Regressor};
+pub use design::missing::LossModel;
+pub use engine::Redundancy;
+pub use error::{EmptyCells, Error, Unexplained};
+pub use inference::bootstrap::Resampling;
+pub use inference::values::{PolicyValue, SequenceValue, ValueEstimate, Values};
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
-pub use missing::LossModel;
-pub use model::{Curve, Model, StageModel};
-pub use patients::{Column, Labels, Patients};
+pub use model::{Curve, FittedModel, Level, Method, StageModel, Stratum};
+pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{
-    Condition, Decision, EarlyEnd, Missing, OneOf, OpenRule, Outcome, Plan, QModel, Reward, Term,
+    Condition, Decision, EarlyEnd, Endpoint, Missing, OneOf, OpenRule, Plan, QModel, RewardColumn,
+    Term,
 };
-pub use regression::q_function::Redundancy;
-pub use trial::Trial;
-pub use trial::cells::Hurdle;
-pub use trial::courses::LeftOut;
-pub use trial::unexplained::{EmptyCells, Unexplained};
-pub use values::{Estimate, PolicyValue, SequenceValue, Values};
+pub use {
+    Endpoint as Outcome, FittedModel as Model, RewardColumn as Reward, ValueEstimate as Estimate,
+};

@@ -5,15 +5,14 @@ use std::borrow::Cow;
 use mdp_core::{Delta, Progress, Range};
 use rayon::prelude::*;
 
-use crate::arms::ArmSet;
-use crate::balance::Balance;
-use crate::bootstrap::intervals::{Difference, Intervals};
-use crate::eligibility::{Gate, Unreadable};
-use crate::encoding::RowReader;
-use crate::regression::leads::{Batch, Lead};
-use crate::regression::q_function::{QFunction, q_value};
-use crate::regression::switch_points::Envelope;
-use crate::{Error, Patients, Redundancy, StageModel};
+use crate::design::eligibility::{Gate, Unreadable};
+use crate::design::encoding::RowReader;
+use crate::design::scale::Scale;
+use crate::engine::ArmSet;
+use crate::engine::QFunction;
+use crate::engine::envelope::{Batch, Envelope, Segment};
+use crate::inference::intervals::{Difference, Intervals};
+use crate::{Error, Level, Patients, Redundancy, StageModel};
 
 const PATIENTS_PER_TASK: usize = 256;
 
@@ -26,7 +25,7 @@ type Reason = Cow<'static, str>;
 pub(super) struct Answer {
     pub(super) open: ArmSet,
     pub(super) estimable: ArmSet,
-    leads: Box<[Lead]>,
+    segments: Box<[Segment]>,
     /// Boxed, since most answers of a large batch have none.
     pub(super) notes: Option<Box<Notes>>,
 }
@@ -40,12 +39,19 @@ pub(super) struct Notes {
     pub(super) q: Option<Vec<Option<f64>>>,
     pub(super) contrasts: Option<Vec<Difference>>,
     pub(super) undecided: Option<Vec<Range>>,
+    pub(super) clearly_dominated: ArmSet,
 }
 
 impl Answer {
-    pub(super) fn ranges(&self, balance: Balance) -> impl Iterator<Item = (Range, ArmSet)> {
-        let ranges =
-            Lead::spans(&self.leads).map(move |([from, to], arms)| (balance.range(from, to), arms));
+    /// The estimable arms that are best on no range.
+    pub(super) fn dominated(&self, scale: Scale) -> ArmSet {
+        self.ranges(scale)
+            .fold(self.estimable, |rest, (_, best)| rest - best)
+    }
+
+    pub(super) fn ranges(&self, scale: Scale) -> impl Iterator<Item = (Range, ArmSet)> {
+        let ranges = Segment::spans(&self.segments)
+            .map(move |([from, to], arms)| (scale.range(from, to), arms));
         ranges.filter(|(range, _)| range.width() > 0.0)
     }
 }
@@ -55,6 +61,7 @@ pub(super) struct Adviser<'a> {
     patients: &'a Patients,
     stage: usize,
     delta: Option<Delta>,
+    level: Level,
     gate: Gate<'a>,
     reader: RowReader<'a>,
 }
@@ -65,6 +72,7 @@ impl<'a> Adviser<'a> {
         patients: &'a Patients,
         stage: usize,
         delta: Option<Delta>,
+        level: Level,
     ) -> Result<Self, Error> {
         let reader = model.encoding.reader(patients, stage)?;
         let gate = model.eligibility.gate(&model.arms, patients, stage)?;
@@ -73,6 +81,7 @@ impl<'a> Adviser<'a> {
             patients,
             stage,
             delta,
+            level,
             gate,
             reader,
         })
@@ -123,7 +132,7 @@ impl<'a> Adviser<'a> {
             return Ok(Answer {
                 open,
                 estimable: ArmSet::default(),
-                leads: Box::default(),
+                segments: Box::default(),
                 notes: Some(Box::new(notes)),
             });
         }
@@ -142,16 +151,16 @@ impl<'a> Adviser<'a> {
         notes.q = self
             .delta
             .map(|delta| self.q_values(envelope.q, x, delta, open, estimable));
-        let leads = if estimable.is_empty() {
+        let segments = if estimable.is_empty() {
             &[]
         } else {
-            envelope.leads(x, estimable, batch)
+            envelope.segments(x, estimable, batch)
         };
         let notes = (notes != Notes::default()).then(|| Box::new(notes));
         Ok(Answer {
             open,
             estimable,
-            leads: leads.into(),
+            segments: segments.into(),
             notes,
         })
     }
@@ -178,9 +187,9 @@ impl<'a> Adviser<'a> {
         open: ArmSet,
         estimable: ArmSet,
     ) -> Vec<Option<f64>> {
-        let balance = self.model.balance;
-        let coefficients = q.at(balance.point(delta));
-        let value = |arm| balance.unit(delta) * q_value(&coefficients, x, arm);
+        let scale = self.model.scale;
+        let q = q.at(scale.point(delta));
+        let value = |arm| scale.unit(delta) * q.value(x, arm);
         open.iter()
             .map(|arm| estimable.contains(arm).then(|| value(arm)))
             .collect()
@@ -217,16 +226,25 @@ impl<'a> Adviser<'a> {
             .zip(by_stratum)
             .filter(|(_, answers)| !answers.is_empty())
         {
-            let intervals = Intervals::new(self.model, stratum);
+            let intervals = Intervals::new(self.model, stratum, self.level);
+            let slice = self.delta.map(|delta| (intervals.at(delta), delta));
             answers.into_par_iter().try_for_each(|(patient, answer)| {
                 let mut x = vec![0.0; self.model.encoding.width()];
                 // A row that cannot be read has no estimable arm, and is never used.
                 self.reader.fill(patient, &mut x).ok();
+                let (scale, mut own) = (self.model.scale, intervals.patient(&x, answer.estimable));
+                let clearly_dominated =
+                    own.always_behind(answer.dominated(scale), &answer.segments);
+                let undecided = own
+                    .undecided(&answer.segments)
+                    .into_iter()
+                    .map(|[from, to]| scale.range(from, to));
                 let notes = answer.notes.get_or_insert_default();
-                notes.undecided = Some(intervals.undecided(&x, answer.estimable, &answer.leads));
-                notes.contrasts = self
-                    .delta
-                    .map(|delta| intervals.contrasts(&x, answer.estimable, delta));
+                notes.clearly_dominated = clearly_dominated;
+                notes.undecided = Some(undecided.filter(|range| range.width() > 0.0).collect());
+                notes.contrasts = slice
+                    .as_ref()
+                    .map(|(slice, delta)| own.contrasts(slice, *delta));
                 progress.tick("finding intervals")
             })?;
         }

@@ -9,10 +9,10 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 use self::adviser::{Adviser, Answer, Reply};
-use crate::arms::ArmSet;
-use crate::balance::Balance;
-use crate::bootstrap::intervals::Difference;
-use crate::{Error, Model, Outcome, Patients};
+use crate::design::scale::Scale;
+use crate::engine::ArmSet;
+use crate::inference::intervals::Difference;
+use crate::{Endpoint, Error, FittedModel, Level, Patients};
 
 /// What to ask of a model.
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,11 +27,13 @@ pub struct Question {
 #[derive(Debug, Clone)]
 pub struct Advice {
     /// The two outcomes.
-    pub outcomes: [Outcome; 2],
+    pub outcomes: [Endpoint; 2],
     /// The δ that was asked about.
     pub delta: Option<Delta>,
     /// The model's bootstrap replicates. With 0, every range is a point estimate.
     pub replicates: usize,
+    /// The level of the intervals.
+    pub level: Level,
     ids: Names,
     stages: Vec<StageAdvice>,
 }
@@ -40,7 +42,7 @@ pub struct Advice {
 struct StageAdvice {
     stage: usize,
     arms: Vec<String>,
-    balance: Balance,
+    scale: Scale,
     replies: Vec<Reply>,
 }
 
@@ -55,6 +57,9 @@ pub struct PatientAdvice<'a> {
     pub ranges: Vec<Choice<'a>>,
     /// Open arms that are best on no range.
     pub dominated: Vec<&'a str>,
+    /// Those of them whose interval puts them behind the best arm at every δ, from a bootstrapped model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clearly_dominated: Option<Vec<&'a str>>,
     /// Open arms whose Q cannot be estimated for this patient.
     pub not_estimable: Vec<&'a str>,
     /// The reason for each of those.
@@ -85,7 +90,7 @@ pub struct Choice<'a> {
     pub actions: Vec<&'a str>,
 }
 
-/// `Q(a) − Q(b)` with its 95% interval, which is withheld if too few replicates estimate it.
+/// `Q(a) − Q(b)` with its interval, which is withheld if too few replicates estimate it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Contrast<'a> {
     /// The arms `a` and `b`.
@@ -109,7 +114,7 @@ pub struct Skipped<'a> {
     pub reason: &'a str,
 }
 
-impl Model {
+impl FittedModel {
     /// Advises each patient at every stage that they face and have the features for.
     ///
     /// # Errors
@@ -136,7 +141,15 @@ impl Model {
         };
         let advisers: Vec<_> = asked
             .clone()
-            .map(|t| Adviser::new(&self.stages[t], patients, t, question.delta))
+            .map(|t| {
+                Adviser::new(
+                    &self.stages[t],
+                    patients,
+                    t,
+                    question.delta,
+                    self.method.level,
+                )
+            })
             .collect();
         let any_answerable = advisers.iter().any(Result::is_ok);
         let mut stages = Vec::new();
@@ -151,14 +164,15 @@ impl Model {
             stages.push(StageAdvice {
                 stage: t + 1,
                 arms: model.arms.clone(),
-                balance: model.balance,
+                scale: model.scale,
                 replies,
             });
         }
         Ok(Advice {
-            outcomes: self.outcomes.clone(),
+            outcomes: self.endpoints.clone(),
             delta: question.delta,
             replicates: self.replicates(),
+            level: self.method.level,
             ids: patients.ids().clone(),
             stages,
         })
@@ -206,14 +220,10 @@ impl StageAdvice {
     fn spell_out<'a>(&'a self, id: &'a str, answer: &'a Answer) -> PatientAdvice<'a> {
         let name = |arm: usize| self.arms[arm].as_str();
         let names = |arms: ArmSet| arms.iter().map(name).collect::<Vec<_>>();
-        let (mut ranges, mut dominated) = (Vec::new(), answer.estimable);
-        for (range, arms) in answer.ranges(self.balance) {
-            ranges.push(Choice {
-                range,
-                actions: names(arms),
-            });
-            dominated = dominated - arms;
-        }
+        let choice = |(range, arms)| Choice {
+            range,
+            actions: names(arms),
+        };
         let notes = answer.notes.as_deref();
         let not_estimable = names(answer.open - answer.estimable);
         let reasons = notes
@@ -229,8 +239,11 @@ impl StageAdvice {
         PatientAdvice {
             id,
             stage: self.stage,
-            ranges,
-            dominated: names(dominated),
+            ranges: answer.ranges(self.scale).map(choice).collect(),
+            dominated: names(answer.dominated(self.scale)),
+            clearly_dominated: notes
+                .filter(|notes| notes.undecided.is_some())
+                .map(|notes| names(notes.clearly_dominated)),
             why_not_estimable: not_estimable.iter().copied().zip(reasons).collect(),
             not_estimable,
             closed: names(ArmSet::all(self.arms.len()) - answer.open),
@@ -262,10 +275,11 @@ impl Serialize for Advice {
             }
         }
 
-        let mut object = serializer.serialize_struct("Advice", 5)?;
+        let mut object = serializer.serialize_struct("Advice", 6)?;
         object.serialize_field("outcomes", &self.outcomes)?;
         object.serialize_field("delta", &self.delta)?;
         object.serialize_field("replicates", &self.replicates)?;
+        object.serialize_field("level", &self.level)?;
         object.serialize_field("patients", &Streamed(|| self.patients()))?;
         object.serialize_field("skipped", &Streamed(|| self.skipped()))?;
         object.end()

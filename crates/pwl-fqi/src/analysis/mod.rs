@@ -1,17 +1,17 @@
 //! A fit together with the account of it that a trial's report needs.
 
-mod census;
+mod shares;
 mod stage;
 
 use mdp_core::{Delta, Progress};
 use serde::Serialize;
 
-use self::census::Census;
+use self::shares::Shares;
 pub use self::stage::{ArmSummary, Coefficient, DroppedColumn, FeatureSummary, StageSummary};
-use crate::regression::back_up;
+use crate::inference::bootstrap;
 use crate::{
-    EarlyEnd, EmptyCells, Error, LossModel, Missing, Model, Outcome, Resampling, Trial, Values,
-    bootstrap,
+    EarlyEnd, EmptyCells, Endpoint, Error, FittedModel, LossModel, Missing, Resampling, Trial,
+    Values,
 };
 
 const GRID_STEPS: usize = 100;
@@ -34,13 +34,13 @@ pub struct Extras {
 pub struct Analysis {
     /// The model.
     #[serde(skip)]
-    pub model: Model,
+    pub model: FittedModel,
     /// Patients who were analysed.
     pub patients: usize,
     /// Patients in the trial.
     pub enrolled: usize,
     /// The two outcomes.
-    pub outcomes: [Outcome; 2],
+    pub outcomes: [Endpoint; 2],
     /// What an early end meant, unless a column said otherwise.
     pub early_end: Option<EarlyEnd>,
     /// What was done about dropouts and empty cells.
@@ -87,23 +87,25 @@ impl Trial {
             .values
             .then(|| self.values(extras.seed, progress))
             .transpose()?;
-        let (weights, grid) = (self.own_weights()?, self.balance.grid(GRID_STEPS));
-        let (mut fitted, mut censuses) = (vec![Vec::new(); self.stages.len()], Vec::new());
-        for t in (0..self.stages.len()).rev() {
-            fitted[t] = back_up(&self, t, &fitted, &weights, progress)?;
-            if extras.bootstrap.is_none() {
-                self.free_rows_after(t);
-            }
-            let census = Census::take(&self, t, &fitted[t], &weights, &grid, progress)?;
-            censuses.push(census);
-        }
-        let mut model = self.model(fitted);
+        let (weights, grid) = (self.own_weights()?, self.scale.grid(GRID_STEPS));
+        let (row_weights, mut shares) = (self.row_weights(&weights), Vec::new());
+        let problem = match extras.bootstrap {
+            None => self.take_problem(),
+            Some(_) => self.problem(),
+        };
+        let mut model =
+            self.fit_inspecting(problem, &row_weights, progress, |_, rows, strata| {
+                shares.push(Shares::count(
+                    &self, rows, strata, &weights, &grid, progress,
+                )?);
+                Ok(())
+            })?;
         let resample =
-            |replicates| self.resample(&mut model, &weights, replicates, extras.seed, progress);
+            |replicates| self.resample(&mut model, &row_weights, replicates, extras.seed, progress);
         let bootstrap = extras.bootstrap.map(resample).transpose()?;
         let summarise =
-            |(t, census)| StageSummary::new(&self, t, &model.stages[t], census, extras.delta);
-        let stages = censuses.iter().rev().enumerate().map(summarise).collect();
+            |(t, shares)| StageSummary::new(&self, t, &model.stages[t], shares, extras.delta);
+        let stages = shares.iter().rev().enumerate().map(summarise).collect();
         let used = || weights.iter().copied().filter(|&weight| weight > 0.0);
         Ok(Analysis {
             model,

@@ -3,7 +3,7 @@
 use mdp_core::Delta;
 use serde::Serialize;
 
-use super::census::Census;
+use super::shares::Shares;
 use crate::{Feature, FeatureKind, LeftOut, StageModel, Trial};
 
 /// Who was analysed at one stage, on which features, and which arms are best.
@@ -93,20 +93,20 @@ impl StageSummary {
         trial: &Trial,
         t: usize,
         model: &StageModel,
-        census: &Census,
+        shares: &Shares,
         delta: Option<Delta>,
     ) -> Self {
         let arms = model.arms.len();
         let describe = |(arm, action): (usize, &String)| ArmSummary {
             action: action.clone(),
-            patients: census.patients[arm],
-            finished_early: census.finished_early[arm],
-            not_estimable: census.not_estimable[arm],
-            best: census.shares[arm].clone(),
+            patients: trial.stages[t].counts.arms[arm],
+            finished_early: shares.finished_early[arm],
+            not_estimable: shares.not_estimable[arm],
+            best: shares.shares[arm].clone(),
         };
         Self {
             stage: t + 1,
-            patients: census.patients.iter().sum(),
+            patients: trial.stages[t].counts.arms.iter().sum(),
             knots: model.knot_count(),
             left_out: trial.courses.left_out(t),
             features: model
@@ -116,9 +116,9 @@ impl StageSummary {
                 .map(FeatureSummary::of)
                 .collect(),
             dropped: dropped_columns(model),
-            not_estimable: census.not_estimable[arms],
+            not_estimable: shares.not_estimable[arms],
             arms: model.arms.iter().enumerate().map(describe).collect(),
-            tied: census.shares[arms].clone(),
+            tied: shares.shares[arms].clone(),
             coefficients: delta.map_or_else(Vec::new, |delta| coefficients(model, delta)),
         }
     }

@@ -1,41 +1,72 @@
 //! A fitted model: every stage's Q for every δ, and no patient's row.
 
+mod fit;
+mod level;
 mod validate;
 
-use mdp_core::{Delta, Progress};
+use mdp_core::Delta;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::balance::Balance;
+pub use self::level::Level;
+use crate::design::scale::Scale;
+use crate::engine::envelope::Envelope;
+use crate::engine::q_function::into_knots;
+use crate::engine::regression::least_squares::add_scaled;
+use crate::engine::{Link, QFunction, Target};
 use crate::plan::distinct;
-use crate::regression::QFunctions;
-use crate::regression::q_function::QFunction;
-use crate::regression::switch_points::Envelope;
-use crate::{Eligibility, Encoding, Error, Outcome, Redundancy, Trial, limits, regression};
+use crate::{ArmCounts, Eligibility, Encoding, Endpoint, Redundancy, limits};
 
-/// The result of a fit. Deserialising checks it, so that no model can cause a panic.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "validate::Unchecked")]
-pub struct Model {
-    pub(crate) outcomes: [Outcome; 2],
+/// The result of a fit. One that is built from parts is checked, so that none can cause a panic.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FittedModel {
+    pub(crate) endpoints: [Endpoint; 2],
     pub(crate) stages: Vec<StageModel>,
+    pub(crate) method: Method,
 }
 
-/// One stage of a [`Model`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// What a reader of a model's advice should know about how it was fitted.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Method {
+    /// Q-learning, or dynamic weighted least squares for observational data.
+    pub target: Target,
+    /// Whether some patients finished before the last stage, and so had no further reward.
+    pub finished_early: bool,
+    /// The level of the intervals.
+    pub level: Level,
+}
+
+/// One stage of a [`FittedModel`].
+#[derive(Debug, Clone, PartialEq)]
 pub struct StageModel {
     pub(crate) arms: Vec<String>,
     pub(crate) eligibility: Eligibility,
     pub(crate) encoding: Encoding,
-    pub(crate) balance: Balance,
+    pub(crate) counts: Option<ArmCounts>,
+    pub(crate) scale: Scale,
     pub(crate) strata: Vec<Stratum>,
 }
 
-/// The patients of one discrete state, or all patients of a regression.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stratum {
-    pub(crate) q: QFunction,
-    pub(crate) replicates: Vec<QFunction>,
+/// The fit to the patients of one discrete state, or to all patients of a regression. It is in
+/// scaled units: each outcome over its [size](FittedModel::outcome_sizes).
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stratum {
+    /// The fitted Q.
+    pub q: QFunction,
+    /// Each bootstrap replicate's coefficients minus the fit's, and the columns that it dropped.
+    pub replicates: Vec<QFunction>,
+}
+
+impl Stratum {
+    /// A stratum from its fit and its replicates' own fits, unless they differ in shape.
+    pub fn from_fits(q: QFunction, replicates: Vec<QFunction>) -> Option<Self> {
+        let errors = |replicate: QFunction| {
+            let knots = into_knots([&q.knots[..], &replicate.knots].concat());
+            (replicate.stride == q.stride).then(|| replicate.minus(&q, knots))
+        };
+        let replicates = replicates.into_iter().map(errors).collect::<Option<_>>()?;
+        Some(Self { q, replicates })
+    }
 }
 
 /// Coefficients along δ, for a program that evaluates a model by itself.
@@ -53,50 +84,22 @@ pub struct Curve {
     pub redundancies: Vec<Redundancy>,
 }
 
-impl Trial {
-    /// Fits every stage's Q for every δ.
-    ///
-    /// # Errors
-    /// When the model of being observed separates, the fit passes a [limit](limits), or
-    /// `progress` stops it.
-    pub fn fit(&self, progress: &Progress) -> Result<Model, Error> {
-        self.fit_with(&self.own_weights()?, progress)
-    }
-
-    pub(crate) fn fit_with(&self, weights: &[f64], progress: &Progress) -> Result<Model, Error> {
-        let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
-        Ok(self.model(regression::iterate(self, weights, 0, progress)?))
-    }
-
-    pub(crate) fn model(&self, fitted: QFunctions) -> Model {
-        let stages = self
-            .stages
-            .iter()
-            .zip(fitted)
-            .map(|(stage, strata)| StageModel {
-                arms: stage.arms.clone(),
-                eligibility: stage.eligibility.clone(),
-                encoding: stage.encoding.clone(),
-                balance: self.balance,
-                strata: strata
-                    .into_iter()
-                    .map(|q| Stratum {
-                        q,
-                        replicates: Vec::new(),
-                    })
-                    .collect(),
-            });
-        Model {
-            outcomes: self.plan.outcomes.clone(),
-            stages: stages.collect(),
-        }
-    }
-}
-
-impl Model {
+impl FittedModel {
     /// The two outcomes.
-    pub fn outcomes(&self) -> &[Outcome; 2] {
-        &self.outcomes
+    pub fn outcomes(&self) -> &[Endpoint; 2] {
+        &self.endpoints
+    }
+
+    /// How the model was fitted.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// The same model, with intervals at another level.
+    #[must_use]
+    pub fn with_level(mut self, level: Level) -> Self {
+        self.method.level = level;
+        self
     }
 
     /// The stages, in order. There is at least one.
@@ -112,12 +115,12 @@ impl Model {
     /// Values of δ for a table or a plot: `steps` even steps, and as many again that are even
     /// once both outcomes are brought to the same size.
     pub fn grid(&self, steps: usize) -> Vec<Delta> {
-        self.stages[0].balance.grid(steps)
+        self.stages[0].scale.grid(steps)
     }
 
     /// The sizes `s0` and `s1` of the outcomes. Tolerances apply to Q over `(1 − δ)·s0 + δ·s1`.
     pub fn outcome_sizes(&self) -> [f64; 2] {
-        [0, 1].map(|outcome| self.stages[0].balance.size(outcome))
+        [0, 1].map(|outcome| self.stages[0].scale.size(outcome))
     }
 }
 
@@ -137,6 +140,24 @@ impl StageModel {
     /// The features, and the regressors that are made from them.
     pub fn encoding(&self) -> &Encoding {
         &self.encoding
+    }
+
+    /// The analysed patients by arm. A model that was stored in format 1 has no counts.
+    pub fn counts(&self) -> Option<&ArmCounts> {
+        self.counts.as_ref()
+    }
+
+    /// How each outcome was regressed, with a logit's event in the outcome's own units.
+    pub fn links(&self) -> [Link; 2] {
+        [0, 1].map(|k| match self.strata[0].q.links[k] {
+            Link::Identity => Link::Identity,
+            Link::Logit(event) => Link::Logit(event * self.scale.size(k)),
+        })
+    }
+
+    /// One stratum's fit, as the engine gave it.
+    pub fn stratum(&self, stratum: usize) -> &Stratum {
+        &self.strata[stratum]
     }
 
     /// The columns that advice reads: the features, and those that the stage's rules test.
@@ -169,7 +190,7 @@ impl StageModel {
     /// The δ between which a stratum's coefficients are linear, from 0 to 1.
     pub fn knots(&self, stratum: usize) -> Vec<Delta> {
         let knots = self.strata[stratum].q.knots.iter();
-        let mut deltas: Vec<Delta> = knots.map(|&knot| self.balance.delta(knot)).collect();
+        let mut deltas: Vec<Delta> = knots.map(|&knot| self.scale.delta(knot)).collect();
         deltas.dedup();
         deltas
     }
@@ -206,10 +227,13 @@ impl StageModel {
 
     /// The same at `deltas`, for each bootstrap replicate.
     pub fn replicate_curves(&self, stratum: usize, deltas: &[Delta]) -> Vec<Curve> {
-        let replicates = self.strata[stratum].replicates.iter();
-        replicates
-            .map(|q| self.curve_of(q, deltas.to_vec()))
-            .collect()
+        let fit = self.curve_at(stratum, deltas).coefficients;
+        let whole = |errors| {
+            let mut curve = self.curve_of(errors, deltas.to_vec());
+            add_scaled(&mut curve.coefficients, 1.0, &fit);
+            curve
+        };
+        self.strata[stratum].replicates.iter().map(whole).collect()
     }
 
     /// Each stratum's Q, ready to be searched.
@@ -220,8 +244,8 @@ impl StageModel {
 
     fn curve_of(&self, q: &QFunction, deltas: Vec<Delta>) -> Curve {
         let at = |&delta: &Delta| {
-            let unit = self.balance.unit(delta);
-            q.at(self.balance.point(delta))
+            let unit = self.scale.unit(delta);
+            q.coefficients_at(self.scale.point(delta))
                 .into_iter()
                 .map(move |coefficient| coefficient * unit)
         };

@@ -1,49 +1,69 @@
-//! The invariants of a model, checked whenever one is deserialised.
+//! Models from their parts, as a stored one is read. Each part's invariants are checked.
 
 use std::collections::HashSet;
 
-use serde::Deserialize;
-
-use super::{Model, StageModel};
-use crate::eligibility::tests_of;
-use crate::regression::q_function::QFunction;
+use super::{FittedModel, Method, StageModel, Stratum};
+use crate::design::eligibility::tests_of;
+use crate::design::scale::Scale;
+use crate::engine::QFunction;
 use crate::{
-    Eligibility, Encoding, Error, FeatureKind, OneOf, Outcome, Part, Redundancy, Regressor, limits,
+    ArmCounts, Eligibility, Encoding, Endpoint, Error, Feature, FeatureKind, OneOf, Part,
+    Redundancy, Regressor, limits,
 };
 
-/// No fit comes near this, in balanced units. Below it, no Q can overflow.
-const LARGEST_COEFFICIENT: f64 = 1e80;
-
-/// The fields of a [`Model`], in its order.
-#[derive(Deserialize)]
-pub(super) struct Unchecked {
-    outcomes: [Outcome; 2],
-    stages: Vec<StageModel>,
-}
-
-impl TryFrom<Unchecked> for Model {
-    type Error = Error;
-
-    fn try_from(Unchecked { outcomes, stages }: Unchecked) -> Result<Self, Error> {
+impl FittedModel {
+    /// A model from its parts.
+    ///
+    /// # Errors
+    /// When they contradict each other, or pass a [limit](limits).
+    pub fn new(
+        endpoints: [Endpoint; 2],
+        stages: Vec<StageModel>,
+        method: Method,
+    ) -> Result<Self, Error> {
         require((1..=limits::STAGES).contains(&stages.len()), "stages")?;
-        for stage in &stages {
-            require(
-                stage.balance.is_valid() && stage.balance == stages[0].balance,
-                "outcome sizes",
-            )?;
-            check_stage(stage)?;
-        }
-        let model = Self { outcomes, stages };
-        let (count, mut strata) = (
-            model.replicates(),
-            model.stages.iter().flat_map(|stage| &stage.strata),
-        );
+        require(
+            stages.iter().all(|stage| stage.scale == stages[0].scale),
+            "outcome sizes",
+        )?;
+        let count = stages[0].strata[0].replicates.len();
+        let mut strata = stages.iter().flat_map(|stage| &stage.strata);
         let is_allowed = count == 0 || limits::REPLICATES.contains(&count);
         require(
             is_allowed && strata.all(|stratum| stratum.replicates.len() == count),
             "replicates",
         )?;
-        Ok(model)
+        Ok(Self {
+            endpoints,
+            stages,
+            method,
+        })
+    }
+}
+
+impl StageModel {
+    /// A stage from its parts.
+    ///
+    /// # Errors
+    /// When they contradict each other, or pass a [limit](limits).
+    pub fn new(
+        arms: Vec<String>,
+        eligibility: Eligibility,
+        encoding: Encoding,
+        counts: Option<ArmCounts>,
+        outcome_sizes: [f64; 2],
+        strata: Vec<Stratum>,
+    ) -> Result<Self, Error> {
+        let scale = Scale(outcome_sizes);
+        let stage = Self {
+            arms,
+            eligibility,
+            encoding,
+            counts,
+            scale,
+            strata,
+        };
+        check_stage(&stage).map(|()| stage)
     }
 }
 
@@ -66,11 +86,28 @@ fn check_stage(stage: &StageModel) -> Result<(), Error> {
     let (arms, width) = (stage.arms.len(), stage.encoding.width());
     require(arms * width <= limits::COEFFICIENTS, "regressors")?;
     require(stage.strata.len() == stage.encoding.strata(), "states")?;
-    for stratum in &stage.strata {
-        stratum
-            .replicates
+    require(stage.scale.is_valid(), "outcome sizes")?;
+    let counts_fit = |counts: &ArmCounts| {
+        let fits = |(feature, counts): (&Feature, &Vec<usize>)| match feature.levels() {
+            Some(levels) => counts.len() == levels.len() * arms,
+            None => counts.is_empty() || counts.len() == 2 * arms,
+        };
+        let features = &stage.encoding.features;
+        counts.arms.len() == arms
+            && counts.features.len() == features.len()
+            && features.iter().zip(&counts.features).all(fits)
+    };
+    require(stage.counts.as_ref().is_none_or(counts_fit), "counts")?;
+    for Stratum { q, replicates } in &stage.strata {
+        let is_plain =
+            |errors: &QFunction| errors.is_linear() && (q.is_linear() || errors.knots.len() == 2);
+        require(
+            q.links == stage.strata[0].q.links && replicates.iter().all(is_plain),
+            "links",
+        )?;
+        replicates
             .iter()
-            .chain([&stratum.q])
+            .chain([q])
             .try_for_each(|q| check_q(q, arms, width))?;
     }
     Ok(())
@@ -132,26 +169,9 @@ fn check_encoding(encoding: &Encoding) -> Result<(), Error> {
 }
 
 fn check_q(q: &QFunction, arms: usize, width: usize) -> Result<(), Error> {
-    let apart = |pair: &[f64]| pair[1] - pair[0] > limits::KNOT;
-    require(
-        matches!(q.knots[..], [0.0, .., 1.0]) && q.knots.windows(2).all(apart),
-        "knots",
-    )?;
-    let are_sound = |values: &[f64]| {
-        values
-            .iter()
-            .all(|value| value.abs() <= LARGEST_COEFFICIENT)
-    };
-    let fills_knots = q.stride == arms * width && q.coefficients.len() == q.knots.len() * q.stride;
-    require(fills_knots && are_sound(&q.coefficients), "coefficients")?;
+    require(q.stride == arms * width, "coefficients")?;
     let is_sound = |dropped: &Redundancy| {
-        dropped.arm.is_none_or(|arm| arm < arms)
-            && dropped.regressor < width
-            && dropped.direction.len() == q.stride
-            && are_sound(&dropped.direction)
+        dropped.arm.is_none_or(|arm| arm < arms) && dropped.regressor < width
     };
-    require(
-        q.redundancies.len() <= q.stride && q.redundancies.iter().all(is_sound),
-        "dropped columns",
-    )
+    require(q.redundancies.iter().all(is_sound), "dropped columns")
 }

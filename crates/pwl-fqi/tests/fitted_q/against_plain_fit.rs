@@ -2,14 +2,14 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use pwl_fqi::{Extras, Model, Progress, Trial};
+use pwl_fqi::{Extras, FittedModel, Progress, Trial};
 
 use crate::plain_fit::plain_fit;
 use crate::random_trial::{Kind, RandomTrial};
 use crate::{advise, assert_near, fit};
 
 /// Checks every Q, which of them exist, and that the advised arms are the best ones.
-fn check_at(trial: &RandomTrial, model: &Model, delta: f64, tolerance: f64) {
+fn check_at(trial: &RandomTrial, model: &FittedModel, delta: f64, tolerance: f64) {
     let plain = plain_fit(trial, delta);
     let scale = plain
         .iter()

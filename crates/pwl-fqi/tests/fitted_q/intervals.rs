@@ -1,6 +1,8 @@
 //! The bootstrap against the standard error of a difference in means.
 
-use pwl_fqi::{Decision, Missing, Model, Patients, Plan, Progress, QModel, Resampling, Trial};
+use pwl_fqi::{
+    Decision, FittedModel, Missing, Patients, Plan, Progress, QModel, Resampling, Trial,
+};
 
 use crate::{advise, assert_near, one_stage};
 
@@ -13,7 +15,12 @@ fn two_arms() -> Patients {
         .with("r1", rewards([1.0, -1.0, 2.0, 0.0]))
 }
 
-fn bootstrap(plan: Plan, patients: Patients, replicates: usize, seed: u64) -> (Model, Resampling) {
+fn bootstrap(
+    plan: Plan,
+    patients: Patients,
+    replicates: usize,
+    seed: u64,
+) -> (FittedModel, Resampling) {
     Trial::new(plan, patients)
         .unwrap()
         .bootstrap(replicates, seed, &Progress::default())

@@ -7,16 +7,17 @@ mod missing_data;
 mod plain_fit;
 mod policy_values;
 mod random_trial;
-mod stored_models;
 
-use pwl_fqi::{Advice, Decision, Delta, Model, Patients, Plan, Progress, QModel, Question, Trial};
+use pwl_fqi::{
+    Advice, Decision, Delta, FittedModel, Patients, Plan, Progress, QModel, Question, Trial,
+};
 
-fn fit(plan: &Plan, patients: &Patients) -> Model {
+fn fit(plan: &Plan, patients: &Patients) -> FittedModel {
     let trial = Trial::new(plan.clone(), patients.clone()).unwrap();
     trial.fit(&Progress::default()).unwrap()
 }
 
-fn advise(model: &Model, patients: &Patients, delta: f64) -> Advice {
+fn advise(model: &FittedModel, patients: &Patients, delta: f64) -> Advice {
     let question = Question {
         stage: None,
         delta: Some(Delta::new(delta).unwrap()),

@@ -1,6 +1,8 @@
 //! Random trials that mix every kind of stage, with skips, early ends and closed arms.
 
-use pwl_fqi::{Condition, Decision, EarlyEnd, OneOf, OpenRule, Patients, Plan, QModel, Reward};
+use pwl_fqi::{
+    Condition, Decision, EarlyEnd, OneOf, OpenRule, Patients, Plan, QModel, RewardColumn,
+};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -94,7 +96,7 @@ impl RandomTrial {
             let arms = (1..self.arms).map(|arm| arm.to_string()).collect();
             Decision {
                 when: is_one("faces"),
-                otherwise: Some(["r0", "r1"].map(Reward::from)),
+                otherwise: Some(["r0", "r1"].map(RewardColumn::from)),
                 open: vec![OpenRule {
                     when: is_one("restricted"),
                     arms,

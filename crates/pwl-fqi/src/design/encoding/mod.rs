@@ -1,0 +1,94 @@
+//! From a patient's cells to the row `x` of a stage's regression.
+
+mod learn;
+mod reader;
+
+use serde::Serialize;
+
+pub(crate) use self::learn::check_coefficients;
+pub(crate) use self::reader::RowReader;
+
+/// A column that a stage's Q depends on.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Feature {
+    /// The column.
+    pub name: String,
+    /// What the analysed patients had in it.
+    pub kind: FeatureKind,
+}
+
+/// How a feature is read.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FeatureKind {
+    /// A number, with its least and greatest value in the trial.
+    Number([f64; 2]),
+    /// A factor, with its levels.
+    Factor(Vec<String>),
+    /// A discrete state, with its values. Each has a Q function of its own.
+    State(Vec<String>),
+}
+
+/// One column of a regression: `(Π parts − centre) / scale`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Regressor {
+    /// Its name, such as `age:sex=F`.
+    pub name: String,
+    /// What is multiplied. The intercept has no parts.
+    pub parts: Vec<Part>,
+    /// Whether all arms have the same coefficient.
+    pub shared: bool,
+    /// The product's mean in the trial.
+    pub centre: f64,
+    /// The product's mean distance from its centre.
+    pub scale: f64,
+}
+
+/// A number's value, or 1 where a factor has a level and 0 elsewhere.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Part {
+    /// The feature's place in [`Encoding::features`].
+    pub feature: usize,
+    /// The level's place, if the feature is a factor.
+    pub level: Option<usize>,
+}
+
+/// The features of one stage and the columns of its regression.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Encoding {
+    /// The features.
+    pub features: Vec<Feature>,
+    /// The intercept, then the columns that differ by arm, then those that the arms share.
+    pub regressors: Vec<Regressor>,
+    /// The relative size below which a difference between regressors is rounding.
+    pub resolution: f64,
+}
+
+impl Encoding {
+    pub(crate) fn width(&self) -> usize {
+        self.regressors.len()
+    }
+
+    /// The discrete states, if the stage has them.
+    pub fn states(&self) -> Option<&[String]> {
+        match &self.features.first()?.kind {
+            FeatureKind::State(states) => Some(states),
+            _ => None,
+        }
+    }
+
+    /// How many Q functions the stage has: one for each discrete state, or else one.
+    pub(crate) fn strata(&self) -> usize {
+        self.states().map_or(1, <[String]>::len)
+    }
+}
+
+impl Feature {
+    /// The levels of a factor, or the discrete states.
+    pub fn levels(&self) -> Option<&[String]> {
+        match &self.kind {
+            FeatureKind::Number(_) => None,
+            FeatureKind::Factor(levels) | FeatureKind::State(levels) => Some(levels),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! An encoding applied to patients, whether the trial's or new ones.
+
+use std::borrow::Cow;
+
+use super::{Encoding, Feature, FeatureKind, Part, Regressor};
+use crate::design::eligibility::Unreadable;
+use crate::{Error, Labels, Patients, limits};
+
+impl Encoding {
+    /// Prepares to read the rows of `patients`.
+    pub(crate) fn reader<'a>(
+        &'a self,
+        patients: &'a Patients,
+        stage: usize,
+    ) -> Result<RowReader<'a>, Error> {
+        let bind = |feature: &Feature| match feature.levels() {
+            None => patients.numbers(stage, &feature.name).map(Cells::Numbers),
+            Some(levels) => patients.labels(stage, &feature.name).map(|labels| {
+                let places = labels.places(levels);
+                Cells::Levels(labels, places)
+            }),
+        };
+        let cells = self.features.iter().map(bind).collect::<Result<_, _>>()?;
+        Ok(RowReader {
+            encoding: self,
+            cells,
+        })
+    }
+}
+
+/// An encoding, bound to some patients' columns.
+pub(crate) struct RowReader<'a> {
+    encoding: &'a Encoding,
+    cells: Vec<Cells<'a>>,
+}
+
+enum Cells<'a> {
+    Numbers(&'a [f64]),
+    /// The labels, and the level of each code.
+    Levels(Cow<'a, Labels>, Vec<Option<usize>>),
+}
+
+impl Cells<'_> {
+    fn level(&self, patient: usize) -> Option<usize> {
+        match self {
+            Self::Numbers(_) => None,
+            Self::Levels(labels, places) => places[labels.code(patient)?],
+        }
+    }
+}
+
+impl RowReader<'_> {
+    /// The patient's cells that are empty, or have a level that the trial never had.
+    pub(crate) fn unreadable(&self, patient: usize) -> impl Iterator<Item = Unreadable<'_>> {
+        let features = self.encoding.features.iter().zip(&self.cells);
+        features.filter_map(move |(feature, cells)| {
+            let value = match cells {
+                Cells::Numbers(numbers) => numbers[patient].is_nan().then_some(None)?,
+                Cells::Levels(labels, _) => cells
+                    .level(patient)
+                    .is_none()
+                    .then(|| labels.get(patient))?,
+            };
+            Some(Unreadable {
+                column: &feature.name,
+                value,
+            })
+        })
+    }
+
+    /// The features in which the patient lies outside the range of the trial.
+    pub(crate) fn outside(&self, patient: usize) -> impl Iterator<Item = &str> {
+        let features = self.encoding.features.iter().zip(&self.cells);
+        features.filter_map(move |(feature, cells)| {
+            let is_inside = match (&feature.kind, cells) {
+                (FeatureKind::Number([least, most]), Cells::Numbers(numbers)) => {
+                    (*least..=*most).contains(&numbers[patient])
+                }
+                _ => cells.level(patient).is_some(),
+            };
+            (!is_inside).then_some(feature.name.as_str())
+        })
+    }
+
+    /// Which of the stage's Q functions a readable patient has.
+    pub(crate) fn stratum(&self, patient: usize) -> usize {
+        let state = self
+            .encoding
+            .states()
+            .and_then(|_| self.cells[0].level(patient));
+        state.unwrap_or(0)
+    }
+
+    /// Writes a readable patient's row, or returns the regressor that is too large.
+    pub(crate) fn fill(&self, patient: usize, x: &mut [f64]) -> Result<(), &Regressor> {
+        let value = |part: &Part| match &self.cells[part.feature] {
+            Cells::Numbers(numbers) => numbers[patient],
+            cells => f64::from(cells.level(patient) == part.level),
+        };
+        for (x, regressor) in x.iter_mut().zip(&self.encoding.regressors) {
+            let product: f64 = regressor.parts.iter().map(value).product();
+            *x = (product - regressor.centre) / regressor.scale;
+            if x.is_nan() || x.abs() > limits::MAGNITUDE {
+                return Err(regressor);
+            }
+        }
+        Ok(())
+    }
+}

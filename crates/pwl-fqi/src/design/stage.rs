@@ -1,0 +1,51 @@
+//! The analysed patients who face one decision.
+
+use super::counts::ArmCounts;
+use super::eligibility::Eligibility;
+use super::encoding::Encoding;
+use crate::engine::{Rows, Visit};
+
+pub(crate) struct Stage {
+    pub(crate) arms: Vec<String>,
+    pub(crate) eligibility: Eligibility,
+    pub(crate) encoding: Encoding,
+    /// The randomisation chance of each visit's arm, if the plan names a column.
+    pub(crate) chances: Option<Vec<f64>>,
+    pub(crate) counts: ArmCounts,
+    /// The same patients as the engine takes them, with scaled regressors and rewards.
+    pub(crate) rows: Rows,
+}
+
+/// The scaled rewards up to a patient's next decision, and where that is.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Onward {
+    pub(crate) rewards: [f64; 2],
+    next: Option<(u8, u32)>,
+}
+
+impl Visit {
+    pub(crate) fn onward(&self) -> Onward {
+        Onward {
+            rewards: self.rewards,
+            next: self.next().map(|(stage, row)| (stage as u8, row as u32)),
+        }
+    }
+}
+
+impl Onward {
+    pub(super) fn to(stage: usize, row: usize) -> Self {
+        Self {
+            rewards: [0.0; 2],
+            next: Some((stage as u8, row as u32)),
+        }
+    }
+
+    /// The stage and the row of the next visit.
+    pub(crate) fn next(&self) -> Option<(usize, usize)> {
+        self.next.map(|(stage, row)| (stage.into(), row as usize))
+    }
+
+    pub(super) fn add(&mut self, rewards: [f64; 2]) {
+        self.rewards = [0, 1].map(|k| self.rewards[k] + rewards[k]);
+    }
+}

@@ -1,0 +1,301 @@
+//! One stratum's Q for every `u`: `Q(x, a, u) = x·β_a(u)`, with `β` piecewise linear.
+//!
+//! With a logit link there are only the knots 0 and 1, and each holds one reward's regression:
+//! `Q(x, a, u) = (1 − u)·μ0(x·β_a(0)) + u·μ1(x·β_a(1))`.
+
+use serde::Serialize;
+
+use super::arms::ArmSet;
+use super::regression::least_squares::{add_scaled, dot};
+use super::rows::Link;
+use crate::limits;
+
+/// No fit comes near this, in scaled units. Below it, no Q can overflow.
+const LARGEST_COEFFICIENT: f64 = 1e80;
+
+/// Every arm's coefficients at each knot.
+#[derive(Debug, Clone, PartialEq)]
+pub struct QFunction {
+    pub(crate) knots: Vec<f64>,
+    pub(crate) coefficients: Vec<f64>,
+    /// Coefficients at one knot.
+    pub(crate) stride: usize,
+    pub(crate) links: [Link; 2],
+    pub(crate) redundancies: Vec<Redundancy>,
+}
+
+/// A Q function at one value of `u`.
+#[derive(Debug, Clone)]
+pub struct QAt<'a> {
+    q: &'a QFunction,
+    point: f64,
+    coefficients: Vec<f64>,
+}
+
+impl QAt<'_> {
+    /// `Q(x, arm)`. It means something only where the arm is [estimable](QFunction::is_estimable).
+    ///
+    /// # Panics
+    /// When there is no such arm, or `x` has too many regressors.
+    pub fn value(&self, x: &[f64], arm: usize) -> f64 {
+        if self.q.is_linear() {
+            return q_value(&self.coefficients, x, arm);
+        }
+        (1.0 - self.point) * self.q.value(0, x, arm) + self.point * self.q.value(1, x, arm)
+    }
+}
+
+/// A column that was dropped, because the columns before it already give it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Redundancy {
+    /// The arm that it was dropped from, or none for a shared effect.
+    pub arm: Option<usize>,
+    /// Its place among the regressors.
+    pub regressor: usize,
+    /// A change of the coefficients, by arm and then regressor, that the data cannot detect.
+    pub direction: Vec<f64>,
+}
+
+impl Redundancy {
+    /// Whether two regressions dropped the same column for the same reason.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        let is_close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-8 * (1.0 + a.abs());
+        (self.arm, self.regressor) == (other.arm, other.regressor)
+            && self.direction.iter().zip(&other.direction).all(is_close)
+    }
+
+    /// Whether the change moves `Q(x, arm)`, or its distance from `Q(x, versus)`.
+    fn moves(&self, x: &[f64], arm: usize, versus: Option<usize>, resolution: f64) -> bool {
+        let along = |arm: usize| &self.direction[arm * x.len()..][..x.len()];
+        let change = dot(x, along(arm)) - versus.map_or(0.0, |other| dot(x, along(other)));
+        let size: f64 = x
+            .iter()
+            .zip(along(arm))
+            .map(|(x, step)| (x * step).abs())
+            .sum();
+        change.abs() > 1e3 * resolution * (1.0 + size)
+    }
+}
+
+impl QFunction {
+    /// A Q function from its parts, unless they contradict each other or a number is too large.
+    pub fn new(
+        knots: Vec<f64>,
+        coefficients: Vec<f64>,
+        links: [Link; 2],
+        redundancies: Vec<Redundancy>,
+    ) -> Option<Self> {
+        let stride = coefficients.len().checked_div(knots.len())?;
+        let q = Self {
+            knots,
+            coefficients,
+            stride,
+            links,
+            redundancies,
+        };
+        let apart = |pair: &[f64]| pair[1] - pair[0] > limits::KNOT;
+        let are_sound = |values: &[f64]| {
+            values
+                .iter()
+                .all(|value| value.abs() <= LARGEST_COEFFICIENT)
+        };
+        let is_sound = |dropped: &Redundancy| {
+            dropped.direction.len() == stride && are_sound(&dropped.direction)
+        };
+        let is_valid = matches!(q.knots[..], [0.0, .., 1.0])
+            && q.knots.windows(2).all(apart)
+            && (q.is_linear() || q.knots.len() == 2)
+            && stride > 0
+            && q.coefficients.len() == q.knots.len() * stride
+            && are_sound(&q.coefficients)
+            && are_sound(&links.map(|link| link.mean(0.0)))
+            && q.redundancies.len() <= 3 * stride
+            && q.redundancies.iter().all(is_sound);
+        is_valid.then_some(q)
+    }
+
+    /// The values of `u` between which the coefficients are linear, ascending from 0 to 1.
+    pub fn knots(&self) -> &[f64] {
+        &self.knots
+    }
+
+    /// The coefficients by knot, then arm, then regressor.
+    pub fn coefficients(&self) -> &[f64] {
+        &self.coefficients
+    }
+
+    /// How each reward was regressed.
+    pub fn links(&self) -> [Link; 2] {
+        self.links
+    }
+
+    /// The columns that were dropped.
+    pub fn redundancies(&self) -> &[Redundancy] {
+        &self.redundancies
+    }
+
+    /// Q at one value of `u`.
+    pub fn at(&self, point: f64) -> QAt<'_> {
+        QAt {
+            q: self,
+            point,
+            coefficients: self.coefficients_at(point),
+        }
+    }
+
+    /// Whether `Q(x, arm)` is the same whichever columns are dropped, given the rows' `resolution`.
+    pub fn is_estimable(&self, x: &[f64], arm: usize, resolution: f64) -> bool {
+        self.obstacle(x, arm, resolution).is_none()
+    }
+
+    /// Whether Q is `x·β`, with no logit link.
+    pub(crate) fn is_linear(&self) -> bool {
+        matches!(self.links, [Link::Identity, Link::Identity])
+    }
+
+    /// `Q(x, arm)` at a knot.
+    #[inline]
+    pub(crate) fn value(&self, knot: usize, x: &[f64], arm: usize) -> f64 {
+        self.links[knot.min(1)].mean(self.predictor(knot, x, arm))
+    }
+
+    /// `x·β_arm` at a knot.
+    #[inline]
+    pub(crate) fn predictor(&self, knot: usize, x: &[f64], arm: usize) -> f64 {
+        q_value(self.at_knot(knot), x, arm)
+    }
+
+    /// These coefficients minus those of `other` at `knots`, with these dropped columns.
+    pub(crate) fn minus(self, other: &Self, knots: Vec<f64>) -> Self {
+        let (mut coefficients, mut others) =
+            (vec![0.0; knots.len() * self.stride], vec![0.0; self.stride]);
+        for (&knot, difference) in knots.iter().zip(coefficients.chunks_exact_mut(self.stride)) {
+            for (q, into) in [(&self, &mut *difference), (other, &mut others)] {
+                let piece = q.piece(knot);
+                q.chord(piece, piece + 1, knot, into);
+            }
+            add_scaled(difference, -1.0, &others);
+        }
+        Self {
+            knots,
+            coefficients,
+            links: [Link::Identity; 2],
+            ..self
+        }
+    }
+
+    pub(crate) fn at_knot(&self, knot: usize) -> &[f64] {
+        &self.coefficients[knot * self.stride..][..self.stride]
+    }
+
+    /// `Q(x, a) − Q(x, b)` at a knot of a linear Q.
+    #[inline]
+    pub(crate) fn gap(&self, knot: usize, x: &[f64], [a, b]: [usize; 2]) -> f64 {
+        let coefficients = self.at_knot(knot);
+        q_value(coefficients, x, a) - q_value(coefficients, x, b)
+    }
+
+    /// The piece that holds `point`. Piece `k` runs from knot `k` to knot `k + 1`.
+    pub(crate) fn piece(&self, point: f64) -> usize {
+        self.knots[1..self.knots.len() - 1].partition_point(|&knot| knot <= point)
+    }
+
+    /// Writes the coefficients at `point` on the chord between two knots.
+    pub(crate) fn chord(&self, from: usize, to: usize, point: f64, coefficients: &mut [f64]) {
+        for (coefficient, value) in coefficients.iter_mut().zip(self.on_chord(from, to, point)) {
+            *coefficient = value;
+        }
+    }
+
+    #[inline]
+    fn on_chord(&self, from: usize, to: usize, point: f64) -> impl Iterator<Item = f64> {
+        let share = (point - self.knots[from]) / (self.knots[to] - self.knots[from]);
+        let ends = self.at_knot(from).iter().zip(self.at_knot(to));
+        ends.map(move |(from, to)| (1.0 - share) * from + share * to)
+    }
+
+    pub(crate) fn coefficients_at(&self, point: f64) -> Vec<f64> {
+        let mut coefficients = vec![0.0; self.stride];
+        let piece = self.piece(point);
+        self.chord(piece, piece + 1, point, &mut coefficients);
+        coefficients
+    }
+
+    /// The dropped column, if any, that makes `Q(x, arm)` an arbitrary number.
+    pub(crate) fn obstacle(&self, x: &[f64], arm: usize, resolution: f64) -> Option<&Redundancy> {
+        self.redundancies
+            .iter()
+            .find(|dropped| dropped.moves(x, arm, None, resolution))
+    }
+
+    /// Those of `arms` whose Q does not depend on which columns were dropped.
+    pub(crate) fn estimable(&self, x: &[f64], arms: ArmSet, resolution: f64) -> ArmSet {
+        if self.redundancies.is_empty() {
+            return arms;
+        }
+        arms.filter(|arm| self.is_estimable(x, arm, resolution))
+    }
+
+    /// With shared effects, a difference can be estimable when neither Q is.
+    pub(crate) fn can_contrast(&self, x: &[f64], [a, b]: [usize; 2], resolution: f64) -> bool {
+        !self
+            .redundancies
+            .iter()
+            .any(|dropped| dropped.moves(x, a, Some(b), resolution))
+    }
+
+    /// How many numbers are stored.
+    pub(crate) fn numbers(&self) -> usize {
+        self.knots.len() + self.coefficients.len() + self.redundancies.len() * self.stride
+    }
+
+    /// Removes the knots where nothing bends, such as those of a later arm that nobody takes.
+    ///
+    /// A bend shows only over some distance, so a knot close to the one before it is kept.
+    pub(crate) fn remove_straight_knots(&mut self) {
+        const CLEARANCE: f64 = 1e-6;
+        const ROUNDING: f64 = 1e-14;
+        let (last, stride) = (self.knots.len() - 1, self.stride);
+        let mut kept = 0;
+        for knot in 1..=last {
+            let point = self.knots[knot];
+            if point - self.knots[kept] >= CLEARANCE
+                && let Some(ahead) = (knot..=last).find(|&k| self.knots[k] - point >= CLEARANCE)
+            {
+                let is_close = |(a, b): (f64, &f64)| (a - b).abs() <= ROUNDING * (1.0 + a.abs());
+                if self
+                    .on_chord(kept, ahead, point)
+                    .zip(self.at_knot(knot))
+                    .all(is_close)
+                {
+                    continue;
+                }
+            }
+            kept += 1;
+            if kept < knot {
+                self.knots[kept] = point;
+                self.coefficients
+                    .copy_within(knot * stride..(knot + 1) * stride, kept * stride);
+            }
+        }
+        self.knots.truncate(kept + 1);
+        self.coefficients.truncate((kept + 1) * stride);
+        self.coefficients.shrink_to_fit();
+    }
+}
+
+/// Puts points from 0 to 1 in order, and makes one knot of those that are too close to be two.
+pub(crate) fn into_knots(mut points: Vec<f64>) -> Vec<f64> {
+    // The stable sort finds the ascending runs, and only merges them.
+    points.sort_by_key(|point| point.to_bits());
+    points
+        .dedup_by(|point, before| *point - *before <= limits::KNOT || 1.0 - *point <= limits::KNOT);
+    points.push(1.0);
+    points.shrink_to_fit();
+    points
+}
+
+/// `Q(x, arm)`, from all arms' coefficients at one δ.
+pub(crate) fn q_value(coefficients: &[f64], x: &[f64], arm: usize) -> f64 {
+    dot(x, &coefficients[arm * x.len()..][..x.len()])
+}

@@ -1,0 +1,155 @@
+//! Weighted least squares that finds its redundant columns.
+//!
+//! With `√W·Z = QR`, the solution is `β = Σ_i w_i·y_i`, where `w_i = R⁻¹·R⁻ᵀ·z_i·W_ii`. Only `R`
+//! is needed, and modified Gram–Schmidt gives it as accurately as Householder's method does
+//! (Björck and Paige, 1992). Columns are not pivoted, so that of two redundant columns it is
+//! always the later one that is dropped.
+
+use std::ops::Range;
+
+/// Rows that are factorised at once: few enough to stay in the cache.
+const BLOCK: usize = 512;
+
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+}
+
+/// `sum += factor·values`.
+pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sum.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
+/// A dot product in four sums, which the compiler can keep in vector registers.
+fn long_dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let add = |sums: [f64; 4], (a, b): (&[f64; 4], &[f64; 4])| {
+        std::array::from_fn(|k| sums[k] + a[k] * b[k])
+    };
+    a.iter().zip(b).fold([0.0; 4], add).iter().sum::<f64>() + dot(a_rest, b_rest)
+}
+
+/// The factorised design of one regression.
+pub(crate) struct LeastSquares {
+    width: usize,
+    /// The columns of `R⁻¹`, with zeros for the redundant ones.
+    inverse: Vec<f64>,
+    /// Each redundant column, with a direction that leaves every fitted value unchanged.
+    pub(crate) redundant: Vec<(usize, Vec<f64>)>,
+}
+
+impl LeastSquares {
+    /// `row(i, z)` writes row `i` into `z` and returns its weight. The columns have a size near
+    /// 1, and one is redundant if the earlier ones give it to within `resolution`.
+    pub(crate) fn new(
+        rows: usize,
+        width: usize,
+        resolution: f64,
+        row: &(dyn Fn(usize, &mut [f64]) -> f64 + Sync),
+    ) -> Self {
+        let mut whole = triangle(0..rows, width, row);
+        let norms = whole
+            .chunks_exact(width)
+            .map(|column| dot(column, column).sqrt());
+        let size = norms.fold(0.0, f64::max);
+        let r = orthogonalise(&mut whole, width, resolution * size);
+        let mut inverse = vec![0.0; width * width];
+        let mut redundant = Vec::new();
+        for (j, r) in r.chunks_exact(width).enumerate() {
+            let (earlier, rest) = inverse.split_at_mut(j * width);
+            let mut direction = vec![0.0; width];
+            direction[j] = 1.0;
+            for (column, &r) in earlier.chunks_exact(width).zip(r) {
+                add_scaled(&mut direction, -r, column);
+            }
+            if r[j] == 0.0 {
+                redundant.push((j, direction));
+            } else {
+                add_scaled(&mut rest[..width], r[j].recip(), &direction);
+            }
+        }
+        Self {
+            width,
+            inverse,
+            redundant,
+        }
+    }
+
+    /// `zᵀ·(ZᵀWZ)⁻¹·z`, which times a row's weight is its leverage.
+    pub(crate) fn inverse_form(&self, z: &[f64]) -> f64 {
+        let columns = self.inverse.chunks_exact(self.width).enumerate();
+        columns
+            .map(|(j, column)| dot(&column[..=j], z).powi(2))
+            .sum()
+    }
+
+    /// `log det(ZᵀWZ)`, without the redundant columns.
+    pub(crate) fn log_determinant(&self) -> f64 {
+        let diagonal = self.inverse.iter().step_by(self.width + 1);
+        diagonal
+            .filter(|entry| **entry > 0.0)
+            .map(|entry| -2.0 * entry.ln())
+            .sum()
+    }
+
+    /// Adds `factor·R⁻¹·R⁻ᵀ·z` to `sum`.
+    pub(crate) fn add_influence(&self, sum: &mut [f64], factor: f64, z: &[f64]) {
+        for (j, column) in self.inverse.chunks_exact(self.width).enumerate() {
+            let column = &column[..=j];
+            add_scaled(sum, factor * dot(column, z), column);
+        }
+    }
+}
+
+/// The columns of `R` for some rows. Halves are factorised apart, and then their stacked `R`s.
+fn triangle(
+    rows: Range<usize>,
+    width: usize,
+    row: &(dyn Fn(usize, &mut [f64]) -> f64 + Sync),
+) -> Vec<f64> {
+    let height = rows.len();
+    if height > BLOCK.max(4 * width) {
+        let middle = rows.start + height / 2;
+        let (top, bottom) = rayon::join(
+            || triangle(rows.start..middle, width, row),
+            || triangle(middle..rows.end, width, row),
+        );
+        let pairs = top.chunks_exact(width).zip(bottom.chunks_exact(width));
+        let mut stacked: Vec<f64> = pairs
+            .flat_map(|(a, b)| a.iter().chain(b))
+            .copied()
+            .collect();
+        return orthogonalise(&mut stacked, width, 0.0);
+    }
+    let mut columns = vec![0.0; height * width];
+    let mut z = vec![0.0; width];
+    for (place, i) in rows.enumerate() {
+        let root = row(i, &mut z).sqrt();
+        for (j, z) in z.iter().enumerate() {
+            columns[j * height + place] = root * z;
+        }
+    }
+    orthogonalise(&mut columns, width, 0.0)
+}
+
+/// The columns of `R`. A column with at most `negligible` left of it gets a row of zeros.
+fn orthogonalise(columns: &mut [f64], width: usize, negligible: f64) -> Vec<f64> {
+    let height = columns.len() / width;
+    let mut r = vec![0.0; width * width];
+    for j in 0..width {
+        let (column, later) = columns[j * height..].split_at_mut(height);
+        let norm = long_dot(column, column).sqrt();
+        // Below this, the squares underflow and the norm has no correct digits.
+        if norm <= negligible.max(1e-140) {
+            continue;
+        }
+        r[j * width + j] = norm;
+        for (k, other) in (j + 1..).zip(later.chunks_exact_mut(height)) {
+            let along = long_dot(column, other) / norm;
+            r[k * width + j] = along;
+            add_scaled(other, -along / norm, column);
+        }
+    }
+    r
+}

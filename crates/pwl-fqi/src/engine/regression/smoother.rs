@@ -1,0 +1,138 @@
+//! The vectors `w_i` that turn one stratum's targets into its coefficients: `β = Σ_i w_i·y_i`.
+//!
+//! They are the columns of `(XᵀWX)⁻¹·XᵀW`. They depend on the regressors, the arms and the rows'
+//! weights, and not on `u`.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::blocks::Block;
+use super::least_squares::{LeastSquares, add_scaled};
+use crate::engine::q_function::Redundancy;
+use crate::engine::rows::Rows;
+
+/// Work is split by the data alone, so that no sum depends on the number of threads.
+const ROWS_PER_TASK: usize = 512;
+
+pub(crate) struct Smoother {
+    /// The stage's rows that have any weight. A row's place in this list is its slot.
+    pub(crate) members: Vec<u32>,
+    pub(crate) redundancies: Vec<Redundancy>,
+    /// How many coefficients a row bears on: its own arm's, or with shared effects all of them.
+    reach: usize,
+    /// The distance between arms' first coefficients, or 0 if each row bears on all.
+    arm_stride: usize,
+    influences: Vec<f64>,
+}
+
+impl Smoother {
+    /// The regression on those of `members` that have any weight. `weights` is by row.
+    pub(crate) fn new(rows: &Rows, members: &[u32], weights: &[f64]) -> Self {
+        let mut members = members.to_vec();
+        members.retain(|&row| weights[row as usize] > 0.0);
+        let blocks = Block::split(rows, &members);
+        let factorise = |block: &Block| {
+            LeastSquares::new(
+                block.members.len(),
+                block.columns(),
+                rows.resolution,
+                &|i, z| {
+                    let row = block.members[i] as usize;
+                    block.write_row(row, z);
+                    weights[row]
+                },
+            )
+        };
+        let fits: Vec<LeastSquares> = blocks.iter().map(factorise).collect();
+        let dropped = blocks.iter().zip(&fits).flat_map(|(block, fit)| {
+            fit.redundant
+                .iter()
+                .map(|(column, z)| block.redundancy(*column, z))
+        });
+        let (reach, arm_stride) = match rows.shared {
+            0 => (rows.width, rows.width),
+            _ => (rows.stride(), 0),
+        };
+        let mut influences = vec![0.0; members.len() * reach];
+        let slots = influences.par_chunks_exact_mut(reach).zip(&members);
+        let slots = slots
+            .map(|(influence, &row)| (influence, row as usize))
+            .with_min_len(2 * ROWS_PER_TASK);
+        if rows.shared == 0 {
+            slots.for_each(|(influence, row)| {
+                let fit = &fits[usize::from(rows.visits[row].arm)];
+                fit.add_influence(influence, weights[row], rows.x(row));
+            });
+        } else {
+            let scratch = || [0, 1].map(|_| vec![0.0; blocks[0].columns()]);
+            slots.for_each_init(scratch, |[z, sum], (influence, row)| {
+                blocks[0].write_row(row, z);
+                sum.fill(0.0);
+                fits[0].add_influence(sum, weights[row], z);
+                blocks[0].spread(sum, influence);
+            });
+        }
+        Self {
+            members,
+            redundancies: dropped.collect(),
+            reach,
+            arm_stride,
+            influences,
+        }
+    }
+
+    /// The regression in each stratum of a stage.
+    pub(crate) fn of_strata(rows: &Rows, weights: &[f64]) -> Vec<Self> {
+        let strata = rows.by_stratum().into_par_iter();
+        strata
+            .map(|members| Self::new(rows, &members, weights))
+            .collect()
+    }
+
+    /// The first coefficient that the row in `slot`, of `arm`, bears on, and its `w_i` from there.
+    pub(crate) fn influence(&self, slot: usize, arm: u8) -> (usize, &[f64]) {
+        (
+            usize::from(arm) * self.arm_stride,
+            &self.influences[slot * self.reach..][..self.reach],
+        )
+    }
+
+    /// The coefficients, by arm and then regressor, for each of `N` targets of a row.
+    pub(crate) fn fit<const N: usize>(
+        &self,
+        rows: &Rows,
+        targets: impl Fn(usize) -> [f64; N] + Sync,
+    ) -> [Vec<f64>; N] {
+        self.sum(rows, 0..self.members.len(), &targets)
+    }
+
+    /// Summing by halves keeps rounding small.
+    fn sum<const N: usize>(
+        &self,
+        rows: &Rows,
+        slots: Range<usize>,
+        targets: &(impl Fn(usize) -> [f64; N] + Sync),
+    ) -> [Vec<f64>; N] {
+        if slots.len() > ROWS_PER_TASK {
+            let middle = slots.start.midpoint(slots.end);
+            let (mut sums, others) = rayon::join(
+                || self.sum(rows, slots.start..middle, targets),
+                || self.sum(rows, middle..slots.end, targets),
+            );
+            for (sum, other) in sums.iter_mut().zip(others) {
+                add_scaled(sum, 1.0, &other);
+            }
+            return sums;
+        }
+        let mut sums = std::array::from_fn(|_| vec![0.0; rows.stride()]);
+        for slot in slots {
+            let row = self.members[slot] as usize;
+            let (first, w) = self.influence(slot, rows.visits[row].arm);
+            for (sum, target) in sums.iter_mut().zip(targets(row)) {
+                add_scaled(&mut sum[first..], target, w);
+            }
+        }
+        sums
+    }
+}

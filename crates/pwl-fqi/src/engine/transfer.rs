@@ -1,0 +1,89 @@
+//! The matrix `M` that carries later coefficients back to an earlier stage: `β(u) = M·inputs(u)`.
+//!
+//! The inputs are `1 − u` and `u`, for the rewards, and then the coefficients of every Q function
+//! that patients go on to. A patient adds `w_i·x'_iᵀ` to the block of their best next arm.
+
+use super::regression::least_squares::add_scaled;
+
+/// Outputs that are computed side by side, in vector registers.
+const LANES: usize = 4;
+
+#[derive(Clone)]
+pub(crate) struct Transfer {
+    outputs: usize,
+    inputs: usize,
+    /// By group of outputs, then input.
+    cells: Vec<[f64; LANES]>,
+}
+
+impl Transfer {
+    pub(crate) fn zero(outputs: usize, inputs: usize) -> Self {
+        Self {
+            outputs,
+            inputs,
+            cells: vec![[0.0; LANES]; outputs.div_ceil(LANES) * inputs],
+        }
+    }
+
+    pub(crate) fn outputs(&self) -> usize {
+        self.outputs
+    }
+
+    pub(crate) fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    /// Adds the coefficients of each reward's own regression.
+    pub(crate) fn add_rewards(&mut self, rewards: &[Vec<f64>; 2]) {
+        for (input, coefficients) in rewards.iter().enumerate() {
+            self.add_outer(1.0, (0, coefficients), (input, &[1.0]));
+        }
+    }
+
+    /// Adds `sign·w·xᵀ`, where each vector comes with the place at which it starts.
+    #[inline]
+    pub(crate) fn add_outer(
+        &mut self,
+        sign: f64,
+        (first_output, w): (usize, &[f64]),
+        (first_input, x): (usize, &[f64]),
+    ) {
+        for group in first_output / LANES..(first_output + w.len()).div_ceil(LANES) {
+            // A lane outside `w` adds 0.
+            let weight = |lane: usize| w.get((group * LANES + lane).wrapping_sub(first_output));
+            let lanes: [f64; LANES] =
+                std::array::from_fn(|lane| weight(lane).map_or(0.0, |w| sign * w));
+            let cells = &mut self.cells[group * self.inputs + first_input..][..x.len()];
+            for (cell, x) in cells.iter_mut().zip(x) {
+                *cell = std::array::from_fn(|lane| cell[lane] + lanes[lane] * x);
+            }
+        }
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        add_scaled(
+            self.cells.as_flattened_mut(),
+            1.0,
+            other.cells.as_flattened(),
+        );
+    }
+
+    pub(crate) fn apply(&self, inputs: &[f64], outputs: &mut [f64]) {
+        let product = |cells: &[[f64; LANES]]| {
+            let add = |sums: [f64; LANES], (cell, input): (&[f64; LANES], &f64)| {
+                std::array::from_fn(|lane| sums[lane] + cell[lane] * input)
+            };
+            cells.iter().zip(inputs).fold([0.0; LANES], add)
+        };
+        let (groups, rest) = outputs.as_chunks_mut::<LANES>();
+        for (group, outputs) in groups.iter_mut().enumerate() {
+            *outputs = product(&self.cells[group * self.inputs..]);
+        }
+        if !rest.is_empty() {
+            let sums = product(&self.cells[groups.len() * self.inputs..]);
+            rest.iter_mut()
+                .zip(sums)
+                .for_each(|(output, sum)| *output = sum);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! The adaptive m-out-of-n bootstrap (Chakraborty, Laber and Zhao, 2013).
+//!
+//! Before the last stage, Q holds a maximum, and the plain bootstrap fails where later arms
+//! nearly tie. So those stages resample `m = ⌈n^((1 + α(1 − p))/(1 + α))⌉` patients, where `p` is
+//! the share of near ties. The last stage is an ordinary regression, and resamples all `n`.
+//!
+//! A replicate is fitted at a few dozen points, exactly, and its distance from the fit is
+//! interpolated between them. So its size does not grow with the trial.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mdp_core::Progress;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{intervals, near_ties};
+use crate::engine::q_function::into_knots;
+use crate::engine::{Problem, QFunction, QFunctions, Weights};
+use crate::{Error, FittedModel, Trial, limits};
+
+const ALPHA: f64 = 0.1;
+/// Replicates are fitted at this many even steps, and at as many of the fit's knots.
+const STEPS: usize = 32;
+
+/// How a model was bootstrapped.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Resampling {
+    /// Replicates that were drawn.
+    pub replicates: usize,
+    /// The seed of the draws.
+    pub seed: u64,
+    /// The patients that they were drawn from, `n`.
+    pub patients: usize,
+    /// The size of a resample before the last stage, `m`.
+    pub resampled: usize,
+    /// The largest share of near ties at a later stage, `p`.
+    pub near_ties: f64,
+}
+
+impl Trial {
+    /// Fits the trial and `replicates` resamples of it, so that advice comes with intervals.
+    ///
+    /// # Errors
+    /// As [`Trial::fit`], and when the replicates are too few, too many or too large to store.
+    pub fn bootstrap(
+        &self,
+        replicates: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<(FittedModel, Resampling), Error> {
+        check_count(replicates)?;
+        let weights = self.row_weights(&self.own_weights()?);
+        let mut model =
+            self.fit_inspecting(self.problem(), &weights, progress, |_, _, _| Ok(()))?;
+        let resampling = self.resample(&mut model, &weights, replicates, seed, progress)?;
+        Ok((model, resampling))
+    }
+
+    /// Adds replicates to this trial's own model, which was fitted with `weights`.
+    pub(crate) fn resample(
+        &self,
+        model: &mut FittedModel,
+        weights: &[Weights],
+        replicates: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Resampling, Error> {
+        let _span = tracing::info_span!("bootstrap", replicates).entered();
+        check_size(model, replicates)?;
+        // The weights are refitted in each replicate, which takes the lost patients too.
+        let is_drawn = |&i: &usize| {
+            self.courses.is_analysed(i)
+                || (self.observation.is_some() && self.courses.endings[i].loss().is_some())
+        };
+        let pool: Vec<usize> = (0..self.ids.len()).filter(is_drawn).collect();
+        let near_ties = near_ties::largest_share(self, model, weights, progress)?;
+        let exponent = (1.0 + ALPHA * (1.0 - near_ties)) / (1.0 + ALPHA);
+        let resampled = ((pool.len() as f64).powf(exponent).ceil() as usize).min(pool.len());
+        let mut source = Pcg64::seed_from_u64(seed);
+        let seeds: Vec<u64> = (0..replicates).map(|_| source.random()).collect();
+        let points = points(model);
+        let (problem, fitted) = (self.problem().only_at(&points), &*model);
+        let done = AtomicUsize::new(0);
+        let fit = |seed| {
+            progress.advance(
+                "bootstrapping",
+                done.fetch_add(1, Ordering::Relaxed),
+                replicates,
+            )?;
+            let fits = self
+                .replicate(&problem, &pool, resampled, seed)?
+                .into_iter()
+                .flatten();
+            let errors = fits.zip(functions(fitted)).map(|(replicate, q)| {
+                let knots = replicate.knots.clone();
+                let mut errors = replicate.minus(q, knots);
+                errors.remove_straight_knots();
+                errors
+            });
+            Ok(errors.collect())
+        };
+        let fits: Vec<Vec<QFunction>> = seeds
+            .into_par_iter()
+            .map(fit)
+            .collect::<Result<_, Error>>()?;
+        for fit in fits {
+            let strata = model.stages.iter_mut().flat_map(|stage| &mut stage.strata);
+            strata
+                .zip(fit)
+                .for_each(|(stratum, q)| stratum.replicates.push(q));
+        }
+        Ok(Resampling {
+            replicates,
+            seed,
+            patients: pool.len(),
+            resampled,
+            near_ties,
+        })
+    }
+
+    /// The first `resampled` draws serve the earlier stages, and all draws the last.
+    fn replicate(
+        &self,
+        problem: &Problem,
+        pool: &[usize],
+        resampled: usize,
+        seed: u64,
+    ) -> Result<QFunctions, Error> {
+        let mut draws = Pcg64::seed_from_u64(seed);
+        let mut counts = vec![0.0; self.ids.len()];
+        let mut fit_after = |more: usize, first_stage: usize| {
+            for _ in 0..more {
+                counts[pool[draws.random_range(0..pool.len() as u32) as usize]] += 1.0;
+            }
+            let weights = self.row_weights(&self.resampled_weights(&counts));
+            problem
+                .clone()
+                .starting_at(first_stage)
+                .fit(&weights, &Progress::default())
+        };
+        let mut fitted = fit_after(resampled, 0)?;
+        if resampled < pool.len() {
+            let last = self.stages.len() - 1;
+            fitted[last] = fit_after(pool.len() - resampled, last)?.swap_remove(last);
+        }
+        Ok(fitted)
+    }
+}
+
+pub(crate) fn check_count(replicates: usize) -> Result<(), Error> {
+    if limits::REPLICATES.contains(&replicates) {
+        Ok(())
+    } else {
+        Err(Error::Replicates(replicates))
+    }
+}
+
+/// Every stratum's Q, stage by stage.
+fn functions(model: &FittedModel) -> impl Iterator<Item = &QFunction> {
+    let strata = model.stages.iter().flat_map(|stage| &stage.strata);
+    strata.map(|stratum| &stratum.q)
+}
+
+/// Where the replicates are fitted. Their distance from the fit changes fastest where patients
+/// switch arms, so half of the points are quantiles of the fit's knots.
+fn points(model: &FittedModel) -> Vec<f64> {
+    let knots = into_knots(functions(model).flat_map(|q| &q.knots).copied().collect());
+    let both = |step: usize| {
+        [
+            step as f64 / STEPS as f64,
+            knots[step * (knots.len() - 1) / STEPS],
+        ]
+    };
+    into_knots((0..STEPS).flat_map(both).collect())
+}
+
+/// A replicate keeps two points for each knot of the fit and each of its own, or else all points.
+/// Advice also tabulates one stratum's replicates on a grid.
+fn check_size(model: &FittedModel, replicates: usize) -> Result<(), Error> {
+    let table = functions(model)
+        .map(|q| q.stride * intervals::GRID_STEPS)
+        .max()
+        .unwrap_or(0);
+    let numbers = |q: &QFunction| {
+        let points = (4 * q.knots.len() - 6).min(2 * STEPS + 1);
+        points * (q.stride + 1) + q.redundancies.len() * q.stride
+    };
+    let each = functions(model).map(numbers).sum::<usize>() + table;
+    let what = || "bootstrap replicates that fit in 1 GB for this trial".into();
+    Error::check_limit(
+        replicates,
+        limits::REPLICATE_NUMBERS / each,
+        what,
+        "ask for fewer, or use fewer features",
+    )
+}

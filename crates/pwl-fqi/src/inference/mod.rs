@@ -1,0 +1,7 @@
+//! How sure a fit is, and what its policies would achieve.
+
+pub(crate) mod bootstrap;
+mod covariance;
+pub(crate) mod intervals;
+mod near_ties;
+pub(crate) mod values;

@@ -1,0 +1,77 @@
+//! From a trial, through the engine, to a model.
+
+use mdp_core::Progress;
+
+use super::{FittedModel, Level, Method, StageModel, Stratum};
+use crate::Error;
+use crate::design::courses::Ending;
+use crate::design::{Stage, Trial};
+use crate::engine::{Problem, QFunction, Rows, Weights};
+
+impl Trial {
+    /// Fits every stage's Q for every δ.
+    ///
+    /// # Errors
+    /// When a logistic regression separates or does not converge, the fit passes a
+    /// [limit](crate::limits), or `progress` stops it.
+    pub fn fit(&self, progress: &Progress) -> Result<FittedModel, Error> {
+        let weights = self.row_weights(&self.own_weights()?);
+        self.fit_inspecting(self.problem(), &weights, progress, |_, _, _| Ok(()))
+    }
+
+    /// Fits this trial's `problem`, and shows `inspect` each stage's rows and Q, from the last back.
+    pub(crate) fn fit_inspecting(
+        &self,
+        problem: Problem,
+        weights: &[Weights],
+        progress: &Progress,
+        mut inspect: impl FnMut(usize, &Rows, &[QFunction]) -> Result<(), Error>,
+    ) -> Result<FittedModel, Error> {
+        let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
+        let fitted = problem.fit_inspecting(weights, progress, |t, rows, strata| {
+            self.check_estimable(t, rows, strata)?;
+            inspect(t, rows, strata)
+        })?;
+        let stage_model = |(stage, strata): (&Stage, Vec<QFunction>)| StageModel {
+            arms: stage.arms.clone(),
+            eligibility: stage.eligibility.clone(),
+            encoding: stage.encoding.clone(),
+            counts: Some(stage.counts.clone()),
+            scale: self.scale,
+            strata: strata
+                .into_iter()
+                .map(|q| Stratum {
+                    q,
+                    replicates: Vec::new(),
+                })
+                .collect(),
+        };
+        let is_finished = |ending: &Ending| matches!(ending, Ending::Finished(stage) if *stage > 0);
+        Ok(FittedModel {
+            endpoints: self.plan.outcomes.clone(),
+            stages: self.stages.iter().zip(fitted).map(stage_model).collect(),
+            method: Method {
+                target: self.target(),
+                finished_early: self.courses.endings.iter().any(is_finished),
+                level: Level::default(),
+            },
+        })
+    }
+
+    /// An earlier stage's target needs each patient's best Q here.
+    fn check_estimable(&self, t: usize, rows: &Rows, strata: &[QFunction]) -> Result<(), Error> {
+        if t == 0 || strata.iter().all(|q| q.redundancies.is_empty()) {
+            return Ok(());
+        }
+        for (row, visit) in rows.visits.iter().enumerate() {
+            let q = &strata[usize::from(visit.stratum)];
+            if q.estimable(rows.x(row), visit.open, rows.resolution)
+                .is_empty()
+            {
+                let id = self.ids[visit.patient as usize].to_owned();
+                return Err(Error::NoArmLeft { id, stage: t + 1 });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! The body of a model of format 1. These types are frozen: bincode writes a field by its place,
+//! so that any change to them would make users' files unreadable.
+
+use pwl_fqi::engine::Link;
+use pwl_fqi::{FittedModel, Method};
+use serde::{Deserialize, Serialize};
+
+use crate::trial::Layout;
+
+/// Why a body that could be decoded is no model.
+pub(super) type Inconsistency = pwl_fqi::Error;
+
+#[derive(Deserialize)]
+pub(super) struct Body {
+    layout: Layout,
+    endpoints: [Endpoint; 2],
+    stages: Vec<Stage>,
+}
+
+#[derive(Deserialize)]
+struct Endpoint {
+    name: String,
+    unit: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Stage {
+    arms: Vec<String>,
+    eligibility: Eligibility,
+    encoding: Encoding,
+    outcome_sizes: [f64; 2],
+    strata: Vec<Stratum>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Eligibility {
+    pub(super) when: Vec<OneOf>,
+    pub(super) open: Vec<OpenRule>,
+    pub(super) tested: Vec<OneOf>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct OneOf {
+    pub(super) column: String,
+    pub(super) values: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct OpenRule {
+    pub(super) when: Vec<OneOf>,
+    pub(super) arms: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Encoding {
+    features: Vec<Feature>,
+    regressors: Vec<Regressor>,
+    resolution: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Feature {
+    pub(super) name: String,
+    pub(super) kind: FeatureKind,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum FeatureKind {
+    Number([f64; 2]),
+    Factor(Vec<String>),
+    State(Vec<String>),
+}
+
+#[derive(Deserialize)]
+struct Regressor {
+    name: String,
+    parts: Vec<Part>,
+    shared: bool,
+    centre: f64,
+    scale: f64,
+}
+
+#[derive(Deserialize)]
+struct Part {
+    feature: usize,
+    level: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Stratum {
+    q: QFunction,
+    /// Each is a whole fit, with knots of its own.
+    replicates: Vec<QFunction>,
+}
+
+#[derive(Deserialize)]
+struct QFunction {
+    knots: Vec<f64>,
+    coefficients: Vec<f64>,
+    _stride: usize,
+    redundancies: Vec<Redundancy>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Redundancy {
+    pub(super) arm: Option<usize>,
+    pub(super) regressor: usize,
+    pub(super) direction: Vec<f64>,
+}
+
+/// Converts each item of a list.
+pub(super) fn each<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> {
+    items.into_iter().map(B::from).collect()
+}
+
+impl Body {
+    /// Format 1 has least-squares fits by Q-learning only, with 95% intervals and no counts.
+    pub(super) fn open(self) -> Result<(Layout, FittedModel), Inconsistency> {
+        let endpoints = self
+            .endpoints
+            .map(|Endpoint { name, unit }| pwl_fqi::Endpoint { name, unit });
+        let stages = self
+            .stages
+            .into_iter()
+            .map(Stage::open)
+            .collect::<Result<_, _>>()?;
+        Ok((
+            self.layout,
+            FittedModel::new(endpoints, stages, Method::default())?,
+        ))
+    }
+}
+
+impl Stage {
+    fn open(self) -> Result<pwl_fqi::StageModel, Inconsistency> {
+        let strata: Option<_> = self.strata.into_iter().map(Stratum::open).collect();
+        let strata = strata.ok_or(Inconsistency::InvalidModel("coefficients"))?;
+        pwl_fqi::StageModel::new(
+            self.arms,
+            self.eligibility.into(),
+            self.encoding.into(),
+            None,
+            self.outcome_sizes,
+            strata,
+        )
+    }
+}
+
+impl Stratum {
+    fn open(self) -> Option<pwl_fqi::Stratum> {
+        let open = |q: QFunction| {
+            pwl_fqi::engine::QFunction::new(
+                q.knots,
+                q.coefficients,
+                [Link::Identity; 2],
+                each(q.redundancies),
+            )
+        };
+        let replicates: Option<_> = self.replicates.into_iter().map(open).collect();
+        pwl_fqi::Stratum::from_fits(open(self.q)?, replicates?)
+    }
+}
+
+impl From<Eligibility> for pwl_fqi::Eligibility {
+    fn from(Eligibility { when, open, tested }: Eligibility) -> Self {
+        Self {
+            when: pwl_fqi::Condition(each(when)),
+            open: each(open),
+            tested: each(tested),
+        }
+    }
+}
+
+impl From<OneOf> for pwl_fqi::OneOf {
+    fn from(OneOf { column, values }: OneOf) -> Self {
+        Self { column, values }
+    }
+}
+
+impl From<OpenRule> for pwl_fqi::OpenRule {
+    fn from(OpenRule { when, arms }: OpenRule) -> Self {
+        Self {
+            when: pwl_fqi::Condition(each(when)),
+            arms,
+        }
+    }
+}
+
+impl From<Encoding> for pwl_fqi::Encoding {
+    fn from(encoding: Encoding) -> Self {
+        Self {
+            features: each(encoding.features),
+            regressors: each(encoding.regressors),
+            resolution: encoding.resolution,
+        }
+    }
+}
+
+impl From<Feature> for pwl_fqi::Feature {
+    fn from(Feature { name, kind }: Feature) -> Self {
+        let kind = match kind {
+            FeatureKind::Number(range) => pwl_fqi::FeatureKind::Number(range),
+            FeatureKind::Factor(levels) => pwl_fqi::FeatureKind::Factor(levels),
+            FeatureKind::State(states) => pwl_fqi::FeatureKind::State(states),
+        };
+        Self { name, kind }
+    }
+}
+
+impl From<Regressor> for pwl_fqi::Regressor {
+    fn from(old: Regressor) -> Self {
+        Self {
+            name: old.name,
+            parts: each(old.parts),
+            shared: old.shared,
+            centre: old.centre,
+            scale: old.scale,
+        }
+    }
+}
+
+impl From<Part> for pwl_fqi::Part {
+    fn from(Part { feature, level }: Part) -> Self {
+        Self { feature, level }
+    }
+}
+
+impl From<Redundancy> for pwl_fqi::Redundancy {
+    fn from(old: Redundancy) -> Self {
+        Self {
+            arm: old.arm,
+            regressor: old.regressor,
+            direction: old.direction,
+        }
+    }
+}

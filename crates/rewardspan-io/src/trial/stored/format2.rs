@@ -1,0 +1,294 @@
+//! The body of a model of format 2, which this version writes. It borrows those types of
+//! [format 1](super::format1) that have not changed.
+//!
+//! bincode writes a field by its place, so any change to these types needs a new format.
+
+use std::borrow::Cow;
+
+use pwl_fqi::engine::{Link, Target};
+use pwl_fqi::{ArmCounts, FittedModel, Level, Method, StageModel};
+use serde::{Deserialize, Serialize};
+
+use super::format1::{
+    Eligibility, Feature, FeatureKind, Inconsistency, OneOf, OpenRule, Redundancy, each,
+};
+use crate::trial::Layout;
+
+/// It borrows the coefficients of a model that is being written, which can take a gigabyte.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Body<'a> {
+    layout: Layout,
+    endpoints: [Endpoint; 2],
+    outcome_sizes: [f64; 2],
+    /// Whether the fit was by dynamic weighted least squares, and not by Q-learning.
+    regrets: bool,
+    finished_early: bool,
+    level: f64,
+    stages: Vec<Stage<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Endpoint {
+    name: String,
+    unit: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stage<'a> {
+    arms: Vec<String>,
+    eligibility: Eligibility,
+    encoding: Encoding,
+    /// Patients by arm, and for each feature by level and arm.
+    counts: Option<(Vec<usize>, Vec<Vec<usize>>)>,
+    /// For an outcome with a logit link, the scaled reward of its event.
+    events: [Option<f64>; 2],
+    strata: Vec<Stratum<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Encoding {
+    features: Vec<Feature>,
+    regressors: Vec<Regressor>,
+    resolution: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Regressor {
+    name: String,
+    parts: Vec<Part>,
+    shared: bool,
+    centre: f64,
+    scale: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Part {
+    feature: usize,
+    level: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stratum<'a> {
+    q: QFunction<'a>,
+    /// Each replicate's coefficients minus the fit's.
+    replicates: Vec<QFunction<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct QFunction<'a> {
+    knots: Cow<'a, [f64]>,
+    coefficients: Cow<'a, [f64]>,
+    redundancies: Vec<Redundancy>,
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn of(layout: &Layout, model: &'a FittedModel) -> Self {
+        let Method {
+            target,
+            finished_early,
+            level,
+        } = model.method();
+        Self {
+            layout: layout.clone(),
+            endpoints: model
+                .outcomes()
+                .clone()
+                .map(|pwl_fqi::Endpoint { name, unit }| Endpoint { name, unit }),
+            outcome_sizes: model.outcome_sizes(),
+            regrets: target == Target::Regret,
+            finished_early,
+            level: level.get(),
+            stages: each(model.stages()),
+        }
+    }
+
+    pub(super) fn open(self) -> Result<(Layout, FittedModel), Inconsistency> {
+        let endpoints = self
+            .endpoints
+            .map(|Endpoint { name, unit }| pwl_fqi::Endpoint { name, unit });
+        let stages = self
+            .stages
+            .into_iter()
+            .map(|stage| stage.open(self.outcome_sizes));
+        let method = Method {
+            target: if self.regrets {
+                Target::Regret
+            } else {
+                Target::Maximum
+            },
+            finished_early: self.finished_early,
+            level: Level::new(self.level)?,
+        };
+        let model = FittedModel::new(endpoints, stages.collect::<Result<_, _>>()?, method)?;
+        Ok((self.layout, model))
+    }
+}
+
+impl Stage<'_> {
+    fn open(self, outcome_sizes: [f64; 2]) -> Result<StageModel, Inconsistency> {
+        let links = self
+            .events
+            .map(|event| event.map_or(Link::Identity, Link::Logit));
+        let open = |Stratum { q, replicates }| {
+            let replicates = replicates
+                .into_iter()
+                .map(|errors| errors.open([Link::Identity; 2]));
+            Some(pwl_fqi::Stratum {
+                q: q.open(links)?,
+                replicates: replicates.collect::<Option<_>>()?,
+            })
+        };
+        let strata: Option<_> = self.strata.into_iter().map(open).collect();
+        let strata = strata.ok_or(Inconsistency::InvalidModel("coefficients"))?;
+        let counts = self
+            .counts
+            .map(|(arms, features)| ArmCounts { arms, features });
+        StageModel::new(
+            self.arms,
+            self.eligibility.into(),
+            self.encoding.into(),
+            counts,
+            outcome_sizes,
+            strata,
+        )
+    }
+}
+
+impl QFunction<'_> {
+    fn open(self, links: [Link; 2]) -> Option<pwl_fqi::engine::QFunction> {
+        pwl_fqi::engine::QFunction::new(
+            self.knots.into(),
+            self.coefficients.into(),
+            links,
+            each(self.redundancies),
+        )
+    }
+}
+
+impl From<Encoding> for pwl_fqi::Encoding {
+    fn from(encoding: Encoding) -> Self {
+        Self {
+            features: each(encoding.features),
+            regressors: each(encoding.regressors),
+            resolution: encoding.resolution,
+        }
+    }
+}
+
+impl From<Regressor> for pwl_fqi::Regressor {
+    fn from(stored: Regressor) -> Self {
+        Self {
+            name: stored.name,
+            parts: each(stored.parts),
+            shared: stored.shared,
+            centre: stored.centre,
+            scale: stored.scale,
+        }
+    }
+}
+
+impl From<Part> for pwl_fqi::Part {
+    fn from(Part { feature, level }: Part) -> Self {
+        Self { feature, level }
+    }
+}
+
+impl<'a> From<&'a StageModel> for Stage<'a> {
+    fn from(stage: &'a StageModel) -> Self {
+        let event = |link| match link {
+            Link::Identity => None,
+            Link::Logit(event) => Some(event),
+        };
+        let stratum = |pwl_fqi::Stratum { q, replicates }: &'a pwl_fqi::Stratum| Stratum {
+            q: q.into(),
+            replicates: each(replicates),
+        };
+        Self {
+            arms: stage.arms().to_vec(),
+            eligibility: stage.eligibility().clone().into(),
+            encoding: stage.encoding().clone().into(),
+            counts: stage
+                .counts()
+                .cloned()
+                .map(|ArmCounts { arms, features }| (arms, features)),
+            events: stage.stratum(0).q.links().map(event),
+            strata: (0..stage.strata())
+                .map(|i| stratum(stage.stratum(i)))
+                .collect(),
+        }
+    }
+}
+
+impl<'a> From<&'a pwl_fqi::engine::QFunction> for QFunction<'a> {
+    fn from(q: &'a pwl_fqi::engine::QFunction) -> Self {
+        let stored = |dropped: &pwl_fqi::Redundancy| Redundancy {
+            arm: dropped.arm,
+            regressor: dropped.regressor,
+            direction: dropped.direction.clone(),
+        };
+        Self {
+            knots: q.knots().into(),
+            coefficients: q.coefficients().into(),
+            redundancies: q.redundancies().iter().map(stored).collect(),
+        }
+    }
+}
+
+impl From<pwl_fqi::Eligibility> for Eligibility {
+    fn from(pwl_fqi::Eligibility { when, open, tested }: pwl_fqi::Eligibility) -> Self {
+        let rule = |pwl_fqi::OpenRule { when, arms }| OpenRule {
+            when: each(when.0),
+            arms,
+        };
+        Self {
+            when: each(when.0),
+            open: open.into_iter().map(rule).collect(),
+            tested: each(tested),
+        }
+    }
+}
+
+impl From<pwl_fqi::OneOf> for OneOf {
+    fn from(pwl_fqi::OneOf { column, values }: pwl_fqi::OneOf) -> Self {
+        Self { column, values }
+    }
+}
+
+impl From<pwl_fqi::Encoding> for Encoding {
+    fn from(encoding: pwl_fqi::Encoding) -> Self {
+        Self {
+            features: each(encoding.features),
+            regressors: each(encoding.regressors),
+            resolution: encoding.resolution,
+        }
+    }
+}
+
+impl From<pwl_fqi::Feature> for Feature {
+    fn from(pwl_fqi::Feature { name, kind }: pwl_fqi::Feature) -> Self {
+        let kind = match kind {
+            pwl_fqi::FeatureKind::Number(range) => FeatureKind::Number(range),
+            pwl_fqi::FeatureKind::Factor(levels) => FeatureKind::Factor(levels),
+            pwl_fqi::FeatureKind::State(states) => FeatureKind::State(states),
+        };
+        Self { name, kind }
+    }
+}
+
+impl From<pwl_fqi::Regressor> for Regressor {
+    fn from(own: pwl_fqi::Regressor) -> Self {
+        Self {
+            name: own.name,
+            parts: each(own.parts),
+            shared: own.shared,
+            centre: own.centre,
+            scale: own.scale,
+        }
+    }
+}
+
+impl From<pwl_fqi::Part> for Part {
+    fn from(pwl_fqi::Part { feature, level }: pwl_fqi::Part) -> Self {
+        Self { feature, level }
+    }
+}
