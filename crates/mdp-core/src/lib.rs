@@ -23,6 +23,7 @@
 //! ```
 
 mod component;
+mod error;
 mod graph;
 mod linear;
 mod model;
@@ -32,7 +33,9 @@ mod real;
 mod solve;
 mod sweep;
 mod tradeoff;
+mod values;
 
+pub use error::{NamedStates, SolveError};
 pub use graph::Traps;
 pub use model::{
     ActionKey, Discount, MAX_STATES, MAX_TRANSITIONS, Mdp, MdpBuilder, ModelError, Outcome, PairId,
@@ -40,6 +43,6 @@ pub use model::{
 };
 pub use names::{NameIndex, Names};
 pub use progress::{Progress, Step, Stopped};
-pub use solve::{Chain, Evaluation, Fate, NamedStates, Optimum, Solution, SolveError, Solver};
+pub use solve::{Chain, Evaluation, Fate, Optimum, Solution, Solver};
 pub use sweep::{ActionRange, KNOT_TOLERANCE, Piece, Sweep, SweepError, sweep};
 pub use tradeoff::{Delta, DeltaOutOfRange, ExchangeRate, Range};

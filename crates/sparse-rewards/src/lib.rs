@@ -28,22 +28,22 @@ mod design;
 mod error;
 mod identities;
 mod model;
+mod named_reward;
 mod optimal;
-mod payment;
 mod risk;
 mod settings;
 mod sweep;
 
 pub use audit::{
-    Assumptions, AtDiscount, Audit, Conflict, DesignAudit, MOST_CONFLICTS, PolicyAudit,
-    RewardedTransition, SAME_SURVIVAL, audit,
+    Assumptions, AtDiscount, Audit, Beside, Conflict, DesignAudit, MOST_CONFLICTS, PolicyAudit,
+    RewardedTransition, SAME_SURVIVAL, SurvivalGap, audit, audit_with,
 };
 pub use design::{Design, OWN_DESIGN, STEPS_REWARD};
 pub use error::Error;
 pub use identities::IdentityGaps;
 pub use mdp_core::{Discount, MdpBuilder, Outcome, Progress, RowSums};
-pub use model::{LOGGED_ACTION, Model, OwnReward, REWARD_COLUMN, StartSource};
-pub use optimal::{Disagreement, Overlap, solve_designs};
+pub use model::{LOGGED_ACTION, Model, OwnReward, REWARD_COLUMN, STEP_COLUMN, StartSource};
+pub use optimal::{Disagreement, Overlap, Schedule, schedule_designs, solve_designs};
 pub use risk::{Flag, Risk};
 pub use settings::Settings;
-pub use sweep::{DesignMark, MostSurvival, RewardSweep, sweep};
+pub use sweep::{DesignMark, MostSurvival, RewardSweep, solve_mixture, sweep};

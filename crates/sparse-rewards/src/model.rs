@@ -1,10 +1,13 @@
 //! A model with everything that came with it.
 
-use mdp_core::{Mdp, Policy, RewardColumn, Start};
+use mdp_core::{Mdp, ModelError, PairId, Policy, RowSums, Start};
 use serde::Serialize;
 
 /// The name of the reward column that the designs build on.
 pub const REWARD_COLUMN: &str = "reward";
+
+/// The name of the column that holds the step rewards of [`OwnReward::StepAndOutcome`].
+pub const STEP_COLUMN: &str = "step reward";
 
 /// The name of the action that stands for what clinicians did in a state.
 pub const LOGGED_ACTION: &str = "logged";
@@ -25,6 +28,7 @@ pub enum StartSource {
 
 /// How a model's own reward enters the designs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub enum OwnReward {
     /// It was given for each transition. Every design keeps what it pays between live states, and
     /// if it pays for an outcome too, it defines the design `own`.
@@ -35,21 +39,26 @@ pub enum OwnReward {
     Whole,
     /// It is paid for taking an action, wherever that leads. Every design keeps all of it.
     Step,
+    /// It is the sum of such a step reward, which is also in the column [`STEP_COLUMN`], and a reward
+    /// for each outcome. Every design keeps the step reward, and the sum defines the design `own`.
+    StepAndOutcome,
 }
 
 /// What an audit or a sweep examines.
 #[derive(Debug, Clone)]
 pub struct Model {
-    /// The transitions. Its column [`REWARD_COLUMN`], if any, is the model's own reward.
+    /// The transitions of the actions that a design may choose. Its column [`REWARD_COLUMN`], if any, is the model's own reward.
     pub mdp: Mdp,
     /// Where patients start.
     pub start: Start,
     /// Where `start` came from.
     pub start_source: StartSource,
-    /// What clinicians did, if the model records it.
+    /// What clinicians did, if the model records it, as a policy for [`Model::every_action`].
     pub logged: Option<Policy>,
     /// What the model's own reward, if it has one, stands for.
     pub own_kind: OwnReward,
+    /// The transitions of all actions, once [`Model::allow_only`] has taken some out of `mdp`.
+    pub unrestricted: Option<Mdp>,
 }
 
 impl Model {
@@ -60,12 +69,47 @@ impl Model {
             start_source: StartSource::Uniform,
             logged: None,
             own_kind: OwnReward::default(),
+            unrestricted: None,
             mdp,
         }
     }
 
-    /// The model's own reward, if it has one.
-    pub(crate) fn own_reward(&self) -> Option<&RewardColumn> {
-        self.mdp.reward_column(REWARD_COLUMN)
+    /// Lets the designs choose only the pairs of [`Model::every_action`] that are `allowed`.
+    ///
+    /// # Errors
+    /// When a live state would have no action left.
+    pub fn allow_only(&mut self, allowed: impl Fn(PairId) -> bool) -> Result<(), ModelError> {
+        let restricted = self.every_action().restricted(allowed)?;
+        let before = std::mem::replace(&mut self.mdp, restricted);
+        self.unrestricted.get_or_insert(before);
+        Ok(())
+    }
+
+    /// The transitions of every action, allowed or not. A given policy may take any of them.
+    pub fn every_action(&self) -> &Mdp {
+        self.unrestricted.as_ref().unwrap_or(&self.mdp)
+    }
+
+    /// The number of state-action pairs that no design may choose.
+    pub fn forbidden_pairs(&self) -> usize {
+        self.every_action().pair_count() - self.mdp.pair_count()
+    }
+
+    /// The policy for [`Model::every_action`] that takes each allowed action equally often.
+    pub fn uniform_policy(&self) -> Policy {
+        let (allowed, all) = (&self.mdp, self.every_action());
+        if self.unrestricted.is_none() {
+            return Policy::uniform(all);
+        }
+        let mut counts = Vec::with_capacity(all.pair_count());
+        for state in all.live_states() {
+            let mut kept = allowed
+                .pairs(state)
+                .map(|pair| allowed.action_index(pair))
+                .peekable();
+            let is_kept = |pair| kept.next_if_eq(&all.action_index(pair)).is_some();
+            counts.extend(all.pairs(state).map(is_kept).map(f64::from));
+        }
+        Policy::new(all, counts, RowSums::Normalize).expect("every state has an allowed action")
     }
 }

@@ -1,10 +1,12 @@
 //! Each design's optimal policy, and where two of them disagree.
 
-use mdp_core::{Mdp, Progress, Reward, Solution, Solver, StateId};
+use std::num::NonZeroUsize;
+
+use mdp_core::{Mdp, PairId, Progress, Reward, Solution, Solver, StateId};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::payment::Payment;
+use crate::named_reward::NamedReward;
 use crate::{Error, Model, Settings};
 
 /// Solves each design: the usual three, then the further ones, then `own` if the model rewards an
@@ -17,35 +19,58 @@ pub fn solve_designs(
     settings: &Settings,
     progress: &Progress,
 ) -> Result<Vec<(String, Solution)>, Error> {
-    let payments = Payment::designs(model, settings)?;
-    let solved = solve_each(model, &payments, settings, progress);
-    payments
+    let rewards = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
+    let solved = solve_each(model, &rewards, settings, progress);
+    rewards
         .into_iter()
         .zip(solved)
-        .map(|(payment, solution)| Ok((payment.name, solution?)))
+        .map(|(reward, solution)| Ok((reward.name, solution?)))
         .collect()
+}
+
+/// A policy that depends on time: for each step from the first, the pair that each live state takes.
+pub type Schedule = Vec<Vec<PairId>>;
+
+/// Each design's name and its policy at every step of a horizon, as in [`Solver::schedule`].
+///
+/// # Errors
+/// When the settings are not usable, or the horizon is too long for the model.
+pub fn schedule_designs(
+    model: &Model,
+    settings: &Settings,
+    horizon: NonZeroUsize,
+    progress: &Progress,
+) -> Result<Vec<(String, Schedule)>, Error> {
+    let solver = Solver::new(&model.mdp, settings.discount, progress);
+    let schedule = |design: NamedReward| {
+        let schedule = solver.schedule(&design.reward(), horizon);
+        let schedule = schedule.map_err(Error::solving(format!("design `{}`", design.name)))?;
+        Ok((design.name, schedule))
+    };
+    let designs = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
+    designs.into_iter().map(schedule).collect()
 }
 
 pub(crate) fn solve_each(
     model: &Model,
-    payments: &[Payment],
+    rewards: &[NamedReward],
     settings: &Settings,
     progress: &Progress,
 ) -> Vec<Result<Solution, Error>> {
     let solver = Solver::new(&model.mdp, settings.discount, progress);
-    let rewards: Vec<Reward> = payments.par_iter().map(Payment::reward).collect();
+    let lowered: Vec<Reward> = rewards.par_iter().map(NamedReward::reward).collect();
     let solved = match settings.horizon {
-        Some(horizon) => rewards
+        Some(horizon) => lowered
             .par_iter()
             .map(|reward| solver.solve_within(reward, horizon))
             .collect(),
-        None => solver.solve_each(&rewards),
+        None => solver.solve_each(&lowered),
     };
-    let refused = |payment: &Payment| Error::solving(format!("design `{}`", payment.name));
+    let refused = |reward: &NamedReward| Error::solving(format!("design `{}`", reward.name));
     solved
         .into_iter()
-        .zip(payments)
-        .map(|(solved, payment)| solved.map_err(refused(payment)))
+        .zip(rewards)
+        .map(|(solved, reward)| solved.map_err(refused(reward)))
         .collect()
 }
 
@@ -78,6 +103,7 @@ impl Overlap {
 
 /// The number of states in which two designs disagree.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Disagreement {
     /// The designs' names.
     pub designs: [String; 2],

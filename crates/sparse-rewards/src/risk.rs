@@ -26,6 +26,7 @@ impl Flag {
 /// The optimal Q of the death-only and survival-only designs, by pair, at γ = 1 with terminal
 /// rewards only. They are chances, whatever setting is being audited.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Risk {
     /// Minus the lowest chance of death after each action.
     pub q_death: Vec<f64>,

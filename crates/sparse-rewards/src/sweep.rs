@@ -1,14 +1,17 @@
 //! The whole line between two rewards, with the designs placed on it.
 
-use mdp_core::{Delta, Discount, KNOT_TOLERANCE, Mdp, Progress, Range, Sweep};
+use mdp_core::{
+    Delta, Discount, KNOT_TOLERANCE, Mdp, Progress, Range, Reward, Solution, Solver, Sweep,
+};
 use serde::Serialize;
 
+use crate::named_reward::{NamedReward, transitions};
 use crate::optimal::solve_each;
-use crate::payment::{Payment, transitions};
 use crate::{Error, Model, SAME_SURVIVAL, Settings, StartSource};
 
 /// A design beside a sweep.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct DesignMark {
     /// The design's name.
     pub name: String,
@@ -21,6 +24,7 @@ pub struct DesignMark {
 
 /// The trade-offs that save the most patients.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct MostSurvival {
     /// Their chance of survival.
     pub p_survival: f64,
@@ -30,6 +34,7 @@ pub struct MostSurvival {
 
 /// The answer for every mixture of two named rewards.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct RewardSweep {
     /// The names of the rewards at δ = 0 and δ = 1.
     pub rewards: [String; 2],
@@ -37,9 +42,11 @@ pub struct RewardSweep {
     pub gamma: Discount,
     /// The number of live states.
     pub states: usize,
+    /// The number of state-action pairs that the model has, but does not allow.
+    pub forbidden_pairs: usize,
     /// Where patients start.
     pub start: StartSource,
-    /// The number of states whose optimal actions depend on δ.
+    /// The number of states whose optimal actions change at a knot.
     pub states_that_change: usize,
     /// The δ that save the most patients.
     pub best: MostSurvival,
@@ -65,30 +72,12 @@ pub fn sweep(
         return Err(Error::SweepHorizon);
     }
     let mdp = &model.mdp;
-    let designs = Payment::designs(model, settings)?;
-    let columns = mdp
-        .reward_columns()
-        .iter()
-        .map(|column| Payment::column(mdp, column));
-    let known: Vec<Payment> = designs
-        .iter()
-        .cloned()
-        .chain([Payment::steps(mdp)])
-        .chain(columns)
-        .collect();
-    let find = |name: &str| {
-        known
-            .iter()
-            .find(|payment| payment.name.eq_ignore_ascii_case(name))
-            .ok_or_else(|| Error::UnknownReward {
-                name: name.into(),
-                known: known.iter().map(|payment| payment.name.clone()).collect(),
-            })
-    };
-    let ends = [find(names[0])?, find(names[1])?];
+    let designs = NamedReward::designs(mdp, model.own_kind, settings)?;
+    let ends = find_ends(mdp, &designs, names)?;
+    let ends = ends.each_ref();
     let sweep = mdp_core::sweep(
         mdp,
-        ends.map(Payment::reward).each_ref(),
+        ends.map(NamedReward::reward).each_ref(),
         settings.discount,
         &model.start,
         progress,
@@ -111,26 +100,75 @@ pub fn sweep(
             p_survival,
         });
     }
-    let by_state = sweep.ranges.chunk_by(|a, b| a.state == b.state);
     Ok(RewardSweep {
-        rewards: ends.map(|payment| payment.name.clone()),
+        rewards: ends.map(|reward| reward.name.clone()),
         gamma: settings.discount,
         states: mdp.live_count(),
+        forbidden_pairs: model.forbidden_pairs(),
         start: model.start_source.clone(),
-        states_that_change: by_state
-            .filter(|own| own.iter().any(|own| own.range != Range::WHOLE))
-            .count(),
+        states_that_change: sweep.changing_states().count(),
         best: most_survival(&sweep, &marks),
         designs: marks,
         sweep,
     })
 }
 
+/// Solves the reward that lies at one δ of a [`sweep`].
+///
+/// # Errors
+/// When a name is unknown, the settings have a horizon, or the values are not finite or cannot be
+/// proved.
+pub fn solve_mixture(
+    model: &Model,
+    names: [&str; 2],
+    delta: Delta,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Solution, Error> {
+    if settings.horizon.is_some() {
+        return Err(Error::SweepHorizon);
+    }
+    let mdp = &model.mdp;
+    let designs = NamedReward::designs(mdp, model.own_kind, settings)?;
+    let [first, last] = find_ends(mdp, &designs, names)?;
+    let mixture = Reward::new(mdp, |_, step| delta.mix(first.pays(step), last.pays(step)));
+    let solution = Solver::new(mdp, settings.discount, progress).solve(&mixture);
+    solution.map_err(Error::solving(format!("the reward at δ = {}", delta.get())))
+}
+
+/// The rewards of these names, among the designs, `steps` and the model's columns.
+fn find_ends<'a>(
+    mdp: &'a Mdp,
+    designs: &[NamedReward<'a>],
+    names: [&str; 2],
+) -> Result<[NamedReward<'a>; 2], Error> {
+    let columns = mdp
+        .reward_columns()
+        .iter()
+        .map(|column| NamedReward::column(mdp, column));
+    let known: Vec<NamedReward> = designs
+        .iter()
+        .cloned()
+        .chain([NamedReward::steps(mdp)])
+        .chain(columns)
+        .collect();
+    let find = |name: &str| {
+        known
+            .iter()
+            .find(|reward| reward.name.eq_ignore_ascii_case(name))
+            .ok_or_else(|| Error::UnknownReward {
+                name: name.into(),
+                known: known.iter().map(|reward| reward.name.clone()).collect(),
+            })
+    };
+    Ok([find(names[0])?.clone(), find(names[1])?.clone()])
+}
+
 /// The δ at which `design = a·r0 + b·r1` on every transition, for `a, b ≥ 0` that are not both 0.
-fn place(mdp: &Mdp, design: &Payment, ends: [&Payment; 2]) -> Option<Delta> {
+fn place(mdp: &Mdp, design: &NamedReward, ends: [&NamedReward; 2]) -> Option<Delta> {
     let pays = || {
         transitions(mdp).map(|(_, _, transition)| {
-            [design, ends[0], ends[1]].map(|payment| payment.pays(transition))
+            [design, ends[0], ends[1]].map(|reward| reward.pays(transition))
         })
     };
     // One transition that pays, and the one least like it, decide a and b. The rest must agree.

@@ -6,7 +6,8 @@ use mdp_core::{Delta, Discount, MdpBuilder, Outcome, Policy, Progress, RowSums, 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use sparse_rewards::{
-    Audit, Design, Error, Flag, Model, OwnReward, PolicyAudit, Risk, Settings, audit, sweep,
+    Audit, Beside, Design, Error, Flag, Model, OwnReward, PolicyAudit, Risk, Settings, audit,
+    audit_with, sweep,
 };
 
 /// Edges as `state action next weight [reward]`, separated by commas. Patients start in `s`.
@@ -67,7 +68,10 @@ fn discounting_makes_the_survival_design_hurry() {
         &[0.75, 1.0, 1.0],
     );
     assert_close(
-        [found.best_p_survival, found.top_conflicts[0].cost()],
+        [
+            found.best_p_survival,
+            found.top_conflicts[0].cost().unwrap(),
+        ],
         &[1.0, 0.25],
     );
     assert_eq!(
@@ -218,6 +222,18 @@ fn a_survival_is_worth_36_steps_to_the_ward() {
         (found.best.p_survival, found.best.ranges[0].to),
         (1.0, found.sweep.knots[0])
     );
+    let survival_at = |delta| {
+        let (names, delta) = (["survival", "steps"], Delta::clamped(delta));
+        let solved = sparse_rewards::solve_mixture(
+            &model(WARD),
+            names,
+            delta,
+            &at(1.0),
+            &Progress::default(),
+        );
+        solved.unwrap().fate.survival[0]
+    };
+    assert_close([1.0 / 38.0, 1.0 / 36.0].map(survival_at), &[1.0, 0.75]);
 }
 
 /// Three states with two actions, each of which may end the stay.
@@ -251,7 +267,7 @@ proptest! {
         let are_two = policies[2] == policies[0] || policies[2] == policies[1];
         if are_two && found.conflict_states == found.differing_states {
             let gap = (found.designs[0].p_survival - found.designs[1].p_survival).abs();
-            assert_close([found.top_conflicts.iter().map(|conflict| conflict.cost()).sum()], &[gap]);
+            assert_close([found.top_conflicts.iter().filter_map(|conflict| conflict.cost()).sum()], &[gap]);
         }
     }
 }
@@ -271,4 +287,102 @@ fn a_tiny_chance_keeps_its_digits_in_the_risk() {
     let risk = Risk::new(&ladder.mdp, &Progress::default()).unwrap();
     // Each attempt returns to the foot with chance 1/3, but for a remainder of 4⁻¹⁰⁰.
     assert!((risk.q_survival[0] / (1.5 * 0.25_f64.powi(100)) - 1.0).abs() < 1e-12);
+}
+
+fn costs(found: &Audit) -> Vec<(&str, f64)> {
+    let rounded = |cost: f64| (cost * 1e9).round() / 1e9;
+    let conflicts = found.top_conflicts.iter();
+    conflicts
+        .map(|conflict| (&*conflict.state, rounded(conflict.cost().unwrap())))
+        .collect()
+}
+
+#[test]
+fn a_stay_that_never_ends_loses_its_chance_of_survival_once() {
+    // The death-only design parks patients in `s` for ten steps on average, and then for ever.
+    let found = audited(
+        &model("s treat survival 7, s treat death 3, s park s 9, s park t 1, t stay t 1"),
+        &at(1.0),
+    );
+    assert_eq!(costs(&found), [("s", 0.7)]);
+
+    // The endless cycle is entered in `s`, where every design does the same.
+    let found = audited(
+        &model("s on t 1, t treat survival 7, t treat death 3, t back s 1"),
+        &at(0.9),
+    );
+    assert_eq!(costs(&found), [("t", 0.7)]);
+    assert!(found.survival_gaps.iter().all(|gap| gap.in_ties == 0.0));
+}
+
+#[test]
+fn survival_that_is_lost_in_a_tie_is_told_from_that_lost_in_conflicts() {
+    // In `t`, waiting has the survival-only design's optimal Q too, so that is no conflict.
+    let found = audited(
+        &model(
+            "s a t 1, s a u 1, t treat survival 7, t treat death 3, t wait t 1, \
+             u treat survival 9, u treat death 1, u park v 1, v stay v 1",
+        ),
+        &at(1.0),
+    );
+    assert_eq!(costs(&found), [("u", 0.45)]);
+    let split = &found.survival_gaps[0];
+    assert_close(
+        [split.gap, split.in_conflicts, split.in_ties],
+        &[0.8, 0.45, 0.35],
+    );
+}
+
+#[test]
+fn the_assumptions_cover_the_models_own_reward() {
+    let check = |edges, own_kind| {
+        audited(
+            &Model {
+                own_kind,
+                ..model(edges)
+            },
+            &at(1.0),
+        )
+    };
+    // By state and action: 2 for survival and −1 for death, hidden in their means.
+    let hidden = check(
+        "s a survival 1 0.5, s a death 1 0.5, s b t 1, t a survival 3 1.25, t a death 1 1.25",
+        OwnReward::Whole,
+    );
+    assert!(hidden.agree && hidden.assumptions.terminal_only);
+
+    let costly = check(
+        "s a survival 1 0.5, s a death 1 0.5, s b t 1 -1, t a survival 3 1.25, t a death 1 1.25",
+        OwnReward::Whole,
+    );
+    let witness = costly.assumptions.rewarded_transition.unwrap();
+    assert_eq!((&*witness.action, witness.reward), ("b", -1.0));
+    assert_eq!(witness.design.as_deref(), Some("own"));
+
+    let by_action = "s a survival 1 9, s a death 1, s b survival 1 1, s c death 1";
+    let by_action = check(by_action, OwnReward::ByTransition);
+    assert!(!by_action.agree && !by_action.assumptions.terminal_only);
+
+    let reversed = check("s a survival 1, s b death 1 1", OwnReward::ByTransition);
+    assert!(!reversed.agree && reversed.assumptions.terminal_only);
+    assert_eq!(reversed.assumptions.not_favouring_survival, ["own"]);
+}
+
+#[test]
+fn designs_keep_to_the_allowed_actions_and_a_given_policy_need_not() {
+    let mut ward = model(&format!("{WARD}, s ignore death 1"));
+    let all = ward.mdp.clone();
+    ward.allow_only(|pair| all.action(pair) != "rest").unwrap();
+    let rest = Policy::deterministic(&all, |state| all.find_pair(state, "rest").unwrap());
+    for (policy, survival) in [(rest, 1.0), (ward.uniform_policy(), 0.375)] {
+        let beside = Beside {
+            policy: Some(("given", &policy)),
+            ..Beside::default()
+        };
+        let found = audit_with(&ward, &at(1.0), &beside, &Progress::default()).unwrap();
+        assert_close(
+            [found.best_p_survival, found.policy.unwrap().p_survival],
+            &[0.75, survival],
+        );
+    }
 }

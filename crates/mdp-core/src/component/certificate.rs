@@ -8,9 +8,9 @@
 
 use rayon::prelude::*;
 
-use super::{Iterate, NOISE, Problem, Setback, System};
+use super::{Failure, Iterate, NOISE, Problem, System};
 use crate::real::Real;
-use crate::solve::{Need, larger};
+use crate::values::{Need, larger};
 
 /// The bound that is accepted from `f64`, relative to the largest value.
 const ACCEPTED_IN_F64: f64 = 1e-10;
@@ -24,14 +24,18 @@ pub(super) const SATURATED: f64 = 1e-11;
 
 /// The worth of the best way out, and how much rounding may have taken off it. No value exceeds
 /// their sum. Returns `None` if a move inside pays, since values can then be higher.
-pub(super) fn summit<T: Real>(system: &System, reward: &[T], gross: &[f64]) -> Option<(f64, f64)> {
+pub(super) fn summit<T: Real>(
+    system: &System,
+    reward: &[T],
+    absolute: &[f64],
+) -> Option<(f64, f64)> {
     let (mut summit, mut rounded_up) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
-    for ((rates, reward), gross) in system.rates.iter().zip(reward).zip(gross) {
+    for ((rates, reward), absolute) in system.rates.iter().zip(reward).zip(absolute) {
         if rates.leak > 0.0 {
             summit = larger(summit, reward.to_f64() / rates.leak);
             rounded_up = larger(
                 rounded_up,
-                (reward.to_f64() + rates.rounding() * gross) / rates.leak,
+                (reward.to_f64() + rates.rounding() * absolute) / rates.leak,
             );
         } else if *reward > T::ZERO {
             return None;
@@ -85,7 +89,7 @@ impl<T: Real> Problem<'_, T> {
         claim: &Claim<T>,
         need: Need,
         largest_reward: f64,
-    ) -> Result<f64, Setback> {
+    ) -> Result<f64, Failure> {
         let Iterate { policy, values, .. } = claim.iterate;
         let System { rows, rates, .. } = self.system;
         let standard = &self.standard(claim.iterate, need, largest_reward);
@@ -93,7 +97,7 @@ impl<T: Real> Problem<'_, T> {
         let contenders = |node: usize| {
             rows.choices(node).filter(move |&choice| {
                 let margin =
-                    2.0 * standard.accepted * rates[choice].total + 1e-9 * self.gross[choice];
+                    2.0 * standard.accepted * rates[choice].total + 1e-9 * self.absolute[choice];
                 choice == policy[node] as usize || claim.gains[choice] >= T::of(-margin)
             })
         };
@@ -131,25 +135,26 @@ impl<T: Real> Problem<'_, T> {
 
     fn standard(&self, iterate: &Iterate<T>, need: Need, largest_reward: f64) -> Standard {
         let rates = &self.system.rates;
-        let own_gross = iterate
+        let own_absolute = iterate
             .policy
             .iter()
-            .map(|&c| self.gross[c as usize] / rates[c as usize].total);
-        let scale = own_gross.fold(iterate.largest_value().to_f64(), larger);
+            .map(|&c| self.absolute[c as usize] / rates[c as usize].total);
+        let scale = own_absolute.fold(iterate.largest_value().to_f64(), larger);
         let (scale, share) = if T::BITS == 53 {
             (scale, ACCEPTED_IN_F64)
         } else {
             (scale.max(largest_reward), ACCEPTED)
         };
-        let mut payoffs = self.reward.iter().zip(self.gross);
+        let mut sides = self.reward.iter().zip(self.absolute);
         let (ceiling, cancels) = match need {
             Need::Values => (
-                summit(self.system, self.reward, self.gross).map(|(top, rounding)| top + rounding),
+                summit(self.system, self.reward, self.absolute)
+                    .map(|(top, rounding)| top + rounding),
                 false,
             ),
             Need::Ties => (
                 None,
-                payoffs.any(|(b, &gross)| gross > 2.0 * b.to_f64().abs()),
+                sides.any(|(b, &absolute)| absolute > 2.0 * b.to_f64().abs()),
             ),
         };
         Standard {
@@ -204,14 +209,14 @@ impl<T: Real> Problem<'_, T> {
         from: &Iterate<T>,
         tolls: &[Toll<T>],
         ceiling: T,
-    ) -> Result<T, Setback> {
+    ) -> Result<T, Failure> {
         let mut allowed = vec![false; self.reward.len()];
         tolls.iter().for_each(|toll| allowed[toll.choice] = true);
         let (system, kept, policy) = self
             .system
             .restricted(|choice| allowed[choice], &from.policy);
         let rewards: Vec<T> = tolls.iter().map(|toll| toll.reward).collect();
-        let gross = vec![0.0; kept.len()];
+        let absolute = vec![0.0; kept.len()];
         let slacks = tolls
             .iter()
             .zip(&system.rates)
@@ -219,16 +224,16 @@ impl<T: Real> Problem<'_, T> {
         let slack = slacks.reduce(T::smaller).unwrap_or(T::ZERO);
         let problem = Problem {
             slack,
-            ..Problem::new(&system, &rewards, &gross, self.progress)
+            ..Problem::new(&system, &rewards, &absolute, self.progress)
         };
         let mut sums = from.restarted(policy);
         let gains =
             problem
                 .optimise(&mut sums, Some(ceiling))
-                .map_err(|setback| match setback {
-                    Setback::Closed(nodes) | Setback::Endless(nodes) => {
+                .map_err(|failure| match failure {
+                    Failure::Closed(nodes) | Failure::Endless(nodes) => {
                         let chosen = |node: usize| kept[sums.policy[node] as usize] as usize;
-                        self.diagnose(Setback::Closed(nodes), from.largest_value(), chosen)
+                        self.diagnose(Failure::Closed(nodes), from.largest_value(), chosen)
                     }
                     other => other,
                 })?;
@@ -239,7 +244,7 @@ impl<T: Real> Problem<'_, T> {
         {
             Ok(sums.largest_value())
         } else {
-            Err(Setback::Imprecise)
+            Err(Failure::Imprecise)
         }
     }
 }

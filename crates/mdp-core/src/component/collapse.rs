@@ -6,10 +6,10 @@
 
 use std::borrow::Cow;
 
-use super::{Payoff, System};
+use super::{RightHandSide, System};
+use crate::error::{Refusal, SolveError};
 use crate::graph::{Components, EndComponents, NONE, Predecessors};
 use crate::model::Rows;
-use crate::solve::{Refusal, SolveError};
 
 pub(crate) struct Component<'a> {
     /// The states, by their numbers in the model.
@@ -134,7 +134,7 @@ impl<'a> Component<'a> {
 
     /// A policy that is sure to leave. A node takes its best way out, and one that has none heads
     /// for the best of all, since good news spreads only slowly against a policy's own direction.
-    pub fn first_policy(&self, payoff: &Payoff) -> Result<Vec<u32>, Refusal> {
+    pub fn first_policy(&self, payoff: &RightHandSide) -> Result<Vec<u32>, Refusal> {
         if !payoff.largest.is_finite() {
             return Err(Refusal::At(SolveError::Overflow, self.members.to_vec()));
         }
@@ -161,7 +161,7 @@ impl<'a> Component<'a> {
         let if_best =
             |(&choice, worth): (&u32, Option<f64>)| if worth == Some(best) { choice } else { NONE };
         let mut policy: Vec<u32> = ways_out.iter().zip(worths).map(if_best).collect();
-        Predecessors::new(rows, |_| true).steer(&mut policy);
+        Predecessors::new(rows, |_| true).attract(&mut policy);
         Ok(policy
             .into_iter()
             .zip(ways_out)
@@ -188,7 +188,7 @@ impl<'a> Component<'a> {
                 .map_or(NONE, |choice| choice as u32)
         };
         let mut by_member: Vec<u32> = (0..self.members.len()).map(own_choice).collect();
-        Predecessors::new(&plain.rows, |choice| stays[choice]).steer(&mut by_member);
+        Predecessors::new(&plain.rows, |choice| stays[choice]).attract(&mut by_member);
         by_member
             .into_iter()
             .map(|choice| plain.rates[choice as usize].origin)

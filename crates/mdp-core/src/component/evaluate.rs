@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use super::{Iterate, Problem, Setback};
+use super::{Failure, Iterate, Problem};
 use crate::graph::Components;
 use crate::linear::{Factors, Method, Patience, SMALL};
 use crate::model::Rows;
@@ -33,7 +33,7 @@ impl<T: Real> Problem<'_, T> {
         &self,
         iterate: &mut Iterate<T>,
         accuracy: Accuracy,
-    ) -> Result<Accuracy, Setback> {
+    ) -> Result<Accuracy, Failure> {
         if self.system.nodes() > SMALL && !iterate.mixes_slowly {
             let nodes: Vec<u32> = (0..self.system.nodes() as u32).collect();
             let (policy, whole) = (iterate.policy.clone(), OnceCell::new());
@@ -49,7 +49,7 @@ impl<T: Real> Problem<'_, T> {
         if iterate.values.iter().all(is_finite) {
             Ok(Accuracy::Full)
         } else {
-            Err(Setback::Imprecise)
+            Err(Failure::Imprecise)
         }
     }
 
@@ -64,7 +64,7 @@ impl<T: Real> Problem<'_, T> {
         }
     }
 
-    fn evaluate_blocks(&self, iterate: &mut Iterate<T>) -> Result<(), Setback> {
+    fn evaluate_blocks(&self, iterate: &mut Iterate<T>) -> Result<(), Failure> {
         let rows = &self.system.rows;
         let blocks = Components::new(rows.states(), |node| {
             rows.row(iterate.policy[node] as usize).0
@@ -84,7 +84,7 @@ impl<T: Real> Problem<'_, T> {
             }
             self.gather(&mut block, nodes, blocks.member_index(number), iterate);
             if block.leak.iter().all(|&leak| leak == T::ZERO) {
-                return Err(Setback::Closed(nodes.to_vec()));
+                return Err(Failure::Closed(nodes.to_vec()));
             }
             self.solve_block(iterate, nodes, &mut block, &mut factors)?;
         }
@@ -143,7 +143,7 @@ impl<T: Real> Problem<'_, T> {
         nodes: &[u32],
         block: &mut Block<T>,
         factors: &mut Factors<T>,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), Failure> {
         if block.b.iter().any(|&b| b != T::ZERO) {
             let refine = |patience| {
                 let reached = self.refine(iterate, nodes, || block, Accuracy::Full, patience)?;
@@ -152,7 +152,7 @@ impl<T: Real> Problem<'_, T> {
             match factors.factorise_or(&block.chain, &block.leak, refine)? {
                 Method::Elimination => {}
                 Method::Iteration => return Ok(()),
-                Method::Neither => return Err(Setback::Intractable),
+                Method::Neither => return Err(Failure::Intractable),
             }
             factors.solve(&mut block.b);
         }

@@ -6,21 +6,23 @@
 mod certificate;
 mod collapse;
 mod evaluate;
-mod lead;
+mod failure;
 mod optimal;
-mod payoff;
 mod policy_iteration;
 mod precision;
 mod problem;
 mod refine;
+mod right_hand_side;
 mod system;
 mod ties;
+mod warm_start;
 
 pub(crate) use collapse::Component;
 pub(crate) use evaluate::Accuracy;
-pub(crate) use lead::Lead;
+pub(crate) use failure::Failure;
 pub(crate) use optimal::Solved;
-pub(crate) use payoff::Payoff;
-pub(crate) use precision::{Attempt, Setback};
+pub(crate) use precision::Attempt;
 pub(crate) use problem::{Iterate, NOISE, Problem};
+pub(crate) use right_hand_side::RightHandSide;
 pub(crate) use system::System;
+pub(crate) use warm_start::WarmStart;

@@ -3,14 +3,17 @@
 use std::borrow::Cow;
 
 use super::certificate::{Claim, SATURATED, summit};
-use super::{Attempt, Component, Iterate, Lead, NOISE, Payoff, Problem, Setback, System};
+use super::{
+    Attempt, Component, Failure, Iterate, NOISE, Problem, RightHandSide, System, WarmStart,
+};
 use crate::Progress;
+use crate::error::Refusal;
 use crate::real::Real;
-use crate::solve::{Entry, Need, Refusal, larger};
+use crate::values::{Need, StateValue, larger};
 
 /// A component's solution, by node of its [`System`].
 pub(crate) struct Solved {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<StateValue>,
     pub policy: Vec<u32>,
     /// Whether each choice is optimal. Empty unless ties were needed.
     pub tied: Vec<bool>,
@@ -21,18 +24,18 @@ impl Component<'_> {
     /// Solves the component, from `lead` if that suits it.
     pub fn solve(
         &self,
-        payoff: &Payoff,
+        payoff: &RightHandSide,
         need: Need,
-        lead: Option<&Lead>,
+        lead: Option<&WarmStart>,
         progress: &Progress,
     ) -> Result<Solved, Refusal> {
         // Far down a chain of components, the bounds of `f64` would add up to too much.
-        let first_rung =
+        let first_level =
             usize::from(payoff.inherited_error > 1e-10 * payoff.largest.max(payoff.largest_reward));
         let search_from = |warm| {
             let system = &*self.system;
-            self.climb(
-                first_rung,
+            self.in_enough_precision(
+                first_level,
                 &mut Search {
                     system,
                     payoff,
@@ -57,7 +60,7 @@ impl Component<'_> {
 
 struct Search<'a> {
     system: &'a System,
-    payoff: &'a Payoff,
+    payoff: &'a RightHandSide,
     need: Need,
     progress: &'a Progress,
     /// The best policy so far that is sure to leave.
@@ -68,7 +71,7 @@ struct Search<'a> {
 struct Frame<'a, T: Real> {
     origin: f64,
     expected: Cow<'a, [T]>,
-    gross: Cow<'a, [f64]>,
+    absolute: Cow<'a, [f64]>,
     /// How far rounding in the change of origin can move a value.
     error: f64,
 }
@@ -76,10 +79,11 @@ struct Frame<'a, T: Real> {
 impl Attempt for Search<'_> {
     type Output = Solved;
 
-    fn run<T: Real>(&mut self) -> Result<Solved, Setback> {
+    fn run<T: Real>(&mut self) -> Result<Solved, Failure> {
         let frame = self.below_summit().unwrap_or_else(|| self.plain());
         let origin = frame.origin;
-        let mut problem = Problem::new(self.system, &frame.expected, &frame.gross, self.progress);
+        let mut problem =
+            Problem::new(self.system, &frame.expected, &frame.absolute, self.progress);
         if self.need == Need::Values {
             problem.slack = T::EPSILON.times(NOISE * self.payoff.largest);
         }
@@ -130,7 +134,7 @@ impl<'a> Search<'a> {
         Frame {
             origin: 0.0,
             expected: T::list(&self.payoff.expected),
-            gross: Cow::Borrowed(&self.payoff.gross),
+            absolute: Cow::Borrowed(&self.payoff.absolute),
             error: 0.0,
         }
     }
@@ -141,10 +145,10 @@ impl<'a> Search<'a> {
         if T::BITS == 53 || self.need == Need::Values || !self.system.has_choices() {
             return None;
         }
-        let Payoff {
-            expected, gross, ..
+        let RightHandSide {
+            expected, absolute, ..
         } = self.payoff;
-        let (origin, _) = summit(self.system, expected, gross)?;
+        let (origin, _) = summit(self.system, expected, absolute)?;
         let is_close = |&value: &f64| origin - value <= SATURATED * origin.abs();
         if origin == 0.0 || !self.warm.values.iter().any(is_close) {
             return None;
@@ -160,14 +164,14 @@ impl<'a> Search<'a> {
             .enumerate()
             .filter(|(_, rates)| rates.leak > 0.0)
         {
-            let rounding = rates.rounding() * (gross[choice] + origin.abs() * rates.leak);
+            let rounding = rates.rounding() * (absolute[choice] + origin.abs() * rates.leak);
             let shortfall = T::of(expected[choice]) - T::of(origin).times(rates.leak);
             frame.expected.to_mut()[choice] = if shortfall < T::of(-rounding) {
                 shortfall
             } else {
                 T::ZERO
             };
-            frame.gross.to_mut()[choice] = -frame.expected[choice].to_f64();
+            frame.absolute.to_mut()[choice] = -frame.expected[choice].to_f64();
             frame.error = larger(frame.error, 2.0 * rounding / rates.leak);
         }
         // A large reward beside a rare way out would lose too many digits.

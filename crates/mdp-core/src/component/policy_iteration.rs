@@ -4,7 +4,7 @@
 //! that threads can share. Elsewhere they switch in turn, each by the latest values (Gauss-Seidel).
 
 use super::refine::COARSEST;
-use super::{Accuracy, Iterate, Problem, Setback, System};
+use super::{Accuracy, Failure, Iterate, Problem, System};
 use crate::linear::SMALL;
 use crate::real::Real;
 
@@ -34,7 +34,7 @@ impl<T: Real> Problem<'_, T> {
         &self,
         iterate: &mut Iterate<T>,
         ceiling: Option<T>,
-    ) -> Result<Vec<T>, Setback> {
+    ) -> Result<Vec<T>, Failure> {
         // Rough values can make a policy that never leaks look good.
         let mut accuracy = if self.system.has_choices() && self.system.always_ends {
             Accuracy::Rough(COARSEST)
@@ -44,12 +44,12 @@ impl<T: Real> Problem<'_, T> {
         let mut share_before = 1.0;
         for round in 0..MAX_ROUNDS {
             let largest = iterate.largest_value();
-            let reached = self.evaluate(iterate, accuracy).map_err(|setback| {
-                self.diagnose(setback, largest, |node| iterate.policy[node] as usize)
+            let reached = self.evaluate(iterate, accuracy).map_err(|failure| {
+                self.diagnose(failure, largest, |node| iterate.policy[node] as usize)
             })?;
             let is_exact = reached == Accuracy::Full;
             if is_exact && ceiling.is_some_and(|ceiling| iterate.largest_value() > ceiling) {
-                return Err(Setback::Imprecise);
+                return Err(Failure::Imprecise);
             }
             let (switched, gains) = self.improve(iterate);
             tracing::trace!(round, switched, bits = T::BITS, slow = iterate.mixes_slowly);
@@ -69,7 +69,7 @@ impl<T: Real> Problem<'_, T> {
                 _ => Accuracy::Full,
             };
         }
-        Err(Setback::Imprecise)
+        Err(Failure::Imprecise)
     }
 
     /// Returns how many nodes switched, and the gains if they all did so at once.

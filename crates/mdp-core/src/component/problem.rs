@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::{Setback, System};
+use super::{Failure, System};
 use crate::Progress;
 use crate::real::Real;
-use crate::solve::Entry;
+use crate::values::StateValue;
 
 /// A gain below this many epsilons of its magnitude may be rounding noise.
 pub(crate) const NOISE: f64 = 16.0;
@@ -16,7 +16,7 @@ pub(crate) struct Problem<'a, T> {
     /// `b`, by choice.
     pub reward: &'a [T],
     /// The sum of the sizes of the terms of `b`, by choice.
-    pub gross: &'a [f64],
+    pub absolute: &'a [f64],
     /// A gain for each move that is too small to matter, whatever the size of the values.
     pub slack: T,
     pub progress: &'a Progress,
@@ -70,8 +70,8 @@ impl<T: Real> Iterate<T> {
         self
     }
 
-    /// Each node's [`Entry::size`], in this arithmetic.
-    pub fn sizes(&self, entries: &[Entry]) -> Vec<T> {
+    /// Each node's [`StateValue::size`], in this arithmetic.
+    pub fn sizes(&self, entries: &[StateValue]) -> Vec<T> {
         self.values
             .iter()
             .zip(entries)
@@ -91,13 +91,13 @@ impl<'a, T: Real> Problem<'a, T> {
     pub fn new(
         system: &'a System,
         reward: &'a [T],
-        gross: &'a [f64],
+        absolute: &'a [f64],
         progress: &'a Progress,
     ) -> Self {
         Self {
             system,
             reward,
-            gross,
+            absolute,
             slack: T::ZERO,
             progress,
         }
@@ -132,7 +132,8 @@ impl<'a, T: Real> Problem<'a, T> {
     /// `Σ p·(|r| + γ·|V|)` over the edges that leave a node, given the size of each node's value.
     #[inline]
     pub fn magnitude(&self, choice: usize, sizes: &[T]) -> T {
-        let own = T::of(self.gross[choice]) + T::NEGLIGIBLE.times(self.system.rates[choice].total);
+        let own =
+            T::of(self.absolute[choice]) + T::NEGLIGIBLE.times(self.system.rates[choice].total);
         self.system
             .rows
             .edges(choice)
@@ -143,7 +144,8 @@ impl<'a, T: Real> Problem<'a, T> {
 
     /// The sizes of the terms of a gain: those of the ways out, and `Σ w·|V(t) − V(s)|`.
     pub fn spread(&self, choice: usize, here: T, values: &[T]) -> (T, T) {
-        let ways_out = T::of(self.gross[choice]) + here.abs().times(self.system.rates[choice].leak);
+        let ways_out =
+            T::of(self.absolute[choice]) + here.abs().times(self.system.rates[choice].leak);
         let moves = self
             .system
             .rows
@@ -178,12 +180,12 @@ impl<'a, T: Real> Problem<'a, T> {
     /// a cost. Where there are costs, `f64` is never trusted to say.
     pub fn diagnose(
         &self,
-        setback: Setback,
+        failure: Failure,
         largest_value: T,
         chosen: impl Fn(usize) -> usize,
-    ) -> Setback {
-        let Setback::Closed(nodes) = setback else {
-            return setback;
+    ) -> Failure {
+        let Failure::Closed(nodes) = failure else {
+            return failure;
         };
         let mut rewards = nodes.iter().map(|&node| self.reward[chosen(node as usize)]);
         let is_endless = if rewards.clone().all(|reward| reward >= T::ZERO) {
@@ -192,9 +194,9 @@ impl<'a, T: Real> Problem<'a, T> {
             T::BITS > 53 && rewards.any(|reward| reward > (T::EPSILON * largest_value).times(1e20))
         };
         if is_endless {
-            Setback::Endless(nodes)
+            Failure::Endless(nodes)
         } else {
-            Setback::Closed(nodes)
+            Failure::Closed(nodes)
         }
     }
 }

@@ -6,7 +6,7 @@
 
 use crate::graph::NONE;
 use crate::model::Rows;
-use crate::solve::rounding;
+use crate::values::rounding;
 
 #[derive(Debug, Clone)]
 pub(crate) struct System {

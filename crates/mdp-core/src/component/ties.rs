@@ -5,9 +5,9 @@
 //! more than `TIE·TIE_STEPS` in all.
 
 use super::certificate::Toll;
-use super::{Iterate, Problem, Setback};
+use super::{Failure, Iterate, Problem};
 use crate::real::Real;
-use crate::solve::{Entry, TIE, TIE_STEPS};
+use crate::values::{StateValue, TIE, TIE_STEPS};
 
 /// Every step is taken to lose at least this share of the tolerance, which keeps the sum of the
 /// losses within reach of the arithmetic.
@@ -21,8 +21,8 @@ impl<T: Real> Problem<'_, T> {
         iterate: &Iterate<T>,
         gains: &[T],
         sizes: &[T],
-        entries: &[Entry],
-    ) -> Result<Vec<bool>, Setback> {
+        entries: &[StateValue],
+    ) -> Result<Vec<bool>, Failure> {
         let mut tied = vec![false; gains.len()];
         // The choices that tie only for a large enough tolerance, each with the least that will do.
         let mut doubtful = Vec::new();
@@ -37,7 +37,9 @@ impl<T: Real> Problem<'_, T> {
                 if choice == own as usize || loss <= T::ZERO {
                     tied[choice] = true;
                 } else if loss
-                    <= T::of(TIE * (self.gross[choice] + self.gross[own as usize] + 2.0 * largest))
+                    <= T::of(
+                        TIE * (self.absolute[choice] + self.absolute[own as usize] + 2.0 * largest),
+                    )
                 {
                     let margins = self.margins(node, choice, iterate, sizes, entries[node]);
                     tied[choice] = loss <= margins.harmless;
@@ -57,7 +59,7 @@ impl<T: Real> Problem<'_, T> {
         iterate: &Iterate<T>,
         tied: &mut [bool],
         mut doubtful: Vec<(usize, T)>,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), Failure> {
         let mut tolerance = T::of(TIE);
         while !doubtful.is_empty() {
             let least = tolerance.times(LEAST_LOSS);
@@ -83,7 +85,7 @@ impl<T: Real> Problem<'_, T> {
         choice: usize,
         iterate: &Iterate<T>,
         sizes: &[T],
-        entry: Entry,
+        entry: StateValue,
     ) -> Margins<T> {
         let with_self_loop = |choice: usize| {
             let stays = (1.0 - self.system.rates[choice].total).max(0.0);
@@ -110,7 +112,7 @@ impl<T: Real> Problem<'_, T> {
         iterate: &Iterate<T>,
         cost: impl Fn(usize) -> Option<T>,
         limit: T,
-    ) -> Result<bool, Setback> {
+    ) -> Result<bool, Failure> {
         let toll = |choice: usize| {
             let reward = cost(choice)?.times(self.step(choice));
             Some(Toll {
@@ -127,7 +129,7 @@ impl<T: Real> Problem<'_, T> {
         let tolls: Vec<_> = (0..self.reward.len()).filter_map(toll).collect();
         match self.longest_sum(iterate, &tolls, limit) {
             Ok(_) => Ok(true),
-            Err(Setback::Imprecise | Setback::Closed(_) | Setback::Endless(_)) => Ok(false),
+            Err(Failure::Imprecise | Failure::Closed(_) | Failure::Endless(_)) => Ok(false),
             Err(other) => Err(other),
         }
     }

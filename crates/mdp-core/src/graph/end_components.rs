@@ -6,6 +6,7 @@
 use super::{Components, NONE, Predecessors};
 use crate::model::Rows;
 
+#[derive(Debug, Clone)]
 pub(crate) struct EndComponents {
     /// Each state's end component, or [`NONE`]. The numbers have gaps.
     pub of_state: Vec<u32>,

@@ -1,4 +1,4 @@
-//! One giant component, found without a depth-first search.
+//! One giant component, found by forward and backward reachability and not by a depth-first search.
 //!
 //! In a well connected model that search jumps about in memory at every step. A few passes in the
 //! order of memory find all that one state leads to, and all that lead to it.

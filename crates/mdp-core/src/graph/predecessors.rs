@@ -57,8 +57,8 @@ impl<'a> Predecessors<'a> {
     }
 
     /// Gives each state without a choice in `policy` one that leads towards the states that have
-    /// one. Of the choices that may come a step closer, it takes the likeliest to.
-    pub fn steer(&self, policy: &mut [u32]) {
+    /// one: an attractor strategy. Of the choices that may come a step closer, it takes the likeliest to.
+    pub fn attract(&self, policy: &mut [u32]) {
         let mut distance: Vec<u32> = policy
             .iter()
             .map(|&choice| if choice == NONE { NONE } else { 0 })

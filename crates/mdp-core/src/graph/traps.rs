@@ -1,14 +1,13 @@
 //! Where a stay can go on forever, and where it must end in death.
 
 use super::{EndComponents, NONE, Predecessors};
-use crate::{Mdp, Outcome, StateId};
+use crate::{Mdp, Outcome, PairId, StateId};
 
 /// A model's maximal end components: the sets of states that some policy never leaves.
 #[derive(Debug, Clone)]
 pub struct Traps<'a> {
     mdp: &'a Mdp,
-    /// Each live state's trap, or [`NONE`].
-    of_state: Vec<u32>,
+    found: EndComponents,
 }
 
 impl<'a> Traps<'a> {
@@ -16,15 +15,22 @@ impl<'a> Traps<'a> {
     pub fn new(mdp: &'a Mdp) -> Self {
         Self {
             mdp,
-            of_state: EndComponents::new(&mdp.rows, |_| true).of_state,
+            found: EndComponents::new(&mdp.rows, |_| true),
         }
     }
 
     /// The states of one trap. There are none when every policy is sure to reach an outcome.
     pub fn first(&self) -> Vec<StateId> {
-        let first = self.of_state.iter().find(|&&trap| trap != NONE);
-        let is_inside = |state: &StateId| Some(&self.of_state[state.index()]) == first;
+        let first = self.found.of_state.iter().find(|&&trap| trap != NONE);
+        let is_inside = |state: &StateId| Some(&self.found.of_state[state.index()]) == first;
         self.mdp.live_states().filter(is_inside).collect()
+    }
+
+    /// The number of the trap that a pair is sure to stay in, if any. The numbers have gaps.
+    pub fn keeps(&self, pair: PairId) -> Option<usize> {
+        let choice = self.mdp.choice(pair);
+        let trap = || self.found.of_state[self.mdp.rows.state_of(choice)] as usize;
+        self.found.stays[choice].then(trap)
     }
 
     /// For each live state, whether every policy ends in death from it.
@@ -32,9 +38,12 @@ impl<'a> Traps<'a> {
         let rows = &self.mdp.rows;
         let survives = |&next: &u32| self.mdp.ends_in(next as usize, Outcome::Survival);
         let escapes = |state: usize| {
-            self.of_state[state] != NONE || rows.successors(state).iter().any(survives)
+            self.found.of_state[state] != NONE || rows.successors(state).iter().any(survives)
         };
-        let hopeful = Predecessors::new(rows, |_| true).reaching(escapes);
-        hopeful.into_iter().map(|hopeful| !hopeful).collect()
+        let can_escape = Predecessors::new(rows, |_| true).reaching(escapes);
+        can_escape
+            .into_iter()
+            .map(|can_escape| !can_escape)
+            .collect()
     }
 }

@@ -61,6 +61,8 @@ pub enum ModelError {
     },
     #[error("state `{state}` is named both as survival and as death")]
     TwoOutcomes { state: String },
+    #[error("no action that state `{state}` offers is allowed")]
+    NoAllowedAction { state: String },
     #[error("the model has no live state: every state is an outcome or has no actions")]
     NoLiveState,
     #[error("the model has more than {limit} {what}, which is the limit")]

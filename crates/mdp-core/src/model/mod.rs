@@ -4,9 +4,12 @@ mod builder;
 mod discount;
 mod error;
 mod policy;
+mod restriction;
 mod reward;
 mod rows;
 mod start;
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::Serialize;
 
@@ -14,7 +17,7 @@ pub use builder::{ActionKey, MAX_STATES, MAX_TRANSITIONS, MdpBuilder, RowSums, S
 pub use discount::Discount;
 pub use error::ModelError;
 pub use policy::Policy;
-pub(crate) use reward::Pay;
+pub(crate) use reward::ExpectedReward;
 pub use reward::Reward;
 pub(crate) use rows::Rows;
 pub use start::Start;
@@ -98,12 +101,24 @@ impl RewardColumn {
     }
 }
 
+/// Tells a model and its clones from every other model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Identity(u64);
+
+impl Identity {
+    fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// A checked model, made by [`MdpBuilder`].
 ///
 /// Every live state offers an action, and every action's chances sum to 1. Actions of one state
 /// with the same transitions and rewards share one stored row.
 #[derive(Debug, Clone)]
 pub struct Mdp {
+    identity: Identity,
     state_names: Names,
     action_names: Names,
     outcomes: Vec<Outcome>,
@@ -171,6 +186,12 @@ impl Mdp {
         state: StateId,
     ) -> impl ExactSizeIterator<Item = PairId> + DoubleEndedIterator + Clone + use<> {
         (self.first_pair[state.index()]..self.first_pair[state.index() + 1]).map(PairId)
+    }
+
+    /// The first of a live state's pairs for each distinct list of transitions and rewards.
+    pub fn distinct_pairs(&self, state: StateId) -> impl Iterator<Item = PairId> + Clone {
+        let choices = self.rows.choices(state.index());
+        choices.map(move |choice| self.pair_of(state, choice))
     }
 
     /// The pair of a live state with the action of this name, if the state offers it.

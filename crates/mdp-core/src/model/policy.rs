@@ -61,6 +61,10 @@ impl Policy {
         Self { by_pair }
     }
 
+    pub(crate) fn fits(&self, mdp: &Mdp) -> bool {
+        self.by_pair.len() == mdp.pair_count()
+    }
+
     /// The chance of taking a pair's action in its state.
     pub fn probability(&self, pair: PairId) -> f64 {
         self.by_pair[pair.index()]

@@ -1,11 +1,14 @@
 //! A reward function, reduced to what a solver needs.
 
-use super::{Mdp, Outcome, Rows, StateId, Transition};
+use super::{Identity, Mdp, Outcome, Rows, StateId, Transition};
 use crate::Delta;
 
-/// What the transitions of one model pay.
+/// What the transitions of one model pay. The solvers refuse it for any model but that one and its
+/// clones.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reward {
+    /// `None` for a reward that the solvers make for their own use.
+    model: Option<Identity>,
     rule: Rule,
     /// The lowest and the highest of 0 and the rewards of single transitions.
     span: (f64, f64),
@@ -19,39 +22,39 @@ enum Rule {
         last_live: usize,
         pays: Vec<f64>,
     },
-    ByChoice(Vec<Pay>),
+    ByChoice(Vec<ExpectedReward>),
 }
 
-/// What one choice pays.
+/// The expected reward of one choice.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Pay {
+pub(crate) struct ExpectedReward {
     /// `Σ p·r`, or 0 if that is only the rounding error of terms that cancel.
     pub expected: f64,
     /// `Σ p·|r|`, which sets the size of rounding errors.
-    pub gross: f64,
+    pub absolute: f64,
 }
 
-impl Pay {
+impl ExpectedReward {
     #[inline(always)]
     fn sure(reward: f64) -> Self {
         Self {
             expected: reward,
-            gross: reward.abs(),
+            absolute: reward.abs(),
         }
     }
 
-    /// The mean of some pays, each given after its chance.
+    /// The mean of some rewards, each paired with its chance.
     #[inline(always)]
     fn mean(terms: impl Iterator<Item = (f64, Self)>) -> Self {
-        let (mut expected, mut gross) = (0.0, 0.0);
+        let (mut expected, mut absolute) = (0.0, 0.0);
         for (chance, pay) in terms {
             expected += chance * pay.expected;
-            gross += chance * pay.gross;
+            absolute += chance * pay.absolute;
         }
-        let cancels = expected.abs() < 2.0 * f64::EPSILON * gross;
+        let cancels = expected.abs() < 2.0 * f64::EPSILON * absolute;
         Self {
             expected: if cancels { 0.0 } else { expected },
-            gross,
+            absolute,
         }
     }
 }
@@ -67,12 +70,13 @@ impl Reward {
                 let terms = mdp.choice_transitions(choice).map(|transition| {
                     let reward = pay(state, transition);
                     span = widened(span, reward);
-                    (transition.probability, Pay::sure(reward))
+                    (transition.probability, ExpectedReward::sure(reward))
                 });
-                pays.push(Pay::mean(terms));
+                pays.push(ExpectedReward::mean(terms));
             }
         }
         Self {
+            model: Some(mdp.identity),
             rule: Rule::ByChoice(pays),
             span,
         }
@@ -89,7 +93,15 @@ impl Reward {
             Outcome::Survival => survival,
             Outcome::Death => death,
         });
-        Self::on_entering(mdp.live_count(), step, ends)
+        Self {
+            model: Some(mdp.identity),
+            ..Self::on_entering(mdp.live_count(), step, ends)
+        }
+    }
+
+    /// Whether this reward was made for `mdp`.
+    pub(crate) fn belongs_to(&self, mdp: &Mdp) -> bool {
+        self.model == Some(mdp.identity)
     }
 
     /// Pays `step` for entering any of `live` states, and one of `ends` for each state after them.
@@ -97,6 +109,7 @@ impl Reward {
     pub(crate) fn on_entering(live: usize, step: f64, ends: impl IntoIterator<Item = f64>) -> Self {
         let pays: Vec<f64> = [step].into_iter().chain(ends).collect();
         Self {
+            model: None,
             span: pays.iter().copied().fold((0.0, 0.0), widened),
             rule: Rule::OnEntering {
                 last_live: live - 1,
@@ -107,13 +120,13 @@ impl Reward {
 
     /// What a choice of `rows` pays.
     #[inline(always)]
-    pub(crate) fn of(&self, rows: &Rows, choice: usize) -> Pay {
+    pub(crate) fn of(&self, rows: &Rows, choice: usize) -> ExpectedReward {
         match &self.rule {
             Rule::ByChoice(pays) => pays[choice],
             Rule::OnEntering { last_live, pays } => {
                 // Every live state comes to entry 0, without a branch that would be taken at random.
-                let pay = |next: usize| Pay::sure(pays[next.saturating_sub(*last_live)]);
-                Pay::mean(rows.edges(choice).map(|(next, chance)| (chance, pay(next))))
+                let pay = |next: usize| ExpectedReward::sure(pays[next.saturating_sub(*last_live)]);
+                ExpectedReward::mean(rows.edges(choice).map(|(next, chance)| (chance, pay(next))))
             }
         }
     }
@@ -126,8 +139,10 @@ impl Reward {
         let Rule::ByChoice(pays) = &self.rule else {
             return self.clone();
         };
-        let mean = |mixture: M| Pay::mean(mixture.map(|(choice, share)| (share, pays[choice])));
+        let mean =
+            |mixture: M| ExpectedReward::mean(mixture.map(|(choice, share)| (share, pays[choice])));
         Self {
+            model: None,
             rule: Rule::ByChoice(mixtures.map(mean).collect()),
             span: self.span,
         }
@@ -138,9 +153,10 @@ impl Reward {
         let shares = [(1.0 - delta.get(), r0), (delta.get(), r1)];
         let mean = |choice| {
             let terms = shares.map(|(share, reward)| (share, reward.of(rows, choice)));
-            Pay::mean(terms.into_iter())
+            ExpectedReward::mean(terms.into_iter())
         };
         Self {
+            model: None,
             rule: Rule::ByChoice((0..rows.choice_count()).map(mean).collect()),
             span: (
                 delta.mix(r0.span.0, r1.span.0),

@@ -2,22 +2,14 @@
 
 use std::num::NonZeroUsize;
 
-use super::engine::Engine;
-use super::error::SolveError;
-use super::fate::{Fate, ending_in};
-use super::ledger::Need;
+use super::absorption::{Fate, diverted, ending_in};
+use super::decomposition::Decomposition;
+use super::solution::{Evaluation, q_values};
 use super::{horizon, visits};
+use crate::error::SolveError;
 use crate::model::Rows;
-use crate::{Discount, Mdp, Policy, Progress, Reward, Start};
-
-/// A policy's values for one reward.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Evaluation {
-    /// By live state.
-    pub values: Vec<f64>,
-    /// By pair: the value of taking its action, and following the policy after that.
-    pub q: Vec<f64>,
-}
+use crate::values::Need;
+use crate::{Discount, Mdp, Policy, Progress, Reward, Start, StateId};
 
 /// The Markov chain of a model under a policy.
 pub struct Chain<'a> {
@@ -31,7 +23,11 @@ pub struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     /// The chain of a policy for this model.
+    ///
+    /// # Panics
+    /// When the policy does not have a chance for each of the model's pairs.
     pub fn new(mdp: &'a Mdp, policy: &Policy, progress: &'a Progress) -> Self {
+        assert!(policy.fits(mdp), "the policy was made for another model");
         let count = mdp.live_count();
         let (mut rows, mut mixtures) = (
             Rows::with_capacity(count, count, 0),
@@ -66,15 +62,16 @@ impl<'a> Chain<'a> {
     /// The policy's values.
     ///
     /// # Errors
-    /// At γ = 1, when the policy stays forever among rewards. Also when the values cannot be proved.
+    /// At γ = 1, when the policy stays forever among rewards. Also when the values cannot be proved, or
+    /// the reward was made for another model.
     pub fn evaluate(&self, reward: &Reward, discount: Discount) -> Result<Evaluation, SolveError> {
-        let engine = Engine::new(
+        let decomposition = Decomposition::new(
             &self.rows,
             self.mdp.state_names().len(),
             discount.get(),
             self.progress,
         );
-        let answer = engine.solve(&self.mixed(reward), Need::Ties);
+        let answer = decomposition.solve(&self.mixed(reward)?, Need::Ties);
         let values = answer.map_err(|refusal| refusal.named(self.mdp))?.values;
         Ok(Evaluation {
             q: q_values(self.mdp, reward, discount.get(), &values),
@@ -92,7 +89,7 @@ impl<'a> Chain<'a> {
         discount: Discount,
         horizon: NonZeroUsize,
     ) -> Result<Evaluation, SolveError> {
-        let mixed = self.mixed(reward);
+        let mixed = self.mixed(reward)?;
         let last = horizon::induct(
             self.mdp,
             &self.rows,
@@ -100,6 +97,7 @@ impl<'a> Chain<'a> {
             discount.get(),
             horizon,
             self.progress,
+            |_| (),
         )?;
         Ok(Evaluation {
             q: q_values(self.mdp, reward, discount.get(), &last.later_values),
@@ -121,7 +119,16 @@ impl<'a> Chain<'a> {
     /// When the horizon is too long for the model.
     pub fn fate_within(&self, horizon: NonZeroUsize) -> Result<Fate, SolveError> {
         let nothing = Reward::terminal(self.mdp, 0.0, 0.0);
-        Ok(horizon::induct(self.mdp, &self.rows, &nothing, 1.0, horizon, self.progress)?.fate)
+        Ok(horizon::induct(
+            self.mdp,
+            &self.rows,
+            &nothing,
+            1.0,
+            horizon,
+            self.progress,
+            |_| (),
+        )?
+        .fate)
     }
 
     /// The expected number of visits to each live state, undiscounted. A set of states that the
@@ -130,22 +137,28 @@ impl<'a> Chain<'a> {
     /// # Errors
     /// When a component is too large to eliminate and too slow to iterate, or a count overflows.
     pub fn visits(&self, start: &Start) -> Result<Vec<f64>, SolveError> {
-        let (rows, components) = ending_in(&self.rows, self.mdp.state_names().len());
+        self.visits_until(start, |_| false)
+    }
+
+    /// As [`Chain::visits`], when a stay is also cut off at its first visit to a state that `stops`.
+    ///
+    /// # Errors
+    /// As for [`Chain::visits`].
+    pub fn visits_until(
+        &self,
+        start: &Start,
+        stops: impl Fn(StateId) -> bool,
+    ) -> Result<Vec<f64>, SolveError> {
+        let sink = self.mdp.state_names().len();
+        let stopped = diverted(&self.rows, sink, |state| stops(StateId::new(state)));
+        let (rows, components) = ending_in(&stopped, sink);
         visits::expected(&rows, &components, start.chances(), self.progress)
             .map_err(|refusal| refusal.named(self.mdp))
     }
 
-    fn mixed(&self, reward: &Reward) -> Reward {
-        reward.mixed((0..self.rows.states()).map(|state| self.mixtures.edges(state)))
+    /// A reward of the model, as one of the chain.
+    fn mixed(&self, reward: &Reward) -> Result<Reward, SolveError> {
+        SolveError::unless_own(self.mdp, reward)?;
+        Ok(reward.mixed((0..self.rows.states()).map(|state| self.mixtures.edges(state))))
     }
-}
-
-/// `r + γ·Σ p·V` for each pair, given the values of the live states.
-pub(super) fn q_values(mdp: &Mdp, reward: &Reward, gamma: f64, values: &[f64]) -> Vec<f64> {
-    let q = |choice: usize| {
-        let edges = mdp.rows.edges(choice);
-        let live = edges.filter_map(|(next, chance)| Some(chance * values.get(next)?));
-        reward.of(&mdp.rows, choice).expected + gamma * live.sum::<f64>() + 0.0
-    };
-    mdp.by_pair((0..mdp.rows.choice_count()).map(q).collect())
 }

@@ -2,22 +2,24 @@
 
 use std::num::NonZeroUsize;
 
-use super::chain::q_values;
-use super::error::{Refusal, SolveError};
-use super::fate::Fate;
-use super::ledger::{CANCELLATION, Entry, TIE, TIE_STEPS, larger, rounding};
-use super::solver::{Solution, pairs};
-use crate::model::{Pay, Rows};
+use super::absorption::Fate;
+use super::solution::{Solution, pairs, q_values};
+use crate::error::{Refusal, SolveError};
+use crate::model::{ExpectedReward, Rows};
 use crate::real::Real;
-use crate::{Mdp, Outcome, Progress, Reward};
+use crate::values::{CANCELLATION, StateValue, TIE, TIE_STEPS, larger, rounding};
+use crate::{Mdp, Outcome, PairId, Progress, Reward};
 
 /// The most transitions that one induction may pass over.
 const MAX_WORK: usize = 20_000_000_000;
 
+/// The most states times steps of a policy that depends on time, which then takes 1 GB.
+const MAX_DECISIONS: usize = 250_000_000;
+
 /// What a state, or a choice, leads to with some number of transitions left.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-struct Prospect {
-    entry: Entry,
+struct Backup {
+    entry: StateValue,
     survival: f64,
     death: f64,
     neither: f64,
@@ -44,7 +46,7 @@ pub(super) fn solve(
     horizon: NonZeroUsize,
     progress: &Progress,
 ) -> Result<Solution, SolveError> {
-    let first = induct(mdp, &mdp.rows, reward, gamma, horizon, progress)?;
+    let first = induct(mdp, &mdp.rows, reward, gamma, horizon, progress, |_| ())?;
     Ok(Solution {
         q: q_values(mdp, reward, gamma, &first.later_values),
         optimal: mdp.by_pair(first.tied),
@@ -56,7 +58,33 @@ pub(super) fn solve(
     })
 }
 
-/// Solves `rows`, which has the states of `mdp`.
+/// The optimal policy at each step, from the first decision on.
+pub(super) fn schedule(
+    mdp: &Mdp,
+    reward: &Reward,
+    gamma: f64,
+    horizon: NonZeroUsize,
+    progress: &Progress,
+) -> Result<Vec<Vec<PairId>>, SolveError> {
+    steps_within(mdp, horizon, MAX_DECISIONS / mdp.live_count())?;
+    let mut policies = Vec::new();
+    let keep = |policy: &[u32]| policies.push(pairs(mdp, policy.to_vec()));
+    induct(mdp, &mdp.rows, reward, gamma, horizon, progress, keep)?;
+    policies.reverse();
+    Ok(policies)
+}
+
+/// The number of steps to work back. In an acyclic model, steps past the longest stay change nothing.
+fn steps_within(mdp: &Mdp, horizon: NonZeroUsize, limit: usize) -> Result<usize, SolveError> {
+    let horizon = horizon.get();
+    let steps = horizon.min(mdp.longest_stay().map_or(usize::MAX, |longest| longest + 1));
+    if steps > limit {
+        return Err(SolveError::HorizonTooLong { horizon, limit });
+    }
+    Ok(steps)
+}
+
+/// Solves `rows`, which has the states of `mdp`. `on_step` sees each step's policy, the last first.
 pub(super) fn induct(
     mdp: &Mdp,
     rows: &Rows,
@@ -64,23 +92,15 @@ pub(super) fn induct(
     gamma: f64,
     horizon: NonZeroUsize,
     progress: &Progress,
+    mut on_step: impl FnMut(&[u32]),
 ) -> Result<Induction, SolveError> {
     let _span = tracing::info_span!("backward induction", horizon).entered();
-    let steps = horizon
-        .get()
-        .min(mdp.longest_stay().map_or(usize::MAX, |longest| longest + 1));
-    let limit = MAX_WORK / (rows.next.len() + 100);
-    if steps > limit {
-        return Err(SolveError::HorizonTooLong {
-            horizon: horizon.get(),
-            limit,
-        });
-    }
+    let steps = steps_within(mdp, horizon, MAX_WORK / (rows.next.len() + 100))?;
     let tolerance = larger(
         TIE * (TIE_STEPS / steps as f64).min(1.0),
         16.0 * f64::EPSILON,
     );
-    let mut now: Vec<Prospect> = (0..mdp.state_names().len())
+    let mut now: Vec<Backup> = (0..mdp.state_names().len())
         .map(|state| at_the_cut(mdp, state))
         .collect();
     let mut later = now.clone();
@@ -97,14 +117,15 @@ pub(super) fn induct(
                     .clone()
                     .map(|choice| back_up(rows, reward, gamma, &later, state, choice)),
             );
-            let (best, prospect) = decide(&choices, tolerance, &mut tied[range.clone()]);
-            (now[state], policy[state]) = (prospect, (range.start + best) as u32);
+            let (best, backup) = decide(&choices, tolerance, &mut tied[range.clone()]);
+            (now[state], policy[state]) = (backup, (range.start + best) as u32);
         }
+        on_step(&policy);
     }
-    let list = |prospects: &[Prospect], get: fn(&Prospect) -> f64| -> Vec<f64> {
-        prospects[..rows.states()]
+    let list = |backups: &[Backup], get: fn(&Backup) -> f64| -> Vec<f64> {
+        backups[..rows.states()]
             .iter()
-            .map(|prospect| get(prospect) + 0.0)
+            .map(|backup| get(backup) + 0.0)
             .collect()
     };
     let values = list(&now, |p| p.entry.value);
@@ -125,41 +146,41 @@ pub(super) fn induct(
         tied,
         error: now
             .iter()
-            .map(|prospect| prospect.entry.reported_error())
+            .map(|backup| backup.entry.reported_error())
             .fold(0.0, larger),
     })
 }
 
-fn at_the_cut(mdp: &Mdp, state: usize) -> Prospect {
+fn at_the_cut(mdp: &Mdp, state: usize) -> Backup {
     let survival = f64::from(mdp.ends_in(state, Outcome::Survival));
     let death = f64::from(mdp.ends_in(state, Outcome::Death));
-    Prospect {
+    Backup {
         survival,
         death,
         neither: 1.0 - survival - death,
         worst_survival: survival,
-        ..Prospect::default()
+        ..Backup::default()
     }
 }
 
-/// A choice's prospect and its magnitude. Values are summed as differences from that of the
+/// A choice's backup and its magnitude. Values are summed as differences from that of the
 /// likeliest next state, so that a slow exit does not lose its digits at each of many steps.
 fn back_up(
     rows: &Rows,
     reward: &Reward,
     gamma: f64,
-    later: &[Prospect],
+    later: &[Backup],
     state: usize,
     choice: usize,
-) -> (Prospect, f64) {
+) -> (Backup, f64) {
     let likeliest = rows
         .edges(choice)
         .max_by(|a, b| a.1.total_cmp(&b.1))
         .map_or(state, |(next, _)| next);
     let base = later[likeliest].entry.value;
-    let mut sum = Prospect {
+    let mut sum = Backup {
         steps: 1.0,
-        ..Prospect::default()
+        ..Backup::default()
     };
     let (mut size, mut spread) = (0.0, 0.0);
     for (next, chance) in rows.edges(choice) {
@@ -175,21 +196,21 @@ fn back_up(
         size += chance * next.entry.size();
         spread += chance * (next.entry.value - base).abs();
     }
-    let Pay { expected, gross } = reward.of(rows, choice);
-    let magnitude = gross + gamma * size + f64::NEGLIGIBLE;
+    let ExpectedReward { expected, absolute } = reward.of(rows, choice);
+    let magnitude = absolute + gamma * size + f64::NEGLIGIBLE;
     let rounding = rounding(rows.edge_range(choice).len() as u32);
-    sum.entry = Entry {
+    sum.entry = StateValue {
         value: expected + gamma * (base + sum.entry.value),
-        floor: CANCELLATION * gross + gamma * sum.entry.floor,
+        floor: CANCELLATION * absolute + gamma * sum.entry.floor,
         error: gamma * sum.entry.error
-            + rounding * (gross + gamma * spread)
+            + rounding * (absolute + gamma * spread)
             + 2.0 * f64::EPSILON * magnitude,
     };
     (sum, magnitude)
 }
 
-/// Marks the ties, and returns the tied choice with the highest survival and the state's prospect.
-fn decide(choices: &[(Prospect, f64)], tolerance: f64, tied: &mut [bool]) -> (usize, Prospect) {
+/// Marks the ties, and returns the tied choice with the highest survival and the state's backup.
+fn decide(choices: &[(Backup, f64)], tolerance: f64, tied: &mut [bool]) -> (usize, Backup) {
     let value = |i: usize| choices[i].0.entry.value;
     let top = (0..choices.len()).fold(0, |top, i| if value(i) > value(top) { i } else { top });
     let (mut best, mut worst_survival, mut error) = (top, f64::INFINITY, 0.0);
@@ -210,8 +231,8 @@ fn decide(choices: &[(Prospect, f64)], tolerance: f64, tied: &mut [bool]) -> (us
     );
     (
         best,
-        Prospect {
-            entry: Entry {
+        Backup {
+            entry: StateValue {
                 error,
                 ..choices[top].0.entry
             },

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::engine::Engine;
-use super::error::Refusal;
-use super::ledger::{Ledger, Need};
+use super::decomposition::Decomposition;
+use crate::error::Refusal;
+use crate::values::{Need, ValueTable};
 
 use crate::Reward;
-use crate::component::{Component, Lead, Payoff, Solved};
+use crate::component::{Component, RightHandSide, Solved, WarmStart};
 
 /// Optimal values and choices, by live state.
 pub(crate) struct Answer {
@@ -20,38 +20,38 @@ pub(crate) struct Answer {
 }
 
 pub(super) struct Pass<'a> {
-    engine: &'a Engine<'a>,
+    decomposition: &'a Decomposition<'a>,
     reward: &'a Reward,
     need: Need,
-    ledger: Ledger,
+    table: ValueTable,
     policy: Vec<u32>,
     tied: Vec<bool>,
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(engine: &'a Engine, reward: &'a Reward, need: Need) -> Self {
+    pub fn new(decomposition: &'a Decomposition, reward: &'a Reward, need: Need) -> Self {
         let marks = if need == Need::Ties {
-            engine.rows.choice_count()
+            decomposition.rows.choice_count()
         } else {
             0
         };
         Self {
-            engine,
+            decomposition,
             reward,
             need,
-            ledger: Ledger::new(engine.state_count, reward, need),
-            policy: vec![0; engine.rows.states()],
+            table: ValueTable::new(decomposition.state_count, reward, need),
+            policy: vec![0; decomposition.rows.states()],
             tied: vec![false; marks],
         }
     }
 
     /// Solves the components of these numbers, in order.
     pub fn advance(&mut self, numbers: Range<usize>) -> Result<(), Refusal> {
-        let Engine {
+        let Decomposition {
             components,
             progress,
             ..
-        } = self.engine;
+        } = self.decomposition;
         for number in numbers {
             if number % 4096 == 0 {
                 progress.advance("solving", number, components.count())?;
@@ -66,19 +66,24 @@ impl<'a> Pass<'a> {
 
     #[inline(always)]
     fn solve_single(&mut self, state: usize) -> Result<(), Refusal> {
-        let (best, entry) = self.engine.best_choice(self.reward, &self.ledger, state)?;
+        let (best, entry) = self
+            .decomposition
+            .best_choice(self.reward, &self.table, state)?;
         if self.need == Need::Ties {
             self.mark_ties(state, best);
         }
-        self.ledger.set(state, entry);
+        self.table.set(state, entry);
         self.policy[state] = best as u32;
         Ok(())
     }
 
     fn mark_ties(&mut self, state: usize, best: usize) {
-        let choices = self.engine.rows.choices(state);
+        let choices = self.decomposition.rows.choices(state);
         if choices.len() > 1 {
-            let offer = |choice| self.engine.offer(self.reward, &self.ledger, state, choice);
+            let offer = |choice| {
+                self.decomposition
+                    .offer(self.reward, &self.table, state, choice)
+            };
             let leader = offer(best);
             for choice in choices.filter(|&choice| choice != best) {
                 self.tied[choice] = offer(choice).ties_with(&leader);
@@ -88,13 +93,13 @@ impl<'a> Pass<'a> {
     }
 
     /// Solves a component of several states, and returns a start for other rewards.
-    pub fn lead(&mut self, number: usize) -> Result<Lead, Refusal> {
+    pub fn lead(&mut self, number: usize) -> Result<WarmStart, Refusal> {
         let (component, payoff, solved) = self.solve_several(number, None)?;
-        Ok(Lead::new(&component, &payoff, solved))
+        Ok(WarmStart::new(&component, &payoff, solved))
     }
 
     /// Solves a component of several states, from another reward's solution if there is one.
-    pub fn follow(&mut self, number: usize, lead: Option<&Lead>) -> Result<(), Refusal> {
+    pub fn follow(&mut self, number: usize, lead: Option<&WarmStart>) -> Result<(), Refusal> {
         self.solve_several(number, lead).map(drop)
     }
 
@@ -102,20 +107,21 @@ impl<'a> Pass<'a> {
     fn solve_several(
         &mut self,
         number: usize,
-        lead: Option<&Lead>,
-    ) -> Result<(Component<'a>, Payoff, Solved), Refusal> {
-        let (engine, reward) = (self.engine, self.reward);
-        let component =
-            engine.component(number, |choice| reward.of(engine.rows, choice).expected)?;
-        let payoff = Payoff::new(&component.system, engine.rows, reward, &self.ledger);
-        let solved = component.solve(&payoff, self.need, lead, engine.progress)?;
+        lead: Option<&WarmStart>,
+    ) -> Result<(Component<'a>, RightHandSide, Solved), Refusal> {
+        let (decomposition, reward) = (self.decomposition, self.reward);
+        let component = decomposition.component(number, |choice| {
+            reward.of(decomposition.rows, choice).expected
+        })?;
+        let payoff = RightHandSide::new(&component.system, decomposition.rows, reward, &self.table);
+        let solved = component.solve(&payoff, self.need, lead, decomposition.progress)?;
         for (member, choice) in component
             .model_policy(&solved.policy)
             .into_iter()
             .enumerate()
         {
             let state = component.members[member] as usize;
-            self.ledger
+            self.table
                 .set(state, solved.entries[component.node_of(member)]);
             self.policy[state] = choice;
         }
@@ -128,7 +134,7 @@ impl<'a> Pass<'a> {
     }
 
     pub fn finish(self) -> Answer {
-        let (values, error) = self.ledger.close(self.policy.len());
+        let (values, error) = self.table.close(self.policy.len());
         Answer {
             values,
             policy: self.policy,

@@ -5,24 +5,24 @@
 
 use std::hint::select_unpredictable;
 
-use super::engine::Engine;
-use super::error::{Refusal, SolveError};
-use super::ledger::{CANCELLATION, Entry, Ledger, TIE, TIE_STEPS, larger, rounding};
+use super::decomposition::Decomposition;
 use crate::Reward;
-use crate::model::Pay;
+use crate::error::{Refusal, SolveError};
+use crate::model::ExpectedReward;
 use crate::real::Real;
+use crate::values::{CANCELLATION, StateValue, TIE, TIE_STEPS, ValueTable, larger, rounding};
 
 /// What one action is worth if it is taken until its state is left.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Offer {
-    pub entry: Entry,
+pub(crate) struct ActionValue {
+    pub entry: StateValue,
     /// `Σ p·(|r| + γ·|V|)`.
     magnitude: f64,
     /// The chance of leaving or of being discounted away in one step.
     leak: f64,
 }
 
-impl Offer {
+impl ActionValue {
     /// Whether the action stays forever at no cost, so that its Q is whatever the state is worth.
     pub fn is_free_loop(&self) -> bool {
         self.leak == 0.0 && self.entry.value == 0.0
@@ -39,17 +39,23 @@ impl Offer {
     }
 }
 
-impl Engine<'_> {
+impl Decomposition<'_> {
     /// The offer of a choice of `state`. One that stays forever is worth 0 if it is free, and is
     /// infinite otherwise.
     #[inline(always)]
-    pub fn offer(&self, reward: &Reward, ledger: &Ledger, state: usize, choice: usize) -> Offer {
+    pub fn offer(
+        &self,
+        reward: &Reward,
+        table: &ValueTable,
+        state: usize,
+        choice: usize,
+    ) -> ActionValue {
         let (rows, gamma) = (self.rows, self.gamma);
-        let Pay { expected, gross } = reward.of(rows, choice);
+        let ExpectedReward { expected, absolute } = reward.of(rows, choice);
         let exits = rows.edges(choice).filter(|&(next, _)| next != state);
-        let (mut leaves, mut size, mut sum) = (0.0, 0.0, Entry::default());
+        let (mut leaves, mut size, mut sum) = (0.0, 0.0, StateValue::default());
         for (next, chance) in exits.clone() {
-            let next = ledger.get(next);
+            let next = table.get(next);
             leaves += chance;
             size += chance * next.size();
             sum.value += chance * next.value;
@@ -63,22 +69,22 @@ impl Engine<'_> {
             } else {
                 expected * f64::INFINITY
             };
-            return Offer {
-                entry: Entry {
+            return ActionValue {
+                entry: StateValue {
                     value,
-                    ..Entry::default()
+                    ..StateValue::default()
                 },
                 magnitude: 0.0,
                 leak,
             };
         }
         let visits = leak.recip();
-        let magnitude = (gross + gamma * size) * visits;
+        let magnitude = (absolute + gamma * size) * visits;
         let inherited = gamma * sum.error * visits;
         let rounding = rounding(rows.edge_range(choice).len() as u32);
-        let mut entry = Entry {
+        let mut entry = StateValue {
             value: (expected + gamma * sum.value) / leak,
-            floor: (CANCELLATION * gross + gamma * sum.floor) * visits,
+            floor: (CANCELLATION * absolute + gamma * sum.floor) * visits,
             error: inherited + rounding * magnitude,
         };
         // Deep in a long chain, refine with differences from the first result. Their rounding
@@ -86,15 +92,16 @@ impl Engine<'_> {
         if inherited > 1e-12 * magnitude {
             let first = entry.value;
             let terms =
-                exits.map(|(next, chance)| gamma * chance * (ledger.get(next).value - first));
+                exits.map(|(next, chance)| gamma * chance * (table.get(next).value - first));
             let lost = (1.0 - gamma) * first;
-            let (sum, spread) = terms.fold((expected - lost, gross + lost.abs()), |(s, a), x| {
-                (s + x, a + x.abs())
-            });
+            let (sum, spread) = terms
+                .fold((expected - lost, absolute + lost.abs()), |(s, a), x| {
+                    (s + x, a + x.abs())
+                });
             entry.value = first + sum * visits;
             entry.error = inherited + rounding * spread * visits + f64::EPSILON / 2.0 * first.abs();
         }
-        Offer {
+        ActionValue {
             entry,
             magnitude,
             leak,
@@ -106,17 +113,17 @@ impl Engine<'_> {
     pub(super) fn best_choice(
         &self,
         reward: &Reward,
-        ledger: &Ledger,
+        table: &ValueTable,
         state: usize,
-    ) -> Result<(usize, Entry), Refusal> {
+    ) -> Result<(usize, StateValue), Refusal> {
         let choices = self.rows.choices(state);
         let (mut best, mut is_defined) = (choices.start, true);
-        let mut entry = Entry {
+        let mut entry = StateValue {
             value: f64::NEG_INFINITY,
-            ..Entry::default()
+            ..StateValue::default()
         };
         for choice in choices {
-            let other = self.offer(reward, ledger, state, choice).entry;
+            let other = self.offer(reward, table, state, choice).entry;
             is_defined &= !other.value.is_nan();
             // Which action leads is as good as random, so a branch would cost more than the rest.
             let leads = other.value > entry.value;
@@ -124,8 +131,8 @@ impl Engine<'_> {
             let floor = select_unpredictable(leads, other.floor.to_bits(), entry.floor.to_bits());
             best = select_unpredictable(leads, choice, best);
             // A worse action may be the better one within its error.
-            let doubt = |of: Entry| of.error - (value - of.value);
-            entry = Entry {
+            let doubt = |of: StateValue| of.error - (value - of.value);
+            entry = StateValue {
                 value,
                 floor: f64::from_bits(floor),
                 error: larger(larger(0.0, doubt(entry)), doubt(other)),
@@ -134,7 +141,7 @@ impl Engine<'_> {
         if entry.value.is_finite() && is_defined {
             return Ok((best, entry));
         }
-        let never_leaves = is_defined && self.offer(reward, ledger, state, best).leak == 0.0;
+        let never_leaves = is_defined && self.offer(reward, table, state, best).leak == 0.0;
         let error = match (never_leaves, entry.value > 0.0) {
             (true, true) => SolveError::EndlessReward,
             (true, false) => SolveError::NoWayOut,

@@ -6,82 +6,37 @@ use std::slice::from_ref;
 
 use rayon::prelude::*;
 
-use super::chain::q_values;
-use super::engine::Engine;
-use super::error::{Refusal, SolveError};
-use super::fate::Fate;
+use super::absorption::Fate;
+use super::decomposition::Decomposition;
 use super::horizon;
-use super::ledger::{Need, larger};
 use super::pass::Answer;
+use super::solution::{Optimum, Solution, pairs, q_values};
 use super::tie_break::TieBreak;
-use crate::{Discount, Mdp, PairId, Policy, Progress, Reward, StateId};
-
-/// Optimal values, and one policy that attains them. Lists are by live state.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Optimum {
-    /// The optimal values.
-    pub values: Vec<f64>,
-    /// What the policy does.
-    pub actions: Vec<PairId>,
-    /// How far any of `values` can be from the true optimum, or from the policy's own value.
-    pub error_bound: f64,
-}
-
-/// Everything that a reward decides. Lists are by live state, unless they say otherwise.
-#[derive(Debug, Clone, PartialEq, Default)]
-pub struct Solution {
-    /// The optimal values.
-    pub values: Vec<f64>,
-    /// The optimal Q, by pair.
-    pub q: Vec<f64>,
-    /// Whether each pair has its state's optimal Q.
-    pub optimal: Vec<bool>,
-    /// The policy with the highest chance of survival among those that attain `values`.
-    pub actions: Vec<PairId>,
-    /// How far any of `values` can be from the true optimum, or from the policy's own value.
-    pub error_bound: f64,
-    /// What becomes of patients under `actions`.
-    pub fate: Fate,
-    /// The lowest chance of survival over policies that only take `optimal` pairs. At γ = 1 such a
-    /// policy may wait forever, and so fall short of `values`.
-    pub worst_survival: Vec<f64>,
-}
-
-impl Solution {
-    fn set_fate(&mut self, fate: Fate) {
-        self.worst_survival.resize(fate.survival.len(), 1.0);
-        self.worst_survival
-            .iter_mut()
-            .zip(&fate.survival)
-            .for_each(|(worst, best)| *worst = worst.min(*best));
-        self.fate = fate;
-    }
-
-    /// The policy that takes `actions`.
-    pub fn policy(&self, mdp: &Mdp) -> Policy {
-        Policy::deterministic(mdp, |state| self.actions[state.index()])
-    }
-}
+use crate::error::{Refusal, SolveError};
+use crate::values::{Need, larger};
+use crate::{Discount, Mdp, PairId, Progress, Reward};
 
 /// Solves one model at one γ, for any number of rewards. They share its analysis of the graph, and
 /// may be solved from several threads at once.
 pub struct Solver<'a> {
     mdp: &'a Mdp,
-    engine: Engine<'a>,
+    decomposition: Decomposition<'a>,
 }
 
 impl<'a> Solver<'a> {
     /// Analyses a model.
     pub fn new(mdp: &'a Mdp, discount: Discount, progress: &'a Progress) -> Self {
         let _span = tracing::debug_span!("analyse", states = mdp.live_count()).entered();
-        let engine = Engine::new(&mdp.rows, mdp.state_names().len(), discount.get(), progress);
-        Self { mdp, engine }
+        let decomposition =
+            Decomposition::new(&mdp.rows, mdp.state_names().len(), discount.get(), progress);
+        Self { mdp, decomposition }
     }
 
     /// The optimal values and one policy, which is much less work than [`Solver::solve`].
     ///
     /// # Errors
-    /// When a value is not finite, or cannot be proved to within 1e-9 of the values' scale.
+    /// When a value is not finite, or cannot be proved to within 1e-9 of the values' scale, or when
+    /// the reward was made for another model.
     pub fn optimum(&self, reward: &Reward) -> Result<Optimum, SolveError> {
         self.optimum_each(from_ref(reward)).remove(0)
     }
@@ -89,13 +44,10 @@ impl<'a> Solver<'a> {
     /// [`Solver::optimum`] for several rewards, which is less work than one at a time. A value far below
     /// the error bound may keep fewer of its own digits.
     pub fn optimum_each(&self, rewards: &[Reward]) -> Vec<Result<Optimum, SolveError>> {
-        let _span = tracing::debug_span!("optimum", gamma = self.engine.gamma).entered();
-        let answers = self
-            .engine
-            .solve_each(rewards, Need::Values)
-            .into_par_iter();
-        let optimum = |answer: Result<Answer, Refusal>| {
-            let answer = answer.map_err(|refusal| refusal.named(self.mdp))?;
+        let _span = tracing::debug_span!("optimum", gamma = self.decomposition.gamma).entered();
+        let answers = self.answers(rewards, Need::Values).into_par_iter();
+        let optimum = |answer: Result<Answer, SolveError>| {
+            let answer = answer?;
             Ok(Optimum {
                 actions: pairs(self.mdp, answer.policy),
                 values: answer.values,
@@ -111,11 +63,7 @@ impl<'a> Solver<'a> {
     /// # Errors
     /// As for [`Solver::optimum`].
     pub fn optimal_q(&self, reward: &Reward) -> Result<Vec<f64>, SolveError> {
-        let solve = |need| {
-            self.engine
-                .solve(reward, need)
-                .map_err(|refusal| refusal.named(self.mdp))
-        };
+        let solve = |need| self.answers(from_ref(reward), need).remove(0);
         let answer = match solve(Need::Ties) {
             Err(SolveError::IllConditioned(_)) => solve(Need::Values),
             answer => answer,
@@ -123,7 +71,7 @@ impl<'a> Solver<'a> {
         Ok(q_values(
             self.mdp,
             reward,
-            self.engine.gamma,
+            self.decomposition.gamma,
             &answer?.values,
         ))
     }
@@ -138,10 +86,10 @@ impl<'a> Solver<'a> {
 
     /// [`Solver::solve`] for several rewards, which is less work than one at a time.
     pub fn solve_each(&self, rewards: &[Reward]) -> Vec<Result<Solution, SolveError>> {
-        let _span = tracing::info_span!("solve", gamma = self.engine.gamma).entered();
-        let answers = self.engine.solve_each(rewards, Need::Ties).into_par_iter();
-        let decide = |(answer, reward): (Result<Answer, Refusal>, &Reward)| {
-            let solution = answer.and_then(|answer| self.decide(reward, answer));
+        let _span = tracing::info_span!("solve", gamma = self.decomposition.gamma).entered();
+        let answers = self.answers(rewards, Need::Ties).into_par_iter();
+        let decide = |(answer, reward): (Result<Answer, SolveError>, &Reward)| {
+            let solution = self.decide(reward, answer?);
             solution.map_err(|refusal| refusal.named(self.mdp))
         };
         let mut solutions = self.with_fates(answers.zip(rewards).map(decide).collect());
@@ -151,10 +99,25 @@ impl<'a> Solver<'a> {
             .zip(rewards)
             .for_each(|(solution, reward)| {
                 if let Ok(solution) = solution {
-                    solution.q = q_values(self.mdp, reward, self.engine.gamma, &solution.values);
+                    solution.q =
+                        q_values(self.mdp, reward, self.decomposition.gamma, &solution.values);
                 }
             });
         solutions
+    }
+
+    /// Each reward's answer. One that belongs to another model is a fault of the whole call.
+    fn answers(&self, rewards: &[Reward], need: Need) -> Vec<Result<Answer, SolveError>> {
+        if !rewards.iter().all(|reward| reward.belongs_to(self.mdp)) {
+            return rewards
+                .iter()
+                .map(|_| Err(SolveError::ForeignReward))
+                .collect();
+        }
+        let answers = self.decomposition.solve_each(rewards, need).into_iter();
+        answers
+            .map(|answer| answer.map_err(|refusal| refusal.named(self.mdp)))
+            .collect()
     }
 
     /// Follows each policy, once for all the solutions that share it.
@@ -190,13 +153,13 @@ impl<'a> Solver<'a> {
     fn decide(&self, reward: &Reward, answer: Answer) -> Result<Solution, Refusal> {
         let (
             mdp,
-            Engine {
+            Decomposition {
                 gamma,
                 progress,
                 state_count,
                 ..
             },
-        ) = (self.mdp, &self.engine);
+        ) = (self.mdp, &self.decomposition);
         let (mut error_bound, mut worst_survival) = (answer.error, Vec::new());
         let ties = TieBreak::new(mdp, &answer, progress)?;
         let mut policy = answer.policy;
@@ -205,7 +168,7 @@ impl<'a> Solver<'a> {
                 // Tied actions are only nearly equal, so measure what the tie-break gave up.
                 let chain = mdp.rows.chain(&ties.best);
                 let taken = ties.best.iter().map(|&choice| once((choice as usize, 1.0)));
-                let attained = Engine::new(&chain, *state_count, *gamma, progress)
+                let attained = Decomposition::new(&chain, *state_count, *gamma, progress)
                     .solve(&reward.mixed(taken), Need::Values)?;
                 let both = attained.values.iter().zip(&answer.values);
                 let gap = both.map(|(a, b)| (a - b).abs()).fold(0.0, larger);
@@ -232,8 +195,25 @@ impl<'a> Solver<'a> {
         Fate::of(
             self.mdp,
             &self.mdp.rows.chain(&policy),
-            self.engine.progress,
+            self.decomposition.progress,
         )
+    }
+
+    /// The policy of [`Solver::solve_within`] at every step, from the first decision on. In an acyclic
+    /// model it stops one step past the longest stay, if that comes before the horizon.
+    ///
+    /// # Errors
+    /// As for [`Solver::solve_within`], or when the steps times the states are past 2.5e8.
+    pub fn schedule(
+        &self,
+        reward: &Reward,
+        horizon: NonZeroUsize,
+    ) -> Result<Vec<Vec<PairId>>, SolveError> {
+        SolveError::unless_own(self.mdp, reward)?;
+        let Decomposition {
+            gamma, progress, ..
+        } = self.decomposition;
+        horizon::schedule(self.mdp, reward, gamma, horizon, progress)
     }
 
     /// As [`Solver::solve`], when a stay is cut off after `horizon` transitions. The policy may
@@ -246,17 +226,13 @@ impl<'a> Solver<'a> {
         reward: &Reward,
         horizon: NonZeroUsize,
     ) -> Result<Solution, SolveError> {
+        SolveError::unless_own(self.mdp, reward)?;
         horizon::solve(
             self.mdp,
             reward,
-            self.engine.gamma,
+            self.decomposition.gamma,
             horizon,
-            self.engine.progress,
+            self.decomposition.progress,
         )
     }
-}
-
-pub(super) fn pairs(mdp: &Mdp, policy: Vec<u32>) -> Vec<PairId> {
-    let pair = |(state, choice): (usize, u32)| mdp.pair_of(StateId::new(state), choice as usize);
-    policy.into_iter().enumerate().map(pair).collect()
 }

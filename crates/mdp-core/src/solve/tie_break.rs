@@ -2,11 +2,11 @@
 //!
 //! Each is an undiscounted problem of its own, on the model that keeps only those actions.
 
-use super::engine::Engine;
-use super::error::Refusal;
-use super::ledger::Need;
+use super::decomposition::Decomposition;
 use super::pass::Answer;
+use crate::error::Refusal;
 use crate::graph::Predecessors;
+use crate::values::Need;
 use crate::{Mdp, Outcome, Progress, Reward};
 
 pub(super) struct TieBreak {
@@ -23,24 +23,25 @@ impl TieBreak {
         }
         let _span = tracing::debug_span!("break ties").entered();
         let (rows, kept) = mdp.rows.restricted(|choice| answer.tied[choice]);
-        let engine = Engine::new(&rows, mdp.state_names().len(), 1.0, progress);
+        let decomposition = Decomposition::new(&rows, mdp.state_names().len(), 1.0, progress);
         let survives = |next: usize| mdp.ends_in(next, Outcome::Survival);
         // Opposite goals make poor starts for each other, so each is solved on its own.
-        let extreme = |sign: f64| engine.solve(&Reward::terminal(mdp, sign, 0.0), Need::Values);
+        let extreme =
+            |sign: f64| decomposition.solve(&Reward::terminal(mdp, sign, 0.0), Need::Values);
         let (best, worst) = rayon::join(|| extreme(1.0), || extreme(-1.0));
         let (best, worst) = (best?.policy, worst?.values);
 
         // Where survival is out of reach, `best` may wait forever and miss the optimal value. The
         // solver's own policy attains it, and has no survival to lose there.
         let chain = rows.chain(&best);
-        let hopeful = Predecessors::new(&chain, |_| true).reaching(|state| {
+        let can_survive = Predecessors::new(&chain, |_| true).reaching(|state| {
             chain
                 .successors(state)
                 .iter()
                 .any(|&next| survives(next as usize))
         });
         let choose = |state: usize| {
-            if hopeful[state] {
+            if can_survive[state] {
                 kept[best[state] as usize]
             } else {
                 answer.policy[state]

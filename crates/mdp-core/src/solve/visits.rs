@@ -1,7 +1,7 @@
 //! Expected visits in a chain that is sure to end: `x = start + Pᵀ·x`, one component at a time.
 
-use super::error::{Refusal, SolveError};
 use crate::component::System;
+use crate::error::{Refusal, SolveError};
 use crate::graph::Components;
 use crate::linear::{Factors, Method, Patience, bicgstab};
 use crate::model::Rows;

@@ -3,10 +3,12 @@
 use super::KNOT_TOLERANCE;
 use super::advantage::{Advantage, Standing};
 use super::walk::{Walk, earlier};
-use crate::component::{Accuracy, Attempt, Iterate, Payoff, Problem, Setback, System};
+use crate::component::{Accuracy, Attempt, Failure, Iterate, Problem, RightHandSide, System};
+use crate::error::Refusal;
 use crate::model::Rows;
 use crate::real::Real;
-use crate::solve::{Engine, Entry, Need, Refusal};
+use crate::solve::Decomposition;
+use crate::values::{Need, StateValue};
 use crate::{Delta, Progress, Reward};
 
 const MAX_ROUNDS: usize = 1_000;
@@ -21,35 +23,36 @@ impl Walk<'_> {
         number: usize,
         delta: f64,
     ) -> Result<Option<f64>, Refusal> {
-        let (engine, rewards) = (self.engine, self.rewards);
+        let (decomposition, rewards) = (self.decomposition, self.rewards);
         // Both ends are finite, so a loop that is not free under both rewards is a costly one.
         let cost = |choice: usize| {
-            let sizes = rewards.map(|reward| reward.of(engine.rows, choice).expected.abs());
+            let sizes = rewards.map(|reward| reward.of(decomposition.rows, choice).expected.abs());
             -(sizes[0] + sizes[1])
         };
-        let component = engine.component(number, cost)?;
+        let component = decomposition.component(number, cost)?;
         let system = &*component.system;
-        let payoffs =
-            [0, 1].map(|end| Payoff::new(system, engine.rows, rewards[end], &self.ledgers[end]));
+        let sides = [0, 1].map(|end| {
+            RightHandSide::new(system, decomposition.rows, rewards[end], &self.tables[end])
+        });
         let (warm, is_first) = match self.warm.remove(&number) {
             Some(warm) => (warm, false),
             None => (
-                std::array::repeat(Iterate::new(component.first_policy(&payoffs[0])?)),
+                std::array::repeat(Iterate::new(component.first_policy(&sides[0])?)),
                 true,
             ),
         };
         let mut step = Step {
             system,
-            payoffs: &payoffs,
+            sides: &sides,
             delta,
             is_first,
             warm,
-            progress: engine.progress,
+            progress: decomposition.progress,
         };
         let Lines {
             entries,
             advantages,
-        } = component.climb(0, &mut step)?;
+        } = component.in_enough_precision(0, &mut step)?;
         self.warm.insert(number, step.warm);
 
         let standing = |choice: usize| advantages[choice].standing(delta);
@@ -65,7 +68,7 @@ impl Walk<'_> {
         for choice in component
             .members
             .iter()
-            .flat_map(|&state| engine.rows.choices(state as usize))
+            .flat_map(|&state| decomposition.rows.choices(state as usize))
         {
             let standing = match reached.binary_search(&choice) {
                 Ok(_) if is_optimal(choice) => Standing::Optimal,
@@ -92,12 +95,12 @@ impl Walk<'_> {
         number: usize,
         is_optimal: impl Fn(usize) -> bool,
     ) -> Result<Vec<f64>, Refusal> {
-        let Engine {
+        let Decomposition {
             rows,
             components,
             progress,
             ..
-        } = self.engine;
+        } = self.decomposition;
         let (members, index) = (components.members(number), components.member_index(number));
         // Leaving the component counts as surviving or dying at once, by the chances outside.
         let (survival, death) = (members.len(), members.len() + 1);
@@ -126,7 +129,8 @@ impl Walk<'_> {
             inside.end_state();
         }
         let reward = Reward::on_entering(members.len(), 0.0, [1.0, 0.0]);
-        let answer = Engine::new(&inside, death + 1, 1.0, progress).solve(&reward, Need::Values);
+        let answer =
+            Decomposition::new(&inside, death + 1, 1.0, progress).solve(&reward, Need::Values);
         Ok(answer
             .map_err(|refusal| refusal.renumbered(members))?
             .values)
@@ -143,7 +147,7 @@ fn next_knot(advantages: &[Advantage]) -> Option<f64> {
 /// The search for the policy that is optimal just after `delta`.
 struct Step<'a> {
     system: &'a System,
-    payoffs: &'a [Payoff; 2],
+    sides: &'a [RightHandSide; 2],
     delta: f64,
     is_first: bool,
     /// The last policy, with its values under each reward.
@@ -153,13 +157,13 @@ struct Step<'a> {
 
 /// A policy's values under each reward by node, and each choice's advantage over it.
 struct Lines {
-    entries: [Vec<Entry>; 2],
+    entries: [Vec<StateValue>; 2],
     advantages: Vec<Advantage>,
 }
 
 /// A policy's values under one reward.
 struct End<T> {
-    entries: Vec<Entry>,
+    entries: Vec<StateValue>,
     sizes: Vec<T>,
     /// By choice, and exactly 0 for a tie.
     gains: Vec<T>,
@@ -168,16 +172,16 @@ struct End<T> {
 impl Attempt for Step<'_> {
     type Output = Lines;
 
-    fn run<T: Real>(&mut self) -> Result<Lines, Setback> {
+    fn run<T: Real>(&mut self) -> Result<Lines, Failure> {
         let rewards = self
-            .payoffs
+            .sides
             .each_ref()
             .map(|payoff| T::list(&payoff.expected));
         let problems = [0, 1].map(|end| {
             Problem::new(
                 self.system,
                 &rewards[end],
-                &self.payoffs[end].gross,
+                &self.sides[end].absolute,
                 self.progress,
             )
         });
@@ -191,8 +195,8 @@ impl Attempt for Step<'_> {
         for _ in 0..MAX_ROUNDS {
             let [first, last] = &mut iterates;
             let (first, last) = rayon::join(
-                || End::new(&problems[0], &self.payoffs[0], first),
-                || End::new(&problems[1], &self.payoffs[1], last),
+                || End::new(&problems[0], &self.sides[0], first),
+                || End::new(&problems[1], &self.sides[1], last),
             );
             let ends = [first?, last?];
             let advantages: Vec<Advantage> = ends[0]
@@ -216,16 +220,16 @@ impl Attempt for Step<'_> {
                 advantages,
             });
         }
-        Err(Setback::Imprecise)
+        Err(Failure::Imprecise)
     }
 }
 
 impl<T: Real> End<T> {
     fn new(
         problem: &Problem<T>,
-        payoff: &Payoff,
+        payoff: &RightHandSide,
         iterate: &mut Iterate<T>,
-    ) -> Result<Self, Setback> {
+    ) -> Result<Self, Failure> {
         problem.evaluate(iterate, Accuracy::Full)?;
         let entries = payoff.entries(problem.system, iterate, problem.progress)?;
         let mut gains = problem.gains(&iterate.values);
@@ -251,14 +255,15 @@ impl Step<'_> {
     }
 
     /// A policy that is optimal at one δ, which is a faster start than switching along lines.
-    fn optimal_policy<T: Real>(&self, mut iterate: Iterate<T>) -> Result<Vec<u32>, Setback> {
-        let mix = |list: fn(&Payoff) -> &[f64]| {
-            let both = list(&self.payoffs[0]).iter().zip(list(&self.payoffs[1]));
+    fn optimal_policy<T: Real>(&self, mut iterate: Iterate<T>) -> Result<Vec<u32>, Failure> {
+        let mix = |list: fn(&RightHandSide) -> &[f64]| {
+            let both = list(&self.sides[0]).iter().zip(list(&self.sides[1]));
             both.map(move |(&first, &last)| self.just_after().mix(first, last))
         };
         let reward: Vec<T> = mix(|payoff| &payoff.expected).map(T::of).collect();
-        let gross: Vec<f64> = mix(|payoff| &payoff.gross).collect();
-        Problem::new(self.system, &reward, &gross, self.progress).optimise(&mut iterate, None)?;
+        let absolute: Vec<f64> = mix(|payoff| &payoff.absolute).collect();
+        Problem::new(self.system, &reward, &absolute, self.progress)
+            .optimise(&mut iterate, None)?;
         Ok(iterate.policy)
     }
 

@@ -4,7 +4,8 @@
 //! and bisection finds its ends.
 
 use super::SweepError;
-use crate::solve::{Engine, Need};
+use crate::solve::Decomposition;
+use crate::values::Need;
 use crate::{Delta, Mdp, Range, Reward, SolveError};
 
 const PROBES: u32 = 32;
@@ -21,7 +22,7 @@ fn is_infinite(error: &SolveError) -> bool {
 pub(super) fn locate(
     error: SweepError,
     mdp: &Mdp,
-    engine: &Engine,
+    decomposition: &Decomposition,
     rewards: [&Reward; 2],
 ) -> SweepError {
     let cause = match error {
@@ -29,8 +30,8 @@ pub(super) fn locate(
         other => return other,
     };
     let is_finite = |delta: f64| {
-        let answer = engine.solve(
-            &Reward::between(engine.rows, rewards, Delta::clamped(delta)),
+        let answer = decomposition.solve(
+            &Reward::between(decomposition.rows, rewards, Delta::clamped(delta)),
             Need::Values,
         );
         !answer.is_err_and(|refusal| is_infinite(&refusal.named(mdp)))

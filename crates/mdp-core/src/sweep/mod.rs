@@ -14,7 +14,8 @@ mod walk;
 
 use serde::Serialize;
 
-use crate::solve::{Engine, Need};
+use crate::solve::Decomposition;
+use crate::values::Need;
 use crate::{
     Delta, Discount, Mdp, NamedStates, PairId, Progress, Range, Reward, SolveError, Start, StateId,
 };
@@ -24,6 +25,7 @@ pub const KNOT_TOLERANCE: f64 = 1e-10;
 
 /// A range of δ over which no state's optimal actions change.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Piece {
     /// Where it lies.
     #[serde(flatten)]
@@ -45,7 +47,11 @@ impl Piece {
 }
 
 /// A range of δ over which an action is optimal in a state. It may be a single δ.
+///
+/// At γ = 1, an action can be optimal as close as you like to δ = 0 or 1, and not at that end itself.
+/// Its range then stops [`KNOT_TOLERANCE`] short of the end.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct ActionRange {
     /// The state.
     pub state: StateId,
@@ -57,6 +63,7 @@ pub struct ActionRange {
 
 /// The answer for every δ.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Sweep {
     /// The δ inside (0, 1) where some state's optimal actions change, ascending.
     pub knots: Vec<Delta>,
@@ -65,6 +72,17 @@ pub struct Sweep {
     /// Every range of every action, ordered by state, then by action, then by δ.
     #[serde(skip)]
     pub ranges: Vec<ActionRange>,
+}
+
+impl Sweep {
+    /// The ranges of each state whose optimal actions change at a knot. What happens at δ = 0 or 1
+    /// alone is no such change.
+    pub fn changing_states(&self) -> impl Iterator<Item = &[ActionRange]> {
+        let is_knot = |end: Delta| end.get() > KNOT_TOLERANCE && end.get() < 1.0 - KNOT_TOLERANCE;
+        let has_knot = move |own: &ActionRange| is_knot(own.range.from) || is_knot(own.range.to);
+        let by_state = self.ranges.chunk_by(|a, b| a.state == b.state);
+        by_state.filter(move |ranges| ranges.iter().any(has_knot))
+    }
 }
 
 /// Why a sweep is refused.
@@ -90,7 +108,7 @@ pub enum SweepError {
 /// Solves `(1 − δ)·r0 + δ·r1` for every δ from 0 to 1.
 ///
 /// # Errors
-/// When a value is not finite for some δ, when a component cannot be proved, or when the knots
+/// When a reward was made for another model, when a value is not finite for some δ, when a component cannot be proved, or when the knots
 /// times the transitions that each one revises are past 1e10.
 pub fn sweep(
     mdp: &Mdp,
@@ -100,14 +118,18 @@ pub fn sweep(
     progress: &Progress,
 ) -> Result<Sweep, SweepError> {
     let _span = tracing::info_span!("sweep", gamma = discount.get()).entered();
-    let engine = Engine::new(&mdp.rows, mdp.state_names().len(), discount.get(), progress);
+    for reward in rewards {
+        SolveError::unless_own(mdp, reward)?;
+    }
+    let decomposition =
+        Decomposition::new(&mdp.rows, mdp.state_names().len(), discount.get(), progress);
     let end = |reward| {
-        engine
+        decomposition
             .solve(reward, Need::Ties)
             .map(|answer| answer.tied)
             .map_err(|refusal| refusal.named(mdp))
     };
     let (at_zero, at_one) = rayon::join(|| end(rewards[0]), || end(rewards[1]));
-    let walk = || walk::along(mdp, &engine, rewards, start, [at_zero?, at_one?]);
-    walk().map_err(|error| finite::locate(error, mdp, &engine, rewards))
+    let walk = || walk::along(mdp, &decomposition, rewards, start, [at_zero?, at_one?]);
+    walk().map_err(|error| finite::locate(error, mdp, &decomposition, rewards))
 }

@@ -1,7 +1,7 @@
 //! The ranges of δ over which each choice is optimal, collected knot by knot.
 
-use super::ActionRange;
 use super::advantage::Standing;
+use super::{ActionRange, KNOT_TOLERANCE};
 use crate::{Delta, Mdp, Range};
 
 pub(super) struct Ranges {
@@ -27,7 +27,8 @@ impl Ranges {
 
     pub fn record(&mut self, choice: usize, standing: Standing, delta: f64) {
         match (self.since[choice], standing) {
-            (None, Standing::Optimal) => self.since[choice] = Some(delta),
+            // A choice that is optimal at δ = 0 itself has been since the start.
+            (None, Standing::Optimal) => self.since[choice] = Some(delta.max(KNOT_TOLERANCE)),
             (None, Standing::Touching) if delta > 0.0 => self.close(choice, delta, delta),
             (Some(since), Standing::Touching | Standing::Worse) => self.close(choice, since, delta),
             _ => return,
@@ -50,7 +51,8 @@ impl Ranges {
     pub fn finish(mut self, mdp: &Mdp, at_one: &[bool]) -> Vec<ActionRange> {
         for (choice, &optimal) in at_one.iter().enumerate() {
             if let Some(since) = self.since[choice].or(optimal.then_some(1.0)) {
-                self.close(choice, since, 1.0);
+                let to = if optimal { 1.0 } else { 1.0 - KNOT_TOLERANCE };
+                self.close(choice, since, to.max(since));
             }
         }
         self.closed.sort_by_key(|&(choice, _)| choice);

@@ -2,7 +2,8 @@
 
 use super::advantage::{Advantage, Standing};
 use super::walk::Walk;
-use crate::solve::{Offer, Refusal, SolveError};
+use crate::error::{Refusal, SolveError};
+use crate::solve::ActionValue;
 
 impl Walk<'_> {
     /// Makes the state's lines optimal just after `delta`. Returns the next δ at which they are
@@ -12,20 +13,21 @@ impl Walk<'_> {
         state: usize,
         delta: f64,
     ) -> Result<Option<f64>, Refusal> {
-        let rows = self.engine.rows;
+        let rows = self.decomposition.rows;
         let line = |choice: usize| {
             [0, 1].map(|end| {
-                self.engine
-                    .offer(self.rewards[end], &self.ledgers[end], state, choice)
+                self.decomposition
+                    .offer(self.rewards[end], &self.tables[end], state, choice)
             })
         };
-        let lines: Vec<[Offer; 2]> = rows.choices(state).map(line).collect();
+        let lines: Vec<[ActionValue; 2]> = rows.choices(state).map(line).collect();
         // A loop that costs under either reward costs without end at every δ between them.
-        let is_finite = |line: &[Offer; 2]| line.iter().all(|offer| offer.entry.value.is_finite());
+        let is_finite =
+            |line: &[ActionValue; 2]| line.iter().all(|offer| offer.entry.value.is_finite());
         let Some(mut best) = lines.iter().position(is_finite) else {
             return Err(Refusal::At(SolveError::NoWayOut, vec![state as u32]));
         };
-        let advantage = |line: &[Offer; 2], best: &[Offer; 2]| {
+        let advantage = |line: &[ActionValue; 2], best: &[ActionValue; 2]| {
             let lead = |end: usize| {
                 let lead = line[end].entry.value - best[end].entry.value;
                 if lead.abs() <= line[end].tolerance(&best[end]) {
@@ -49,7 +51,7 @@ impl Walk<'_> {
         let (mut next, mut survival) = (None, 0.0_f64);
         for (choice, line) in rows.choices(state).zip(&lines) {
             let advantage = advantage(line, &lines[best]);
-            let waits_for_free = line.iter().all(Offer::is_free_loop);
+            let waits_for_free = line.iter().all(ActionValue::is_free_loop);
             let standing = if waits_for_free {
                 Standing::Optimal
             } else {

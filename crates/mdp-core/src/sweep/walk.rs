@@ -7,17 +7,18 @@ use super::{KNOT_TOLERANCE, Piece, Sweep, SweepError};
 use crate::component::Iterate;
 use crate::graph::Predecessors;
 use crate::real::{Real, Wide};
-use crate::solve::{Engine, Entry, Ledger, Need};
+use crate::solve::Decomposition;
+use crate::values::{Need, StateValue, ValueTable};
 use crate::{Delta, Mdp, NamedStates, Outcome, Range, Reward, SolveError, Start};
 
 /// The most transitions that a sweep may revise, summed over its knots.
 pub(super) const MAX_WORK: f64 = 1e10;
 
 pub(super) struct Walk<'a> {
-    pub engine: &'a Engine<'a>,
+    pub decomposition: &'a Decomposition<'a>,
     pub rewards: [&'a Reward; 2],
     /// The current policy's values under each reward.
-    pub ledgers: [Ledger; 2],
+    pub tables: [ValueTable; 2],
     /// The highest chance of survival by the current optimal choices, for every state.
     pub survival: Vec<f64>,
     pub ranges: Ranges,
@@ -60,19 +61,19 @@ impl Agenda {
 /// Sweeps a model, given the choices that are optimal at each end.
 pub(super) fn along(
     mdp: &Mdp,
-    engine: &Engine,
+    decomposition: &Decomposition,
     rewards: [&Reward; 2],
     start: &Start,
     ends: [Vec<bool>; 2],
 ) -> Result<Sweep, SweepError> {
-    let components = &engine.components;
-    let size = |number: usize| engine.rows.size_of(components.members(number)).1 as f64;
+    let components = &decomposition.components;
+    let size = |number: usize| decomposition.rows.size_of(components.members(number)).1 as f64;
     let too_large = |number: usize| {
         SweepError::TooLarge(NamedStates::new(mdp, components.members(number).to_vec()))
     };
     // A state whose optimal choices differ between the ends costs its component a revision.
     let differs = |&&state: &&u32| {
-        !engine
+        !decomposition
             .rows
             .choices(state as usize)
             .any(|choice| ends[0][choice] && ends[1][choice])
@@ -84,20 +85,20 @@ pub(super) fn along(
         return Err(too_large(number));
     }
 
-    let mut walk = Walk::new(mdp, engine, rewards, start, &ends[0]);
+    let mut walk = Walk::new(mdp, decomposition, rewards, start, &ends[0]);
     let mut agenda = Agenda {
         by_component: vec![None; components.count()],
         by_delta: BTreeSet::new(),
     };
     let (predecessors, component_of) = (
-        Predecessors::new(engine.rows, |_| true),
+        Predecessors::new(decomposition.rows, |_| true),
         components.by_state(),
     );
     let mut lines: Vec<(Delta, [f64; 3])> = Vec::new();
     let mut work = 0.0;
     let mut event = Some((0.0, (0..components.count()).collect::<BTreeSet<_>>()));
     while let Some((delta, mut due)) = event {
-        engine
+        decomposition
             .progress
             .advance("sweeping δ", (delta * 1e6) as usize, 1_000_000)
             .map_err(SolveError::from)?;
@@ -148,16 +149,17 @@ pub(super) fn along(
 impl<'a> Walk<'a> {
     fn new(
         mdp: &Mdp,
-        engine: &'a Engine,
+        decomposition: &'a Decomposition,
         rewards: [&'a Reward; 2],
         start: &'a Start,
         at_zero: &[bool],
     ) -> Self {
         Self {
-            engine,
+            decomposition,
             rewards,
-            ledgers: rewards.map(|reward| Ledger::new(engine.state_count, reward, Need::Ties)),
-            survival: (0..engine.state_count)
+            tables: rewards
+                .map(|reward| ValueTable::new(decomposition.state_count, reward, Need::Ties)),
+            survival: (0..decomposition.state_count)
                 .map(|state| f64::from(mdp.ends_in(state, Outcome::Survival)))
                 .collect(),
             ranges: Ranges::new(at_zero),
@@ -169,15 +171,15 @@ impl<'a> Walk<'a> {
     }
 
     /// Records a state's values under each reward, and its chance of survival.
-    pub fn set(&mut self, state: usize, entries: [Entry; 2], survival: f64) {
+    pub fn set(&mut self, state: usize, entries: [StateValue; 2], survival: f64) {
         let old = [
-            self.ledgers[0].get(state).value,
-            self.ledgers[1].get(state).value,
+            self.tables[0].get(state).value,
+            self.tables[1].get(state).value,
             self.survival[state],
         ];
         let new = [entries[0].value, entries[1].value, survival.clamp(0.0, 1.0)];
-        for (ledger, entry) in self.ledgers.iter_mut().zip(entries) {
-            ledger.set(state, entry);
+        for (table, entry) in self.tables.iter_mut().zip(entries) {
+            table.set(state, entry);
         }
         self.survival[state] = new[2];
         if old == new {

@@ -1,4 +1,9 @@
-use mdp_core::{ModelError, Policy, RowSums, Start};
+use std::num::NonZeroUsize;
+
+use mdp_core::{
+    Chain, Discount, ModelError, Policy, Progress, Reward, RowSums, SolveError, Solver, Start,
+    sweep,
+};
 
 use crate::written::{Edges, model};
 
@@ -112,4 +117,64 @@ fn a_model_that_is_lowered_in_parts_keeps_every_transition_and_reward() {
             assert_eq!(row, [(&*next, 0.75, 0.0), ("death", 0.25, reward as f64)]);
         }
     }
+}
+
+#[test]
+fn a_reward_from_another_model_of_the_same_shape_is_refused() {
+    let (mdp, other) = (model("s a survival 1"), model("s a death 1"));
+    let (progress, gamma, horizon) = (Progress::default(), Discount::NONE, NonZeroUsize::MIN);
+    let solver = Solver::new(&mdp, gamma, &progress);
+    let chain = Chain::new(&mdp, &Policy::uniform(&mdp), &progress);
+    let own = Reward::terminal(&mdp.clone(), 1.0, 0.0);
+    assert_eq!(solver.solve(&own).unwrap().values, [1.0]);
+    for foreign in [
+        Reward::terminal(&other, 1.0, 0.0),
+        Reward::new(&other, |_, _| 1.0),
+    ] {
+        let errors = [
+            solver.solve(&foreign).err(),
+            solver.optimum(&foreign).err(),
+            solver.optimal_q(&foreign).err(),
+            solver.solve_within(&foreign, horizon).err(),
+            chain.evaluate(&foreign, gamma).err(),
+            chain.evaluate_within(&foreign, gamma, horizon).err(),
+        ];
+        assert_eq!(errors, [const { Some(SolveError::ForeignReward) }; 6]);
+        let swept = sweep(
+            &mdp,
+            [&own, &foreign],
+            gamma,
+            &Start::uniform(&mdp),
+            &progress,
+        );
+        assert_eq!(swept.unwrap_err(), SolveError::ForeignReward.into());
+    }
+}
+
+#[test]
+fn a_restricted_model_keeps_the_allowed_actions_with_their_rewards() {
+    let mdp = model("s a death 1 1, s b survival 1 2, s c death 1 1, s d survival 1 2");
+    let kept = mdp.restricted(|pair| mdp.action(pair) != "a").unwrap();
+    let describe = |pair| {
+        let only = kept.transitions(pair).next().unwrap();
+        (
+            kept.action(pair),
+            kept.name(only.next),
+            kept.reward_columns()[0].of(only),
+        )
+    };
+    let state = kept.find_state("s").unwrap();
+    assert_eq!(
+        kept.pairs(state).map(describe).collect::<Vec<_>>(),
+        [
+            ("b", "survival", 2.0),
+            ("c", "death", 1.0),
+            ("d", "survival", 2.0)
+        ]
+    );
+    assert_eq!(kept.distinct_pairs(state).count(), 2);
+    assert!(matches!(
+        mdp.restricted(|_| false),
+        Err(ModelError::NoAllowedAction { .. })
+    ));
 }

@@ -2,7 +2,7 @@
 //! so each copy has the original's answers, and brute force checks the methods for large components.
 
 use dashu_ratio::RBig;
-use mdp_core::{Discount, Progress, Reward, SolveError, Solver};
+use mdp_core::{Discount, Mdp, Progress, Reward, SolveError, Solver};
 use proptest::prelude::*;
 use rand::SeedableRng;
 use rand::seq::index;
@@ -41,9 +41,10 @@ fn assert_within(values: &[f64], oracle: &Oracle, bound: f64) {
 }
 
 /// Solves `rewards` together on copies of `model`. They must be its rewards at δ = 0 and δ = 1.
-fn check(model: &Drawn, gamma: u8, fan: usize, rewards: impl Fn(&Drawn) -> [Reward; 2]) {
+fn check(model: &Drawn, gamma: u8, fan: usize, rewards: impl Fn(&Mdp, [Reward; 2]) -> [Reward; 2]) {
     let large = copied(model, 64, fan);
-    let ((mdp, _), rewards, progress) = (large.build(), rewards(&large), Progress::default());
+    let ((mdp, own), progress) = (large.build(), Progress::default());
+    let rewards = rewards(&mdp, own);
     let solver = Solver::new(
         &mdp,
         Discount::new(f64::from(gamma) / 10.0).unwrap(),
@@ -102,7 +103,7 @@ proptest! {
 
     #[test]
     fn two_rewards_solved_together_match_brute_force(model in drawn(&[1, 1, 2, 3]), gamma in gamma(), fan in fan()) {
-        check(&model, gamma, fan, |large| large.build().1);
+        check(&model, gamma, fan, |_, own| own);
     }
 
     #[test]
@@ -116,9 +117,8 @@ proptest! {
         for (next, _, tenths) in model.0.iter_mut().flatten().flatten() {
             *tenths = next.checked_sub(live).map_or([step; 2], |outcome| [[10, 0], [0, -10]][outcome]);
         }
-        check(&model, gamma, fan, |large| {
-            let (mdp, _) = large.build();
-            [(1.0, 0.0), (0.0, -1.0)].map(|(survival, death)| Reward::with_steps(&mdp, survival, death, step as f64 / 10.0))
+        check(&model, gamma, fan, |mdp, _| {
+            [(1.0, 0.0), (0.0, -1.0)].map(|(survival, death)| Reward::with_steps(mdp, survival, death, step as f64 / 10.0))
         });
     }
 }

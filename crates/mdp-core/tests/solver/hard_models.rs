@@ -27,7 +27,11 @@ fn the_reported_policy_treats_although_waiting_has_the_same_q() {
             (0.0, 1.0, f64::INFINITY)
         );
         assert_value(&mdp, &solve(&mdp, MIXED, 1.0).unwrap(), "s", 0.4);
-        assert_eq!(mdp.name(mdp_core::Traps::new(&mdp).first()[0]), "s");
+        let traps = mdp_core::Traps::new(&mdp);
+        assert_eq!(mdp.name(traps.first()[0]), "s");
+        for pair in mdp.pairs(traps.first()[0]) {
+            assert_eq!(traps.keeps(pair).is_none(), mdp.action(pair) == "treat");
+        }
     }
 }
 
@@ -174,6 +178,12 @@ fn within_a_horizon_the_policy_takes_the_risk_only_at_the_end() {
     let three = within(3).unwrap();
     assert_eq!(mdp.action(three.actions[0]), "rest");
     assert_value(&mdp, &three, "s", 1.0 - 0.25 * 0.4);
+    let schedule = solver.schedule(&reward(&mdp, SURVIVAL), NonZeroUsize::new(3).unwrap());
+    let actions = schedule
+        .unwrap()
+        .into_iter()
+        .map(|policy| mdp.action(policy[0]));
+    assert_eq!(actions.collect::<Vec<_>>(), ["rest", "rest", "gamble"]);
     assert_close(three.q[1], 0.6);
     assert_close(three.fate.steps[0], 1.75);
     assert!(matches!(

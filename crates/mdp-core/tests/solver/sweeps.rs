@@ -1,5 +1,8 @@
 use dashu_ratio::RBig;
-use mdp_core::{Delta, Discount, Mdp, Progress, Reward, Start, Sweep, SweepError, sweep};
+use mdp_core::{
+    ActionRange, Delta, Discount, KNOT_TOLERANCE, Mdp, Progress, Reward, Start, Sweep, SweepError,
+    sweep,
+};
 use proptest::prelude::*;
 
 use crate::drawn::{Drawn, drawn, gamma, seeded};
@@ -33,11 +36,7 @@ fn check_at(model: &Drawn, mdp: &Mdp, found: &Sweep, gamma: u8, delta: Delta) {
                 .iter()
                 .any(|own| own.pair == pair && own.range.contains(delta));
             let optimal = oracle.is_optimal(state.index(), action);
-            // At γ = 1 a range that reaches an end is closed there, even if values jump.
-            assert!(
-                listed == optimal || (listed && is_end && gamma == 10),
-                "{state:?}, action {action}, {delta:?}"
-            );
+            assert_eq!(listed, optimal, "{state:?}, action {action}, {delta:?}");
         }
     }
     let piece = found
@@ -140,4 +139,26 @@ fn a_refusal_names_the_range_where_a_cycle_pays() {
         message.starts_with("for δ from 0 to 0.333333,") && message.contains("`s`, `t`"),
         "{message}"
     );
+}
+
+#[test]
+fn what_holds_at_an_end_alone_is_no_change_and_no_range_claims_an_end_that_fails() {
+    // Waiting for ever is as good as treating where only survival pays, and better where only
+    // death does. In `t`, both actions are fatal to nobody, so they tie at δ = 1.
+    let mdp = model(
+        "s wait s 1, s treat survival 0.7, s treat death 0.3, \
+         t fast survival 1, t slow survival 0.5, t slow lost 0.5, lost wait lost 1",
+    );
+    let found = swept(&mdp, [&reward(&mdp, SURVIVAL), &reward(&mdp, DEATH)], 1.0).unwrap();
+    let changing = found.changing_states().map(|own| mdp.name(own[0].state));
+    assert_eq!(changing.collect::<Vec<_>>(), ["s"]);
+
+    // Waiting is free at δ = 0 only, and without steps to pay for, dying is no better than it.
+    let mdp = model("s wait s 1, s leave death 1");
+    let steps = Reward::new(&mdp, |_, _| -1.0);
+    let found = swept(&mdp, [&reward(&mdp, DEATH), &steps], 1.0).unwrap();
+    let ends = |own: &ActionRange| [own.range.from.get(), own.range.to.get()];
+    let ranges: Vec<_> = found.ranges.iter().map(ends).collect();
+    assert_eq!(ranges, [[0.0, 0.0], [KNOT_TOLERANCE, 1.0]]);
+    assert_eq!(found.changing_states().count(), 0);
 }

@@ -1,9 +1,9 @@
 //! The summary of a sweep.
 
-use mdp_core::{Delta, Range};
+use mdp_core::{Delta, Piece, Range};
 use sparse_rewards::{DesignMark, RewardSweep, SAME_SURVIVAL, STEPS_REWARD};
 
-use super::audit::{chance, design_name, start};
+use super::audit::{chance, design_key, design_name, forbidden, start};
 use super::{Summary, Table};
 use crate::wording::{Measure, Tradeoff, count, list_some, signed, significant, thousands};
 
@@ -118,9 +118,10 @@ pub(crate) fn verdict(found: &RewardSweep) -> String {
 pub(crate) fn setting(found: &RewardSweep) -> String {
     let [first, last] = &found.rewards;
     format!(
-        "The reward is (1 − δ)·{first} + δ·{last}, at γ = {}. {}",
+        "The reward is (1 − δ)·{first} + δ·{last}, at γ = {}. {}{}",
         found.gamma,
-        start(&found.start, found.states)
+        start(&found.start, found.states),
+        forbidden(found.forbidden_pairs)
     )
 }
 
@@ -141,7 +142,8 @@ pub(crate) fn designs(found: &RewardSweep) -> Summary {
         table.row([design_name(&design.name), delta, survival, gap]);
     }
     let mut summary = Summary::default();
-    summary.heading("Designs").table(table);
+    let key = design_key(found.designs.iter().map(|design| &*design.name));
+    summary.heading("Designs").table(table).paragraph(key);
     summary
 }
 
@@ -160,7 +162,7 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
     firsts.truncate(most);
     firsts.sort_unstable();
 
-    let mut table = Table::new(["δ", &exchange.tradeoff.heading(), "survival"]);
+    let mut table = Table::new(["δ", &exchange.tradeoff.heading(), "survival", ""]);
     for (&first, &end) in firsts
         .iter()
         .zip(firsts.iter().skip(1).chain([&pieces.len()]))
@@ -181,14 +183,26 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
         } else {
             format!("{low} to {high}")
         };
+        let is_best = |piece: &Piece| {
+            let mut best = found.best.ranges.iter();
+            best.any(|best| best.contains(piece.range.middle()))
+        };
+        let mark = match group.iter().filter(|piece| is_best(piece)).count() {
+            0 => "",
+            all if all == group.len() => "best",
+            _ => "holds the best",
+        };
         table.row([
             span(range),
             Tradeoff::cell(exchange.oriented(range)),
             survival,
+            mark.into(),
         ]);
     }
     let mut summary = Summary::default();
-    summary.heading("Along δ").table(table);
+    summary.heading("Along δ").table(table).paragraph(
+        "The second column is the exchange rate that a δ stands for: how much of one reward a unit of the other is worth.",
+    );
     if pieces.len() > most {
         let count = thousands(pieces.len());
         summary.paragraph(format!("The {count} pieces are grouped at the largest changes in survival. --out and --json give them all."));

@@ -26,12 +26,12 @@ fn the_summary_opens_with_the_answer() {
     let folder = ward();
     assert_eq!(
         opening(&folder.run("audit ward.csv")),
-        "The designs agree, as they must when all three assumptions hold: each gives 100.00% survival, the best possible."
+        "The designs agree, as they must when all three assumptions hold: at γ = 1, each gives 100.00% survival, the best possible."
     );
     let discounted = folder.run("audit ward.csv --gamma 0.9");
     assert_eq!(
         opening(&discounted),
-        "The designs disagree, with conflicts in 1 of 1 state, as outcomes are discounted: of the best possible 100.00% \
+        "The designs disagree, with conflicts in 1 of 1 state, as outcomes are discounted: at γ = 0.9, of the best possible 100.00% \
          survival, survival-only costs 25.00 points, death-only nothing and mixed nothing."
     );
     assert!(discounted.contains("No start was given"));

@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 
 /// What one design leads to, from the start. Chances are never discounted.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct DesignAudit {
     /// The design's name, which is its key in JSON.
     #[serde(skip)]
@@ -30,12 +31,12 @@ pub struct DesignAudit {
 
 impl DesignAudit {
     pub(super) fn new(name: String, solution: Solution, start: &Start) -> Self {
-        let Prospects {
+        let FromStart {
             p_survival,
             p_death,
             p_neither,
             expected_steps,
-        } = Prospects::new(start, &solution.fate);
+        } = FromStart::new(start, &solution.fate);
         Self {
             name,
             value: start.mean(&solution.values),
@@ -60,14 +61,14 @@ impl DesignAudit {
 }
 
 /// A [`Fate`] from the start.
-pub(super) struct Prospects {
+pub(super) struct FromStart {
     pub p_survival: f64,
     pub p_death: f64,
     pub p_neither: f64,
     pub expected_steps: Option<f64>,
 }
 
-impl Prospects {
+impl FromStart {
     pub(super) fn new(start: &Start, fate: &Fate) -> Self {
         let [p_survival, p_death, p_neither] = [&fate.survival, &fate.death, &fate.neither]
             .map(|chances| start.mean(chances).min(1.0));

@@ -8,6 +8,7 @@ use crate::{Disagreement, Error, Model, Settings};
 
 /// The designs at one γ.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct AtDiscount {
     /// γ.
     pub gamma: Discount,

@@ -8,11 +8,11 @@ mod policy;
 
 use std::num::NonZeroUsize;
 
-use mdp_core::{Discount, Mdp, Progress, Reward, Solution, Solver, StateId, Traps};
+use mdp_core::{Discount, Mdp, Policy, Progress, Reward, Solution, Solver, StateId, Traps};
 use serde::Serialize;
 
 pub use assumptions::{Assumptions, RewardedTransition};
-pub use conflicts::{Conflict, MOST_CONFLICTS};
+pub use conflicts::{Conflict, MOST_CONFLICTS, SurvivalGap};
 pub use design::DesignAudit;
 use design::designs_by_name;
 pub use discounts::AtDiscount;
@@ -28,6 +28,7 @@ const MOST_DEAD_ENDS: usize = 500;
 
 /// The comparison of all designs on one model.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Audit {
     /// γ.
     pub gamma: Discount,
@@ -35,6 +36,8 @@ pub struct Audit {
     pub horizon: Option<NonZeroUsize>,
     /// The number of live states.
     pub states: usize,
+    /// The number of state-action pairs that the model has, but does not allow.
+    pub forbidden_pairs: usize,
     /// Where patients start.
     pub start: StartSource,
     /// Whether all designs have the same optimal actions and the same survival.
@@ -58,12 +61,24 @@ pub struct Audit {
     pub differing_states: usize,
     /// The conflicts that cost most, in order, up to [`MOST_CONFLICTS`].
     pub top_conflicts: Vec<Conflict>,
-    /// A given policy to compare with. [`audit`] leaves this for the caller to set.
+    /// Each difference in survival between two designs, and how much of it their conflicts explain.
+    /// There are none under a horizon.
+    pub survival_gaps: Vec<SurvivalGap>,
+    /// The policy of [`Beside::policy`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<PolicyAudit>,
-    /// The designs at several γ, once [`Audit::add_discounts`] has been called.
+    /// The designs at each γ of [`Beside::discounts`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by_gamma: Vec<AtDiscount>,
+}
+
+/// What an audit sets beside its designs. The default is nothing.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Beside<'a> {
+    /// A policy for [`Model::every_action`], and what reports call it.
+    pub policy: Option<(&'a str, &'a Policy)>,
+    /// The γ at which to compare the designs too.
+    pub discounts: &'a [Discount],
 }
 
 /// Audits a model.
@@ -71,21 +86,48 @@ pub struct Audit {
 /// # Errors
 /// When the settings are not usable, or a design's values are not finite or cannot be proved.
 pub fn audit(model: &Model, settings: &Settings, progress: &Progress) -> Result<Audit, Error> {
+    audit_with(model, settings, &Beside::default(), progress)
+}
+
+/// As [`audit`], with a given policy or other γ beside the designs.
+///
+/// # Errors
+/// As for [`audit`], also at the other γ and for the policy.
+pub fn audit_with(
+    model: &Model,
+    settings: &Settings,
+    beside: &Beside,
+    progress: &Progress,
+) -> Result<Audit, Error> {
     let _span = tracing::info_span!("audit", states = model.mdp.live_count()).entered();
     let mdp = &model.mdp;
     let (designs, pairs) = compare(model, settings, progress)?;
     let analyse = || {
         let traps = Traps::new(mdp);
-        (
-            Assumptions::check(model, settings, &traps),
-            traps.dead_ends(),
-        )
+        let assumptions = Assumptions::check(model, settings, &traps);
+        let best = best_survival(model, settings, &assumptions, &designs, progress);
+        (assumptions, traps.dead_ends(), best)
     };
-    let (top_conflicts, (assumptions, is_dead_end)) = rayon::join(
+    let (ranked, (assumptions, is_dead_end, best_p_survival)) = rayon::join(
         || conflicts::rank(model, settings, &designs, progress),
         analyse,
     );
-    let best_p_survival = best_survival(model, settings, &assumptions, &designs, progress);
+    let (top_conflicts, survival_gaps) =
+        ranked.map_err(|stopped| Error::solving("the conflicts")(stopped.into()))?;
+    let evaluate = |(name, policy)| PolicyAudit::new(model, settings, name, policy, progress);
+    let policy = beside.policy.map(evaluate).transpose()?;
+    let at_discount = |&discount: &Discount| {
+        if discount == settings.discount {
+            Ok(AtDiscount::of(discount, &designs, pairs.clone()))
+        } else {
+            AtDiscount::new(model, settings, discount, progress)
+        }
+    };
+    let by_gamma = beside
+        .discounts
+        .iter()
+        .map(at_discount)
+        .collect::<Result<_, _>>()?;
     let dead_ends = mdp.live_states().filter(|state| is_dead_end[state.index()]);
     let same_survival =
         |design: &DesignAudit| (design.p_survival - designs[0].p_survival).abs() <= SAME_SURVIVAL;
@@ -96,6 +138,7 @@ pub fn audit(model: &Model, settings: &Settings, progress: &Progress) -> Result<
         gamma: settings.discount,
         horizon: settings.horizon,
         states: mdp.live_count(),
+        forbidden_pairs: model.forbidden_pairs(),
         start: model.start_source.clone(),
         agree: differing_states == 0 && designs.iter().all(same_survival),
         assumptions,
@@ -107,9 +150,10 @@ pub fn audit(model: &Model, settings: &Settings, progress: &Progress) -> Result<
             .collect(),
         designs,
         pairs,
-        top_conflicts: top_conflicts?,
-        policy: None,
-        by_gamma: Vec::new(),
+        top_conflicts,
+        survival_gaps,
+        policy,
+        by_gamma,
     })
 }
 
@@ -117,27 +161,6 @@ impl Audit {
     /// This audit's figures, to set beside those at other γ.
     pub fn at_own_discount(&self) -> AtDiscount {
         AtDiscount::of(self.gamma, &self.designs, self.pairs.clone())
-    }
-
-    /// Fills `by_gamma` with the designs at each of `discounts`, given what this audit was made of.
-    ///
-    /// # Errors
-    /// When a design's values are not finite or cannot be proved at one of them.
-    pub fn add_discounts(
-        &mut self,
-        model: &Model,
-        settings: &Settings,
-        discounts: &[Discount],
-        progress: &Progress,
-    ) -> Result<(), Error> {
-        for &discount in discounts {
-            self.by_gamma.push(if discount == self.gamma {
-                self.at_own_discount()
-            } else {
-                AtDiscount::new(model, settings, discount, progress)?
-            });
-        }
-        Ok(())
     }
 }
 

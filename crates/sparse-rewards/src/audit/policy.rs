@@ -4,12 +4,13 @@ use mdp_core::{Chain, Evaluation, Policy, Progress, SolveError};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::design::Prospects;
-use crate::payment::Payment;
+use super::design::FromStart;
+use crate::named_reward::NamedReward;
 use crate::{Error, IdentityGaps, Model, Settings};
 
 /// How a given policy fares, from the start.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct PolicyAudit {
     /// What reports call it.
     pub name: String,
@@ -33,7 +34,7 @@ pub struct PolicyAudit {
 }
 
 impl PolicyAudit {
-    /// Evaluates a policy for this model.
+    /// Evaluates a policy for [`Model::every_action`].
     ///
     /// # Errors
     /// When the settings are not usable, or the policy's values are not finite or cannot be proved.
@@ -46,13 +47,16 @@ impl PolicyAudit {
     ) -> Result<Self, Error> {
         let _span = tracing::info_span!("policy", name).entered();
         let refused = || Error::solving(format!("policy `{name}`"));
-        let chain = Chain::new(&model.mdp, policy, progress);
-        let payments = Payment::designs(model, settings)?;
-        let evaluate = |payment: &Payment| match settings.horizon {
-            Some(horizon) => chain.evaluate_within(&payment.reward(), settings.discount, horizon),
-            None => chain.evaluate(&payment.reward(), settings.discount),
+        let mdp = model.every_action();
+        let chain = Chain::new(mdp, policy, progress);
+        let mut rewards = NamedReward::designs(mdp, model.own_kind, settings)?;
+        // An outcome that only a forbidden action is rewarded for makes no design `own`.
+        rewards.truncate(NamedReward::designs(&model.mdp, model.own_kind, settings)?.len());
+        let evaluate = |reward: &NamedReward| match settings.horizon {
+            Some(horizon) => chain.evaluate_within(&reward.reward(), settings.discount, horizon),
+            None => chain.evaluate(&reward.reward(), settings.discount),
         };
-        let evaluations: Vec<_> = payments.par_iter().map(evaluate).collect();
+        let evaluations: Vec<_> = rewards.par_iter().map(evaluate).collect();
         let evaluations: Vec<Evaluation> = evaluations
             .into_iter()
             .collect::<Result<_, SolveError>>()
@@ -61,16 +65,16 @@ impl PolicyAudit {
             .horizon
             .map_or_else(|| chain.fate(), |horizon| chain.fate_within(horizon))
             .map_err(refused())?;
-        let Prospects {
+        let FromStart {
             p_survival,
             p_death,
             p_neither,
             expected_steps,
-        } = Prospects::new(&model.start, &fate);
-        let values = payments
+        } = FromStart::new(&model.start, &fate);
+        let values = rewards
             .into_iter()
             .zip(&evaluations)
-            .map(|(payment, found)| (payment.name, model.start.mean(&found.values)));
+            .map(|(reward, found)| (reward.name, model.start.mean(&found.values)));
         Ok(Self {
             name: name.into(),
             values: values.collect(),

@@ -10,7 +10,7 @@ use super::roles::{Role, kept_states};
 use super::row::{Row, UNUSED};
 use super::{MdpBuilder, RowSums, Run};
 use crate::Names;
-use crate::model::{Mdp, ModelError, RewardColumn, Rows};
+use crate::model::{Identity, Mdp, ModelError, RewardColumn, Rows};
 
 /// Decides whether a row's fault ends the build.
 type OnFault<'a> = dyn FnMut(ModelError) -> Result<(), ModelError> + 'a;
@@ -126,6 +126,7 @@ impl<'a> Lowering<'a> {
             by_edge: Vec::new(),
         };
         let mdp = Mdp {
+            identity: Identity::new(),
             rows: Rows::with_capacity(runs.len(), runs.len(), edges),
             state_names: Names::default(),
             action_names: source.action_names().clone(),

@@ -74,6 +74,9 @@ fn survival(sweep: &RewardSweep) -> Figure {
             (_, None) => {}
         }
     }
+    let best = sweep.best.ranges.iter();
+    let best = best.map(|range| (range.middle().get(), sweep.best.p_survival));
+    chart.markers("best δ", Ink::MAIN, best);
     let best = percent(sweep.best.p_survival, 2);
     chart.draw().captioned(
         format!("Survival along δ, at γ = {}", sweep.gamma.get()),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use mdp_core::{ActionRange, Delta, Mdp, PairId, Range};
+use mdp_core::{ActionRange, Delta, KNOT_TOLERANCE, Mdp, PairId, Range};
 use sparse_rewards::RewardSweep;
 
 use super::delta_axis;
@@ -37,9 +37,7 @@ pub(super) fn figures(sweep: &RewardSweep, mdp: &Mdp) -> Vec<Figure> {
 
 /// The ranges of each state that changes, those with the most changes first.
 fn changing_states(sweep: &RewardSweep) -> Vec<&[ActionRange]> {
-    let by_state = sweep.sweep.ranges.chunk_by(|a, b| a.state == b.state);
-    let changes = |own: &&[ActionRange]| own.iter().any(|own| own.range != Range::WHOLE);
-    let mut states: Vec<_> = by_state.filter(changes).collect();
+    let mut states: Vec<_> = sweep.sweep.changing_states().collect();
     states.sort_by_cached_key(|own| Reverse(cuts(own).len()));
     states
 }
@@ -87,6 +85,8 @@ fn segments(mdp: &Mdp, ranges: &[ActionRange]) -> Vec<Segment> {
         from: ends[0],
         to: ends[1],
     });
+    // A range that stops just short of δ = 0 or 1 leaves a gap that is too narrow to draw.
+    let stretches = stretches.filter(|stretch| stretch.width() > 2.0 * KNOT_TOLERANCE);
     let is_lone = |&cut: &_| {
         ranges
             .iter()

@@ -3,7 +3,7 @@
 mod tables;
 mod verdict;
 
-use sparse_rewards::{Audit, StartSource};
+use sparse_rewards::{Audit, OWN_DESIGN, StartSource};
 
 pub(crate) use tables::{conflicts, designs, discounts, pairs};
 pub(crate) use verdict::verdict;
@@ -41,10 +41,16 @@ pub(crate) fn assumptions(audit: &Audit) -> Summary {
     let found = &audit.assumptions;
     let rewarded = found.rewarded_transition.as_ref().map(|step| {
         let reward = significant(step.reward, 6);
-        format!(
-            "Action {} pays {reward} for going from state {} to {}",
+        let pays = format!(
+            "{} pays {reward} for going from state {} to {}",
             step.action, step.state, step.next_state
-        )
+        );
+        match &step.design {
+            None => format!("Action {pays}"),
+            Some(design) => format!(
+                "In {design}, action {pays}, which does not fit one reward for survival and one for death"
+            ),
+        }
     });
     let unending = match audit.horizon {
         _ if found.absorption => None,
@@ -109,6 +115,28 @@ pub(crate) fn start(source: &StartSource, states: usize) -> String {
         StartSource::Model => "Patients start as the model says.".into(),
         StartSource::State(state) => format!("Patients start in state {state}."),
         StartSource::Given => "Patients start as --initial says.".into(),
+    }
+}
+
+/// The sentence that says how many actions are not allowed, with a space before it, if any are not.
+pub(crate) fn forbidden(pairs: usize) -> String {
+    match pairs {
+        0 => String::new(),
+        _ => format!(
+            " Only allowed actions are chosen, which leaves out {}.",
+            count(pairs, "state-action pair")
+        ),
+    }
+}
+
+/// What the names of some designs stand for.
+pub(crate) fn design_key<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let usual =
+        "Survival-only pays +1 for survival, death-only pays −1 for death, and mixed pays both.";
+    if names.any(|name| name == OWN_DESIGN) {
+        format!("{usual} Own is the reward that came with the model.")
+    } else {
+        usual.into()
     }
 }
 

@@ -2,9 +2,12 @@
 
 use sparse_rewards::{AtDiscount, Audit, PolicyAudit};
 
-use super::{chance, design_name, start};
+use super::{chance, design_key, design_name, forbidden, start};
 use crate::text::{Summary, Table};
-use crate::wording::{count, significant, thousands};
+use crate::wording::{count, fixed, significant, thousands};
+
+/// A difference of chances or values that is smaller than this is the arithmetic's rounding.
+const ROUNDING: f64 = 1e-12;
 
 /// Each design's figures from the start, and those of a given policy and of a `baseline`.
 pub(crate) fn designs(audit: &Audit, baseline: Option<&PolicyAudit>) -> Summary {
@@ -20,8 +23,11 @@ pub(crate) fn designs(audit: &Audit, baseline: Option<&PolicyAudit>) -> Summary 
     let mut summary = Summary::default();
     // Rounding to one digit may go down by a third, and a bound must not.
     let note = format!(
-        "{} Values are proved to within {}.",
+        "{} Of its optimal policies, each design is shown with the one that saves most; worst tie is \
+         the survival of the one that saves fewest. {}{} Values are proved to within {}.",
+        design_key(audit.designs.iter().map(|design| &*design.name)),
         start(&audit.start, audit.states),
+        forbidden(audit.forbidden_pairs),
         significant(1.5 * bound, 1)
     );
     summary
@@ -55,7 +61,7 @@ fn designs_table(audit: &Audit, baseline: Option<&PolicyAudit>) -> Table {
         .map(chance);
         table.row([
             design_name(&design.name),
-            significant(design.value, 6),
+            significant(unless_within(design.value, design.error_bound), 6),
             survival,
             death,
             neither,
@@ -78,13 +84,27 @@ fn designs_table(audit: &Audit, baseline: Option<&PolicyAudit>) -> Table {
     table
 }
 
+/// A number, or 0 if it is no larger than its own error.
+fn unless_within(number: f64, error: f64) -> f64 {
+    if number.abs() <= error { 0.0 } else { number }
+}
+
+/// A count of visits or of points, whose digits mean nothing to a reader once it is tiny.
+fn amount(number: Option<f64>) -> String {
+    match number.map(|number| unless_within(number, 100.0 * ROUNDING)) {
+        None => "unknown".into(),
+        Some(tiny) if tiny != 0.0 && tiny.abs() < 1e-4 => "<0.0001".into(),
+        Some(number) => significant(number, 3),
+    }
+}
+
 fn policy_values(policy: &PolicyAudit) -> String {
     let values = policy
         .values
         .iter()
         .map(|(name, value)| format!("{} {}", design_name(name), significant(*value, 6)));
-    let [sum, difference] =
-        [policy.gaps.sum_gap, policy.gaps.difference_gap].map(|gap| significant(gap, 3));
+    let [sum, difference] = [policy.gaps.sum_gap, policy.gaps.difference_gap]
+        .map(|gap| significant(unless_within(gap, ROUNDING), 3));
     format!(
         "The values of policy {} are: {}. Over all states, V₊ + V₋ is off V± by at most {sum}, and V₊ − V₋ is off 1 by at most {difference}.",
         policy.name,
@@ -135,6 +155,19 @@ pub(crate) fn pairs(audit: &Audit) -> Summary {
             "In a conflict, two designs share no optimal action. In a set difference, their optimal actions are not all the same.",
         );
     }
+    for split in audit
+        .survival_gaps
+        .iter()
+        .filter(|split| split.in_ties.abs() >= 5e-5)
+    {
+        let [better, worse] = split.designs.each_ref().map(|name| design_name(name));
+        let [gap, in_conflicts, in_ties] =
+            [split.gap, split.in_conflicts, split.in_ties].map(|share| fixed(100.0 * share, 2));
+        summary.bullet(format!(
+            "Against {better}, {worse} loses {gap} points: {in_conflicts} in conflicts, and {in_ties} \
+             where they share an optimal action but report different ones."
+        ));
+    }
     summary
 }
 
@@ -152,7 +185,8 @@ pub(crate) fn conflicts(audit: &Audit, most: usize) -> Summary {
             .chain(names),
     );
     for conflict in audit.top_conflicts.iter().take(most) {
-        let [visits, lost] = [conflict.visits, 100.0 * conflict.cost()].map(|x| significant(x, 3));
+        let [visits, lost] =
+            [conflict.visits, conflict.cost().map(|cost| 100.0 * cost)].map(amount);
         let figures = [
             conflict.state.clone(),
             visits,
@@ -165,5 +199,11 @@ pub(crate) fn conflicts(audit: &Audit, most: usize) -> Summary {
         "Points of survival lost are a design's visits for each patient, times what its action there gives up against a \
          design that saves more. The last columns give each design's action.",
     );
+    let mut shown = audit.top_conflicts.iter().take(most);
+    if shown.any(|conflict| conflict.cost().is_some_and(|cost| cost <= -1e-6)) {
+        summary.paragraph(
+            "A negative loss is a gain: in that state, the design that saves fewer in all has the better action.",
+        );
+    }
     summary
 }

@@ -1,6 +1,6 @@
 //! An audit's answer: whether the designs agree, which assumption fails, and what each costs.
 
-use sparse_rewards::{Assumptions, Audit, DesignAudit, SAME_SURVIVAL};
+use sparse_rewards::{Assumptions, Audit, DesignAudit, OWN_DESIGN, SAME_SURVIVAL};
 
 use super::{chance, design_name};
 use crate::wording::{count, fixed, list, thousands};
@@ -25,13 +25,20 @@ fn agreement(audit: &Audit) -> String {
         Some(cost) => format!("{} below the best possible {}", points(cost), chance(best)),
     };
     let survival = chance(survival);
-    format!("The designs agree, {cause}: each gives {survival} survival, {against}.")
+    let setting = setting(audit);
+    format!("The designs agree, {cause}: {setting}, each gives {survival} survival, {against}.")
 }
 
 fn disagreement(audit: &Audit) -> String {
     let cause = match failures(&audit.assumptions) {
         Some(failures) => format!("as {failures}"),
-        None => "although all three assumptions hold".into(),
+        None => match &audit.assumptions.not_favouring_survival[..] {
+            [] => "although all three assumptions hold".into(),
+            designs => format!(
+                "as survival pays no more than death under {}",
+                list(designs, "and")
+            ),
+        },
     };
     let cost = |(i, design): (usize, &DesignAudit)| {
         let cost = shortfall(audit, design).map_or_else(|| "nothing".into(), points);
@@ -39,12 +46,39 @@ fn disagreement(audit: &Audit) -> String {
         format!("{}{verb} {cost}", design_name(&design.name))
     };
     let (extent, best) = (extent(audit), chance(audit.best_p_survival));
+    let setting = setting(audit);
     let is_best = |design| shortfall(audit, design).is_none();
     if audit.designs.iter().all(is_best) {
-        return format!("{extent}, {cause}: each still gives the best possible {best} survival.");
+        return format!(
+            "{extent}, {cause}: {setting}, each still gives the best possible {best} survival."
+        );
     }
-    let costs = list(audit.designs.iter().enumerate().map(cost), "and");
-    format!("{extent}, {cause}: of the best possible {best} survival, {costs}.")
+    let costs = list(distinct_designs(audit).enumerate().map(cost), "and");
+    format!("{extent}, {cause}: {setting}, of the best possible {best} survival, {costs}.")
+}
+
+fn setting(audit: &Audit) -> String {
+    match audit.horizon {
+        Some(horizon) => format!(
+            "at γ = {} and within {}",
+            audit.gamma,
+            count(horizon.get(), "step")
+        ),
+        None => format!("at γ = {}", audit.gamma),
+    }
+}
+
+/// The designs, without `own` if it has the optimal actions and the survival of another.
+fn distinct_designs(audit: &Audit) -> impl Iterator<Item = &DesignAudit> {
+    let repeats = |own: &DesignAudit| {
+        let mut others = audit.designs.iter().filter(|other| other.name != own.name);
+        others.any(|other| {
+            other.solution.optimal == own.solution.optimal
+                && (other.p_survival - own.p_survival).abs() <= SAME_SURVIVAL
+        })
+    };
+    let designs = audit.designs.iter();
+    designs.filter(move |design| !(design.name == OWN_DESIGN && repeats(design)))
 }
 
 /// How far a design's survival is below the best possible, unless it is the same.
@@ -62,7 +96,7 @@ fn worst_ties(audit: &Audit) -> Option<String> {
         (worst < design.p_survival - SAME_SURVIVAL)
             .then(|| format!("{} under {}", chance(worst), design_name(&design.name)))
     };
-    let falls = list(audit.designs.iter().filter_map(fall), "and");
+    let falls = list(distinct_designs(audit).filter_map(fall), "and");
     (!falls.is_empty()).then(|| format!(" With the worst tie-break, survival falls to {falls}."))
 }
 

@@ -9,7 +9,7 @@ use episode_logs::{CLINICIANS, Estimate, Resampling, validate};
 use mdp_core::{Discount, Progress};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sparse_rewards::{Design, PolicyAudit};
+use sparse_rewards::{Beside, Design, audit_with};
 
 pub use self::result::Audited;
 use super::designs::DesignOptions;
@@ -105,16 +105,15 @@ pub fn audit(
         )));
     }
 
-    let model = &file.model;
-    let mut audit = sparse_rewards::audit(model, &settings, progress).map_err(&refused)?;
-    if let Some((name, policy)) = policy {
-        let evaluated = PolicyAudit::new(model, &settings, name, &policy, progress);
-        audit.policy = Some(evaluated.map_err(&refused)?);
-    }
-    if options.gamma.len() > 1 {
-        let added = audit.add_discounts(model, &settings, &options.gamma, progress);
-        added.map_err(&refused)?;
-    }
+    let beside = Beside {
+        policy: policy.as_ref().map(|(name, policy)| (*name, policy)),
+        discounts: if options.gamma.len() > 1 {
+            &options.gamma
+        } else {
+            &[]
+        },
+    };
+    let audit = audit_with(&file.model, &settings, &beside, progress).map_err(&refused)?;
     let mut validation = None;
     if let Some((log, coverage)) = log {
         let (model, resampling) = (file.model, options.validation.resampling());

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::engine::Engine;
-use super::error::{Refusal, SolveError};
-use super::ledger::Need;
+use super::decomposition::Decomposition;
 use super::pass::Answer;
+use crate::error::{Refusal, SolveError};
 use crate::graph::{Components, Predecessors};
 use crate::model::Rows;
+use crate::values::Need;
 use crate::{Mdp, Outcome, Progress, Reward};
 
 /// What becomes of patients, by the live state that they start in. Nothing here is discounted.
@@ -27,18 +27,15 @@ impl Fate {
     /// The fate in a chain on the states of `mdp`.
     pub(super) fn of(mdp: &Mdp, chain: &Rows, progress: &Progress) -> Result<Self, SolveError> {
         let _span = tracing::debug_span!("fate").entered();
-        let (live, limbo) = (chain.states(), mdp.state_names().len());
-        let (rows, components) = ending_in(chain, limbo);
-        let engine = Engine::with_components(&rows, components, limbo + 1, 1.0, progress);
+        let (live, sink) = (chain.states(), mdp.state_names().len());
+        let (rows, components) = ending_in(chain, sink);
+        let decomposition =
+            Decomposition::with_components(&rows, components, sink + 1, 1.0, progress);
         let count = |step: bool, end: &dyn Fn(usize) -> bool| {
-            let ends = (live..=limbo).map(|state| f64::from(end(state)));
+            let ends = (live..=sink).map(|state| f64::from(end(state)));
             Reward::on_entering(live, f64::from(step), ends)
         };
-        let outcome = |outcome| {
-            count(false, &|state| {
-                state != limbo && mdp.ends_in(state, outcome)
-            })
-        };
+        let outcome = |outcome| count(false, &|state| state != sink && mdp.ends_in(state, outcome));
         let sums = |answer: Result<Answer, Refusal>| match answer {
             Ok(answer) => Ok(answer.values),
             Err(refusal) => Err(refusal.named(mdp)),
@@ -50,7 +47,7 @@ impl Fate {
             outcome(Outcome::Death),
             count(true, &|_| true),
         ];
-        let answers = engine
+        let answers = decomposition
             .solve_each(&rewards, Need::Ties)
             .into_iter()
             .map(sums);
@@ -63,10 +60,10 @@ impl Fate {
             neither: vec![0.0; live],
         };
         if let Cow::Owned(rows) = &rows {
-            let neither = engine.solve(&count(false, &|state| state == limbo), Need::Ties);
+            let neither = decomposition.solve(&count(false, &|state| state == sink), Need::Ties);
             fate.neither = chances(sums(neither)?);
             let may_stay = Predecessors::new(rows, |_| true)
-                .reaching(|state| rows.successors(state) == [limbo as u32]);
+                .reaching(|state| rows.successors(state) == [sink as u32]);
             for (steps, _) in fate.steps.iter_mut().zip(may_stay).filter(|(_, may)| *may) {
                 *steps = f64::INFINITY;
             }
@@ -75,9 +72,9 @@ impl Fate {
     }
 }
 
-/// The same chain, except that each state of a set that is never left leads straight to `limbo`,
+/// The same chain, except that each state of a set that is never left leads straight to `sink`,
 /// and its components. It is borrowed if there is no such set.
-pub(super) fn ending_in(chain: &Rows, limbo: usize) -> (Cow<'_, Rows>, Components) {
+pub(super) fn ending_in(chain: &Rows, sink: usize) -> (Cow<'_, Rows>, Components) {
     let components = Components::of(chain);
     let mut closed = vec![false; chain.states()];
     for (number, members) in components.iter().enumerate() {
@@ -96,16 +93,26 @@ pub(super) fn ending_in(chain: &Rows, limbo: usize) -> (Cow<'_, Rows>, Component
     if !closed.contains(&true) {
         return (Cow::Borrowed(chain), components);
     }
-    let mut rows = Rows::with_capacity(closed.len(), closed.len(), chain.next.len());
-    let to_limbo = [limbo as u32];
-    for (state, closed) in closed.into_iter().enumerate() {
-        rows.push_row(if closed {
-            (&to_limbo, &[1.0])
+    let rows = diverted(chain, sink, |state| closed[state]);
+    let components = Components::of(&rows);
+    (rows, components)
+}
+
+/// The same chain, except that each state that `stops` leads straight to `sink`.
+pub(super) fn diverted(chain: &Rows, sink: usize, stops: impl Fn(usize) -> bool) -> Cow<'_, Rows> {
+    let count = chain.states();
+    if !(0..count).any(&stops) {
+        return Cow::Borrowed(chain);
+    }
+    let mut rows = Rows::with_capacity(count, count, chain.next.len());
+    let to_sink = [sink as u32];
+    for state in 0..count {
+        rows.push_row(if stops(state) {
+            (&to_sink, &[1.0])
         } else {
             chain.row(state)
         });
         rows.end_state();
     }
-    let components = Components::of(&rows);
-    (Cow::Owned(rows), components)
+    Cow::Owned(rows)
 }

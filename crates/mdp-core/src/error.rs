@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Mdp, Stopped};
+use crate::{Mdp, Reward, Stopped};
 
 /// Some states, named for a message.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub enum SolveError {
     NoWayOut(NamedStates),
     #[error(
         "the component of {0} is left too rarely for its values to be proved within the limits \
-         on precision and size; use a smaller γ, or check its smallest probabilities"
+         on precision and size; check its smallest probabilities, and set to 0 any that are rounding errors"
     )]
     IllConditioned(NamedStates),
     #[error(
@@ -66,8 +66,20 @@ pub enum SolveError {
          shorter horizon, or none"
     )]
     HorizonTooLong { horizon: usize, limit: usize },
+    #[error("the reward was made for another model; make it anew for this one")]
+    ForeignReward,
     #[error(transparent)]
     Stopped(#[from] Stopped),
+}
+
+impl SolveError {
+    /// Refuses a reward that was not made for `mdp`.
+    pub(crate) fn unless_own(mdp: &Mdp, reward: &Reward) -> Result<(), Self> {
+        reward
+            .belongs_to(mdp)
+            .then_some(())
+            .ok_or(Self::ForeignReward)
+    }
 }
 
 /// A refusal that knows its states only by number.

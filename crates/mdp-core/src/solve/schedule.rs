@@ -1,24 +1,16 @@
 //! Optimal values, one strongly connected component at a time, from the outcomes backwards.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::ScopeFifo;
 use rayon::prelude::*;
 
-use super::error::Refusal;
-use super::ledger::Need;
+use super::decomposition::Decomposition;
 use super::pass::{Answer, Pass};
-
-use crate::component::{Component, System};
-use crate::graph::Components;
-use crate::model::Rows;
-use crate::{Progress, Reward};
-
-/// A component with at least this many states keeps its equations between solves, and its rewards
-/// start from each other's solution.
-const LARGE: usize = 64;
+use crate::Reward;
+use crate::component::System;
+use crate::error::Refusal;
+use crate::values::Need;
 
 /// With this many transitions, threads share each step of a component's iteration.
 const HUGE: usize = 1_000_000;
@@ -26,65 +18,7 @@ const HUGE: usize = 1_000_000;
 /// How many components a reward solves before another may take its thread.
 const TURN: usize = 8192;
 
-/// What all rewards on one set of transitions share.
-pub(crate) struct Engine<'a> {
-    pub rows: &'a Rows,
-    /// The number of states, outcomes included.
-    pub state_count: usize,
-    pub gamma: f64,
-    pub components: Components,
-    pub progress: &'a Progress,
-    /// The equations of the large components, by number.
-    large: BTreeMap<usize, System>,
-}
-
-impl<'a> Engine<'a> {
-    pub fn new(rows: &'a Rows, state_count: usize, gamma: f64, progress: &'a Progress) -> Self {
-        Self::with_components(rows, Components::of(rows), state_count, gamma, progress)
-    }
-
-    pub fn with_components(
-        rows: &'a Rows,
-        mut components: Components,
-        state_count: usize,
-        gamma: f64,
-        progress: &'a Progress,
-    ) -> Self {
-        let mut large = BTreeMap::new();
-        for number in 0..components.count() {
-            if components.places(number).len() >= LARGE {
-                components.sort_if_local(number, rows);
-                large.insert(number, System::plain(rows, &components, number, gamma));
-            }
-        }
-        Self {
-            rows,
-            state_count,
-            gamma,
-            components,
-            progress,
-            large,
-        }
-    }
-
-    /// A component, ready to solve for rewards with these expectations by choice.
-    pub fn component(
-        &self,
-        number: usize,
-        expected: impl Fn(usize) -> f64,
-    ) -> Result<Component<'_>, Refusal> {
-        let build = || {
-            Cow::Owned(System::plain(
-                self.rows,
-                &self.components,
-                number,
-                self.gamma,
-            ))
-        };
-        let plain = self.large.get(&number).map_or_else(build, Cow::Borrowed);
-        Component::new(self.rows, &self.components, number, plain, expected)
-    }
-
+impl Decomposition<'_> {
     pub fn solve(&self, reward: &Reward, need: Need) -> Result<Answer, Refusal> {
         let mut pass = Pass::new(self, reward, need);
         pass.advance(0..self.components.count())?;

@@ -4,16 +4,16 @@
 //! `b' = slope·b + level·leak`, the values are `V' = slope·V + level`. That holds exactly among
 //! designs that reward only outcomes at γ = 1, and a least-squares fit is a good guess elsewhere.
 
-use super::{Component, Iterate, Payoff, Solved};
+use super::{Component, Iterate, RightHandSide, Solved};
 use crate::linear::dot;
 
 /// A payoff this close to a multiple of `leak`, in squares, tells nothing about a slope.
 const FLAT: f64 = 1e-12;
 
-/// Smaller payoffs take no guess. Its error at a value of 0 would be too small to be noticed.
+/// Smaller sides take no guess. Its error at a value of 0 would be too small to be noticed.
 const TINY: f64 = 1e-200;
 
-pub(crate) struct Lead {
+pub(crate) struct WarmStart {
     /// See [`Component::stays`].
     stays: Vec<bool>,
     solved: Iterate<f64>,
@@ -21,8 +21,8 @@ pub(crate) struct Lead {
     earned: Vec<f64>,
 }
 
-impl Lead {
-    pub fn new(component: &Component, payoff: &Payoff, solved: Solved) -> Self {
+impl WarmStart {
+    pub fn new(component: &Component, payoff: &RightHandSide, solved: Solved) -> Self {
         Self {
             stays: component.stays().to_vec(),
             earned: chosen(&solved.policy, |choice| payoff.expected[choice]),
@@ -39,7 +39,11 @@ impl Lead {
     }
 
     /// The start for another payoff, unless its component has other nodes or the guess is out of range.
-    pub(super) fn start(&self, component: &Component, payoff: &Payoff) -> Option<Iterate<f64>> {
+    pub(super) fn start(
+        &self,
+        component: &Component,
+        payoff: &RightHandSide,
+    ) -> Option<Iterate<f64>> {
         if component.stays() != self.stays || !(TINY..=f64::MAX).contains(&payoff.largest) {
             return None;
         }

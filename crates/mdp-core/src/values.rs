@@ -14,7 +14,7 @@ pub(crate) const CANCELLATION: f64 = 0.01;
 
 /// One state's value. An outcome's entry is the default.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Entry {
+pub(crate) struct StateValue {
     pub value: f64,
     /// [`CANCELLATION`] times the expected sum of the rewards' sizes, where they can cancel.
     pub floor: f64,
@@ -22,7 +22,7 @@ pub(crate) struct Entry {
     pub error: f64,
 }
 
-impl Entry {
+impl StateValue {
     /// The size against which differences in this value are judged.
     pub fn size(self) -> f64 {
         larger(self.value.abs(), self.floor)
@@ -34,16 +34,16 @@ impl Entry {
     }
 }
 
-/// The [`Entry`] of every state, outcomes included.
+/// The [`StateValue`] of every state, outcomes included.
 #[derive(Debug, Clone)]
-pub(crate) struct Ledger {
+pub(crate) struct ValueTable {
     values: Vec<f64>,
     errors: Vec<f64>,
     /// Empty unless rewards can cancel and ties are needed. Every floor is then 0.
     floors: Vec<f64>,
 }
 
-impl Ledger {
+impl ValueTable {
     pub fn new(states: usize, reward: &Reward, need: Need) -> Self {
         let has_floors = need == Need::Ties && reward.can_cancel();
         Self {
@@ -58,8 +58,8 @@ impl Ledger {
     }
 
     #[inline(always)]
-    pub fn get(&self, state: usize) -> Entry {
-        Entry {
+    pub fn get(&self, state: usize) -> StateValue {
+        StateValue {
             value: self.values[state],
             floor: self.floors.get(state).copied().unwrap_or(0.0),
             error: self.errors[state],
@@ -67,7 +67,7 @@ impl Ledger {
     }
 
     #[inline(always)]
-    pub fn set(&mut self, state: usize, entry: Entry) {
+    pub fn set(&mut self, state: usize, entry: StateValue) {
         // Adding 0 turns −0 into 0.
         (self.values[state], self.errors[state]) = (entry.value + 0.0, entry.error);
         if let Some(floor) = self.floors.get_mut(state) {

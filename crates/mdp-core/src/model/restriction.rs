@@ -1,0 +1,54 @@
+//! A model with only some of its actions.
+
+use super::{Identity, Mdp, ModelError, PairId, RewardColumn, Rows};
+
+impl Mdp {
+    /// The model that offers only the pairs that are `allowed`. States and actions keep their
+    /// numbers, so a [`Start`](crate::Start) suits both models.
+    ///
+    /// # Errors
+    /// When a live state would have no action left.
+    pub fn restricted(&self, allowed: impl Fn(PairId) -> bool) -> Result<Self, ModelError> {
+        let empty = |column: &RewardColumn| RewardColumn {
+            name: column.name.clone(),
+            by_edge: Vec::new(),
+        };
+        let mut kept = Self {
+            identity: Identity::new(),
+            state_names: self.state_names.clone(),
+            action_names: self.action_names.clone(),
+            outcomes: self.outcomes.clone(),
+            first_pair: vec![0],
+            pair_action: Vec::new(),
+            pair_choice: Vec::new(),
+            columns: self.columns.iter().map(empty).collect(),
+            rows: Rows::with_capacity(self.live_count(), 0, 0),
+        };
+        let mut copies = vec![None; self.rows.choice_count()];
+        for state in self.live_states() {
+            if !self.pairs(state).any(&allowed) {
+                let state = self.name(state).into();
+                return Err(ModelError::NoAllowedAction { state });
+            }
+            for pair in self.pairs(state).filter(|&pair| allowed(pair)) {
+                let choice = self.choice(pair);
+                let copy = *copies[choice].get_or_insert_with(|| kept.copy_choice(self, choice));
+                kept.pair_action.push(self.pair_action[pair.index()]);
+                kept.pair_choice.push(copy);
+            }
+            kept.rows.end_state();
+            kept.first_pair.push(kept.pair_action.len() as u32);
+        }
+        Ok(kept)
+    }
+
+    /// Stores a choice of `source` with its rewards, and returns its new number.
+    fn copy_choice(&mut self, source: &Self, choice: usize) -> u32 {
+        self.rows.push_row(source.rows.row(choice));
+        for (column, given) in self.columns.iter_mut().zip(&source.columns) {
+            let rewards = &given.by_edge[source.rows.edge_range(choice)];
+            column.by_edge.extend_from_slice(rewards);
+        }
+        self.rows.choice_count() as u32 - 1
+    }
+}
