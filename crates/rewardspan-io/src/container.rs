@@ -10,7 +10,36 @@ pub(crate) enum Container {
     Gzip,
     Zip,
     Parquet,
+    Package(Package),
 }
+
+/// A statistics package's own format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Package {
+    Stata,
+    Spss,
+    SasData,
+    SasTransport,
+}
+
+/// Formats that are read, with a signature each.
+const READ: &[(&[u8], Container)] = &[
+    (b"\x1f\x8b", Container::Gzip),
+    (b"PK\x03\x04", Container::Zip),
+    (b"PK\x05\x06", Container::Zip),
+    (b"PAR1\x15", Container::Parquet),
+    (b"<stata_dta>", Container::Package(Package::Stata)),
+    (b"$FL2", Container::Package(Package::Spss)),
+    (b"$FL3", Container::Package(Package::Spss)),
+    (
+        b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60",
+        Container::Package(Package::SasData),
+    ),
+    (
+        b"HEADER RECORD*******LIB",
+        Container::Package(Package::SasTransport),
+    ),
+];
 
 /// Formats that are not read: their signatures, and what to tell the user.
 const UNREAD: &[(&[&[u8]], &str)] = &[
@@ -63,6 +92,14 @@ const UNREAD: &[(&[&[u8]], &str)] = &[
         "this is an SPSS portable file. Save it as .sav or CSV",
     ),
     (
+        &[b"\x1c\0\0\0\0\0\0\0ENCRYPTED"],
+        "this SPSS file has a password. Save it without one",
+    ),
+    (
+        &[b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x63"],
+        "this is a SAS catalog of formats. Name the .sas7bdat file that holds the data",
+    ),
+    (
         &[b"%PDF-"],
         "this is a PDF document. Export the table as CSV from the program that made it",
     ),
@@ -81,14 +118,17 @@ const UNREAD: &[(&[&[u8]], &str)] = &[
 impl Container {
     /// The format of a file that starts with these bytes, or else why it is not read.
     pub fn of(start: &[u8]) -> Result<Self, &'static str> {
-        match start {
-            [0x1f, 0x8b, ..] => Ok(Self::Gzip),
-            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Self::Zip),
-            [b'P', b'A', b'R', b'1', 0x15, ..] => Ok(Self::Parquet),
-            _ => UNREAD
-                .iter()
-                .find(|(signatures, _)| signatures.iter().any(|s| start.starts_with(s)))
-                .map_or(Ok(Self::Plain), |&(_, message)| Err(message)),
+        let starts = |signature: &&[u8]| start.starts_with(signature);
+        if let Some(&(_, container)) = READ.iter().find(|(signature, _)| starts(signature)) {
+            return Ok(container);
         }
+        // Before Stata 13, a file starts with its version, its byte order and a 1.
+        if matches!(start, [102..=115, 0..=2, 1, ..]) {
+            return Ok(Self::Package(Package::Stata));
+        }
+        let unread = UNREAD
+            .iter()
+            .find(|(signatures, _)| signatures.iter().any(starts));
+        unread.map_or(Ok(Self::Plain), |&(_, message)| Err(message))
     }
 }

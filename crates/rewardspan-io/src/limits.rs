@@ -26,6 +26,8 @@ pub const SHEET_BYTES: u64 = 1_000_000_000;
 pub const WORKBOOK_BYTES: u64 = 100_000_000;
 /// Unpacked bytes of one column in one row group of a Parquet file.
 pub const PARQUET_CHUNK_BYTES: u64 = 500_000_000;
+/// Bytes of an SPSS file's dictionary, or of one set of labels, note or string in a Stata file.
+pub const DICTIONARY_BYTES: u64 = 100_000_000;
 /// Actions of a model that is given as arrays.
 pub const ACTIONS: usize = 1_000_000;
 /// Values that are not 0 in an array by state and action.

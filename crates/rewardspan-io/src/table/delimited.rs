@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use csv_core::ReadRecordResult;
-use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::TableOptions;
@@ -44,20 +43,9 @@ pub(super) fn scan(
 }
 
 fn decoded(source: &Source, options: &TableOptions) -> Result<impl Read + use<>, Error> {
-    let encoding = options.encoding.as_ref().map(|label| {
-        // Python and R write `latin-1` and `shift-jis` for what the web calls `latin1` and `shift_jis`.
-        let spellings = [label.clone(), label.replace(['-', '_'], ""), label.replace('_', "-")];
-        let known = spellings.iter().find_map(|s| Encoding::for_label_no_replacement(s.as_bytes()));
-        known.ok_or_else(|| {
-            let message = format!(
-                "`--encoding {label}` is not a known encoding. Try utf-8, windows-1252, macintosh, utf-16le, shift_jis or gbk"
-            );
-            Error::invalid(source.name(), message)
-        })
-    });
     let bytes = source.unpacked()?;
     Ok(DecodeReaderBytesBuilder::new()
-        .encoding(encoding.transpose()?)
+        .encoding(options.text_encoding(source)?)
         .bom_override(true)
         .strip_bom(true)
         .utf8_passthru(true)

@@ -1,15 +1,15 @@
 //! Which format, separator or sheet holds the table.
 
 use std::cmp::Reverse;
-use std::panic::{self, AssertUnwindSafe};
 
 use super::batch::{Batch, Sink};
 use super::cell::{Part, PartSink};
 use super::formats::workbook::{self, Sheet, Workbook};
-use super::formats::{frame, parquet};
+use super::formats::{frame, packages, parquet};
+use super::guard::guarded;
 use super::header::Header;
 use super::{TableOptions, delimited};
-use crate::container::Container;
+use crate::container::{Container, Package};
 use crate::source::Content;
 use crate::{Error, Source};
 
@@ -18,6 +18,7 @@ pub(super) enum Layout {
     Delimited(u8),
     Sheet(Sheet),
     Parquet,
+    Package(Package),
     Frame,
 }
 
@@ -38,10 +39,15 @@ impl Layout {
                 Self::Parquet,
                 Header::given(parquet::column_names(source)?.iter()),
             )),
+            Container::Package(package) => {
+                let names =
+                    packages::column_names(package, source, options.text_encoding(source)?)?;
+                Ok((Self::Package(package), Header::given(names.iter())))
+            }
             Container::Zip => find_sheet(source, options, expected),
             Container::Plain | Container::Gzip => find_separator(source, options, expected),
         };
-        panic::catch_unwind(AssertUnwindSafe(find)).unwrap_or_else(|_| Err(gave_up(source)))
+        guarded(source, find)
     }
 
     /// Gives `sink` every row. A format that stores columns apart fills only those in `used`.
@@ -65,6 +71,9 @@ impl Layout {
                     sink(Part::Text(batch))
                 })
             }
+            (&Self::Package(package), _) => {
+                packages::scan(package, source, options.text_encoding(source)?, used, sink)
+            }
             (Self::Parquet | Self::Frame, _) => parquet::scan(source, used, sink),
         }
     }
@@ -76,11 +85,6 @@ impl Layout {
             _ => "row",
         }
     }
-}
-
-/// The Parquet and workbook libraries panic on some damaged files.
-pub(super) fn gave_up(source: &Source) -> Error {
-    Error::damaged(source.name(), "table", "its parts contradict each other")
 }
 
 fn first_batch(scan: impl FnOnce(&mut Sink) -> Result<(), Error>) -> Result<Batch, Error> {

@@ -13,6 +13,7 @@ mod delimited;
 mod dictionary;
 mod formats;
 mod grid;
+mod guard;
 mod header;
 mod kind;
 mod label;
@@ -44,6 +45,7 @@ pub(crate) use values::first_places;
 pub use values::{Labels, Values};
 
 use self::collect::Collector;
+use self::guard::guarded;
 use self::header::Header;
 use self::layout::Layout;
 use self::missing::MissingCodes;
@@ -195,15 +197,22 @@ impl Table {
             let (sender, parts) = mpsc::sync_channel(4);
             let scan = scope.spawn(move || {
                 let mut send = |part| sender.send(part).is_ok();
-                self.layout
-                    .scan(&self.source, &self.options, &self.header, &used, &mut send)
+                let Self {
+                    source,
+                    options,
+                    layout,
+                    header,
+                    ..
+                } = self;
+                guarded(source, || {
+                    layout.scan(source, options, header, &used, &mut send)
+                })
             });
             for part in parts {
                 progress.tick("reading")?;
                 collector.add(part)?;
             }
-            scan.join()
-                .unwrap_or_else(|_| Err(layout::gave_up(&self.source)))
+            scan.join().expect("the scan is guarded")
         })?;
         collector.finish()
     }

@@ -1,7 +1,10 @@
 //! The options that every command with a table shares.
 
+use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::{Error, Source};
 
 /// What a table cannot say about itself.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +26,27 @@ pub struct TableOptions {
     /// A value that is real, though it looks like such a code, as 999 or NA may. May repeat
     #[schemars(title = "CODE")]
     pub not_na: Vec<String>,
+}
+
+impl TableOptions {
+    /// The encoding that the user named for `source`, if any.
+    pub(super) fn text_encoding(
+        &self,
+        source: &Source,
+    ) -> Result<Option<&'static Encoding>, Error> {
+        let encoding = self.encoding.as_ref().map(|label| {
+        // Python and R write `latin-1` and `shift-jis` for what the web calls `latin1` and `shift_jis`.
+        let spellings = [label.clone(), label.replace(['-', '_'], ""), label.replace('_', "-")];
+        let known = spellings.iter().find_map(|s| Encoding::for_label_no_replacement(s.as_bytes()));
+        known.ok_or_else(|| {
+            let message = format!(
+                "`--encoding {label}` is not a known encoding. Try utf-8, windows-1252, macintosh, utf-16le, shift_jis or gbk"
+            );
+            Error::invalid(source.name(), message)
+        })
+    });
+        encoding.transpose()
+    }
 }
 
 /// What sets a number's fraction apart.

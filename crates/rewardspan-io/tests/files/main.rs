@@ -5,6 +5,7 @@ mod edge_lists;
 mod logs;
 mod missing_codes;
 mod outputs;
+mod packages;
 mod tables;
 mod typed;
 
