@@ -7,4 +7,5 @@ mod folder;
 
 mod hard_cases;
 mod icu_sepsis;
+mod labelled;
 mod trials;
