@@ -4,17 +4,12 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use rewardspan::commands::advise;
-use rewardspan::tables::{ResultTable, advice_table, contrast_table};
-use rewardspan_report::text::{self, Summary};
 
 use crate::input::Input;
 use crate::keywords::Keywords;
 use crate::model::Model;
-use crate::output::{Output, Views};
+use crate::output::Output;
 use crate::work::work;
-
-/// With more answers than this, a notebook shows only an overview.
-const MOST_SHOWN: usize = 20;
 
 #[pyclass(frozen, extends = Output, module = "rewardspan._native")]
 pub struct Advice(Arc<pwl_fqi::Advice>);
@@ -37,23 +32,5 @@ impl Advice {
 
     fn ids(&self) -> Vec<&str> {
         self.0.ids().iter().collect()
-    }
-}
-
-impl Views for pwl_fqi::Advice {
-    fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
-    }
-
-    fn summary(&self) -> Summary {
-        if self.answer_count() > MOST_SHOWN {
-            text::advice_overview(self)
-        } else {
-            text::advise(self)
-        }
-    }
-
-    fn tables(&self) -> Vec<ResultTable<'_>> {
-        vec![advice_table(self), contrast_table(self)]
     }
 }

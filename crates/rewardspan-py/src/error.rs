@@ -2,19 +2,18 @@
 
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
-use rewardspan::options::respell;
-use rewardspan::{Error, commands};
+use rewardspan::Error;
+use rewardspan::bindings::{is_plain_number, respell};
 use serde_json::Value;
 
 /// `ValueError` where the command line exits with 2, and `OSError` where it exits with 1.
 pub fn raised(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let parameters = commands::parameters().into_iter().flat_map(|(_, all)| all);
     let keyword = |name: &str, value: Option<&Value>| match value {
         Some(value) => format!("{name}={}", literal(value)),
         None => format!("{name}="),
     };
-    let message = respell(&error.to_string(), &Vec::from_iter(parameters), keyword);
+    let message = respell(&error.to_string(), keyword);
     match error.is_bad_input() {
         true => PyValueError::new_err(message),
         false => PyOSError::new_err(message),
@@ -24,14 +23,7 @@ pub fn raised(error: impl Into<Error>) -> PyErr {
 fn literal(value: &Value) -> String {
     match value {
         Value::Bool(true) => "True".to_owned(),
-        // A code such as 007 must stay text.
-        Value::String(text)
-            if text
-                .parse::<f64>()
-                .is_ok_and(|x| x.is_finite() && x.to_string() == *text) =>
-        {
-            text.clone()
-        }
+        Value::String(text) if is_plain_number(text) => text.clone(),
         Value::Array(items) => match &items[..] {
             [one] if !one.to_string().contains(',') => literal(one),
             _ => format!("[{}]", Vec::from_iter(items.iter().map(literal)).join(", ")),

@@ -7,13 +7,11 @@ use pyo3::prelude::*;
 use rewardspan::Origin;
 use rewardspan::commands::{FitOptions, Fitted, fit};
 use rewardspan::options::Options;
-use rewardspan::tables::{ResultTable, fit_tables};
-use rewardspan_report::text::{self, Summary};
 
 use crate::input::Input;
 use crate::keywords::Keywords;
 use crate::model::Model;
-use crate::output::{Output, Views};
+use crate::output::Output;
 use crate::work::{work, write};
 
 #[pyclass(frozen, extends = Output, module = "rewardspan._native")]
@@ -59,19 +57,5 @@ impl Fit {
         write(py, &self.origin, |files, _| {
             self.fitted.write(files, out, tables, html)
         })
-    }
-}
-
-impl Views for Fitted {
-    fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
-    }
-
-    fn summary(&self) -> Summary {
-        text::fit(&self.analysis)
-    }
-
-    fn tables(&self) -> Vec<ResultTable<'_>> {
-        fit_tables(&self.analysis)
     }
 }

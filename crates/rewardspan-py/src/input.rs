@@ -53,9 +53,7 @@ impl Input {
     /// A trial's spec, from a dictionary in JSON.
     #[staticmethod]
     fn spec(json: &str) -> PyResult<Self> {
-        let spec: toml::Table = serde_json::from_str(json)
-            .map_err(|cause| PyValueError::new_err(format!("the spec: {cause}")))?;
-        let source = Source::from_bytes("the spec", spec.to_string());
+        let source = rewardspan::bindings::spec(json).map_err(raised)?;
         Ok(Self(ModelInput::Source(source)))
     }
 }

@@ -5,20 +5,9 @@ use std::sync::Arc;
 use maud::Render;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
-use rewardspan::tables::ResultTable;
-use rewardspan_report::text::Summary;
+use rewardspan::bindings::Views;
 
 use crate::columns::{Column, columns};
-
-/// A command's result.
-pub trait Views: Send + Sync {
-    fn json(&self) -> serde_json::Result<String>;
-
-    fn summary(&self) -> Summary;
-
-    /// The tables that take no more solving.
-    fn tables(&self) -> Vec<ResultTable<'_>>;
-}
 
 /// The base class of the results.
 #[pyclass(frozen, subclass, module = "rewardspan._native")]
@@ -33,7 +22,7 @@ impl Output {
 #[pymethods]
 impl Output {
     fn json(&self, py: Python) -> String {
-        py.detach(|| self.0.json().expect("every key is a string"))
+        py.detach(|| self.0.json())
     }
 
     fn text(&self, py: Python) -> String {

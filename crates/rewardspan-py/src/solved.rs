@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use mdp_core::Progress;
 use pyo3::prelude::*;
+use rewardspan::bindings::Views;
 use rewardspan::commands::{self, Audited, ModelInput};
 use rewardspan::options::Options;
-use rewardspan::tables::{ResultTable, risk_table};
+use rewardspan::tables::risk_table;
 use rewardspan::{Error, Origin};
-use rewardspan_report::text::Summary;
-use serde::Serialize;
 
 use crate::columns::{Column, columns};
 use crate::input::Input;
 use crate::keywords::Keywords;
-use crate::output::{Output, Views};
+use crate::output::Output;
 use crate::work::{work, write};
 
 /// The base class of an audit and a sweep.
@@ -26,7 +25,7 @@ pub struct Solved {
 }
 
 impl Solved {
-    fn run<O: Options + Send, T: commands::Solved + Serialize + Send + Sync + 'static>(
+    fn run<O: Options + Send, T: commands::Solved + Views + 'static>(
         py: Python,
         call: &str,
         keywords: Keywords,
@@ -43,8 +42,7 @@ impl Solved {
             result: result.clone(),
             origin,
         };
-        let output = Output::of(&Arc::new(Shown(result.clone())));
-        Ok((output.add_subclass(this), result))
+        Ok((Output::of(&result).add_subclass(this), result))
     }
 }
 
@@ -62,22 +60,6 @@ impl Solved {
         write(py, &self.origin, |files, progress| {
             (self.result).write(files, out.as_deref(), html.as_deref(), progress)
         })
-    }
-}
-
-struct Shown<T>(Arc<T>);
-
-impl<T: commands::Solved + Serialize + Send + Sync> Views for Shown<T> {
-    fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(&*self.0)
-    }
-
-    fn summary(&self) -> Summary {
-        self.0.summary()
-    }
-
-    fn tables(&self) -> Vec<ResultTable<'_>> {
-        self.0.tables()
     }
 }
 

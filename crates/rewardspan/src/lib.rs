@@ -18,6 +18,7 @@
 //! # Ok::<(), rewardspan::Error>(())
 //! ```
 
+pub mod bindings;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod commands;

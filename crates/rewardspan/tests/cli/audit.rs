@@ -109,7 +109,7 @@ fn bad_options_are_refused_with_their_cause() {
     folder.refuses("audit ward.csv --gamma 1.5", &["1.5", "from 0 to 1"]);
     folder.refuses("audit ward.csv --gamma 0.9,high", &["`--gamma 0.9,high`"]);
     folder.refuses("audit ward.csv --design bold", &["NAME=UP,DOWN"]);
-    folder.refuses("audit ward.csv --step-reward nan", &["finite"]);
+    folder.refuses("audit ward.csv --step-reward nan", &["expected a number"]);
     folder.refuses("audit ward.csv --pair-reward step", &["not arrays"]);
     folder.refuses("audit ward.csv --horizon 0", &["--horizon"]);
     folder.write(

@@ -1,0 +1,73 @@
+//! What every result can give: its JSON, its summary and its tables.
+
+use pwl_fqi::Advice;
+use rewardspan_report::text::{self, Summary};
+use serde::Serialize;
+
+use crate::commands::{Fitted, Solved};
+use crate::tables::{ResultTable, advice_table, contrast_table, fit_tables};
+
+/// With more answers than this, advice is summarised by an overview.
+const MOST_SHOWN: usize = 20;
+
+/// A command's result.
+pub trait Views: Send + Sync {
+    /// What `--json` prints.
+    fn json(&self) -> String;
+
+    /// The readable form.
+    fn summary(&self) -> Summary;
+
+    /// The tables that take no more solving.
+    fn tables(&self) -> Vec<ResultTable<'_>>;
+}
+
+fn json(result: &impl Serialize) -> String {
+    serde_json::to_string(result).expect("every key is a string")
+}
+
+impl<T: Solved + Serialize + Send + Sync> Views for T {
+    fn json(&self) -> String {
+        json(self)
+    }
+
+    fn summary(&self) -> Summary {
+        Solved::summary(self)
+    }
+
+    fn tables(&self) -> Vec<ResultTable<'_>> {
+        Solved::tables(self)
+    }
+}
+
+impl Views for Fitted {
+    fn json(&self) -> String {
+        json(self)
+    }
+
+    fn summary(&self) -> Summary {
+        text::fit(&self.analysis)
+    }
+
+    fn tables(&self) -> Vec<ResultTable<'_>> {
+        fit_tables(&self.analysis)
+    }
+}
+
+impl Views for Advice {
+    fn json(&self) -> String {
+        json(self)
+    }
+
+    fn summary(&self) -> Summary {
+        if self.answer_count() > MOST_SHOWN {
+            text::advice_overview(self)
+        } else {
+            text::advise(self)
+        }
+    }
+
+    fn tables(&self) -> Vec<ResultTable<'_>> {
+        vec![advice_table(self), contrast_table(self)]
+    }
+}
