@@ -1,9 +1,11 @@
 //! Arrays of numbers, of which only the entries that are not 0 are ever held.
 
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use mdp_core::Progress;
 
 use super::ArrayLayout;
-use super::npz::Member;
 use crate::Error;
 
 /// A model as arrays. States and actions are named by their positions, from 0.
@@ -35,8 +37,19 @@ pub struct Array {
 pub(super) enum Entries {
     /// Each with its position, where the last index runs fastest.
     Listed(Vec<(u64, f64)>),
-    /// Still in an archive.
-    Packed(Member),
+    /// Still in a file.
+    Packed(Arc<dyn Unpack>),
+}
+
+/// Entries that are read only while they are visited.
+pub(super) trait Unpack: Debug + Send + Sync {
+    /// Visits those that are not 0, in an array of this shape.
+    fn for_each(
+        &self,
+        shape: [usize; 3],
+        progress: &Progress,
+        visit: &mut Visit,
+    ) -> Result<(), Error>;
 }
 
 /// Takes an entry's index, padded with zeros, and its value.

@@ -1,11 +1,12 @@
 //! NumPy archives.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use mdp_core::Progress;
 use zip::ZipArchive;
 
-use super::array::{Array, Arrays, Entries, Visit, index_of};
+use super::array::{Array, Arrays, Entries, Unpack, Visit, index_of};
 use super::find_arrays;
 use super::npy::Header;
 use crate::container::Container;
@@ -18,7 +19,7 @@ type Archive = ZipArchive<Box<dyn Seekable>>;
 
 /// An array of an archive, which is unpacked only while it is visited.
 #[derive(Debug, Clone)]
-pub(super) struct Member {
+struct Member {
     source: Source,
     name: String,
     index: usize,
@@ -75,7 +76,7 @@ impl Member {
         Ok(Array {
             name: self.name.clone(),
             shape: header.shape,
-            entries: Entries::Packed(self.clone()),
+            entries: Entries::Packed(Arc::new(self.clone())),
         })
     }
 
@@ -84,7 +85,24 @@ impl Member {
         Ok((Header::read(&mut stream)?, stream))
     }
 
-    pub fn for_each(
+    fn fault(&self, cause: &io::Error) -> Error {
+        let (input, name) = (self.source.name(), &self.name);
+        match cause.kind() {
+            io::ErrorKind::Other | io::ErrorKind::FileTooLarge => {
+                Error::invalid(input, format!("in array `{name}`, {cause}"))
+            }
+            io::ErrorKind::UnexpectedEof => Error::damaged(
+                input,
+                ".npz file",
+                format!("`{name}` has fewer values than its shape claims"),
+            ),
+            _ => Error::damaged(input, ".npz file", format!("in `{name}`: {cause}")),
+        }
+    }
+}
+
+impl Unpack for Member {
+    fn for_each(
         &self,
         shape: [usize; 3],
         progress: &Progress,
@@ -123,21 +141,6 @@ impl Member {
             _ => Err(self.fault(&io::Error::other(
                 "it has more values than its shape holds. Save it again",
             ))),
-        }
-    }
-
-    fn fault(&self, cause: &io::Error) -> Error {
-        let (input, name) = (self.source.name(), &self.name);
-        match cause.kind() {
-            io::ErrorKind::Other | io::ErrorKind::FileTooLarge => {
-                Error::invalid(input, format!("in array `{name}`, {cause}"))
-            }
-            io::ErrorKind::UnexpectedEof => Error::damaged(
-                input,
-                ".npz file",
-                format!("`{name}` has fewer values than its shape claims"),
-            ),
-            _ => Error::damaged(input, ".npz file", format!("in `{name}`: {cause}")),
         }
     }
 }
