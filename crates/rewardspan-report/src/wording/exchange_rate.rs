@@ -7,6 +7,11 @@ use pwl_fqi::Outcome;
 
 use super::significant;
 
+/// Units whose plural is known to add an s. English has no rule for the others.
+const COMMON_UNITS: [&str; 9] = [
+    "unit", "point", "step", "minute", "hour", "day", "week", "month", "year",
+];
+
 /// A reward, as a sentence names an amount of it.
 #[derive(Debug, Clone, Copy)]
 pub struct Measure<'a> {
@@ -17,13 +22,15 @@ pub struct Measure<'a> {
 }
 
 impl Measure<'_> {
-    /// One unit: `one point of functioning`.
+    /// One unit: `one point of functioning`, or `one unit of harm (injuries)` for a unit whose
+    /// singular is not known.
     pub(crate) fn one(&self) -> String {
         let unit = self.unit.unwrap_or("units");
-        // Short words are symbols, such as `ms`.
-        let is_plural = unit.len() > 3 && unit.ends_with('s') && !unit.ends_with("ss");
-        let unit = &unit[..unit.len() - usize::from(is_plural)];
-        format!("one {unit} of {}", self.name)
+        let is_it = |singular: &&&str| unit.strip_suffix('s').unwrap_or(unit) == **singular;
+        match COMMON_UNITS.iter().find(is_it) {
+            Some(singular) => format!("one {singular} of {}", self.name),
+            None => format!("one unit of {self}"),
+        }
     }
 
     /// What follows any other number: `points of functioning`.
@@ -156,6 +163,12 @@ mod tests {
             tradeoff.condition(range(0.0, 0.5)),
             "if one point of functioning is worth less than one point of symptom relief"
         );
+    }
+
+    #[test]
+    fn no_singular_is_guessed() {
+        let (name, unit) = ("harm", Some("injuries"));
+        assert_eq!(Measure { name, unit }.one(), "one unit of harm (injuries)");
     }
 
     #[test]
