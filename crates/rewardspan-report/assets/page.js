@@ -27,13 +27,21 @@ function sortBy(heading) {
 }
 
 /**
- * Saves a figure's drawing under a name made from its title.
+ * Saves a figure's drawing, below its title and its reading, under a name made from the title.
  * @param {Element} figure
  */
 function save(figure) {
   const drawing = /** @type {SVGSVGElement} */ (figure.querySelector("svg"));
+  const heading = figure.querySelector("template")?.content.firstElementChild;
+  const whole = /** @type {SVGSVGElement} */ (heading?.cloneNode(true));
+  const below = /** @type {SVGSVGElement} */ (drawing.cloneNode(true));
+  const [top, height] = [whole, below].map((part) => Number(part.getAttribute("height")));
+  below.setAttribute("y", String(top));
+  whole.append(below);
+  whole.setAttribute("height", String(top + height));
+  whole.setAttribute("viewBox", `0 0 ${whole.getAttribute("width")} ${top + height}`);
   const words = drawing.ariaLabel?.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["figure"];
-  const source = new XMLSerializer().serializeToString(drawing);
+  const source = new XMLSerializer().serializeToString(whole);
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([source], { type: "image/svg+xml" }));
   link.download = `${words.slice(0, 12).join("-")}.svg`;

@@ -18,9 +18,16 @@ const target = resolve(checkout, process.env.CARGO_TARGET_DIR ?? "target");
 const binaries = join(target, process.env.PROFILE ?? "release");
 const folder = mkdtempSync(join(tmpdir(), "rewardspan-pages-"));
 
-const onPath = process.env.PATH.split(delimiter).map((place) => join(place, "chromium"));
-const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-assert(executablePath, "install chromium, or set CHROMIUM to a browser's path");
+/** The path in an environment variable, or else that of the first of `names` on the PATH. */
+export function program(variable, ...names) {
+  const places = process.env.PATH.split(delimiter);
+  const paths = names.flatMap((name) => places.map((place) => join(place, name)));
+  const found = process.env[variable] ?? paths.find(existsSync);
+  assert(found, `install ${names[0]}, or set ${variable} to its path`);
+  return found;
+}
+
+const executablePath = program("CHROMIUM", "chromium");
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
 
 after(async () => {
@@ -38,6 +45,7 @@ export const rewardspan = (...args) => execute("rewardspan", ...args);
 export const xtask = (...args) => execute("xtask", ...args);
 export const json = (...args) => JSON.parse(rewardspan(...args, "--json"));
 export const read = (name) => readFileSync(resolve(folder, name), "utf8");
+export const addressOf = (name) => pathToFileURL(join(folder, name)).href;
 export const write = (name, text) => writeFileSync(join(folder, name), text);
 
 /**
@@ -45,9 +53,8 @@ export const write = (name, text) => writeFileSync(join(folder, name), text);
  * nothing, asks for nothing, and does not scroll sideways.
  */
 export async function visit(name, use, viewport = DESKTOP) {
-  const path = join(folder, name);
-  assert(statSync(path).size < 5e6, `${name} is too large`);
-  const address = pathToFileURL(path).href;
+  assert(statSync(join(folder, name)).size < 5e6, `${name} is too large`);
+  const address = addressOf(name);
   const page = await browser.newPage({ viewport });
   page.setDefaultTimeout(20_000);
   const faults = [];
@@ -68,7 +75,7 @@ export async function visit(name, use, viewport = DESKTOP) {
   }
 }
 
-/** Runs in the page: finds figures with no reading, broken numbers or text past their edge. */
+/** Runs in the page: finds figures with no reading, broken numbers, or text that is cut. */
 function faultsInFigures() {
   return [...document.querySelectorAll("figure")].flatMap((figure) => {
     const drawing = figure.querySelector("svg");
@@ -84,6 +91,7 @@ function faultsInFigures() {
       .map((t) => t.textContent);
     if (/NaN|[ ML"-]inf\b|Infinity|undefined/.test(drawing.outerHTML))
       faults.push("a broken number");
+    if (drawing.textContent.includes("…")) faults.push("a label is cut short");
     if (!figure.querySelector("figcaption span").textContent) faults.push("no reading");
     return faults.map((fault) => `${drawing.ariaLabel}: ${fault}`);
   });

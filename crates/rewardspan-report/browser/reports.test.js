@@ -40,7 +40,8 @@ test("a figure is saved as an SVG that stands alone", async () => {
   });
   await visit("saved.svg", async (page) => {
     assert.equal(await page.locator("parsererror").count(), 0);
-    assert.match(await page.textContent("svg"), /patients who survive/);
+    const drawn = (await page.locator("text").allTextContents()).join(" ");
+    assert.match(drawn, /^Survival against γ Each marker is an exact solve.*patients who survive/);
   });
 });
 

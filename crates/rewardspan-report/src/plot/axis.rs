@@ -3,8 +3,7 @@
 use maud::{Markup, html};
 
 use super::ink::RULE;
-use super::label::{self, LINE_HEIGHT};
-use super::{WIDTH, px};
+use super::{WIDTH, label, px};
 use crate::wording::{fixed, significant};
 
 /// A titled axis. Unless it is given ends, it fits the data.
@@ -35,7 +34,6 @@ impl Axis {
 
     /// The axis from δ = 0, where only `r0` counts, to δ = 1.
     pub fn delta(r0: &str, r1: &str) -> Self {
-        let [r0, r1] = [r0, r1].map(|name| label::shorten(name, 180.0));
         Self::new(format!("δ, from only {r0} (0) to only {r1} (1)")).between(0.0, 1.0)
     }
 
@@ -92,11 +90,9 @@ impl Axis {
                     (label::draw(number, (x, bottom + 14.0), "middle"))
                 }
             }
-            @for (i, line) in title.iter().enumerate() {
-                (label::draw(line, (middle, bottom + 35.0 + LINE_HEIGHT * i as f64), "middle"))
-            }
+            (label::draw_lines(&title, (middle, bottom + 26.5), "middle"))
         };
-        (markup, bottom + 30.0 + LINE_HEIGHT * title.len() as f64)
+        (markup, bottom + 30.0 + label::height(&title))
     }
 }
 

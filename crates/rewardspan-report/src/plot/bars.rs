@@ -3,11 +3,12 @@
 use maud::{Markup, html};
 
 use super::axis::Scale;
-use super::legend::Legend;
+use super::legend::{Legend, SAMPLE};
 use super::{Axis, Drawing, Ink, WIDTH, label, px};
 use crate::wording::harmless;
 
-const ROW: f64 = 26.0;
+/// The space above and below the name of a row.
+const PADDING: f64 = 4.5;
 
 /// One stretch of a bar. One of no width is drawn as a pointer.
 #[derive(Debug, Clone)]
@@ -82,30 +83,69 @@ impl Bars {
         let widths = names.chain([&self.row_title]).map(|n| label::width(n));
         let room = widths.fold(0.0, f64::max).min(140.0);
         let left = room + 12.0;
-        let (legend, below_legend) = self.legend.draw(left);
-        let top = below_legend + 14.0;
         let ends = self.rows.iter().flat_map(|(_, row)| row.ends());
         let scale = self
             .axis
             .scale(ends.chain(self.rule))
             .onto(left, WIDTH - 20.0);
-        let bottom = top + ROW * self.rows.len() as f64;
+        let notes = self.notes(&scale);
+        let mut legend = self.legend.clone();
+        for (i, text) in notes.iter().enumerate() {
+            legend.add(text, label::draw(&note_mark(i), (SAMPLE, 0.0), "end"));
+        }
+        let (legend, below_legend) = legend.draw(left);
+        let row_title = label::wrap(&self.row_title, room);
+        let top = below_legend - 3.0 + label::height(&row_title);
+        let (mut rows, mut bottom) = (Vec::new(), top);
+        for (name, row) in &self.rows {
+            let lines = label::wrap(name, room);
+            let height = label::height(&lines) + 2.0 * PADDING;
+            rows.push(label::draw_lines(
+                &lines,
+                (left - 8.0, bottom + PADDING),
+                "end",
+            ));
+            rows.push(row.draw(&scale, bottom + height / 2.0, &notes));
+            bottom += height;
+        }
         let (axis, height) = self.axis.draw_below(&scale, top, bottom);
-        let name = |name, y| label::draw(&label::shorten(name, room), (left - 8.0, y), "end");
         let body = html! {
             (legend) (axis)
             @if let Some(x) = self.rule {
                 (Ink::REFERENCE.stroke(&format!("M{} {top}V{bottom}", px(scale.place(x)))))
             }
-            g font-style="italic" { (name(&self.row_title, top - 8.0)) }
-            @for (i, (row_name, row)) in self.rows.iter().enumerate() {
-                @let y = top + ROW * (i as f64 + 0.5);
-                g { title { (harmless(row_name)) } (name(row_name, y)) }
-                (row.draw(&scale, y))
+            g font-style="italic" {
+                (label::draw_lines(&row_title, (left - 8.0, below_legend - 3.0), "end"))
             }
+            @for row in rows { (row) }
         };
         Drawing::new(height, body)
     }
+
+    /// The names that are too long for a segment, which the key spells out under a mark.
+    fn notes(&self, scale: &Scale) -> Vec<&str> {
+        let mut notes = Vec::new();
+        for (_, row) in &self.rows {
+            let Row::Segments(segments) = row else {
+                continue;
+            };
+            for segment in segments {
+                let text = segment.text.as_str();
+                if text.contains(char::is_alphabetic)
+                    && !segment.fits(text, scale)
+                    && segment.fits(&note_mark(notes.len()), scale)
+                    && !notes.contains(&text)
+                {
+                    notes.push(text);
+                }
+            }
+        }
+        notes
+    }
+}
+
+fn note_mark(note: usize) -> String {
+    format!("[{}]", note + 1)
 }
 
 impl Row {
@@ -116,10 +156,10 @@ impl Row {
         }
     }
 
-    fn draw(&self, scale: &Scale, y: f64) -> Markup {
+    fn draw(&self, scale: &Scale, y: f64, notes: &[&str]) -> Markup {
         match *self {
             Self::Segments(ref segments) => html! {
-                @for segment in segments { (segment.draw(scale, y)) }
+                @for segment in segments { (segment.draw(scale, y, notes)) }
             },
             Self::Interval { ink, middle, ends } => html! {
                 @let [from, to] = ends.map(|x| px(scale.place(x)));
@@ -131,11 +171,18 @@ impl Row {
 }
 
 impl Segment {
-    fn draw(&self, scale: &Scale, y: f64) -> Markup {
+    fn fits(&self, text: &str, scale: &Scale) -> bool {
+        label::width(text) + 2.0 <= scale.place(self.to) - scale.place(self.from)
+    }
+
+    fn draw(&self, scale: &Scale, y: f64, notes: &[&str]) -> Markup {
         let (from, to) = (scale.place(self.from), scale.place(self.to));
-        let text = label::shorten(&self.text, to - from - 2.0);
-        // A number that is cut short would be another number.
-        let is_legible = !text.ends_with('…') || text.chars().count() > 6;
+        let mark = notes
+            .iter()
+            .position(|note| *note == self.text)
+            .map(note_mark);
+        let mut texts = [&self.text].into_iter().chain(&mark);
+        let shown = texts.find(|text| self.fits(text, scale));
         html! {
             @if self.from == self.to {
                 path d={ "M" (px(from)) " " (y + 2.0) "l5 9h-10z" } {
@@ -146,7 +193,7 @@ impl Segment {
                     title { (harmless(&self.text)) }
                     rect x=(px(from)) y=(y - 10.0) width=(px(px(to) - px(from))) height="20"
                         fill=(self.ink.tint) stroke=(self.ink.colour) stroke-width="0.75" {}
-                    @if is_legible { (label::draw(&text, (f64::midpoint(from, to), y), "middle")) }
+                    @if let Some(text) = shown { (label::draw(text, (f64::midpoint(from, to), y), "middle")) }
                 }
             }
         }

@@ -2,12 +2,12 @@
 
 use maud::{Markup, Render, html};
 
-use super::ink::TEXT;
-use super::label::{self, LINE_HEIGHT};
-use super::{WIDTH, px};
+use super::ink::{MUTED, TEXT};
+use super::{WIDTH, label, px};
 use crate::wording::harmless;
 
 const GUTTER: f64 = 16.0;
+const MARGIN: f64 = 4.0;
 
 /// SVG elements that fill the plots' common width by a height.
 #[derive(Debug, Clone)]
@@ -22,7 +22,7 @@ impl Drawing {
         Self { height, body }
     }
 
-    /// Adds the title, and the one line that says how to read it.
+    /// Adds the title, and a sentence or two on how to read it. A saved figure has no other context.
     pub fn captioned(self, title: impl Into<String>, reading: impl Into<String>) -> Figure {
         Figure {
             title: title.into(),
@@ -65,24 +65,42 @@ impl Figure {
         svg(width, top, heading, &body).into_string() + "\n"
     }
 
-    fn panel(&self) -> Drawing {
+    /// What the figure shows, in a few words.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// An SVG file that stands alone, with the title and the reading above the drawing.
+    pub fn svg(&self) -> String {
+        let Drawing { height, body } = self.panel();
+        svg(WIDTH, height, &self.title, &body).into_string() + "\n"
+    }
+
+    fn heading(&self) -> Drawing {
         // Bold text is wider.
         let title = label::wrap(&self.title, 0.92 * WIDTH);
-        let top = LINE_HEIGHT * title.len() as f64 + 4.0;
+        let reading = label::wrap(&self.reading, WIDTH - 2.0 * MARGIN);
+        let below_title = MARGIN + label::height(&title);
         let body = html! {
-            g font-weight="bold" {
-                @for (i, line) in title.iter().enumerate() {
-                    (label::draw(line, (0.0, 8.0 + LINE_HEIGHT * i as f64), "start"))
-                }
-            }
-            g transform={ "translate(0 " (top) ")" } { (self.drawing.body) }
+            g font-weight="bold" { (label::draw_lines(&title, (MARGIN, MARGIN), "start")) }
+            g fill=(MUTED) { (label::draw_lines(&reading, (MARGIN, below_title), "start")) }
         };
-        Drawing::new(top + self.drawing.height, body)
+        Drawing::new(below_title + label::height(&reading) + MARGIN, body)
+    }
+
+    fn panel(&self) -> Drawing {
+        let heading = self.heading();
+        let body = html! {
+            (heading.body)
+            g transform={ "translate(0 " (heading.height) ")" } { (self.drawing.body) }
+        };
+        Drawing::new(heading.height + self.drawing.height, body)
     }
 }
 
 impl Render for Figure {
     fn render(&self) -> Markup {
+        let heading = self.heading();
         html! {
             figure {
                 h3 { (harmless(&self.title)) }
@@ -91,6 +109,8 @@ impl Render for Figure {
                     span { (harmless(&self.reading)) } " "
                     button.save type="button" { "Save as SVG" }
                 }
+                // The script saves the drawing, which it may have made itself, under this heading.
+                template { (svg(WIDTH, heading.height, &self.title, &heading.body)) }
             }
         }
     }
@@ -102,6 +122,7 @@ fn svg(width: f64, height: f64, title: &str, body: &Markup) -> Markup {
         svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) }
             width=(width) height=(height) role="img" aria-label=(harmless(title))
             font-family="Helvetica, Arial, sans-serif" font-size="13" fill=(TEXT) {
+            title { (harmless(title)) }
             rect width="100%" height="100%" fill="#fff" {}
             (body)
         }

@@ -28,6 +28,7 @@ const MARKERS: [&str; 4] = [
 ];
 
 pub(super) const TEXT: &str = "#1c2430";
+pub(super) const MUTED: &str = "#59636f";
 pub(super) const RULE: &str = "#e3e7ec";
 
 /// The look of one series.
@@ -52,7 +53,7 @@ impl Ink {
 
     /// For what the data are compared with.
     pub const REFERENCE: Self = Self {
-        colour: "#59636f",
+        colour: MUTED,
         tint: "#dfe3e8",
         dashes: "4 4",
         marker: MARKERS[3],
@@ -78,9 +79,11 @@ impl Ink {
         }
     }
 
+    /// It is translucent, so that it hides no marker beneath it.
     pub(super) fn marker(self, (x, y): Point) -> Markup {
         html! {
-            path d={ "M" (px(x)) " " (px(y)) (self.marker) } fill=(self.colour) stroke="#fff" {}
+            path d={ "M" (px(x)) " " (px(y)) (self.marker) } fill=(self.colour) fill-opacity="0.3"
+                stroke=(self.colour) stroke-width="1.5" {}
         }
     }
 }

@@ -20,31 +20,41 @@ fn char_width(c: char) -> f64 {
     }
 }
 
-/// `text`, cut short with an ellipsis if it is wider than `room`.
-pub(super) fn shorten(text: &str, room: f64) -> String {
-    let text = harmless(text);
-    if width(&text) <= room {
-        return text.into_owned();
-    }
-    let mut used = char_width('…');
-    let fits = |&c: &char| {
-        used += char_width(c);
-        used <= room
+/// `text` on as many lines as it needs. A line ends after a space, a hyphen or an underscore if it
+/// can, and else within a word.
+pub(super) fn wrap(text: &str, room: f64) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    let mut append = |piece: &str| match lines.last_mut() {
+        Some(line) if line.is_empty() || width(line) + width(piece.trim_end()) <= room => {
+            line.push_str(piece);
+        }
+        _ => lines.push(piece.to_owned()),
     };
-    text.chars().take_while(fits).chain(['…']).collect()
+    for word in harmless(text).split_inclusive([' ', '-', '_']) {
+        if width(word.trim_end()) <= room {
+            append(word);
+        } else {
+            word.split_inclusive(|_| true).for_each(&mut append);
+        }
+    }
+    lines
+        .iter()
+        .map(|line| line.trim_end().to_owned())
+        .collect()
 }
 
-/// `text` on one line, or on two if it is wider than `room`.
-pub(super) fn wrap(text: &str, room: f64) -> Vec<String> {
-    let spaces = text.rmatch_indices(' ').map(|(at, _)| at);
-    let mut breaks = spaces.filter(|&at| width(&text[..at]) <= room);
-    match breaks.next() {
-        Some(at) if width(text) > room => vec![&text[..at], &text[at + 1..]],
-        _ => vec![text],
+/// The height of these lines.
+pub(super) fn height(lines: &[String]) -> f64 {
+    LINE_HEIGHT * lines.len() as f64
+}
+
+/// Lines from `top` down.
+pub(super) fn draw_lines(lines: &[String], (x, top): Point, anchor: &str) -> Markup {
+    html! {
+        @for (i, line) in lines.iter().enumerate() {
+            (draw(line, (x, top + LINE_HEIGHT * (i as f64 + 0.5)), anchor))
+        }
     }
-    .into_iter()
-    .map(|line| shorten(line, room))
-    .collect()
 }
 
 /// One line whose middle is at height `y`. `anchor` is `start`, `middle` or `end`.
@@ -57,10 +67,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_long_title_takes_two_lines_that_fit() {
-        let lines = wrap(&"βword ".repeat(40), 200.0);
-        assert_eq!(lines.len(), 2);
-        assert!(lines.iter().all(|line| width(line) <= 200.0));
-        assert!(lines[1].ends_with('…'));
+    fn a_long_name_loses_nothing_and_every_line_fits() {
+        for name in ["βword ".repeat(40), "W".repeat(150)] {
+            let lines = wrap(&name, 200.0);
+            assert!(lines.iter().all(|line| width(line) <= 200.0));
+            assert_eq!(lines.concat().replace(' ', ""), name.replace(' ', ""));
+        }
+        assert_eq!(
+            wrap("survival-only − clinicians", 140.0),
+            ["survival-only −", "clinicians"]
+        );
     }
 }

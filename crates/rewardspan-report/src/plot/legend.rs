@@ -2,13 +2,14 @@
 
 use maud::{Markup, html};
 
-use super::{WIDTH, label, px};
+use super::label::{self, LINE_HEIGHT};
+use super::{WIDTH, px};
 
 /// The width of a sample. It is drawn from (0, 0) to (`SAMPLE`, 0).
 pub(super) const SAMPLE: f64 = 26.0;
-const ROW: f64 = 19.0;
+const GAP: f64 = 2.0;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Legend(Vec<(String, Markup)>);
 
 impl Legend {
@@ -31,22 +32,23 @@ impl Legend {
             .iter()
             .map(|(name, _)| SAMPLE + 18.0 + label::width(name));
         let left = left.min(WIDTH - widths.sum::<f64>()).max(2.0);
-        let (mut x, mut y) = (left, 12.0);
+        let (mut x, mut y, mut bottom) = (left, 12.0, 0.0_f64);
         let mut entries = Vec::new();
         for (name, sample) in &self.0 {
-            let name = label::shorten(name, WIDTH - left - SAMPLE - 8.0);
-            let width = SAMPLE + 6.0 + label::width(&name);
+            let width = SAMPLE + 6.0 + label::width(name);
             if x > left && x + width > WIDTH {
-                (x, y) = (left, y + ROW);
+                (x, y) = (left, bottom + GAP + LINE_HEIGHT / 2.0);
             }
+            let lines = label::wrap(name, WIDTH - x - SAMPLE - 6.0);
             entries.push(html! {
                 g transform={ "translate(" (px(x)) " " (y) ")" } {
-                    (sample) (label::draw(&name, (SAMPLE + 6.0, 0.0), "start"))
+                    (sample) (label::draw_lines(&lines, (SAMPLE + 6.0, -LINE_HEIGHT / 2.0), "start"))
                 }
             });
+            bottom = y - LINE_HEIGHT / 2.0 + label::height(&lines);
             x += width + 12.0;
         }
-        let height = if entries.is_empty() { 10.0 } else { y + 16.0 };
+        let height = (bottom + 7.5).max(10.0);
         (html! { @for entry in entries { (entry) } }, height)
     }
 }
