@@ -72,4 +72,7 @@ class FitKeywords(TableKeywords, total=False):
     bootstrap: int | None
     values: bool
     delta: float | None
+    rate: float | None
+    reference: Names | None
+    level: float | None
     seed: int | None

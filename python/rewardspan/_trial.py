@@ -31,9 +31,9 @@ class Advice(Result):
 
     @property
     def contrast_table(self) -> pd.DataFrame:
-        """Each difference between two arms, with its 95% interval.
+        """Each difference between two arms, with its interval.
 
-        It is empty unless the model was fitted with `bootstrap` and asked about a `delta`.
+        It is empty unless the model has bootstrap replicates and was asked about a `delta`.
         """
         return self._table("contrasts")
 
@@ -149,6 +149,13 @@ class Fit(Result, Model):
         return self._table("shares")
 
     @property
+    def effect_table(self) -> pd.DataFrame:
+        """Each arm against the reference arm, term by term. It needs `delta` or `rate`."""
+        if self["delta"] is None:
+            raise ValueError("effects are given at one δ. Fit with delta= or rate=")
+        return self._table("effects")
+
+    @property
     def value_table(self) -> pd.DataFrame:
         """Both outcomes under each δ's policy and each fixed sequence. It needs `values=True`."""
         if self["values"] is None:
@@ -186,7 +193,7 @@ def fit(
     out
         A file for the model.
     tables
-        A folder for `coefficients.csv`, `shares.csv` and `values.csv`.
+        A folder for `coefficients.csv`, `shares.csv`, `effects.csv` and `values.csv`.
     html
         A file for the report. It implies `values`.
     **keywords

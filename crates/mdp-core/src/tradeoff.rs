@@ -66,10 +66,29 @@ impl From<Delta> for f64 {
 }
 
 /// The units of `r0` that one unit of `r1` is worth: `δ/(1 − δ)`, and infinite at δ = 1.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
 pub struct ExchangeRate(f64);
 
+impl TryFrom<f64> for ExchangeRate {
+    type Error = &'static str;
+
+    fn try_from(rate: f64) -> Result<Self, Self::Error> {
+        (rate >= 0.0)
+            .then_some(Self(rate.abs()))
+            .ok_or("an exchange rate is a number, 0 or more")
+    }
+}
+
 impl ExchangeRate {
+    /// The δ at which the rewards are exchanged at this rate.
+    pub fn delta(self) -> Delta {
+        match self.0 {
+            f64::INFINITY => Delta::ONE,
+            rate => Delta(rate / (1.0 + rate)),
+        }
+    }
+
     /// Units of `r0` per unit of `r1`.
     pub fn get(self) -> f64 {
         self.0

@@ -36,10 +36,12 @@ mod inference;
 pub mod limits;
 mod model;
 mod plan;
+mod stage_id;
 
 pub use advice::{Advice, Choice, Contrast, PatientAdvice, Question, Skipped};
 pub use analysis::{
-    Analysis, ArmSummary, Coefficient, DroppedColumn, Extras, FeatureSummary, StageSummary, Weights,
+    Analysis, ArmSummary, Coefficient, DroppedColumn, Extras, FeatureSummary, NoReplicates,
+    StageSummary, Weights,
 };
 pub use design::Trial;
 pub use design::cells::Hurdle;
@@ -51,14 +53,17 @@ pub use design::missing::LossModel;
 pub use engine::Redundancy;
 pub use error::{EmptyCells, Error, Unexplained};
 pub use inference::bootstrap::Resampling;
+pub use inference::effects::{Effect, EffectMeasure};
+pub use inference::heterogeneity::Heterogeneity;
 pub use inference::values::{PolicyValue, SequenceValue, ValueEstimate, Values};
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
-pub use model::{Curve, FittedModel, Level, Method, StageModel, Stratum};
+pub use model::{Curve, FittedModel, Level, Method, Predictor, StageModel, Stratum};
 pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{
     Condition, Decision, EarlyEnd, Endpoint, Missing, OneOf, OpenRule, Plan, QModel, RewardColumn,
     Term,
 };
+pub use stage_id::StageId;
 pub use {
     Endpoint as Outcome, FittedModel as Model, RewardColumn as Reward, ValueEstimate as Estimate,
 };

@@ -31,7 +31,7 @@ function posterAid() {
     features = ["age"]
     rewards = ["r", "f"]`,
   );
-  aidOf("poster", "poster.csv", "--spec poster.toml");
+  aidOf("poster", "poster.csv", "--spec poster.toml --bootstrap 0");
 }
 
 rewardspan("generate trial --out long.csv");
@@ -46,7 +46,7 @@ test("the aid words a range as the poster does, and names a dominated arm", () =
     assert.deepEqual(await page.locator("#ranges li").allTextContents(), [
       "Choose A if one point of functioning is worth less to you than 7 points of symptom relief.",
       "Choose B if one point of functioning is worth more to you than 7 points of symptom relief.",
-      "Dominated, so best at no preference: C.",
+      "Dominated in the point estimates, which may be chance: C.",
     ]);
   }));
 
@@ -89,7 +89,7 @@ test("a regression's aid gives the ranges of advise, and holds no patient's row"
 });
 
 test("so does one of discrete states, with few replicates", async () => {
-  aidOf("states", "long.csv", "--rewards relief,functioning --state severity --bootstrap 20");
+  aidOf("states", "long.csv", "--rewards relief,functioning --state severity --bootstrap 20 --level 0.99");
   await visit("states.html", (page) => agreesWithAdvise(page, "states.model", "long.csv"));
 });
 
@@ -142,7 +142,7 @@ test("arms that all tie at δ = 1 alone give no range there", async () => {
   aidOf("flat", "flat.csv", REGRESSION);
   await visit("flat.html", async (page) => {
     await agreesWithAdvise(page, "flat.model", "flat.csv", { count: 3 });
-    assert.match(await page.textContent("#ranges"), /^Choose . however you weigh/);
+    assert.match(await page.textContent("#ranges"), /^(Choose|The best estimate is) . however you weigh/);
   });
 });
 
@@ -173,6 +173,6 @@ test("a model too large for the page is abridged, and its ranges barely move", a
   assert(aid.knots_kept < aid.knots);
   writeRows("few.csv", rowsOf("large.csv").slice(0, 6));
   await visit("large.html", (page) =>
-    agreesWithAdvise(page, "large.model", "few.csv", { tolerance: 1e-5 }),
+    agreesWithAdvise(page, "large.model", "few.csv", { tolerance: 1e-5, undecided: 0.01 }),
   );
 });

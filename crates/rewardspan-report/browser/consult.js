@@ -34,6 +34,9 @@ function readAdvice() {
     })),
     undecided: all("#ranges .undecided").map(span),
     rows: all("#arms tr").map((row) => [...row.cells].map((cell) => cell.textContent)),
+    clearly: all("#ranges li").flatMap(
+      (li) => li.textContent.match(/confidence at every preference: (.*)\.$/)?.[1].split(/, | and /) ?? [],
+    ),
     isUnlike: !document.querySelector("#unlike").hidden,
   };
 }
@@ -55,7 +58,7 @@ function assertSpans(found, expected, tolerance, what) {
  * ranges, on each arm's status, and on Q and the intervals at δ = 0.5. Returns those answers.
  */
 export async function agreesWithAdvise(page, model, table, options = {}) {
-  const { count = 8, wanted = () => true, tolerance = 1e-9 } = options;
+  const { count = 8, wanted = () => true, tolerance = 1e-9, undecided = 1e-4 } = options;
   const rows = rowsOf(table);
   const answers = json(`advise ${model} --delta 0.5`, table)
     .patients.filter(wanted)
@@ -79,8 +82,11 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       what,
     );
     assert.equal(shown.isUnlike, answer.outside_trial.length > 0, what);
-    // The aid interpolates the replicates between the δ at which it stores them.
-    assertSpans(shown.undecided, answer.undecided ?? [], 0.01, `${what}, undecided`);
+    // The aid keeps the replicates as 32-bit floats, and on a coarser grid if it must.
+    assertSpans(shown.undecided, answer.undecided ?? [], undecided, `${what}, undecided`);
+    for (const arm of answer.dominated) {
+      assert.equal(shown.clearly.includes(arm), answer.clearly_dominated?.includes(arm) ?? false, what);
+    }
     assertRows(shown.rows, answer, what);
   }
   return answers;
@@ -88,7 +94,7 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
 
 function assertRows(rows, answer, what) {
   const armsThatAre = (status) => rows.filter((row) => row[1] === status).map(([arm]) => arm);
-  assert.deepEqual(armsThatAre("dominated"), answer.dominated, what);
+  assert.deepEqual(armsThatAre("never best"), answer.dominated, what);
   assert.deepEqual(armsThatAre("closed"), answer.closed, what);
   assert.deepEqual(armsThatAre("not estimable"), answer.not_estimable, what);
   const [best] = armsThatAre("best");

@@ -12,8 +12,6 @@ pub enum Standing {
     Reproduced,
     /// The source's own instance is not public, so ours is generated or simulated.
     ReproducedOnOurs,
-    /// The claim is about data that is not public, and ours was tuned to resemble it.
-    NotTested,
     Differs,
     Beyond,
 }
@@ -23,7 +21,6 @@ impl Standing {
         match self {
             Self::Reproduced => "Reproduced",
             Self::ReproducedOnOurs => "Reproduced on our own instance",
-            Self::NotTested => "Not tested: our trial was tuned to it",
             Self::Differs => "Differs",
             Self::Beyond => "Beyond the paper",
         }

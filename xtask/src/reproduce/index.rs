@@ -56,14 +56,13 @@ fn verdict(findings: &[&Finding]) -> String {
     let with = |standing| findings.iter().filter(|f| f.standing == standing).count();
     let checks = || findings.iter().flat_map(|finding| &finding.checks);
     format!(
-        "{} agree with the papers, {} differ from them in some part, {} cannot be tested \
-         without their data, and {} go beyond them. {} of {} against reference figures and identities hold.",
+        "{} agree with the papers, {} differ from them in some part, and {} go beyond them. \
+         {} of {} against reference figures and identities hold.",
         count(
             with(Standing::Reproduced) + with(Standing::ReproducedOnOurs),
             "result"
         ),
         with(Standing::Differs),
-        with(Standing::NotTested),
         with(Standing::Beyond),
         checks().filter(|check| check.holds).count(),
         count(checks().count(), "check"),

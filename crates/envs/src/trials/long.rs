@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use pwl_fqi::{Column, Decision, Labels, Names, Patients, Plan, QModel, limits};
 use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
 use super::{check_size, measure};
@@ -30,6 +31,18 @@ pub struct LongTrial {
     /// The number of numeric features.
     pub features: usize,
 }
+
+/// Effects that are drawn afresh for each stage, arm and feature, so that nothing is tuned.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct RandomEffects {
+    /// The standard deviation of an arm's intercept, and of what its slopes add. The noise has 1.
+    pub size: f64,
+    /// The correlation of each effect on one outcome with the same effect on the other.
+    pub correlation: f64,
+}
+
+/// For each outcome and arm, an intercept and then a slope for each feature.
+type Effects = [Vec<Vec<f64>>; 2];
 
 impl LongTrial {
     /// The size that Lizotte, Bowling and Murphy report on. The effects are tuned so that it has
@@ -73,6 +86,56 @@ impl LongTrial {
     /// # Errors
     /// When a setting is out of its range.
     pub fn generate(&self, seed: u64) -> Result<Patients, Error> {
+        self.generate_with(seed, |_| self.tuned_effects())
+    }
+
+    /// Draws the patients of a trial with random effects.
+    ///
+    /// # Errors
+    /// When a setting is out of its range.
+    pub fn generate_untuned(
+        &self,
+        RandomEffects { size, correlation }: RandomEffects,
+        seed: u64,
+    ) -> Result<Patients, Error> {
+        Error::unless(
+            (0.0..=1e6).contains(&size),
+            "size of the effects",
+            size,
+            "from 0 to 1e6",
+        )?;
+        Error::unless(
+            correlation.abs() <= 1.0,
+            "correlation",
+            correlation,
+            "from -1 to 1",
+        )?;
+        self.generate_with(seed, |draws| {
+            let mut effects: Effects = [0, 1].map(|_| vec![Vec::new(); self.arms]);
+            for (arm, j) in
+                (0..self.arms).flat_map(|arm| (0..=self.features).map(move |j| (arm, j)))
+            {
+                let spread = size
+                    / if j == 0 {
+                        1.0
+                    } else {
+                        (self.features as f64).sqrt()
+                    };
+                let [first, other] =
+                    [0, 1].map(|_| spread * draws.sample::<f64, _>(StandardNormal));
+                effects[0][arm].push(first);
+                effects[1][arm]
+                    .push(correlation * first + (1.0 - correlation * correlation).sqrt() * other);
+            }
+            effects
+        })
+    }
+
+    fn generate_with(
+        &self,
+        seed: u64,
+        effects: impl Fn(&mut Pcg64) -> Effects,
+    ) -> Result<Patients, Error> {
         let within = |setting, value: usize, least, most| {
             Error::unless(
                 (least..=most).contains(&value),
@@ -97,7 +160,7 @@ impl LongTrial {
             let arms: Vec<u32> = (0..self.patients)
                 .map(|_| draws.random_range(0..self.arms as u32))
                 .collect();
-            let rewards = [0, 1].map(|outcome| self.rewards(outcome, &x, &arms, draws));
+            let rewards = effects(draws).map(|effects| Self::rewards(&effects, &x, &arms, draws));
             let next = self.drift(&x, &arms, draws);
             let columns = self.columns(std::mem::replace(&mut x, next), arms, rewards);
             patients = patients.with_stage(vec![true; self.patients], columns);
@@ -105,10 +168,9 @@ impl LongTrial {
         Ok(patients)
     }
 
-    fn rewards(&self, outcome: usize, x: &[Vec<f64>], arms: &[u32], draws: &mut Pcg64) -> Vec<f64> {
-        // An intercept and slopes for each arm. The intercepts lie on a quarter circle, so that
-        // every arm is best for some δ.
-        let effects = |arm: usize| -> Vec<f64> {
+    /// The intercepts lie on a quarter circle, so that every arm is best for some δ.
+    fn tuned_effects(&self) -> Effects {
+        let effects = |outcome: usize, arm: usize| -> Vec<f64> {
             let angle = FRAC_PI_2 * (arm as f64 / (self.arms - 1) as f64 - outcome as f64);
             let slope = |j: usize| {
                 0.6 * ((2 * arm * (j + 1) + 2 * outcome + j) as f64).cos()
@@ -118,7 +180,10 @@ impl LongTrial {
                 .chain((0..self.features).map(slope))
                 .collect()
         };
-        let effects: Vec<Vec<f64>> = (0..self.arms).map(effects).collect();
+        [0, 1].map(|outcome| (0..self.arms).map(|arm| effects(outcome, arm)).collect())
+    }
+
+    fn rewards(effects: &[Vec<f64>], x: &[Vec<f64>], arms: &[u32], draws: &mut Pcg64) -> Vec<f64> {
         let reward = |(i, &arm): (usize, &u32)| {
             let effects = &effects[arm as usize];
             let shift: f64 = x

@@ -17,7 +17,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-pub use long::LongTrial;
+pub use long::{LongTrial, RandomEffects};
 pub use smart::{LaterEffect, Smart};
 
 use crate::Error;

@@ -11,7 +11,7 @@ use crate::design::scale::Scale;
 use crate::engine::ArmSet;
 use crate::engine::QFunction;
 use crate::engine::envelope::{Batch, Envelope, Segment};
-use crate::inference::intervals::{Difference, Intervals};
+use crate::inference::intervals::{Difference, Intervals, Tails};
 use crate::{Error, Level, Patients, Redundancy, StageModel};
 
 const PATIENTS_PER_TASK: usize = 256;
@@ -219,6 +219,7 @@ impl<'a> Adviser<'a> {
                 by_stratum[self.reader.stratum(patient)].push((patient, answer));
             }
         }
+        let tails = Tails::new(self.model.strata[0].replicates.len(), self.level);
         for (stratum, answers) in self
             .model
             .strata
@@ -226,7 +227,7 @@ impl<'a> Adviser<'a> {
             .zip(by_stratum)
             .filter(|(_, answers)| !answers.is_empty())
         {
-            let intervals = Intervals::new(self.model, stratum, self.level);
+            let intervals = Intervals::new(self.model, stratum, &tails);
             let slice = self.delta.map(|delta| (intervals.at(delta), delta));
             answers.into_par_iter().try_for_each(|(patient, answer)| {
                 let mut x = vec![0.0; self.model.encoding.width()];

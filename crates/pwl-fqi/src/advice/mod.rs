@@ -12,12 +12,12 @@ use self::adviser::{Adviser, Answer, Reply};
 use crate::design::scale::Scale;
 use crate::engine::ArmSet;
 use crate::inference::intervals::Difference;
-use crate::{Endpoint, Error, FittedModel, Level, Patients};
+use crate::{Endpoint, Error, FittedModel, Level, Patients, StageId};
 
 /// What to ask of a model.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Question {
-    /// Only this stage, counted from 1.
+    /// Only the stage with this [number](StageId::number), as a user would give it.
     pub stage: Option<usize>,
     /// Also each arm's Q at this δ and, from a bootstrapped model, the contrasts.
     pub delta: Option<Delta>,
@@ -40,7 +40,7 @@ pub struct Advice {
 
 #[derive(Debug, Clone)]
 struct StageAdvice {
-    stage: usize,
+    stage: StageId,
     arms: Vec<String>,
     scale: Scale,
     replies: Vec<Reply>,
@@ -48,11 +48,12 @@ struct StageAdvice {
 
 /// The advice for one patient at one stage.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct PatientAdvice<'a> {
     /// The patient.
     pub id: &'a str,
-    /// The stage, from 1.
-    pub stage: usize,
+    /// The stage.
+    pub stage: StageId,
     /// The best arms along δ. The ranges cover [0, 1], unless no arm can be estimated.
     pub ranges: Vec<Choice<'a>>,
     /// Open arms that are best on no range.
@@ -82,6 +83,7 @@ pub struct PatientAdvice<'a> {
 
 /// The best arms over one range of δ.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Choice<'a> {
     /// The range, which has positive width.
     #[serde(flatten)]
@@ -92,6 +94,7 @@ pub struct Choice<'a> {
 
 /// `Q(a) − Q(b)` with its interval, which is withheld if too few replicates estimate it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Contrast<'a> {
     /// The arms `a` and `b`.
     pub actions: [&'a str; 2],
@@ -105,11 +108,12 @@ pub struct Contrast<'a> {
 
 /// A stage at which a patient gets no advice.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Skipped<'a> {
     /// The patient.
     pub id: &'a str,
-    /// The stage, from 1.
-    pub stage: usize,
+    /// The stage.
+    pub stage: StageId,
     /// Why.
     pub reason: &'a str,
 }
@@ -162,7 +166,7 @@ impl FittedModel {
             };
             let model = &self.stages[t];
             stages.push(StageAdvice {
-                stage: t + 1,
+                stage: StageId::at(t),
                 arms: model.arms.clone(),
                 scale: model.scale,
                 replies,

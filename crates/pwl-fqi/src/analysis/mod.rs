@@ -2,6 +2,7 @@
 
 mod shares;
 mod stage;
+mod undecided;
 
 use mdp_core::{Delta, Progress};
 use serde::Serialize;
@@ -9,28 +10,55 @@ use serde::Serialize;
 use self::shares::Shares;
 pub use self::stage::{ArmSummary, Coefficient, DroppedColumn, FeatureSummary, StageSummary};
 use crate::inference::bootstrap;
+use crate::plan::distinct;
 use crate::{
-    EarlyEnd, EmptyCells, Endpoint, Error, FittedModel, LossModel, Missing, Resampling, Trial,
-    Values,
+    EarlyEnd, EmptyCells, Endpoint, Error, FittedModel, Level, LossModel, Missing, Resampling,
+    Trial, Values,
 };
 
 const GRID_STEPS: usize = 100;
 
 /// What to do beside the fit itself.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Extras {
-    /// Draw this many bootstrap replicates.
+    /// Draw this many bootstrap replicates, which may be 0. The default is
+    /// [`Extras::USUAL_REPLICATES`], up to [`Extras::MOST_PATIENTS`].
     pub bootstrap: Option<usize>,
     /// Estimate each outcome under each δ's policy.
     pub values: bool,
-    /// List the coefficients at this δ.
+    /// List the coefficients and the effects at this δ.
     pub delta: Option<Delta>,
+    /// Each stage's effects are against the first of these arms that it has, or else its first arm.
+    pub reference: Vec<String>,
+    /// The level of every interval.
+    pub level: Level,
     /// The seed of the resamples and the folds.
     pub seed: u64,
 }
 
+impl Extras {
+    /// The bootstrap replicates that are drawn unasked.
+    pub const USUAL_REPLICATES: usize = 200;
+    /// A trial with more patients than this gets none unasked.
+    pub const MOST_PATIENTS: usize = 20_000;
+}
+
+/// Why a fit has no bootstrap replicates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NoReplicates {
+    /// The caller asked for none.
+    Declined,
+    /// The trial has more than [`Extras::MOST_PATIENTS`].
+    ManyPatients,
+    /// The usual number would pass [`REPLICATE_NUMBERS`](crate::limits::REPLICATE_NUMBERS).
+    LargeModel,
+}
+
 /// A fitted model and the account of its fit. Only the account is serialised.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Analysis {
     /// The model.
     #[serde(skip)]
@@ -51,7 +79,11 @@ pub struct Analysis {
     pub weights: Option<Weights>,
     /// The bootstrap, if there was one.
     pub bootstrap: Option<Resampling>,
-    /// The δ of the stages' coefficients, if they were asked for.
+    /// Why there was none.
+    pub no_replicates: Option<NoReplicates>,
+    /// The level of every interval.
+    pub level: Level,
+    /// The δ of the stages' coefficients and effects, if they were asked for.
     pub delta: Option<Delta>,
     /// The stages.
     pub stages: Vec<StageSummary>,
@@ -79,9 +111,10 @@ impl Trial {
     /// It takes the trial, to free each stage's rows as the model grows.
     ///
     /// # Errors
-    /// As [`Trial::fit`] and [`Trial::bootstrap`].
+    /// As [`Trial::fit`] and [`Trial::bootstrap`], and when no stage has a reference arm.
     pub fn analyse(mut self, extras: Extras, progress: &Progress) -> Result<Analysis, Error> {
-        extras.bootstrap.map_or(Ok(()), bootstrap::check_count)?;
+        let replicates = self.replicates(extras.bootstrap)?;
+        self.check_references(&extras.reference)?;
         // The folds' fits come first, so that they are gone before the model takes its memory.
         let values = extras
             .values
@@ -89,9 +122,9 @@ impl Trial {
             .transpose()?;
         let (weights, grid) = (self.own_weights()?, self.scale.grid(GRID_STEPS));
         let (row_weights, mut shares) = (self.row_weights(&weights), Vec::new());
-        let problem = match extras.bootstrap {
-            None => self.take_problem(),
-            Some(_) => self.problem(),
+        let problem = match (replicates, extras.delta) {
+            (Err(_), None) => self.take_problem(),
+            _ => self.problem(),
         };
         let mut model =
             self.fit_inspecting(problem, &row_weights, progress, |_, rows, strata| {
@@ -100,12 +133,47 @@ impl Trial {
                 )?);
                 Ok(())
             })?;
+        model.method.level = extras.level;
+        let replicates = match replicates {
+            Ok(usual)
+                if extras.bootstrap.is_none() && usual > bootstrap::most_replicates(&model) =>
+            {
+                Err(NoReplicates::LargeModel)
+            }
+            other => other,
+        };
         let resample =
-            |replicates| self.resample(&mut model, &row_weights, replicates, extras.seed, progress);
-        let bootstrap = extras.bootstrap.map(resample).transpose()?;
-        let summarise =
-            |(t, shares)| StageSummary::new(&self, t, &model.stages[t], shares, extras.delta);
-        let stages = shares.iter().rev().enumerate().map(summarise).collect();
+            |count| self.resample(&mut model, &row_weights, count, extras.seed, progress);
+        let bootstrap = replicates.ok().map(resample).transpose()?;
+        let summarise = |(t, shares): (usize, &Shares)| {
+            let (stage, own) = (&self.stages[t], &model.stages[t]);
+            let mut summary = StageSummary::new(&self, t, own, shares, extras.delta);
+            if bootstrap.is_some() {
+                summary.undecided = Some(undecided::shares(
+                    own,
+                    &stage.rows,
+                    &weights,
+                    extras.level,
+                    &grid,
+                    progress,
+                )?);
+            }
+            if let Some(delta) = extras.delta {
+                let mut named = extras.reference.iter();
+                let reference =
+                    named.find_map(|name| stage.arms.iter().position(|arm| arm == name));
+                let effects =
+                    self.effects(&model, t, &row_weights[t], reference.unwrap_or(0), delta);
+                (summary.effects, summary.heterogeneity) = (effects.table, effects.heterogeneity);
+            }
+            Ok(summary)
+        };
+        let stages = shares
+            .iter()
+            .rev()
+            .enumerate()
+            .map(summarise)
+            .collect::<Result<_, Error>>()?;
         let used = || weights.iter().copied().filter(|&weight| weight > 0.0);
         Ok(Analysis {
             model,
@@ -123,10 +191,36 @@ impl Trial {
                 models: observation.models(),
             }),
             bootstrap,
+            no_replicates: replicates.err(),
+            level: extras.level,
             delta: extras.delta,
             stages,
             grid,
             values,
         })
+    }
+
+    /// How many replicates to draw, given how many were asked for.
+    fn replicates(&self, asked: Option<usize>) -> Result<Result<usize, NoReplicates>, Error> {
+        let analysed = (0..self.ids.len()).filter(|&patient| self.courses.is_analysed(patient));
+        Ok(match asked {
+            None if analysed.count() > Extras::MOST_PATIENTS => Err(NoReplicates::ManyPatients),
+            None => Ok(Extras::USUAL_REPLICATES),
+            Some(0) => Err(NoReplicates::Declined),
+            Some(count) => Ok(bootstrap::check_count(count).map(|()| count)?),
+        })
+    }
+
+    fn check_references(&self, named: &[String]) -> Result<(), Error> {
+        let arms = distinct(self.stages.iter().flat_map(|stage| &stage.arms));
+        match named.iter().find(|name| !arms.contains(&name.as_str())) {
+            None => Ok(()),
+            Some(name) => Err(Error::UnknownValue {
+                stage: 1,
+                column: self.plan.stages[0].action.clone(),
+                value: name.clone(),
+                known: arms.into_iter().map(str::to_owned).collect(),
+            }),
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! The trial's own patients at one stage: which arms they had, which are best for them, and which
-//! cannot be estimated.
+//! The trial's own patients at one stage: which arms are best for them, and which cannot be
+//! estimated.
 
 use mdp_core::{Delta, Progress};
 use rayon::prelude::*;

@@ -4,13 +4,15 @@ use mdp_core::Delta;
 use serde::Serialize;
 
 use super::shares::Shares;
-use crate::{Feature, FeatureKind, LeftOut, StageModel, Trial};
+use crate::engine::Link;
+use crate::{Effect, Feature, FeatureKind, Heterogeneity, LeftOut, StageId, StageModel, Trial};
 
 /// Who was analysed at one stage, on which features, and which arms are best.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct StageSummary {
-    /// The stage, from 1.
-    pub stage: usize,
+    /// The stage.
+    pub stage: StageId,
     /// Patients in its regression.
     pub patients: usize,
     /// How many δ inside (0, 1) its Q bends at.
@@ -27,13 +29,22 @@ pub struct StageSummary {
     pub arms: Vec<ArmSummary>,
     /// The share of patients whose best arms tie, at each δ of the grid.
     pub tied: Vec<f64>,
+    /// With replicates, the share at each δ for whom the data cannot tell the best arm from all
+    /// others. They count among an arm's share too.
+    pub undecided: Option<Vec<f64>>,
     /// The coefficients at the δ that was asked for, by state, then arm, then term.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub coefficients: Vec<Coefficient>,
+    /// Each arm against the reference arm at that δ, in the same order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<Effect>,
+    /// The test of whether those effects vary with the features, if there can be one.
+    pub heterogeneity: Option<Heterogeneity>,
 }
 
 /// A feature and its kind.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct FeatureSummary {
     /// The column.
     pub name: String,
@@ -49,6 +60,7 @@ pub struct FeatureSummary {
 
 /// A column that has no coefficient.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct DroppedColumn {
     /// The regressor. It is the intercept where nobody received the arm.
     pub term: String,
@@ -61,6 +73,7 @@ pub struct DroppedColumn {
 
 /// One arm of one stage.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ArmSummary {
     /// The arm.
     pub action: String,
@@ -76,10 +89,14 @@ pub struct ArmSummary {
 
 /// One coefficient, in the units of its feature.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Coefficient {
     /// The discrete state.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
+    /// The outcome, where a logistic regression makes each outcome's coefficients stand apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
     /// The arm.
     pub action: String,
     /// The regressor.
@@ -105,7 +122,7 @@ impl StageSummary {
             best: shares.shares[arm].clone(),
         };
         Self {
-            stage: t + 1,
+            stage: StageId::at(t),
             patients: trial.stages[t].counts.arms.iter().sum(),
             knots: model.knot_count(),
             left_out: trial.courses.left_out(t),
@@ -119,7 +136,22 @@ impl StageSummary {
             not_estimable: shares.not_estimable[arms],
             arms: model.arms.iter().enumerate().map(describe).collect(),
             tied: shares.shares[arms].clone(),
-            coefficients: delta.map_or_else(Vec::new, |delta| coefficients(model, delta)),
+            undecided: None,
+            coefficients: match delta {
+                None => Vec::new(),
+                Some(delta) if model.links() == [Link::Identity; 2] => {
+                    coefficients(model, delta, None)
+                }
+                Some(_) => {
+                    let ends = [Delta::ZERO, Delta::ONE]
+                        .into_iter()
+                        .zip(&trial.plan.outcomes);
+                    ends.flat_map(|(end, outcome)| coefficients(model, end, Some(&outcome.name)))
+                        .collect()
+                }
+            },
+            effects: Vec::new(),
+            heterogeneity: None,
         }
     }
 }
@@ -162,7 +194,7 @@ fn dropped_columns(model: &StageModel) -> Vec<DroppedColumn> {
     (0..model.strata()).flat_map(in_stratum).collect()
 }
 
-fn coefficients(model: &StageModel, delta: Delta) -> Vec<Coefficient> {
+fn coefficients(model: &StageModel, delta: Delta, outcome: Option<&String>) -> Vec<Coefficient> {
     let in_stratum = |stratum: usize| {
         let names = model.arms.iter().flat_map(|arm| {
             model
@@ -175,6 +207,7 @@ fn coefficients(model: &StageModel, delta: Delta) -> Vec<Coefficient> {
             .zip(model.coefficients(stratum, delta))
             .map(move |((arm, term), value)| Coefficient {
                 state: state_name(model, stratum),
+                outcome: outcome.cloned(),
                 action: arm.clone(),
                 term: term.name.clone(),
                 value,

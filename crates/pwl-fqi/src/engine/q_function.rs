@@ -214,7 +214,9 @@ impl QFunction {
         ends.map(move |(from, to)| (1.0 - share) * from + share * to)
     }
 
-    pub(crate) fn coefficients_at(&self, point: f64) -> Vec<f64> {
+    /// The coefficients at one value of `u`, by arm and then regressor. With a logit link they
+    /// mean something only at 0 and 1.
+    pub fn coefficients_at(&self, point: f64) -> Vec<f64> {
         let mut coefficients = vec![0.0; self.stride];
         let piece = self.piece(point);
         self.chord(piece, piece + 1, point, &mut coefficients);

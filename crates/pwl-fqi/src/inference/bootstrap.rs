@@ -69,7 +69,13 @@ impl Trial {
         progress: &Progress,
     ) -> Result<Resampling, Error> {
         let _span = tracing::info_span!("bootstrap", replicates).entered();
-        check_size(model, replicates)?;
+        let what = || "bootstrap replicates that fit in 1 GB for this trial".into();
+        Error::check_limit(
+            replicates,
+            most_replicates(model),
+            what,
+            "ask for fewer, or use fewer features",
+        )?;
         // The weights are refitted in each replicate, which takes the lost patients too.
         let is_drawn = |&i: &usize| {
             self.courses.is_analysed(i)
@@ -177,9 +183,11 @@ fn points(model: &FittedModel) -> Vec<f64> {
     into_knots((0..STEPS).flat_map(both).collect())
 }
 
+/// How many replicates of a model can be stored.
+///
 /// A replicate keeps two points for each knot of the fit and each of its own, or else all points.
 /// Advice also tabulates one stratum's replicates on a grid.
-fn check_size(model: &FittedModel, replicates: usize) -> Result<(), Error> {
+pub(crate) fn most_replicates(model: &FittedModel) -> usize {
     let table = functions(model)
         .map(|q| q.stride * intervals::GRID_STEPS)
         .max()
@@ -188,12 +196,5 @@ fn check_size(model: &FittedModel, replicates: usize) -> Result<(), Error> {
         let points = (4 * q.knots.len() - 6).min(2 * STEPS + 1);
         points * (q.stride + 1) + q.redundancies.len() * q.stride
     };
-    let each = functions(model).map(numbers).sum::<usize>() + table;
-    let what = || "bootstrap replicates that fit in 1 GB for this trial".into();
-    Error::check_limit(
-        replicates,
-        limits::REPLICATE_NUMBERS / each,
-        what,
-        "ask for fewer, or use fewer features",
-    )
+    limits::REPLICATE_NUMBERS / (functions(model).map(numbers).sum::<usize>() + table)
 }

@@ -1,20 +1,27 @@
 //! The covariance of one stratum's coefficients at one δ.
 
-use crate::engine::Rows;
 use crate::engine::q_function::q_value;
 use crate::engine::regression::Regressions;
 use crate::engine::regression::least_squares::{add_scaled, dot};
 use crate::engine::regression::smoother::Smoother;
+use crate::engine::{Component, Link, QFunction, Rows, Weights};
+
+/// A row whose leverage is within this of 1 is fitted exactly, whatever its outcome.
+const EXACTLY_FITTED: f64 = 1e-8;
 
 /// A sum of outer products, over coefficients that are laid out by arm and then regressor.
 pub(super) struct Covariance {
     size: usize,
     cells: Vec<f64>,
+    /// Directions in which the variance is unknown, since a row that is fitted exactly moves the
+    /// coefficients that way and leaves no residual to measure it by.
+    pub(super) unknown: Vec<Vec<f64>>,
 }
 
-/// One of the regressions whose coefficients add up to Q's, with its share of each residual.
+/// One of the regressions whose coefficients add up to Q's.
 struct Term<'a> {
     smoother: &'a Smoother,
+    /// By slot. NaN stands for a residual that is unknown.
     residuals: Vec<f64>,
 }
 
@@ -30,6 +37,43 @@ impl<'a> Term<'a> {
             residuals: smoother.members.iter().map(residual).collect(),
         }
     }
+
+    /// The regression of each reward that counts at `point`.
+    fn of_rewards(
+        rows: &Rows,
+        regressions: &'a Regressions,
+        point: f64,
+    ) -> impl Iterator<Item = Self> {
+        let shares = (0..)
+            .zip([1.0 - point, point])
+            .filter(|&(_, share)| share > 0.0);
+        shares.map(|(k, share)| {
+            Self::new(rows, regressions.reward(k), |row| {
+                share * rows.visits[row].rewards[k]
+            })
+        })
+    }
+
+    /// Divides each residual by one minus its row's leverage.
+    fn inflated(mut self, rows: &Rows) -> Self {
+        for (slot, (&row, residual)) in self
+            .smoother
+            .members
+            .iter()
+            .zip(&mut self.residuals)
+            .enumerate()
+        {
+            let (x, arm) = (rows.x(row as usize), rows.visits[row as usize].arm);
+            let (first, w) = self.smoother.influence(slot, arm);
+            let spare = 1.0 - dot(x, &w[usize::from(arm) * x.len() - first..]);
+            *residual /= if spare > EXACTLY_FITTED {
+                spare
+            } else {
+                f64::NAN
+            };
+        }
+        self
+    }
 }
 
 impl Covariance {
@@ -37,48 +81,99 @@ impl Covariance {
         Self {
             size,
             cells: vec![0.0; size * size],
+            unknown: Vec::new(),
         }
     }
 
-    /// The sandwich `Σ_i ψ_i·ψ_iᵀ`, where `ψ_i` sums `w_i·e_i` over the regressions of both
-    /// rewards and of the `future`, and `e_i` is the row's residual in each.
-    pub(super) fn sandwich(
+    /// White's plain sandwich, HC0, given what the `future` adds to each row's target.
+    pub(super) fn hc0(
         rows: &Rows,
         members: &[u32],
         regressions: &Regressions,
         point: f64,
         future: impl Fn(usize) -> f64 + Sync,
     ) -> Self {
-        let reward = |(k, share): (usize, f64)| {
-            Term::new(rows, regressions.reward(k), |row| {
-                share * rows.visits[row].rewards[k]
-            })
+        let future = regressions
+            .future()
+            .map(|smoother| Term::new(rows, smoother, future));
+        Self::sandwich(
+            rows,
+            members,
+            &Vec::from_iter(Term::of_rewards(rows, regressions, point).chain(future)),
+        )
+    }
+
+    /// MacKinnon and White's HC3, for a stage with no future.
+    pub(super) fn hc3(rows: &Rows, members: &[u32], weights: &Weights, point: f64) -> Self {
+        let regressions = Regressions::new(rows, members, weights);
+        let terms = Term::of_rewards(rows, &regressions, point).map(|term| term.inflated(rows));
+        Self::sandwich(rows, members, &Vec::from_iter(terms))
+    }
+
+    /// For the log odds of a reward with a logit link. The model's variance `p·(1 − p)` stands in
+    /// for a squared residual, which would be near 0 throughout an arm that has no events. With
+    /// equal weights, this is the inverse of the information.
+    pub(super) fn of_log_odds(
+        rows: &Rows,
+        members: &[u32],
+        weights: &Weights,
+        q: &QFunction,
+        reward: usize,
+    ) -> Self {
+        let variance = |row: usize| {
+            let predictor = q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
+            Link::Logit(1.0).mean(predictor) * Link::Logit(1.0).mean(-predictor)
         };
-        let mut terms = Vec::from([(0, 1.0 - point), (1, point)].map(reward));
-        terms.extend(
-            regressions
-                .future()
-                .map(|smoother| Term::new(rows, smoother, future)),
-        );
+        let mut working = weights.of(Component::Reward(reward)).to_vec();
+        for row in members.iter().map(|&row| row as usize) {
+            working[row] *= variance(row);
+        }
+        let smoother = &Smoother::new(rows, members, &working);
+        let residuals = smoother
+            .members
+            .iter()
+            .map(|&row| variance(row as usize).sqrt().recip());
+        Self::sandwich(
+            rows,
+            members,
+            &[Term {
+                smoother,
+                residuals: residuals.collect(),
+            }],
+        )
+    }
+
+    /// `Σ_i ψ_i·ψ_iᵀ`, where `ψ_i` sums `w_i·e_i` over the terms, and `e_i` is the row's residual.
+    fn sandwich(rows: &Rows, members: &[u32], terms: &[Term]) -> Self {
         let (mut covariance, mut slots, mut psi) =
             (Self::zero(rows.stride()), vec![0; terms.len()], Vec::new());
         for &row in members {
             let mut first = 0;
             psi.clear();
             for (term, slot) in terms.iter().zip(&mut slots) {
-                if term.smoother.members.get(*slot) == Some(&row) {
-                    let w;
-                    (first, w) = term
-                        .smoother
-                        .influence(*slot, rows.visits[row as usize].arm);
-                    psi.resize(w.len(), 0.0);
-                    add_scaled(&mut psi, term.residuals[*slot], w);
-                    *slot += 1;
+                if term.smoother.members.get(*slot) != Some(&row) {
+                    continue;
                 }
+                let w;
+                (first, w) = term
+                    .smoother
+                    .influence(*slot, rows.visits[row as usize].arm);
+                psi.resize(w.len(), 0.0);
+                match term.residuals[*slot] {
+                    residual if residual.is_nan() => covariance.add_unknown(first, w),
+                    residual => add_scaled(&mut psi, residual, w),
+                }
+                *slot += 1;
             }
             covariance.add(1.0, first, &psi);
         }
         covariance
+    }
+
+    fn add_unknown(&mut self, first: usize, w: &[f64]) {
+        let mut direction = vec![0.0; self.size];
+        direction[first..][..w.len()].copy_from_slice(w);
+        self.unknown.push(direction);
     }
 
     /// Adds `factor·v·vᵀ`, where `v` starts at the coefficient `first`.
@@ -86,6 +181,35 @@ impl Covariance {
         for (j, v_j) in (first..).zip(v) {
             add_scaled(&mut self.cells[j * self.size + first..], factor * v_j, v);
         }
+    }
+
+    /// The covariance of strata that have no patient in common.
+    pub(super) fn of_independent(blocks: &[&Self]) -> Self {
+        let mut whole = Self::zero(blocks.iter().map(|block| block.size).sum());
+        for (first, block) in (0..).step_by(blocks[0].size).zip(blocks) {
+            for (j, row) in (first..).zip(block.cells.chunks_exact(block.size)) {
+                whole.cells[j * whole.size + first..][..block.size].copy_from_slice(row);
+            }
+            block
+                .unknown
+                .iter()
+                .for_each(|direction| whole.add_unknown(first, direction));
+        }
+        whole
+    }
+
+    /// The covariance of each coefficient with the combination `f` of them.
+    pub(super) fn times(&self, f: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; self.size];
+        for (row, &f_j) in self
+            .cells
+            .chunks_exact(self.size)
+            .zip(f)
+            .filter(|(_, f_j)| **f_j != 0.0)
+        {
+            add_scaled(&mut product, f_j, row);
+        }
+        product
     }
 
     /// The variance of `x·(β_a − β_b)`.

@@ -3,7 +3,6 @@
 //! They are basic bootstrap intervals: the estimate minus the tails of (replicate − estimate).
 
 use mdp_core::Delta;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::engine::envelope::Segment;
 use crate::engine::regression::least_squares::add_scaled;
@@ -20,44 +19,40 @@ const ENOUGH: f64 = 0.9;
 pub(crate) type Difference = ([usize; 2], f64, Option<[f64; 2]>);
 
 /// Turns the errors of the replicates that can estimate something into its interval.
-pub(super) struct Tails {
-    /// The chance outside each end.
-    tail: f64,
+pub(crate) struct Tails {
+    level: Level,
     fewest: usize,
-    /// Student's `t` for each count from `fewest` on that does not reach the tails.
     student: Vec<f64>,
 }
 
 impl Tails {
-    pub(super) fn new(replicates: usize, level: Level) -> Self {
-        let fewest = (ENOUGH * replicates as f64).ceil().max(1.0) as usize;
-        let mut tails = Self {
-            tail: level.tail(),
+    pub(crate) fn new(replicates: usize, level: Level) -> Self {
+        let fewest = Self::fewest(replicates);
+        let student = match level.rank(fewest) {
+            Some(_) => Vec::new(),
+            None => level.student_quantiles(replicates),
+        };
+        Self {
+            level,
             fewest,
-            student: Vec::new(),
-        };
-        let too_few = (fewest..=replicates).take_while(|&count| tails.rank(count).is_none());
-        let t = |count| {
-            StudentsT::new(0.0, 1.0, count as f64)
-                .map_or(f64::NAN, |t| t.inverse_cdf(1.0 - tails.tail))
-        };
-        tails.student = too_few.map(t).collect();
-        tails
+            student,
+        }
     }
 
-    /// How many of `count` errors lie beyond each tail point, which is the `⌊(count + 1)·tail⌋`-th
-    /// from its end.
-    fn rank(&self, count: usize) -> Option<usize> {
-        (((count + 1) as f64 * self.tail + 1e-9) as usize).checked_sub(1)
+    /// How many of the replicates must be able to estimate something.
+    pub(super) fn fewest(replicates: usize) -> usize {
+        (ENOUGH * replicates as f64).ceil().max(1.0) as usize
     }
 
     /// Errors that are too few to reach the tails give ± `t` times their root mean square.
     pub(super) fn interval(&self, estimate: f64, errors: &mut [f64]) -> Option<[f64; 2]> {
         let count = errors.len();
-        let spare = count.checked_sub(self.fewest)?;
-        let Some(rank) = self.rank(count) else {
+        if count < self.fewest {
+            return None;
+        }
+        let Some(rank) = self.level.rank(count) else {
             let squares: f64 = errors.iter().map(|error| error * error).sum();
-            let reach = self.student[spare] * (squares / count as f64).sqrt();
+            let reach = self.student[count - 1] * (squares / count as f64).sqrt();
             return Some([estimate - reach, estimate + reach]);
         };
         Some(
@@ -69,6 +64,7 @@ impl Tails {
     /// Whether the interval lies above 0. Counting is much quicker than finding its ends.
     fn is_positive(&self, estimate: f64, errors: &mut [f64]) -> bool {
         match self
+            .level
             .rank(errors.len())
             .filter(|_| errors.len() >= self.fewest)
         {
@@ -84,7 +80,7 @@ impl Tails {
 pub(crate) struct Intervals<'a> {
     model: &'a StageModel,
     stratum: &'a Stratum,
-    tails: Tails,
+    tails: &'a Tails,
     /// Whether the fit and every replicate are lines in δ, as at the last stage.
     is_straight: bool,
     /// The replicates that dropped a column, from the last to the first.
@@ -101,12 +97,12 @@ pub(crate) struct Slice<'a> {
 }
 
 impl<'a> Intervals<'a> {
-    pub(crate) fn new(model: &'a StageModel, stratum: &'a Stratum, level: Level) -> Self {
+    pub(crate) fn new(model: &'a StageModel, stratum: &'a Stratum, tails: &'a Tails) -> Self {
         let replicates = &stratum.replicates;
         let mut intervals = Self {
             model,
             stratum,
-            tails: Tails::new(replicates.len(), level),
+            tails,
             is_straight: replicates
                 .iter()
                 .chain([&stratum.q])

@@ -2,6 +2,8 @@
 
 pub(crate) mod bootstrap;
 mod covariance;
+pub(crate) mod effects;
+pub(crate) mod heterogeneity;
 pub(crate) mod intervals;
 mod near_ties;
 pub(crate) mod values;

@@ -44,7 +44,7 @@ pub(super) fn largest_share(
                 |visit: &Visit| visit.next().map_or(0.0, |(t, row)| pseudo_outcomes[t][row]);
             let (mut own, mut near) = (vec![0.0; rows.visits.len()], 0);
             for (stratum, (regressions, members)) in model.stages[*t].strata.iter().zip(strata) {
-                let covariance = Covariance::sandwich(rows, members, regressions, point, |row| {
+                let covariance = Covariance::hc0(rows, members, regressions, point, |row| {
                     future(&rows.visits[row])
                 });
                 let q = stratum.q.at(point);

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 use crate::Error;
 
 /// The share of trials in which an interval should cover the truth. The default is 0.95.
@@ -31,6 +33,21 @@ impl Level {
     /// The chance of missing on one side.
     pub fn tail(self) -> f64 {
         (1.0 - self.0) / 2.0
+    }
+
+    /// How many of `count` draws lie beyond each tail point, which is the `⌊(count + 1)·tail⌋`-th
+    /// from its end. Too few draws do not reach the tails.
+    pub(crate) fn rank(self, count: usize) -> Option<usize> {
+        (((count + 1) as f64 * self.tail() + 1e-9) as usize).checked_sub(1)
+    }
+
+    /// Student's `t` for 1, 2, … draws, up to `most`, for as long as they do not reach the tails.
+    pub fn student_quantiles(self, most: usize) -> Vec<f64> {
+        let too_few = (1..=most).take_while(|&count| self.rank(count).is_none());
+        let distributions = too_few.filter_map(|count| StudentsT::new(0.0, 1.0, count as f64).ok());
+        distributions
+            .map(|t| t.inverse_cdf(1.0 - self.tail()))
+            .collect()
     }
 }
 

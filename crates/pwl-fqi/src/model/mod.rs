@@ -2,6 +2,7 @@
 
 mod fit;
 mod level;
+mod predict;
 mod validate;
 
 use mdp_core::Delta;
@@ -9,13 +10,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::level::Level;
+pub use self::predict::Predictor;
 use crate::design::scale::Scale;
 use crate::engine::envelope::Envelope;
 use crate::engine::q_function::into_knots;
-use crate::engine::regression::least_squares::add_scaled;
 use crate::engine::{Link, QFunction, Target};
 use crate::plan::distinct;
-use crate::{ArmCounts, Eligibility, Encoding, Endpoint, Redundancy, limits};
+use crate::{ArmCounts, Eligibility, Encoding, Endpoint, Error, Redundancy, StageId, limits};
 
 /// The result of a fit. One that is built from parts is checked, so that none can cause a panic.
 #[derive(Debug, Clone, PartialEq)]
@@ -74,6 +75,9 @@ impl Stratum {
 /// `Q(x, a, δ) = x·β_a(δ)`, where `x` holds a patient's [regressors](crate::Regressor). It is
 /// estimable unless, for some redundancy with direction `d`,
 /// `|x·d_a| > 1000·resolution·(1 + Σ_j |x_j·d_aj|)`.
+///
+/// A stage with a logit [link](StageModel::links) has coefficients at δ = 0 and 1 only, one set for
+/// each outcome. Its Q mixes the two outcomes' means, and not their coefficients.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Curve {
     /// Ascending values of δ.
@@ -105,6 +109,18 @@ impl FittedModel {
     /// The stages, in order. There is at least one.
     pub fn stages(&self) -> &[StageModel] {
         &self.stages
+    }
+
+    /// One stage.
+    ///
+    /// # Errors
+    /// When the model has no such stage.
+    pub fn stage(&self, stage: StageId) -> Result<&StageModel, Error> {
+        let (number, stages) = (stage.number(), self.stages.len());
+        self.stages.get(stage.index()).ok_or(Error::NoSuchStage {
+            stage: number,
+            stages,
+        })
     }
 
     /// How many bootstrap replicates were drawn: 0 for a model without intervals.
@@ -197,8 +213,14 @@ impl StageModel {
 
     /// The coefficients at `delta` in the features' own units, by arm and then regressor.
     /// A column that was dropped has none.
+    ///
+    /// A stage with a logit link has none inside (0, 1). At that outcome's end, they give the log
+    /// odds of its event.
     pub fn coefficients(&self, stratum: usize, delta: Delta) -> Vec<Option<f64>> {
         let (q, regressors) = (&self.strata[stratum].q, &self.encoding.regressors);
+        if !q.is_linear() && ![Delta::ZERO, Delta::ONE].contains(&delta) {
+            return vec![None; q.stride];
+        }
         let mut values = self.curve_of(q, vec![delta]).coefficients;
         for arm in values.chunks_exact_mut(regressors.len()) {
             for (j, regressor) in regressors.iter().enumerate().skip(1) {
@@ -220,22 +242,6 @@ impl StageModel {
         self.curve_of(&self.strata[stratum].q, self.knots(stratum))
     }
 
-    /// The same at `deltas` alone.
-    pub fn curve_at(&self, stratum: usize, deltas: &[Delta]) -> Curve {
-        self.curve_of(&self.strata[stratum].q, deltas.to_vec())
-    }
-
-    /// The same at `deltas`, for each bootstrap replicate.
-    pub fn replicate_curves(&self, stratum: usize, deltas: &[Delta]) -> Vec<Curve> {
-        let fit = self.curve_at(stratum, deltas).coefficients;
-        let whole = |errors| {
-            let mut curve = self.curve_of(errors, deltas.to_vec());
-            add_scaled(&mut curve.coefficients, 1.0, &fit);
-            curve
-        };
-        self.strata[stratum].replicates.iter().map(whole).collect()
-    }
-
     /// Each stratum's Q, ready to be searched.
     pub(crate) fn envelopes(&self) -> Vec<Envelope<'_>> {
         let strata = self.strata.par_iter().map(|stratum| &stratum.q);
@@ -244,7 +250,10 @@ impl StageModel {
 
     fn curve_of(&self, q: &QFunction, deltas: Vec<Delta>) -> Curve {
         let at = |&delta: &Delta| {
-            let unit = self.scale.unit(delta);
+            let unit = match q.links[usize::from(delta == Delta::ONE)] {
+                Link::Identity => self.scale.unit(delta),
+                Link::Logit(_) => 1.0,
+            };
             q.coefficients_at(self.scale.point(delta))
                 .into_iter()
                 .map(move |coefficient| coefficient * unit)

@@ -26,7 +26,7 @@ fn check_at(trial: &RandomTrial, model: &FittedModel, delta: f64, tolerance: f64
         .filter(|row| row.faces);
     assert_eq!(advice.patients().count(), facing.count());
     for answer in advice.patients() {
-        let expected = &plain[answer.stage - 1][answer.id.parse::<usize>().unwrap() - 1];
+        let expected = &plain[answer.stage.index()][answer.id.parse::<usize>().unwrap() - 1];
         for (arm, expected) in expected.iter().enumerate() {
             let found = answer
                 .q

@@ -2,6 +2,7 @@
 
 mod against_plain_fit;
 mod closed_forms;
+mod effects;
 mod intervals;
 mod missing_data;
 mod plain_fit;

@@ -1,6 +1,6 @@
 // One patient's advice, by the rules of `rewardspan advise`.
 
-import { bytesOf, curvesOf, dot, isDetermined, model, pointOf, unitAt } from "./model.js";
+import { bytesOf, curvesOf, dot, isDetermined, meansOf, model, pointOf, unitAt } from "./model.js";
 import { listed } from "./wording.js";
 
 /** @param {Feature} feature */
@@ -46,12 +46,13 @@ export function advise(stage, cells) {
   if (!x.every((xj) => Math.abs(xj) <= model.magnitude)) return "A number is too large.";
 
   const stratum = stage.strata[features[0]?.kind.state ? values[0] : 0];
-  const estimable = open.filter((arm) => isDetermined(stage, stratum.blind, x, arm));
+  const estimable = open.filter((arm) => isDetermined(stage, stratum.nullSpace, x, arm));
   if (estimable.length === 0)
     return "The trial cannot estimate any treatment's Q for this patient.";
 
-  const { q, tie } = evaluate(stratum, x);
-  return { stage, stratum, x, open, estimable, q, spans: bestSpans(q, estimable, tie) };
+  const { predictors, tie } = evaluate(stage, stratum, x);
+  const q = meansOf(stage, predictors);
+  return { stage, stratum, x, open, estimable, predictors, q, spans: bestSpans(q, estimable, tie) };
 }
 
 /**
@@ -66,19 +67,22 @@ function fails(tests, cells) {
 }
 
 /**
- * Each arm's Q at every knot, and the gap within which two arms tie.
+ * Each arm's `x·β` at every knot, and the gap within which two arms tie.
+ * @param {Stage} stage
  * @param {Stratum} stratum
  * @param {number[]} x
  */
-function evaluate(stratum, x) {
+function evaluate({ events }, stratum, x) {
   const deltas = new Float64Array(bytesOf(stratum.deltas));
   const stored = new Float64Array(bytesOf(stratum.coefficients));
   const stride = stored.length / deltas.length;
-  const coefficients = stored.map((beta, i) => beta / unitAt(deltas[Math.floor(i / stride)]));
+  // Log odds have no unit.
+  const units = deltas.map((delta, knot) => (events[knot] ? 1 : unitAt(delta)));
+  const coefficients = stored.map((beta, i) => beta / units[Math.floor(i / stride)]);
   const ends = [...coefficients.slice(0, stride), ...coefficients.slice(-stride)].map(Math.abs);
   const largest = x.map((_, j) => Math.max(...ends.filter((_, i) => i % x.length === j)));
   const tie = model.tie * (1 + dot(x.map(Math.abs), largest, 0));
-  return { q: curvesOf(x, deltas.map(pointOf), coefficients), tie };
+  return { predictors: curvesOf(x, deltas.map(pointOf), coefficients), tie };
 }
 
 /**

@@ -1,24 +1,30 @@
 // Uncertainty from the stored bootstrap replicates, by the rules of `rewardspan advise`.
 
-import { bytesOf, curvesOf, isDetermined, model, pointOf, valueAt } from "./model.js";
+import { bytesOf, curvesOf, isDetermined, meansOf, model, valueAt } from "./model.js";
 
 /** An interval is withheld if a smaller share of the replicates can estimate it. */
 const ENOUGH = 0.9;
-const UNDECIDED_STEPS = 50;
+const STEPS = Array.from({ length: 51 }, (_, i) => i / 50);
 
 /**
  * @param {Advice} advice
  * @returns {Interval | undefined}
  */
-export function intervalsOf({ stage, stratum, x, q }) {
+export function intervalsOf({ stage, stratum, x, predictors, q }) {
   if (stratum.replicates.length === 0) return undefined;
-  const grid = stage.grid.map(pointOf);
-  const replicates = stratum.replicates.map(({ errors, blind }) => ({
-    blind,
-    errors: curvesOf(x, grid, new Float32Array(bytesOf(errors))),
+  /** @type {(a: Curves, sign: number, b: Curves) => Curves} */
+  const add = ({ points, byArm }, sign, b) => ({
+    points,
+    byArm: byArm.map((a, arm) => Float64Array.from(a, (value, k) => value + sign * b.byArm[arm][k])),
+  });
+  const throughLinks = (/** @type {Curves} */ errors) =>
+    stage.events.some(Boolean) ? add(meansOf(stage, add(predictors, 1, errors)), -1, q) : errors;
+  const replicates = stratum.replicates.map(({ errors, nullSpace }) => ({
+    nullSpace,
+    errors: throughLinks(curvesOf(x, stage.grid, new Float32Array(bytesOf(errors)))),
   }));
   return (a, b, point) => {
-    const usable = replicates.filter(({ blind }) => isDetermined(stage, blind, x, a, b));
+    const usable = replicates.filter(({ nullSpace }) => isDetermined(stage, nullSpace, x, a, b));
     if (usable.length < ENOUGH * replicates.length) return undefined;
     const gap = (/** @type {Curves} */ curves) =>
       valueAt(curves, a, point) - valueAt(curves, b, point);
@@ -28,17 +34,28 @@ export function intervalsOf({ stage, stratum, x, q }) {
 }
 
 /**
- * The 97.5% and 2.5% points. Fewer than 39 errors do not reach that far, and give ±t·rms.
+ * The upper and lower tail points. Errors that are too few to reach them give ±t·rms.
  * @param {Float64Array} errors
  */
 function tails(errors) {
   const count = errors.length;
-  const rank = Math.floor((count + 1) / 40) - 1;
+  const rank = Math.floor((count + 1) * model.tail + 1e-9) - 1;
   if (rank >= 0) return [errors.sort()[count - 1 - rank], errors[rank]];
-  const t = 1.959964 + (2.372272 + (2.822499 + 2.55585 / count) / count) / count;
+  const t = model.student[count - 1];
   const reach = t * Math.sqrt(errors.reduce((sum, error) => sum + error * error, 0) / count);
   return [reach, -reach];
 }
+
+/**
+ * Whether its intervals put an arm behind the best one at every preference.
+ * @param {Advice} advice
+ * @param {Interval} interval
+ * @param {number} arm
+ */
+export const isAlwaysBehind = ({ spans }, interval, arm) =>
+  spans.every(({ from, to, arms }) =>
+    STEPS.every((point) => point < from || point > to || (interval(arms[0], arm, point)?.[0] ?? 0) > 0),
+  );
 
 /**
  * Where the best arm's lead over some other has an interval that reaches 0, or has none.
@@ -48,10 +65,9 @@ function tails(errors) {
 export function undecidedSpans({ spans, estimable }, interval) {
   /** @type {{from: number, to: number}[]} */
   const undecided = [];
-  const steps = Array.from({ length: UNDECIDED_STEPS }, (_, i) => i / UNDECIDED_STEPS);
   for (const { from, to, arms } of estimable.length > 1 ? spans : []) {
     const others = estimable.filter((arm) => arm !== arms[0]);
-    const points = [from, ...steps.filter((point) => from < point && point < to), to];
+    const points = [from, ...STEPS.filter((point) => from < point && point < to), to];
     const margins = points.map((point) =>
       arms.length > 1
         ? 0

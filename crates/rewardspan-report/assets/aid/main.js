@@ -2,7 +2,7 @@
 
 import { advise } from "./advise.js";
 import { element, formOf, NUMBER_HINT, parseNumber } from "./form.js";
-import { intervalsOf, undecidedSpans } from "./intervals.js";
+import { intervalsOf, isAlwaysBehind, undecidedSpans } from "./intervals.js";
 import { byId, deltaOf, model, pointOfRate, rateOf, unitAt, valueAt } from "./model.js";
 import { drawBar, drawLeads, drawQ, placeOf, pointAt } from "./plots.js";
 import { condition, listed, significant, worth } from "./wording.js";
@@ -36,7 +36,7 @@ function showPatient() {
   const interval = intervalsOf(advice);
   const undecided = interval ? undecidedSpans(advice, interval) : [];
   patient = { advice, interval, undecided };
-  byId("ranges").replaceChildren(choices(advice), reservations(advice, undecided));
+  byId("ranges").replaceChildren(choices(advice, undecided), reservations(advice, undecided, interval));
   showPreference();
 }
 
@@ -50,12 +50,15 @@ const named = ({ stage }, arms, conjunction) =>
 /**
  * A sentence for each range. Its exact ends are kept for programs that read the page.
  * @param {Advice} advice
+ * @param {{from: number, to: number}[]} undecided
  */
-function choices(advice) {
+function choices(advice, undecided) {
   const sentences = advice.spans.map((span) => {
     const name = element("strong", {}, named(advice, span.arms, "or"));
     const tie = span.arms.length > 1 ? ", which tie," : "";
-    const sentence = element("li", {}, "Choose ", name, `${tie} ${condition(span)}.`);
+    const isOpen = !tie && undecided.some(({ from, to }) => from <= span.from && span.to <= to);
+    const verb = isOpen ? "The best estimate is " : "Choose ";
+    const sentence = element("li", {}, verb, name, `${tie} ${condition(span)}.`);
     Object.assign(sentence.dataset, { from: deltaOf(span.from), to: deltaOf(span.to) });
     return sentence;
   });
@@ -70,14 +73,15 @@ function choices(advice) {
 function exclusion({ open, estimable, spans }, arm) {
   if (!open.includes(arm)) return "closed";
   if (!estimable.includes(arm)) return "not estimable";
-  return spans.some(({ arms }) => arms.includes(arm)) ? "" : "dominated";
+  return spans.some(({ arms }) => arms.includes(arm)) ? "" : "never best";
 }
 
 /**
  * @param {Advice} advice
  * @param {{from: number, to: number}[]} undecided
+ * @param {Interval | undefined} interval
  */
-function reservations(advice, undecided) {
+function reservations(advice, undecided, interval) {
   const doubts = undecided.map((span) => {
     const doubt = element(
       "p",
@@ -87,12 +91,19 @@ function reservations(advice, undecided) {
     Object.assign(doubt.dataset, { from: deltaOf(span.from), to: deltaOf(span.to) });
     return doubt;
   });
+  const reasonOf = (/** @type {number} */ arm) => {
+    const reason = exclusion(advice, arm);
+    return reason === "never best" && interval && isAlwaysBehind(advice, interval, arm) ? "behind" : reason;
+  };
   const exclusions = Object.entries({
-    dominated: "Dominated, so best at no preference",
+    behind: `Dominated, with ${model.level} confidence at every preference`,
+    "never best": interval
+      ? "Dominated in the estimates, though the data cannot rule out being the best"
+      : "Dominated in the point estimates, which may be chance",
     closed: "Closed to this patient",
     "not estimable": "Not estimable, since too few similar patients received it",
   }).flatMap(([reason, words]) => {
-    const arms = [...advice.stage.arms.keys()].filter((arm) => exclusion(advice, arm) === reason);
+    const arms = [...advice.stage.arms.keys()].filter((arm) => reasonOf(arm) === reason);
     return arms.length > 0 ? [element("li", {}, `${words}: ${named(advice, arms, "and")}.`)] : [];
   });
   return element("div", {}, ...doubts, element("ul", {}, ...exclusions));

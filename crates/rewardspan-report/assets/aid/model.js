@@ -61,6 +61,20 @@ export function curvesOf(x, points, coefficients) {
 }
 
 /**
+ * Each arm's Q, from its `x·β`. With a logit link, each end of δ holds one outcome's regression.
+ * @param {Stage} stage
+ * @param {Curves} predictors
+ * @returns {Curves}
+ */
+export function meansOf({ events }, { points, byArm }) {
+  const mean = (/** @type {number} */ predictor, /** @type {number} */ end) => {
+    const event = events[end] ?? null;
+    return event === null ? predictor : event / model.sizes[end] / (1 + Math.exp(-predictor));
+  };
+  return { points, byArm: byArm.map((curve) => Float64Array.from(curve, mean)) };
+}
+
+/**
  * An arm's value at any point.
  * @param {Curves} curves
  * @param {number} arm
@@ -80,13 +94,13 @@ export function valueAt({ points, byArm }, arm, point) {
 /**
  * Whether the data determine an arm's Q, or its distance from that of `versus`.
  * @param {Stage} stage
- * @param {number[][]} blind
+ * @param {number[][]} nullSpace
  * @param {number[]} x
  * @param {number} arm
  * @param {number} [versus]
  */
-export function isDetermined(stage, blind, x, arm, versus) {
-  return blind.every((direction) => {
+export function isDetermined(stage, nullSpace, x, arm, versus) {
+  return nullSpace.every((direction) => {
     const change = dot(x, direction, arm) - (versus === undefined ? 0 : dot(x, direction, versus));
     const size = dot(x.map(Math.abs), direction.map(Math.abs), arm);
     return Math.abs(change) <= 1e3 * stage.encoding.resolution * (1 + size);

@@ -7,6 +7,11 @@ interface Model {
   tie: number;
   narrow: number;
   magnitude: number;
+  /** The level of the intervals, such as `95%`, and the chance of missing on one side. */
+  level: string;
+  tail: number;
+  /** Student's t at that level, for 1, 2, … replicates while they are too few to reach the tails. */
+  student: number[];
   /** The look of each arm, by its place in a stage. */
   inks: Ink[];
   stages: Stage[];
@@ -28,9 +33,11 @@ interface Stage {
   arms: string[];
   eligibility: { when: OneOf[]; open: { when: OneOf[]; arms: string[] }[]; tested: OneOf[] };
   encoding: { features: Feature[]; regressors: Regressor[]; resolution: number };
+  /** For an outcome with a logit link, the reward of its event. Such a stage has no inner knots. */
+  events: [number | null, number | null];
   /** One for each discrete state, or one in all for a regression. */
   strata: Stratum[];
-  /** The δ at which replicates are stored. */
+  /** The points at which replicates are stored. */
   grid: number[];
 }
 
@@ -56,14 +63,14 @@ interface Stratum {
   /** Base64 of 64-bit floats, by δ, then arm, then regressor. */
   coefficients: string;
   /** Changes of the coefficients that the data cannot detect. */
-  blind: number[][];
+  nullSpace: number[][];
   replicates: Replicate[];
 }
 
 interface Replicate {
-  /** Base64 of 32-bit floats: its coefficients minus the fit's, over `unit`, on the grid. */
+  /** Base64 of 32-bit floats: its coefficients minus the fit's, in scaled units, on the grid. */
   errors: string;
-  blind: number[][];
+  nullSpace: number[][];
 }
 
 // What the page works out for one patient.
@@ -90,9 +97,11 @@ interface Advice {
   x: number[];
   open: number[];
   estimable: number[];
+  /** Each arm's `x·β`, which is its Q unless there is a logit link. */
+  predictors: Curves;
   q: Curves;
   spans: Span[];
 }
 
-/** A 95% interval for Q(a) − Q(b) at a point, unless too few replicates estimate it. */
+/** An interval for Q(a) − Q(b) at a point, unless too few replicates estimate it. */
 type Interval = (a: number, b: number, point: number) => [number, number] | undefined;

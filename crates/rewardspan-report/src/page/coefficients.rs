@@ -1,26 +1,27 @@
 //! A fitted stage's coefficients along δ.
 
 use mdp_core::Delta;
-use pwl_fqi::Model;
+use pwl_fqi::{FittedModel, StageId};
 
 use crate::plot::{Axis, Chart, Figure, Ink};
 
 /// A stage with more knots than this is plotted on a grid of δ as fine.
 const MOST_KNOTS: usize = 200;
 
-pub(super) fn delta_axis(model: &Model) -> Axis {
+pub(super) fn delta_axis(model: &FittedModel) -> Axis {
     let [r0, r1] = model.outcomes();
     Axis::delta(&r0.name, &r1.name)
 }
 
-/// A plot for each term of a stage, counted from 0, or for each of its discrete states.
-pub fn coefficient_figures(model: &Model, t: usize) -> impl Iterator<Item = Figure> {
+/// A plot for each term of a stage, or for each of its discrete states.
+pub fn coefficient_figures(model: &FittedModel, stage: StageId) -> impl Iterator<Item = Figure> {
+    let t = stage.index();
     let width = model.stages()[t].encoding().regressors.len();
     let strata = 0..model.stages()[t].strata();
     strata.flat_map(move |stratum| (0..width).map(move |term| coefficient(model, t, stratum, term)))
 }
 
-fn coefficient(model: &Model, t: usize, stratum: usize, term: usize) -> Figure {
+fn coefficient(model: &FittedModel, t: usize, stratum: usize, term: usize) -> Figure {
     let stage = &model.stages()[t];
     let (regressors, states) = (&stage.encoding().regressors, stage.encoding().states());
     let (name, is_shared) = (&regressors[term].name, regressors[term].shared);

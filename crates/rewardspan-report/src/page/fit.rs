@@ -1,6 +1,7 @@
 //! The page of a trial's fit.
 
-use pwl_fqi::{Analysis, Estimate, Model, StageSummary, Values};
+use pwl_fqi::engine::Link;
+use pwl_fqi::{Analysis, Estimate, Model, StageId, StageSummary, Values};
 
 use super::Page;
 use super::coefficients::{coefficient_figures, delta_axis};
@@ -45,9 +46,14 @@ pub fn fit(analysis: &Analysis) -> Page {
             outcome(model, values, 1),
         ]);
     }
-    page.add(text::coefficients(analysis));
+    page.add(text::effects(analysis))
+        .add(text::coefficients(analysis));
     let room = (MOST_PLOTS / model.stages().len()).clamp(1, MOST_PLOTS_IN_A_STAGE);
     for (t, stage) in model.stages().iter().enumerate() {
+        // Log odds do not mix along δ.
+        if stage.links() != [Link::Identity; 2] {
+            continue;
+        }
         let (all, noun) = match stage.encoding().states() {
             Some(states) => (states.len(), "state"),
             None => (stage.encoding().regressors.len(), "term"),
@@ -59,13 +65,13 @@ pub fn fit(analysis: &Analysis) -> Page {
                 count(all, noun)
             ));
         }
-        page.figures(coefficient_figures(model, t).take(room));
+        page.figures(coefficient_figures(model, StageId::at(t)).take(room));
     }
     page
 }
 
 fn best_arms(analysis: &Analysis, stage: &StageSummary) -> Figure {
-    let share = Axis::percent("patients for whom it is best").between(-0.02, 1.02);
+    let share = Axis::percent("patients").between(-0.02, 1.02);
     let mut chart = Chart::new(delta_axis(&analysis.model), share);
     let deltas = || analysis.grid.iter().map(|delta| delta.get());
     for (i, arm) in stage.arms.iter().enumerate() {
@@ -82,10 +88,24 @@ fn best_arms(analysis: &Analysis, stage: &StageSummary) -> Figure {
             deltas().zip(stage.tied.iter().copied()),
         );
     }
-    let patients = count(stage.patients, "patient");
+    let mut reading = format!(
+        "Each arm's line is the share of the {} whose fitted Q is highest in it.",
+        count(stage.patients, "patient")
+    );
+    if let Some(undecided) = &stage.undecided {
+        chart.line(
+            "undecided",
+            Ink::MAIN,
+            deltas().zip(undecided.iter().copied()),
+        );
+        reading += &format!(
+            " For the undecided, that arm's {} interval against some other arm reaches 0.",
+            analysis.level
+        );
+    }
     chart.draw().captioned(
         format!("Who is advised each arm, stage {}", stage.stage),
-        format!("Each line is the share of the {patients} whose fitted Q is highest in that arm."),
+        reading,
     )
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mdp_core::Range;
-use pwl_fqi::{Advice, Contrast, PatientAdvice};
+use pwl_fqi::{Advice, Contrast, Level, PatientAdvice, StageId};
 
 use super::Summary;
 use crate::wording::{Tradeoff, count, list, list_some, significant, thousands};
@@ -16,7 +16,11 @@ const MOST_REASONS: usize = 10;
 pub fn advise(advice: &Advice) -> Summary {
     let mut summary = advice_overview(advice);
     for answer in advice.patients().take(MOST_SPELT_OUT) {
-        summary.append(spell_out(&answer, Tradeoff::of(&advice.outcomes)));
+        summary.append(spell_out(
+            &answer,
+            Tradeoff::of(&advice.outcomes),
+            advice.level,
+        ));
     }
     if let Some(more @ 1..) = advice.answer_count().checked_sub(MOST_SPELT_OUT) {
         summary.caution(format!(
@@ -36,8 +40,8 @@ pub fn advice_overview(advice: &Advice) -> Summary {
         count(advice.answer_count(), "decision")
     ));
     match advice.replicates {
-        0 => summary.caution("The ranges are point estimates. Fit with --bootstrap to see where the data cannot tell the arms apart."),
-        replicates => summary.paragraph(format!("Intervals are 95%, from {}.", count(replicates, "bootstrap replicate"))),
+        0 => summary.caution("The ranges are point estimates. Fit with `--bootstrap 200` to see where the data cannot tell the arms apart."),
+        replicates => summary.paragraph(format!("Intervals are {}, from {}.", advice.level, count(replicates, "bootstrap replicate"))),
     };
     if let Some(delta) = advice.delta {
         summary.paragraph(format!(
@@ -46,7 +50,7 @@ pub fn advice_overview(advice: &Advice) -> Summary {
             tradeoff.worth(delta)
         ));
     }
-    let mut skipped: BTreeMap<(usize, &str), Vec<&str>> = BTreeMap::new();
+    let mut skipped: BTreeMap<(StageId, &str), Vec<&str>> = BTreeMap::new();
     for skip in advice.skipped() {
         skipped
             .entry((skip.stage, skip.reason))
@@ -66,29 +70,55 @@ pub fn advice_overview(advice: &Advice) -> Summary {
     summary
 }
 
-fn spell_out(answer: &PatientAdvice, tradeoff: Tradeoff) -> Summary {
+fn spell_out(answer: &PatientAdvice, tradeoff: Tradeoff, level: Level) -> Summary {
     let mut summary = Summary::default();
     summary.heading(format!("Patient {}, stage {}", answer.id, answer.stage));
+    let undecided = answer.undecided.unwrap_or_default();
     for choice in &answer.ranges {
         let tie = if choice.actions.len() > 1 {
             ", which tie,"
         } else {
             ""
         };
-        summary.bullet(format!(
-            "Choose {}{tie} {}.",
+        let (arms, when) = (
             list(&choice.actions, "or"),
-            condition(choice.range, tradeoff)
-        ));
+            condition(choice.range, tradeoff),
+        );
+        let covers =
+            |range: &Range| range.contains(choice.range.from) && range.contains(choice.range.to);
+        summary.bullet(
+            if choice.actions.len() == 1 && undecided.iter().any(covers) {
+                format!("The best estimate is {arms} {when}.")
+            } else {
+                format!("Choose {arms}{tie} {when}.")
+            },
+        );
     }
-    for &range in answer.undecided.unwrap_or_default() {
+    for &range in undecided {
         summary.bullet(format!(
             "The data cannot tell the best arm from the others {}.",
             condition(range, tradeoff)
         ));
     }
+    let is_clear = |arm: &&str| {
+        answer
+            .clearly_dominated
+            .iter()
+            .flatten()
+            .any(|clear| clear == arm)
+    };
+    let (clear, unclear): (Vec<&str>, Vec<&str>) =
+        answer.dominated.iter().copied().partition(is_clear);
+    let doubt = match answer.undecided {
+        Some(_) => "Dominated in the estimates, though the data cannot rule out being the best",
+        None => "Dominated in the point estimates, which may be chance",
+    };
     for (arms, label) in [
-        (&answer.dominated, "Dominated, so never the best"),
+        (
+            &clear,
+            &*format!("Dominated, with {level} confidence at every exchange rate"),
+        ),
+        (&unclear, doubt),
         (&answer.closed, "Closed to this patient"),
     ] {
         if !arms.is_empty() {

@@ -28,7 +28,12 @@ pub fn advice_table(advice: &Advice) -> ResultTable<'_> {
             .patients()
             .try_for_each(|answer| answer_rows(sink, &answer))?;
         advice.skipped().try_for_each(|skip| {
-            let start = [skip.id.into(), skip.stage.into(), EMPTY, "skipped".into()];
+            let start = [
+                skip.id.into(),
+                skip.stage.number().into(),
+                EMPTY,
+                "skipped".into(),
+            ];
             sink(&[&start[..], &[EMPTY; 6], &[skip.reason.into()]].concat())
         })
     })
@@ -42,7 +47,7 @@ fn answer_rows(sink: Sink, answer: &PatientAdvice) -> io::Result<()> {
         let q = answer.q.as_ref().and_then(|q| *q.get(arm)?);
         sink(&[
             answer.id.into(),
-            answer.stage.into(),
+            answer.stage.number().into(),
             arm.into(),
             status.into(),
             from.map(f64::from).into(),
@@ -51,7 +56,7 @@ fn answer_rows(sink: Sink, answer: &PatientAdvice) -> io::Result<()> {
             rate(to),
             q.into(),
             (&outside).into(),
-            answer.why_not_estimable.get(arm).copied().into(),
+            reason(answer, arm).into(),
         ])
     };
     for choice in &answer.ranges {
@@ -79,6 +84,18 @@ fn answer_rows(sink: Sink, answer: &PatientAdvice) -> io::Result<()> {
         .try_for_each(|&range| row("", "undecided", Some(range)))
 }
 
+/// Why an arm cannot be estimated, or how sure it is that it is dominated.
+fn reason<'a>(answer: &PatientAdvice<'a>, arm: &str) -> Option<&'a str> {
+    if !answer.dominated.contains(&arm) {
+        return answer.why_not_estimable.get(arm).copied();
+    }
+    Some(match &answer.clearly_dominated {
+        Some(clear) if clear.contains(&arm) => "its intervals put it behind at every δ",
+        Some(_) => "the data cannot rule it out at every δ",
+        None => "on point estimates alone",
+    })
+}
+
 /// Each contrast with its interval.
 pub fn contrast_table(advice: &Advice) -> ResultTable<'_> {
     ResultTable::streamed(
@@ -97,7 +114,7 @@ pub fn contrast_table(advice: &Advice) -> ResultTable<'_> {
                         [Some(contrast.estimate), contrast.low, contrast.high].map(Cell::from);
                     sink(&[
                         answer.id.into(),
-                        answer.stage.into(),
+                        answer.stage.number().into(),
                         delta.into(),
                         a,
                         b,

@@ -2,19 +2,21 @@
 
 use std::io;
 
-use pwl_fqi::{Analysis, Estimate, Values};
+use pwl_fqi::{Analysis, Delta, EffectMeasure, Estimate, Values};
 use rewardspan_io::Cell;
 
 use super::table::{EMPTY, ResultTable, Sink};
 
-/// `coefficients`, `shares` and, if the policies were evaluated, `values`.
+/// `coefficients`, `shares`, `effects` if a δ was given, and `values` if the policies were evaluated.
 pub fn fit_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
     let header = &["stage", "state", "delta", "action", "term", "value"];
     let coefficients =
         ResultTable::streamed("coefficients", header, |sink| coefficients(sink, analysis));
-    let shares = ResultTable::streamed("shares", &["stage", "delta", "action", "share"], |sink| {
-        shares(sink, analysis)
-    });
+    let shares = ResultTable::streamed(
+        "shares",
+        &["stage", "delta", "action", "share", "undecided"],
+        |sink| shares(sink, analysis),
+    );
     let header = &[
         "policy",
         "delta",
@@ -29,7 +31,30 @@ pub fn fit_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
         .values
         .as_ref()
         .map(|all| ResultTable::streamed("values", header, |sink| values(sink, analysis, all)));
-    [coefficients, shares].into_iter().chain(values).collect()
+    let header = &[
+        "stage",
+        "state",
+        "delta",
+        "outcome",
+        "action",
+        "versus",
+        "term",
+        "measure",
+        "estimate",
+        "standard_error",
+        "low",
+        "high",
+    ];
+    let effects = analysis.delta.map(|delta| {
+        ResultTable::streamed("effects", header, move |sink| {
+            effects(sink, analysis, delta)
+        })
+    });
+    [coefficients, shares]
+        .into_iter()
+        .chain(effects)
+        .chain(values)
+        .collect()
 }
 
 /// At every knot, so that straight lines between the rows are exact.
@@ -59,6 +84,33 @@ fn coefficients(sink: Sink, analysis: &Analysis) -> io::Result<()> {
     Ok(())
 }
 
+/// An effect on one outcome alone belongs to no δ.
+fn effects(sink: Sink, analysis: &Analysis, delta: Delta) -> io::Result<()> {
+    for stage in &analysis.stages {
+        for effect in &stage.effects {
+            let measure = match effect.measure {
+                EffectMeasure::OddsRatio => "odds_ratio",
+                _ => "difference",
+            };
+            sink(&[
+                stage.stage.number().into(),
+                effect.state.as_ref().into(),
+                effect.outcome.is_none().then_some(delta.get()).into(),
+                effect.outcome.as_ref().into(),
+                (&effect.action).into(),
+                (&effect.versus).into(),
+                (&effect.term).into(),
+                measure.into(),
+                effect.estimate.into(),
+                effect.standard_error.into(),
+                effect.low.into(),
+                effect.high.into(),
+            ])?;
+        }
+    }
+    Ok(())
+}
+
 /// The row with no action is the share of ties.
 fn shares(sink: Sink, analysis: &Analysis) -> io::Result<()> {
     for stage in &analysis.stages {
@@ -67,8 +119,15 @@ fn shares(sink: Sink, analysis: &Analysis) -> io::Result<()> {
                 .arms
                 .iter()
                 .map(|arm| (Cell::from(&arm.action), arm.best[k]));
+            let undecided = stage.undecided.as_ref().map(|shares| shares[k]);
             for (arm, share) in arms.chain([(EMPTY, stage.tied[k])]) {
-                sink(&[stage.stage.into(), delta.get().into(), arm, share.into()])?;
+                sink(&[
+                    stage.stage.number().into(),
+                    delta.get().into(),
+                    arm,
+                    share.into(),
+                    undecided.into(),
+                ])?;
             }
         }
     }

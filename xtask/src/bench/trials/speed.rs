@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use envs::trials::LongTrial;
-use pwl_fqi::{Delta, Model, Patients, Progress, Question, Trial};
+use pwl_fqi::{Delta, FittedModel, Patients, Progress, Question, Trial};
 use rayon::ThreadPoolBuilder;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::{significant, thousands};
@@ -42,7 +42,7 @@ fn runs(design: &LongTrial) -> usize {
 }
 
 /// The median seconds to check the columns, lay them out and fit them, and the model.
-fn time_fit(design: &LongTrial, patients: &Patients) -> Result<(f64, Model)> {
+fn time_fit(design: &LongTrial, patients: &Patients) -> Result<(f64, FittedModel)> {
     let mut seconds = Vec::new();
     loop {
         let (plan, patients) = (design.plan(), patients.clone());
@@ -56,7 +56,7 @@ fn time_fit(design: &LongTrial, patients: &Patients) -> Result<(f64, Model)> {
 }
 
 /// The largest distance of the first stage's coefficients from another method's.
-fn check(model: &Model, expected: &[f64]) -> Result<f64> {
+fn check(model: &FittedModel, expected: &[f64]) -> Result<f64> {
     let ours = model.stages()[0].coefficients(0, Delta::new(DELTA)?);
     let ours: Vec<f64> = ours.iter().map(|ours| ours.unwrap_or(f64::NAN)).collect();
     let error = accuracy::error(&ours, expected);

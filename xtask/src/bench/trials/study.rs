@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use envs::trials::{LaterEffect, LongTrial, Smart};
 use pwl_fqi::{
-    Advice, Column, Delta, Labels, Missing, Model, Patients, Plan, Progress, Question, Trial,
+    Advice, Column, Delta, FittedModel, Labels, Missing, Patients, Plan, Progress, Question, Trial,
 };
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -66,7 +66,7 @@ impl Sample {
 }
 
 /// The advice for a woman who had the drug first and did not respond.
-fn advise(model: &Model) -> Result<Advice> {
+fn advise(model: &FittedModel) -> Result<Advice> {
     let numbers = [("age", AGE), ("relief1", 10.0), ("responder", 0.0)];
     let patient = Patients::numbered(1)
         .with("sex", vec!["F"])

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use envs::trials::LongTrial;
-use pwl_fqi::{Choice, Delta};
+use pwl_fqi::{Choice, Delta, StageId};
 use rewardspan_report::page::coefficient_figures;
 use rewardspan_report::plot::{Axis, Bars, Chart, Figure, Ink, Point, Segment};
 use rewardspan_report::text::Table;
@@ -11,7 +11,8 @@ use rewardspan_report::wording::{Measure, Tradeoff, count, fixed, list};
 use super::{DESIGN, Fitted};
 use crate::reproduce::{Finding, Standing};
 
-const LAST: usize = DESIGN.stages - 1;
+const LAST: StageId = StageId::at(DESIGN.stages - 1);
+const BEFORE_LAST: StageId = StageId::at(DESIGN.stages - 2);
 
 pub fn discrete(fitted: &Fitted) -> Result<Finding> {
     let mut finding = Finding::new(
@@ -23,7 +24,7 @@ pub fn discrete(fitted: &Fitted) -> Result<Finding> {
     );
     let advice = examine(&mut finding, fitted)?;
     let is_convex = fitted
-        .curves(LAST - 1)?
+        .curves(BEFORE_LAST)?
         .iter()
         .all(|curve| is_convex(curve));
     finding.holds("an average of envelopes is convex", is_convex);
@@ -55,9 +56,9 @@ pub fn regression(fitted: &Fitted) -> Result<Finding> {
     let advice = examine(&mut finding, fitted)?;
     finding
         .figures
-        .extend(coefficient_figures(&fitted.model, LAST - 1));
+        .extend(coefficient_figures(&fitted.model, BEFORE_LAST));
     let is_convex = fitted
-        .curves(LAST - 1)?
+        .curves(BEFORE_LAST)?
         .iter()
         .all(|curve| is_convex(curve));
     finding.holds("a regression's Q need not be convex", !is_convex);
@@ -85,22 +86,22 @@ fn delta_axis() -> Axis {
 
 /// Adds what both backups show, and returns the first patient's advice in words.
 fn examine(finding: &mut Finding, fitted: &Fitted) -> Result<String> {
-    let advice = fitted.advise(None)?;
+    let advice = fitted.advise()?;
     let stages: Vec<_> = advice
         .patients()
         .take(DESIGN.stages)
         .map(|own| own.ranges)
         .collect();
-    let arms = fitted.model.stages()[LAST].arms();
-    let (lines, bent) = (fitted.curves(LAST)?, fitted.curves(LAST - 1)?);
+    let arms = fitted.model.stage(LAST)?.arms();
+    let (lines, bent) = (fitted.curves(LAST)?, fitted.curves(BEFORE_LAST)?);
     finding.figures = vec![
-        envelope(arms, &lines, &stages[LAST]),
+        envelope(arms, &lines, &stages[LAST.index()]),
         earlier(arms, &bent),
         range_bars(arms, &stages),
     ];
     finding.equal(
         "knots of Q at the last stage",
-        fitted.model.stages()[LAST].knot_count(),
+        fitted.model.stage(LAST)?.knot_count(),
         0,
     );
     finding.holds("Q bends one stage earlier", bent[0].len() > 2);
@@ -114,7 +115,7 @@ fn examine(finding: &mut Finding, fitted: &Fitted) -> Result<String> {
     }
     let mut table = Table::new(["stage", "best arm", "from δ", "to δ", &tradeoff().heading()]);
     for (stage, choices) in (1..).zip(&stages) {
-        for Choice { range, actions } in choices {
+        for Choice { range, actions, .. } in choices {
             let [from, to] = [range.from, range.to].map(|end| fixed(end.get(), 6));
             table.row([
                 format!("{stage}"),

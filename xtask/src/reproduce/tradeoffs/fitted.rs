@@ -4,7 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use envs::trials::LongTrial;
-use pwl_fqi::{Advice, Column, Delta, Model, Patients, Plan, Progress, Question, Trial};
+use faer::linalg::solvers::SolveLstsq;
+use faer::{Col, Mat};
+use pwl_fqi::{
+    Advice, Column, Delta, FittedModel, Patients, Plan, Progress, Question, StageId, Trial,
+};
 use rewardspan_report::plot::Point;
 
 use super::DESIGN;
@@ -12,113 +16,107 @@ use super::DESIGN;
 const SEED: u64 = 1;
 
 pub struct Fitted {
-    plan: Plan,
     patients: Patients,
-    pub model: Model,
+    pub model: FittedModel,
     pub took: Duration,
 }
 
 impl Fitted {
     pub fn new(plan: Plan) -> Result<Self> {
-        Self::to(plan, DESIGN.generate(SEED)?)
-    }
-
-    fn to(plan: Plan, patients: Patients) -> Result<Self> {
-        let started = Instant::now();
-        let model = Trial::new(plan.clone(), patients.clone())?.fit(&Progress::default())?;
+        let (patients, started) = (DESIGN.generate(SEED)?, Instant::now());
+        let model = Trial::new(plan, patients.clone())?.fit(&Progress::default())?;
         Ok(Self {
-            plan,
             patients,
             model,
             took: started.elapsed(),
         })
     }
 
-    pub fn advise(&self, delta: Option<Delta>) -> Result<Advice> {
-        let question = Question { stage: None, delta };
+    pub fn advise(&self) -> Result<Advice> {
         Ok(self
             .model
-            .advise(&self.patients, question, &Progress::default())?)
+            .advise(&self.patients, Question::default(), &Progress::default())?)
     }
 
-    fn numbers(&self, stage: usize, name: &str) -> Result<&[f64]> {
-        match self.patients.column(stage, name)? {
+    /// For each arm, the first patient's Q at each knot of a stage.
+    pub fn curves(&self, stage: StageId) -> Result<Vec<Vec<Point>>> {
+        let predictor = self.model.predict(&self.patients, stage)?;
+        let knots = predictor.knots(0).context("the patient lacks a feature")?;
+        let curve = |arm: &String| {
+            knots
+                .iter()
+                .map(|&delta| Some((delta.get(), predictor.q(0, arm, delta)?)))
+                .collect()
+        };
+        let curves: Option<_> = self.model.stage(stage)?.arms().iter().map(curve).collect();
+        curves.context("a Q cannot be estimated")
+    }
+
+    /// The largest difference, over patients, stages and arms, from ordinary fitted-Q iteration at
+    /// one δ. That is written out here, and shares no code with the library's.
+    pub fn distance_from_a_fit_at(&self, delta: Delta) -> Result<f64> {
+        let (mut future, mut distance) = (Col::zeros(DESIGN.patients), 0.0_f64);
+        for stage in (0..DESIGN.stages).rev().map(StageId::at) {
+            let (x, predictor) = (
+                self.regressors(stage)?,
+                self.model.predict(&self.patients, stage)?,
+            );
+            let [r0, r1] = LongTrial::OUTCOMES.map(|name| self.numbers(stage, name));
+            let (r0, r1) = (r0?, r1?);
+            let target = Col::from_fn(DESIGN.patients, |i| delta.mix(r0[i], r1[i]) + future[i]);
+            future.fill(f64::NEG_INFINITY);
+            for arm in self.model.stage(stage)?.arms() {
+                let received = self.indicator(stage, "action", arm)?;
+                let own = Mat::from_fn(x.nrows(), x.ncols(), |i, j| received[i] * x[(i, j)]);
+                let q = &x * own.qr().solve_lstsq(&target);
+                for (patient, &plain) in q.iter().enumerate() {
+                    let ours = predictor
+                        .q(patient, arm, delta)
+                        .context("a Q cannot be estimated")?;
+                    distance = std::cmp::max_by(distance, (ours - plain).abs(), f64::total_cmp);
+                    future[patient] = plain.max(future[patient]);
+                }
+            }
+        }
+        Ok(distance)
+    }
+
+    /// An indicator of each discrete state, or else an intercept and the features.
+    fn regressors(&self, stage: StageId) -> Result<Mat<f64>> {
+        let encoding = self.model.stage(stage)?.encoding();
+        let columns: Vec<Vec<f64>> = match encoding.states() {
+            Some(states) => states
+                .iter()
+                .map(|state| self.indicator(stage, &encoding.features[0].name, state))
+                .collect::<Result<_>>()?,
+            None => {
+                let features = encoding
+                    .features
+                    .iter()
+                    .map(|feature| Ok(self.numbers(stage, &feature.name)?.to_vec()));
+                features
+                    .chain([Ok(vec![1.0; DESIGN.patients])])
+                    .collect::<Result<_>>()?
+            }
+        };
+        Ok(Mat::from_fn(DESIGN.patients, columns.len(), |i, j| {
+            columns[j][i]
+        }))
+    }
+
+    fn numbers(&self, stage: StageId, name: &str) -> Result<&[f64]> {
+        match self.patients.column(stage.index(), name)? {
             Column::Numbers(numbers) => Ok(numbers),
             Column::Labels(_) => bail!("`{name}` holds no numbers"),
         }
     }
 
-    /// The first patient's stratum and row of regressors at a stage.
-    fn first_patient(&self, stage: usize) -> Result<(usize, Vec<f64>)> {
-        let encoding = self.model.stages()[stage].encoding();
-        let mut x = vec![1.0];
-        for feature in &encoding.features {
-            match self.patients.column(stage, &feature.name)? {
-                Column::Numbers(numbers) => x.push(numbers[0]),
-                Column::Labels(labels) => {
-                    let mut states = encoding.states().into_iter().flatten();
-                    let stratum = states.position(|state| Some(state.as_str()) == labels.get(0));
-                    return Ok((stratum.context("a state that the fit lacks")?, x));
-                }
-            }
-        }
-        Ok((0, x))
-    }
-
-    /// For each arm, the first patient's Q at each knot of a stage.
-    pub fn curves(&self, stage: usize) -> Result<Vec<Vec<Point>>> {
-        let ((stratum, x), model) = (self.first_patient(stage)?, &self.model.stages()[stage]);
-        let mut curves = vec![Vec::new(); model.arms().len()];
-        for delta in model.knots(stratum) {
-            let coefficients = model.coefficients(stratum, delta);
-            for (curve, own) in curves.iter_mut().zip(coefficients.chunks(x.len())) {
-                let terms = own
-                    .iter()
-                    .zip(&x)
-                    .map(|(beta, x)| beta.unwrap_or(f64::NAN) * x);
-                curve.push((delta.get(), terms.sum()));
-            }
-        }
-        Ok(curves)
-    }
-
-    /// The largest difference, over patients, stages and arms, from an ordinary fit at one δ. That
-    /// fit has the mixed reward for both outcomes, so no knot plays a part in it.
-    pub fn distance_from_a_fit_at(&self, delta: Delta) -> Result<f64> {
-        let mut mixed = Patients::numbered(DESIGN.patients);
-        for (stage, decision) in self.plan.stages.iter().enumerate() {
-            let [r0, r1] = LongTrial::OUTCOMES.map(|name| self.numbers(stage, name));
-            let reward: Vec<f64> = r0?
-                .iter()
-                .zip(r1?)
-                .map(|(&r0, &r1)| delta.mix(r0, r1))
-                .collect();
-            let rewards = LongTrial::OUTCOMES.map(|name| (name.to_owned(), reward.clone().into()));
-            let mut columns = rewards.to_vec();
-            for name in decision
-                .model
-                .columns()
-                .into_iter()
-                .chain([&*decision.action])
-            {
-                columns.push((name.to_owned(), self.patients.column(stage, name)?.clone()));
-            }
-            mixed = mixed.with_stage(vec![true; DESIGN.patients], columns);
-        }
-        let q_values = |fitted: &Self| -> Result<Vec<f64>> {
-            let advice = fitted.advise(Some(delta))?;
-            let by_patient = advice.patients().flat_map(|patient| patient.q);
-            let q = by_patient.flat_map(|q| q.into_values());
-            q.collect::<Option<_>>().context("a Q cannot be estimated")
+    fn indicator(&self, stage: StageId, name: &str, label: &str) -> Result<Vec<f64>> {
+        let Column::Labels(labels) = self.patients.column(stage.index(), name)? else {
+            bail!("`{name}` holds no labels");
         };
-        let (ours, plain) = (
-            q_values(self)?,
-            q_values(&Self::to(self.plan.clone(), mixed)?)?,
-        );
-        let gaps = ours
-            .iter()
-            .zip(plain)
-            .map(|(ours, plain)| (ours - plain).abs());
-        gaps.reduce(f64::max).context("nobody was advised")
+        Ok((0..DESIGN.patients)
+            .map(|i| f64::from(labels.get(i) == Some(label)))
+            .collect())
     }
 }

@@ -23,7 +23,7 @@ pub fn reproduce() -> Result<Part> {
         findings: vec![
             backups::discrete(&discrete)?,
             backups::regression(&regression)?,
-            knots::knots(&discrete, &regression),
+            knots::knots(&regression)?,
         ],
     })
 }

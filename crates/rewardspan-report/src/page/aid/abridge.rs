@@ -1,13 +1,14 @@
 //! How much of a model fits in a page of 5 MB.
 
 use mdp_core::Delta;
-use pwl_fqi::{Curve, Model, Redundancy, StageModel};
+use pwl_fqi::engine::QFunction;
+use pwl_fqi::{Curve, FittedModel, Redundancy, StageModel};
 
 /// The bytes for numbers. The rest is for the script, the style and the names.
 const BUDGET: usize = 4_500_000;
 /// A page grows past the budget sooner than move Q by more than this share of the outcomes' size.
 const LOOSEST: f64 = 1e-3;
-const GRID_STEPS: [usize; 4] = [50, 25, 10, 4];
+const GRID_STEPS: [usize; 5] = [100, 50, 25, 10, 4];
 /// Fewer replicates than this do not reach a 2.5% tail.
 const FEWEST_REPLICATES: usize = 39;
 
@@ -20,7 +21,7 @@ pub(super) struct Knots {
 
 impl Knots {
     /// Keeps every knot if they fit, in half of the budget when replicates need the other.
-    pub fn choose(model: &Model) -> Self {
+    pub fn choose(model: &FittedModel) -> Self {
         let budget = if model.replicates() > 0 {
             BUDGET / 2
         } else {
@@ -117,56 +118,74 @@ fn thin(curve: &Curve, allowed: [f64; 2]) -> Curve {
     }
 }
 
-/// How many of the bootstrap's replicates fit, and on how fine a grid.
+/// How many of the bootstrap's replicates fit, and at which points.
 pub(super) struct Replicates {
     pub kept: usize,
+    /// The steps of the grid that they are moved to, or 0 if they keep their own points.
     pub steps: usize,
+    /// By stage. A point is δ with both outcomes brought to one size.
+    pub points: Vec<Vec<f64>>,
 }
 
 impl Replicates {
     /// Coarsens the grid first, and leaves replicates out only after that.
-    pub fn choose(model: &Model, used: usize) -> Self {
+    pub fn choose(model: &FittedModel, used: usize) -> Self {
         let all = model.replicates();
         let fitting = |steps| {
-            let bytes: usize = (0..model.stages().len())
-                .map(|t| Self::bytes(model, t, steps))
+            let points = Vec::from_iter(model.stages().iter().map(|stage| points(stage, steps)));
+            let stages = model.stages().iter().zip(&points);
+            let bytes: usize = stages
+                .map(|(stage, points)| Self::bytes(stage, points.len()))
                 .sum();
             let share = BUDGET.saturating_sub(used) as f64 / bytes.max(1) as f64;
             let kept = (share.min(1.0) * all as f64) as usize;
-            Self { kept, steps }
+            Self {
+                kept,
+                steps,
+                points,
+            }
         };
-        let mut choices = GRID_STEPS.map(fitting).into_iter();
-        let coarsest =
-            |choice: &Self| choice.steps == GRID_STEPS[3] && choice.kept >= FEWEST_REPLICATES;
-        let choice = choices.find(|choice| all > 0 && (choice.kept == all || coarsest(choice)));
-        choice.unwrap_or(Self { kept: 0, steps: 0 })
+        let mut choice = fitting(0);
+        for steps in GRID_STEPS {
+            if choice.kept < all {
+                choice = fitting(steps);
+            }
+        }
+        if choice.kept < all.min(FEWEST_REPLICATES) {
+            choice.kept = 0;
+        }
+        choice
     }
 
-    /// The δ at which stage `t`'s replicates are stored. At the last stage they are lines.
-    pub fn grid(model: &Model, t: usize, steps: usize) -> Vec<Delta> {
-        model.grid(if t + 1 == model.stages().len() {
-            1
-        } else {
-            steps
-        })
-    }
-
-    fn bytes(model: &Model, t: usize, steps: usize) -> usize {
-        let stage = &model.stages()[t];
+    fn bytes(stage: &StageModel, points: usize) -> usize {
         let stride = stage.arms().len() * stage.encoding().regressors.len();
-        let errors = base64_bytes(4 * stride * Self::grid(model, t, steps).len());
-        let replicates = (0..stage.strata()).flat_map(|i| stage.replicate_curves(i, &[]));
-        replicates
-            .map(|curve| errors + overhead(&curve.redundancies))
+        let errors = base64_bytes(4 * stride * points);
+        replicates(stage)
+            .map(|own| errors + overhead(own.redundancies()))
             .sum()
     }
+}
+
+fn replicates(stage: &StageModel) -> impl Iterator<Item = &QFunction> {
+    (0..stage.strata()).flat_map(|i| &stage.stratum(i).replicates)
+}
+
+/// Every knot of a stage's replicates, unless those are more than a grid of `steps` would have.
+fn points(stage: &StageModel, steps: usize) -> Vec<f64> {
+    let mut own = Vec::from_iter(replicates(stage).flat_map(QFunction::knots).copied());
+    own.sort_unstable_by(f64::total_cmp);
+    own.dedup();
+    if steps == 0 || own.len() <= steps {
+        return own;
+    }
+    (0..=steps).map(|step| step as f64 / steps as f64).collect()
 }
 
 fn base64_bytes(bytes: usize) -> usize {
     4 * bytes.div_ceil(3)
 }
 
-/// The bytes of a curve's JSON keys and of its blind directions.
+/// The bytes of a curve's JSON keys and of the directions of its dropped columns.
 fn overhead(redundancies: &[Redundancy]) -> usize {
     let digits = |&step: &f64| if step == 0.0 { 5 } else { 25 };
     let directions = redundancies.iter().flat_map(|dropped| &dropped.direction);

@@ -4,7 +4,7 @@ mod abridge;
 mod contents;
 
 use maud::{Markup, PreEscaped, html};
-use pwl_fqi::Model;
+use pwl_fqi::{FittedModel, Level};
 use serde::Serialize;
 
 use self::abridge::{Knots, Replicates};
@@ -42,8 +42,10 @@ pub struct Aid {
     pub replicates: usize,
     /// Those that fit in the page.
     pub replicates_kept: usize,
-    /// The steps of the grid of δ on which they are stored.
+    /// The steps of the grid of δ that they were moved to, or 0 if they are as in the model.
     pub grid_steps: usize,
+    /// The level of the intervals.
+    pub level: Level,
     /// The page.
     #[serde(skip)]
     pub page: Page,
@@ -51,7 +53,7 @@ pub struct Aid {
 
 impl Aid {
     /// Builds the aid for a fitted model.
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &FittedModel) -> Self {
         let knots = Knots::choose(model);
         let replicates = Replicates::choose(model, knots.bytes());
         let mut aid = Self {
@@ -62,6 +64,7 @@ impl Aid {
             replicates: model.replicates(),
             replicates_kept: replicates.kept,
             grid_steps: replicates.steps,
+            level: model.method().level,
             page: Page::new("Decision aid"),
         };
         // In JSON a `<` can only be inside a string, where this means the same and ends no script.
@@ -94,23 +97,30 @@ impl Aid {
             ));
         }
         notes.bullet(match (self.replicates, self.replicates_kept) {
-            (0, _) => "The ranges are point estimates, and may be noise. Fit with --bootstrap to \
+            (0, _) => {
+                "The ranges are point estimates, and may be noise. Fit with `--bootstrap 200` to \
                        see where the data can tell the treatments apart."
-                .to_owned(),
+                    .to_owned()
+            }
             (_, 0) => "The ranges are point estimates, since the bootstrap replicates do not fit \
                        in 5 MB. `rewardspan advise` gives their intervals."
                 .to_owned(),
             (all, kept) => format!(
-                "The 95% intervals come from {} of the model's {}. They are stored at δ in steps \
-                 of {}, and at the same steps with both outcomes brought to one size, and are \
-                 interpolated in between.",
+                "The {} intervals come from {} of the model's {}.{}",
+                self.level,
                 if kept == all {
                     "all".to_owned()
                 } else {
                     thousands(kept)
                 },
                 count(all, "bootstrap replicate"),
-                significant(1.0 / self.grid_steps as f64, 3),
+                match self.grid_steps {
+                    0 => String::new(),
+                    steps => format!(
+                        " To fit in the page, they are interpolated between {} values of δ.",
+                        steps + 1
+                    ),
+                },
             ),
         });
         notes
@@ -129,16 +139,13 @@ fn blank(title: &str, reading: &str) -> Figure {
     Drawing::new(1.0, html! {}).captioned(title, reading)
 }
 
-fn body(model: &Model, has_intervals: bool) -> Markup {
+fn body(model: &FittedModel, has_intervals: bool) -> Markup {
     let Tradeoff { r0, r1 } = Tradeoff::of(model.outcomes());
-    let [stripes, bands] = if has_intervals {
-        [
-            " Stripes mark where the data cannot decide.",
-            " A band is a 95% interval.",
-        ]
-    } else {
-        [""; 2]
-    };
+    let level = has_intervals.then_some(model.method().level);
+    let stripes = level.map_or("", |_| " Stripes mark where the data cannot decide.");
+    let bands = level.map_or_else(String::new, |level| {
+        format!(" A band is a {level} interval.")
+    });
     html! {
         p.caution {
             strong { "This is a research tool, not medical advice. " }
@@ -171,7 +178,7 @@ fn body(model: &Model, has_intervals: bool) -> Markup {
                         autocomplete="off" aria-label="Preference";
                     div #bar { (blank("The best treatment at each preference", &format!("The pointer is your preference.{stripes}"))) }
                 }
-                div { p #choice {} (arms_table(has_intervals)) }
+                div { p #choice {} (arms_table(level)) }
                 div #q { (blank("Each treatment's Q", "Q is the expected mixture of both outcomes from this stage on. The highest line is best.")) }
                 div #leads { (blank("The lead of the best treatment", &format!("Above 0, the treatment that is best at your preference beats the other.{bands}"))) }
             }
@@ -179,7 +186,7 @@ fn body(model: &Model, has_intervals: bool) -> Markup {
     }
 }
 
-fn arms_table(has_intervals: bool) -> Markup {
+fn arms_table(level: Option<Level>) -> Markup {
     html! {
         div.scroll tabindex="0" {
             table {
@@ -188,7 +195,7 @@ fn arms_table(has_intervals: bool) -> Markup {
                     th scope="col" { "status" }
                     th.number scope="col" { "Q" }
                     th.number scope="col" { "behind by" }
-                    @if has_intervals { th.number scope="col" { "95% interval" } }
+                    @if let Some(level) = level { th.number scope="col" { (level) " interval" } }
                 } }
                 tbody #arms {}
             }

@@ -1,18 +1,22 @@
 //! The summary of a fit.
 
+mod effects;
+mod intervals;
 mod models;
 mod patients;
 mod policies;
 
 use pwl_fqi::Analysis;
 
+pub(crate) use effects::effects;
+pub(crate) use intervals::intervals;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};
 use policies::shares;
 pub(crate) use policies::values;
 
 use super::Summary;
-use crate::wording::{Tradeoff, count, percent, thousands};
+use crate::wording::{Tradeoff, count, thousands};
 
 const MOST_LISTED: usize = 8;
 
@@ -26,6 +30,7 @@ pub fn fit(analysis: &Analysis) -> Summary {
         models,
         shares,
         coefficients,
+        effects,
         values,
         intervals,
     ] {
@@ -49,26 +54,5 @@ pub(crate) fn verdict(analysis: &Analysis) -> Summary {
     summary.verdict(format!(
         "Fitted {stages} to {patients}, for every trade-off from {r0} at δ = 0 to {r1} at δ = 1."
     ));
-    summary
-}
-
-pub(crate) fn intervals(analysis: &Analysis) -> Summary {
-    let mut summary = Summary::default();
-    let Some(how) = &analysis.bootstrap else {
-        return summary;
-    };
-    let mut text = format!(
-        "{} of {}, with seed {}.",
-        count(how.replicates, "replicate"),
-        count(how.patients, "patient"),
-        how.seed
-    );
-    if how.resampled < how.patients {
-        let (resampled, ties) = (thousands(how.resampled), percent(how.near_ties, 0));
-        text += &format!(
-            " Before the last stage they resample {resampled}, because up to {ties} of later decisions are near a tie."
-        );
-    }
-    summary.heading("Bootstrap").paragraph(text);
     summary
 }

@@ -1,6 +1,7 @@
 //! Each stage's regression: its arms, its features and its coefficients.
 
-use pwl_fqi::{Analysis, FeatureSummary, StageSummary};
+use pwl_fqi::engine::Link;
+use pwl_fqi::{Analysis, Coefficient, FeatureSummary, StageModel, StageSummary};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
@@ -92,31 +93,46 @@ pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
     };
     summary.heading(format!(
         "Coefficients at δ = {}, where {}",
-        delta.get(),
+        significant(delta.get(), 6),
         Tradeoff::of(&analysis.outcomes).worth(delta)
     ));
-    for stage in &analysis.stages {
-        let arms = stage.arms.iter().map(|arm| arm.action.clone());
-        let mut table = Table::new(std::iter::once(format!("stage {}", stage.stage)).chain(arms));
-        let terms = &analysis.model.stages()[stage.stage - 1]
-            .encoding()
-            .regressors;
-        for stratum in stage.coefficients.chunks(stage.arms.len() * terms.len()) {
-            for (j, term) in terms.iter().enumerate() {
-                let name = if term.shared {
-                    format!("{} (shared)", term.name)
-                } else {
-                    term.name.clone()
-                };
-                let values = stratum[j..].iter().step_by(terms.len());
-                let cells = values.map(|cell| {
-                    cell.value
-                        .map_or("dropped".to_owned(), |value| significant(value, 4))
-                });
-                table.row(std::iter::once(stratum[j].state.clone().unwrap_or(name)).chain(cells));
-            }
+    for (stage, model) in analysis.stages.iter().zip(analysis.model.stages()) {
+        let apart = stage
+            .coefficients
+            .chunks(model.strata() * model.arms().len() * model.encoding().regressors.len());
+        for (coefficients, link) in apart.zip(model.links()) {
+            let title = match (&coefficients[0].outcome, link) {
+                (None, _) => format!("stage {}", stage.stage),
+                (Some(outcome), Link::Identity) => {
+                    format!("stage {}, {outcome} alone", stage.stage)
+                }
+                (Some(outcome), Link::Logit(_)) => {
+                    format!("stage {}, log odds of the event in {outcome}", stage.stage)
+                }
+            };
+            summary.table(coefficient_table(title, model, coefficients));
         }
-        summary.table(table);
     }
     summary
+}
+
+fn coefficient_table(title: String, model: &StageModel, coefficients: &[Coefficient]) -> Table {
+    let mut table = Table::new(std::iter::once(&title).chain(model.arms()));
+    let terms = &model.encoding().regressors;
+    for stratum in coefficients.chunks(model.arms().len() * terms.len()) {
+        for (j, term) in terms.iter().enumerate() {
+            let name = if term.shared {
+                format!("{} (shared)", term.name)
+            } else {
+                term.name.clone()
+            };
+            let values = stratum[j..].iter().step_by(terms.len());
+            let cells = values.map(|cell| {
+                cell.value
+                    .map_or("dropped".to_owned(), |value| significant(value, 4))
+            });
+            table.row(std::iter::once(stratum[j].state.clone().unwrap_or(name)).chain(cells));
+        }
+    }
+    table
 }

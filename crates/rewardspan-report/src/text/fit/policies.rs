@@ -52,12 +52,16 @@ pub(super) fn shares(analysis: &Analysis) -> Summary {
             .iter()
             .map(|arm| (arm.action.as_str(), &arm.best))
             .chain(tied)
+            .chain(stage.undecided.iter().map(|shares| ("(undecided)", shares)))
         {
             let label = format!("stage {}: {arm}", stage.stage);
             table.row(std::iter::once(label).chain(shown.iter().map(|&k| percent(shares[k], 0))));
         }
     }
     summary.table(table);
+    if analysis.bootstrap.is_some() {
+        summary.paragraph(format!("The undecided count for an arm too, but its {} interval against some other arm reaches 0.", analysis.level));
+    }
     summary
 }
 

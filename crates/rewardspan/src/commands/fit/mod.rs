@@ -5,10 +5,10 @@ mod plan;
 
 use std::path::Path;
 
-use mdp_core::Progress;
+use mdp_core::{Delta, ExchangeRate, Progress};
 use pwl_fqi::{Analysis, Extras};
-use rewardspan_io::Source;
 use rewardspan_io::trial::{Layout, StoredModel};
+use rewardspan_io::{Source, canonical_name};
 use rewardspan_report::page;
 use serde::Serialize;
 
@@ -70,7 +70,14 @@ pub fn fit(trial: &Source, options: &FitOptions, progress: &Progress) -> Result<
     let extras = Extras {
         bootstrap: further.bootstrap,
         values: further.values,
-        delta: further.delta,
+        delta: one_delta(further.delta, further.rate)?,
+        reference: Vec::from_iter(
+            further
+                .reference
+                .iter()
+                .map(|arm| canonical_name(arm).into_owned()),
+        ),
+        level: further.level.unwrap_or_default(),
         seed: further.seed,
     };
     let analysis = checked.analyse(extras, progress);
@@ -78,4 +85,18 @@ pub fn fit(trial: &Source, options: &FitOptions, progress: &Progress) -> Result<
         analysis: analysis.map_err(|cause| Error::trial(trial, cause))?,
         layout,
     })
+}
+
+/// The δ that was asked for, as itself or as an exchange rate.
+pub(super) fn one_delta(
+    delta: Option<Delta>,
+    rate: Option<ExchangeRate>,
+) -> Result<Option<Delta>, Error> {
+    if delta.is_some() && rate.is_some() {
+        return Err(Error::Options(
+            "`--delta` and `--rate` say the same thing in two ways. Give one or the other"
+                .to_owned(),
+        ));
+    }
+    Ok(delta.or(rate.map(ExchangeRate::delta)))
 }

@@ -1,7 +1,7 @@
 //! The options of `fit`.
 
-use mdp_core::Delta;
-use pwl_fqi::{EarlyEnd, Missing};
+use mdp_core::{Delta, ExchangeRate};
+use pwl_fqi::{EarlyEnd, Level, Missing};
 use rewardspan_io::TableOptions;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -100,14 +100,25 @@ pub struct MissingOptions {
 #[schemars(title = "Further estimates")]
 #[non_exhaustive]
 pub struct FurtherEstimates {
-    /// Keep B bootstrap replicates, so that advice comes with intervals
+    /// Keep B bootstrap replicates, for the intervals of advice and of effects, or 0 for none
+    /// [default: 200, up to 20,000 patients]
     #[schemars(title = "B")]
     pub bootstrap: Option<usize>,
     /// Estimate both outcomes under each δ's policy and each fixed sequence of arms
     pub values: bool,
-    /// Show the coefficients at this δ, the weight of the second reward
+    /// Show the coefficients and each arm's effects at this δ, the weight of the second reward
     #[schemars(title = "D", with = "Option<f64>")]
     pub delta: Option<Delta>,
+    /// The same as an exchange rate: the units of the first reward that one of the second is worth
+    #[schemars(title = "R", with = "Option<f64>")]
+    pub rate: Option<ExchangeRate>,
+    /// The arm that effects are measured against. Repeat it for stages with other arms
+    /// [default: the first]
+    #[schemars(title = "ARM")]
+    pub reference: Vec<String>,
+    /// The level of every interval, which the model keeps for its advice [default: 0.95]
+    #[schemars(title = "L", with = "Option<f64>")]
+    pub level: Option<Level>,
     /// The seed of the bootstrap and of the folds for the policies' values
     #[schemars(title = "S")]
     pub seed: u64,

@@ -1,0 +1,372 @@
+//! Each arm against a reference arm, term by term, at one δ.
+//!
+//! The last stage is an ordinary regression, and takes HC3 standard errors. An earlier stage's
+//! targets hold a maximum of estimates, which only the m-out-of-n bootstrap allows for.
+
+use mdp_core::Delta;
+use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::covariance::Covariance;
+use super::heterogeneity::{Heterogeneity, Hypothesis, LEAST_ERROR, movement};
+use super::intervals::Tails;
+use crate::design::Trial;
+use crate::engine::regression::least_squares::dot;
+use crate::engine::{Link, Redundancy, Weights};
+use crate::model::Stratum;
+use crate::{FittedModel, Level, RewardColumn, StageModel, limits};
+
+/// How one term changes an arm's advantage over the reference arm.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Effect {
+    /// The discrete state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
+    /// The reward's column, where a logistic regression makes each outcome's effects stand apart.
+    /// They are then effects on that column itself, whatever its sign in the reward.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
+    /// The arm.
+    pub action: String,
+    /// The reference arm.
+    pub versus: String,
+    /// The regressor. `(intercept)` is the advantage where all others are 0.
+    pub term: String,
+    /// What the estimate and its interval measure.
+    pub measure: EffectMeasure,
+    /// The effect of one unit of the term, unless the data do not determine it.
+    pub estimate: Option<f64>,
+    /// Its standard error. For an odds ratio, that of its logarithm.
+    pub standard_error: Option<f64>,
+    /// The interval's lower end.
+    pub low: Option<f64>,
+    /// The interval's upper end.
+    pub high: Option<f64>,
+}
+
+/// The scale of an [`Effect`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EffectMeasure {
+    /// The arm's coefficient minus the reference arm's.
+    Difference,
+    /// The exponential of that difference, in a logistic regression.
+    OddsRatio,
+}
+
+/// One stage's effects, and the test of those that are not intercepts.
+#[derive(Default)]
+pub(crate) struct Effects {
+    pub(crate) table: Vec<Effect>,
+    pub(crate) heterogeneity: Option<Heterogeneity>,
+}
+
+/// One set of coefficients: those of Q at one δ, or those of one outcome's own regression.
+struct Regression<'a> {
+    model: &'a StageModel,
+    reference: usize,
+    level: Level,
+    point: f64,
+    /// What turns a scaled coefficient into the units that are reported.
+    unit: f64,
+    outcome: Option<&'a str>,
+    measure: EffectMeasure,
+    /// By stratum, at the last stage. Any other stage takes its errors from the replicates.
+    covariances: Option<Vec<Covariance>>,
+}
+
+impl Trial {
+    /// The effects at stage `t` of this trial's own model, which was fitted with `weights`.
+    pub(crate) fn effects(
+        &self,
+        model: &FittedModel,
+        t: usize,
+        weights: &Weights,
+        reference: usize,
+        delta: Delta,
+    ) -> Effects {
+        let (rows, stage, is_last) = (
+            &self.stages[t].rows,
+            &model.stages[t],
+            t + 1 == model.stages.len(),
+        );
+        let by_stratum = |covariance: &dyn Fn(&[u32], &Stratum) -> Covariance| {
+            let strata = rows.by_stratum().into_iter().zip(&stage.strata);
+            strata
+                .map(|(members, stratum)| covariance(&members, stratum))
+                .collect()
+        };
+        let hc3 = |point| by_stratum(&|members, _| Covariance::hc3(rows, members, weights, point));
+        let at = |delta| Regression {
+            model: stage,
+            reference,
+            level: model.method.level,
+            point: self.scale.point(delta),
+            unit: self.scale.unit(delta),
+            outcome: None,
+            measure: EffectMeasure::Difference,
+            covariances: None,
+        };
+        if rows.links == [Link::Identity; 2] {
+            let covariances = is_last.then(|| hc3(self.scale.point(delta)));
+            return Regression {
+                covariances,
+                ..at(delta)
+            }
+            .effects();
+        }
+        let of_outcome = |(k, reward): (usize, &RewardColumn)| {
+            let mut regression = Regression {
+                outcome: Some(reward.column()?),
+                ..at([Delta::ZERO, Delta::ONE][k])
+            };
+            if rows.links[k] == Link::Identity {
+                regression.unit *= if matches!(reward, RewardColumn::Negated(_)) {
+                    -1.0
+                } else {
+                    1.0
+                };
+                regression.covariances = Some(hc3(regression.point));
+            } else {
+                (regression.unit, regression.measure) = (1.0, EffectMeasure::OddsRatio);
+                regression.covariances = Some(by_stratum(&|members, stratum| {
+                    Covariance::of_log_odds(rows, members, weights, &stratum.q, k)
+                }));
+            }
+            Some(regression.effects())
+        };
+        Effects::together(
+            self.plan.stages[t]
+                .rewards
+                .iter()
+                .enumerate()
+                .filter_map(of_outcome)
+                .collect(),
+        )
+    }
+}
+
+impl Effects {
+    /// The effects on each outcome, with Bonferroni's correction of the more significant test.
+    fn together(each: Vec<Self>) -> Self {
+        let tests = Vec::from_iter(
+            each.iter()
+                .filter_map(|effects| effects.heterogeneity.clone()),
+        );
+        let count = tests.len() as f64;
+        let test = tests.into_iter().min_by(|a, b| a.p.total_cmp(&b.p));
+        Self {
+            table: each.into_iter().flat_map(|effects| effects.table).collect(),
+            heterogeneity: test.map(|test| Heterogeneity {
+                p: (count * test.p).min(1.0),
+                ..test
+            }),
+        }
+    }
+}
+
+/// Whether the data determine a combination of the coefficients, despite the dropped columns.
+fn is_estimable(combination: &[f64], dropped: &[Redundancy]) -> bool {
+    dropped
+        .iter()
+        .all(|dropped| movement(combination, &dropped.direction).is_none())
+}
+
+impl Regression<'_> {
+    fn effects(&self) -> Effects {
+        let tails = Tails::new(self.model.strata[0].replicates.len(), self.level);
+        let strata = 0..self.model.strata.len();
+        Effects {
+            table: strata
+                .flat_map(|stratum| self.effects_in(stratum, &tails))
+                .collect(),
+            heterogeneity: self.heterogeneity(),
+        }
+    }
+
+    fn other_arms(&self) -> impl Iterator<Item = usize> {
+        (0..self.model.arms.len()).filter(|&arm| arm != self.reference)
+    }
+
+    /// The regressors that each arm has its own coefficient for.
+    fn own_terms(&self) -> std::ops::Range<usize> {
+        0..self
+            .model
+            .encoding
+            .regressors
+            .iter()
+            .filter(|term| !term.shared)
+            .count()
+    }
+
+    /// The combination that gives an arm's coefficient minus the reference arm's, times the term's
+    /// scale. The regressors were centred, so the intercept has to undo that.
+    fn difference(&self, arm: usize, term: usize) -> Vec<f64> {
+        let regressors = &self.model.encoding.regressors;
+        let mut combination = vec![0.0; self.model.arms.len() * regressors.len()];
+        for j in self.own_terms().filter(|&j| j == term || term == 0) {
+            let factor = if j == term {
+                1.0
+            } else {
+                -regressors[j].centre / regressors[j].scale
+            };
+            combination[arm * regressors.len() + j] = factor;
+            combination[self.reference * regressors.len() + j] = -factor;
+        }
+        combination
+    }
+
+    fn effects_in(&self, place: usize, tails: &Tails) -> Vec<Effect> {
+        let (Stratum { q, replicates }, encoding) =
+            (&self.model.strata[place], &self.model.encoding);
+        let coefficients = q.coefficients_at(self.point);
+        let errors = Vec::from_iter(
+            replicates
+                .iter()
+                .map(|errors| errors.coefficients_at(self.point)),
+        );
+        let z = Normal::standard().inverse_cdf(1.0 - self.level.tail());
+        let uncertainty = |combination: &[f64], estimate: f64| {
+            let (error, interval) = if let Some(covariances) = &self.covariances {
+                let covariance = &covariances[place];
+                if covariance
+                    .unknown
+                    .iter()
+                    .any(|direction| movement(combination, direction).is_some())
+                {
+                    return None;
+                }
+                let error = dot(combination, &covariance.times(combination))
+                    .abs()
+                    .sqrt();
+                (error, [estimate - z * error, estimate + z * error])
+            } else {
+                let usable = replicates
+                    .iter()
+                    .zip(&errors)
+                    .filter(|(own, _)| is_estimable(combination, &own.redundancies));
+                let mut errors = Vec::from_iter(usable.map(|(_, errors)| dot(combination, errors)));
+                let interval = tails.interval(estimate, &mut errors)?;
+                (
+                    (dot(&errors, &errors) / errors.len() as f64).sqrt(),
+                    interval,
+                )
+            };
+            // Outcomes that do not vary say nothing of how much they could.
+            (error > LEAST_ERROR).then_some((error, interval))
+        };
+        let effect = |(arm, term): (usize, usize)| {
+            let combination = self.difference(arm, term);
+            let estimate = is_estimable(&combination, &q.redundancies)
+                .then(|| dot(&combination, &coefficients));
+            let uncertainty = estimate.and_then(|estimate| uncertainty(&combination, estimate));
+            let unit = self.unit / encoding.regressors[term].scale;
+            let report = |scaled: f64| match self.measure {
+                EffectMeasure::Difference => unit * scaled,
+                EffectMeasure::OddsRatio => (unit * scaled).exp(),
+            };
+            let ends = uncertainty.map(|(_, ends)| ends.map(report));
+            Effect {
+                state: encoding.states().map(|states| states[place].clone()),
+                outcome: self.outcome.map(str::to_owned),
+                action: self.model.arms[arm].clone(),
+                versus: self.model.arms[self.reference].clone(),
+                term: encoding.regressors[term].name.clone(),
+                measure: self.measure,
+                estimate: estimate.map(report),
+                standard_error: uncertainty.map(|(error, _)| unit.abs() * error),
+                low: ends.map(|[a, b]| a.min(b)),
+                high: ends.map(|[a, b]| a.max(b)),
+            }
+        };
+        let pairs = self
+            .other_arms()
+            .flat_map(|arm| self.own_terms().map(move |term| (arm, term)));
+        pairs.map(effect).collect()
+    }
+
+    /// That the arms differ in no slope, and by the same amounts in every discrete state. The
+    /// combinations are over all strata's coefficients, one stratum after another.
+    fn no_variation(&self, stride: usize) -> Hypothesis {
+        let mut combinations = Vec::new();
+        for arm in self.other_arms() {
+            combinations.extend(
+                self.own_terms()
+                    .skip(1)
+                    .map(|term| self.difference(arm, term)),
+            );
+            let advantage = self.difference(arm, 0);
+            for stratum in 1..self.model.strata.len() {
+                let mut change = vec![0.0; self.model.strata.len() * stride];
+                for (j, &factor) in advantage.iter().enumerate() {
+                    (change[j], change[stratum * stride + j]) = (-factor, factor);
+                }
+                combinations.push(change);
+            }
+        }
+        Hypothesis(combinations)
+    }
+
+    fn heterogeneity(&self) -> Option<Heterogeneity> {
+        let (strata, stride) = (&self.model.strata, self.model.strata[0].q.stride);
+        let size = Some(strata.len() * stride).filter(|&size| size <= limits::COEFFICIENTS)?;
+        let mut hypothesis = self.no_variation(stride);
+        for (place, stratum) in strata.iter().enumerate() {
+            for dropped in &stratum.q.redundancies {
+                let mut direction = vec![0.0; size];
+                direction[place * stride..][..stride].copy_from_slice(&dropped.direction);
+                hypothesis.eliminate(&direction);
+            }
+        }
+        let (covariance, replicates) = match &self.covariances {
+            Some(blocks) => (Covariance::of_independent(&Vec::from_iter(blocks)), None),
+            None => self
+                .bootstrap_covariance(&hypothesis, stride)
+                .map(|(covariance, count)| (covariance, Some(count)))?,
+        };
+        covariance
+            .unknown
+            .iter()
+            .for_each(|direction| hypothesis.eliminate(direction));
+        let coefficients = Vec::from_iter(
+            strata
+                .iter()
+                .flat_map(|stratum| stratum.q.coefficients_at(self.point)),
+        );
+        let test = hypothesis.test(&coefficients, &covariance, replicates)?;
+        Some(Heterogeneity {
+            outcome: self.outcome.map(str::to_owned),
+            ..test
+        })
+    }
+
+    /// The mean square error of the replicates that can estimate the whole hypothesis, and their
+    /// number, if they are enough.
+    fn bootstrap_covariance(
+        &self,
+        hypothesis: &Hypothesis,
+        stride: usize,
+    ) -> Option<(Covariance, usize)> {
+        let strata = &self.model.strata;
+        let is_usable = |&b: &usize| {
+            hypothesis.0.iter().all(|combination| {
+                let mut parts = combination.chunks_exact(stride).zip(strata);
+                parts.all(|(part, stratum)| is_estimable(part, &stratum.replicates[b].redundancies))
+            })
+        };
+        let usable = Vec::from_iter((0..strata[0].replicates.len()).filter(is_usable));
+        if usable.len() < Tails::fewest(strata[0].replicates.len()) {
+            return None;
+        }
+        let mut covariance = Covariance::zero(strata.len() * stride);
+        for &b in &usable {
+            let errors = strata
+                .iter()
+                .flat_map(|stratum| stratum.replicates[b].coefficients_at(self.point));
+            covariance.add((usable.len() as f64).recip(), 0, &Vec::from_iter(errors));
+        }
+        Some((covariance, usable.len()))
+    }
+}

@@ -1,0 +1,136 @@
+//! Each arm against the reference arm, term by term.
+
+use pwl_fqi::{Analysis, Effect, EffectMeasure, Heterogeneity, StageSummary};
+
+use crate::text::{Summary, Table};
+use crate::wording::{Tradeoff, count, significant, thousands};
+
+/// Rows past this many are for a program to read.
+const MOST_ROWS: usize = 200;
+
+pub(crate) fn effects(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    let stages = || {
+        analysis
+            .stages
+            .iter()
+            .filter(|stage| !stage.effects.is_empty())
+    };
+    let Some(delta) = analysis.delta.filter(|_| stages().next().is_some()) else {
+        return summary;
+    };
+    if stages().any(|stage| stage.effects[0].outcome.is_none()) {
+        let worth = Tradeoff::of(&analysis.outcomes).worth(delta);
+        summary.heading(format!(
+            "Effects at δ = {}, where {worth}",
+            significant(delta.get(), 6)
+        ));
+    } else {
+        summary.heading("Effects on each outcome");
+    }
+    for stage in stages() {
+        for effects in stage
+            .effects
+            .chunk_by(|a, b| (&a.outcome, a.measure) == (&b.outcome, b.measure))
+        {
+            summary
+                .paragraph(introduction(analysis, stage, &effects[0]))
+                .table(table(analysis, effects));
+            if effects.len() > MOST_ROWS {
+                summary.caution(format!(
+                    "Not shown: {} more. Get them all with `--tables DIR`.",
+                    thousands(effects.len() - MOST_ROWS)
+                ));
+            }
+        }
+        if !stage.features.is_empty() {
+            summary.append(test(stage.heterogeneity.as_ref()));
+        }
+    }
+    let mut all = stages().flat_map(|stage| &stage.effects);
+    if all.clone().any(|effect| effect.term != "(intercept)") {
+        summary.paragraph("An intercept compares the arms where every other term is 0, and a term's effect is for one more unit of it.");
+    }
+    if all.any(|effect| effect.estimate.is_some() && effect.low.is_none()) {
+        summary.paragraph("An interval is withheld where an earlier stage has no replicates, or where too few patients, or outcomes that never vary, stand behind the estimate.");
+    }
+    summary
+}
+
+fn introduction(analysis: &Analysis, stage: &StageSummary, first: &Effect) -> String {
+    let versus = &first.versus;
+    let what = match (&first.outcome, first.measure) {
+        (Some(column), EffectMeasure::OddsRatio) => format!(
+            "the odds ratio of {column} in each arm against {versus}, by Firth's logistic regression. A standard error is that of the log odds ratio"
+        ),
+        (Some(column), _) => {
+            format!("{column} in each arm minus {versus}, with HC3 standard errors")
+        }
+        _ if stage.stage.number() == analysis.stages.len() => {
+            format!("Q in each arm minus {versus}, with HC3 standard errors")
+        }
+        _ if analysis.bootstrap.is_some() => {
+            format!("Q in each arm minus {versus}, by the m-out-of-n bootstrap")
+        }
+        _ => format!("Q in each arm minus {versus}"),
+    };
+    format!("Stage {}: {what}.", stage.stage)
+}
+
+fn table(analysis: &Analysis, effects: &[Effect]) -> Table {
+    let row = if effects[0].state.is_some() {
+        "state"
+    } else {
+        "term"
+    };
+    let estimate = if effects[0].measure == EffectMeasure::OddsRatio {
+        "odds ratio"
+    } else {
+        "estimate"
+    };
+    let interval = format!("{} interval", analysis.level);
+    let mut table = Table::new(["arm", row, estimate, "standard error", &interval]);
+    for effect in effects.iter().take(MOST_ROWS) {
+        let number = |value: f64| significant(value, 4);
+        let interval = match (effect.estimate, effect.low.zip(effect.high)) {
+            (None, _) => String::new(),
+            (_, None) => "withheld".to_owned(),
+            (_, Some((low, high))) => format!("{} to {}", number(low), number(high)),
+        };
+        table.row([
+            effect.action.clone(),
+            effect.state.as_ref().unwrap_or(&effect.term).clone(),
+            effect.estimate.map_or("not estimable".to_owned(), number),
+            effect
+                .standard_error
+                .map(|error| significant(error, 3))
+                .unwrap_or_default(),
+            interval,
+        ]);
+    }
+    table
+}
+
+fn test(heterogeneity: Option<&Heterogeneity>) -> Summary {
+    let mut summary = Summary::default();
+    if let Some(Heterogeneity {
+        statistic,
+        df,
+        p,
+        outcome,
+        ..
+    }) = heterogeneity
+    {
+        let which = outcome
+            .as_ref()
+            .map(|column| format!(" for {column}, with p doubled since each outcome is tested"));
+        summary.paragraph(format!(
+            "Do the arms' differences vary with the features? Wald's test gives {} on {} of freedom, p = {}{}.",
+            significant(*statistic, 4),
+            count(*df, "degree"),
+            significant(*p, 2),
+            which.unwrap_or_default(),
+        ));
+    }
+    summary
+}

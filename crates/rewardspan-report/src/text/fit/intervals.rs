@@ -1,0 +1,67 @@
+//! How the intervals were found, or why there are none.
+
+use pwl_fqi::{Analysis, Extras, NoReplicates, StageModel, StageSummary};
+
+use crate::text::Summary;
+use crate::wording::{count, list, percent, thousands};
+
+/// With fewer patients than this for each coefficient of an arm, resampling understates the noise.
+const FEW_PATIENTS: usize = 5;
+
+pub(crate) fn intervals(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    summary.heading("Bootstrap");
+    let Some(how) = &analysis.bootstrap else {
+        let why = match analysis.no_replicates {
+            Some(NoReplicates::ManyPatients) => format!(
+                ", since the trial has over {} patients. `--bootstrap {}` keeps them",
+                thousands(Extras::MOST_PATIENTS),
+                Extras::USUAL_REPLICATES
+            ),
+            Some(NoReplicates::LargeModel) => format!(
+                ", since {} would take over 1 GB. Ask for fewer with `--bootstrap B`",
+                Extras::USUAL_REPLICATES
+            ),
+            _ => String::new(),
+        };
+        summary.caution(format!("No replicates were kept{why}. Without them, the shares and the advice are point estimates, and may be chance."));
+        return summary;
+    };
+    let mut text = format!(
+        "{} of {}, with seed {}, for {} intervals.",
+        count(how.replicates, "replicate"),
+        count(how.patients, "patient"),
+        how.seed,
+        analysis.level,
+    );
+    if how.resampled < how.patients {
+        let (resampled, ties) = (thousands(how.resampled), percent(how.near_ties, 0));
+        text += &format!(
+            " Before the last stage they resample {resampled}, because up to {ties} of later decisions are near a tie."
+        );
+    }
+    summary.paragraph(text);
+    let is_small = |(stage, model): &(&StageSummary, &StageModel)| {
+        let own = model
+            .encoding()
+            .regressors
+            .iter()
+            .filter(|term| !term.shared)
+            .count()
+            * model.strata();
+        stage
+            .arms
+            .iter()
+            .any(|arm| (1..FEW_PATIENTS * own).contains(&arm.patients))
+    };
+    let small = analysis
+        .stages
+        .iter()
+        .zip(analysis.model.stages())
+        .filter(is_small);
+    let small = list(small.map(|(stage, _)| stage.stage), "and");
+    if !small.is_empty() {
+        summary.caution(format!("At stage {small}, an arm has under {FEW_PATIENTS} patients for each of its coefficients, so the intervals may be too narrow."));
+    }
+    summary
+}
