@@ -27,24 +27,25 @@ pub fn page(parts: &[Part]) -> String {
     let findings: Vec<_> = parts.iter().flat_map(|part| &part.findings).collect();
     let mut page = Page::new("Two papers, reproduced");
     page.verdict(verdict(&findings));
+    page.add(contents(&findings));
     for part in parts {
-        page.heading(part.title).paragraph(part.source);
-        page.add(contents(&part.findings));
-    }
-    for finding in findings {
-        page.add(html! {
-            h2 id=(finding.name) { (finding.title) }
-            div.claim {
-                section { h3 { "The claim" } p { (finding.claim) } }
-                section.differs[finding.standing == Standing::Differs] {
-                    h3 { (outcome(finding)) }
-                    p { (finding.result) }
-                    @if let Some(aside) = &finding.aside { p { (aside) } }
+        page.add(html! { h1 { (part.title) } })
+            .paragraph(part.source);
+        for finding in &part.findings {
+            page.add(html! {
+                h2 id=(finding.name) { (finding.title) }
+                div.claim {
+                    section { h3 { "The claim" } p { (finding.claim) } }
+                    section.differs[finding.standing == Standing::Differs] {
+                        h3 { (outcome(finding)) }
+                        p { (finding.result) }
+                        @if let Some(aside) = &finding.aside { p { (aside) } }
+                    }
                 }
-            }
-        });
-        page.figures(finding.figures.iter().cloned());
-        page.add(&finding.tables).add(checks(finding));
+            });
+            page.figures(finding.figures.iter().cloned());
+            page.add(&finding.tables).add(checks(finding));
+        }
     }
     page.html(&Provenance {
         command: "cargo xtask reproduce".to_owned(),
@@ -69,7 +70,7 @@ fn verdict(findings: &[&Finding]) -> String {
     )
 }
 
-fn contents(findings: &[Finding]) -> Markup {
+fn contents(findings: &[&Finding]) -> Markup {
     html! {
         table {
             thead { tr { th scope="col" { "claim" } th scope="col" { "outcome" } } }

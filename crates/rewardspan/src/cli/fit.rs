@@ -18,7 +18,7 @@ Examples:
   rewardspan fit trial.csv --rewards relief,functioning --state severity --delta 0.5 --html fit.html
 
   rewardspan generate trial --wide --out smart.csv --spec smart.toml
-  rewardspan fit smart.csv --spec smart.toml --values --bootstrap 200 --out smart.model";
+  rewardspan fit smart.csv --spec smart.toml --values --out smart.model";
 
 /// Fit a trial's Q for every trade-off between two outcomes
 #[derive(Debug, clap::Args)]
@@ -32,7 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "MODEL", help_heading = "Outputs")]
     out: Option<PathBuf>,
 
-    /// Write coefficients.csv, shares.csv and, with --values, values.csv
+    /// Write coefficients.csv, shares.csv, with --delta effects.csv, and with --values values.csv
+    /// and differences.csv
     #[arg(long, value_name = "DIR", help_heading = "Outputs")]
     tables: Option<PathBuf>,
 

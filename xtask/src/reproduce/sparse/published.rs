@@ -66,8 +66,9 @@ pub fn table_2() -> Result<Finding> {
         table,
     );
     Ok(finding.conclude(
-        Standing::ReproducedOnOurs,
+        Standing::Differs,
         "Without intermediate rewards, each design has exactly the optimal actions of the matching \
-         one of the three. With a step reward the scale matters: ±100 and ±15 can conflict with ±1.",
+         one of the three. With a step reward the scale matters: ±100 and ±15 can conflict with ±1, \
+         so the three do not stand for them all.",
     ))
 }
