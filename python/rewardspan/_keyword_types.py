@@ -61,6 +61,15 @@ class FitKeywords(TableKeywords, total=False):
     shared: Columns | Mapping[int, Columns] | None
     factor: Columns | None
     state: str | None
+    open: Columns | Mapping[int, Columns] | None
+    randomised: bool
+    final: Columns | None
+    every_stage: Columns | None
+    time: str | None
+    status: str | None
+    censored: Names | None
+    until: float | None
+    event: Columns | Mapping[str, Names] | None
     early_end: Literal["finished", "dropout"] | None
     early_end_column: str | None
     missing: Literal["drop", "weight"] | None
@@ -71,6 +80,7 @@ class FitKeywords(TableKeywords, total=False):
     action_column: str | None
     bootstrap: int | None
     values: bool
+    rule: Columns | Mapping[str, Columns] | None
     delta: float | None
     rate: float | None
     reference: Names | None

@@ -157,10 +157,18 @@ class Fit(Result, Model):
 
     @property
     def value_table(self) -> pd.DataFrame:
-        """Both outcomes under each δ's policy and each fixed sequence. It needs `values=True`."""
+        """Both outcomes under each δ's policy, fixed regime and rule. It needs `values=True`."""
+        return self._regime_table("values")
+
+    @property
+    def difference_table(self) -> pd.DataFrame:
+        """The difference between each two regimes, with its interval. It needs `values=True`."""
+        return self._regime_table("differences")
+
+    def _regime_table(self, name: str) -> pd.DataFrame:
         if self["values"] is None:
             raise ValueError("the policies were not evaluated. Fit with values=True")
-        return self._table("values")
+        return self._table(name)
 
     def report(self, path: Path) -> None:
         """Write the page that `--html` writes. With `values=True` it shows the policies too."""
@@ -188,12 +196,13 @@ def fit(
     rewards
         The two reward columns of a long table. More is better in both; `"-pain"` negates one.
     features
-        The columns, or products such as `"age:sex"`, of a regression for each arm. Give
+        The terms of a regression for each arm, such as `"age"`, `"age*sex"` or `"ns(age,3)"`. Give
         `{stage: columns}` if they differ by stage. `shared` takes the same forms.
     out
         A file for the model.
     tables
-        A folder for `coefficients.csv`, `shares.csv`, `effects.csv` and `values.csv`.
+        A folder for `coefficients.csv`, `shares.csv`, `effects.csv`, `values.csv` and
+        `differences.csv`.
     html
         A file for the report. It implies `values`.
     **keywords

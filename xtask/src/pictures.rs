@@ -77,7 +77,7 @@ fn simulated_trial() -> Result<String> {
     let page = page::fit(&trial.analyse(extras, &Progress::default())?);
     let figures = [
         figure(&page, "Who is advised")?,
-        figure(&page, "What each way")?,
+        figure(&page, "What each regime")?,
     ];
     Ok(Figure::sheet(
         "A simulated trial: 1,290 patients, 3 arms, 3 stages",

@@ -44,24 +44,31 @@ pub use analysis::{
     StageSummary, Weights,
 };
 pub use design::Trial;
-pub use design::cells::Hurdle;
+pub use design::assignment::{Assignment, NeverGiven};
+pub use design::balance::BalanceTest;
+pub use design::cells::LossPoint;
 pub use design::counts::ArmCounts;
-pub use design::courses::LeftOut;
 pub use design::eligibility::Eligibility;
-pub use design::encoding::{Encoding, Feature, FeatureKind, Part, Regressor};
+pub use design::encoding::{Encoding, Feature, FeatureKind, Part, Regressor, Spline, Transform};
+pub use design::follow_up::kaplan_meier::{ArmFollowUp, FollowUpSummary};
 pub use design::missing::LossModel;
+pub use design::summary::{ArmFlow, ColumnRange, DataSummary};
+pub use design::trajectories::LeftOut;
 pub use engine::Redundancy;
 pub use error::{EmptyCells, Error, Unexplained};
 pub use inference::bootstrap::Resampling;
 pub use inference::effects::{Effect, EffectMeasure};
 pub use inference::heterogeneity::Heterogeneity;
-pub use inference::values::{PolicyValue, SequenceValue, ValueEstimate, Values};
+pub use inference::values::{
+    Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, ValueEstimate,
+    ValueOptions, Values,
+};
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use model::{Curve, FittedModel, Level, Method, Predictor, StageModel, Stratum};
 pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{
-    Condition, Decision, EarlyEnd, Endpoint, Missing, OneOf, OpenRule, Plan, QModel, RewardColumn,
-    Term,
+    Condition, Decision, EarlyEnd, Endpoint, Event, FollowUp, Function, Missing, OneOf, OpenRule,
+    Plan, QModel, RewardColumn, Term, TreatmentRule, Variable, split_outside_brackets,
 };
 pub use stage_id::StageId;
 pub use {

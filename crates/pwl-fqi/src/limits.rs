@@ -18,6 +18,14 @@ pub const FIT_NUMBERS: usize = 125_000_000;
 pub const REPLICATES: std::ops::RangeInclusive<usize> = 10..=10_000;
 /// Numbers in all bootstrap replicates, which take 8 bytes each.
 pub const REPLICATE_NUMBERS: usize = 125_000_000;
+/// The fewest and the most degrees of freedom of a spline.
+pub const SPLINE_DF: std::ops::RangeInclusive<usize> = 1..=20;
+/// Treatment rules that are evaluated at once.
+pub const RULES: usize = 32;
+/// Patients times regimes whose values are estimated. Each pair takes 16 bytes.
+pub const SCORES: usize = 150_000_000;
+/// The fewest patients who must have followed a regime, or received an arm, for it to have a value.
+pub const FOLLOWERS: usize = 5;
 /// The size of a feature, of a product of features, or of a reward.
 pub const MAGNITUDE: f64 = 1e100;
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mdp_core::{Delta, Progress, Range};
 use rayon::prelude::*;
 
-use crate::design::eligibility::{Gate, Unreadable};
+use crate::design::eligibility::{Screening, Unreadable};
 use crate::design::encoding::RowReader;
 use crate::design::scale::Scale;
 use crate::engine::ArmSet;
@@ -62,7 +62,7 @@ pub(super) struct Adviser<'a> {
     stage: usize,
     delta: Option<Delta>,
     level: Level,
-    gate: Gate<'a>,
+    screening: Screening<'a>,
     reader: RowReader<'a>,
 }
 
@@ -75,14 +75,14 @@ impl<'a> Adviser<'a> {
         level: Level,
     ) -> Result<Self, Error> {
         let reader = model.encoding.reader(patients, stage)?;
-        let gate = model.eligibility.gate(&model.arms, patients, stage)?;
+        let screening = model.eligibility.screening(&model.arms, patients, stage)?;
         Ok(Self {
             model,
             patients,
             stage,
             delta,
             level,
-            gate,
+            screening,
             reader,
         })
     }
@@ -138,7 +138,10 @@ impl<'a> Adviser<'a> {
         }
         self.reader
             .fill(patient, x)
-            .map_err(|large| format!("`{}` is too large", large.name))?;
+            .map_err(|term| match term.is_undefined {
+                true => format!("`{}` has no value", term.name),
+                false => format!("`{}` is too large", term.name),
+            })?;
         let (envelope, resolution) = (
             &envelopes[self.reader.stratum(patient)],
             self.model.encoding.resolution,
@@ -167,11 +170,11 @@ impl<'a> Adviser<'a> {
 
     /// The arms open to a patient who faces the decision and has any.
     fn open_arms(&self, patient: usize) -> Result<ArmSet, Reason> {
-        if !self.gate.faces(patient).map_err(describe)? {
+        if !self.screening.faces(patient).map_err(describe)? {
             let when = &self.model.eligibility.when;
             return Err(format!("the decision is faced only when {when}").into());
         }
-        let open = self.gate.open(patient).map_err(describe)?;
+        let open = self.screening.open(patient).map_err(describe)?;
         if open.is_empty() {
             return Err("no arm is open".into());
         }

@@ -9,11 +9,12 @@ use serde::Serialize;
 
 use self::shares::Shares;
 pub use self::stage::{ArmSummary, Coefficient, DroppedColumn, FeatureSummary, StageSummary};
+use crate::design::PatientWeights;
 use crate::inference::bootstrap;
 use crate::plan::distinct;
 use crate::{
-    EarlyEnd, EmptyCells, Endpoint, Error, FittedModel, Level, LossModel, Missing, Resampling,
-    Trial, Values,
+    DataSummary, EarlyEnd, EmptyCells, Endpoint, Error, FittedModel, Level, LossModel, Missing,
+    Resampling, Trial, ValueOptions, Values,
 };
 
 const GRID_STEPS: usize = 100;
@@ -24,7 +25,7 @@ pub struct Extras {
     /// Draw this many bootstrap replicates, which may be 0. The default is
     /// [`Extras::USUAL_REPLICATES`], up to [`Extras::MOST_PATIENTS`].
     pub bootstrap: Option<usize>,
-    /// Estimate each outcome under each δ's policy.
+    /// Estimate each outcome under each regime, as is done anyway if the plan has rules.
     pub values: bool,
     /// List the coefficients and the effects at this δ.
     pub delta: Option<Delta>,
@@ -75,7 +76,10 @@ pub struct Analysis {
     pub missing: Option<Missing>,
     /// The empty cells.
     pub empty_cells: Vec<EmptyCells>,
-    /// The weights, with [`Missing::Weight`].
+    /// How the arms were assigned, the flow of patients by arm, the columns' ranges and the follow-up.
+    #[serde(flatten)]
+    pub data: DataSummary,
+    /// The weights, with [`Missing::Weight`] or follow-up.
     pub weights: Option<Weights>,
     /// The bootstrap, if there was one.
     pub bootstrap: Option<Resampling>,
@@ -100,10 +104,34 @@ pub struct Weights {
     pub min: f64,
     /// The largest.
     pub max: f64,
-    /// `(Σ w)² / Σ w²`: as many patients of equal weight would be as precise.
+    /// `(Σ w)² / Σ w²`: as many patients of equal weight would be as precise. It is the lesser
+    /// of the two outcomes'.
     pub effective_patients: f64,
     /// The logistic models behind them.
     pub models: Vec<LossModel>,
+}
+
+impl Weights {
+    fn of(trial: &Trial, weights: &PatientWeights) -> Self {
+        let used = |outcome| {
+            weights
+                .of(outcome)
+                .iter()
+                .copied()
+                .filter(|&weight| weight > 0.0)
+        };
+        let effective = |k| used(k).sum::<f64>().powi(2) / used(k).map(|w| w * w).sum::<f64>();
+        Self {
+            min: (0..2).flat_map(used).fold(f64::INFINITY, f64::min),
+            max: (0..2).flat_map(used).fold(0.0, f64::max),
+            effective_patients: effective(0).min(effective(1)),
+            models: trial
+                .observations
+                .iter()
+                .map(|known| known.model.clone())
+                .collect(),
+        }
+    }
 }
 
 impl Trial {
@@ -116,9 +144,14 @@ impl Trial {
         let replicates = self.replicates(extras.bootstrap)?;
         self.check_references(&extras.reference)?;
         // The folds' fits come first, so that they are gone before the model takes its memory.
-        let values = extras
-            .values
-            .then(|| self.values(extras.seed, progress))
+        let options = ValueOptions {
+            seed: extras.seed,
+            delta: extras.delta,
+            level: extras.level,
+            ..ValueOptions::default()
+        };
+        let values = (extras.values || !self.plan.rules.is_empty())
+            .then(|| self.evaluate(options, progress))
             .transpose()?;
         let (weights, grid) = (self.own_weights()?, self.scale.grid(GRID_STEPS));
         let (row_weights, mut shares) = (self.row_weights(&weights), Vec::new());
@@ -129,7 +162,12 @@ impl Trial {
         let mut model =
             self.fit_inspecting(problem, &row_weights, progress, |_, rows, strata| {
                 shares.push(Shares::count(
-                    &self, rows, strata, &weights, &grid, progress,
+                    &self,
+                    rows,
+                    strata,
+                    &weights.future,
+                    &grid,
+                    progress,
                 )?);
                 Ok(())
             })?;
@@ -152,7 +190,7 @@ impl Trial {
                 summary.undecided = Some(undecided::shares(
                     own,
                     &stage.rows,
-                    &weights,
+                    &weights.future,
                     extras.level,
                     &grid,
                     progress,
@@ -174,22 +212,22 @@ impl Trial {
             .enumerate()
             .map(summarise)
             .collect::<Result<_, Error>>()?;
-        let used = || weights.iter().copied().filter(|&weight| weight > 0.0);
+        let is_weighted =
+            self.plan.missing == Some(Missing::Weight) || self.plan.follow_up.is_some();
         Ok(Analysis {
             model,
-            patients: used().count(),
+            patients: weights
+                .future
+                .iter()
+                .filter(|&&weight| weight > 0.0)
+                .count(),
             enrolled: self.ids.len(),
             outcomes: self.plan.outcomes.clone(),
             early_end: self.plan.early_end,
             missing: self.plan.missing,
-            empty_cells: self.courses.empty_cells.clone(),
-            weights: self.observation.as_ref().map(|observation| Weights {
-                min: used().fold(f64::INFINITY, f64::min),
-                max: used().fold(0.0, f64::max),
-                effective_patients: used().sum::<f64>().powi(2)
-                    / used().map(|weight| weight * weight).sum::<f64>(),
-                models: observation.models(),
-            }),
+            empty_cells: self.trajectories.empty_cells.clone(),
+            data: self.summary.clone(),
+            weights: is_weighted.then(|| Weights::of(&self, &weights)),
             bootstrap,
             no_replicates: replicates.err(),
             level: extras.level,
@@ -202,7 +240,8 @@ impl Trial {
 
     /// How many replicates to draw, given how many were asked for.
     fn replicates(&self, asked: Option<usize>) -> Result<Result<usize, NoReplicates>, Error> {
-        let analysed = (0..self.ids.len()).filter(|&patient| self.courses.is_analysed(patient));
+        let analysed =
+            (0..self.ids.len()).filter(|&patient| self.trajectories.is_analysed(patient));
         Ok(match asked {
             None if analysed.count() > Extras::MOST_PATIENTS => Err(NoReplicates::ManyPatients),
             None => Ok(Extras::USUAL_REPLICATES),
@@ -216,7 +255,7 @@ impl Trial {
         match named.iter().find(|name| !arms.contains(&name.as_str())) {
             None => Ok(()),
             Some(name) => Err(Error::UnknownValue {
-                stage: 1,
+                stage: Some(1),
                 column: self.plan.stages[0].action.clone(),
                 value: name.clone(),
                 known: arms.into_iter().map(str::to_owned).collect(),

@@ -4,7 +4,7 @@
 use mdp_core::{Delta, Progress};
 use rayon::prelude::*;
 
-use crate::design::courses::Ending;
+use crate::design::trajectories::Ending;
 use crate::engine::envelope::{Batch, Envelope, Segment};
 use crate::engine::regression::least_squares::add_scaled;
 use crate::engine::{ArmSet, QFunction, Rows, Visit};
@@ -61,7 +61,7 @@ impl Shares {
         parts.iter().for_each(|part| all.add(part));
         all.divide_by_totals();
         for visit in rows.visits.iter().filter(|visit| visit.next().is_none()) {
-            let ending = trial.courses.endings[visit.patient as usize];
+            let ending = trial.trajectories.patients[visit.patient as usize].ending;
             all.finished_early[usize::from(visit.arm)] +=
                 usize::from(matches!(ending, Ending::Finished(_)));
         }

@@ -125,7 +125,7 @@ impl StageSummary {
             stage: StageId::at(t),
             patients: trial.stages[t].counts.arms.iter().sum(),
             knots: model.knot_count(),
-            left_out: trial.courses.left_out(t),
+            left_out: trial.trajectories.left_out(t),
             features: model
                 .encoding
                 .features

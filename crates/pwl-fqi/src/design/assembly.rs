@@ -2,11 +2,17 @@
 
 use super::cells::{Record, StageCells};
 use super::counts::ArmCounts;
-use super::courses::Courses;
+use super::eligibility::Groups;
 use super::encoding::check_coefficients;
+use super::final_rewards::FinalRewards;
+use super::follow_up::Status;
+use super::follow_up::censoring::{Censoring, Member};
 use super::scale::Scale;
-use super::stage::{Onward, Stage};
+use super::stage::{NO_ARM, Onward, Stage};
+use super::trajectories::Cause;
+use super::trajectories::Trajectories;
 use crate::engine::{Rows, Visit};
+use crate::plan::distinct;
 use crate::{Eligibility, Encoding, Error, Patients, Plan, limits};
 
 /// A stage's eligibility and its arms.
@@ -37,13 +43,15 @@ pub(super) struct Checked<'a> {
     pub(super) plan: &'a Plan,
     pub(super) patients: &'a Patients,
     pub(super) cells: &'a [StageCells<'a>],
-    pub(super) courses: &'a Courses,
+    pub(super) finals: &'a FinalRewards<'a>,
+    pub(super) trajectories: &'a Trajectories,
 }
 
 impl Checked<'_> {
     pub(super) fn design(&self, stage: usize, arms: usize) -> Result<Design, Error> {
-        let treated =
-            |&i: &u32| self.courses.analysed_record(stage, i as usize) == Some(Record::Treated);
+        let treated = |&i: &u32| {
+            self.trajectories.analysed_record(stage, i as usize) == Some(Record::Treated)
+        };
         let rows: Vec<u32> = (0..self.patients.ids().len() as u32)
             .filter(treated)
             .collect();
@@ -58,10 +66,10 @@ impl Checked<'_> {
     pub(super) fn stage(
         &self,
         stage: usize,
-        (eligibility, arms): &Rules,
+        rules: &[Rules],
         (rows, unscaled): &Design,
     ) -> Result<Stage, Error> {
-        let cells = &self.cells[stage];
+        let (cells, (eligibility, arms)) = (&self.cells[stage], &rules[stage]);
         let reader = unscaled.reader(self.patients, stage)?;
         let arm_of_code = cells.action.places(arms);
         let mut x = vec![0.0; rows.len() * unscaled.width()];
@@ -69,14 +77,15 @@ impl Checked<'_> {
         for (&patient, x) in rows.iter().zip(x.chunks_exact_mut(unscaled.width())) {
             let (i, stage) = (patient as usize, stage + 1);
             let id = || self.patients.id(i);
-            reader.fill(i, x).map_err(|large| Error::TooLarge {
-                id: id(),
-                stage,
-                column: large.name.clone(),
-            })?;
+            reader
+                .fill(i, x)
+                .map_err(|unusable| match (id(), unusable.name.to_owned()) {
+                    (id, term) if unusable.is_undefined => Error::Undefined { id, stage, term },
+                    (id, column) => Error::TooLarge { id, stage, column },
+                })?;
             let arm = cells.action.code(i).and_then(|code| arm_of_code[code]);
             let (arm, open) = arm
-                .zip(cells.gate.open(i).ok())
+                .zip(cells.screening.open(i).ok())
                 .expect("a treated patient's cells are complete");
             if !open.contains(arm) {
                 return Err(Error::ClosedArmGiven {
@@ -92,7 +101,11 @@ impl Checked<'_> {
         let mut encoding = unscaled.clone();
         encoding.standardise(&mut x);
         let chances = self.chances(stage, rows)?;
+        let mut groups = Groups::default();
+        let group = |&patient: &u32| groups.of(&cells.screening, patient as usize);
         Ok(Stage {
+            groups: (!eligibility.open.is_empty()).then(|| rows.iter().map(group).collect()),
+            rules: self.treatment_rules(stage, rules, rows)?,
             arms: arms.clone(),
             eligibility: eligibility.clone(),
             counts: ArmCounts::new(&encoding, self.patients, stage, arms.len(), &visits)?,
@@ -129,6 +142,81 @@ impl Checked<'_> {
         rows.iter().map(read).collect::<Result<_, _>>().map(Some)
     }
 
+    /// The arm that each treatment rule gives each row. One column may serve several stages, so a
+    /// value is refused only if it is no stage's arm.
+    fn treatment_rules(
+        &self,
+        stage: usize,
+        rules: &[Rules],
+        rows: &[u32],
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        let every_arm = rules.iter().flat_map(|(_, arms)| arms).map(String::as_str);
+        let known = Vec::from_iter(distinct(every_arm).into_iter().map(str::to_owned));
+        let patients = || rows.iter().map(|&patient| patient as usize);
+        let arms_of = |column: &str| {
+            let labels = self.patients.labels(stage, column)?;
+            if let Some(value) = labels
+                .levels(patients())
+                .into_iter()
+                .find(|value| !known.contains(value))
+            {
+                return Err(Error::NotAnArm {
+                    column: column.to_owned(),
+                    value,
+                    arms: known.clone(),
+                });
+            }
+            let places = labels.places(&rules[stage].1);
+            let arm = |patient| places[labels.code(patient)?].map(|arm| arm as u8);
+            Ok(patients()
+                .map(|patient| arm(patient).unwrap_or(NO_ARM))
+                .collect())
+        };
+        self.plan
+            .rules
+            .iter()
+            .map(|rule| arms_of(rule.column(stage)))
+            .collect()
+    }
+
+    /// The sum of a patient's rewards for one outcome, or NaN if it is not known.
+    pub(super) fn total(&self, patient: usize, outcome: usize) -> f64 {
+        let at_stage = |(stage, cells): (usize, &StageCells)| match self.trajectories.records[stage]
+            [patient]
+        {
+            _ if !self.trajectories.patients[patient].reaches(stage) => 0.0,
+            record if record.whatever_its_rewards() == Record::Skips => {
+                cells.otherwise.get(patient)[outcome]
+            }
+            _ => cells.rewards.get(patient)[outcome],
+        };
+        self.finals.get(patient)[outcome] + self.cells.iter().enumerate().map(at_stage).sum::<f64>()
+    }
+
+    /// The model of censoring, if the plan has follow-up. `arms` are those of the first stage.
+    pub(super) fn censoring(&self, arms: &[String]) -> Result<Option<Censoring>, Error> {
+        let Some(times) = &self.finals.times else {
+            return Ok(None);
+        };
+        let (first, arm_of_code) = (&self.cells[0], self.cells[0].action.places(arms));
+        let member = |patient: usize| {
+            let trajectory = self.trajectories.patients[patient];
+            let cause = trajectory.loss().map(|(_, cause)| cause);
+            let code = first
+                .action
+                .code(patient)
+                .filter(|_| first.has_action(patient));
+            let is_followed = trajectory.reaches(0) && times.status[patient] != Status::Unknown;
+            (is_followed && cause.is_none_or(|cause| cause == Cause::Censoring)).then(|| Member {
+                patient,
+                first_arm: code.and_then(|code| arm_of_code[code]),
+                is_dropout: cause.is_some(),
+            })
+        };
+        let members: Vec<Member> = (0..self.patients.ids().len()).filter_map(member).collect();
+        Censoring::new(self.plan, self.patients, times, arms, &members).map(Some)
+    }
+
     /// Joins each visit to the patient's next, across the stages that they skip, and scales
     /// the rewards. Returns the way in of those who skip the first stage.
     pub(super) fn link(&self, stages: &mut [Stage]) -> (Vec<(usize, Onward)>, Scale) {
@@ -138,8 +226,9 @@ impl Checked<'_> {
             } else {
                 0
             };
-            let skips =
-                move |&i: &usize| self.courses.analysed_record(stage, i) == Some(Record::Skips);
+            let skips = move |&i: &usize| {
+                self.trajectories.analysed_record(stage, i) == Some(Record::Skips)
+            };
             (0..anybody)
                 .filter(skips)
                 .map(move |i| (i, self.cells[stage].otherwise.get(i)))
@@ -151,8 +240,19 @@ impl Checked<'_> {
         let skipped = (0..stages.len())
             .flat_map(skipping)
             .map(|(_, rewards)| rewards);
-        let scale = Scale::of(treated.chain(skipped));
+        let with_finals = if self.finals.is_empty() {
+            0
+        } else {
+            self.patients.ids().len()
+        };
+        let analysed = || (0..with_finals).filter(|&i| self.trajectories.is_analysed(i));
+        let scale = Scale::of(
+            treated
+                .chain(skipped)
+                .chain(analysed().map(|i| self.finals.get(i))),
+        );
         let mut ahead = vec![Onward::default(); self.patients.ids().len()];
+        analysed().for_each(|i| ahead[i].add(scale.shrink(self.finals.get(i))));
         for (t, stage) in stages.iter_mut().enumerate().rev() {
             for (row, visit) in stage.rows.visits.iter_mut().enumerate() {
                 let mut onward =

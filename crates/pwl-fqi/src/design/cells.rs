@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use crate::design::eligibility::{Eligibility, Gate, check_known};
-use crate::{Column, Decision, Error, Labels, Patients, RewardColumn, limits};
+use super::eligibility::Screening;
+use crate::{Column, Error, Labels, Patients, Plan, RewardColumn, limits};
 
 /// A point at which a patient's record can stop being complete, in order within a stage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Hurdle {
+#[non_exhaustive]
+pub enum LossPoint {
     /// It is known whether they face the decision.
     Condition,
     /// They face it, and their features and action are known.
@@ -17,6 +18,8 @@ pub enum Hurdle {
     Rewards,
     /// They skip the decision, and their rewards are known.
     Otherwise,
+    /// The rewards that are paid once are known. This comes after the last stage.
+    FinalRewards,
 }
 
 /// What one stage's cells say about a patient.
@@ -24,41 +27,70 @@ pub enum Hurdle {
 pub(crate) enum Record {
     Treated,
     Skips,
-    /// Neither an action nor a reward. A dropout falls at this hurdle.
-    Blank(Hurdle),
+    /// Neither an action nor a reward. A dropout is lost at this point.
+    Blank(LossPoint),
     /// A cell is empty.
-    Incomplete(Hurdle),
+    Incomplete(LossPoint),
 }
 
-/// A pair of rewards, bound to their columns.
-pub(crate) struct RewardCells<'a>([Option<(&'a str, &'a [f64], f64)>; 2]);
+impl Record {
+    /// The last point of the stage that the patient comes to.
+    pub(crate) fn last_point(self) -> LossPoint {
+        match self {
+            Self::Treated => LossPoint::Rewards,
+            Self::Skips => LossPoint::Otherwise,
+            Self::Blank(point) | Self::Incomplete(point) => point,
+        }
+    }
+
+    /// The record that the patient would have if none of their rewards were empty.
+    pub(crate) fn whatever_its_rewards(self) -> Self {
+        match self.last_point() {
+            LossPoint::Rewards => Self::Treated,
+            LossPoint::Otherwise => Self::Skips,
+            _ => self,
+        }
+    }
+}
+
+/// A reward's column, its cells and its sign.
+type SignedColumn<'a> = (&'a str, &'a [f64], f64);
+
+/// The cells of a reward that is not always 0.
+pub(super) fn signed_column<'a>(
+    reward: &'a RewardColumn,
+    patients: &'a Patients,
+    stage: usize,
+) -> Result<Option<SignedColumn<'a>>, Error> {
+    let Some(name) = reward.column() else {
+        return Ok(None);
+    };
+    let numbers = patients.numbers(stage, name)?;
+    match numbers.iter().position(|r| r.abs() > limits::MAGNITUDE) {
+        None => Ok(Some((name, numbers, reward.sign()))),
+        Some(patient) => Err(Error::TooLarge {
+            id: patients.id(patient),
+            stage: stage + 1,
+            column: name.to_owned(),
+        }),
+    }
+}
+
+/// A pair of rewards, bound to their columns. One that is paid once is no part of any stage.
+pub(crate) struct RewardCells<'a>([Option<SignedColumn<'a>>; 2]);
 
 impl<'a> RewardCells<'a> {
     fn new(
+        plan: &Plan,
         rewards: Option<&'a [RewardColumn; 2]>,
         patients: &'a Patients,
         stage: usize,
     ) -> Result<Self, Error> {
         let bind = |outcome: usize| {
-            let reward = rewards.map(|rewards| &rewards[outcome]);
-            let Some(name) = reward.and_then(RewardColumn::column) else {
-                return Ok(None);
-            };
-            let numbers = patients.numbers(stage, name)?;
-            if let Some(patient) = numbers.iter().position(|r| r.abs() > limits::MAGNITUDE) {
-                let (id, column) = (patients.id(patient), name.to_owned());
-                return Err(Error::TooLarge {
-                    id,
-                    stage: stage + 1,
-                    column,
-                });
-            }
-            let sign = if matches!(reward, Some(RewardColumn::Negated(_))) {
-                -1.0
-            } else {
-                1.0
-            };
-            Ok(Some((name, numbers, sign)))
+            let is_by_stage =
+                |reward: &&RewardColumn| !reward.column().is_some_and(|name| plan.is_final(name));
+            let reward = rewards.map(|rewards| &rewards[outcome]).filter(is_by_stage);
+            reward.map_or(Ok(None), |reward| signed_column(reward, patients, stage))
         };
         Ok(Self([bind(0)?, bind(1)?]))
     }
@@ -91,31 +123,9 @@ impl<'a> RewardCells<'a> {
     }
 }
 
-/// The arms given to those who face a decision. The others' action cells are ignored.
-pub(crate) fn find_arms(
-    decision: &Decision,
-    eligibility: &Eligibility,
-    patients: &Patients,
-    stage: usize,
-) -> Result<Vec<String>, Error> {
-    let gate = eligibility.gate(&[], patients, stage)?;
-    let facing = (0..patients.ids().len()).filter(|&i| matches!(gate.faces(i), Ok(true)));
-    let arms = patients.labels(stage, &decision.action)?.levels(facing);
-    let what = || format!("arms in `{}` at stage {}", decision.action, stage + 1);
-    Error::check_limit(
-        arms.len(),
-        limits::ARMS,
-        what,
-        "group the treatments into fewer arms",
-    )?;
-    let named = decision.open.iter().flat_map(|rule| &rule.arms);
-    check_known(stage, &decision.action, named, &arms)?;
-    Ok(arms)
-}
-
 /// Every column that one stage reads.
 pub(crate) struct StageCells<'a> {
-    pub(crate) gate: Gate<'a>,
+    pub(crate) screening: Screening<'a>,
     pub(crate) action: Cow<'a, Labels>,
     pub(crate) rewards: RewardCells<'a>,
     pub(crate) otherwise: RewardCells<'a>,
@@ -125,17 +135,18 @@ pub(crate) struct StageCells<'a> {
 
 impl<'a> StageCells<'a> {
     pub(crate) fn new(
-        decision: &'a Decision,
-        gate: Gate<'a>,
+        plan: &'a Plan,
+        screening: Screening<'a>,
         patients: &'a Patients,
         stage: usize,
     ) -> Result<Self, Error> {
+        let decision = &plan.stages[stage];
         let bind = |name| patients.column(stage, name).map(|column| (name, column));
         Ok(Self {
-            gate,
+            screening,
             action: patients.labels(stage, &decision.action)?,
-            rewards: RewardCells::new(Some(&decision.rewards), patients, stage)?,
-            otherwise: RewardCells::new(decision.otherwise.as_ref(), patients, stage)?,
+            rewards: RewardCells::new(plan, Some(&decision.rewards), patients, stage)?,
+            otherwise: RewardCells::new(plan, decision.otherwise.as_ref(), patients, stage)?,
             action_name: &decision.action,
             features: decision
                 .model
@@ -154,37 +165,58 @@ impl<'a> StageCells<'a> {
                 .iter()
                 .all(|(_, column)| !column.is_empty_at(patient))
         };
-        match self.gate.faces(patient) {
-            Err(_) if blank && self.otherwise.is_blank(patient) => Record::Blank(Hurdle::Condition),
-            Err(_) => Record::Incomplete(Hurdle::Condition),
+        match self.screening.faces(patient) {
+            Err(_) if blank && self.otherwise.is_blank(patient) => {
+                Record::Blank(LossPoint::Condition)
+            }
+            Err(_) => Record::Incomplete(LossPoint::Condition),
             Ok(false) if self.otherwise.is_complete(patient) => Record::Skips,
-            Ok(false) => Record::Incomplete(Hurdle::Otherwise),
-            Ok(true) if blank => Record::Blank(Hurdle::Treatment),
-            Ok(true) if !(treated && has_features() && self.gate.open(patient).is_ok()) => {
-                Record::Incomplete(Hurdle::Treatment)
+            Ok(false) => Record::Incomplete(LossPoint::Otherwise),
+            Ok(true) if blank => Record::Blank(LossPoint::Treatment),
+            Ok(true) if !(treated && has_features() && self.screening.open(patient).is_ok()) => {
+                Record::Incomplete(LossPoint::Treatment)
             }
             Ok(true) if self.rewards.is_complete(patient) => Record::Treated,
-            Ok(true) => Record::Incomplete(Hurdle::Rewards),
+            Ok(true) => Record::Incomplete(LossPoint::Rewards),
         }
     }
 
     /// Whether the patient was given an arm at a decision that they may have faced.
     pub(crate) fn has_action(&self, patient: usize) -> bool {
-        self.gate.faces(patient).unwrap_or(true) && self.action.code(patient).is_some()
+        self.screening.faces(patient).unwrap_or(true) && self.action.code(patient).is_some()
     }
 
     /// Whether the patient has a reward other than 0 that may count at this stage.
     pub(crate) fn has_reward(&self, patient: usize) -> bool {
-        match self.gate.faces(patient) {
+        match self.screening.faces(patient) {
             Ok(true) => self.rewards.pays(patient),
             Ok(false) => self.otherwise.pays(patient),
             Err(_) => self.rewards.pays(patient) || self.otherwise.pays(patient),
         }
     }
 
+    /// The cell of `column`, if that is what the stage adds to one of the patient's outcomes.
+    pub(crate) fn paid(&self, patient: usize, outcome: usize, column: &str) -> Option<f64> {
+        let rewards = match self.screening.faces(patient).ok()? {
+            true => self.action.code(patient).map(|_| &self.rewards)?,
+            false => &self.otherwise,
+        };
+        let (name, numbers, _) = rewards.0[outcome]?;
+        (name == column).then(|| numbers[patient])
+    }
+
+    /// The outcomes for which a record that is not complete is of no use.
+    pub(crate) fn lacks(&self, patient: usize, record: Record) -> [bool; 2] {
+        match record.last_point() {
+            LossPoint::Rewards => self.rewards.get(patient).map(f64::is_nan),
+            LossPoint::Otherwise => self.otherwise.get(patient).map(f64::is_nan),
+            _ => [true; 2],
+        }
+    }
+
     /// The columns that make a record incomplete.
     pub(crate) fn empty_columns(&self, patient: usize) -> Vec<&str> {
-        let mut columns: Vec<&str> = match self.gate.faces(patient) {
+        let mut columns: Vec<&str> = match self.screening.faces(patient) {
             Err(cell) => vec![cell.column],
             Ok(false) => self.otherwise.empty(patient).collect(),
             Ok(true) => {
@@ -199,7 +231,7 @@ impl<'a> StageCells<'a> {
                             .is_none()
                             .then_some(self.action_name),
                     )
-                    .chain(self.gate.open(patient).err().map(|cell| cell.column))
+                    .chain(self.screening.open(patient).err().map(|cell| cell.column))
                     .chain(self.rewards.empty(patient))
                     .collect()
             }

@@ -1,6 +1,7 @@
 //! Who faces a decision, and which arms are open to them.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
@@ -8,7 +9,7 @@ use crate::engine::ArmSet;
 use crate::plan::distinct;
 use crate::{Condition, Decision, Error, Labels, OneOf, OpenRule, Patients, limits};
 
-/// A stage's `when` and `open`.
+/// Who faces a stage's decision, and which arms are open to them.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Eligibility {
     /// Who faces the decision.
@@ -21,17 +22,28 @@ pub struct Eligibility {
 }
 
 impl Eligibility {
+    /// The stage's rules, and the arms that were given to those who face it.
     pub(crate) fn learn(
         decision: &Decision,
         patients: &Patients,
         stage: usize,
-    ) -> Result<Self, Error> {
+    ) -> Result<(Self, Vec<String>), Error> {
         let tests: Vec<&OneOf> = tests_of(&decision.when, &decision.open).collect();
+        let columns = tests
+            .iter()
+            .map(|test| &test.column)
+            .chain(&decision.open_by);
         let mut tested = Vec::new();
-        for column in distinct(tests.iter().map(|test| &test.column)) {
+        for column in distinct(columns.map(String::as_str)) {
             let values = patients
                 .labels(stage, column)?
                 .levels(0..patients.ids().len());
+            if values.is_empty() {
+                return Err(Error::NothingToTest {
+                    stage: stage + 1,
+                    column: column.to_owned(),
+                });
+            }
             let what = || format!("values of `{column}`, which stage {} tests", stage + 1);
             Error::check_limit(
                 values.len(),
@@ -40,26 +52,100 @@ impl Eligibility {
                 "test a column of a few codes",
             )?;
             let named = tests.iter().filter(|test| test.column == column);
-            check_known(stage, column, named.flat_map(|test| &test.values), &values)?;
+            check_known(
+                Some(stage),
+                column,
+                named.flat_map(|test| &test.values),
+                &values,
+            )?;
             tested.push(OneOf {
                 column: column.to_owned(),
                 values,
             });
         }
-        Ok(Self {
+        let mut eligibility = Self {
             when: decision.when.clone(),
             open: decision.open.clone(),
             tested,
-        })
+        };
+        // The action cells of those who do not face the decision are ignored.
+        let screening = eligibility.screening(&[], patients, stage)?;
+        let faces = |&patient: &usize| matches!(screening.faces(patient), Ok(true));
+        let facing: Vec<usize> = (0..patients.ids().len()).filter(faces).collect();
+        let action = patients.labels(stage, &decision.action)?;
+        let arms = action.levels(facing.iter().copied());
+        let what = || format!("arms in `{}` at stage {}", decision.action, stage + 1);
+        Error::check_limit(
+            arms.len(),
+            limits::ARMS,
+            what,
+            "group the treatments into fewer arms",
+        )?;
+        let named = decision.open.iter().flat_map(|rule| &rule.arms);
+        check_known(Some(stage), &decision.action, named, &arms)?;
+        if !decision.open_by.is_empty() {
+            for (when, members) in eligibility.split(&decision.open_by, facing, patients, stage)? {
+                eligibility.open.push(OpenRule {
+                    when,
+                    arms: action.levels(members),
+                });
+            }
+        }
+        Ok((eligibility, arms))
+    }
+
+    /// Every combination of the values of some tested columns, with the `members` who have it. One
+    /// that nobody has is listed too, so that it is not left with every arm open.
+    fn split(
+        &self,
+        columns: &[String],
+        members: Vec<usize>,
+        patients: &Patients,
+        stage: usize,
+    ) -> Result<Vec<(Condition, Vec<usize>)>, Error> {
+        let mut groups = vec![(Condition::default(), members)];
+        for OneOf { column, values } in self
+            .tested
+            .iter()
+            .filter(|known| columns.contains(&known.column))
+        {
+            let what = || format!("groups with their own open arms at stage {}", stage + 1);
+            Error::check_limit(
+                groups.len() * values.len(),
+                limits::LEVELS,
+                what,
+                "name fewer columns",
+            )?;
+            let labels = patients.labels(stage, column)?;
+            let with_each_value = |(when, members): (Condition, Vec<usize>)| {
+                let with_value = |value: &String| {
+                    let test = OneOf {
+                        column: column.clone(),
+                        values: vec![value.clone()],
+                    };
+                    let have_it = members
+                        .iter()
+                        .copied()
+                        .filter(|&i| labels.get(i) == Some(value));
+                    (
+                        Condition([&when.0[..], &[test]].concat()),
+                        have_it.collect(),
+                    )
+                };
+                Vec::from_iter(values.iter().map(with_value))
+            };
+            groups = groups.into_iter().flat_map(with_each_value).collect();
+        }
+        Ok(groups)
     }
 
     /// Prepares to apply the rules to `patients`.
-    pub(crate) fn gate<'a>(
+    pub(crate) fn screening<'a>(
         &'a self,
         arms: &[String],
         patients: &'a Patients,
         stage: usize,
-    ) -> Result<Gate<'a>, Error> {
+    ) -> Result<Screening<'a>, Error> {
         let bind_test = |test: &'a OneOf| {
             let labels = patients.labels(stage, &test.column)?;
             let known = self.tested.iter().find(|known| known.column == test.column);
@@ -89,7 +175,7 @@ impl Eligibility {
             .iter()
             .map(bind_rule)
             .collect::<Result<_, Error>>()?;
-        Ok(Gate {
+        Ok(Screening {
             when: bind(&self.when)?,
             open,
             all,
@@ -108,7 +194,7 @@ pub(crate) fn tests_of<'a>(
 
 /// Refuses a value that a plan names and no patient has.
 pub(crate) fn check_known<'a>(
-    stage: usize,
+    stage: Option<usize>,
     column: &str,
     named: impl IntoIterator<Item = &'a String>,
     known: &[String],
@@ -116,7 +202,7 @@ pub(crate) fn check_known<'a>(
     match named.into_iter().find(|value| !known.contains(value)) {
         None => Ok(()),
         Some(value) => Err(Error::UnknownValue {
-            stage: stage + 1,
+            stage: stage.map(|stage| stage + 1),
             column: column.to_owned(),
             value: value.clone(),
             known: known.to_vec(),
@@ -125,7 +211,7 @@ pub(crate) fn check_known<'a>(
 }
 
 /// A stage's rules, bound to some patients' columns.
-pub(crate) struct Gate<'a> {
+pub(crate) struct Screening<'a> {
     when: Vec<Test<'a>>,
     open: Vec<(Vec<Test<'a>>, ArmSet)>,
     all: ArmSet,
@@ -144,7 +230,7 @@ pub(crate) struct Unreadable<'a> {
     pub(crate) value: Option<&'a str>,
 }
 
-impl Gate<'_> {
+impl Screening<'_> {
     pub(crate) fn faces(&self, patient: usize) -> Result<bool, Unreadable<'_>> {
         all_pass(&self.when, patient)
     }
@@ -157,6 +243,28 @@ impl Gate<'_> {
                 open
             })
         })
+    }
+}
+
+/// Numbers the groups of patients to whom the same rules on open arms apply. Each group may have been
+/// randomised in its own way.
+#[derive(Default)]
+pub(crate) struct Groups {
+    numbers: BTreeMap<Vec<usize>, u32>,
+    rules: Vec<usize>,
+}
+
+impl Groups {
+    pub(crate) fn of(&mut self, screening: &Screening, patient: usize) -> u32 {
+        let applies =
+            |&rule: &usize| matches!(all_pass(&screening.open[rule].0, patient), Ok(true));
+        self.rules.clear();
+        self.rules.extend((0..screening.open.len()).filter(applies));
+        if !self.numbers.contains_key(&self.rules) {
+            self.numbers
+                .insert(self.rules.clone(), self.numbers.len() as u32);
+        }
+        self.numbers[&self.rules]
     }
 }
 

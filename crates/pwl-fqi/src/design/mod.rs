@@ -1,14 +1,21 @@
 //! A trial whose records have been checked against its plan, laid out for regression.
 
 mod assembly;
+pub(crate) mod assignment;
+pub(crate) mod balance;
 pub(crate) mod cells;
+mod check_plan;
 pub(crate) mod counts;
-pub(crate) mod courses;
 pub(crate) mod eligibility;
 pub(crate) mod encoding;
+mod final_rewards;
+pub(crate) mod follow_up;
 pub(crate) mod missing;
+mod repeated_rewards;
 pub(crate) mod scale;
 mod stage;
+pub(crate) mod summary;
+pub(crate) mod trajectories;
 mod weights;
 
 use std::borrow::Cow;
@@ -17,14 +24,19 @@ use mdp_core::Names;
 use rayon::prelude::*;
 
 use self::assembly::{Checked, check_size};
-use self::cells::{StageCells, find_arms};
-use self::courses::Courses;
+use self::cells::StageCells;
+use self::check_plan::check_plan;
 use self::eligibility::Eligibility;
+use self::final_rewards::FinalRewards;
+use self::follow_up::censoring::Censoring;
 use self::missing::Observation;
 use self::scale::Scale;
-pub(crate) use self::stage::{Onward, Stage};
+pub(crate) use self::stage::{NO_ARM, Onward, Stage};
+use self::summary::DataSummary;
+use self::trajectories::Trajectories;
+pub(crate) use self::weights::PatientWeights;
 use crate::engine::{Problem, Rows, Target};
-use crate::{Error, Missing, Patients, Plan, limits};
+use crate::{Error, Patients, Plan};
 
 const CONSISTENT: &str = "a trial's rows were checked as they were laid out";
 
@@ -32,12 +44,14 @@ const CONSISTENT: &str = "a trial's rows were checked as they were laid out";
 pub struct Trial {
     pub(crate) plan: Plan,
     pub(crate) ids: Names,
-    pub(crate) courses: Courses,
+    pub(crate) trajectories: Trajectories,
     pub(crate) stages: Vec<Stage>,
     /// The way to the first decision, for each patient who skips the first stage.
     late_entries: Vec<(usize, Onward)>,
     pub(crate) scale: Scale,
-    pub(crate) observation: Option<Observation>,
+    pub(crate) observations: Vec<Observation>,
+    censoring: Option<Censoring>,
+    pub(crate) summary: DataSummary,
 }
 
 impl Trial {
@@ -45,46 +59,64 @@ impl Trial {
     ///
     /// # Errors
     /// When a column is absent or of the wrong kind, the records contradict the plan, the plan
-    /// does not say what an early end or an empty cell means, or a [limit](limits) is passed.
+    /// does not say what an early end or an empty cell means, the features predict the arm, or a
+    /// [limit](crate::limits) is passed.
     pub fn new(plan: Plan, patients: Patients) -> Result<Self, Error> {
         let _span = tracing::info_span!("check trial", patients = patients.ids().len()).entered();
-        check_plan(&plan)?;
+        check_plan(&plan, &patients)?;
         let rules = for_each_stage(&plan, |stage| {
-            let eligibility = Eligibility::learn(&plan.stages[stage], &patients, stage)?;
-            let arms = find_arms(&plan.stages[stage], &eligibility, &patients, stage)?;
-            Ok((eligibility, arms))
+            Eligibility::learn(&plan.stages[stage], &patients, stage)
         })?;
         let cells = for_each_stage(&plan, |stage| {
             let (eligibility, arms) = &rules[stage];
-            let gate = eligibility.gate(arms, &patients, stage)?;
-            StageCells::new(&plan.stages[stage], gate, &patients, stage)
+            StageCells::new(
+                &plan,
+                eligibility.screening(arms, &patients, stage)?,
+                &patients,
+                stage,
+            )
         })?;
-        let courses = Courses::follow(&plan, &patients, &cells)?;
+        repeated_rewards::check(&plan, &patients, &cells)?;
+        let finals = FinalRewards::read(&plan, &patients, &cells)?;
+        let trajectories = Trajectories::follow(&plan, &patients, &cells, &finals)?;
         let checked = Checked {
             plan: &plan,
             patients: &patients,
             cells: &cells,
-            courses: &courses,
+            finals: &finals,
+            trajectories: &trajectories,
         };
+        let censoring = checked.censoring(&rules[0].1)?;
         let designs = for_each_stage(&plan, |stage| checked.design(stage, rules[stage].1.len()))?;
         check_size(&designs, &rules)?;
-        let mut stages = for_each_stage(&plan, |stage| {
-            checked.stage(stage, &rules[stage], &designs[stage])
-        })?;
+        let mut stages =
+            for_each_stage(&plan, |stage| checked.stage(stage, &rules, &designs[stage]))?;
         let (late_entries, scale) = checked.link(&mut stages);
-        let observation = (plan.missing == Some(Missing::Weight))
-            .then(|| Observation::new(&plan, &patients, &courses))
-            .transpose()?;
-        drop(cells);
-        Ok(Self {
+        let observations =
+            Observation::all(&plan, &patients, &trajectories, &|i, k| checked.total(i, k))?;
+        let summary = DataSummary {
+            randomised: plan.randomised,
+            pays_by_stage: plan.pays_by_stage(),
+            assignment: for_each_stage(&plan, |stage| checked.assignment(stage, &stages))?,
+            flow: for_each_stage(&plan, |stage| Ok(checked.flow(stage, &rules[stage].1)))?.concat(),
+            ranges: checked.ranges(),
+            follow_up: censoring
+                .as_ref()
+                .map(|censoring| censoring.summary.clone()),
+        };
+        drop((cells, finals));
+        let trial = Self {
             plan,
             ids: patients.into_ids(),
-            courses,
+            trajectories,
             stages,
             late_entries,
             scale,
-            observation,
-        })
+            observations,
+            censoring,
+            summary,
+        };
+        trial.check_predictors().map(|()| trial)
     }
 
     /// For each patient, the way to their first decision.
@@ -125,30 +157,4 @@ fn for_each_stage<T: Send>(
 ) -> Result<Vec<T>, Error> {
     let results: Vec<_> = (0..plan.stages.len()).into_par_iter().map(work).collect();
     results.into_iter().collect()
-}
-
-fn check_plan(plan: &Plan) -> Result<(), Error> {
-    if plan.stages.is_empty() {
-        return Err(Error::NoStages);
-    }
-    Error::check_limit(
-        plan.stages.len(),
-        limits::STAGES,
-        || "stages".into(),
-        "group the decisions",
-    )?;
-    for (stage, decision) in (1..).zip(&plan.stages) {
-        let features = decision.model.columns();
-        let mut not_earlier = plan.stages[stage - 1..].iter().map(|other| &other.action);
-        if let Some(action) = not_earlier.find(|action| features.contains(&action.as_str())) {
-            return Err(Error::ActionAsFeature {
-                stage,
-                column: action.clone(),
-            });
-        }
-        if !decision.when.0.is_empty() && decision.otherwise.is_none() {
-            return Err(Error::NoOtherwise { stage });
-        }
-    }
-    Ok(())
 }

@@ -5,15 +5,28 @@ use super::eligibility::Eligibility;
 use super::encoding::Encoding;
 use crate::engine::{Rows, Visit};
 
+/// In place of an arm, where a rule or a regime gives none.
+pub(crate) const NO_ARM: u8 = u8::MAX;
+
 pub(crate) struct Stage {
     pub(crate) arms: Vec<String>,
     pub(crate) eligibility: Eligibility,
     pub(crate) encoding: Encoding,
     /// The randomisation chance of each visit's arm, if the plan names a column.
     pub(crate) chances: Option<Vec<f64>>,
+    /// Each visit's [group](super::eligibility::Groups), unless no rule closes any arm.
+    pub(super) groups: Option<Vec<u32>>,
+    /// The arm that each of the plan's treatment rules gives each visit.
+    pub(crate) rules: Vec<Vec<u8>>,
     pub(crate) counts: ArmCounts,
     /// The same patients as the engine takes them, with scaled regressors and rewards.
     pub(crate) rows: Rows,
+}
+
+impl Stage {
+    pub(crate) fn group(&self, row: usize) -> u32 {
+        self.groups.as_ref().map_or(0, |groups| groups[row])
+    }
 }
 
 /// The scaled rewards up to a patient's next decision, and where that is.

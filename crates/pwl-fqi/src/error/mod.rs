@@ -7,7 +7,8 @@ use mdp_core::Stopped;
 pub use self::unexplained::{EmptyCells, Unexplained};
 use crate::{engine, limits};
 
-/// A refusal, whose message names the cause and the way out.
+/// A refusal, whose message names the cause. Where the way out is to change the [`Plan`](crate::Plan),
+/// a front end words that in its own terms.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message is its description")]
@@ -36,43 +37,132 @@ pub enum Error {
         column: String,
     },
     #[error(
-        "stage {stage} has its own action or a later one, `{column}`, as a feature: only an earlier action can \
-         be one (in a long table, `action1` is the action at stage 1)"
+        "patient {id}, stage {stage}: `{term}` has no value, since a logarithm needs a number above 0 and a root one of 0 or more"
+    )]
+    Undefined {
+        id: String,
+        stage: usize,
+        term: String,
+    },
+    #[error("`{term}` at stage {stage} needs numbers, but its column is a factor")]
+    FunctionOfFactor { stage: usize, term: String },
+    #[error(
+        "`{term}` at stage {stage} has knots that coincide, since many patients share one value: give it fewer degrees of freedom, or use the column as it is"
+    )]
+    KnotsCoincide { stage: usize, term: String },
+    #[error(
+        "stage {stage} depends on its own action or a later one, `{column}`: only an earlier action is known when the arm is chosen"
     )]
     ActionAsFeature { stage: usize, column: String },
     #[error(
-        "stage {stage} has `when` and no `otherwise`: give the rewards of the patients who skip \
-         it, such as otherwise = [\"0\", \"0\"]"
+        "stage {stage} depends on `{column}`, which is an outcome of that decision and is not known when it is made. A regression on it would hide what the arms do. Leave it out, or put its earlier value in a column of its own"
+    )]
+    RewardAsFeature { stage: usize, column: String },
+    #[error(
+        "`{column}` is the same at every stage for each of {patients} patients, so it looks like one final outcome, which would be counted once for each stage"
+    )]
+    RewardRepeated { column: String, patients: usize },
+    #[error(
+        "`{column}` is empty on every row but a patient's last, so it looks like one final outcome"
+    )]
+    RewardOnlyAtEnd { column: String },
+    #[error("`{0}` is said to be paid once or at every stage, but it is not one of the rewards")]
+    NotAReward(String),
+    #[error(
+        "only some patients face stage {stage}, and the plan has no rewards for those who skip it"
     )]
     NoOtherwise { stage: usize },
+    #[error("stage {stage} tests `{column}`, which is empty for every patient there")]
+    NothingToTest { stage: usize, column: String },
     #[error(
-        "stage {stage} names `{value}`, which no patient has in `{column}`: choose from {}",
+        "{} names `{value}`, which no patient has in `{column}`: choose from {}",
+        .stage.map_or("the follow-up".to_owned(), |stage| format!("stage {stage}")),
         .known.join(", ")
     )]
     UnknownValue {
-        stage: usize,
+        stage: Option<usize>,
         column: String,
         value: String,
         known: Vec<String>,
     },
     #[error(
-        "patient {id} received `{arm}` at stage {stage}, where `open` closes it to them: \
-         correct the rule or the data"
+        "patient {id} received `{arm}` at stage {stage}, where a rule closes it to them: correct the rule or the data"
     )]
     ClosedArmGiven {
         id: String,
         stage: usize,
         arm: String,
     },
+    #[error("at stage {stage} the features predict the arm that a patient received (p {}), and `{feature}` most of all. Randomisation with the same chances for all would hardly do that, and an arm could be advised to patients who could not have received it", p_value(*.p))]
+    Unbalanced {
+        stage: usize,
+        feature: String,
+        p: f64,
+    },
     #[error(
-        "patient {id} has nothing at stage {empty} but has an action or a reward at stage {later}: \
-         fill the gap or, if some patients skip a decision, say who with `when` in a spec"
+        "at stage {stage} the chances in `{column}` imply that a patient could have received {implied:.1} arms, on average, but {open:.1} are open. The column must hold the chance of the arm that was received"
+    )]
+    ChancesDoNotAddUp {
+        stage: usize,
+        column: String,
+        implied: f64,
+        open: f64,
+    },
+    #[error("the rule `{rule}` must name one column, or one for each of the {stages} stages")]
+    RuleColumns { rule: String, stages: usize },
+    #[error("two regimes are called `{0}`: give the rule another name")]
+    RuleName(String),
+    #[error("a rule's column `{column}` holds `{value}`, which is not an arm: write {}, or leave the cell empty for usual care", .arms.join(", "))]
+    NotAnArm {
+        column: String,
+        value: String,
+        arms: Vec<String>,
+    },
+    #[error("the horizon is {0}, but it must be a time above 0")]
+    BadHorizon(f64),
+    #[error(
+        "patient {id}: `{column}` is below 0, or less than on an earlier row. It must be the time from the first decision to the first event or to censoring"
+    )]
+    BadTime {
+        id: String,
+        stage: usize,
+        column: String,
+    },
+    #[error("no patient has `{value}` in `{column}`, which is said to mean censoring: choose from {}", .known.join(", "))]
+    UnknownCensoring {
+        column: String,
+        value: String,
+        known: Vec<String>,
+    },
+    #[error(
+        "the event `{0}` has a status that means censoring, or the name of a reward that follow-up defines anyway"
+    )]
+    BadEvent(String),
+    #[error("the follow-up defines the rewards {}, but neither outcome uses any of them", .0.join(", "))]
+    UnusedFollowUp(Vec<String>),
+    #[error(
+        "follow-up does not reach the horizon of {until}: {}{} it ends at {reach}, so nothing is known after that",
+        .arm.as_ref().map_or("without a first arm".to_owned(), |arm| format!("in arm {arm}")),
+        String::from_iter(.levels.iter().map(|(column, level)| format!(", where {column} is {level},")))
+    )]
+    HorizonNotReached {
+        until: f64,
+        reach: f64,
+        arm: Option<String>,
+        levels: Vec<(String, String)>,
+    },
+    #[error(
+        "patient {id} has nothing at stage {empty} but has an action or a reward at stage {later}"
     )]
     Gap {
         id: String,
         empty: usize,
         later: usize,
     },
+    #[error(
+        "patient {id} is said to have finished before stage {stage}, but has a reward other than 0 there"
+    )]
+    RewardAfterFinishing { id: String, stage: usize },
     #[error(
         "patient {id} has `{value}` in `{column}`: write `finished` or `dropout` to say why \
          their rows end"
@@ -103,8 +193,7 @@ pub enum Error {
     },
     #[error(
         "separation in the model of being observed at stage {stage}, given {}: nobody like \
-         patient {id} is observed, so no weight can stand in for them. Name fewer columns with \
-         `--weight-on` (in a spec, `weight_on`), or use `--missing drop`",
+         patient {id} is observed, so no weight can stand in for them",
         .given.join(", ")
     )]
     Separation {
@@ -142,6 +231,14 @@ pub enum Error {
     Stopped(#[from] Stopped),
 }
 
+fn p_value(p: f64) -> String {
+    if p < 1e-6 {
+        "< 0.000001".to_owned()
+    } else {
+        format!("= {p:.6}")
+    }
+}
+
 impl From<engine::Error> for Error {
     fn from(error: engine::Error) -> Self {
         match error {
@@ -168,6 +265,9 @@ impl Error {
             Self::TooLarge { id, stage, .. }
             | Self::ClosedArmGiven { id, stage, .. }
             | Self::BadChance { id, stage, .. }
+            | Self::Undefined { id, stage, .. }
+            | Self::BadTime { id, stage, .. }
+            | Self::RewardAfterFinishing { id, stage }
             | Self::UnknownEnding { id, stage, .. }
             | Self::Gap {
                 id, later: stage, ..

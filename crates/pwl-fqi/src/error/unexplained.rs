@@ -2,6 +2,7 @@
 
 /// Early ends and empty cells that the plan gives no meaning to.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Unexplained {
     /// All patients.
     pub patients: usize,
@@ -13,6 +14,8 @@ pub struct Unexplained {
     pub incomplete: usize,
     /// Where those cells are.
     pub cells: Vec<EmptyCells>,
+    /// A reward with empty cells that could be an event or a time, and so be censored.
+    pub may_be_censored: Option<String>,
 }
 
 /// The empty cells of one column at one stage.
@@ -34,9 +37,7 @@ impl std::fmt::Display for Unexplained {
         let mut lines = Vec::new();
         if self.early_ends > 0 {
             lines.push(format!(
-                "the rows of {} of {all} patients end early. Say what that means: `--early-end \
-                 finished` (no further reward) or `--early-end dropout` (an unknown future); in \
-                 a spec, `early_end`.",
+                "the rows of {} of {all} patients end early.",
                 self.early_ends
             ));
         }
@@ -57,13 +58,6 @@ impl std::fmt::Display for Unexplained {
                 } = cells;
                 format!("  `{column}` at stage {stage}: {patients}, first for patient {first}")
             }));
-        }
-        if self.dropouts + self.incomplete > 0 {
-            lines.push(
-                "Say what to do: `--missing drop` (leave them out) or `--missing weight` (weight \
-                 the rest by their inverse chance of being observed); in a spec, `missing`."
-                    .to_owned(),
-            );
         }
         f.write_str(&lines.join("\n"))
     }

@@ -77,11 +77,7 @@ impl Trial {
             "ask for fewer, or use fewer features",
         )?;
         // The weights are refitted in each replicate, which takes the lost patients too.
-        let is_drawn = |&i: &usize| {
-            self.courses.is_analysed(i)
-                || (self.observation.is_some() && self.courses.endings[i].loss().is_some())
-        };
-        let pool: Vec<usize> = (0..self.ids.len()).filter(is_drawn).collect();
+        let pool = self.population();
         let near_ties = near_ties::largest_share(self, model, weights, progress)?;
         let exponent = (1.0 + ALPHA * (1.0 - near_ties)) / (1.0 + ALPHA);
         let resampled = ((pool.len() as f64).powf(exponent).ceil() as usize).min(pool.len());

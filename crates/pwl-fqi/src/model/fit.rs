@@ -4,7 +4,7 @@ use mdp_core::Progress;
 
 use super::{FittedModel, Level, Method, StageModel, Stratum};
 use crate::Error;
-use crate::design::courses::Ending;
+use crate::design::trajectories::{Ending, Trajectory};
 use crate::design::{Stage, Trial};
 use crate::engine::{Problem, QFunction, Rows, Weights};
 
@@ -46,13 +46,14 @@ impl Trial {
                 })
                 .collect(),
         };
-        let is_finished = |ending: &Ending| matches!(ending, Ending::Finished(stage) if *stage > 0);
+        let is_finished = |patient: &Trajectory| matches!(patient.ending, Ending::Finished(1..));
         Ok(FittedModel {
             endpoints: self.plan.outcomes.clone(),
             stages: self.stages.iter().zip(fitted).map(stage_model).collect(),
             method: Method {
                 target: self.target(),
-                finished_early: self.courses.endings.iter().any(is_finished),
+                finished_early: self.summary.pays_by_stage
+                    && self.trajectories.patients.iter().any(is_finished),
                 level: Level::default(),
             },
         })

@@ -143,7 +143,7 @@ impl FittedModel {
 /// A `stratum` is the place of a discrete state in [`Encoding::states`], or 0 in a regression.
 /// The methods that take one panic if it is not below [`StageModel::strata`].
 impl StageModel {
-    /// The arms: numbers in order, and then words.
+    /// The arms, in their declared order or else sorted.
     pub fn arms(&self) -> &[String] {
         &self.arms
     }

@@ -3,7 +3,7 @@
 use mdp_core::Delta;
 
 use super::{FittedModel, StageModel};
-use crate::design::eligibility::Gate;
+use crate::design::eligibility::Screening;
 use crate::design::encoding::RowReader;
 use crate::{Error, Patients, StageId};
 
@@ -27,7 +27,7 @@ use crate::{Error, Patients, StageId};
 pub struct Predictor<'a> {
     model: &'a StageModel,
     patients: usize,
-    gate: Gate<'a>,
+    screening: Screening<'a>,
     reader: RowReader<'a>,
 }
 
@@ -45,9 +45,9 @@ impl FittedModel {
         Ok(Predictor {
             model,
             patients: patients.ids().len(),
-            gate: model
+            screening: model
                 .eligibility
-                .gate(&model.arms, patients, stage.index())?,
+                .screening(&model.arms, patients, stage.index())?,
             reader: model.encoding.reader(patients, stage.index())?,
         })
     }
@@ -72,7 +72,8 @@ impl Predictor<'_> {
         );
         let mut x = vec![0.0; encoding.width()];
         self.reader.fill(patient, &mut x).ok()?;
-        let is_open = self.gate.faces(patient).ok()? && self.gate.open(patient).ok()?.contains(arm);
+        let is_open =
+            self.screening.faces(patient).ok()? && self.screening.open(patient).ok()?.contains(arm);
         let is_known = is_open && q.is_estimable(&x, arm, encoding.resolution);
         is_known.then(|| scale.unit(delta) * q.at(scale.point(delta)).value(&x, arm))
     }

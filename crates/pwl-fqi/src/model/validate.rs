@@ -8,7 +8,7 @@ use crate::design::scale::Scale;
 use crate::engine::QFunction;
 use crate::{
     ArmCounts, Eligibility, Encoding, Endpoint, Error, Feature, FeatureKind, OneOf, Part,
-    Redundancy, Regressor, limits,
+    Redundancy, Regressor, Transform, limits,
 };
 
 impl FittedModel {
@@ -140,11 +140,16 @@ fn check_encoding(encoding: &Encoding) -> Result<(), Error> {
         "features",
     )?;
     let names_a_cell = |part: &Part| {
-        features
-            .get(part.feature)
-            .is_some_and(|feature| match (feature.levels(), part.level) {
-                (Some(levels), Some(level)) => level < levels.len(),
-                (levels, level) => levels.is_none() && level.is_none(),
+        let is_sound = |transform: &Transform| match transform {
+            Transform::Spline(spline) => spline.is_valid(),
+            _ => true,
+        };
+        part.transform.iter().all(is_sound)
+            && features.get(part.feature).is_some_and(|feature| {
+                match (feature.levels(), part.level) {
+                    (Some(levels), Some(level)) => level < levels.len(),
+                    (levels, level) => levels.is_none() && level.is_none(),
+                }
             })
     };
     let is_sound = |regressor: &Regressor| {

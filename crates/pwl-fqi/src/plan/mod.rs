@@ -1,8 +1,13 @@
 //! What to fit: a trial's decisions, their rewards and their models, all by column name.
 
+mod follow_up;
 pub(crate) mod patients;
+mod term;
 
 use serde::Serialize;
+
+pub use self::follow_up::{Event, FollowUp};
+pub use self::term::{Function, Term, Variable, split_outside_brackets};
 
 /// The analysis of one trial.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +26,16 @@ pub struct Plan {
     pub missing: Option<Missing>,
     /// The columns that predict who is observed, beside the actions. Default: the history.
     pub weight_on: Option<Vec<String>>,
+    /// The arms are known to have been randomised, so that their balance is not checked.
+    pub randomised: bool,
+    /// Reward columns that are paid once, at a patient's last row, whichever stages name them.
+    pub final_rewards: Vec<String>,
+    /// Reward columns that are paid at every stage that names them, even if they never change.
+    pub recurring_rewards: Vec<String>,
+    /// Time to an event, which defines further rewards.
+    pub follow_up: Option<FollowUp>,
+    /// Treatment rules whose values are to be estimated.
+    pub rules: Vec<TreatmentRule>,
 }
 
 impl Plan {
@@ -37,7 +52,57 @@ impl Plan {
             early_end_column: None,
             missing: None,
             weight_on: None,
+            randomised: false,
+            final_rewards: Vec::new(),
+            recurring_rewards: Vec::new(),
+            follow_up: None,
+            rules: Vec::new(),
         }
+    }
+
+    /// Whether follow-up defines a reward of this name, which is then not read from a column.
+    pub fn follow_up_defines(&self, name: &str) -> bool {
+        self.follow_up
+            .iter()
+            .flat_map(FollowUp::rewards)
+            .any(|reward| reward == name)
+    }
+
+    /// Whether a reward is paid once, and not at each stage.
+    pub fn is_final(&self, name: &str) -> bool {
+        self.final_rewards.iter().any(|column| column == name) || self.follow_up_defines(name)
+    }
+
+    /// What each stage adds to an outcome, for those who face it and for those who do not.
+    pub fn rewards_of(&self, outcome: usize) -> impl Iterator<Item = &RewardColumn> {
+        let pairs = self.stages.iter().flat_map(Decision::reward_pairs);
+        pairs.map(move |rewards| &rewards[outcome])
+    }
+
+    /// Whether any reward is paid stage by stage, so that a patient who finishes early forgoes it.
+    pub(crate) fn pays_by_stage(&self) -> bool {
+        let rewards = [0, 1]
+            .into_iter()
+            .flat_map(|outcome| self.rewards_of(outcome));
+        rewards
+            .filter_map(RewardColumn::column)
+            .any(|name| !self.is_final(name))
+    }
+
+    /// The columns that a stage reads as quantities, if they hold numbers.
+    pub(crate) fn measurements(&self, stage: usize) -> Vec<&str> {
+        let decision = &self.stages[stage];
+        let rewards = decision
+            .reward_pairs()
+            .flatten()
+            .filter_map(RewardColumn::column);
+        let others = (self.follow_up.iter().map(|follow_up| &follow_up.time))
+            .chain(&decision.chance)
+            .chain(self.weight_on.iter().flatten());
+        let all = (rewards.filter(|name| !self.follow_up_defines(name)))
+            .chain(decision.model.columns())
+            .chain(others.map(String::as_str));
+        all.filter(|name| !self.is_coded(stage, name)).collect()
     }
 
     /// Whether `stage` reads a column of numbers as labels.
@@ -116,7 +181,10 @@ pub struct Decision {
     pub otherwise: Option<[RewardColumn; 2]>,
     /// Rules that close arms. A patient is held to every rule that applies to them.
     pub open: Vec<OpenRule>,
-    /// A column with the randomisation chance of the arm received. Default: the arms' shares.
+    /// Columns that close arms: a patient has only those that somebody with their values received.
+    pub open_by: Vec<String>,
+    /// A column with the randomisation chance of the arm received, whose inverse weights this stage's
+    /// regression. Default: the arms' shares.
     pub chance: Option<String>,
 }
 
@@ -130,8 +198,13 @@ impl Decision {
             when: Condition::default(),
             otherwise: None,
             open: Vec::new(),
+            open_by: Vec::new(),
             chance: None,
         }
+    }
+
+    fn reward_pairs(&self) -> impl Iterator<Item = &[RewardColumn; 2]> {
+        std::iter::once(&self.rewards).chain(&self.otherwise)
     }
 }
 
@@ -150,7 +223,7 @@ pub enum QModel {
 }
 
 impl QModel {
-    /// A separate regression in each arm, on terms such as `age` or `age:sex`.
+    /// A separate regression in each arm, on terms such as `age`, `age*sex` or `ns(age,3)`.
     pub fn per_arm(terms: &[&str]) -> Self {
         Self::shared(&[], terms)
     }
@@ -168,21 +241,29 @@ impl QModel {
     pub fn columns(&self) -> Vec<&str> {
         match self {
             Self::Discrete(state) => vec![state],
-            Self::Regression { main, contrast } => {
-                distinct(main.iter().chain(contrast).flat_map(|term| &term.0))
-            }
+            Self::Regression { main, contrast } => distinct(
+                main.iter()
+                    .chain(contrast)
+                    .flat_map(Term::columns)
+                    .map(String::as_str),
+            ),
         }
     }
 }
 
-/// The product of some columns, most often of one.
+/// A way to treat that the user has worked out for each patient.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Term(pub Vec<String>);
+pub struct TreatmentRule {
+    /// Its name in results.
+    pub name: String,
+    /// The column with its arm at each stage, or one column that every stage reads. Where a cell
+    /// holds none of the stage's arms, the patient gets usual care.
+    pub columns: Vec<String>,
+}
 
-impl From<&str> for Term {
-    /// Reads `age` or `age:sex`.
-    fn from(text: &str) -> Self {
-        Self(text.split(':').map(|name| name.trim().to_owned()).collect())
+impl TreatmentRule {
+    pub(crate) fn column(&self, stage: usize) -> &str {
+        &self.columns[stage.min(self.columns.len() - 1)]
     }
 }
 
@@ -203,6 +284,14 @@ impl RewardColumn {
         match self {
             Self::Zero => None,
             Self::Column(name) | Self::Negated(name) => Some(name),
+        }
+    }
+
+    pub(crate) fn sign(&self) -> f64 {
+        if matches!(self, Self::Negated(_)) {
+            -1.0
+        } else {
+            1.0
         }
     }
 }
@@ -256,8 +345,13 @@ pub struct OpenRule {
 }
 
 /// The names, each once, in order of first appearance.
-pub(crate) fn distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
+pub(crate) fn distinct<'a, Name: AsRef<str> + ?Sized + 'a>(
+    names: impl IntoIterator<Item = &'a Name>,
+) -> Vec<&'a str> {
     let mut seen = std::collections::HashSet::new();
-    let names = names.into_iter().map(String::as_str);
-    names.filter(|name| seen.insert(*name)).collect()
+    names
+        .into_iter()
+        .map(Name::as_ref)
+        .filter(|name| seen.insert(*name))
+        .collect()
 }

@@ -70,6 +70,10 @@ impl Patients {
         self.ids[patient].to_owned()
     }
 
+    pub(crate) fn is_long(&self) -> bool {
+        !self.stages.is_empty()
+    }
+
     pub(crate) fn has_row(&self, stage: usize, patient: usize) -> bool {
         let in_stage = |rows: &StageRows| rows.present.get(patient) == Some(&true);
         self.stages.is_empty() || self.stages.get(stage).is_some_and(in_stage)
@@ -174,6 +178,8 @@ impl From<Vec<&str>> for Column {
 pub struct Labels {
     names: Names,
     codes: Vec<u32>,
+    /// The levels that come first, in this order.
+    declared: Names,
 }
 
 impl Labels {
@@ -182,7 +188,17 @@ impl Labels {
 
     /// Each cell is `names[code]`, or empty where there is no such name. The names are distinct.
     pub fn new(names: Names, codes: Vec<u32>) -> Self {
-        Self { names, codes }
+        Self {
+            names,
+            codes,
+            declared: Names::default(),
+        }
+    }
+
+    /// The same labels as a factor with these levels. The first that occurs is its reference.
+    #[must_use]
+    pub fn in_order(self, declared: Names) -> Self {
+        Self { declared, ..self }
     }
 
     /// A patient's label.
@@ -194,7 +210,7 @@ impl Labels {
         Some(*self.codes.get(patient)? as usize).filter(|&code| code < self.names.len())
     }
 
-    /// The labels that some of `patients` have: numbers in order, and then words.
+    /// The labels that some of `patients` have: the declared ones, then numbers in order, then words.
     pub(crate) fn levels(&self, patients: impl IntoIterator<Item = usize>) -> Vec<String> {
         let mut seen = vec![false; self.names.len()];
         for code in patients
@@ -205,7 +221,9 @@ impl Labels {
         }
         let names = self.names.iter().zip(seen).filter(|(_, seen)| *seen);
         let mut levels: Vec<String> = names.map(|(name, _)| name.to_owned()).collect();
-        levels.sort_by(|a, b| level_order(a, b));
+        let declared: NameIndex = self.declared.iter().collect();
+        let place = |level: &str| declared.find(level).unwrap_or(u32::MAX);
+        levels.sort_by(|a, b| place(a).cmp(&place(b)).then_with(|| level_order(a, b)));
         levels
     }
 

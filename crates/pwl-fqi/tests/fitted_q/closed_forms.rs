@@ -59,7 +59,11 @@ fn arms_that_tie_only_at_an_end_make_no_knot() {
         .with("x", x);
     let stages = ["first", "second"]
         .map(|action| Decision::new(action, QModel::per_arm(&["x"]), ["r0", "r1"]));
-    let model = fit(&Plan::new(["r0", "r1"], stages.into()), &patients);
+    let plan = Plan {
+        recurring_rewards: vec!["r0".into()],
+        ..Plan::new(["r0", "r1"], stages.into())
+    };
+    let model = fit(&plan, &patients);
     assert!(model.stages().iter().all(|stage| stage.knot_count() == 0));
     assert!(
         advise(&model, &patients, 1.0)

@@ -101,7 +101,7 @@ fn weights_are_the_inverse_shares_observed() {
 }
 
 #[test]
-fn weights_multiply_over_hurdles_and_can_depend_on_named_columns_alone() {
+fn weights_multiply_over_the_points_of_loss_and_can_depend_on_named_columns_alone() {
     // Four of eight come to the second stage, and three of those four have its reward.
     let patients = patients().with("r2", vec![2.0, NA, NA, NA, 10.0, 10.0, NA, NA]);
     let plan = Plan {
@@ -109,8 +109,9 @@ fn weights_multiply_over_hurdles_and_can_depend_on_named_columns_alone() {
         ..plan(Some(EarlyEnd::Dropout), Some(Missing::Weight))
     };
     let weights = analyse(plan, patients).0.weights.unwrap();
-    assert_near(weights.min, 2.0 * 4.0 / 3.0, 1e-9);
-    assert_near(weights.max, weights.min, 1e-9);
+    assert_near(weights.max, 2.0 * 4.0 / 3.0, 1e-9);
+    // All four count for the other outcome.
+    assert_near(weights.min, 2.0, 1e-9);
 }
 
 #[test]

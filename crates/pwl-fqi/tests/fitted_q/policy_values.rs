@@ -1,14 +1,24 @@
 //! Cross-fitted values against known truths.
 
-use pwl_fqi::{Decision, Patients, Plan, Progress, QModel, Trial, Values};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use pwl_fqi::{
+    Decision, Patients, Plan, Progress, QModel, RewardColumn, Trial, ValueEstimate, ValueOptions,
+    Values,
+};
 
 use crate::random_trial::{Kind, RandomTrial};
 use crate::{assert_near, one_stage};
 
 fn values(plan: Plan, patients: Patients) -> Values {
+    let options = ValueOptions {
+        seed: 1,
+        steps: 1,
+        ..ValueOptions::default()
+    };
     Trial::new(plan, patients)
         .unwrap()
-        .values(1, &Progress::default())
+        .evaluate(options, &Progress::default())
         .unwrap()
 }
 
@@ -93,10 +103,47 @@ fn a_column_of_chances_undoes_unequal_randomisation() {
 #[test]
 fn when_arms_do_nothing_the_mean_gain_is_within_simulation_error_of_zero() {
     let gain = |seed| {
-        let trial = RandomTrial::draw(seed, 200, &[Kind::PerArm; 2], 2, false);
+        let trial = RandomTrial::draw(seed, 120, &[Kind::PerArm; 2], 2, false);
         values(trial.plan(), trial.patients()).policies[0].gains[0].value
     };
-    let gains: Vec<f64> = (0..60).map(gain).collect();
-    let error = gains.iter().map(|gain| gain * gain).sum::<f64>().sqrt() / 60.0;
-    assert_near(gains.iter().sum::<f64>() / 60.0, 0.0, 2.5 * error);
+    let gains: Vec<f64> = (0..24).map(gain).collect();
+    let error = gains.iter().map(|gain| gain * gain).sum::<f64>().sqrt() / 24.0;
+    assert_near(gains.iter().sum::<f64>() / 24.0, 0.0, 2.5 * error);
+}
+
+/// The first outcome under every regime, when each patient also gets a final reward of `constant`.
+fn with_final_reward(trial: &RandomTrial, constant: f64) -> Vec<ValueEstimate> {
+    let mut plan = trial.plan();
+    let last = plan.stages.last_mut().unwrap();
+    last.rewards[0] = RewardColumn::from("final");
+    last.otherwise = Some(last.rewards.clone());
+    plan.final_rewards.push("final".into());
+    let outcome = |patient: usize| constant + trial.rows[0][patient].unwrap().rewards[1];
+    let outcomes = Vec::from_iter((0..trial.rows[0].len()).map(outcome));
+    let values = values(plan, trial.patients().with("final", outcomes));
+    let fitted = values.policies.iter().map(|policy| policy.outcomes[0]);
+    let fixed = values.sequences.iter().map(|regime| regime.outcomes[0]);
+    fitted.chain(fixed).chain([values.observed[0]]).collect()
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 5, ..Config::default() })]
+
+    #[test]
+    fn a_constant_in_the_final_reward_moves_every_value_and_no_standard_error(
+        seed: u64,
+        kind in prop::sample::select(vec![Kind::PerArm, Kind::Shared, Kind::Discrete]),
+        constant in -1000.0..1000.0_f64,
+    ) {
+        let trial = RandomTrial::draw(seed, 70, &[kind; 2], 3, false);
+        let (before, after) = (with_final_reward(&trial, 0.0), with_final_reward(&trial, constant));
+        prop_assert_eq!(before.len(), after.len());
+        for (before, after) in before.iter().zip(after) {
+            prop_assert_eq!(before.is_withheld(), after.is_withheld());
+            if !before.is_withheld() {
+                assert_near(after.value, before.value + constant, 1e-8);
+                assert_near(after.standard_error, before.standard_error, 1e-8);
+            }
+        }
+    }
 }

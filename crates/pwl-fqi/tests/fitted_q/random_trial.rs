@@ -107,6 +107,8 @@ impl RandomTrial {
         let plan = Plan::new(["r0", "r1"], self.kinds.iter().map(decision).collect());
         Plan {
             early_end: Some(EarlyEnd::Finished),
+            randomised: true,
+            recurring_rewards: vec!["r0".into(), "r1".into()],
             ..plan
         }
     }

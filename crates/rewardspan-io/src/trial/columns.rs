@@ -3,14 +3,20 @@
 use std::collections::BTreeMap;
 
 use mdp_core::Progress;
-use pwl_fqi::{Column, Condition, Labels, OneOf, OpenRule, Plan, QModel, Reward, Term};
+use pwl_fqi::{
+    Column, Condition, FollowUp, Labels, OneOf, OpenRule, Plan, QModel, RewardColumn, Term,
+    Variable,
+};
 
+use crate::error::Quoted;
 use crate::{ColumnId, Data, Error, Kind, Table, Values, canonical_name};
 
 /// Every place where a plan names a column, with the kind that it calls for there.
 fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
     let (mut numbers, mut labels, mut either) = (Vec::new(), Vec::new(), Vec::new());
     let mut tested = Vec::new();
+    let defined = plan.follow_up.iter().flat_map(FollowUp::rewards);
+    let defined: Vec<String> = defined.map(str::to_owned).collect();
     for decision in &mut plan.stages {
         labels.push(&mut decision.action);
         numbers.extend(&mut decision.chance);
@@ -19,19 +25,34 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
             .iter_mut()
             .chain(decision.otherwise.iter_mut().flatten())
         {
-            if let Reward::Column(name) | Reward::Negated(name) = reward {
+            if let RewardColumn::Column(name) | RewardColumn::Negated(name) = reward {
                 numbers.push(name);
             }
         }
         match &mut decision.model {
             QModel::Discrete(state) => labels.push(state),
             QModel::Regression { main, contrast } => {
-                either.extend(main.iter_mut().chain(contrast).flat_map(|term| &mut term.0))
+                let terms = main.iter_mut().chain(contrast);
+                for variable in terms.flat_map(|term| term.0.iter_mut().flatten()) {
+                    either.push(&mut variable.column);
+                }
             }
         }
         let tests = tests_of(&mut decision.when, &mut decision.open);
         tested.extend(tests.map(|test| &mut test.column));
+        tested.extend(&mut decision.open_by);
     }
+    numbers.extend(
+        plan.final_rewards
+            .iter_mut()
+            .chain(&mut plan.recurring_rewards),
+    );
+    numbers.retain(|name| !defined.contains(name));
+    if let Some(FollowUp { time, status, .. }) = &mut plan.follow_up {
+        numbers.push(time);
+        labels.push(status);
+    }
+    labels.extend(plan.rules.iter_mut().flat_map(|rule| &mut rule.columns));
     labels.extend(&mut plan.factors);
     either.extend(plan.weight_on.iter_mut().flatten());
     let ends = plan.early_end_column.iter_mut().collect();
@@ -186,19 +207,13 @@ impl Read {
     }
 }
 
-/// Gives each column one spelling in the plan, and reads `a:b` as one name if a column has it.
+/// Gives each column one spelling in the plan.
 pub(super) fn settle_names(plan: &mut Plan, table: &Table) -> Result<(), Error> {
     for decision in &mut plan.stages {
         if let QModel::Regression { main, contrast } = &mut decision.model {
-            for term in main
-                .iter_mut()
+            main.iter_mut()
                 .chain(contrast)
-                .filter(|term| term.0.len() > 1)
-            {
-                if let Some(id) = table.find(&term.0.join(":"))? {
-                    *term = Term(vec![table.column_name(id).to_owned()]);
-                }
-            }
+                .try_for_each(|term| settle_term(term, table))?;
         }
     }
     let mut spellings = BTreeMap::new();
@@ -206,6 +221,34 @@ pub(super) fn settle_names(plan: &mut Plan, table: &Table) -> Result<(), Error> 
         *name = canonical_name(name).into_owned();
         if let Some(id) = table.find(name)? {
             name.clone_from(spellings.entry(id).or_insert_with(|| name.clone()));
+        }
+    }
+    Ok(())
+}
+
+/// Reads text such as `a:b` or `log(x)` as one name, if a column has it.
+fn settle_term(term: &mut Term, table: &Table) -> Result<(), Error> {
+    if let Some(id) = table
+        .find(&term.to_string())?
+        .filter(|_| term.columns().count() > 1)
+    {
+        *term = Term::column(table.column_name(id));
+    }
+    for variable in term.0.iter_mut().flatten() {
+        let text = variable.to_string();
+        match (table.find(&text)?, variable.function) {
+            (Some(id), Some(_)) => *variable = Variable::plain(table.column_name(id)),
+            (None, None) if text.ends_with(')') && !text.contains(" (") => {
+                let most = pwl_fqi::limits::SPLINE_DF.end();
+                return Err(Error::invalid(
+                    table.name(),
+                    format_args!(
+                        "there is no column {}. A term may be a column, `log(x)`, `sqrt(x)` or `ns(x,3)` with 1 to {most} degrees of freedom, or join those with `:` or `*`",
+                        Quoted(&text)
+                    ),
+                ));
+            }
+            _ => {}
         }
     }
     Ok(())
@@ -228,6 +271,8 @@ pub(super) fn settle_values(plan: &mut Plan, numbers: &[String]) {
 pub(super) fn into_column(values: Values) -> Column {
     match values {
         Values::Numbers(numbers) => numbers.into(),
-        Values::Labels(labels) => Labels::new(labels.names, labels.codes).into(),
+        Values::Labels(labels) => Labels::new(labels.names, labels.codes)
+            .in_order(labels.declared)
+            .into(),
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use mdp_core::Progress;
+
 use crate::error::Quoted;
-use crate::{Error, Faults, Labels, Lines, Table};
+use crate::{Error, Faults, Kind, Labels, Lines, Table};
 
 /// What a spreadsheet's summary row has in place of an id.
 const SUMMARIES: [&str; 7] = [
@@ -15,6 +17,70 @@ const SUMMARIES: [&str; 7] = [
     "mean",
     "average",
 ];
+
+/// How the name of a column of patients usually starts, and what may follow that.
+const PATIENT_WORDS: [&str; 9] = [
+    "patient",
+    "pat",
+    "pt",
+    "p",
+    "subject",
+    "subj",
+    "usubj",
+    "participant",
+    "person",
+];
+const ID_WORDS: [&str; 5] = ["", "id", "no", "num", "number"];
+/// What a column of stages is usually called.
+const STAGE_WORDS: [&str; 4] = ["stage", "visit", "period", "phase"];
+
+/// Refuses a table without ids if a patient may have several of its rows: the options speak of
+/// stages, a column seems to count them, or one that seems to name the patients repeats.
+pub(super) fn check_rows_are_patients(
+    table: &Table,
+    is_staged: bool,
+    progress: &Progress,
+) -> Result<(), Error> {
+    let refuse = |cause: &str| {
+        Err(Error::invalid(
+            table.name(),
+            format_args!(
+                "there is no column `id`, and {cause}. Name the column of patients with `--id-column COL`. If each row is a patient, add an `id` that numbers the rows"
+            ),
+        ))
+    };
+    if is_staged {
+        return refuse("the options describe several stages");
+    }
+    for (column, name) in table.header() {
+        let letters = name
+            .to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "");
+        let names_patients = |start: &&str| {
+            letters != "p"
+                && letters
+                    .strip_prefix(start)
+                    .is_some_and(|rest| ID_WORDS.contains(&rest))
+        };
+        let is_stage = STAGE_WORDS.contains(&letters.as_str());
+        if !is_stage && !PATIENT_WORDS.iter().any(names_patients) {
+            continue;
+        }
+        let labels = table
+            .read(&[(column, Kind::LabelsInAnyCase)], progress)?
+            .take_labels(column);
+        let starts = labels.names.iter().any(|label| matches!(label, "0" | "1"));
+        if is_stage && starts && labels.names.len() > 1 {
+            return refuse(&format!(
+                "{} seems to count each patient's stages",
+                Quoted(name)
+            ));
+        } else if !is_stage && labels.names.len() < labels.codes.len() {
+            return refuse(&format!("some rows have the same {}", Quoted(name)));
+        }
+    }
+    Ok(())
+}
 
 /// `id`, if the table has that column. Rows may go by their numbers only if every column is
 /// `known`: any other might hold the ids, and advice would then go to the wrong patients.

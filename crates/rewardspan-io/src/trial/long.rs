@@ -2,23 +2,23 @@
 
 use mdp_core::{Names, Progress};
 use pwl_fqi::{Column, Patients, Plan, limits::STAGES};
-use serde::{Deserialize, Serialize};
 
 use super::columns::{Read, Wanted, settle_names};
-use super::ids::check_ids;
+use super::ids::{check_ids, check_rows_are_patients};
 use super::rows::{NO_ROW, Rows};
-use super::{Layout, Records, Shape};
+use super::stages::StageColumn;
+use super::{Layout, Records, Shape, wide};
 use crate::error::Quoted;
 use crate::limits::{TRIAL_CELLS, grouped};
 use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
 
-/// The columns that place a row, and the number of the first stage: 0 or 1.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// The columns that place a row, and the number by which the trial called each stage.
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Keys {
-    id: String,
-    stage: String,
-    action: String,
-    from_zero: bool,
+    pub(super) id: String,
+    pub(super) stage: String,
+    pub(super) action: String,
+    pub(super) stages: Vec<f64>,
 }
 
 impl Keys {
@@ -52,26 +52,28 @@ fn names_of(earlier: &[(String, usize)]) -> Vec<&str> {
     earlier.iter().map(|(name, _)| name.as_str()).collect()
 }
 
-/// Reads a table with one row for each patient and stage, which the columns `id` and `stage` name.
+/// Reads a table with one row for each patient and stage. Unless they are named, those columns are
+/// `id` and `stage`. A table with a single row for each id has one stage, whatever else it holds,
+/// and so has one with no ids.
 ///
 /// The number of stages is not known until then. So `template` is a plan that names every column,
-/// and `spread` makes the real plan of it, given that number and what the table calls the first.
+/// and `spread` makes the real plan of it, given the numbers by which the table calls its stages.
 ///
 /// # Errors
 /// When the table is wrong or ambiguous, or lacks a column, or `spread` fails.
 pub fn read_long<E: From<Error>>(
     source: &Source,
-    [id, stage]: [&str; 2],
+    [id, stage]: [Option<&str>; 2],
     mut template: Plan,
-    spread: impl FnOnce(Plan, usize, usize) -> Result<Plan, E>,
+    spread: impl FnOnce(Plan, &[f64]) -> Result<Plan, E>,
     options: &TableOptions,
     progress: &Progress,
 ) -> Result<Records, E> {
     let mut keys = Keys {
-        id: id.to_owned(),
-        stage: stage.to_owned(),
+        id: id.unwrap_or("id").to_owned(),
+        stage: stage.unwrap_or("stage").to_owned(),
         action: template.stages[0].action.clone(),
-        from_zero: false,
+        stages: vec![1.0],
     };
     let table = Table::open(
         source,
@@ -83,21 +85,42 @@ pub fn read_long<E: From<Error>>(
     let wanted = Wanted::of_plan(&mut template);
     let earlier = keys.earlier_actions(&wanted, &table)?;
     let wanted = wanted.replace(&names_of(&earlier), &keys.action);
+    if id.is_none() && table.find(&keys.id)?.is_none() {
+        let is_staged = stage.is_some() || template.stages.len() > 1 || !earlier.is_empty();
+        check_rows_are_patients(&table, is_staged, progress)?;
+        return Ok(wide::records(
+            &table,
+            None,
+            spread(template, &keys.stages)?,
+            progress,
+        )?);
+    }
+    let has_stages = matches!(table.find(&keys.stage), Ok(Some(_)));
+    let key_columns = [(keys.id.as_str(), Kind::Ids), (&keys.stage, Kind::Ids)];
     let mut read = wanted.read(
         &table,
-        &[(&keys.id, Kind::Ids), (&keys.stage, Kind::Times)],
+        &key_columns[..1 + usize::from(has_stages)],
         progress,
     )?;
-    let (ids, stages) = take_keys(&mut read, &keys, 0)?;
-    keys.from_zero = stages.contains(&0);
-    let first = usize::from(!keys.from_zero);
-    let count = stages
-        .iter()
-        .max()
-        .map_or(0, |&last| usize::from(last) + 1 - first);
-    let rows = place_rows(ids, &stages, first, count, &read)?;
-    check_no_gaps(&rows, first)?;
-    let plan = spread(template, count, first)?;
+    let stage_labels = has_stages.then(|| take_key(&mut read));
+    let ids = take_ids(&mut read, Some(&keys.id))?;
+    let mut stages = vec![0; ids.codes.len()];
+    if ids.names.len() < ids.codes.len() {
+        let Some(labels) = stage_labels else {
+            let advice = "Some ids have several rows, so the table needs a column of stages: name it with `--stage-column COL`.";
+            return Err(table
+                .column(&keys.stage)
+                .expect_err("it was not found")
+                .and(advice)
+                .into());
+        };
+        let column = StageColumn::new(&keys.stage, labels, &read.data.lines)?;
+        keys.stages = column.distinct()?;
+        stages = column.places(&keys.stages)?;
+    }
+    let rows = place_rows(ids, &stages, &keys.stages, &read)?;
+    check_no_gaps(&rows, &keys)?;
+    let plan = spread(template, &keys.stages)?;
     check_earlier(&plan, &earlier, &table)?;
     let numbers = read.numbers();
     let patients = pivot(&rows, read.columns, &earlier, &keys.action);
@@ -117,7 +140,6 @@ pub(super) struct Request<'a> {
     pub(super) keys: &'a Keys,
     /// The column of ids. Without one, each row is a patient.
     pub(super) id: Option<&'a str>,
-    pub(super) stages: usize,
     /// The one stage that was asked for, from 1.
     pub(super) stage: Option<usize>,
     /// The columns of each stage that was asked for.
@@ -133,7 +155,6 @@ pub(super) fn read_patients(
     let Request {
         keys,
         id,
-        stages: count,
         stage,
         needs,
     } = *request;
@@ -142,63 +163,61 @@ pub(super) fn read_patients(
         .replace(&names_of(&earlier), &keys.action)
         .available(table, needs)?;
     // Rows need no stage of their own when only one can be meant.
-    let implied = stage
-        .or((count == 1).then_some(1))
-        .filter(|_| matches!(table.find(&keys.stage), Ok(None)));
-    let key_columns = [
-        id.map(|id| (id, Kind::Ids)),
-        implied.is_none().then_some((&keys.stage, Kind::Times)),
-    ];
-    let key_columns: Vec<_> = key_columns.into_iter().flatten().collect();
-    let mut read = wanted.read(table, &key_columns, progress)?;
-    let (ids, stages) = take_keys(&mut read, keys, implied.unwrap_or(0) as u8)?;
-    let like_trial = keys.from_zero
-        && implied.is_none()
-        && stages.iter().all(|&stage| usize::from(stage) < count);
-    let first = usize::from(!(stages.contains(&0) || like_trial));
-    let rows = place_rows(ids, &stages, first, count, &read)?;
+    let implied = match keys.stages.len() {
+        1 => Some(1),
+        _ => stage.filter(|_| matches!(table.find(&keys.stage), Ok(None))),
+    };
+    let key_columns = id
+        .into_iter()
+        .chain(implied.is_none().then_some(keys.stage.as_str()));
+    let mut read = wanted.read(
+        table,
+        &Vec::from_iter(key_columns.map(|name| (name, Kind::Ids))),
+        progress,
+    )?;
+    let (numbering, stages) = match implied {
+        Some(stage) => (
+            keys.stages.clone(),
+            vec![stage.saturating_sub(1) as u8; read.data.rows()],
+        ),
+        None => {
+            let labels = take_key(&mut read);
+            let column = StageColumn::new(&keys.stage, labels, &read.data.lines)?;
+            let numbering = column.numbering(&keys.stages);
+            let stages = column.places(&numbering)?;
+            (numbering, stages)
+        }
+    };
+    let rows = place_rows(take_ids(&mut read, id)?, &stages, &numbering, &read)?;
     Ok(pivot(&rows, read.columns, &earlier, &keys.action))
 }
 
-/// Each row's patient and stage. Without a column of ids, patients are numbered by row, and
-/// without one of stages, every row is at `implied`.
-fn take_keys(read: &mut Read, keys: &Keys, implied: u8) -> Result<(Labels, Vec<u8>), Error> {
-    let (lines, name) = (&read.data.lines, &keys.stage);
-    let mut faults = lines.faults();
-    let (mut ids, mut stages) = (None, vec![implied; read.data.rows()]);
-    for values in read.keys.drain(..) {
-        let numbers = match values {
-            Values::Numbers(numbers) => numbers,
-            Values::Labels(labels) => {
-                check_ids(&keys.id, &labels, lines, &mut faults);
-                ids = Some(labels);
-                continue;
-            }
-        };
-        lines.require_numbers(name, &numbers, &mut faults);
-        for (row, (stage, number)) in stages.iter_mut().zip(numbers).enumerate() {
-            *stage = number as u8;
-            if !number.is_nan() && (f64::from(*stage) != number || usize::from(*stage) > STAGES) {
-                faults.at(lines.of(row), format_args!("`{name}` is {number}. Number the stages 1, 2, 3 and so on, up to the limit of {STAGES}"));
-            }
-        }
+/// The last of the key columns that were read.
+fn take_key(read: &mut Read) -> Labels {
+    match read.keys.pop() {
+        Some(Values::Labels(labels)) => labels,
+        _ => unreachable!("each key is read as labels, and taken once"),
     }
-    let ids = ids.unwrap_or_else(|| Labels {
-        names: (1..=stages.len()).map(|row| row.to_string()).collect(),
-        codes: (0..stages.len() as u32).collect(),
-        ..Labels::default()
-    });
-    faults.check().map(|()| (ids, stages))
 }
 
-/// Places each row in a table of `count` stages that are numbered from `first`.
-fn place_rows(
-    ids: Labels,
-    stages: &[u8],
-    first: usize,
-    count: usize,
-    read: &Read,
-) -> Result<Rows, Error> {
+/// Each row's patient. Without a column of ids, patients are numbered by row.
+fn take_ids(read: &mut Read, column: Option<&str>) -> Result<Labels, Error> {
+    let Some(name) = column else {
+        let rows = read.data.rows();
+        return Ok(Labels {
+            names: (1..=rows).map(|row| row.to_string()).collect(),
+            codes: (0..rows as u32).collect(),
+            ..Labels::default()
+        });
+    };
+    let (ids, mut faults) = (take_key(read), read.data.lines.faults());
+    check_ids(name, &ids, &read.data.lines, &mut faults);
+    faults.check().map(|()| ids)
+}
+
+/// Places each row in a table whose stages have this `numbering`.
+fn place_rows(ids: Labels, stages: &[u8], numbering: &[f64], read: &Read) -> Result<Rows, Error> {
+    let count = numbering.len();
     let lines: &Lines = &read.data.lines;
     let mut faults = lines.faults();
     let cells = ids.names.len() * count * (read.columns.len() + 1);
@@ -210,14 +229,12 @@ fn place_rows(
     let mut by_stage = vec![vec![NO_ROW; ids.names.len()]; count];
     for (row, (&patient, &stage)) in ids.codes.iter().zip(stages).enumerate() {
         let id = || Quoted(&ids.names[patient as usize]);
-        match by_stage.get_mut(usize::from(stage) - first).map(|rows| &mut rows[patient as usize]) {
+        match by_stage.get_mut(usize::from(stage)).map(|rows| &mut rows[patient as usize]) {
             Some(place) if *place == NO_ROW => *place = row as u32,
             Some(&mut earlier) => faults.at(lines.of(row), format_args!(
-                "patient {} already has a row for stage {stage}, on {}. Keep one row per patient and stage", id(), lines.place(earlier as usize)
+                "patient {} already has a row for stage {}, on {}. Keep one row per patient and stage", id(), numbering[usize::from(stage)], lines.place(earlier as usize)
             )),
-            None => faults.at(lines.of(row), format_args!(
-                "there is no stage {stage}: the model has stages {first} to {}", first + count - 1
-            )),
+            None => faults.at(lines.of(row), format_args!("there is no stage {}: the model has {count}", usize::from(stage) + 1)),
         }
     }
     faults.check()?;
@@ -228,14 +245,14 @@ fn place_rows(
     })
 }
 
-fn check_no_gaps(rows: &Rows, first: usize) -> Result<(), Error> {
+fn check_no_gaps(rows: &Rows, keys: &Keys) -> Result<(), Error> {
     let mut faults = rows.lines.faults();
-    for (stage, pair) in (first..).zip(rows.by_stage.windows(2)) {
+    for (numbers, pair) in keys.stages.windows(2).zip(rows.by_stage.windows(2)) {
         for (patient, (&before, &row)) in pair[0].iter().zip(&pair[1]).enumerate() {
             if before == NO_ROW && row != NO_ROW {
                 faults.at(rows.lines.of(row as usize), format_args!(
-                    "a gap in stages: patient {} has stage {} but not stage {stage}. Add the row or, if some patients skip a decision, use a wide table with `when` in its spec",
-                    Quoted(&rows.ids[patient]), stage + 1
+                    "a gap in stages: patient {} has a row where `{}` is {} but none where it is {}. Add the row, or number each patient's stages 1, 2, 3 and so on. If some patients skip a decision, use a wide table with `when` in its spec",
+                    Quoted(&rows.ids[patient]), keys.stage, numbers[1], numbers[0]
                 ));
             }
         }
@@ -246,7 +263,8 @@ fn check_no_gaps(rows: &Rows, first: usize) -> Result<(), Error> {
 /// A stage may only depend on the actions before it.
 fn check_earlier(plan: &Plan, earlier: &[(String, usize)], table: &Table) -> Result<(), Error> {
     for (stage, decision) in (1..).zip(&plan.stages) {
-        let columns = decision.model.columns();
+        let mut columns = decision.model.columns();
+        columns.extend(decision.open_by.iter().map(String::as_str));
         if let Some((name, taken)) = earlier
             .iter()
             .find(|(name, taken)| *taken >= stage && columns.contains(&name.as_str()))
@@ -317,7 +335,9 @@ fn gather(values: &Values, rows: &[u32]) -> Column {
                 .map(recode)
                 .map(|code| code.unwrap_or(pwl_fqi::Labels::EMPTY))
                 .collect();
-            pwl_fqi::Labels::new(names, codes).into()
+            pwl_fqi::Labels::new(names, codes)
+                .in_order(labels.declared.clone())
+                .into()
         }
     }
 }

@@ -5,33 +5,33 @@ mod ids;
 mod long;
 mod rows;
 mod spec;
+mod stages;
 mod stored;
 mod wide;
 mod write;
 
 use mdp_core::Progress;
 use pwl_fqi::{Patients, Plan, StageModel, Trial};
-use serde::{Deserialize, Serialize};
 
 use self::columns::Wanted;
 use self::ids::id_column;
 pub use self::long::read_long;
 use self::rows::Rows;
-pub use self::spec::Spec;
+pub use self::spec::{FollowUpParts, Spec};
 pub use self::stored::StoredModel;
 pub use self::wide::read_wide;
 pub use self::write::{write_long, write_wide};
 use crate::{Error, Source, Table, TableOptions};
 
 /// How a trial's table was laid out. Patients who want advice come in the same layout.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
     shape: Shape,
     /// The columns that held numbers. Any other is read as labels.
     numbers: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 enum Shape {
     Long(long::Keys),
     /// With the column of ids, if there is one.
@@ -57,14 +57,17 @@ pub struct Records {
 }
 
 impl Records {
-    /// The trial, with the layout in which its patients came.
+    /// The trial, with the layout in which its patients came. `explain` words a refusal.
     ///
     /// # Errors
     /// When the table contradicts the plan, or has what the plan does not explain.
-    pub fn check(self) -> Result<(Trial, Layout), Error> {
+    pub fn check(
+        self,
+        explain: impl Fn(&pwl_fqi::Error) -> String,
+    ) -> Result<(Trial, Layout), Error> {
         let trial = Trial::new(self.plan, self.patients);
         Ok((
-            trial.map_err(|fault| self.rows.explain(&fault))?,
+            trial.map_err(|fault| self.rows.explain(&fault, &explain(&fault)))?,
             self.layout,
         ))
     }
@@ -97,11 +100,14 @@ pub fn read_patients(
         None => None,
     };
     match shape {
+        Shape::Long(keys) if keys.stages.len() != stages.len() => Err(Error::invalid(
+            table.name(),
+            pwl_fqi::Error::InvalidModel("stages"),
+        )),
         Shape::Long(keys) => {
             let request = long::Request {
                 keys,
                 id,
-                stages: stages.len(),
                 stage,
                 needs: &needs,
             };

@@ -16,7 +16,7 @@ pub(super) struct Rows {
 
 impl Rows {
     /// A fault that the fit found, with the table's name and, where it has one, its line.
-    pub(super) fn explain(&self, fault: &pwl_fqi::Error) -> Error {
+    pub(super) fn explain(&self, fault: &pwl_fqi::Error, message: &str) -> Error {
         let row = fault.place().and_then(|(id, stage)| {
             let patient = self.ids.iter().position(|other| other == id)?;
             let row = self
@@ -27,8 +27,8 @@ impl Rows {
         });
         let mut faults = self.lines.faults();
         match row {
-            Some(row) => faults.at(self.lines.of(row), fault),
-            None => faults.add(fault),
+            Some(row) => faults.at(self.lines.of(row), message),
+            None => faults.add(message),
         }
         Error::Invalid(faults)
     }

@@ -1,7 +1,7 @@
 //! A table with one row per patient.
 
 use mdp_core::Progress;
-use pwl_fqi::Patients;
+use pwl_fqi::{Patients, Plan};
 
 use super::columns::{Wanted, into_column, settle_names, settle_values};
 use super::ids::check_ids;
@@ -19,7 +19,7 @@ pub fn read_wide(
     options: &TableOptions,
     progress: &Progress,
 ) -> Result<Records, Error> {
-    let Spec { id, mut plan } = spec;
+    let Spec { id, mut plan, .. } = spec;
     let table = Table::open(
         source,
         options,
@@ -30,8 +30,17 @@ pub fn read_wide(
         .concat(),
     )?;
     settle_names(&mut plan, &table)?;
+    records(&table, id, plan, progress)
+}
+
+pub(super) fn records(
+    table: &Table,
+    id: Option<String>,
+    mut plan: Plan,
+    progress: &Progress,
+) -> Result<Records, Error> {
     let (patients, (lines, numbers)) =
-        read(&table, id.as_deref(), &Wanted::of_plan(&mut plan), progress)?;
+        read(table, id.as_deref(), &Wanted::of_plan(&mut plan), progress)?;
     settle_values(&mut plan, &numbers);
     let rows = Rows {
         ids: patients.ids().clone(),

@@ -2,10 +2,12 @@
 
 mod exchange_rate;
 mod number;
+mod outcome;
 mod phrase;
 
 pub use exchange_rate::{Measure, Tradeoff};
 pub(crate) use number::signed;
 pub use number::{fixed, percent, significant, thousands};
+pub(crate) use outcome::{Shown, to_width, with_error};
 pub(crate) use phrase::list_some;
 pub use phrase::{count, harmless, list};

@@ -114,7 +114,7 @@ fn split_key<'a>(parameter: &Parameter, word: &'a str) -> Option<(&'a str, &'a s
 fn split<'a>(parameter: &Parameter, word: &'a str) -> Vec<&'a str> {
     match parameter.syntax.contains(',') {
         true if word.trim().is_empty() => Vec::new(),
-        true => word.split(',').map(str::trim).collect(),
+        true => pwl_fqi::split_outside_brackets(word, ',').collect(),
         false => vec![word],
     }
 }

@@ -53,6 +53,11 @@ impl Folder {
         String::from_utf8(run.get_output().stdout.clone()).unwrap()
     }
 
+    /// The same on one line, with single spaces.
+    pub fn prose(&self, line: &str) -> String {
+        Vec::from_iter(self.run(line).split_whitespace()).join(" ")
+    }
+
     /// The result of a command that must succeed, under `--json`.
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
@@ -67,4 +72,17 @@ impl Folder {
             assert!(message.contains(cause), "no {cause:?} in: {message}");
         }
     }
+}
+
+pub fn csv(header: &str, rows: impl IntoIterator<Item: std::fmt::Display>) -> String {
+    let rows = rows.into_iter().map(|row| format!("{row}\n"));
+    format!("{header}\n{}", String::from_iter(rows))
+}
+
+#[track_caller]
+pub fn near(found: &Value, expected: f64, tolerance: f64) {
+    let is_near = found
+        .as_f64()
+        .is_some_and(|found| (found - expected).abs() <= tolerance);
+    assert!(is_near, "found {found}, expected {expected}");
 }

@@ -1,5 +1,8 @@
 //! `fit` and `advise` on long tables.
 
+mod designs;
+mod follow_up;
+
 use serde_json::{Value, json};
 
 use crate::folder::Folder;
@@ -68,20 +71,15 @@ fn a_two_stage_trial_gets_its_closed_form_advice() {
 #[test]
 fn the_readable_forms_give_exchange_rates_and_their_caveats() {
     let folder = Folder::new();
-    let unwrapped = |line: &str| {
-        folder
-            .run(line)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
     folder.write("trial.csv", TRIAL);
-    let fit = unwrapped(&format!("{FIT} --units points,hours --out model"));
+    let fit = folder.prose(&format!(
+        "{FIT} --units points,hours --bootstrap 0 --out model"
+    ));
     assert!(
         fit.contains("0.0% of arm A and 100.0% of arm B end early") && fit.contains("has its zero"),
         "{fit}"
     );
-    let advice = unwrapped("advise model trial.csv");
+    let advice = folder.prose("advise model trial.csv");
     assert!(
         advice.contains(
             "Choose B if one hour of sleep is worth between 0.333 and 3 points of relief"
@@ -143,7 +141,7 @@ fn an_ambiguous_table_is_refused_with_its_cause_and_line() {
             &["line 5", "already has a row for stage 1", "line 4"][..],
         ),
         ("3,1,B", "3,2,B", &["line 6", "gap in stages"]),
-        ("3,1,B", "3,1.5,B", &["line 6", "`stage` is 1.5"]),
+        ("3,1,B", "3,1.5,B", &["line 6", "where `stage` is 1.5"]),
         ("3,1,B", ",1,B", &["line 6", "`id` is empty"]),
         ("2,1,A", "2,1,a", &["line 4", "letter case"]),
         ("north,3,3", "north,<5,3", &["line 6", "`<5`"]),
@@ -245,7 +243,7 @@ fn the_tables_hold_the_ranges_and_the_coefficients_at_each_knot() {
         "1,D,(intercept),4",
     ];
     assert_eq!(last_stage, expected.map(|row| format!("2,'=1+1,{row}")));
-    assert!(folder.read("tables/shares.csv").contains("\n1,0.5,B,1\n"));
+    assert!(folder.read("tables/shares.csv").contains("\n1,0.5,B,1,"));
     let advice = folder.run("advise model trial.csv --stage 2 --delta 0 --out -");
     assert!(
         advice.contains("\n1,2,C,best,0,0.5,0,1,4,,\n1,2,D,best,0.5,1,1,inf,0,,\n"),

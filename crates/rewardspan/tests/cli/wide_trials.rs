@@ -162,7 +162,7 @@ fn a_truncated_damaged_or_newer_model_each_gets_its_own_message() {
         (model[..model.len() - 1].to_vec(), "truncated"),
         (flipped(100), "damaged"),
         ([&model[..], b"\n"].concat(), "damaged"),
-        (flipped(8), "newer"),
+        (flipped(9), "newer"),
         (TRIAL.into(), "not a rewardspan model"),
     ] {
         folder

@@ -1,5 +1,7 @@
 //! Three trials against Q values from DynTxRegime: a numerical check, and no clinical finding.
 
+mod designs;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;

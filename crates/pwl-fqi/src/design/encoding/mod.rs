@@ -2,11 +2,14 @@
 
 mod learn;
 mod reader;
+mod spline;
+mod terms;
 
 use serde::Serialize;
 
-pub(crate) use self::learn::check_coefficients;
 pub(crate) use self::reader::RowReader;
+pub use self::spline::Spline;
+use crate::{Error, limits};
 
 /// A column that a stage's Q depends on.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -44,13 +47,38 @@ pub struct Regressor {
     pub scale: f64,
 }
 
-/// A number's value, or 1 where a factor has a level and 0 elsewhere.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+/// A number or a function of it, or 1 where a factor has a level and 0 elsewhere.
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Part {
     /// The feature's place in [`Encoding::features`].
     pub feature: usize,
     /// The level's place, if the feature is a factor.
     pub level: Option<usize>,
+    /// What is applied to a number.
+    pub transform: Option<Transform>,
+}
+
+/// A function of a number.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transform {
+    /// The natural logarithm.
+    Log,
+    /// The square root.
+    Sqrt,
+    /// One basis function of a natural cubic spline.
+    Spline(Spline),
+}
+
+impl Transform {
+    /// Its value at `x`, which is not finite where it has none.
+    pub fn at(&self, x: f64) -> f64 {
+        match self {
+            Self::Log => x.ln(),
+            Self::Sqrt => x.sqrt(),
+            Self::Spline(spline) => spline.at(x),
+        }
+    }
 }
 
 /// The features of one stage and the columns of its regression.
@@ -91,4 +119,14 @@ impl Feature {
             FeatureKind::Factor(levels) | FeatureKind::State(levels) => Some(levels),
         }
     }
+}
+
+pub(crate) fn check_coefficients(count: usize, stage: usize) -> Result<(), Error> {
+    let what = || format!("coefficients at stage {}", stage + 1);
+    Error::check_limit(
+        count,
+        limits::COEFFICIENTS,
+        what,
+        "use fewer features, or merge levels",
+    )
 }

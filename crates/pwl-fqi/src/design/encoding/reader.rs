@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Encoding, Feature, FeatureKind, Part, Regressor};
+use super::{Encoding, Feature, FeatureKind, Part, Transform};
 use crate::design::eligibility::Unreadable;
 use crate::{Error, Labels, Patients, limits};
 
@@ -32,6 +32,12 @@ impl Encoding {
 pub(crate) struct RowReader<'a> {
     encoding: &'a Encoding,
     cells: Vec<Cells<'a>>,
+}
+
+/// A regressor that is too large for a patient, or takes a logarithm or a root that does not exist.
+pub(crate) struct Unusable<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) is_undefined: bool,
 }
 
 enum Cells<'a> {
@@ -91,17 +97,27 @@ impl RowReader<'_> {
         state.unwrap_or(0)
     }
 
-    /// Writes a readable patient's row, or returns the regressor that is too large.
-    pub(crate) fn fill(&self, patient: usize, x: &mut [f64]) -> Result<(), &Regressor> {
+    /// Writes a readable patient's row, unless a regressor has no value that can be used.
+    pub(crate) fn fill(&self, patient: usize, x: &mut [f64]) -> Result<(), Unusable<'_>> {
         let value = |part: &Part| match &self.cells[part.feature] {
-            Cells::Numbers(numbers) => numbers[patient],
+            Cells::Numbers(numbers) => match &part.transform {
+                None => numbers[patient],
+                Some(transform) => transform.at(numbers[patient]),
+            },
             cells => f64::from(cells.level(patient) == part.level),
         };
         for (x, regressor) in x.iter_mut().zip(&self.encoding.regressors) {
             let product: f64 = regressor.parts.iter().map(value).product();
             *x = (product - regressor.centre) / regressor.scale;
             if x.is_nan() || x.abs() > limits::MAGNITUDE {
-                return Err(regressor);
+                let is_undefined = |part: &Part| {
+                    matches!(part.transform, Some(Transform::Log | Transform::Sqrt))
+                        && !value(part).is_finite()
+                };
+                return Err(Unusable {
+                    name: &regressor.name,
+                    is_undefined: regressor.parts.iter().any(is_undefined),
+                });
             }
         }
         Ok(())

@@ -1,8 +1,8 @@
-//! What is known of the patients at risk at one hurdle, as the columns of a logistic model.
+//! What is known of the patients at risk at one point of a stage, as the columns of a logistic model.
 
-use crate::design::cells::{Hurdle, Record};
-use crate::design::courses::Courses;
+use crate::design::cells::{LossPoint, Record};
 use crate::design::encoding::check_coefficients;
+use crate::design::trajectories::Trajectories;
 use crate::{Column, Error, Labels, Patients, Plan, RewardColumn, limits};
 
 /// The intercept and the standardised predictors.
@@ -13,13 +13,13 @@ pub(super) struct History<'a> {
     entered: Vec<&'a Column>,
 }
 
-/// The patients at risk at one hurdle.
+/// The patients at risk at one point of a stage.
 pub(super) struct AtRisk<'a> {
     pub(super) plan: &'a Plan,
     pub(super) patients: &'a Patients,
-    pub(super) courses: &'a Courses,
+    pub(super) trajectories: &'a Trajectories,
     pub(super) stage: usize,
-    pub(super) hurdle: Hurdle,
+    pub(super) point: LossPoint,
     pub(super) rows: &'a [usize],
 }
 
@@ -33,15 +33,17 @@ impl<'a> History<'a> {
             entered: Vec::new(),
         };
         for (stage, decision) in risk.plan.stages.iter().enumerate().take(risk.stage + 1) {
-            let earlier = stage < risk.stage;
-            if earlier || risk.hurdle == Hurdle::Rewards {
+            let earlier = stage < risk.stage || risk.point == LossPoint::FinalRewards;
+            if earlier || risk.point == LossPoint::Rewards {
                 history.add_action(risk, stage, &decision.action)?;
             }
             let rewards = decision
                 .rewards
                 .iter()
                 .chain(decision.otherwise.iter().flatten());
-            let rewards = rewards.filter_map(RewardColumn::column).filter(|_| earlier);
+            let rewards = rewards
+                .filter_map(RewardColumn::column)
+                .filter(|name| earlier && !risk.plan.is_final(name));
             let names: Vec<&str> = match &risk.plan.weight_on {
                 Some(named) => named.iter().map(String::as_str).collect(),
                 None => decision
@@ -66,6 +68,23 @@ impl<'a> History<'a> {
         Ok(history)
     }
 
+    /// Adds the total of the outcome that all at risk have, unless censoring hides some of them.
+    pub(super) fn add_outcome(
+        &mut self,
+        risk: &AtRisk,
+        name: &'a str,
+        total: impl Fn(usize) -> f64,
+    ) -> Result<(), Error> {
+        let width = self.columns.len();
+        if risk.rows.iter().all(|&patient| !total(patient).is_nan()) {
+            self.push(risk, total)?;
+        }
+        if self.columns.len() > width && !self.names.contains(&name) {
+            self.names.push(name);
+        }
+        Ok(())
+    }
+
     fn enter(&mut self, name: &'a str, column: &'a Column) -> bool {
         let is_new = !self
             .entered
@@ -82,7 +101,7 @@ impl<'a> History<'a> {
 
     fn add_action(&mut self, risk: &AtRisk<'a>, stage: usize, name: &'a str) -> Result<(), Error> {
         self.enter(name, risk.patients.column(stage, name)?);
-        let faced = |patient: usize| risk.courses.records[stage][patient] != Record::Skips;
+        let faced = |patient: usize| risk.trajectories.records[stage][patient] != Record::Skips;
         self.add_levels(risk, risk.patients.labels(stage, name)?.as_ref(), faced)
     }
 
@@ -140,7 +159,7 @@ impl<'a> History<'a> {
             cells,
             limits::DESIGN_CELLS / 4,
             what,
-            "name fewer with `--weight-on`",
+            "name fewer predictors",
         )?;
         let first = value(risk.rows[0]);
         let mut column: Vec<f64> = risk

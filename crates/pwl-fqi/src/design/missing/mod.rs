@@ -1,33 +1,39 @@
-//! Weights that let the fully observed patients stand in for those who are lost.
+//! Inverse-probability weights, by which the observed patients stand in for those who are not.
 //!
-//! A record stays complete only by clearing each [`Hurdle`] of each stage. Wherever some patients
-//! fall, a logistic model gives the chance of clearing that hurdle from what is known before it.
-//! A complete patient's weight is the inverse of the product of their chances.
+//! Wherever some records have their first gap, a logistic regression gives the chance of being
+//! observed there from what is known before it. A patient's weight is the inverse of the product of
+//! their chances. That is right if the data are missing at random.
+//!
+//! A patient who lacks one outcome still counts for the other. Those who have both stand in for
+//! them, by a further regression in which the outcome that they share is a predictor.
 
 mod history;
 
-use std::convert::Infallible;
+use std::collections::BTreeSet;
 
-use mdp_core::Names;
 use serde::Serialize;
 
 use self::history::{AtRisk, History};
-use crate::design::cells::{Hurdle, Record};
-use crate::design::courses::Courses;
+use crate::design::cells::{LossPoint, Record};
+use crate::design::trajectories::{Cause, Place, Trajectories, Trajectory};
 use crate::engine::ArmSet;
-use crate::engine::regression::logistic::{Cases, Logistic};
-use crate::{Error, Patients, Plan};
+use crate::engine::regression::logistic::Cases;
+use crate::{Error, Missing, Patients, Plan};
 
 /// A fitted chance below this is one that the likelihood is pushing to zero.
-const SEPARATED: f64 = 1e-8;
+pub(super) const SEPARATED: f64 = 1e-8;
 
 /// One logistic model of being observed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct LossModel {
     /// The stage, from 1.
     pub stage: usize,
     /// What has to be observed.
-    pub hurdle: Hurdle,
+    #[serde(rename = "hurdle")]
+    pub point: LossPoint,
+    /// The one outcome that is missing, or none where patients are lost to both.
+    pub outcome: Option<String>,
     /// Patients whose records are complete up to it.
     pub at_risk: usize,
     /// Those of them who are lost there.
@@ -36,142 +42,115 @@ pub struct LossModel {
     pub given: Vec<String>,
 }
 
-/// The data of every model of being observed, kept so that a resample can refit them.
-pub(crate) struct Observation(Vec<Risk>);
-
-struct Risk {
-    model: LossModel,
-    patients: Vec<usize>,
+/// The data of one model of being observed, kept so that a resample can refit it.
+pub(crate) struct Observation {
+    pub(crate) model: LossModel,
+    pub(super) outcome: Option<usize>,
+    pub(super) patients: Vec<usize>,
     /// 1 for a patient who is observed.
     observed: Vec<u8>,
     x: Vec<f64>,
 }
 
+/// Whether a loss is made up for by weights, and not by leaving the patient out of the sample.
+pub(super) fn is_weighted(plan: &Plan, cause: Cause) -> bool {
+    cause == Cause::Censoring || plan.missing == Some(Missing::Weight)
+}
+
 impl Observation {
-    pub(crate) fn new(plan: &Plan, patients: &Patients, courses: &Courses) -> Result<Self, Error> {
-        let losses = courses.endings.iter().filter_map(|ending| ending.loss());
-        let mut risks = Vec::new();
-        for (stage, hurdle) in losses.collect::<std::collections::BTreeSet<_>>() {
-            let is_at_risk = |&i: &usize| {
-                courses.endings[i].reaches(stage) && meets(courses.records[stage][i], hurdle)
+    /// A model for each place at which some patients are lost, and then for each at which some
+    /// first lack one outcome. `total` gives a patient's outcome, or NaN.
+    pub(super) fn all(
+        plan: &Plan,
+        patients: &Patients,
+        trajectories: &Trajectories,
+        total: &dyn Fn(usize, usize) -> f64,
+    ) -> Result<Vec<Self>, Error> {
+        let gap = |trajectory: &Trajectory| match (trajectory.loss(), trajectory.lacks) {
+            (Some((place, cause)), _) => is_weighted(plan, cause).then_some((None, place)),
+            (_, lacks) => lacks.map(|(outcome, place)| (Some(usize::from(outcome)), place)),
+        };
+        let gaps: BTreeSet<_> = trajectories.patients.iter().filter_map(gap).collect();
+        let model = |(outcome, place): (Option<usize>, Place)| {
+            let is_at_risk = |&patient: &usize| {
+                let trajectory = &trajectories.patients[patient];
+                let is_candidate = match (gap(trajectory), outcome) {
+                    (Some((own, _)), Some(_)) if own != outcome => false,
+                    (Some((_, first)), _) => first >= place,
+                    (None, _) => trajectory.loss().is_none(),
+                };
+                is_candidate && comes_to(trajectories, patient, place)
             };
-            let rows: Vec<usize> = (0..courses.endings.len()).filter(is_at_risk).collect();
-            let observed: Vec<u8> = rows
-                .iter()
-                .map(|&i| u8::from(courses.endings[i].loss() != Some((stage, hurdle))))
-                .collect();
-            let history = History::of(&AtRisk {
+            let rows: Vec<usize> = (0..patients.ids().len()).filter(is_at_risk).collect();
+            let is_observed = |&i: &usize| gap(&trajectories.patients[i]) != Some((outcome, place));
+            let observed: Vec<u8> = rows.iter().map(is_observed).map(u8::from).collect();
+            let risk = AtRisk {
                 plan,
                 patients,
-                courses,
-                stage,
-                hurdle,
+                trajectories,
+                stage: place.0.into(),
+                point: place.1,
                 rows: &rows,
-            })?;
-            let x = (0..rows.len())
-                .flat_map(|row| history.columns.iter().map(move |column| column[row]))
-                .collect();
-            let model = LossModel {
-                stage: stage + 1,
-                hurdle,
-                at_risk: rows.len(),
-                lost: observed.iter().filter(|&&seen| seen == 0).count(),
-                given: history.names.iter().map(|&name| name.to_owned()).collect(),
             };
-            risks.push(Risk {
-                model,
+            let mut history = History::of(&risk)?;
+            if let Some(other) = outcome.map(|k| 1 - k).filter(|_| plan.weight_on.is_none()) {
+                history.add_outcome(&risk, &plan.outcomes[other].name, |i| total(i, other))?;
+            }
+            let row = |row: usize| history.columns.iter().map(move |column| column[row]);
+            Ok(Self {
+                model: LossModel {
+                    stage: risk.stage + 1,
+                    point: risk.point,
+                    outcome: outcome.map(|k| plan.outcomes[k].name.clone()),
+                    at_risk: rows.len(),
+                    lost: observed.iter().filter(|&&seen| seen == 0).count(),
+                    given: history.names.iter().map(|&name| name.to_owned()).collect(),
+                },
+                outcome,
+                x: (0..rows.len()).flat_map(row).collect(),
                 patients: rows,
                 observed,
-                x,
-            });
-        }
-        let is_useless = |name: &&String| {
-            !risks.is_empty() && !risks.iter().any(|risk| risk.model.given.contains(name))
-        };
-        match plan.weight_on.iter().flatten().find(is_useless) {
-            Some(column) => Err(Error::UselessPredictor {
-                column: column.clone(),
-            }),
-            None => Ok(Self(risks)),
-        }
-    }
-
-    pub(crate) fn models(&self) -> Vec<LossModel> {
-        self.0.iter().map(|risk| risk.model.clone()).collect()
-    }
-
-    /// Each patient's count, over their chance of being observed in a sample with those counts.
-    /// `check` sees each model's fit, and its chance for each patient at risk.
-    fn divide<E>(
-        &self,
-        counts: &[f64],
-        check: impl Fn(&LossModel, &Logistic, usize, f64) -> Result<(), E>,
-    ) -> Result<Vec<f64>, E> {
-        let mut weights = counts.to_vec();
-        for Risk {
-            model,
-            patients,
-            observed,
-            x,
-        } in &self.0
-        {
-            let counts: Vec<f64> = patients.iter().map(|&patient| counts[patient]).collect();
-            let width = x.len() / patients.len();
-            let cases = Cases {
-                x,
-                width,
-                classes: 2,
-                observed,
-                open: None,
-                weights: &counts,
-            };
-            let (fit, mut chances) = (cases.fit(), [0.0; 2]);
-            for (&patient, x) in patients.iter().zip(x.chunks_exact(width)) {
-                fit.chances(x, ArmSet::all(2), &mut chances);
-                check(model, &fit, patient, chances[1])?;
-                weights[patient] /= chances[1].max(SEPARATED);
-            }
-        }
-        Ok(weights)
-    }
-
-    /// The weights of the trial itself. A group in which nobody is lost has a chance of 1, which is
-    /// harmless. A group in which everybody is lost has nobody to stand in for it, and is refused.
-    pub(crate) fn weights(&self, ids: &Names) -> Result<Vec<f64>, Error> {
-        self.divide(&vec![1.0; ids.len()], |model, fit, patient, chance| {
-            if !fit.converged {
-                return Err(Error::NotConverged {
-                    of: "being observed",
-                    stage: model.stage,
-                });
-            }
-            if chance >= SEPARATED {
-                return Ok(());
-            }
-            Err(Error::Separation {
-                id: ids[patient].to_owned(),
-                stage: model.stage,
-                given: model.given.clone(),
             })
-        })
+        };
+        gaps.into_iter().map(model).collect()
     }
 
-    /// The weights of a resample. With few losses, resamples often separate by chance. Their
-    /// weights still have a limit, and discarding them would keep only a select set of replicates.
-    pub(crate) fn resampled_weights(&self, counts: &[f64]) -> Vec<f64> {
-        let Ok(weights) = self.divide(counts, |_, _, _, _| Ok::<(), Infallible>(()));
-        weights
+    /// The chance that each patient at risk is observed, in a sample that holds them `counts` times,
+    /// and whether the fit converged.
+    pub(super) fn chances(&self, counts: &[f64]) -> (Vec<f64>, bool) {
+        let width = self.x.len() / self.patients.len();
+        let cases = Cases {
+            x: &self.x,
+            width,
+            classes: 2,
+            observed: &self.observed,
+            open: None,
+            weights: &Vec::from_iter(self.patients.iter().map(|&patient| counts[patient])),
+        };
+        let (fit, mut chances) = (cases.fit(), [0.0; 2]);
+        let chance = |x: &[f64]| {
+            fit.chances(x, ArmSet::all(2), &mut chances);
+            chances[1]
+        };
+        (
+            self.x.chunks_exact(width).map(chance).collect(),
+            fit.converged,
+        )
     }
 }
 
-/// Whether a patient with this record comes to the hurdle at all.
-fn meets(record: Record, hurdle: Hurdle) -> bool {
-    let last = match record {
-        Record::Treated => Hurdle::Rewards,
-        Record::Skips => Hurdle::Otherwise,
-        Record::Blank(fallen) | Record::Incomplete(fallen) => fallen,
-    };
-    hurdle == last
-        || hurdle == Hurdle::Condition
-        || (hurdle, last) == (Hurdle::Treatment, Hurdle::Rewards)
+/// Whether a patient with no gap before a place has anything to be observed there.
+fn comes_to(trajectories: &Trajectories, patient: usize, (stage, point): Place) -> bool {
+    let (trajectory, stage) = (trajectories.patients[patient], usize::from(stage));
+    let record = trajectories.records[stage][patient];
+    let last = record.last_point();
+    // A patient who finishes early and lacks a final reward is lost only after the last stage.
+    let lacks_final = matches!(trajectory.loss(), Some(((_, LossPoint::FinalRewards), _)));
+    let has_finished = lacks_final && matches!(record, Record::Blank(_));
+    match point {
+        LossPoint::FinalRewards => trajectory.reaches(0),
+        _ if has_finished || !trajectory.reaches(stage) => false,
+        LossPoint::Condition => true,
+        _ => point == last || (point, last) == (LossPoint::Treatment, LossPoint::Rewards),
+    }
 }

@@ -1,178 +1,199 @@
-//! What each δ's policy would achieve, by cross-fitted, augmented inverse-probability weighting.
+//! What each treatment regime would achieve, and how the regimes differ.
 //!
-//! The mean of the fitted best Q flatters a policy, since it takes a maximum over noise. Here the
-//! policy is learned from four fifths of the patients and scored on the other fifth, five times.
+//! The mean of the fitted best Q flatters a policy, since it takes a maximum over noise. Here a
+//! policy is learned from four fifths of the patients and scored on the other fifth, by augmented
+//! inverse-probability weighting. Every value is a weighted mean of the patients' scores.
 
-mod mean;
-mod policies;
+mod chances;
+mod compare;
+mod cross_fit;
+mod fixed;
+mod regime;
+mod results;
 mod score;
 
 use mdp_core::{Delta, Progress};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_pcg::Pcg64;
-use rayon::prelude::*;
-use serde::Serialize;
 
-use self::mean::Mean;
-use self::policies::{Policy, fixed_sequences};
-use crate::engine::Component;
-use crate::engine::regression::smoother::Smoother;
-use crate::{Error, Trial};
+use self::compare::{Estimates, Supported};
+use self::cross_fit::CrossFit;
+use self::regime::{Availability, Choices};
+pub use self::results::{
+    Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, ValueEstimate,
+    Values,
+};
+use self::score::Observed;
+use crate::{Error, Level, RewardColumn, TreatmentRule, Trial, limits};
 
-const FOLDS: usize = 5;
-const GRID_STEPS: usize = 20;
+/// The even steps of δ that a table shows.
+const SHOWN_STEPS: usize = 4;
+/// Arms often tie at an end of δ, where one outcome counts for nothing. The policy there is the
+/// one just inside, which lets that outcome break the tie.
+const INSIDE: f64 = 1e-7;
 
-/// A mean and its standard error.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct ValueEstimate {
-    /// The mean.
-    pub value: f64,
-    /// Its standard error.
-    pub standard_error: f64,
+/// Which regimes to evaluate, and how.
+#[derive(Debug, Clone, Copy)]
+pub struct ValueOptions {
+    /// The seed that deals the patients into folds.
+    pub seed: u64,
+    /// Policies are fitted at this many even steps of δ, and at as many that are even once both
+    /// outcomes have the same spread.
+    pub steps: usize,
+    /// One more δ to fit a policy at.
+    pub delta: Option<Delta>,
+    /// The share of trials in which an interval should hold the truth.
+    pub level: Level,
 }
 
-/// The expected total of each outcome under several ways to treat.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Values {
-    /// Under the trial's own randomisation.
-    pub observed: [ValueEstimate; 2],
-    /// Under the fitted policy, along δ.
-    pub policies: Vec<PolicyValue>,
-    /// Under each fixed sequence of arms.
-    pub sequences: Vec<SequenceValue>,
-}
-
-/// The value of the policy that is fitted for one δ.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct PolicyValue {
-    /// The δ.
-    pub delta: Delta,
-    /// Each outcome.
-    pub outcomes: [ValueEstimate; 2],
-    /// Each outcome's gain over the trial's own randomisation.
-    pub gains: [ValueEstimate; 2],
-}
-
-/// The value of giving everybody the same arms.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct SequenceValue {
-    /// The arm at each stage.
-    pub actions: Vec<String>,
-    /// The patients whose treatment agrees with it at every stage that they face.
-    pub followers: usize,
-    /// Each outcome.
-    pub outcomes: [ValueEstimate; 2],
+impl Default for ValueOptions {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            steps: 20,
+            delta: None,
+            level: Level::default(),
+        }
+    }
 }
 
 impl Trial {
-    /// Estimates each outcome under each δ's policy and under each fixed sequence of arms.
-    /// `seed` deals the patients into folds.
+    /// [`Trial::evaluate`], with the default options but for the seed.
     ///
     /// # Errors
-    /// As [`Trial::fit`].
+    /// As [`Trial::evaluate`].
     pub fn values(&self, seed: u64, progress: &Progress) -> Result<Values, Error> {
-        let _span = tracing::info_span!("evaluate policies").entered();
-        let weights = self.own_weights()?;
-        let deltas = self.scale.grid(GRID_STEPS);
-        let fitted = deltas
-            .iter()
-            .map(|&delta| Policy::Fitted(self.scale.point(delta)));
-        let policies: Vec<Policy> = fitted.chain(fixed_sequences(self)).collect();
-        let observed = score::observed(self);
-        let tallies = self.cross_fit(&policies, &weights, &observed, seed, progress)?;
-        let in_units = |means: [Mean; 2]| [0, 1].map(|k| means[k].estimate(self.scale.size(k)));
-        let mut own = [Mean::default(); 2];
-        for (&weight, outcomes) in weights.iter().zip(&observed) {
-            (0..2).for_each(|k| own[k].add(weight, outcomes[k]));
-        }
-        let mut values = Values {
-            observed: in_units(own),
-            policies: Vec::new(),
-            sequences: Vec::new(),
+        let options = ValueOptions {
+            seed,
+            ..ValueOptions::default()
         };
-        for (k, (policy, tally)) in policies.iter().zip(tallies).enumerate() {
-            let (mut outcomes, mut gains) = (in_units(tally.outcomes), in_units(tally.gains));
-            if let Policy::Fixed(arms, followers) = policy {
-                let actions = self
-                    .stages
-                    .iter()
-                    .zip(arms)
-                    .map(|(stage, &arm)| stage.arms[arm].clone())
-                    .collect();
-                values.sequences.push(SequenceValue {
-                    actions,
-                    followers: *followers,
-                    outcomes,
-                });
-                continue;
-            }
-            // Each fold helps to choose the others' policies. Where arms nearly tie, that adds
-            // up to the gain's own variance again.
-            for (outcome, gain) in outcomes.iter_mut().zip(&mut gains) {
-                outcome.standard_error = outcome.standard_error.hypot(gain.standard_error);
-                gain.standard_error *= std::f64::consts::SQRT_2;
-            }
-            values.policies.push(PolicyValue {
-                delta: deltas[k],
-                outcomes,
-                gains,
-            });
-        }
-        Ok(values)
+        self.evaluate(options, progress)
     }
 
-    fn cross_fit(
-        &self,
-        policies: &[Policy],
-        weights: &[f64],
-        observed: &[[f64; 2]],
-        seed: u64,
-        progress: &Progress,
-    ) -> Result<Vec<Tally>, Error> {
-        let chances: Vec<_> = self
-            .stages
+    /// Estimates both outcomes under usual care, each δ's policy, each fixed regime and each of the
+    /// plan's rules, and the difference between any two of those.
+    ///
+    /// # Errors
+    /// As [`Trial::fit`], and when the patients' scores would pass [`limits::SCORES`].
+    pub fn evaluate(&self, options: ValueOptions, progress: &Progress) -> Result<Values, Error> {
+        let _span = tracing::info_span!("evaluate regimes").entered();
+        let weights = self.own_weights()?;
+        let observed = Observed::new(self, &weights);
+        // The grid follows the outcomes' spread, so that it does not move with their origin.
+        let grid = |steps| with_delta(observed.spread.grid(steps), options.delta);
+        let deltas = grid(options.steps);
+        let [low, high] =
+            [INSIDE, 1.0 - INSIDE].map(|end| self.scale.point(observed.spread.delta(end)));
+        let points: Vec<f64> = deltas
             .iter()
-            .map(|stage| score::randomisation_chances(stage, weights))
+            .map(|&d| self.scale.point(d).clamp(low, high))
             .collect();
-        // Dealing from the order of ids makes the folds the same in any order of rows.
-        let mut dealt: Vec<usize> = (0..weights.len())
-            .filter(|&patient| weights[patient] > 0.0)
-            .collect();
-        dealt.sort_by_key(|&patient| &self.ids[patient]);
-        dealt.shuffle(&mut Pcg64::seed_from_u64(seed));
-        let mut tallies = vec![Tally::default(); policies.len()];
-        for fold in 0..FOLDS {
-            let held_out = || dealt.iter().copied().skip(fold).step_by(FOLDS);
-            let mut training = weights.to_vec();
-            held_out().for_each(|patient| training[patient] = 0.0);
-            let training = self.row_weights(&training);
-            let fitted = self.problem().fit(&training, progress)?;
-            let stages = self.stages.iter().zip(&training);
-            let smoothers: Vec<_> = stages
-                .map(|(stage, weights)| {
-                    Smoother::of_strata(&stage.rows, weights.of(Component::Future))
-                })
-                .collect();
-            policies
-                .par_iter()
-                .zip(&mut tallies)
-                .try_for_each(|(policy, tally)| {
-                    let scores =
-                        score::scores(self, &smoothers, &chances, &policy.choices(self, &fitted));
-                    for (i, k) in held_out().flat_map(|patient| [(patient, 0), (patient, 1)]) {
-                        tally.outcomes[k].add(weights[i], scores[i][k]);
-                        tally.gains[k].add(weights[i], scores[i][k] - observed[i][k]);
-                    }
-                    progress.advance("evaluating policies", fold, FOLDS)
-                })?;
+
+        let (actions, mut given): (Vec<_>, Vec<_>) = fixed::regimes(self).into_iter().unzip();
+        given.extend((0..self.plan.rules.len()).map(|rule| Choices::of_rule(self, rule)));
+        let scores = self.ids.len() * (points.len() + given.len());
+        let what = || "patients times regimes to evaluate".into();
+        Error::check_limit(
+            scores,
+            limits::SCORES,
+            what,
+            "evaluate a sample of the patients",
+        )?;
+
+        let fitted = self.problem().fit(&self.row_weights(&weights), progress)?;
+        let available = Availability::new(self, &fitted);
+        let support = |choices: &Choices| choices.support(self, &available, &weights);
+        let (mut supports, mut advice, mut previous) = (Vec::new(), Vec::new(), None);
+        for &point in &points {
+            let choices = Choices::of_policy(self, &fitted, point);
+            let is_new = previous.as_ref() != Some(&choices);
+            advice.push(advice.last().unwrap_or(&0) + usize::from(is_new));
+            supports.push(support(previous.insert(choices)));
         }
-        Ok(tallies)
+        supports.extend(given.iter().map(support));
+        drop(fitted);
+
+        let cross_fit = CrossFit {
+            trial: self,
+            weights: &weights,
+            observed: &observed,
+            available: &available,
+            points: &points,
+            given: &given,
+        };
+        let fit = cross_fit.run(options.seed, progress)?;
+        let policies = deltas.iter().map(|delta| format!("fitted {}", delta.get()));
+        let rules = self.plan.rules.iter().map(|rule| rule.name.clone());
+        let names = policies
+            .chain(actions.iter().map(|arms| fixed::name(arms)))
+            .chain(rules);
+        let mut regimes = Vec::from_iter(
+            names
+                .zip(supports)
+                .map(|(name, support)| Supported { name, support }),
+        );
+        regimes.push(Supported {
+            name: Values::OBSERVED.to_owned(),
+            support: support(&Choices::usual_care(self)),
+        });
+        let is_taken = |rule: &&TreatmentRule| {
+            regimes
+                .iter()
+                .filter(|regime| regime.name == rule.name)
+                .count()
+                > 1
+        };
+        if let Some(rule) = self.plan.rules.iter().find(is_taken) {
+            return Err(Error::RuleName(rule.name.clone()));
+        }
+        let estimates = Estimates::new(regimes, &fit, self.scale, options.level.tail());
+        let (first_fixed, first_rule) = (deltas.len(), deltas.len() + actions.len());
+        let usual = first_rule + self.plan.rules.len();
+        let policy =
+            |(r, (&delta, advice))| estimates.policy(r, delta, advice, first_fixed..first_rule);
+        Ok(Values {
+            observed: estimates.outcomes(usual),
+            policies: deltas.iter().zip(advice).enumerate().map(policy).collect(),
+            sequences: (first_fixed..)
+                .zip(actions)
+                .map(|(r, arms)| estimates.sequence(r, arms))
+                .collect(),
+            rules: (first_rule..usual).map(|r| estimates.rule(r)).collect(),
+            scales: [0, 1].map(|k| self.outcome_scale(k, &observed)),
+            level: options.level,
+            repeats: fit.repeats,
+            seed_spread: fit.seed_spread,
+            shown: grid(SHOWN_STEPS),
+            differences: estimates.differences(),
+        })
+    }
+
+    fn outcome_scale(&self, outcome: usize, observed: &Observed) -> OutcomeScale {
+        let mut rewards = self
+            .plan
+            .rewards_of(outcome)
+            .filter(|reward| reward.column().is_some());
+        let negates = match rewards.next() {
+            Some(first @ RewardColumn::Negated(column)) if rewards.all(|other| other == first) => {
+                Some(column.clone())
+            }
+            _ => None,
+        };
+        let one = if negates.is_some() { -1.0 } else { 1.0 } / self.scale.size(outcome);
+        let mut totals = observed.totals.iter().map(|totals| totals[outcome]);
+        OutcomeScale {
+            is_yes_or_no: totals.all(|total| total == 0.0 || total == one || total.is_nan()),
+            negates,
+        }
     }
 }
 
-#[derive(Clone, Default)]
-struct Tally {
-    outcomes: [Mean; 2],
-    gains: [Mean; 2],
+/// An ascending grid, with one more δ in it.
+fn with_delta(mut grid: Vec<Delta>, delta: Option<Delta>) -> Vec<Delta> {
+    if let Some(delta) = delta {
+        grid.retain(|other| (other.get() - delta.get()).abs() > 1e-14);
+        grid.insert(
+            grid.partition_point(|other| other.get() < delta.get()),
+            delta,
+        );
+    }
+    grid
 }

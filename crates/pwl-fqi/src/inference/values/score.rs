@@ -1,98 +1,209 @@
-//! The augmented inverse-probability score of a policy, for each patient and outcome.
+//! The augmented inverse-probability score of a regime, for each patient and outcome.
 //!
 //! From the last stage back, `S = V + 1[A = π]/p·(r + S' − V)`, where `p` is the chance of the arm
-//! received and `V` a regression estimate of the policy's value from there. The mean of `S` is
-//! right whatever `V` is, and a good `V` makes it precise.
+//! received and `V` a regression estimate of the regime's value from there. The mean of `S` is
+//! right whatever `V` is, and a good `V` makes it precise. Under usual care, `S = r + S'`.
 
-use std::collections::BTreeMap;
-
-use crate::design::{Onward, Stage, Trial};
+use super::regime::Availability;
+use crate::Trial;
+use crate::design::scale::Scale;
+use crate::design::{Onward, PatientWeights};
 use crate::engine::q_function::q_value;
 use crate::engine::regression::smoother::Smoother;
+use crate::engine::{Component, Weights};
 
-/// The arm that a policy gives each visit, by stage.
-pub(super) type Choices = Vec<Vec<u8>>;
-
-/// The chance of each visit's arm: from the plan's column, or else the arm's share among the
-/// patients who had the same arms open.
-pub(super) fn randomisation_chances(stage: &Stage, weights: &[f64]) -> Vec<f64> {
-    if let Some(chances) = &stage.chances {
-        return chances.clone();
-    }
-    let mut totals = BTreeMap::new();
-    for visit in &stage.rows.visits {
-        let by_arm = totals
-            .entry(visit.open)
-            .or_insert_with(|| vec![0.0; stage.arms.len()]);
-        by_arm[usize::from(visit.arm)] += weights[visit.patient as usize];
-    }
-    let share = |by_arm: &Vec<f64>, arm: u8| by_arm[usize::from(arm)] / by_arm.iter().sum::<f64>();
-    stage
-        .rows
-        .visits
-        .iter()
-        .map(|visit| share(&totals[&visit.open], visit.arm))
-        .collect()
-}
+/// A number for each outcome, by stage and row.
+type ByVisit = Vec<Vec<[f64; 2]>>;
 
 /// The rewards up to the next visit, plus that visit's entry in `ahead`.
-fn total(onward: &Onward, ahead: &[Vec<[f64; 2]>]) -> [f64; 2] {
+fn total(onward: &Onward, ahead: &ByVisit) -> [f64; 2] {
     let later = onward
         .next()
         .map_or([0.0; 2], |(stage, row)| ahead[stage][row]);
     [0, 1].map(|k| onward.rewards[k] + later[k])
 }
 
-/// Each patient's scaled outcomes, summed over their stages.
-pub(super) fn observed(trial: &Trial) -> Vec<[f64; 2]> {
-    let mut sums = vec![Vec::new(); trial.stages.len()];
-    for (t, stage) in trial.stages.iter().enumerate().rev() {
-        sums[t] = stage
-            .rows
-            .visits
-            .iter()
-            .map(|visit| total(&visit.onward(), &sums))
-            .collect();
-    }
-    trial.entries().map(|entry| total(&entry, &sums)).collect()
+/// The outcomes under usual care, in scaled units.
+pub(super) struct Observed {
+    /// Each patient's sum over their stages, or NaN where it is not known.
+    pub(super) totals: Vec<[f64; 2]>,
+    /// The totals' standard deviations, in the outcomes' own units and to a power of two.
+    pub(super) spread: Scale,
+    /// For each stage and outcome, the rewards from there on.
+    remaining: Vec<[Moments; 2]>,
 }
 
-/// Each patient's scaled scores, with `V` fitted to the patients that `smoothers` cover.
-pub(super) fn scores(
-    trial: &Trial,
-    smoothers: &[Vec<Smoother>],
-    chances: &[Vec<f64>],
-    policy: &Choices,
-) -> Vec<[f64; 2]> {
-    let mut values = vec![Vec::new(); trial.stages.len()];
-    let mut scores = values.clone();
-    for (t, stage) in trial.stages.iter().enumerate().rev() {
-        let fits: Vec<_> = smoothers[t]
-            .iter()
-            .map(|smoother| regress(stage, smoother, &values))
-            .collect();
-        let value_and_score = |row: usize| {
-            let (visit, arm) = (&stage.rows.visits[row], policy[t][row]);
-            let fit = &fits[usize::from(visit.stratum)];
-            let value = [0, 1].map(|k| q_value(&fit[k], stage.rows.x(row), arm.into()));
-            let weight = f64::from(visit.arm == arm) / chances[t][row];
-            let seen = total(&visit.onward(), &scores);
-            (
-                value,
-                [0, 1].map(|k| value[k] + weight * (seen[k] - value[k])),
-            )
+#[derive(Clone, Copy)]
+struct Moments {
+    mean: f64,
+    deviation: f64,
+    range: [f64; 2],
+}
+
+impl Moments {
+    fn of(values: impl Iterator<Item = f64>) -> Self {
+        let known: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+        let (first, count) = (
+            known.first().copied().unwrap_or(0.0),
+            known.len().max(1) as f64,
+        );
+        let mean = first + known.iter().map(|x| x - first).sum::<f64>() / count;
+        Self {
+            mean,
+            deviation: (known.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / count).sqrt(),
+            range: known
+                .iter()
+                .fold([first; 2], |[min, max], &x| [min.min(x), max.max(x)]),
+        }
+    }
+}
+
+impl Observed {
+    pub(super) fn new(trial: &Trial, weights: &PatientWeights) -> Self {
+        let if_known = |patient: usize, sums: [f64; 2]| {
+            [0, 1].map(|k| {
+                if weights.of(k)[patient] > 0.0 {
+                    sums[k]
+                } else {
+                    f64::NAN
+                }
+            })
         };
-        (values[t], scores[t]) = (0..stage.rows.visits.len()).map(value_and_score).unzip();
+        let mut sums: ByVisit = vec![Vec::new(); trial.stages.len()];
+        for (t, stage) in trial.stages.iter().enumerate().rev() {
+            let visits = stage.rows.visits.iter();
+            sums[t] = visits
+                .map(|v| if_known(v.patient as usize, total(&v.onward(), &sums)))
+                .collect();
+        }
+        let entries = trial.entries().enumerate();
+        let totals: Vec<_> = entries
+            .map(|(i, entry)| if_known(i, total(&entry, &sums)))
+            .collect();
+        let moments =
+            |sums: &Vec<[f64; 2]>| [0, 1].map(|k| Moments::of(sums.iter().map(|sum| sum[k])));
+        // The factor rounds to the nearest power, and keeps a deviation of just ½ off the boundary.
+        let deviations = moments(&totals).map(|moments| 1.4 * moments.deviation);
+        Self {
+            spread: Scale::of([[0, 1].map(|k| deviations[k] * trial.scale.size(k))].into_iter()),
+            remaining: sums.iter().map(moments).collect(),
+            totals,
+        }
     }
-    trial
-        .entries()
-        .map(|entry| total(&entry, &scores))
-        .collect()
 }
 
-/// For each outcome, the coefficients of the reward plus the policy's next value.
-fn regress(stage: &Stage, smoother: &Smoother, values: &[Vec<[f64; 2]>]) -> [Vec<f64>; 2] {
-    smoother.fit(&stage.rows, |row| {
-        total(&stage.rows.visits[row].onward(), values)
-    })
+/// What the scores of every regime share in one fold.
+pub(super) struct Scorer<'a> {
+    trial: &'a Trial,
+    observed: &'a Observed,
+    available: &'a Availability,
+    /// By stage, outcome and row.
+    chances: &'a [[Vec<f64>; 2]],
+    /// The regressions on the training patients by stage and stratum: one for both outcomes, or else
+    /// one for each.
+    smoothers: Vec<Vec<Vec<Smoother>>>,
+    /// The last stage's regressions, which do not depend on the regime.
+    last: Vec<[Vec<f64>; 2]>,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(
+        trial: &'a Trial,
+        observed: &'a Observed,
+        available: &'a Availability,
+        chances: &'a [[Vec<f64>; 2]],
+        training: &[Weights],
+    ) -> Self {
+        let of_stage = |(t, weights): (usize, &Weights)| {
+            let outcomes = if matches!(weights, Weights::Common(_)) {
+                1
+            } else {
+                2
+            };
+            let of =
+                |k| Smoother::of_strata(&trial.stages[t].rows, weights.of(Component::Reward(k)));
+            (0..outcomes).map(of).collect()
+        };
+        let mut scorer = Self {
+            trial,
+            observed,
+            available,
+            chances,
+            smoothers: training.iter().enumerate().map(of_stage).collect(),
+            last: Vec::new(),
+        };
+        scorer.last = scorer.regress(trial.stages.len() - 1, &Vec::new());
+        scorer
+    }
+
+    /// The scores of the patients who enter the trial at `held_out`. `regime` gives a stage's arms
+    /// by row.
+    pub(super) fn scores<Arms: Fn(usize) -> u8>(
+        &self,
+        regime: impl Fn(usize) -> Arms,
+        held_out: &[Onward],
+    ) -> Vec<[f64; 2]> {
+        let stages = &self.trial.stages;
+        let (mut values, mut scores) = (
+            vec![Vec::new(); stages.len()],
+            vec![Vec::new(); stages.len()],
+        );
+        for (t, stage) in stages.iter().enumerate().rev() {
+            let earlier = (t + 1 < stages.len()).then(|| self.regress(t, &values));
+            let (fits, arms) = (earlier.as_ref().unwrap_or(&self.last), regime(t));
+            let value_and_score = |row: usize| {
+                let (visit, arm) = (&stage.rows.visits[row], arms(row));
+                let seen = total(&visit.onward(), &scores);
+                if !self.available.has(t, row, arm) {
+                    return (total(&visit.onward(), &values), seen);
+                }
+                let value = [0, 1].map(|k| {
+                    let Moments { mean, range, .. } = self.observed.remaining[t][k];
+                    let fit = &fits[usize::from(visit.stratum)][k];
+                    (mean + q_value(fit, stage.rows.x(row), arm.into())).clamp(range[0], range[1])
+                });
+                let corrected =
+                    |k: usize| value[k] + (seen[k] - value[k]) / self.chances[t][k][row];
+                (
+                    value,
+                    if visit.arm == arm {
+                        [0, 1].map(corrected)
+                    } else {
+                        value
+                    },
+                )
+            };
+            if t > 0 {
+                (values[t], scores[t]) = (0..stage.rows.visits.len()).map(value_and_score).unzip();
+                continue;
+            }
+            // No regression needs the first stage's values, so only the held-out rows are scored.
+            let score = |entry: &Onward| match entry.next() {
+                Some((0, row)) => value_and_score(row).1,
+                _ => total(entry, &scores),
+            };
+            return held_out.iter().map(score).collect();
+        }
+        unreachable!("a trial has a first stage")
+    }
+
+    /// By stratum and outcome, the coefficients of the reward plus the regime's next value.
+    ///
+    /// The targets are centred. So where the training patients cannot estimate `V` it is the mean
+    /// and not 0, and no score's variance depends on where a reward has its origin.
+    fn regress(&self, t: usize, values: &ByVisit) -> Vec<[Vec<f64>; 2]> {
+        let (rows, remaining) = (&self.trial.stages[t].rows, self.observed.remaining[t]);
+        let targets = |row: usize| {
+            let sums = total(&rows.visits[row].onward(), values);
+            [0, 1].map(|k| sums[k] - remaining[k].mean)
+        };
+        let in_stratum = |stratum: usize| match &self.smoothers[t][..] {
+            [common] => common[stratum].fit(rows, targets),
+            separate => [0, 1].map(|k| {
+                let [coefficients] = separate[k][stratum].fit(rows, |row| [targets(row)[k]]);
+                coefficients
+            }),
+        };
+        (0..rows.strata).map(in_stratum).collect()
+    }
 }

@@ -5,7 +5,7 @@ use pwl_fqi::engine::Link;
 use pwl_fqi::{FittedModel, Method};
 use serde::{Deserialize, Serialize};
 
-use crate::trial::Layout;
+use crate::trial;
 
 /// Why a body that could be decoded is no model.
 pub(super) type Inconsistency = pwl_fqi::Error;
@@ -15,6 +15,19 @@ pub(super) struct Body {
     layout: Layout,
     endpoints: [Endpoint; 2],
     stages: Vec<Stage>,
+}
+
+#[derive(Deserialize)]
+struct Layout {
+    shape: Shape,
+    numbers: Vec<String>,
+}
+
+#[derive(Deserialize)]
+enum Shape {
+    /// With the columns of ids, stages and actions, and whether the first stage was numbered 0.
+    Long([String; 3], bool),
+    Wide(Option<String>),
 }
 
 #[derive(Deserialize)]
@@ -115,7 +128,20 @@ pub(super) fn each<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> 
 
 impl Body {
     /// Format 1 has least-squares fits by Q-learning only, with 95% intervals and no counts.
-    pub(super) fn open(self) -> Result<(Layout, FittedModel), Inconsistency> {
+    pub(super) fn open(self) -> Result<(trial::Layout, FittedModel), Inconsistency> {
+        let shape = match self.layout.shape {
+            Shape::Long([id, stage, action], from_zero) => {
+                let numbers = (u32::from(!from_zero)..).take(self.stages.len());
+                trial::Shape::Long(trial::long::Keys {
+                    id,
+                    stage,
+                    action,
+                    stages: each(numbers),
+                })
+            }
+            Shape::Wide(id) => trial::Shape::Wide(id),
+        };
+        let numbers = self.layout.numbers;
         let endpoints = self
             .endpoints
             .map(|Endpoint { name, unit }| pwl_fqi::Endpoint { name, unit });
@@ -125,7 +151,7 @@ impl Body {
             .map(Stage::open)
             .collect::<Result<_, _>>()?;
         Ok((
-            self.layout,
+            trial::Layout { shape, numbers },
             FittedModel::new(endpoints, stages, Method::default())?,
         ))
     }
@@ -221,7 +247,11 @@ impl From<Regressor> for pwl_fqi::Regressor {
 
 impl From<Part> for pwl_fqi::Part {
     fn from(Part { feature, level }: Part) -> Self {
-        Self { feature, level }
+        Self {
+            feature,
+            level,
+            transform: None,
+        }
     }
 }
 

@@ -6,18 +6,21 @@
 use std::borrow::Cow;
 
 use pwl_fqi::engine::{Link, Target};
-use pwl_fqi::{ArmCounts, FittedModel, Level, Method, StageModel};
+use pwl_fqi::{ArmCounts, FittedModel, Level, Method, Spline, StageModel};
 use serde::{Deserialize, Serialize};
 
 use super::format1::{
     Eligibility, Feature, FeatureKind, Inconsistency, OneOf, OpenRule, Redundancy, each,
 };
-use crate::trial::Layout;
+use crate::trial::long::Keys;
+use crate::trial::{self, Layout};
 
 /// It borrows the coefficients of a model that is being written, which can take a gigabyte.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Body<'a> {
-    layout: Layout,
+    shape: Shape,
+    /// The columns that held numbers.
+    numbers: Vec<String>,
     endpoints: [Endpoint; 2],
     outcome_sizes: [f64; 2],
     /// Whether the fit was by dynamic weighted least squares, and not by Q-learning.
@@ -25,6 +28,13 @@ pub(super) struct Body<'a> {
     finished_early: bool,
     level: f64,
     stages: Vec<Stage<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Shape {
+    /// With the columns of ids, stages and actions, and the number by which each stage was called.
+    Long([String; 3], Vec<f64>),
+    Wide(Option<String>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +75,15 @@ struct Regressor {
 struct Part {
     feature: usize,
     level: Option<usize>,
+    transform: Option<Transform>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Transform {
+    Log,
+    Sqrt,
+    /// With its knots, and its values and second derivatives there.
+    Spline([Vec<f64>; 3]),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,7 +108,16 @@ impl<'a> Body<'a> {
             level,
         } = model.method();
         Self {
-            layout: layout.clone(),
+            shape: match layout.shape.clone() {
+                trial::Shape::Long(Keys {
+                    id,
+                    stage,
+                    action,
+                    stages,
+                }) => Shape::Long([id, stage, action], stages),
+                trial::Shape::Wide(id) => Shape::Wide(id),
+            },
+            numbers: layout.numbers.clone(),
             endpoints: model
                 .outcomes()
                 .clone()
@@ -120,7 +148,17 @@ impl<'a> Body<'a> {
             level: Level::new(self.level)?,
         };
         let model = FittedModel::new(endpoints, stages.collect::<Result<_, _>>()?, method)?;
-        Ok((self.layout, model))
+        let shape = match self.shape {
+            Shape::Long([id, stage, action], stages) => trial::Shape::Long(Keys {
+                id,
+                stage,
+                action,
+                stages,
+            }),
+            Shape::Wide(id) => trial::Shape::Wide(id),
+        };
+        let numbers = self.numbers;
+        Ok((Layout { shape, numbers }, model))
     }
 }
 
@@ -188,8 +226,27 @@ impl From<Regressor> for pwl_fqi::Regressor {
 }
 
 impl From<Part> for pwl_fqi::Part {
-    fn from(Part { feature, level }: Part) -> Self {
-        Self { feature, level }
+    fn from(
+        Part {
+            feature,
+            level,
+            transform,
+        }: Part,
+    ) -> Self {
+        let transform = transform.map(|transform| match transform {
+            Transform::Log => pwl_fqi::Transform::Log,
+            Transform::Sqrt => pwl_fqi::Transform::Sqrt,
+            Transform::Spline([knots, values, curvatures]) => pwl_fqi::Transform::Spline(Spline {
+                knots,
+                values,
+                curvatures,
+            }),
+        });
+        Self {
+            feature,
+            level,
+            transform,
+        }
     }
 }
 
@@ -288,7 +345,26 @@ impl From<pwl_fqi::Regressor> for Regressor {
 }
 
 impl From<pwl_fqi::Part> for Part {
-    fn from(pwl_fqi::Part { feature, level }: pwl_fqi::Part) -> Self {
-        Self { feature, level }
+    fn from(
+        pwl_fqi::Part {
+            feature,
+            level,
+            transform,
+        }: pwl_fqi::Part,
+    ) -> Self {
+        let transform = transform.map(|transform| match transform {
+            pwl_fqi::Transform::Log => Transform::Log,
+            pwl_fqi::Transform::Sqrt => Transform::Sqrt,
+            pwl_fqi::Transform::Spline(Spline {
+                knots,
+                values,
+                curvatures,
+            }) => Transform::Spline([knots, values, curvatures]),
+        });
+        Self {
+            feature,
+            level,
+            transform,
+        }
     }
 }

@@ -1,19 +1,25 @@
 //! The summary of a fit.
 
+mod assumptions;
 mod effects;
+mod finding;
+mod follow_up;
 mod intervals;
 mod models;
 mod patients;
 mod policies;
+mod values;
 
 use pwl_fqi::Analysis;
 
+pub(crate) use assumptions::{assignment, ranges};
 pub(crate) use effects::effects;
+pub(crate) use follow_up::{arm_name, follow_up};
 pub(crate) use intervals::intervals;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};
 use policies::shares;
-pub(crate) use policies::values;
+pub(crate) use values::{regime_name, shown, shown_policies, values};
 
 use super::Summary;
 use crate::wording::{Tradeoff, count, thousands};
@@ -26,8 +32,11 @@ pub fn fit(analysis: &Analysis) -> Summary {
     for section in [
         flow,
         early_ends,
+        follow_up,
         weights,
+        assignment,
         models,
+        ranges,
         shares,
         coefficients,
         effects,
@@ -51,8 +60,16 @@ pub(crate) fn verdict(analysis: &Analysis) -> Summary {
     };
     let stages = count(analysis.stages.len(), "stage");
     let mut summary = Summary::default();
-    summary.verdict(format!(
+    let fitted = format!(
         "Fitted {stages} to {patients}, for every trade-off from {r0} at δ = 0 to {r1} at δ = 1."
-    ));
+    );
+    match analysis
+        .values
+        .as_ref()
+        .and_then(|values| finding::personalising(analysis, values))
+    {
+        Some(finding) => summary.verdict(finding).paragraph(fitted),
+        None => summary.verdict(fitted),
+    };
     summary
 }

@@ -1,6 +1,6 @@
 //! Who was analysed, who ended early, and how those who were lost are made up for.
 
-use pwl_fqi::{Analysis, Hurdle, LeftOut, Missing, StageSummary};
+use pwl_fqi::{Analysis, ArmFlow, LeftOut, LossPoint, Missing, StageSummary};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
@@ -27,8 +27,12 @@ pub(crate) fn flow(analysis: &Analysis) -> Summary {
     );
     row("have an empty cell there", left_out(|out| out.incomplete));
     row("lost at another stage", left_out(|out| out.lost_elsewhere));
+    row("censored before the horizon", left_out(|out| out.censored));
     let mut summary = Summary::default();
-    summary.heading("Who was analysed").table(table);
+    summary
+        .heading("Who was analysed")
+        .table(table)
+        .table(flow_by_arm(analysis));
     if !analysis.empty_cells.is_empty() {
         let cells = analysis.empty_cells.iter().map(|cells| {
             format!(
@@ -47,11 +51,40 @@ pub(crate) fn flow(analysis: &Analysis) -> Summary {
     summary
 }
 
+/// What became of those who received each arm. A reason that holds for nobody has no column.
+fn flow_by_arm(analysis: &Analysis) -> Table {
+    type Count = fn(&ArmFlow) -> usize;
+    let columns: [(&str, Count); 5] = [
+        ("received", |arm| {
+            arm.analysed + arm.dropped_out + arm.incomplete + arm.censored
+        }),
+        ("used", |arm| arm.analysed),
+        ("dropped out", |arm| arm.dropped_out),
+        ("empty cell", |arm| arm.incomplete),
+        ("censored", |arm| arm.censored),
+    ];
+    let flow = &analysis.data.flow;
+    let columns = Vec::from_iter(
+        columns
+            .into_iter()
+            .filter(|(_, count)| flow.iter().any(|arm| count(arm) > 0)),
+    );
+    let mut table =
+        Table::new(std::iter::once("arm").chain(columns.iter().map(|(title, _)| *title)));
+    for arm in flow {
+        let name = format!("stage {}: {}", arm.stage, arm.action);
+        table.row(
+            std::iter::once(name).chain(columns.iter().map(|(_, count)| thousands(count(arm)))),
+        );
+    }
+    table
+}
+
 pub(crate) fn early_ends(analysis: &Analysis) -> Summary {
     let mut summary = Summary::default();
     let ending = |stage: &&StageSummary| stage.arms.iter().any(|arm| arm.finished_early > 0);
     let stages: Vec<&StageSummary> = analysis.stages.iter().filter(ending).collect();
-    if !stages.is_empty() {
+    if !stages.is_empty() && analysis.data.pays_by_stage {
         summary.caution("Patients who finish early get a further reward of 0, so the advice depends on where each reward has its zero.");
     }
     for stage in stages {
@@ -81,11 +114,12 @@ pub(crate) fn weights(analysis: &Analysis) -> Summary {
     let effective = thousands(weights.effective_patients.round() as usize);
     summary.paragraph(format!("Weights for being observed range from {min} to {max}, and leave the precision of {effective} patients."));
     for model in &weights.models {
-        let when = match model.hurdle {
-            Hurdle::Condition => "before it is known who faces",
-            Hurdle::Treatment => "before treatment at",
-            Hurdle::Rewards => "after treatment at",
-            Hurdle::Otherwise => "while skipping",
+        let when = match model.point {
+            LossPoint::Condition => "before it is known who faces",
+            LossPoint::Treatment => "before treatment at",
+            LossPoint::Rewards => "after treatment at",
+            LossPoint::Otherwise => "while skipping",
+            _ => "after",
         };
         let given = if model.given.is_empty() {
             "no column".to_owned()
@@ -93,8 +127,11 @@ pub(crate) fn weights(analysis: &Analysis) -> Summary {
             list(&model.given, "and")
         };
         let (lost, at_risk) = (thousands(model.lost), thousands(model.at_risk));
+        let what = model.outcome.as_ref().map_or("Lost".to_owned(), |outcome| {
+            format!("Lacking only {outcome}")
+        });
         summary.bullet(format!(
-            "Lost {when} stage {}: {lost} of {at_risk}, modelled on {given}.",
+            "{what} {when} stage {}: {lost} of {at_risk}, modelled on {given}.",
             model.stage
         ));
     }

@@ -1,7 +1,10 @@
 //! Fitted-Q for every δ, from a trial's table.
 
+mod design_options;
 mod options;
 mod plan;
+mod template;
+mod way_out;
 
 use std::path::Path;
 
@@ -82,7 +85,7 @@ pub fn fit(trial: &Source, options: &FitOptions, progress: &Progress) -> Result<
     };
     let analysis = checked.analyse(extras, progress);
     Ok(Fitted {
-        analysis: analysis.map_err(|cause| Error::trial(trial, cause))?,
+        analysis: analysis.map_err(|cause| way_out::refusal(trial, cause))?,
         layout,
     })
 }

@@ -6,6 +6,7 @@ use rewardspan_io::TableOptions;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::design_options::{AssignmentOptions, OutcomeOptions};
 use crate::options::{InputFile, Keyed, Options, parsed};
 
 /// How to read a trial, which model to fit to it, and what to estimate beside the model.
@@ -24,6 +25,10 @@ pub struct FitOptions {
     /// Treat a column of codes as a factor
     #[schemars(title = "COL,…")]
     pub factor: Vec<String>,
+    /// How the arms were assigned.
+    pub assignment: AssignmentOptions,
+    /// When the rewards are paid.
+    pub outcomes: OutcomeOptions,
     /// What to do about early ends and empty cells.
     pub missing_data: MissingOptions,
     /// What to estimate beside the model.
@@ -47,8 +52,8 @@ pub struct LongOptions {
     /// The two reward columns. More is better in both; write -COL to negate one
     #[schemars(title = "[-]R0,[-]R1")]
     pub rewards: Vec<String>,
-    /// Fit a regression per arm on these columns or products (age:sex). Repeat with STAGE=,
-    /// counted from 1, for features that differ by stage; action1 is the action at stage 1
+    /// Fit a regression per arm on these terms: age, age:sex, age*sex, log(x), sqrt(x) or ns(x,3).
+    /// Repeat with STAGE=, counted from 1, for features that differ by stage; action1 is the action at stage 1
     #[schemars(title = "[STAGE=]COL,…")]
     pub features: Vec<Keyed<String>>,
     /// Add features whose effects are the same in every arm
@@ -57,10 +62,11 @@ pub struct LongOptions {
     /// Use sample averages within the discrete states of this column
     #[schemars(title = "COL")]
     pub state: Option<String>,
-    /// The randomisation chance of the arm received [default: each stage's arm shares]
+    /// The randomisation chance of the arm received, whose inverse weights the fit [default: each
+    /// stage's arm shares]
     #[schemars(title = "COL")]
     pub chance: Option<String>,
-    /// The patient [default: id]
+    /// The patient [default: id, or with no such column each row]
     #[schemars(title = "COL")]
     pub id_column: Option<String>,
     /// The stage [default: stage]
@@ -89,7 +95,7 @@ pub struct MissingOptions {
     #[serde(deserialize_with = "parsed")]
     #[schemars(title = "drop|weight", with = "Option<String>")]
     pub missing: Option<Missing>,
-    /// The columns that predict who is observed, beside the actions [default: the history]
+    /// The columns that predict who is observed or censored, beside the actions [default: the history]
     #[schemars(title = "COL,…")]
     pub weight_on: Option<Vec<String>>,
 }
@@ -104,8 +110,12 @@ pub struct FurtherEstimates {
     /// [default: 200, up to 20,000 patients]
     #[schemars(title = "B")]
     pub bootstrap: Option<usize>,
-    /// Estimate both outcomes under each δ's policy and each fixed sequence of arms
+    /// Estimate both outcomes under each δ's policy and each fixed regime, and compare them
     pub values: bool,
+    /// Also value the rule that gives the arm in this column, or in one column for each stage. May
+    /// repeat, and implies --values
+    #[schemars(title = "NAME=COL,…")]
+    pub rule: Vec<Keyed<String>>,
     /// Show the coefficients and each arm's effects at this δ, the weight of the second reward
     #[schemars(title = "D", with = "Option<f64>")]
     pub delta: Option<Delta>,

@@ -1,23 +1,67 @@
 //! The TOML file that describes a wide trial.
 
-use std::collections::BTreeMap;
-use std::str::FromStr;
+mod words;
 
-use pwl_fqi::{Condition, Decision, OneOf, OpenRule, Plan, QModel, Reward, Term};
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use std::collections::BTreeMap;
+
+use pwl_fqi::{
+    Condition, Decision, Event, FollowUp, OneOf, OpenRule, Plan, QModel, Term, TreatmentRule,
+};
+use serde::Deserialize;
+use serde::de::{Deserializer, Error as _};
 use toml::{Spanned, Value};
 
+use self::words::{Keyword, Named, Pair, Words};
 use crate::limits::SPEC_BYTES;
-use crate::{Error, Faults, Source, canonical_name, did_you_mean};
+use crate::{Error, Faults, Source, did_you_mean};
 
 /// The description of a wide trial.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Spec {
     /// The column of patients' names. Without one, they are numbered by row.
     pub id: Option<String>,
-    /// What to fit.
+    /// What to fit, but for the follow-up.
     pub plan: Plan,
+    /// The follow-up, which options may complete.
+    pub follow_up: FollowUpParts,
+    /// Codes that mean missing.
+    pub na: Vec<String>,
+    /// Values that are real, though they look like such codes.
+    pub not_na: Vec<String>,
+}
+
+/// As much of a [`FollowUp`] as has been given.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[allow(missing_docs, reason = "the fields are those of `FollowUp`")]
+pub struct FollowUpParts {
+    pub time: Option<String>,
+    pub status: Option<String>,
+    pub censored: Option<Vec<String>>,
+    pub until: Option<f64>,
+    pub events: Vec<Event>,
+}
+
+impl FollowUpParts {
+    /// The follow-up, unless no part of it was given. An empty code of censoring stands for none.
+    ///
+    /// # Errors
+    /// With the name of a part that is absent.
+    pub fn complete(self) -> Result<Option<FollowUp>, &'static str> {
+        if self == Self::default() {
+            return Ok(None);
+        }
+        let (time, status) = (self.time.ok_or("time")?, self.status.ok_or("status")?);
+        let mut censored = self.censored.ok_or("censored")?;
+        censored.retain(|code| !code.is_empty());
+        Ok(Some(FollowUp {
+            time,
+            status,
+            censored,
+            until: self.until.ok_or("until")?,
+            events: self.events,
+        }))
+    }
 }
 
 #[derive(Deserialize)]
@@ -32,6 +76,26 @@ struct Document {
     early_end_column: Option<String>,
     missing: Option<Keyword<pwl_fqi::Missing>>,
     weight_on: Option<Words>,
+    #[serde(default)]
+    randomised: bool,
+    #[serde(default)]
+    open: Named,
+    #[serde(default, rename = "final")]
+    final_rewards: Words,
+    #[serde(default)]
+    every_stage: Words,
+    time: Option<String>,
+    status: Option<String>,
+    censored: Option<Words>,
+    until: Option<f64>,
+    #[serde(default)]
+    event: Named,
+    #[serde(default)]
+    rule: Named,
+    #[serde(default)]
+    na: Words,
+    #[serde(default)]
+    not_na: Words,
     stage: Vec<Spanned<Stage>>,
 }
 
@@ -45,12 +109,12 @@ struct Stage {
     state: Option<String>,
     #[serde(default)]
     factors: Words,
-    rewards: Pair,
+    rewards: Option<Pair>,
     #[serde(default)]
     when: Tests,
     otherwise: Option<Pair>,
     #[serde(default)]
-    open: Vec<Rule>,
+    open: Open,
     chance: Option<String>,
 }
 
@@ -62,63 +126,29 @@ struct Rule {
     arms: Words,
 }
 
-type Tests = BTreeMap<String, Words>;
-
-/// One name or a list of them. Numbers and truth values are names too, as they are in a cell.
-#[derive(Default, Deserialize)]
-#[serde(try_from = "Value")]
-struct Words(Vec<String>);
-
-impl TryFrom<Value> for Words {
-    type Error = &'static str;
-
-    fn try_from(value: Value) -> Result<Self, Self::Error> {
-        let word = |value: &Value| match value {
-            Value::String(text) => Ok(canonical_name(text).into_owned()),
-            Value::Integer(number) => Ok(number.to_string()),
-            Value::Float(number) => Ok((number + 0.0).to_string()),
-            Value::Boolean(truth) => Ok(truth.to_string().to_uppercase()),
-            _ => Err("expected a name in quotes, a number, or a list of those"),
-        };
-        let values = value
-            .as_array()
-            .map_or(std::slice::from_ref(&value), Vec::as_slice);
-        values.iter().map(word).collect::<Result<_, _>>().map(Self)
-    }
+/// Rules that close arms, or else the columns from which to learn them.
+#[derive(Default)]
+struct Open {
+    rules: Vec<Rule>,
+    columns: Vec<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "Words")]
-struct Pair([String; 2]);
-
-impl TryFrom<Words> for Pair {
-    type Error = &'static str;
-
-    fn try_from(words: Words) -> Result<Self, Self::Error> {
-        words
-            .0
-            .try_into()
-            .map(Self)
-            .or(Err("expected a list of two, one for each outcome"))
-    }
-}
-
-impl Pair {
-    fn rewards(&self) -> [Reward; 2] {
-        self.0.each_ref().map(|text| text.as_str().into())
-    }
-}
-
-struct Keyword<T>(T);
-
-impl<'de, T: FromStr<Err = &'static str>> Deserialize<'de> for Keyword<T> {
+impl<'de> Deserialize<'de> for Open {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?
-            .parse()
-            .map(Self)
-            .map_err(D::Error::custom)
+        let (value, mut open) = (Value::deserialize(deserializer)?, Self::default());
+        match Words::try_from(value.clone()) {
+            Ok(Words(columns)) => open.columns = columns,
+            Err(_) => {
+                open.rules = value
+                    .try_into()
+                    .map_err(|fault: toml::de::Error| D::Error::custom(fault.message()))?
+            }
+        }
+        Ok(open)
     }
 }
+
+type Tests = BTreeMap<String, Words>;
 
 impl Spec {
     /// Reads a spec.
@@ -149,8 +179,41 @@ impl Spec {
             early_end_column: document.early_end_column,
             missing: document.missing.map(|word| word.0),
             weight_on: document.weight_on.map(|words| words.0),
+            randomised: document.randomised,
+            final_rewards: document.final_rewards.0,
+            recurring_rewards: document.every_stage.0,
+            rules: document
+                .rule
+                .0
+                .into_iter()
+                .map(|(name, columns)| TreatmentRule { name, columns })
+                .collect(),
             ..Plan::new([r0, r1], Vec::new())
         };
+        let follow_up = FollowUpParts {
+            time: document.time,
+            status: document.status,
+            censored: document.censored.map(|words| words.0),
+            until: document.until,
+            events: document
+                .event
+                .0
+                .into_iter()
+                .map(|(name, statuses)| Event { name, statuses })
+                .collect(),
+        };
+        let is_final = |name: &str| {
+            let events = follow_up.events.iter().map(|event| event.name.as_str());
+            plan.is_final(name)
+                || events
+                    .chain([FollowUp::TIME_FREE, FollowUp::EVENT_FREE])
+                    .any(|own| own == name)
+        };
+        let all_final = document
+            .rewards
+            .rewards()
+            .iter()
+            .all(|reward| reward.column().is_some_and(is_final));
         for (outcome, unit) in plan
             .outcomes
             .iter_mut()
@@ -162,6 +225,13 @@ impl Spec {
             let start = stage.span().start;
             let mut stage = stage.into_inner();
             plan.factors.append(&mut stage.factors.0);
+            if all_final && stage.rewards.is_none() {
+                // Outcomes that are paid once need no stage to name them.
+                stage.rewards = Some(Pair(document.rewards.0.clone()));
+                stage.otherwise = stage
+                    .otherwise
+                    .or_else(|| (!stage.when.is_empty()).then(|| Pair(document.rewards.0.clone())));
+            }
             match stage.into_decision() {
                 Ok(decision) => plan.stages.push(decision),
                 Err(fault) => {
@@ -170,9 +240,26 @@ impl Spec {
                 }
             }
         }
+        faults.check()?;
+        for (stage, columns) in document.open.0 {
+            match stage
+                .parse()
+                .ok()
+                .and_then(|stage: usize| plan.stages.get_mut(stage.checked_sub(1)?))
+            {
+                Some(decision) => decision.open_by.extend(columns),
+                None => faults.add(format_args!(
+                    "`open` names stage `{stage}`, but the stages are 1 to {}",
+                    plan.stages.len()
+                )),
+            }
+        }
         faults.check().map(|()| Self {
             id: document.id,
             plan,
+            follow_up,
+            na: document.na.0,
+            not_na: document.not_na.0,
         })
     }
 }
@@ -234,11 +321,12 @@ impl Stage {
         Ok(Decision {
             action: self.action,
             model,
-            rewards: self.rewards.rewards(),
+            rewards: self.rewards.ok_or("has no `rewards`. Say what it adds to each outcome, such as rewards = [\"relief\", \"0\"]")?.rewards(),
             when: condition(self.when),
             otherwise: self.otherwise.as_ref().map(Pair::rewards),
+            open_by: self.open.columns,
             open: self
-                .open
+                .open.rules
                 .into_iter()
                 .map(|rule| OpenRule {
                     when: condition(rule.when),

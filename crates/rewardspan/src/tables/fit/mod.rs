@@ -1,13 +1,17 @@
 //! The tables of a fit.
 
+mod values;
+
 use std::io;
 
-use pwl_fqi::{Analysis, Delta, EffectMeasure, Estimate, Values};
+use pwl_fqi::{Analysis, Delta, EffectMeasure};
 use rewardspan_io::Cell;
 
+use self::values::value_tables;
 use super::table::{EMPTY, ResultTable, Sink};
 
-/// `coefficients`, `shares`, `effects` if a δ was given, and `values` if the policies were evaluated.
+/// `coefficients`, `shares`, `effects` if a δ was given, and `values` and `differences` if the
+/// regimes were evaluated.
 pub fn fit_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
     let header = &["stage", "state", "delta", "action", "term", "value"];
     let coefficients =
@@ -17,20 +21,6 @@ pub fn fit_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
         &["stage", "delta", "action", "share", "undecided"],
         |sink| shares(sink, analysis),
     );
-    let header = &[
-        "policy",
-        "delta",
-        "actions",
-        "outcome",
-        "value",
-        "standard_error",
-        "gain",
-        "gain_standard_error",
-    ];
-    let values = analysis
-        .values
-        .as_ref()
-        .map(|all| ResultTable::streamed("values", header, |sink| values(sink, analysis, all)));
     let header = &[
         "stage",
         "state",
@@ -53,7 +43,7 @@ pub fn fit_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
     [coefficients, shares]
         .into_iter()
         .chain(effects)
-        .chain(values)
+        .chain(value_tables(analysis))
         .collect()
 }
 
@@ -130,45 +120,6 @@ fn shares(sink: Sink, analysis: &Analysis) -> io::Result<()> {
                 ])?;
             }
         }
-    }
-    Ok(())
-}
-
-fn values(sink: Sink, analysis: &Analysis, values: &Values) -> io::Result<()> {
-    let mut rows = |policy: [Cell; 3], outcomes: [Estimate; 2], gains: Option<[Estimate; 2]>| {
-        (0..2).try_for_each(|k| {
-            let cells = |mean: Option<Estimate>| {
-                [
-                    mean.map(|mean| mean.value).into(),
-                    mean.map(|mean| mean.standard_error).into(),
-                ]
-            };
-            let name = [Cell::from(&analysis.outcomes[k].name)];
-            sink(
-                &[
-                    &policy[..],
-                    &name,
-                    &cells(Some(outcomes[k])),
-                    &cells(gains.map(|gains| gains[k])),
-                ]
-                .concat(),
-            )
-        })
-    };
-    rows(["observed".into(), EMPTY, EMPTY], values.observed, None)?;
-    for policy in &values.policies {
-        rows(
-            ["fitted".into(), policy.delta.get().into(), EMPTY],
-            policy.outcomes,
-            Some(policy.gains),
-        )?;
-    }
-    for sequence in &values.sequences {
-        rows(
-            ["fixed".into(), EMPTY, (&sequence.actions.join(", ")).into()],
-            sequence.outcomes,
-            None,
-        )?;
     }
     Ok(())
 }

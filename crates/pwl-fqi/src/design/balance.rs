@@ -1,0 +1,208 @@
+//! The balance check: whether a stage's features predict the arm that a patient received.
+//!
+//! Within each group of patients who were randomised alike, the arm has a multinomial logistic
+//! model on the stage's regressors, and the hypothesis is that all its slopes are 0. The statistic
+//! is the smaller of the score and the likelihood-ratio statistic, since the first is too large when
+//! a rare level meets a rare arm, and the second when there are many sparse levels.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+use crate::Encoding;
+use crate::engine::ArmSet;
+use crate::engine::regression::least_squares::{LeastSquares, add_scaled, dot};
+use crate::engine::regression::logistic::Cases;
+
+/// A stage whose p-value is below this is refused.
+pub(super) const THRESHOLD: f64 = 0.001;
+/// The most patients times squared coefficients for which the likelihood ratio is worked out.
+const MOST_WORK: usize = 500_000_000;
+
+/// A χ² test of whether the features predict the arm.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BalanceTest {
+    /// The statistic.
+    pub statistic: f64,
+    /// Its degrees of freedom.
+    pub df: usize,
+    /// The chance of so large a statistic under randomisation.
+    pub p: f64,
+}
+
+/// Patients who had the same chance of each arm, if the stage was randomised.
+#[derive(Default)]
+pub(super) struct Group {
+    /// The regressors, patient by patient.
+    x: Vec<f64>,
+    strata: Vec<usize>,
+    /// Each patient's arm, as a place in `arms`.
+    classes: Vec<u8>,
+    /// Each arm that occurs, with its number of patients.
+    arms: Vec<(usize, f64)>,
+}
+
+impl BalanceTest {
+    /// The test over all groups, unless there is nothing to test.
+    pub(super) fn of(groups: &[Group], encoding: &Encoding) -> Option<Self> {
+        let compared = || groups.iter().filter(|group| group.arms.len() > 1);
+        let (mut statistic, mut df) = (0.0, 0);
+        for (score, free) in compared().map(|group| group.score(encoding)) {
+            (statistic, df) = (statistic + score, df + free);
+        }
+        let distribution = ChiSquared::new(df as f64).ok()?;
+        if distribution.sf(statistic) < THRESHOLD {
+            let ratios = compared().map(|group| group.likelihood_ratio(encoding));
+            statistic = ratios
+                .sum::<Option<f64>>()
+                .map_or(statistic, |ratio| statistic.min(ratio));
+        }
+        let p = distribution.sf(statistic);
+        Some(Self { statistic, df, p })
+    }
+}
+
+/// The place of the feature whose regressor differs most between the arms.
+pub(super) fn least_balanced(groups: &[Group], encoding: &Encoding) -> usize {
+    let width = encoding.width();
+    let imbalance = |j: usize| {
+        groups
+            .iter()
+            .map(|group| group.imbalance(j, width))
+            .sum::<f64>()
+    };
+    let regressors = (1..width).map(|j| (imbalance(j), encoding.regressors[j].parts[0].feature));
+    regressors
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(0, |(_, feature)| feature)
+}
+
+impl Group {
+    pub(super) fn push(&mut self, x: &[f64], stratum: usize, arm: usize) {
+        let known = self.arms.iter().position(|&(other, _)| other == arm);
+        let class = known.unwrap_or_else(|| {
+            self.arms.push((arm, 0.0));
+            self.arms.len() - 1
+        });
+        self.arms[class].1 += 1.0;
+        self.classes.push(class as u8);
+        self.strata.push(stratum);
+        self.x.extend_from_slice(x);
+    }
+
+    fn shares(&self) -> impl Iterator<Item = f64> {
+        self.arms
+            .iter()
+            .map(|(_, count)| count / self.classes.len() as f64)
+    }
+
+    /// The score statistic `Σ_a s_aᵀ·(XᵀX)⁻¹·s_a / p_a`, where `s_a = Σ_i (1[A_i = a] − p_a)·x_i`,
+    /// and its degrees of freedom. For discrete states it is Pearson's χ².
+    fn score(&self, encoding: &Encoding) -> (f64, usize) {
+        let (width, others) = (encoding.width(), self.arms.len() - 1);
+        if encoding.states().is_some() {
+            let cells = self.contingency_table();
+            let pearson = cells
+                .iter()
+                .map(|(seen, expected)| (seen - expected).powi(2) / expected);
+            return (pearson.sum(), others * (cells.len() / self.arms.len() - 1));
+        }
+        let fit = LeastSquares::new(self.classes.len(), width, encoding.resolution, &|i, z| {
+            z.copy_from_slice(&self.x[i * width..][..width]);
+            1.0
+        });
+        let (mut sums, mut total) = (vec![vec![0.0; width]; others + 1], vec![0.0; width]);
+        for (x, &class) in self.x.chunks_exact(width).zip(&self.classes) {
+            add_scaled(&mut sums[usize::from(class)], 1.0, x);
+        }
+        sums.iter().for_each(|sum| add_scaled(&mut total, 1.0, sum));
+        let term = |(mut sum, share): (Vec<f64>, f64)| {
+            add_scaled(&mut sum, -share, &total);
+            fit.inverse_form(&sum) / share
+        };
+        let statistic = sums.into_iter().zip(self.shares()).map(term).sum();
+        (statistic, others * (width - fit.redundant.len() - 1))
+    }
+
+    /// The fall in deviance from the arms' shares to the fitted model, unless that is too much work.
+    fn likelihood_ratio(&self, encoding: &Encoding) -> Option<f64> {
+        if encoding.states().is_some() {
+            let cells = self
+                .contingency_table()
+                .into_iter()
+                .filter(|(seen, _)| *seen > 0.0);
+            return Some(
+                cells
+                    .map(|(seen, expected)| 2.0 * seen * (seen / expected).ln())
+                    .sum(),
+            );
+        }
+        let (patients, others) = (self.classes.len(), self.arms.len() - 1);
+        if patients * others * (others * encoding.width()).pow(2) > MOST_WORK {
+            return None;
+        }
+        let cases = Cases {
+            x: &self.x,
+            width: encoding.width(),
+            classes: self.arms.len(),
+            observed: &self.classes,
+            open: None,
+            weights: &vec![1.0; patients],
+        };
+        let entropy: f64 = self.shares().map(|share| -share * share.ln()).sum();
+        let fit = Some(cases.fit()).filter(|fit| fit.converged)?;
+        let mut chances = vec![0.0; self.arms.len()];
+        let log_chance = |(x, &class): (&[f64], &u8)| {
+            fit.chances(x, ArmSet::all(others + 1), &mut chances);
+            chances[usize::from(class)].ln()
+        };
+        let likelihood: f64 = self
+            .x
+            .chunks_exact(cases.width)
+            .zip(&self.classes)
+            .map(log_chance)
+            .sum();
+        Some(2.0 * (patients as f64 * entropy + likelihood).max(0.0))
+    }
+
+    /// The observed and the expected count of each arm in each state that occurs.
+    fn contingency_table(&self) -> Vec<(f64, f64)> {
+        let mut by_state = BTreeMap::new();
+        for (state, &class) in self.strata.iter().zip(&self.classes) {
+            let counts = by_state
+                .entry(state)
+                .or_insert_with(|| vec![0.0; self.arms.len()]);
+            counts[usize::from(class)] += 1.0;
+        }
+        let cells = |counts: Vec<f64>| {
+            let total: f64 = counts.iter().sum();
+            counts
+                .into_iter()
+                .zip(self.shares().map(move |share| share * total))
+        };
+        by_state.into_values().flat_map(cells).collect()
+    }
+
+    /// The score statistic of regressor `j` alone: the patients, times the share of its variance
+    /// that lies between the arms.
+    fn imbalance(&self, j: usize, width: usize) -> f64 {
+        let column: Vec<f64> = self.x[j..]
+            .iter()
+            .step_by(width)
+            .map(|x| x - self.x[j])
+            .collect();
+        let (count, mut sums) = (column.len() as f64, vec![0.0; self.arms.len()]);
+        for (x, &class) in column.iter().zip(&self.classes) {
+            sums[usize::from(class)] += x;
+        }
+        let of_mean = sums.iter().sum::<f64>().powi(2) / count;
+        let of_arms = sums
+            .iter()
+            .zip(&self.arms)
+            .map(|(sum, (_, patients))| sum * sum / patients);
+        let total = dot(&column, &column) - of_mean;
+        count * (of_arms.sum::<f64>() - of_mean) / total.max(f64::MIN_POSITIVE)
+    }
+}

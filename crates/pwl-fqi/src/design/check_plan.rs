@@ -1,0 +1,93 @@
+//! What can be wrong with a plan, whatever its patients' cells hold.
+
+use crate::{Decision, Error, Patients, Plan, limits};
+
+pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> {
+    if plan.stages.is_empty() {
+        return Err(Error::NoStages);
+    }
+    let stages = || "stages".into();
+    Error::check_limit(
+        plan.stages.len(),
+        limits::STAGES,
+        stages,
+        "group the decisions",
+    )?;
+    let rules = || "treatment rules".into();
+    Error::check_limit(
+        plan.rules.len(),
+        limits::RULES,
+        rules,
+        "compare fewer at a time",
+    )?;
+    if let Some(rule) = plan
+        .rules
+        .iter()
+        .find(|rule| ![1, plan.stages.len()].contains(&rule.columns.len()))
+    {
+        return Err(Error::RuleColumns {
+            rule: rule.name.clone(),
+            stages: plan.stages.len(),
+        });
+    }
+    for (stage, decision) in plan.stages.iter().enumerate() {
+        check_nothing_from_the_future(plan, stage, patients)?;
+        if !decision.when.0.is_empty() && decision.otherwise.is_none() {
+            return Err(Error::NoOtherwise { stage: stage + 1 });
+        }
+    }
+    let rewards = || {
+        [0, 1]
+            .into_iter()
+            .flat_map(|k| plan.rewards_of(k))
+            .filter_map(|r| r.column())
+    };
+    let mut declared = plan.final_rewards.iter().chain(&plan.recurring_rewards);
+    if let Some(column) = declared.find(|&name| !rewards().any(|reward| reward == name)) {
+        return Err(Error::NotAReward(column.clone()));
+    }
+    match &plan.follow_up {
+        Some(follow_up) if !rewards().any(|name| plan.follow_up_defines(name)) => Err(
+            Error::UnusedFollowUp(follow_up.rewards().map(str::to_owned).collect()),
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// What a decision depends on must be known before it is made.
+fn check_nothing_from_the_future(
+    plan: &Plan,
+    stage: usize,
+    patients: &Patients,
+) -> Result<(), Error> {
+    let (decision, from_here) = (&plan.stages[stage], &plan.stages[stage..]);
+    // In a long table, a later stage's reward is another row's cell.
+    let rewarded = if patients.is_long() {
+        &from_here[..1]
+    } else {
+        from_here
+    };
+    let pays =
+        |other: &Decision, name: &str| other.rewards.iter().any(|r| r.column() == Some(name));
+    let follow_up = plan.follow_up.iter().flat_map(|f| [&f.time, &f.status]);
+    let rules = plan.rules.iter().map(|rule| rule.column(stage));
+    let open_by = decision.open_by.iter().map(String::as_str);
+    for name in decision
+        .model
+        .columns()
+        .into_iter()
+        .chain(open_by)
+        .chain(rules)
+    {
+        let (stage, column) = (stage + 1, name.to_owned());
+        if from_here.iter().any(|other| other.action == name) {
+            return Err(Error::ActionAsFeature { stage, column });
+        } else if rewarded.iter().any(|other| pays(other, name))
+            || plan.is_final(name)
+            || follow_up.clone().any(|column| column == name)
+        {
+            return Err(Error::RewardAsFeature { stage, column });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! Rewards that are paid once, after a patient's last decision.
+
+use super::cells::{StageCells, signed_column};
+use super::follow_up::{Status, Times};
+use crate::{Error, Patients, Plan, RewardColumn};
+
+/// One final reward of one outcome.
+struct FinalReward<'a> {
+    name: &'a str,
+    outcome: usize,
+    /// By patient, with its sign, and NaN where it is not known.
+    values: Vec<f64>,
+    is_from_follow_up: bool,
+}
+
+pub(crate) struct FinalRewards<'a> {
+    rewards: Vec<FinalReward<'a>>,
+    pub(crate) times: Option<Times<'a>>,
+}
+
+impl<'a> FinalRewards<'a> {
+    pub(super) fn read(
+        plan: &'a Plan,
+        patients: &Patients,
+        cells: &[StageCells],
+    ) -> Result<Self, Error> {
+        let read = |follow_up| Times::read(follow_up, patients, cells.len());
+        let times = plan.follow_up.as_ref().map(read).transpose()?;
+        let mut rewards: Vec<FinalReward> = Vec::new();
+        for (outcome, reward) in [0, 1]
+            .into_iter()
+            .flat_map(|k| plan.rewards_of(k).map(move |r| (k, r)))
+        {
+            let is_new = |name: &&str| {
+                !rewards
+                    .iter()
+                    .any(|old| (old.name, old.outcome) == (name, outcome))
+            };
+            let Some(name) = reward
+                .column()
+                .filter(|name| plan.is_final(name))
+                .filter(is_new)
+            else {
+                continue;
+            };
+            let follow_up = times.as_ref().filter(|_| plan.follow_up_defines(name));
+            let values = match follow_up {
+                Some(times) => Vec::from_iter(times.reward(name).iter().map(|x| reward.sign() * x)),
+                None => on_last_rows(reward, patients, cells)?,
+            };
+            rewards.push(FinalReward {
+                name,
+                outcome,
+                values,
+                is_from_follow_up: follow_up.is_some(),
+            });
+        }
+        Ok(Self { rewards, times })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rewards.is_empty()
+    }
+
+    pub(super) fn get(&self, patient: usize) -> [f64; 2] {
+        let mut sums = [0.0; 2];
+        for reward in &self.rewards {
+            sums[reward.outcome] += reward.values[patient];
+        }
+        sums
+    }
+
+    pub(super) fn status(&self, patient: usize) -> Option<Status> {
+        self.times.as_ref().map(|times| times.status[patient])
+    }
+
+    /// Whether an outcome is unknown for a patient who is censored.
+    pub(crate) fn can_be_censored(&self, outcome: usize) -> bool {
+        let mut rewards = self.rewards.iter();
+        rewards.any(|reward| reward.outcome == outcome && reward.is_from_follow_up)
+    }
+
+    /// The outcome and the column of each empty cell. Censoring leaves no cell empty.
+    pub(super) fn empty(&self, patient: usize) -> impl Iterator<Item = (usize, &'a str)> {
+        let unknown = self
+            .rewards
+            .iter()
+            .filter(move |reward| reward.values[patient].is_nan());
+        unknown.filter_map(move |reward| match &self.times {
+            Some(times) if reward.is_from_follow_up => (times.status[patient] == Status::Unknown)
+                .then(|| (reward.outcome, times.empty_column(patient))),
+            _ => Some((reward.outcome, reward.name)),
+        })
+    }
+}
+
+/// Each patient's cell on the row of their last action, unless a row after that has a value.
+fn on_last_rows(
+    reward: &RewardColumn,
+    patients: &Patients,
+    cells: &[StageCells],
+) -> Result<Vec<f64>, Error> {
+    let mut values = vec![f64::NAN; patients.ids().len()];
+    for (stage, cells) in cells.iter().enumerate() {
+        let Some((_, numbers, sign)) = signed_column(reward, patients, stage)? else {
+            continue;
+        };
+        for (patient, (value, number)) in values.iter_mut().zip(numbers).enumerate() {
+            if cells.has_action(patient) || !number.is_nan() {
+                *value = sign * number;
+            }
+        }
+    }
+    Ok(values)
+}

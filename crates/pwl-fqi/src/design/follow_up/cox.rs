@@ -1,0 +1,200 @@
+//! The hazard of being censored: Cox's model, with a baseline for each stratum.
+
+use faer::Mat;
+use faer::linalg::solvers::Solve;
+
+use crate::engine::regression::least_squares::{add_scaled, dot};
+
+const MOST_STEPS: usize = 100;
+/// The expected rise in the log-likelihood at which a fit has converged.
+const CONVERGED: f64 = 1e-10;
+/// A penalty too small to move an estimate. It keeps the coefficients finite when columns are
+/// collinear, or when one of them orders the censorings perfectly.
+const RIDGE: f64 = 1e-6;
+
+/// One patient who could be censored.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Subject {
+    pub(super) patient: usize,
+    /// When they stop being at risk.
+    pub(super) time: f64,
+    pub(super) is_censored: bool,
+}
+
+pub(super) struct Hazard {
+    /// Each stratum's subjects by time. At one time the censored come last, since a patient who has
+    /// an event is not at risk of being censored at that moment.
+    strata: Vec<Vec<Subject>>,
+    /// The standardised predictors, by patient.
+    x: Vec<f64>,
+    width: usize,
+}
+
+/// The log partial likelihood, its gradient and its information.
+struct Likelihood {
+    value: f64,
+    score: Vec<f64>,
+    information: Vec<f64>,
+}
+
+impl Hazard {
+    pub(super) fn new(mut strata: Vec<Vec<Subject>>, x: Vec<f64>, width: usize) -> Self {
+        for subjects in &mut strata {
+            subjects.sort_by(|a, b| {
+                a.time
+                    .total_cmp(&b.time)
+                    .then(a.is_censored.cmp(&b.is_censored))
+            });
+        }
+        Self { strata, x, width }
+    }
+
+    /// Each patient's chance of being still uncensored just before their own time, in a sample that
+    /// holds them `counts` times. It is 1 for those who are no subject.
+    ///
+    /// With no predictors this is the Kaplan–Meier estimate, and otherwise Breslow's.
+    pub(super) fn uncensored(&self, counts: &[f64]) -> Vec<f64> {
+        let beta = self.coefficients(counts);
+        let risk = |subject: &Subject| dot(self.x(subject), &beta).exp();
+        let mut chances = vec![1.0; counts.len()];
+        for subjects in &self.strata {
+            let (mut at_risk, mut hazards) = (0.0, Vec::new());
+            for tied in ties(subjects).rev() {
+                at_risk += tied
+                    .iter()
+                    .map(|s| counts[s.patient] * risk(s))
+                    .sum::<f64>();
+                hazards.push(match censorings(tied, counts) {
+                    0.0 => 0.0,
+                    censored if self.width == 0 => -(-censored / at_risk).ln_1p(),
+                    censored => censored / at_risk,
+                });
+            }
+            let mut cumulative = 0.0;
+            for (tied, hazard) in ties(subjects).zip(hazards.into_iter().rev()) {
+                for subject in tied {
+                    chances[subject.patient] = f64::exp(-cumulative * risk(subject));
+                }
+                cumulative += hazard;
+            }
+        }
+        chances
+    }
+
+    fn x(&self, subject: &Subject) -> &[f64] {
+        &self.x[subject.patient * self.width..][..self.width]
+    }
+
+    /// Newton's method, with each step halved until the likelihood rises.
+    fn coefficients(&self, counts: &[f64]) -> Vec<f64> {
+        let (width, mut beta) = (self.width, vec![0.0; self.width]);
+        if width == 0 {
+            return beta;
+        }
+        let mut here = self.likelihood(&beta, counts);
+        for _ in 0..MOST_STEPS {
+            let information = Mat::from_fn(width, width, |j, k| here.information[j * width + k]);
+            let score = Mat::from_fn(width, 1, |j, _| here.score[j]);
+            let solution = information.partial_piv_lu().solve(score);
+            let step = solution.col_as_slice(0);
+            if dot(step, &here.score) < CONVERGED {
+                break;
+            }
+            let moved = |halvings: i32| {
+                let mut moved = beta.clone();
+                add_scaled(&mut moved, 0.5_f64.powi(halvings), step);
+                (self.likelihood(&moved, counts), moved)
+            };
+            let rises = |there: &Likelihood| there.value.is_finite() && there.value > here.value;
+            match (0..30).map(moved).find(|(there, _)| rises(there)) {
+                Some(better) => (here, beta) = better,
+                None => break,
+            }
+        }
+        beta
+    }
+
+    /// Ties are handled as Breslow does.
+    fn likelihood(&self, beta: &[f64], counts: &[f64]) -> Likelihood {
+        let width = self.width;
+        let diagonal = (0..width * width).map(|place| f64::from(place % (width + 1) == 0));
+        let mut all = Likelihood {
+            value: -0.5 * RIDGE * dot(beta, beta),
+            score: beta.iter().map(|beta| -RIDGE * beta).collect(),
+            information: diagonal.map(|one| RIDGE * one).collect(),
+        };
+        for subjects in &self.strata {
+            // The sums over those at risk of their risk, times 1, x and x·xᵀ.
+            let (mut total, mut first, mut second) =
+                (0.0, vec![0.0; width], vec![0.0; width * width]);
+            for tied in ties(subjects).rev() {
+                for subject in tied {
+                    let (x, count) = (self.x(subject), counts[subject.patient]);
+                    let risk = count * dot(x, beta).exp();
+                    total += risk;
+                    add_scaled(&mut first, risk, x);
+                    add_outer(&mut second, risk, x);
+                    if subject.is_censored {
+                        all.value += count * dot(x, beta);
+                        add_scaled(&mut all.score, count, x);
+                    }
+                }
+                let censored = censorings(tied, counts);
+                if censored > 0.0 {
+                    all.value -= censored * f64::ln(total);
+                    add_scaled(&mut all.score, -censored / total, &first);
+                    add_scaled(&mut all.information, censored / total, &second);
+                    add_outer(&mut all.information, -censored / (total * total), &first);
+                }
+            }
+        }
+        all
+    }
+}
+
+/// The runs of subjects who leave together and for the same reason.
+fn ties(subjects: &[Subject]) -> impl DoubleEndedIterator<Item = &[Subject]> {
+    subjects.chunk_by(|a, b| (a.time, a.is_censored) == (b.time, b.is_censored))
+}
+
+fn censorings(tied: &[Subject], counts: &[f64]) -> f64 {
+    let censored = tied.iter().filter(|subject| subject.is_censored);
+    censored.map(|subject| counts[subject.patient]).sum()
+}
+
+fn add_outer(matrix: &mut [f64], factor: f64, x: &[f64]) {
+    for (row, x_j) in matrix.chunks_exact_mut(x.len()).zip(x) {
+        add_scaled(row, factor * x_j, x);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn subjects(cells: &[(f64, bool)]) -> Vec<Vec<Subject>> {
+        let subject = |(patient, &(time, is_censored))| Subject {
+            patient,
+            time,
+            is_censored,
+        };
+        vec![cells.iter().enumerate().map(subject).collect()]
+    }
+
+    #[test]
+    fn an_event_comes_before_a_censoring_at_the_same_time() {
+        let cells = [(1.0, true), (1.0, false), (2.0, false), (3.0, false)];
+        let chances = Hazard::new(subjects(&cells), Vec::new(), 0).uncensored(&[1.0; 4]);
+        for (chance, expected) in chances[1..].iter().zip([1.0, 2.0 / 3.0, 2.0 / 3.0]) {
+            assert!((chance - expected).abs() < 1e-15);
+        }
+    }
+
+    #[test]
+    fn the_coefficient_maximises_the_partial_likelihood() {
+        // With r = exp(β) the likelihood is r/(2r + 1) · 1/(r + 1), which is largest at r² = ½.
+        let cells = [(1.0, true), (2.0, true), (3.0, false)];
+        let hazard = Hazard::new(subjects(&cells), vec![1.0, 0.0, 1.0], 1);
+        assert!((hazard.coefficients(&[1.0; 3])[0] - 0.5 * 0.5_f64.ln()).abs() < 1e-4);
+    }
+}

@@ -1,0 +1,83 @@
+//! Each first arm's follow-up, counted and drawn as a Kaplan–Meier curve.
+
+use serde::Serialize;
+
+use super::{Status, Times};
+
+/// The trial's follow-up.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FollowUpSummary {
+    /// The column of times.
+    pub time: String,
+    /// The horizon.
+    pub until: f64,
+    /// The columns that the chance of being censored depends on, beside the first arm.
+    pub given: Vec<String>,
+    /// Each first arm.
+    pub arms: Vec<ArmFollowUp>,
+}
+
+/// The follow-up of the patients who began on one arm, whatever they received later.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ArmFollowUp {
+    /// The arm, or none for those who skipped the first decision.
+    pub action: Option<String>,
+    /// Its patients, but for those who were left out for another reason than censoring.
+    pub patients: usize,
+    /// Those with an event by the horizon.
+    pub events: usize,
+    /// Those who were censored before it.
+    pub censored: usize,
+    /// The area under the curve: the restricted mean time free of events.
+    pub time_free: f64,
+    /// Its standard error.
+    pub time_free_error: f64,
+    /// The curve's height at the horizon.
+    pub event_free: f64,
+    /// Its standard error, by Greenwood's formula.
+    pub event_free_error: f64,
+    /// Each time at which the curve steps down, with its height from there on.
+    #[serde(skip)]
+    pub steps: Vec<(f64, f64)>,
+}
+
+impl ArmFollowUp {
+    pub(super) fn new(action: Option<String>, members: &[usize], times: &Times) -> Self {
+        let until = times.plan.until;
+        let has_event = |i: usize| matches!(times.status[i], Status::Event(_));
+        let mut exits = Vec::from_iter(members.iter().map(|&i| (times.times[i], has_event(i))));
+        exits.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut at_risk, mut height) = (members.len() as f64, 1.0);
+        let (mut steps, mut greenwood) = (Vec::new(), Vec::new());
+        for tied in exits.chunk_by(|a, b| a.0 == b.0) {
+            let events = tied.iter().filter(|exit| exit.1).count() as f64;
+            if events > 0.0 {
+                height *= 1.0 - events / at_risk;
+                steps.push((tied[0].0, height));
+                // Where nobody is left the curve is 0, which cancels this term.
+                greenwood.push(events / (at_risk * (at_risk - events).max(1.0)));
+            }
+            at_risk -= tied.len() as f64;
+        }
+        let (mut end, mut area, mut variance) = (until, 0.0, 0.0);
+        for (&(time, height), term) in steps.iter().zip(&greenwood).rev() {
+            area += height * (end - time);
+            variance += area * area * term;
+            end = time;
+        }
+        let count = |is: &dyn Fn(usize) -> bool| members.iter().filter(|&&i| is(i)).count();
+        Self {
+            action,
+            patients: members.len(),
+            events: count(&has_event),
+            censored: count(&|i| times.status[i] == Status::Censored),
+            time_free: area + end,
+            time_free_error: f64::sqrt(variance),
+            event_free: height,
+            event_free_error: height * greenwood.iter().sum::<f64>().abs().sqrt(),
+            steps,
+        }
+    }
+}

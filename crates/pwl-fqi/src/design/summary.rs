@@ -1,0 +1,114 @@
+//! The account of a trial's data, before anything is fitted to it.
+
+use serde::Serialize;
+
+use super::assembly::Checked;
+use super::assignment::Assignment;
+use super::follow_up::kaplan_meier::FollowUpSummary;
+use super::trajectories::Cause;
+use crate::Column;
+
+/// What the trial's data hold, and what the fit assumes of them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DataSummary {
+    /// Whether the plan declared the trial randomised, so that its balance was not checked.
+    pub randomised: bool,
+    /// Whether some reward is paid stage by stage, so that a patient who finishes early forgoes it.
+    #[serde(skip)]
+    pub pays_by_stage: bool,
+    /// How each stage's arms were assigned.
+    pub assignment: Vec<Assignment>,
+    /// What became of the patients who received each arm.
+    pub flow: Vec<ArmFlow>,
+    /// The range of each column of numbers that was used.
+    pub ranges: Vec<ColumnRange>,
+    /// Events and censorings, if the plan has follow-up.
+    pub follow_up: Option<FollowUpSummary>,
+}
+
+/// The patients who received one arm at one stage.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ArmFlow {
+    /// The stage, from 1.
+    pub stage: usize,
+    /// The arm.
+    pub action: String,
+    /// Those who were analysed.
+    pub analysed: usize,
+    /// Those who dropped out at a later stage.
+    pub dropped_out: usize,
+    /// Those who were left out for an empty cell at any stage.
+    pub incomplete: usize,
+    /// Those who were left out because their follow-up was censored.
+    pub censored: usize,
+}
+
+/// The least and the greatest value of a column, over all patients and the stages that use it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ColumnRange {
+    /// The column.
+    pub column: String,
+    /// Its least value.
+    pub min: f64,
+    /// Its greatest value.
+    pub max: f64,
+}
+
+impl Checked<'_> {
+    pub(super) fn flow(&self, stage: usize, arms: &[String]) -> Vec<ArmFlow> {
+        let (cells, trajectories) = (&self.cells[stage], self.trajectories);
+        let nobody = |action: &String| ArmFlow {
+            stage: stage + 1,
+            action: action.clone(),
+            ..ArmFlow::default()
+        };
+        let (mut flow, arm_of_code) = (
+            Vec::from_iter(arms.iter().map(nobody)),
+            cells.action.places(arms),
+        );
+        for (patient, trajectory) in trajectories.patients.iter().enumerate() {
+            let code = cells
+                .action
+                .code(patient)
+                .filter(|_| cells.has_action(patient));
+            let Some(arm) = code.and_then(|code| arm_of_code[code]) else {
+                continue;
+            };
+            *match trajectory.loss() {
+                Some((_, Cause::EmptyCell)) => &mut flow[arm].incomplete,
+                Some(_) => &mut flow[arm].dropped_out,
+                None if trajectories.is_analysed(patient) => &mut flow[arm].analysed,
+                None => &mut flow[arm].censored,
+            } += 1;
+        }
+        flow
+    }
+
+    pub(super) fn ranges(&self) -> Vec<ColumnRange> {
+        let mut ranges: Vec<ColumnRange> = Vec::new();
+        for stage in 0..self.cells.len() {
+            for name in self.plan.measurements(stage) {
+                let Ok(Column::Numbers(numbers)) = self.patients.column(stage, name) else {
+                    continue;
+                };
+                let place = ranges
+                    .iter()
+                    .position(|range| range.column == name)
+                    .unwrap_or_else(|| {
+                        let (column, min, max) =
+                            (name.to_owned(), f64::INFINITY, f64::NEG_INFINITY);
+                        ranges.push(ColumnRange { column, min, max });
+                        ranges.len() - 1
+                    });
+                let ColumnRange { min, max, .. } = &mut ranges[place];
+                let widen = |(min, max): (f64, f64), &x: &f64| (min.min(x), max.max(x));
+                (*min, *max) = numbers.iter().fold((*min, *max), widen);
+            }
+        }
+        ranges.retain(|range| range.min <= range.max);
+        ranges
+    }
+}

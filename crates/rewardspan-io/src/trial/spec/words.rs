@@ -1,0 +1,98 @@
+//! The forms that a spec's values take.
+
+use std::str::FromStr;
+
+use pwl_fqi::RewardColumn;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use toml::Value;
+
+use crate::canonical_name;
+
+/// One name or a list of them. Numbers and truth values are names too, as they are in a cell.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub(super) struct Words(pub(super) Vec<String>);
+
+impl TryFrom<Value> for Words {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let word = |value: &Value| match value {
+            Value::String(text) => Ok(canonical_name(text).into_owned()),
+            Value::Integer(number) => Ok(number.to_string()),
+            Value::Float(number) => Ok((number + 0.0).to_string()),
+            Value::Boolean(truth) => Ok(truth.to_string().to_uppercase()),
+            _ => Err("expected a name in quotes, a number, or a list of those"),
+        };
+        let values = value
+            .as_array()
+            .map_or(std::slice::from_ref(&value), Vec::as_slice);
+        values.iter().map(word).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Words")]
+pub(super) struct Pair(pub(super) [String; 2]);
+
+impl TryFrom<Words> for Pair {
+    type Error = &'static str;
+
+    fn try_from(words: Words) -> Result<Self, Self::Error> {
+        words
+            .0
+            .try_into()
+            .map(Self)
+            .or(Err("expected a list of two, one for each outcome"))
+    }
+}
+
+impl Pair {
+    pub(super) fn rewards(&self) -> [RewardColumn; 2] {
+        self.0.each_ref().map(|text| text.as_str().into())
+    }
+}
+
+pub(super) struct Keyword<T>(pub(super) T);
+
+impl<'de, T: FromStr<Err = &'static str>> Deserialize<'de> for Keyword<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?
+            .parse()
+            .map(Self)
+            .map_err(D::Error::custom)
+    }
+}
+
+/// Words under names: a table such as `{ death = [2, 3] }`, or text such as `"death=2"`, as the
+/// option of the same name takes it.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub(super) struct Named(pub(super) Vec<(String, Vec<String>)>);
+
+impl TryFrom<Value> for Named {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let entries: Result<_, _> = match value {
+            Value::Table(table) => {
+                let entry = |(name, value)| Ok((name, Words::try_from(value)?.0));
+                table.into_iter().map(entry).collect()
+            }
+            value => {
+                let entry = |text: &String| {
+                    let (name, word) = text
+                        .split_once('=')
+                        .ok_or("expected a table, such as { name = \"value\" }")?;
+                    Ok((
+                        name.trim().to_owned(),
+                        vec![canonical_name(word).into_owned()],
+                    ))
+                };
+                Words::try_from(value)?.0.iter().map(entry).collect()
+            }
+        };
+        entries.map(Self)
+    }
+}

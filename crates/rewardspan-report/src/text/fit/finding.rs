@@ -1,0 +1,47 @@
+//! The finding that heads a fit whose regimes were evaluated.
+
+use pwl_fqi::{Analysis, Comparison, PolicyValue, Values};
+
+use super::values::{delta_of, regime_name, shown_policies};
+use crate::wording::{Tradeoff, list, to_width};
+
+/// Whether personalising beats the best fixed regime: at the δ that was asked for, or else at those
+/// that the tables show. There is no finding if no fixed regime has a value.
+pub(super) fn personalising(analysis: &Analysis, values: &Values) -> Option<String> {
+    let asked = |policy: &&PolicyValue| analysis.delta.is_none_or(|delta| delta == policy.delta);
+    let policies = shown_policies(values).into_iter().filter(asked);
+    let compared: Vec<(&PolicyValue, &Comparison)> = policies
+        .filter_map(|policy| Some((policy, policy.versus_best_fixed.as_ref()?)))
+        .collect();
+    let winning = Vec::from_iter(compared.iter().filter(|(_, versus)| versus.low > 0.0));
+    Some(match (&compared[..], &winning[..]) {
+        ([], _) => return None,
+        ([(policy, versus)], _) => {
+            let [gain, low, high] = to_width(versus.estimate, [versus.low, versus.high]);
+            let claim = match versus {
+                _ if versus.low > 0.0 => "personalising beats",
+                _ if versus.high < 0.0 => "personalising does worse than",
+                _ => "the trial does not show that personalising beats",
+            };
+            format!(
+                "At δ = {}, where {}, {claim} the best fixed regime, \"{}\": the gain is {gain} ({} interval {low} to {high}).",
+                delta_of(policy),
+                Tradeoff::of(&analysis.outcomes).worth(policy.delta),
+                regime_name(&values.sequences[versus.sequence]),
+                values.level,
+            )
+        }
+        (_, []) => format!(
+            "The trial does not show that personalising beats the best fixed regime, at any of the {} trade-offs below.",
+            compared.len()
+        ),
+        _ if winning.len() == compared.len() => format!(
+            "Personalising beats the best fixed regime at each of the {} trade-offs below.",
+            compared.len()
+        ),
+        _ => format!(
+            "Personalising beats the best fixed regime at δ = {}. The trial does not show that at the other trade-offs below.",
+            list(winning.iter().map(|(policy, _)| delta_of(policy)), "and")
+        ),
+    })
+}
