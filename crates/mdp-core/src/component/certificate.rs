@@ -1,6 +1,6 @@
 //! A proof that computed values are close to the optimal ones.
 //!
-//! Let `A` be a choice's gain at the computed values `V`, and `η` a bound on what rounding, in the
+//! Let `A` be a choice's advantage at the computed values `V`, and `η` a bound on what rounding, in the
 //! arithmetic and in the inputs, can have done to it. If `X ≥ A + η + P·X` for every choice, then
 //! no policy beats `V + X`. If also `X ≥ |A| + η + P·X` for the policy's own choices, that policy
 //! attains `V − X`. So `X` is the residual summed over the longest stay that is nearly optimal, and
@@ -24,15 +24,15 @@ pub(super) const SATURATED: f64 = 1e-11;
 
 /// The worth of the best way out, and how much rounding may have taken off it. No value exceeds
 /// their sum. Returns `None` if a move inside pays, since values can then be higher.
-pub(super) fn summit<T: Real>(
+pub(super) fn best_exit<T: Real>(
     system: &System,
     reward: &[T],
     absolute: &[f64],
 ) -> Option<(f64, f64)> {
-    let (mut summit, mut rounded_up) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+    let (mut best_exit, mut rounded_up) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
     for ((rates, reward), absolute) in system.rates.iter().zip(reward).zip(absolute) {
         if rates.leak > 0.0 {
-            summit = larger(summit, reward.to_f64() / rates.leak);
+            best_exit = larger(best_exit, reward.to_f64() / rates.leak);
             rounded_up = larger(
                 rounded_up,
                 (reward.to_f64() + rates.rounding() * absolute) / rates.leak,
@@ -41,11 +41,11 @@ pub(super) fn summit<T: Real>(
             return None;
         }
     }
-    Some((summit, rounded_up - summit))
+    Some((best_exit, rounded_up - best_exit))
 }
 
-/// A reward for a choice, whose sum over a stay is to be bounded.
-pub(super) struct Toll<T> {
+/// What one step of a choice can add to an error, whose sum over a stay is to be bounded.
+pub(super) struct Residual<T> {
     pub choice: usize,
     pub reward: T,
     /// The part of the reward that is there only to absorb the errors of the sum.
@@ -53,16 +53,16 @@ pub(super) struct Toll<T> {
 }
 
 /// Values that are to be proved.
-pub(super) struct Claim<'a, T> {
+pub(super) struct Candidate<'a, T> {
     pub iterate: &'a Iterate<T>,
     /// By choice.
-    pub gains: &'a [T],
+    pub advantages: &'a [T],
     /// The size of each node's value.
     pub sizes: &'a [T],
 }
 
 /// What a bound is measured against.
-struct Standard {
+struct Tolerance {
     need: Need,
     /// The size of the largest value.
     scale: f64,
@@ -70,70 +70,70 @@ struct Standard {
     accepted: f64,
     /// A value that no node exceeds, where there is one and it may stand in for a proof.
     ceiling: Option<f64>,
-    /// Whether the terms of some payoff cancel.
+    /// Whether the terms of some right-hand side cancel.
     cancels: bool,
 }
 
-impl Standard {
+impl Tolerance {
     /// How far a value can at most rise, if that is too little to need a proof.
-    fn headroom(&self, value: f64) -> Option<f64> {
+    fn gap_to_ceiling(&self, value: f64) -> Option<f64> {
         let gap = self.ceiling? - value;
         (gap <= SATURATED * self.scale).then_some(gap + f64::EPSILON * self.scale)
     }
 }
 
 impl<T: Real> Problem<'_, T> {
-    /// A bound on the error of every value of a claim.
+    /// A bound on the error of every value of a candidate.
     pub(super) fn certify(
         &self,
-        claim: &Claim<T>,
+        candidate: &Candidate<T>,
         need: Need,
         largest_reward: f64,
     ) -> Result<f64, Failure> {
-        let Iterate { policy, values, .. } = claim.iterate;
+        let Iterate { policy, values, .. } = candidate.iterate;
         let System { rows, rates, .. } = self.system;
-        let standard = &self.standard(claim.iterate, need, largest_reward);
+        let tolerance = &self.tolerance(candidate.iterate, need, largest_reward);
         // A choice that loses more than any accepted bound meets its inequality anyway.
         let contenders = |node: usize| {
             rows.choices(node).filter(move |&choice| {
                 let margin =
-                    2.0 * standard.accepted * rates[choice].total + 1e-9 * self.absolute[choice];
-                choice == policy[node] as usize || claim.gains[choice] >= T::of(-margin)
+                    2.0 * tolerance.accepted * rates[choice].total + 1e-9 * self.absolute[choice];
+                choice == policy[node] as usize || candidate.advantages[choice] >= T::of(-margin)
             })
         };
-        let headroom = |node: usize| standard.headroom(values[node].to_f64());
+        let gap_to_ceiling = |node: usize| tolerance.gap_to_ceiling(values[node].to_f64());
         let nodes = (0..values.len())
             .into_par_iter()
             .with_min_len(rows.worth_a_task(rates.len()));
-        let tolls: Vec<Toll<T>> = nodes
+        let residuals: Vec<Residual<T>> = nodes
             .flat_map_iter(|node| {
-                let is_open = headroom(node).is_none();
+                let is_open = gap_to_ceiling(node).is_none();
                 contenders(node)
                     .filter(move |&choice| is_open || choice == policy[node] as usize)
-                    .map(move |choice| self.toll(claim, standard, node, choice))
+                    .map(move |choice| self.residual(candidate, tolerance, node, choice))
             })
             .collect();
         let unproved = (0..values.len())
-            .filter_map(|node| headroom(node).filter(|_| contenders(node).count() > 1));
+            .filter_map(|node| gap_to_ceiling(node).filter(|_| contenders(node).count() > 1));
         let saturation = unproved.fold(0.0, larger);
 
         // Where every choice leaks enough, a constant `X` will do.
-        let constant = tolls
+        let constant = residuals
             .iter()
-            .filter(|toll| toll.reward > T::ZERO)
-            .map(|toll| match rates[toll.choice].leak {
+            .filter(|residual| residual.reward > T::ZERO)
+            .map(|residual| match rates[residual.choice].leak {
                 0.0 => f64::INFINITY,
-                leak => toll.reward.to_f64() / leak,
+                leak => residual.reward.to_f64() / leak,
             })
             .fold(0.0, larger);
-        if constant <= standard.accepted / 10.0 {
+        if constant <= tolerance.accepted / 10.0 {
             return Ok(constant + saturation);
         }
-        let sum = self.longest_sum(claim.iterate, &tolls, T::of(standard.accepted))?;
+        let sum = self.longest_sum(candidate.iterate, &residuals, T::of(tolerance.accepted))?;
         Ok(sum.to_f64() + saturation)
     }
 
-    fn standard(&self, iterate: &Iterate<T>, need: Need, largest_reward: f64) -> Standard {
+    fn tolerance(&self, iterate: &Iterate<T>, need: Need, largest_reward: f64) -> Tolerance {
         let rates = &self.system.rates;
         let own_absolute = iterate
             .policy
@@ -148,7 +148,7 @@ impl<T: Real> Problem<'_, T> {
         let mut sides = self.reward.iter().zip(self.absolute);
         let (ceiling, cancels) = match need {
             Need::Values => (
-                summit(self.system, self.reward, self.absolute)
+                best_exit(self.system, self.reward, self.absolute)
                     .map(|(top, rounding)| top + rounding),
                 false,
             ),
@@ -157,7 +157,7 @@ impl<T: Real> Problem<'_, T> {
                 sides.any(|(b, &absolute)| absolute > 2.0 * b.to_f64().abs()),
             ),
         };
-        Standard {
+        Tolerance {
             need,
             scale,
             accepted: share * scale,
@@ -168,66 +168,79 @@ impl<T: Real> Problem<'_, T> {
 
     /// `A + η`, or `|A| + η` for the policy's own choice, with some noise to spare.
     #[inline]
-    fn toll(&self, claim: &Claim<T>, standard: &Standard, node: usize, choice: usize) -> Toll<T> {
-        let Iterate { policy, values, .. } = claim.iterate;
+    fn residual(
+        &self,
+        candidate: &Candidate<T>,
+        tolerance: &Tolerance,
+        node: usize,
+        choice: usize,
+    ) -> Residual<T> {
+        let Iterate { policy, values, .. } = candidate.iterate;
         let mut noise = T::ZERO;
-        if standard.need == Need::Ties {
-            noise = self.noise(choice, claim.sizes[node], claim.sizes);
+        if tolerance.need == Need::Ties {
+            noise = self.noise(choice, candidate.sizes[node], candidate.sizes);
         }
-        // Terms that cancel leave doubt at values of 0, which their own noise cannot absorb.
-        if standard.need == Need::Values || standard.cancels {
+        // Where terms cancel, a value of 0 has a rounding error although its own noise is 0. The
+        // noise of the largest value then stands in.
+        if tolerance.need == Need::Values || tolerance.cancels {
             let total = self.system.rates[choice].total;
-            noise = noise.larger(T::EPSILON.times(NOISE * standard.scale * total));
+            noise = noise.larger(T::EPSILON.times(NOISE * tolerance.scale * total));
         }
-        let gain = claim.gains[choice];
-        let gain = if choice == policy[node] as usize {
-            gain.abs()
+        let advantage = candidate.advantages[choice];
+        let advantage = if choice == policy[node] as usize {
+            advantage.abs()
         } else {
-            gain
+            advantage
         };
-        Toll {
+        Residual {
             choice,
-            reward: gain + self.doubt(choice, values[node], values) + noise.times(2.0),
+            reward: advantage
+                + self.rounding_error(choice, values[node], values)
+                + noise.times(2.0),
             spare: noise,
         }
     }
 
     /// `η`: a few roundings for each weight and one for each term of a sum, both where the inputs
-    /// were prepared in `f64` and where the gain was computed.
-    fn doubt(&self, choice: usize, here: T, values: &[T]) -> T {
+    /// were prepared in `f64` and where the advantage was computed.
+    fn rounding_error(&self, choice: usize, here: T, values: &[T]) -> T {
         let rounding = self.system.rates[choice].rounding();
         let (ways_out, moves) = self.spread(choice, here, values);
         let inputs = ways_out.times(rounding / 2.0) + moves.times(1.5 * f64::EPSILON);
         inputs + (T::EPSILON * (ways_out + moves)).times(rounding / f64::EPSILON)
     }
 
-    /// A bound on the expected sum of the tolls without their spare parts, over all nodes and all
-    /// policies whose choices have a toll. Those must include the policy of `from`, and be in order. A
+    /// A bound on the expected sum of the residuals without their spare parts, over all nodes and all
+    /// policies whose choices have a residual. Those must include the policy of `from`, and be in order. A
     /// sum above `ceiling` counts as imprecise.
     pub(super) fn longest_sum(
         &self,
         from: &Iterate<T>,
-        tolls: &[Toll<T>],
+        residuals: &[Residual<T>],
         ceiling: T,
     ) -> Result<T, Failure> {
         let mut allowed = vec![false; self.reward.len()];
-        tolls.iter().for_each(|toll| allowed[toll.choice] = true);
+        residuals
+            .iter()
+            .for_each(|residual| allowed[residual.choice] = true);
         let (system, kept, policy) = self
             .system
             .restricted(|choice| allowed[choice], &from.policy);
-        let rewards: Vec<T> = tolls.iter().map(|toll| toll.reward).collect();
+        let rewards: Vec<T> = residuals.iter().map(|residual| residual.reward).collect();
         let absolute = vec![0.0; kept.len()];
-        let slacks = tolls
-            .iter()
-            .zip(&system.rates)
-            .map(|(toll, rates)| toll.spare.times(0.25 / rates.total));
-        let slack = slacks.reduce(T::smaller).unwrap_or(T::ZERO);
+        // An error in a node's sum shows in the advantage of each of its choices.
+        let mut slacks = Vec::with_capacity(kept.len());
+        for choices in (0..system.nodes()).map(|node| system.rows.choices(node)) {
+            let own = |c: usize| residuals[c].spare.times(0.25 / system.rates[c].total);
+            let least = choices.clone().map(own).reduce(T::smaller);
+            slacks.extend(choices.filter_map(|_| least));
+        }
         let problem = Problem {
-            slack,
+            slacks: &slacks,
             ..Problem::new(&system, &rewards, &absolute, self.progress)
         };
         let mut sums = from.restarted(policy);
-        let gains =
+        let advantages =
             problem
                 .optimise(&mut sums, Some(ceiling))
                 .map_err(|failure| match failure {
@@ -237,10 +250,10 @@ impl<T: Real> Problem<'_, T> {
                     }
                     other => other,
                 })?;
-        if gains
+        if advantages
             .iter()
-            .zip(tolls)
-            .all(|(&gain, toll)| gain <= toll.spare)
+            .zip(residuals)
+            .all(|(&advantage, residual)| advantage <= residual.spare)
         {
             Ok(sums.largest_value())
         } else {

@@ -93,6 +93,7 @@ impl<'a> Component<'a> {
             }
             system.rows.end_state();
         }
+        system.depth = plain.depth;
         system.always_ends =
             (0..plain.rates.len()).all(|choice| !never_leaks(choice) || is_free(choice));
         let collapsed = Some(Collapsed {
@@ -133,13 +134,13 @@ impl<'a> Component<'a> {
     }
 
     /// A policy that is sure to leave. A node takes its best way out, and one that has none heads
-    /// for the best of all, since good news spreads only slowly against a policy's own direction.
-    pub fn first_policy(&self, payoff: &RightHandSide) -> Result<Vec<u32>, Refusal> {
-        if !payoff.largest.is_finite() {
+    /// for the best of all, since policy iteration turns only one layer of nodes each round.
+    pub fn first_policy(&self, side: &RightHandSide) -> Result<Vec<u32>, Refusal> {
+        if !side.largest.is_finite() {
             return Err(Refusal::At(SolveError::Overflow, self.members.to_vec()));
         }
         let System { rows, rates, .. } = &*self.system;
-        let worth = |choice: &usize| payoff.expected[*choice] / rates[*choice].leak;
+        let worth = |choice: &usize| side.expected[*choice] / rates[*choice].leak;
         let way_out = |node| {
             let ways = rows
                 .choices(node)

@@ -1,13 +1,16 @@
 //! The values of one policy.
 //!
-//! A chain that mixes fast is solved by iteration. Any other is split into its own strongly
-//! connected blocks, which also finds the values that are exactly 0, and each block is eliminated.
+//! A chain that is many steps across takes Gauss-Seidel passes, and one that mixes fast takes
+//! BiCGSTAB. Any other is split into its own strongly connected blocks, which also finds the values
+//! that are exactly 0, and each block is eliminated.
 
 use std::cell::OnceCell;
 
-use super::{Failure, Iterate, Problem};
+use super::refine::Corrector;
+use super::{Failure, Iterate, Method, Problem};
+use crate::Stopped;
 use crate::graph::Components;
-use crate::linear::{Factors, Method, Patience, SMALL};
+use crate::linear::{Factors, Inverse, Operator, Patience, SMALL, SolvedBy};
 use crate::model::Rows;
 use crate::real::Real;
 
@@ -15,14 +18,14 @@ use crate::real::Real;
 pub(crate) enum Accuracy {
     /// The residual has fallen by this factor, which is enough to improve the policy.
     Rough(f64),
-    /// No node's gain is significant.
+    /// No node's advantage is significant.
     Full,
 }
 
 /// Some nodes under one policy. An edge to any other node counts as a leak.
-pub(super) struct Block<T> {
-    pub chain: Rows,
-    pub leak: Vec<T>,
+struct Block<T> {
+    chain: Rows,
+    leak: Vec<T>,
     /// The reward, plus the worth of the other nodes.
     b: Vec<T>,
 }
@@ -34,33 +37,44 @@ impl<T: Real> Problem<'_, T> {
         iterate: &mut Iterate<T>,
         accuracy: Accuracy,
     ) -> Result<Accuracy, Failure> {
-        if self.system.nodes() > SMALL && !iterate.mixes_slowly {
-            let nodes: Vec<u32> = (0..self.system.nodes() as u32).collect();
-            let (policy, whole) = (iterate.policy.clone(), OnceCell::new());
-            let block = || whole.get_or_init(|| self.whole(&policy));
-            if let Some(reached) = self.refine(iterate, &nodes, block, accuracy, Patience::Short)? {
+        let nodes: Vec<u32> = (0..self.system.nodes() as u32).collect();
+        if let Some(inverse) = self.inverse {
+            let corrector = Corrector::Direct(inverse);
+            if let Some(reached) = self.refine(iterate, &nodes, corrector, Accuracy::Full)? {
                 return Ok(reached);
             }
-            iterate.mixes_slowly = true;
+            iterate.values.fill(T::ZERO);
+        }
+        if iterate.method == Method::GaussSeidel {
+            let is_settled = match T::BITS {
+                53 => self.settle(iterate, false)?,
+                _ => (self.refine(iterate, &nodes, Corrector::GaussSeidel, Accuracy::Full)?)
+                    .is_some(),
+            };
+            if is_settled {
+                return Ok(Accuracy::Full);
+            }
+            iterate.method = Method::Krylov;
+        }
+        if iterate.method == Method::Krylov {
+            let (policy, chain, operator) =
+                (iterate.policy.clone(), OnceCell::new(), OnceCell::new());
+            let build = || {
+                let chain = chain.get_or_init(|| self.system.rows.chain(&policy));
+                Operator::new(chain, self.system.leaks(&policy), Patience::Short)
+            };
+            let corrector = Corrector::Krylov(&|| operator.get_or_init(build));
+            if let Some(reached) = self.refine(iterate, &nodes, corrector, accuracy)? {
+                return Ok(reached);
+            }
+            iterate.method = Method::Blocks;
         }
         self.progress.tick("solving")?;
         self.evaluate_blocks(iterate)?;
-        let is_finite = |value: &T| T::BITS > 53 || value.to_f64().is_finite();
-        if iterate.values.iter().all(is_finite) {
+        if iterate.values.iter().all(|value| value.is_finite()) {
             Ok(Accuracy::Full)
         } else {
             Err(Failure::Imprecise)
-        }
-    }
-
-    fn whole(&self, policy: &[u32]) -> Block<T> {
-        let leak = policy
-            .iter()
-            .map(|&choice| T::of(self.system.rates[choice as usize].leak));
-        Block {
-            chain: self.system.rows.chain(policy),
-            leak: leak.collect(),
-            b: Vec::new(),
         }
     }
 
@@ -145,14 +159,33 @@ impl<T: Real> Problem<'_, T> {
         factors: &mut Factors<T>,
     ) -> Result<(), Failure> {
         if block.b.iter().any(|&b| b != T::ZERO) {
-            let refine = |patience| {
-                let reached = self.refine(iterate, nodes, || block, Accuracy::Full, patience)?;
-                Ok(reached.is_some())
+            let leak = || {
+                block
+                    .leak
+                    .iter()
+                    .map(|leak| leak.to_f64())
+                    .collect::<Vec<_>>()
             };
-            match factors.factorise_or(&block.chain, &block.leak, refine)? {
-                Method::Elimination => {}
-                Method::Iteration => return Ok(()),
-                Method::Neither => return Err(Failure::Intractable),
+            let mut refine = |corrector: Corrector| {
+                let reached = self.refine(iterate, nodes, corrector, Accuracy::Full)?;
+                Ok::<_, Stopped>(reached.is_some())
+            };
+            let is_wide = T::BITS > 53 && nodes.len() > SMALL;
+            if is_wide
+                && self.system.depth > 0
+                && let Some(inverse) = Inverse::new(&block.chain, &leak())
+                && refine(Corrector::Direct(&inverse))?
+            {
+                return Ok(());
+            }
+            let iterate = |patience| {
+                let operator = Operator::new(&block.chain, leak(), patience);
+                refine(Corrector::Krylov(&|| &operator))
+            };
+            match factors.factorise_or(&block.chain, &block.leak, iterate)? {
+                SolvedBy::Elimination => {}
+                SolvedBy::Iteration => return Ok(()),
+                SolvedBy::Neither => return Err(Failure::Intractable),
             }
             factors.solve(&mut block.b);
         }

@@ -1,11 +1,10 @@
 //! Policy iteration: evaluate the policy, switch each node to its best choice, and repeat.
 //!
-//! Where the chain mixes fast, early evaluations are rough, and all nodes switch at once by gains
+//! Where the chain mixes fast, early evaluations are rough, and all nodes switch at once by advantages
 //! that threads can share. Elsewhere they switch in turn, each by the latest values (Gauss-Seidel).
 
 use super::refine::COARSEST;
-use super::{Accuracy, Failure, Iterate, Problem, System};
-use crate::linear::SMALL;
+use super::{Accuracy, Failure, Iterate, Method, Problem, System};
 use crate::real::Real;
 
 const MAX_ROUNDS: usize = 5_000;
@@ -14,20 +13,20 @@ const MAX_ROUGH_ROUNDS: usize = 30;
 /// Evaluations are rough while more than this share of the nodes switch.
 const UNSETTLED: f64 = 1e-3;
 
-/// A round that switches more than this share of what the last one did is crawling. It may be
-/// moving good news by only a node or so.
-const CRAWLING: f64 = 0.875;
+/// A round that switches more than this share of what the last one did makes slow progress. Each
+/// round may be carrying an improvement only one node further.
+const SLOW_PROGRESS: f64 = 0.875;
 
 /// Passes there and back after such a round. A pass costs much less than an evaluation.
 const EXTRA_PASSES: usize = 2;
 
-/// A gain becomes a rise in value by a division in `f64`, whatever the arithmetic. Falling short of
+/// An advantage becomes a rise in value by a division in `f64`, whatever the arithmetic. Falling short of
 /// it keeps every value attainable, and so keeps the policy from closing a costly cycle.
 const UNDERSHOOT: f64 = 1.0 - 1e-13;
 
 impl<T: Real> Problem<'_, T> {
-    /// Improves a policy that is sure to leak until no choice has a significant gain. Returns the
-    /// gain of every choice.
+    /// Improves a policy that is sure to leak until no choice has a significant advantage. Returns the
+    /// advantage of every choice.
     ///
     /// Gives up, as imprecise, on finding a policy with a value above `ceiling`.
     pub fn optimise(
@@ -35,6 +34,7 @@ impl<T: Real> Problem<'_, T> {
         iterate: &mut Iterate<T>,
         ceiling: Option<T>,
     ) -> Result<Vec<T>, Failure> {
+        self.iterate_values(iterate)?;
         // Rough values can make a policy that never leaks look good.
         let mut accuracy = if self.system.has_choices() && self.system.always_ends {
             Accuracy::Rough(COARSEST)
@@ -51,14 +51,14 @@ impl<T: Real> Problem<'_, T> {
             if is_exact && ceiling.is_some_and(|ceiling| iterate.largest_value() > ceiling) {
                 return Err(Failure::Imprecise);
             }
-            let (switched, gains) = self.improve(iterate);
-            tracing::trace!(round, switched, bits = T::BITS, slow = iterate.mixes_slowly);
+            let (switched, advantages) = self.improve(iterate);
+            tracing::trace!(round, switched, bits = T::BITS, method = ?iterate.method);
             if switched == 0 && is_exact {
-                return Ok(gains.unwrap_or_else(|| self.gains(&iterate.values)));
+                return Ok(advantages.unwrap_or_else(|| self.advantages(&iterate.values)));
             }
             let share = switched as f64 / self.system.nodes() as f64;
-            if share > CRAWLING * share_before {
-                self.hasten(iterate);
+            if share > SLOW_PROGRESS * share_before {
+                self.propagate(iterate);
             }
             share_before = share;
             accuracy = match accuracy {
@@ -72,17 +72,36 @@ impl<T: Real> Problem<'_, T> {
         Err(Failure::Imprecise)
     }
 
-    /// Returns how many nodes switched, and the gains if they all did so at once.
+    /// Value iteration, where Gauss-Seidel passes suit the system. It settles all the near ties that
+    /// would each take policy iteration a round. Its result is only a start, so it may stop short.
+    pub(super) fn iterate_values(&self, iterate: &mut Iterate<T>) -> Result<(), Failure> {
+        if iterate.method != Method::GaussSeidel || T::BITS > 53 || !self.system.has_choices() {
+            return Ok(());
+        }
+        let mut improved = iterate.clone();
+        if self.settle(&mut improved, true)? && self.system.is_proper(&improved.policy) {
+            *iterate = improved;
+        } else {
+            iterate.method = Method::Krylov;
+        }
+        Ok(())
+    }
+
+    /// Returns how many nodes switched, and the advantages if they all did so at once.
     fn improve(&self, iterate: &mut Iterate<T>) -> (usize, Option<Vec<T>>) {
         if !self.system.has_choices() {
             return (0, None);
         }
         let nodes = self.system.nodes();
-        let gains = (nodes > SMALL && !iterate.mixes_slowly).then(|| self.gains(&iterate.values));
-        (self.switch(iterate, 0..nodes, gains.as_deref()), gains)
+        let advantages =
+            (iterate.method != Method::Blocks).then(|| self.advantages(&iterate.values));
+        (
+            self.switch(iterate, 0..nodes, advantages.as_deref()),
+            advantages,
+        )
     }
 
-    fn hasten(&self, iterate: &mut Iterate<T>) {
+    fn propagate(&self, iterate: &mut Iterate<T>) {
         let nodes = 0..self.system.nodes();
         for _ in 0..EXTRA_PASSES {
             let backwards = self.switch(iterate, nodes.clone().rev(), None);
@@ -92,7 +111,7 @@ impl<T: Real> Problem<'_, T> {
         }
     }
 
-    /// Gives each node in turn its best choice and that choice's value, by the `known` gains or else
+    /// Gives each node in turn its best choice and that choice's value, by the `known` advantages or else
     /// by the latest values. Returns how many switched. Values only rise, and only once a switch has
     /// given them cause to.
     fn switch(
@@ -106,17 +125,19 @@ impl<T: Real> Problem<'_, T> {
         let mut switched = 0;
         for node in nodes {
             let (here, own) = (values[node], policy[node] as usize);
-            let own_gain = self.gain_unless(known, own, here, values).larger(T::ZERO);
-            let (mut best, mut rise) = (own, own_gain.times(UNDERSHOOT / rates[own].total));
+            let own_advantage = self
+                .advantage_unless(known, own, here, values)
+                .larger(T::ZERO);
+            let (mut best, mut rise) = (own, own_advantage.times(UNDERSHOOT / rates[own].total));
             for choice in rows.choices(node).filter(|&choice| choice != own) {
-                let (gain, total) = (
-                    self.gain_unless(known, choice, here, values),
+                let (advantage, total) = (
+                    self.advantage_unless(known, choice, here, values),
                     rates[choice].total,
                 );
-                let lead = gain - rise.times(total);
-                let leads = lead > T::ZERO && lead > gain.times(10.0 * (1.0 - UNDERSHOOT));
+                let lead = advantage - rise.times(total);
+                let leads = lead > T::ZERO && lead > advantage.times(10.0 * (1.0 - UNDERSHOOT));
                 if leads && self.significance(lead, choice, here, values) > 1.0 {
-                    (best, rise) = (choice, gain.times(UNDERSHOOT / total));
+                    (best, rise) = (choice, advantage.times(UNDERSHOOT / total));
                 }
             }
             switched += usize::from(best != own);
@@ -129,10 +150,10 @@ impl<T: Real> Problem<'_, T> {
     }
 
     #[inline(always)]
-    fn gain_unless(&self, known: Option<&[T]>, choice: usize, here: T, values: &[T]) -> T {
+    fn advantage_unless(&self, known: Option<&[T]>, choice: usize, here: T, values: &[T]) -> T {
         match known {
-            Some(gains) => gains[choice],
-            None => self.gain(choice, here, values),
+            Some(advantages) => advantages[choice],
+            None => self.advantage(choice, here, values),
         }
     }
 }

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 
 use super::{Failure, System};
 use crate::Progress;
+use crate::linear::{Inverse, SMALL};
 use crate::real::Real;
 use crate::values::StateValue;
 
-/// A gain below this many epsilons of its magnitude may be rounding noise.
+/// An advantage below this many epsilons of its magnitude may be rounding noise.
 pub(crate) const NOISE: f64 = 16.0;
 
 #[derive(Clone, Copy)]
@@ -17,8 +18,12 @@ pub(crate) struct Problem<'a, T> {
     pub reward: &'a [T],
     /// The sum of the sizes of the terms of `b`, by choice.
     pub absolute: &'a [f64],
-    /// A gain for each move that is too small to matter, whatever the size of the values.
+    /// An advantage for each move that is too small to matter, whatever the size of the values.
     pub slack: T,
+    /// The same by choice, in place of `slack`, unless it is empty.
+    pub slacks: &'a [T],
+    /// The inverse of the chain that is to be evaluated, if it is known.
+    pub inverse: Option<&'a Inverse>,
     pub progress: &'a Progress,
 }
 
@@ -27,24 +32,40 @@ pub(crate) struct Problem<'a, T> {
 pub(crate) struct Iterate<T> {
     pub policy: Vec<u32>,
     pub values: Vec<T>,
-    /// Whether iterating on the whole system has stalled before.
-    pub mixes_slowly: bool,
+    /// The first method that has not stalled on this system yet.
+    pub method: Method,
+}
+
+/// The ways to evaluate a policy, in the order in which they are tried.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// Only for a system with a [depth](System::depth).
+    GaussSeidel,
+    /// BiCGSTAB on the whole system.
+    Krylov,
+    /// The policy's strongly connected blocks, one at a time.
+    Blocks,
 }
 
 impl<T: Real> Iterate<T> {
-    pub fn new(policy: Vec<u32>) -> Self {
+    pub fn new(system: &System, policy: Vec<u32>) -> Self {
         Self {
             values: vec![T::ZERO; policy.len()],
             policy,
-            mixes_slowly: false,
+            method: match system.depth {
+                _ if system.nodes() <= SMALL => Method::Blocks,
+                0 => Method::Krylov,
+                _ => Method::GaussSeidel,
+            },
         }
     }
 
     /// A start for another problem on the same nodes.
-    pub fn restarted(&self, policy: Vec<u32>) -> Self {
-        Self {
-            mixes_slowly: self.mixes_slowly,
-            ..Self::new(policy)
+    pub fn restarted<U: Real>(&self, policy: Vec<u32>) -> Iterate<U> {
+        Iterate {
+            values: vec![U::ZERO; policy.len()],
+            policy,
+            method: self.method,
         }
     }
 
@@ -58,7 +79,7 @@ impl<T: Real> Iterate<T> {
         Iterate {
             policy: self.policy.clone(),
             values,
-            mixes_slowly: self.mixes_slowly,
+            method: self.method,
         }
     }
 
@@ -99,34 +120,36 @@ impl<'a, T: Real> Problem<'a, T> {
             reward,
             absolute,
             slack: T::ZERO,
+            slacks: &[],
+            inverse: None,
             progress,
         }
     }
 
     /// `Q − V` for a choice of a node whose value is `here`, as `b − leak·V(s) + Σ w·(V(t) − V(s))`.
     #[inline(always)]
-    pub fn gain(&self, choice: usize, here: T, values: &[T]) -> T {
+    pub fn advantage(&self, choice: usize, here: T, values: &[T]) -> T {
         let (next, weight) = self.system.rows.row(choice);
         self.reward[choice] - here.times(self.system.rates[choice].leak)
             + T::drift(next, weight, values, here)
     }
 
-    /// The gain of every choice.
-    pub fn gains(&self, values: &[T]) -> Vec<T> {
+    /// The advantage of every choice.
+    pub fn advantages(&self, values: &[T]) -> Vec<T> {
         let rows = &self.system.rows;
-        let mut gains = vec![T::ZERO; rows.choice_count()];
-        let per_task = rows.worth_a_task(gains.len());
-        gains
+        let mut advantages = vec![T::ZERO; rows.choice_count()];
+        let per_task = rows.worth_a_task(advantages.len());
+        advantages
             .par_chunks_mut(per_task)
             .enumerate()
-            .for_each(|(task, gains)| {
+            .for_each(|(task, advantages)| {
                 let mut node = rows.state_of(task * per_task);
-                for (choice, gain) in (task * per_task..).zip(gains) {
+                for (choice, advantage) in (task * per_task..).zip(advantages) {
                     node += usize::from(choice == rows.choices(node).end);
-                    *gain = self.gain(choice, values[node], values);
+                    *advantage = self.advantage(choice, values[node], values);
                 }
             });
-        gains
+        advantages
     }
 
     /// `Σ p·(|r| + γ·|V|)` over the edges that leave a node, given the size of each node's value.
@@ -142,7 +165,7 @@ impl<'a, T: Real> Problem<'a, T> {
             })
     }
 
-    /// The sizes of the terms of a gain: those of the ways out, and `Σ w·|V(t) − V(s)|`.
+    /// The sizes of the terms of an advantage: those of the ways out, and `Σ w·|V(t) − V(s)|`.
     pub fn spread(&self, choice: usize, here: T, values: &[T]) -> (T, T) {
         let ways_out =
             T::of(self.absolute[choice]) + here.abs().times(self.system.rates[choice].leak);
@@ -154,7 +177,7 @@ impl<'a, T: Real> Problem<'a, T> {
         (ways_out, moves.fold(T::ZERO, |sum, term| sum + term))
     }
 
-    /// The largest gain that rounding may cause, given the size of each node's value.
+    /// The largest advantage that rounding may cause, given the size of each node's value.
     #[inline]
     pub fn noise(&self, choice: usize, here: T, sizes: &[T]) -> T {
         let magnitude = self
@@ -163,15 +186,21 @@ impl<'a, T: Real> Problem<'a, T> {
         T::EPSILON * magnitude.times(NOISE)
     }
 
-    /// The size of `gain` as a multiple of the largest that is slack or noise. It is 0 for any gain
+    #[inline(always)]
+    pub fn slack(&self, choice: usize) -> T {
+        self.slacks.get(choice).copied().unwrap_or(self.slack)
+    }
+
+    /// The size of `advantage` as a multiple of the largest that is slack or noise. It is 0 for any advantage
     /// within half the slack.
     #[inline]
-    pub fn significance(&self, gain: T, choice: usize, here: T, values: &[T]) -> f64 {
-        let slack = self.slack.times(self.system.rates[choice].total);
-        if gain.abs() <= slack.times(0.5) {
+    pub fn significance(&self, advantage: T, choice: usize, here: T, values: &[T]) -> f64 {
+        let slack = self.slack(choice).times(self.system.rates[choice].total);
+        if advantage.abs() <= slack.times(0.5) {
             return 0.0;
         }
-        gain.abs()
+        advantage
+            .abs()
             .ratio(slack.larger(self.noise(choice, here, values)))
     }
 

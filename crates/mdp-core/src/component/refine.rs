@@ -2,10 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::evaluate::Block;
 use super::{Accuracy, Iterate, Problem};
 use crate::Stopped;
-use crate::linear::{Patience, approximate};
+use crate::linear::{Inverse, Operator};
 use crate::real::Real;
 
 /// The least that one correction is asked to lower the residual.
@@ -16,27 +15,36 @@ const FINEST: f64 = 1e-11;
 
 /// How far some nodes are from meeting their equations.
 struct Residuals<T> {
-    /// Each node's gain for one move. It is 0 where the node is settled, so that the rounding noise
-    /// of large values does not hide the errors of small ones.
+    /// Each node's advantage for one move. It is 0 where the node is settled, so that the rounding
+    /// noise of large values does not hide the errors of small ones.
     by_node: Vec<T>,
-    /// The highest [`Problem::significance`] of a gain.
+    /// The highest [`Problem::significance`] of an advantage.
     worst: f64,
 }
 
+/// What solves for the corrections.
+#[derive(Clone, Copy)]
+pub(super) enum Corrector<'a, 'b> {
+    /// The operator is built only if a correction is needed.
+    Krylov(&'a dyn Fn() -> &'b Operator<'b>),
+    Direct(&'a Inverse),
+    /// Only for the whole system.
+    GaussSeidel,
+}
+
 impl<T: Real> Problem<'_, T> {
-    /// Corrects the values of `nodes`, whose chain is `block()`. Returns the accuracy that this
-    /// reached, unless it falls short of `accuracy`.
-    pub(super) fn refine<'b>(
+    /// Corrects the values of `nodes`, whose chain the `corrector` solves. Returns the accuracy that
+    /// this reached, unless it falls short of `accuracy`.
+    pub(super) fn refine(
         &self,
         iterate: &mut Iterate<T>,
         nodes: &[u32],
-        block: impl Fn() -> &'b Block<T>,
+        corrector: Corrector,
         accuracy: Accuracy,
-        patience: Patience,
     ) -> Result<Option<Accuracy>, Stopped> {
-        let passes = (4 + T::BITS / 20) * if patience == Patience::Long { 10 } else { 1 };
         let mut before = None;
-        for _ in 0..passes {
+        // Each pass has to halve the largest residual, so this limit only ends a crawl.
+        for _ in 0..T::BITS {
             let Residuals { by_node, worst } = self.residuals(iterate, nodes);
             let largest = by_node.iter().fold(T::ZERO, |most, x| most.larger(x.abs()));
             if worst <= 0.5 || largest == T::ZERO {
@@ -53,14 +61,36 @@ impl<T: Real> Problem<'_, T> {
                 _ => (needed, false),
             };
             let unit = T::of(1.0) / largest;
-            let b = by_node.into_iter().map(|x| (x * unit).to_f64()).collect();
-            let Block { chain, leak, .. } = block();
-            let leak: Vec<f64> = leak.iter().map(|leak| leak.to_f64()).collect();
-            let correction = approximate(chain, &leak, b, target, patience, self.progress)?;
-            if correction.residual > target.max(1e-4) {
+            let mut b: Vec<f64> = by_node.into_iter().map(|x| (x * unit).to_f64()).collect();
+            let correction = match corrector {
+                Corrector::Krylov(operator) => {
+                    let is_zero = |(&node, &b): (&u32, &f64)| {
+                        b == 0.0 && iterate.values[node as usize] == T::ZERO
+                    };
+                    // No value of a strongly connected block is 0 unless all are.
+                    let keeps_zeros = iterate.method != super::Method::Blocks
+                        && nodes.iter().zip(&b).any(is_zero);
+                    let found = operator().solve(b, keeps_zeros, target, self.progress)?;
+                    if found.residual > target.max(1e-4) {
+                        return Ok(None);
+                    }
+                    found.x
+                }
+                Corrector::GaussSeidel => match self.passes(iterate, &b)? {
+                    Some(correction) => correction,
+                    None => return Ok(None),
+                },
+                Corrector::Direct(inverse) => {
+                    for (b, &node) in b.iter_mut().zip(nodes) {
+                        *b *= self.system.rates[iterate.policy[node as usize] as usize].total;
+                    }
+                    inverse.solve(&b)
+                }
+            };
+            if !correction.iter().all(|x| x.is_finite()) {
                 return Ok(None);
             }
-            for (&node, x) in nodes.iter().zip(correction.x) {
+            for (&node, x) in nodes.iter().zip(correction) {
                 iterate.values[node as usize] += largest.times(x);
             }
             if is_rough {
@@ -68,6 +98,18 @@ impl<T: Real> Problem<'_, T> {
             }
         }
         Ok(None)
+    }
+
+    /// The values of the policy in `f64`, if each node paid its entry of `b` for every move.
+    fn passes(&self, iterate: &Iterate<T>, b: &[f64]) -> Result<Option<Vec<f64>>, Stopped> {
+        let mut reward = vec![0.0; self.reward.len()];
+        for (&choice, b) in iterate.policy.iter().zip(b) {
+            reward[choice as usize] = b * self.system.rates[choice as usize].total;
+        }
+        let absolute: Vec<f64> = reward.iter().map(|b| b.abs()).collect();
+        let mut sums = iterate.restarted(iterate.policy.clone());
+        let problem = Problem::new(self.system, &reward, &absolute, self.progress);
+        Ok(problem.settle(&mut sums, false)?.then_some(sums.values))
     }
 
     fn residuals(&self, iterate: &Iterate<T>, nodes: &[u32]) -> Residuals<T> {
@@ -81,10 +123,15 @@ impl<T: Real> Problem<'_, T> {
             let mut worst = 0.0_f64;
             for (residual, &node) in residuals.iter_mut().zip(nodes) {
                 let (choice, here) = (policy[node as usize] as usize, values[node as usize]);
-                let gain = self.gain(choice, here, values);
-                let significance = self.significance(gain, choice, here, values);
+                let advantage = self.advantage(choice, here, values);
+                let per_move = advantage.times(self.system.rates[choice].total.recip());
+                // The noise is at least this, which settles most nodes without a second sum.
+                if per_move.abs() <= T::EPSILON * here.abs().times(0.125 * super::NOISE) {
+                    continue;
+                }
+                let significance = self.significance(advantage, choice, here, values);
                 if significance > 0.125 {
-                    *residual = gain.times(self.system.rates[choice].total.recip());
+                    *residual = per_move;
                 }
                 worst = worst.max(significance);
             }

@@ -3,18 +3,18 @@
 use rayon::prelude::*;
 
 use super::{Accuracy, Failure, Iterate, Problem, System};
+use crate::Reward;
 use crate::graph::NONE;
 use crate::model::{ExpectedReward, Rows};
 use crate::real::Real;
 use crate::values::{CANCELLATION, StateValue, ValueTable, larger};
-use crate::{Progress, Reward};
 
 /// The `b` of a [`System`], by choice: the reward, plus the worth of what lies outside.
 pub(crate) struct RightHandSide {
     pub expected: Vec<f64>,
     /// The sum of the sizes of the terms of `b`.
     pub absolute: Vec<f64>,
-    /// The payoff whose value is [`StateValue::floor`]. Empty where that is not needed.
+    /// The right-hand side whose value is [`StateValue::floor`]. Empty where that is not needed.
     floor: Vec<f64>,
     /// The largest `absolute` for each move out of a node.
     pub largest: f64,
@@ -62,10 +62,7 @@ impl RightHandSide {
             .iter()
             .zip(rates)
             .map(|(absolute, rates)| absolute / rates.total);
-        let errors = exits
-            .next
-            .iter()
-            .map(|&next| table.get(next as usize).error);
+        let errors = system.outside(table).map(|next| next.error);
         Self {
             largest: by_move.fold(0.0, larger),
             largest_reward: reward.largest(),
@@ -83,9 +80,8 @@ impl RightHandSide {
     /// The entries of a policy's values, without their errors.
     pub fn entries<T: Real>(
         &self,
-        system: &System,
+        problem: &Problem<T>,
         iterate: &Iterate<T>,
-        progress: &Progress,
     ) -> Result<Vec<StateValue>, Failure> {
         let entry = |value: &T| StateValue {
             value: value.to_f64(),
@@ -96,12 +92,24 @@ impl RightHandSide {
             return Err(Failure::Overflow);
         }
         if !self.floor.is_empty() {
-            let reward = T::list(&self.floor);
-            let problem = Problem::new(system, &reward, &self.floor, progress);
-            let mut floors = iterate.restarted(iterate.policy.clone());
-            problem.evaluate(&mut floors, Accuracy::Full)?;
+            // A floor only sets a tolerance, so `f64` will do unless it overflows.
+            let problem = Problem {
+                inverse: problem.inverse,
+                ..Problem::new(problem.system, &self.floor, &self.floor, problem.progress)
+            };
+            let mut floors = iterate.restarted::<f64>(iterate.policy.clone());
+            match problem.evaluate(&mut floors, Accuracy::Full) {
+                Err(Failure::Imprecise) if T::BITS > 53 => {
+                    let reward = T::list(&self.floor);
+                    let mut wide = iterate.restarted(iterate.policy.clone());
+                    Problem::new(problem.system, &reward, &self.floor, problem.progress)
+                        .evaluate(&mut wide, Accuracy::Full)?;
+                    floors = wide.converted();
+                }
+                outcome => _ = outcome?,
+            }
             for (entry, floor) in entries.iter_mut().zip(floors.values) {
-                entry.floor = floor.to_f64();
+                entry.floor = floor;
             }
         }
         Ok(entries)

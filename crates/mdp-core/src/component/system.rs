@@ -4,9 +4,9 @@
 //! of being discounted away, and `b` is the reward plus the worth of what lies outside. Self-loops
 //! drop out, so a row's sum is never subtracted from 1.
 
-use crate::graph::NONE;
+use crate::graph::{NONE, Predecessors};
 use crate::model::Rows;
-use crate::values::rounding;
+use crate::values::{StateValue, TIE_STEPS, ValueTable, rounding};
 
 #[derive(Debug, Clone)]
 pub(crate) struct System {
@@ -18,6 +18,9 @@ pub(crate) struct System {
     pub rates: Vec<Rates>,
     /// Whether every policy is known to leak in the end.
     pub always_ends: bool,
+    /// The number of layers, if the nodes are [arranged](crate::graph::Components::arrange) in
+    /// layers, and otherwise 0.
+    pub depth: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -45,6 +48,7 @@ impl System {
             exits: Rows::with_capacity(0, choices, 0),
             rates: Vec::with_capacity(choices),
             always_ends: true,
+            depth: 0,
         }
     }
 
@@ -101,6 +105,32 @@ impl System {
         self.rates.push(rates);
     }
 
+    /// The value at the end of each edge that leads to a live state outside.
+    pub fn outside(&self, table: &ValueTable) -> impl Iterator<Item = StateValue> {
+        self.exits.next.iter().map(|&next| table.get(next as usize))
+    }
+
+    /// The leak of each node's choice.
+    pub fn leaks(&self, policy: &[u32]) -> Vec<f64> {
+        let leak = |&choice: &u32| self.rates[choice as usize].leak;
+        policy.iter().map(leak).collect()
+    }
+
+    /// Whether a policy is sure to leak in the end.
+    pub fn is_proper(&self, policy: &[u32]) -> bool {
+        self.always_ends || {
+            let (chain, leaks) = (self.rows.chain(policy), self.leaks(policy));
+            let ends = Predecessors::new(&chain, |_| true).reaching(|node| leaks[node] > 0.0);
+            !ends.contains(&false)
+        }
+    }
+
+    /// What one step of a choice counts for. A run of self-loops counts as [`TIE_STEPS`] at most,
+    /// and the choice's own tolerance shrinks to match.
+    pub fn step(&self, choice: usize) -> f64 {
+        (TIE_STEPS * self.rates[choice].total).min(1.0)
+    }
+
     pub fn has_choices(&self) -> bool {
         self.rates.len() > self.nodes()
     }
@@ -133,6 +163,7 @@ impl System {
                 exits,
                 rates,
                 always_ends: self.always_ends,
+                depth: self.depth,
             },
             kept,
             policy,

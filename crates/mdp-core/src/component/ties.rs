@@ -4,7 +4,7 @@
 //! tied choices pays its losses at every step, so the tolerance shrinks until no such policy can lose
 //! more than `TIE·TIE_STEPS` in all.
 
-use super::certificate::Toll;
+use super::certificate::Residual;
 use super::{Failure, Iterate, Problem};
 use crate::real::Real;
 use crate::values::{StateValue, TIE, TIE_STEPS};
@@ -14,18 +14,18 @@ use crate::values::{StateValue, TIE, TIE_STEPS};
 const LEAST_LOSS: f64 = 1e-4;
 
 impl<T: Real> Problem<'_, T> {
-    /// Whether each choice is optimal, given its gain at certified values. `sizes` are those of
+    /// Whether each choice is optimal, given its advantage at certified values. `sizes` are those of
     /// the values of `iterate`, and `entries` hold the true values, which may have another origin.
     pub fn ties(
         &self,
         iterate: &Iterate<T>,
-        gains: &[T],
+        advantages: &[T],
         sizes: &[T],
         entries: &[StateValue],
     ) -> Result<Vec<bool>, Failure> {
-        let mut tied = vec![false; gains.len()];
+        let mut tied = vec![false; advantages.len()];
         // The choices that tie only for a large enough tolerance, each with the least that will do.
-        let mut doubtful = Vec::new();
+        let mut near_ties = Vec::new();
         let largest = sizes
             .iter()
             .copied()
@@ -33,47 +33,51 @@ impl<T: Real> Problem<'_, T> {
             .to_f64();
         for (node, &own) in iterate.policy.iter().enumerate() {
             for choice in self.system.rows.choices(node) {
-                let loss = -gains[choice];
+                let loss = -advantages[choice];
                 if choice == own as usize || loss <= T::ZERO {
                     tied[choice] = true;
-                } else if loss
-                    <= T::of(
-                        TIE * (self.absolute[choice] + self.absolute[own as usize] + 2.0 * largest),
-                    )
-                {
+                } else if loss <= self.widest_tie(choice, own as usize, largest) {
                     let margins = self.margins(node, choice, iterate, sizes, entries[node]);
                     tied[choice] = loss <= margins.harmless;
                     if !tied[choice] && loss <= margins.unit.times(TIE) {
-                        doubtful.push((choice, loss / margins.unit));
+                        near_ties.push((choice, loss / margins.unit));
                     }
                 }
             }
         }
-        self.admit(iterate, &mut tied, doubtful)?;
+        self.admit(iterate, &mut tied, near_ties)?;
         Ok(tied)
     }
 
-    /// Marks as tied those of the `doubtful` choices whose losses cannot add up, the smallest first.
+    /// No larger loss against the policy's `own` choice is a tie, given the size of the `largest` value.
+    #[inline]
+    pub fn widest_tie(&self, choice: usize, own: usize, largest: f64) -> T {
+        T::of(TIE * (self.absolute[choice] + self.absolute[own] + 2.0 * largest))
+    }
+
+    /// Marks as tied those of the `near_ties` choices whose losses cannot add up, the smallest first.
     fn admit(
         &self,
         iterate: &Iterate<T>,
         tied: &mut [bool],
-        mut doubtful: Vec<(usize, T)>,
+        mut near_ties: Vec<(usize, T)>,
     ) -> Result<(), Failure> {
         let mut tolerance = T::of(TIE);
-        while !doubtful.is_empty() {
+        while !near_ties.is_empty() {
             let least = tolerance.times(LEAST_LOSS);
             let mut losses: Vec<_> = tied.iter().map(|&tied| tied.then_some(least)).collect();
-            doubtful
+            near_ties
                 .iter()
                 .for_each(|&(choice, loss)| losses[choice] = Some(loss.larger(least)));
             if self.sums_to_at_most(iterate, |choice| losses[choice], T::of(TIE * TIE_STEPS))? {
-                doubtful.iter().for_each(|&(choice, _)| tied[choice] = true);
+                near_ties
+                    .iter()
+                    .for_each(|&(choice, _)| tied[choice] = true);
                 break;
             }
             // A digit at a time down to the noise of `f64`, and then twice as many each time.
             tolerance = tolerance * tolerance.times(10.0 / TIE).smaller(T::of(0.1));
-            doubtful.retain(|&(_, loss)| loss <= tolerance);
+            near_ties.retain(|&(_, loss)| loss <= tolerance);
         }
         Ok(())
     }
@@ -96,7 +100,7 @@ impl<T: Real> Problem<'_, T> {
         if T::of(2.0 * entry.size() + f64::NEGLIGIBLE) < sizes[node] {
             magnitude = T::of(entry.size());
         }
-        let unit = magnitude.times(self.step(choice));
+        let unit = magnitude.times(self.system.step(choice));
         let (ways_out, moves) = self.spread(choice, iterate.values[node], &iterate.values);
         let local = unit.smaller(ways_out + moves).times(TIE);
         Margins {
@@ -113,31 +117,49 @@ impl<T: Real> Problem<'_, T> {
         cost: impl Fn(usize) -> Option<T>,
         limit: T,
     ) -> Result<bool, Failure> {
-        let toll = |choice: usize| {
-            let reward = cost(choice)?.times(self.step(choice));
-            Some(Toll {
+        let residual = |choice: usize| {
+            let reward = cost(choice)?.times(self.system.step(choice));
+            Some(Residual {
                 choice,
                 reward,
                 spare: reward.times(0.2),
             })
         };
-        let mut tolls = (0..self.reward.len()).filter_map(toll);
-        if tolls.all(|toll| toll.reward <= limit.times(self.system.rates[toll.choice].leak * 1.001))
-        {
+        let mut residuals = (0..self.reward.len()).filter_map(residual);
+        if residuals.all(|residual| {
+            residual.reward <= limit.times(self.system.rates[residual.choice].leak * 1.001)
+        }) {
             return Ok(true);
         }
-        let tolls: Vec<_> = (0..self.reward.len()).filter_map(toll).collect();
-        match self.longest_sum(iterate, &tolls, limit) {
-            Ok(_) => Ok(true),
+        let residuals: Vec<_> = (0..self.reward.len()).filter_map(residual).collect();
+        let is_within = |outcome: Result<(), Failure>| match outcome {
+            Ok(()) => Ok(true),
             Err(Failure::Imprecise | Failure::Closed(_) | Failure::Endless(_)) => Ok(false),
             Err(other) => Err(other),
+        };
+        // Each cost has a fifth to spare, so `f64` mostly gives the proof in a wider float too.
+        let fits = |it: &Residual<T>| it.spare.ratio(limit) > 1e-13 && it.spare.to_f64() > 1e-200;
+        if T::BITS > 53 && residuals.iter().all(fits) {
+            let narrow = |it: &Residual<T>| Residual {
+                choice: it.choice,
+                reward: it.reward.to_f64(),
+                spare: it.spare.to_f64(),
+            };
+            let (residuals, zeros): (Vec<_>, _) = (
+                residuals.iter().map(narrow).collect(),
+                vec![0.0; self.reward.len()],
+            );
+            let problem = Problem::new(self.system, &zeros, &zeros, self.progress);
+            let from = Iterate::new(self.system, iterate.policy.clone());
+            if is_within(
+                problem
+                    .longest_sum(&from, &residuals, limit.to_f64())
+                    .map(drop),
+            )? {
+                return Ok(true);
+            }
         }
-    }
-
-    /// What one step of a choice counts for. A run of self-loops counts as [`TIE_STEPS`] at most,
-    /// and the choice's own tolerance shrinks to match.
-    fn step(&self, choice: usize) -> f64 {
-        (TIE_STEPS * self.system.rates[choice].total).min(1.0)
+        is_within(self.longest_sum(iterate, &residuals, limit).map(drop))
     }
 }
 

@@ -48,21 +48,10 @@ impl Components {
         Search::new(count, successors).finish()
     }
 
-    /// Lists a component's members by number if they mostly lead to nearby numbers, as on a grid. A pass
-    /// over them then stays in the cache. Otherwise the order of the search is the better one.
-    pub fn sort_if_local(&mut self, component: usize, rows: &Rows) {
-        let places = self.places(component);
-        let reach = places.len() as u32 / 16;
-        let stays_near = |&&state: &&u32| {
-            let is_near =
-                |&next: &u32| next.abs_diff(state) <= reach || next as usize >= rows.states();
-            rows.successors(state as usize).iter().all(is_near)
-        };
-        if 2 * self.members(component).iter().filter(stays_near).count() > places.len() {
-            self.order[places.clone()].sort_unstable();
-            for place in places {
-                self.position[self.order[place] as usize] = place as u32;
-            }
+    /// Lists a component's members in a new order.
+    pub(super) fn reorder(&mut self, component: usize, members: Vec<u32>) {
+        for (place, state) in self.places(component).zip(members) {
+            (self.order[place], self.position[state as usize]) = (state, place as u32);
         }
     }
 

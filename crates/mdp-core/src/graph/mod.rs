@@ -5,6 +5,7 @@
 mod components;
 mod end_components;
 mod giant;
+mod layers;
 mod predecessors;
 mod traps;
 

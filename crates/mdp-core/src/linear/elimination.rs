@@ -114,12 +114,21 @@ impl<T: Real> Factors<T> {
         }
     }
 
+    pub(super) fn states(&self) -> usize {
+        self.order.len()
+    }
+
+    /// The number of weights that a solve reads.
+    pub(super) fn entries(&self) -> usize {
+        self.lower.entries.len() + self.upper.entries.len()
+    }
+
     /// Eliminates the states in `order`.
     ///
     /// Every state must be able to reach a leak. In `f64` a pivot may still underflow, and the
     /// solution is then not finite.
-    pub(super) fn factorise(&mut self, chain: &Rows, leak: &[T], order: &[u32]) {
-        self.eliminate(chain, leak, order.iter().copied(), usize::MAX);
+    pub(super) fn factorise(&mut self, chain: &Rows, leak: &[T], order: impl Iterator<Item = u32>) {
+        self.eliminate(chain, leak, order, usize::MAX);
     }
 
     /// Eliminates the states as they are numbered, which suits small and chain-like graphs.
@@ -201,23 +210,22 @@ impl<T: Real> Factors<T> {
     }
 
     /// Replaces `b` by the solution `x`: the expected sum of `b` before the chain leaks.
-    pub fn solve(&mut self, b: &mut [T]) {
-        let x = &mut self.scratch.weight;
+    pub fn solve(&self, b: &mut [T]) {
+        let x = &mut vec![T::ZERO; b.len()][..];
         for (step, &state) in self.order.iter().enumerate() {
             x[step] = (b[state as usize] + self.lower.dot(step, x)) * self.inverse_pivot[step];
         }
         for (step, &state) in self.order.iter().enumerate().rev() {
-            x[step] = x[step] + self.upper.dot(step, x);
+            let onward = self.upper.dot(step, x);
+            x[step] += onward;
             b[state as usize] = x[step];
         }
     }
 
     /// Replaces the flow into each state by the expected time spent there before the chain leaks.
-    pub fn solve_transposed(&mut self, inflow: &mut [T]) {
-        let x = &mut self.scratch.weight;
-        for (step, &state) in self.order.iter().enumerate() {
-            x[step] = inflow[state as usize];
-        }
+    pub fn solve_transposed(&self, inflow: &mut [T]) {
+        let by_step = self.order.iter().map(|&state| inflow[state as usize]);
+        let x = &mut by_step.collect::<Vec<T>>()[..];
         for step in 0..self.order.len() {
             self.upper.spread(step, x[step], x);
         }

@@ -92,6 +92,15 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+pub(super) fn sum(a: &[f64]) -> f64 {
+    let (lanes, rest) = a.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    for a in lanes {
+        (0..LANES).for_each(|lane| sums[lane] += a[lane]);
+    }
+    sums.iter().chain(rest).sum()
+}
+
 fn largest(a: &[f64]) -> f64 {
     let (lanes, rest) = a.as_chunks::<LANES>();
     let larger = |most: f64, x: f64| if x.abs() > most { x.abs() } else { most };

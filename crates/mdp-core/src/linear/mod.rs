@@ -3,7 +3,9 @@
 //! A chain is a [`Rows`] with one choice for each state and no self-loops. The
 //! chance of leaving a state is always a sum of exits, and never `1 − p`.
 
+mod aggregation;
 mod elimination;
+mod inverse;
 mod iteration;
 mod krylov;
 mod ordering;
@@ -12,12 +14,16 @@ use crate::Stopped;
 use crate::model::Rows;
 use crate::real::Real;
 pub(crate) use elimination::{Factors, SMALL};
-pub(crate) use iteration::approximate;
-pub(crate) use krylov::{Patience, bicgstab, dot};
+pub(crate) use inverse::Inverse;
+pub(crate) use iteration::Operator;
+pub(crate) use krylov::{Patience, dot};
 
-/// How a chain is solved.
+/// The most that an elimination may take, as a last resort.
+const MAX_OPERATIONS: f64 = 2e10;
+
+/// How a chain was solved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
+pub(crate) enum SolvedBy {
     /// It has been factorised.
     Elimination,
     /// The caller's iteration has solved it.
@@ -33,18 +39,24 @@ impl<T: Real> Factors<T> {
         chain: &Rows,
         leak: &[T],
         mut iterate: impl FnMut(Patience) -> Result<bool, Stopped>,
-    ) -> Result<Method, Stopped> {
+    ) -> Result<SolvedBy, Stopped> {
         Ok(if self.factorise_if_cheap(chain, leak) {
-            Method::Elimination
+            SolvedBy::Elimination
         } else if iterate(Patience::Short)? {
-            Method::Iteration
-        } else if let Some(order) = ordering::low_fill_order(chain, T::BITS) {
-            self.factorise(chain, leak, &order);
-            Method::Elimination
+            SolvedBy::Iteration
+        } else if self.factorise_with_low_fill(chain, leak, MAX_OPERATIONS) {
+            SolvedBy::Elimination
         } else if iterate(Patience::Long)? {
-            Method::Iteration
+            SolvedBy::Iteration
         } else {
-            Method::Neither
+            SolvedBy::Neither
         })
+    }
+
+    fn factorise_with_low_fill(&mut self, chain: &Rows, leak: &[T], operations: f64) -> bool {
+        let order = ordering::low_fill_order(chain, T::BITS, operations);
+        order
+            .map(|order| self.factorise(chain, leak, order.into_iter()))
+            .is_some()
     }
 }

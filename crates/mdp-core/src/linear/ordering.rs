@@ -6,10 +6,9 @@ use faer::sparse::linalg::amd;
 
 use crate::model::Rows;
 
-/// The approximate minimum degree order, unless eliminating in it would take too long or too much
-/// memory in an arithmetic of `bits` bits.
-pub(crate) fn low_fill_order(chain: &Rows, bits: usize) -> Option<Vec<u32>> {
-    const MAX_OPERATIONS: f64 = 2e10;
+/// The approximate minimum degree order, unless eliminating in it would take more than
+/// `operations` in `f64`, or too much memory, in an arithmetic of `bits` bits.
+pub(crate) fn low_fill_order(chain: &Rows, bits: usize, operations: f64) -> Option<Vec<u32>> {
     const MAX_ENTRIES: f64 = 5e7;
     let count = chain.states();
     let mut first = vec![0];
@@ -37,6 +36,6 @@ pub(crate) fn low_fill_order(chain: &Rows, bits: usize) -> Option<Vec<u32>> {
     .ok()?;
     let words = bits as f64 / 53.0;
     let affordable =
-        cost.n_mult_subs_lu * words * words <= MAX_OPERATIONS && cost.n_div * words <= MAX_ENTRIES;
+        cost.n_mult_subs_lu * words * words <= operations && cost.n_div * words <= MAX_ENTRIES;
     affordable.then_some(order)
 }

@@ -42,6 +42,11 @@ pub(crate) trait Real:
 
     fn abs(self) -> Self;
 
+    /// A wide float neither overflows nor has a NaN.
+    fn is_finite(self) -> bool {
+        Self::BITS > 53 || self.to_f64().is_finite()
+    }
+
     fn larger(self, other: Self) -> Self {
         if other > self { other } else { self }
     }

@@ -152,7 +152,7 @@ impl<'a> Chain<'a> {
         let sink = self.mdp.state_names().len();
         let stopped = diverted(&self.rows, sink, |state| stops(StateId::new(state)));
         let (rows, components) = ending_in(&stopped, sink);
-        visits::expected(&rows, &components, start.chances(), self.progress)
+        visits::expected(&rows, components, start.chances(), self.progress)
             .map_err(|refusal| refusal.named(self.mdp))
     }
 

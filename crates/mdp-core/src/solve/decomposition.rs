@@ -40,8 +40,10 @@ impl<'a> Decomposition<'a> {
         let mut large = BTreeMap::new();
         for number in 0..components.count() {
             if components.places(number).len() >= LARGE {
-                components.sort_if_local(number, rows);
-                large.insert(number, System::plain(rows, &components, number, gamma));
+                let depth = components.arrange(number, rows);
+                let mut system = System::plain(rows, &components, number, gamma);
+                system.depth = depth;
+                large.insert(number, system);
             }
         }
         Self {
@@ -52,6 +54,11 @@ impl<'a> Decomposition<'a> {
             progress,
             large,
         }
+    }
+
+    /// See [`System::depth`].
+    pub fn depth(&self, number: usize) -> usize {
+        self.large.get(&number).map_or(0, |system| system.depth)
     }
 
     /// A component, ready to solve for rewards with these expectations by choice.

@@ -18,6 +18,7 @@ mod visits;
 pub use absorption::Fate;
 pub use chain::Chain;
 pub(crate) use decomposition::Decomposition;
+pub(crate) use pass::Answer;
 pub(crate) use single::ActionValue;
 pub use solution::{Evaluation, Optimum, Solution};
 pub use solver::Solver;

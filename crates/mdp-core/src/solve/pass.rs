@@ -58,7 +58,7 @@ impl<'a> Pass<'a> {
             }
             match components.members(number) {
                 &[state] => self.solve_single(state as usize)?,
-                _ => self.follow(number, None)?,
+                _ => self.solve_from(number, None)?,
             }
         }
         Ok(())
@@ -80,41 +80,41 @@ impl<'a> Pass<'a> {
     fn mark_ties(&mut self, state: usize, best: usize) {
         let choices = self.decomposition.rows.choices(state);
         if choices.len() > 1 {
-            let offer = |choice| {
+            let action_value = |choice| {
                 self.decomposition
-                    .offer(self.reward, &self.table, state, choice)
+                    .action_value(self.reward, &self.table, state, choice)
             };
-            let leader = offer(best);
+            let leader = action_value(best);
             for choice in choices.filter(|&choice| choice != best) {
-                self.tied[choice] = offer(choice).ties_with(&leader);
+                self.tied[choice] = action_value(choice).ties_with(&leader);
             }
         }
         self.tied[best] = true;
     }
 
     /// Solves a component of several states, and returns a start for other rewards.
-    pub fn lead(&mut self, number: usize) -> Result<WarmStart, Refusal> {
-        let (component, payoff, solved) = self.solve_several(number, None)?;
-        Ok(WarmStart::new(&component, &payoff, solved))
+    pub fn solve_first(&mut self, number: usize) -> Result<WarmStart, Refusal> {
+        let (component, side, solved) = self.solve_several(number, None)?;
+        Ok(WarmStart::new(&component, &side, solved))
     }
 
     /// Solves a component of several states, from another reward's solution if there is one.
-    pub fn follow(&mut self, number: usize, lead: Option<&WarmStart>) -> Result<(), Refusal> {
-        self.solve_several(number, lead).map(drop)
+    pub fn solve_from(&mut self, number: usize, warm: Option<&WarmStart>) -> Result<(), Refusal> {
+        self.solve_several(number, warm).map(drop)
     }
 
     #[inline(never)]
     fn solve_several(
         &mut self,
         number: usize,
-        lead: Option<&WarmStart>,
+        warm: Option<&WarmStart>,
     ) -> Result<(Component<'a>, RightHandSide, Solved), Refusal> {
         let (decomposition, reward) = (self.decomposition, self.reward);
         let component = decomposition.component(number, |choice| {
             reward.of(decomposition.rows, choice).expected
         })?;
-        let payoff = RightHandSide::new(&component.system, decomposition.rows, reward, &self.table);
-        let solved = component.solve(&payoff, self.need, lead, decomposition.progress)?;
+        let side = RightHandSide::new(&component.system, decomposition.rows, reward, &self.table);
+        let solved = component.solve(&side, self.need, warm, decomposition.progress)?;
         for (member, choice) in component
             .model_policy(&solved.policy)
             .into_iter()
@@ -130,7 +130,7 @@ impl<'a> Pass<'a> {
                 self.tied[choice] = true;
             }
         }
-        Ok((component, payoff, solved))
+        Ok((component, side, solved))
     }
 
     pub fn finish(self) -> Answer {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::decomposition::Decomposition;
 use super::pass::{Answer, Pass};
 use crate::Reward;
-use crate::component::System;
+use crate::component::{Method, System};
 use crate::error::Refusal;
 use crate::values::Need;
 
@@ -61,12 +61,14 @@ fn solve_large(passes: &mut [Result<Pass, Refusal>], number: usize, system: &Sys
     let Some((first, others)) = passes.split_first_mut() else {
         return;
     };
-    let lead = step(first, |pass| pass.lead(number));
+    let warm = step(first, |pass| pass.solve_first(number));
     let follow = |other: &mut Result<Pass, Refusal>| {
-        step(other, |pass| pass.follow(number, lead.as_ref()));
+        step(other, |pass| pass.solve_from(number, warm.as_ref()));
     };
     // One reward at a time holds less memory, and loses little where it can use every thread.
-    let iterates = lead.as_ref().is_some_and(|lead| !lead.mixes_slowly());
+    let iterates = warm
+        .as_ref()
+        .is_some_and(|warm| warm.method() == Method::Krylov);
     if iterates && system.rows.next.len() >= HUGE {
         others.iter_mut().for_each(follow);
     } else {

@@ -28,7 +28,7 @@ impl ActionValue {
         self.leak == 0.0 && self.entry.value == 0.0
     }
 
-    /// How far this offer's value may be from that of `best` and still tie with it.
+    /// How far this action's value may be from that of `best` and still tie with it.
     pub fn tolerance(&self, best: &Self) -> f64 {
         TIE * (larger(self.magnitude, best.magnitude) + f64::NEGLIGIBLE)
             * self.leak.recip().min(TIE_STEPS)
@@ -40,10 +40,10 @@ impl ActionValue {
 }
 
 impl Decomposition<'_> {
-    /// The offer of a choice of `state`. One that stays forever is worth 0 if it is free, and is
+    /// The value of a choice of `state`. One that stays forever is worth 0 if it is free, and is
     /// infinite otherwise.
     #[inline(always)]
-    pub fn offer(
+    pub fn action_value(
         &self,
         reward: &Reward,
         table: &ValueTable,
@@ -123,7 +123,7 @@ impl Decomposition<'_> {
             ..StateValue::default()
         };
         for choice in choices {
-            let other = self.offer(reward, table, state, choice).entry;
+            let other = self.action_value(reward, table, state, choice).entry;
             is_defined &= !other.value.is_nan();
             // Which action leads is as good as random, so a branch would cost more than the rest.
             let leads = other.value > entry.value;
@@ -131,17 +131,17 @@ impl Decomposition<'_> {
             let floor = select_unpredictable(leads, other.floor.to_bits(), entry.floor.to_bits());
             best = select_unpredictable(leads, choice, best);
             // A worse action may be the better one within its error.
-            let doubt = |of: StateValue| of.error - (value - of.value);
+            let excess = |of: StateValue| of.error - (value - of.value);
             entry = StateValue {
                 value,
                 floor: f64::from_bits(floor),
-                error: larger(larger(0.0, doubt(entry)), doubt(other)),
+                error: larger(larger(0.0, excess(entry)), excess(other)),
             };
         }
         if entry.value.is_finite() && is_defined {
             return Ok((best, entry));
         }
-        let never_leaves = is_defined && self.offer(reward, table, state, best).leak == 0.0;
+        let never_leaves = is_defined && self.action_value(reward, table, state, best).leak == 0.0;
         let error = match (never_leaves, entry.value > 0.0) {
             (true, true) => SolveError::EndlessReward,
             (true, false) => SolveError::NoWayOut,

@@ -32,29 +32,20 @@ impl<'a> Solver<'a> {
         Self { mdp, decomposition }
     }
 
-    /// The optimal values and one policy, which is much less work than [`Solver::solve`].
+    /// The optimal values and one policy, which is much less work than [`Solver::solve`]. A value
+    /// far below the error bound may keep few of its own digits.
     ///
     /// # Errors
     /// When a value is not finite, or cannot be proved to within 1e-9 of the values' scale, or when
     /// the reward was made for another model.
     pub fn optimum(&self, reward: &Reward) -> Result<Optimum, SolveError> {
-        self.optimum_each(from_ref(reward)).remove(0)
-    }
-
-    /// [`Solver::optimum`] for several rewards, which is less work than one at a time. A value far below
-    /// the error bound may keep fewer of its own digits.
-    pub fn optimum_each(&self, rewards: &[Reward]) -> Vec<Result<Optimum, SolveError>> {
         let _span = tracing::debug_span!("optimum", gamma = self.decomposition.gamma).entered();
-        let answers = self.answers(rewards, Need::Values).into_par_iter();
-        let optimum = |answer: Result<Answer, SolveError>| {
-            let answer = answer?;
-            Ok(Optimum {
-                actions: pairs(self.mdp, answer.policy),
-                values: answer.values,
-                error_bound: answer.error,
-            })
-        };
-        answers.map(optimum).collect()
+        let answer = self.answers(from_ref(reward), Need::Values).remove(0)?;
+        Ok(Optimum {
+            actions: pairs(self.mdp, answer.policy),
+            values: answer.values,
+            error_bound: answer.error,
+        })
     }
 
     /// The optimal Q by pair. Each is accurate relative to its own size, as in [`Solver::solve`], unless
@@ -89,6 +80,7 @@ impl<'a> Solver<'a> {
         let _span = tracing::info_span!("solve", gamma = self.decomposition.gamma).entered();
         let answers = self.answers(rewards, Need::Ties).into_par_iter();
         let decide = |(answer, reward): (Result<Answer, SolveError>, &Reward)| {
+            self.decomposition.progress.tick("breaking ties")?;
             let solution = self.decide(reward, answer?);
             solution.map_err(|refusal| refusal.named(self.mdp))
         };

@@ -3,27 +3,35 @@
 use crate::component::System;
 use crate::error::{Refusal, SolveError};
 use crate::graph::Components;
-use crate::linear::{Factors, Method, Patience, bicgstab};
+use crate::linear::{Factors, Operator, SMALL, SolvedBy};
 use crate::model::Rows;
 use crate::{Progress, Stopped};
 
 pub(super) fn expected(
     chain: &Rows,
-    components: &Components,
+    mut components: Components,
     start: &[f64],
     progress: &Progress,
 ) -> Result<Vec<f64>, Refusal> {
     // A state's entry holds the flow into it until its component is solved, and its visits after.
     let mut visits = start.to_vec();
     let mut factors = Factors::new();
-    for (number, members) in components.iter().enumerate().rev() {
+    for number in (0..components.count()).rev() {
+        let is_large = components.members(number).len() > SMALL;
+        let depth = if is_large {
+            components.arrange(number, chain)
+        } else {
+            0
+        };
+        let members = components.members(number);
         if let &[state] = members {
             let leaves = chain
                 .edges(state as usize)
                 .filter(|&(next, _)| next != state as usize);
             visits[state as usize] /= leaves.map(|(_, chance)| chance).sum::<f64>();
         } else {
-            let system = System::plain(chain, components, number, 1.0);
+            let mut system = System::plain(chain, &components, number, 1.0);
+            system.depth = depth;
             let inflow = members
                 .iter()
                 .map(|&state| visits[state as usize])
@@ -58,57 +66,45 @@ fn within(
     mut inflow: Vec<f64>,
     factors: &mut Factors<f64>,
     progress: &Progress,
-) -> Result<Option<Vec<f64>>, Refusal> {
+) -> Result<Option<Vec<f64>>, Stopped> {
+    if let Some(visits) = pushed(system, &inflow, progress)? {
+        return Ok(Some(visits));
+    }
     let leak: Vec<f64> = system.rates.iter().map(|rates| rates.leak).collect();
     let mut iterated = None;
     let method = factors.factorise_or(&system.rows, &leak, |patience| {
-        iterated = iterate(system, &inflow, patience, progress)?;
+        let operator = Operator::new(&system.rows, leak.clone(), patience);
+        iterated = operator.solve_transposed(&inflow, progress)?;
         Ok(iterated.is_some())
     })?;
-    if method == Method::Elimination {
+    if method == SolvedBy::Elimination {
         factors.solve_transposed(&mut inflow);
         return Ok(Some(inflow));
     }
     Ok(iterated)
 }
 
-fn iterate(
+/// Gauss-Seidel passes through the layers of a system, each of which moves the patients of every
+/// node on by a step. Gives up unless they soon have all left.
+fn pushed(
     system: &System,
     inflow: &[f64],
-    patience: Patience,
     progress: &Progress,
 ) -> Result<Option<Vec<f64>>, Stopped> {
-    let apply = |x: &[f64], y: &mut [f64]| {
-        y.iter_mut()
-            .zip(x)
-            .zip(&system.rates)
-            .for_each(|((y, x), rates)| *y = rates.total * x);
-        for (node, x) in x.iter().enumerate() {
-            system
-                .rows
-                .edges(node)
-                .for_each(|(next, weight)| y[next] -= weight * x);
+    let (mut waiting, mut visits) = (inflow.to_vec(), vec![0.0; inflow.len()]);
+    let negligible = f64::EPSILON * inflow.iter().sum::<f64>();
+    for _ in 0..4 * system.depth {
+        progress.tick("solving")?;
+        for node in (0..inflow.len()).chain((0..inflow.len()).rev()) {
+            let count = std::mem::take(&mut waiting[node]) / system.rates[node].total;
+            visits[node] += count;
+            for (next, weight) in system.rows.edges(node) {
+                waiting[next] += weight * count;
+            }
         }
-    };
-    let entering: f64 = inflow.iter().sum();
-    let tolerance = entering / inflow.len() as f64 * 1e-10;
-    let mut found = bicgstab(apply, inflow.to_vec(), tolerance * 1e-4, patience, progress)?;
-    // All that enters must leave. Rounding misses that balance by a share that grows with the
-    // length of stay, and nearly all of the error is then one common factor.
-    let leaving: f64 = found
-        .x
-        .iter()
-        .zip(&system.rates)
-        .map(|(x, rates)| x * rates.leak)
-        .sum();
-    let balance = if entering > 0.0 {
-        entering / leaving
-    } else {
-        1.0
-    };
-    found
-        .x
-        .iter_mut()
-        .for_each(|x| *x = (*x * balance).max(0.0));
-    Ok((found.residual <= tolerance && (balance - 1.0).abs() < 1e-3).then_some(found.x))
+        if waiting.iter().sum::<f64>() <= negligible {
+            return Ok(Some(visits));
+        }
+    }
+    Ok(None)
 }

@@ -5,11 +5,17 @@
 //! components that lead to it. Values can jump at δ = 0 and δ = 1 when γ = 1, so the ends are
 //! solved on their own.
 
-mod advantage;
+mod batch;
 mod component;
+mod current;
+mod factorised;
 mod finite;
+mod line;
 mod ranges;
+mod search;
+mod segments;
 mod single;
+mod survival;
 mod walk;
 
 use serde::Serialize;
@@ -22,6 +28,9 @@ use crate::{
 
 /// Knots this close together are one.
 pub const KNOT_TOLERANCE: f64 = 1e-10;
+
+/// The most transitions that a sweep may revise, summed over its knots.
+const MAX_WORK: usize = 10_000_000_000;
 
 /// A range of δ over which no state's optimal actions change.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -98,7 +107,7 @@ pub enum SweepError {
     #[error(
         "the sweep is past its limit of {limit:e} transitions revised, summed over its knots, at the \
          component of {0}; audit single rewards instead",
-        limit = walk::MAX_WORK
+        limit = MAX_WORK as f64
     )]
     TooLarge(NamedStates),
     #[error(transparent)]
@@ -126,10 +135,9 @@ pub fn sweep(
     let end = |reward| {
         decomposition
             .solve(reward, Need::Ties)
-            .map(|answer| answer.tied)
             .map_err(|refusal| refusal.named(mdp))
     };
     let (at_zero, at_one) = rayon::join(|| end(rewards[0]), || end(rewards[1]));
-    let walk = || walk::along(mdp, &decomposition, rewards, start, [at_zero?, at_one?]);
+    let walk = || segments::sweep(mdp, &decomposition, rewards, start, [at_zero?, at_one?]);
     walk().map_err(|error| finite::locate(error, mdp, &decomposition, rewards))
 }

@@ -1,6 +1,6 @@
 //! The ranges of δ over which each choice is optimal, collected knot by knot.
 
-use super::advantage::Standing;
+use super::line::Standing;
 use super::{ActionRange, KNOT_TOLERANCE};
 use crate::{Delta, Mdp, Range};
 
@@ -8,8 +8,6 @@ pub(super) struct Ranges {
     /// For each choice that is optimal now, the δ since which it has been.
     since: Vec<Option<f64>>,
     closed: Vec<(usize, Range)>,
-    /// Whether any choice's standing has changed since this was last cleared.
-    pub changed: bool,
 }
 
 impl Ranges {
@@ -21,7 +19,6 @@ impl Ranges {
                 .map(|&optimal| optimal.then_some(0.0))
                 .collect(),
             closed: Vec::new(),
-            changed: false,
         }
     }
 
@@ -31,9 +28,8 @@ impl Ranges {
             (None, Standing::Optimal) => self.since[choice] = Some(delta.max(KNOT_TOLERANCE)),
             (None, Standing::Touching) if delta > 0.0 => self.close(choice, delta, delta),
             (Some(since), Standing::Touching | Standing::Worse) => self.close(choice, since, delta),
-            _ => return,
+            _ => {}
         }
-        self.changed = true;
     }
 
     fn close(&mut self, choice: usize, from: f64, to: f64) {

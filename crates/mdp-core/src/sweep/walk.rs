@@ -1,34 +1,68 @@
-//! The walk from δ = 0 to δ = 1, which revises only the components that a knot affects.
+//! The walk along a segment of δ, which revises only the components that a knot affects.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::ranges::Ranges;
-use super::{KNOT_TOLERANCE, Piece, Sweep, SweepError};
-use crate::component::Iterate;
+use super::batch::{Moves, Position, Run};
+use super::component::{self, Kept};
+use super::current::Current;
+use super::line::Standing;
+use super::{KNOT_TOLERANCE, MAX_WORK, SweepError, single};
 use crate::graph::Predecessors;
-use crate::real::{Real, Wide};
 use crate::solve::Decomposition;
-use crate::values::{Need, StateValue, ValueTable};
-use crate::{Delta, Mdp, NamedStates, Outcome, Range, Reward, SolveError, Start};
+use crate::values::larger;
+use crate::{Mdp, NamedStates, Reward, SolveError, Start};
 
-/// The most transitions that a sweep may revise, summed over its knots.
-pub(super) const MAX_WORK: f64 = 1e10;
+/// Batches are tried after a knot that revised this many transitions, and this share of them all.
+const WORTH_A_BATCH: (usize, f64) = (1000, 0.03);
 
-pub(super) struct Walk<'a> {
+/// How far a batch's values may be from those that the walk then finds, as a share of the largest.
+const AGREEMENT: f64 = 1e-11;
+
+/// What the walks along all segments share.
+pub(super) struct Course<'a> {
+    pub mdp: &'a Mdp,
     pub decomposition: &'a Decomposition<'a>,
     pub rewards: [&'a Reward; 2],
-    /// The current policy's values under each reward.
-    pub tables: [ValueTable; 2],
-    /// The highest chance of survival by the current optimal choices, for every state.
-    pub survival: Vec<f64>,
-    pub ranges: Ranges,
-    /// The current policy of each component of several states.
-    pub warm: HashMap<usize, [Iterate<f64>; 2]>,
-    start: &'a Start,
-    /// Both values and the survival from the start. Wide, so that a million updates do not drift.
-    means: [Wide<2>; 3],
-    /// The states that [`Walk::set`] has changed, and whose predecessors have yet to hear of it.
-    changed: Vec<usize>,
+    pub start: &'a Start,
+    /// Whether each choice is optimal at δ = 0.
+    pub at_zero: &'a [bool],
+    pub predecessors: Predecessors<'a>,
+    pub component_of: Vec<u32>,
+    /// With each choice's chance of survival at its next step.
+    pub moves: OnceLock<(Moves, Vec<f64>)>,
+    /// A forecast of the knots, in order, and how many of them the walks have passed.
+    pub foreseen: &'a [f64],
+    pub passed: AtomicUsize,
+    /// The transitions that have been revised.
+    pub work: AtomicUsize,
+}
+
+/// What a walk found.
+pub(super) struct Segment {
+    /// Whether each choice is optimal before the first knot.
+    pub optimal: Vec<bool>,
+    /// In the first segment, these begin with δ = 0.
+    pub knots: Vec<Knot>,
+}
+
+pub(super) struct Knot {
+    pub delta: f64,
+    pub changes: Vec<(usize, Standing)>,
+    /// Both values and the survival from the start, after it.
+    pub means: [f64; 3],
+}
+
+struct Walk<'a> {
+    course: &'a Course<'a>,
+    current: Current<'a>,
+    /// What each component of several states keeps from one knot to the next.
+    kept: HashMap<usize, Kept<'a>>,
+    agenda: Agenda,
+    knots: Vec<Knot>,
+    /// The last δ whose progress was reported.
+    reported: f64,
 }
 
 /// The next knot of each component, and the same in order of δ.
@@ -58,140 +92,218 @@ impl Agenda {
     }
 }
 
-/// Sweeps a model, given the choices that are optimal at each end.
-pub(super) fn along(
-    mdp: &Mdp,
-    decomposition: &Decomposition,
-    rewards: [&Reward; 2],
-    start: &Start,
-    ends: [Vec<bool>; 2],
-) -> Result<Sweep, SweepError> {
-    let components = &decomposition.components;
-    let size = |number: usize| decomposition.rows.size_of(components.members(number)).1 as f64;
-    let too_large = |number: usize| {
-        SweepError::TooLarge(NamedStates::new(mdp, components.members(number).to_vec()))
-    };
-    // A state whose optimal choices differ between the ends costs its component a revision.
-    let differs = |&&state: &&u32| {
-        !decomposition
-            .rows
-            .choices(state as usize)
-            .any(|choice| ends[0][choice] && ends[1][choice])
-    };
-    let foreseen = |&number: &usize| {
-        components.members(number).iter().filter(differs).count() as f64 * size(number)
-    };
-    if let Some(number) = (0..components.count()).find(|number| foreseen(number) > MAX_WORK) {
-        return Err(too_large(number));
+impl Course<'_> {
+    /// Finds the knots after `from`, up to `to`.
+    pub fn walk(&self, from: f64, to: f64) -> Result<Segment, SweepError> {
+        match self.walk_with(from, to, true)? {
+            Some(segment) => Ok(segment),
+            None => Ok((self.walk_with(from, to, false)?).expect("only batches can disagree")),
+        }
     }
 
-    let mut walk = Walk::new(mdp, decomposition, rewards, start, &ends[0]);
-    let mut agenda = Agenda {
-        by_component: vec![None; components.count()],
-        by_delta: BTreeSet::new(),
-    };
-    let (predecessors, component_of) = (
-        Predecessors::new(decomposition.rows, |_| true),
-        components.by_state(),
-    );
-    let mut lines: Vec<(Delta, [f64; 3])> = Vec::new();
-    let mut work = 0.0;
-    let mut event = Some((0.0, (0..components.count()).collect::<BTreeSet<_>>()));
-    while let Some((delta, mut due)) = event {
-        decomposition
-            .progress
-            .advance("sweeping δ", (delta * 1e6) as usize, 1_000_000)
-            .map_err(SolveError::from)?;
-        walk.ranges.changed = lines.is_empty();
+    /// Returns `None` if the values of a batch are not confirmed.
+    fn walk_with(&self, from: f64, to: f64, batches: bool) -> Result<Option<Segment>, SweepError> {
+        let mut walk = Walk {
+            course: self,
+            current: Current::new(
+                self.mdp,
+                self.decomposition,
+                self.rewards,
+                self.start,
+                self.at_zero,
+            ),
+            kept: HashMap::new(),
+            agenda: Agenda {
+                by_component: vec![None; self.decomposition.components.count()],
+                by_delta: BTreeSet::new(),
+            },
+            knots: Vec::new(),
+            reported: from,
+        };
+        walk.revise_all(from)?;
+        let mut optimal = self.at_zero.to_vec();
+        if from > 0.0 {
+            walk.knots.clear();
+            optimal.clone_from(&walk.current.optimal);
+        }
+        // The next segment starts from the policy that is optimal just after `to`.
+        let last = to + KNOT_TOLERANCE;
+        let share = WORTH_A_BATCH.1 * self.decomposition.rows.next.len() as f64;
+        let (mut patience, mut wait) = (1, 0);
+        while let Some((delta, due)) = walk.agenda.next().filter(|next| next.0 <= last) {
+            let revised = walk.revise(delta, due)?;
+            if !batches || revised < WORTH_A_BATCH.0.max(share as usize) {
+                continue;
+            }
+            if wait > 0 {
+                wait -= 1;
+                continue;
+            }
+            let Some(passed) = walk.run_batches(delta, last)? else {
+                return Ok(None);
+            };
+            // Where knots are seldom simple, batches are tried ever more rarely.
+            (patience, wait) = if passed < 4 {
+                (2 * patience, patience)
+            } else {
+                (1, 0)
+            };
+        }
+        walk.report(to)?;
+        let knots = walk.knots;
+        Ok(Some(Segment { optimal, knots }))
+    }
+
+    fn moves(&self) -> &(Moves, Vec<f64>) {
+        self.moves.get_or_init(|| {
+            let (rows, survival) = (
+                self.decomposition.rows,
+                Reward::terminal(self.mdp, 1.0, 0.0),
+            );
+            let saves = (0..rows.choice_count()).map(|choice| survival.of(rows, choice).expected);
+            (Moves::new(rows), saves.collect())
+        })
+    }
+
+    /// Counts some work towards the limit, on behalf of a component.
+    fn spend(&self, work: usize, number: usize) -> Result<(), SweepError> {
+        if self.work.fetch_add(work, Relaxed) + work <= MAX_WORK {
+            return Ok(());
+        }
+        let members = self.decomposition.components.members(number).to_vec();
+        Err(SweepError::TooLarge(NamedStates::new(self.mdp, members)))
+    }
+}
+
+impl Walk<'_> {
+    fn report(&mut self, delta: f64) -> Result<(), SolveError> {
+        let Course {
+            foreseen, passed, ..
+        } = self.course;
+        let before = |delta: f64| foreseen.partition_point(|&knot| knot < delta);
+        let more = before(delta).saturating_sub(before(self.reported));
+        self.reported = delta;
+        let done = (passed.fetch_add(more, Relaxed) + more).min(foreseen.len());
+        let progress = self.course.decomposition.progress;
+        Ok(progress.advance("sweeping δ", done, foreseen.len())?)
+    }
+
+    fn revise_all(&mut self, delta: f64) -> Result<usize, SweepError> {
+        self.kept.clear();
+        self.revise(delta, (0..self.agenda.by_component.len()).collect())
+    }
+
+    /// Makes the policy optimal just after `delta`, starting with the components that are `due`.
+    /// Returns the number of transitions that this revised.
+    fn revise(&mut self, delta: f64, mut due: BTreeSet<usize>) -> Result<usize, SweepError> {
+        self.report(delta)?;
+        let (course, current) = (self.course, &mut self.current);
+        let Decomposition {
+            rows, components, ..
+        } = course.decomposition;
+        let (mut work, mut costliest) = (0, (0, 0));
         // A component comes after those that it leads to, so each is revised once.
         while let Some(number) = due.pop_first() {
-            work += size(number);
-            if work > MAX_WORK {
-                return Err(too_large(number));
-            }
-            let next = match components.members(number) {
-                &[state] => walk.revise_single(state as usize, delta),
-                _ => walk.revise_component(number, delta),
+            let members = components.members(number);
+            let size = rows.size_of(members).1;
+            (work, costliest) = (work + size, costliest.max((size, number)));
+            let next = match members {
+                &[state] => single::revise(current, state as usize, delta),
+                _ => {
+                    component::revise(current, self.kept.entry(number).or_default(), number, delta)
+                }
             };
-            let next = next.map_err(|refusal| refusal.named(mdp))?;
-            agenda.set(number, next.map(|next| next.max(delta + KNOT_TOLERANCE)));
-            let sources = walk
-                .changed
-                .drain(..)
-                .flat_map(|state| predecessors.of(state));
-            due.extend(
-                sources
-                    .map(|(source, _)| component_of[source] as usize)
-                    .filter(|&other| other != number),
-            );
+            let next = next.map_err(|refusal| refusal.named(course.mdp))?;
+            let next = next.map(|next| next.max(delta + KNOT_TOLERANCE));
+            self.agenda.set(number, next);
+            let sources =
+                (current.changed.drain(..)).flat_map(|state| course.predecessors.of(state));
+            let upstream = sources.map(|(source, _)| course.component_of[source] as usize);
+            due.extend(upstream.filter(|&other| other != number));
         }
-        if walk.ranges.changed {
-            lines.push((Delta::clamped(delta), walk.means.map(Real::to_f64)));
+        if delta == 0.0 || !current.changes.is_empty() {
+            self.knots.push(Knot {
+                delta,
+                changes: std::mem::take(&mut current.changes),
+                means: current.means(),
+            });
         }
-        event = agenda.next();
+        course.spend(work, costliest.1)?;
+        Ok(work)
     }
-    let knots: Vec<Delta> = lines.iter().skip(1).map(|&(delta, _)| delta).collect();
-    let pieces = lines.iter().zip(knots.iter().chain([&Delta::ONE])).map(
-        |(&(from, [first, last, survival]), &to)| Piece {
-            range: Range { from, to },
-            value_from: from.mix(first, last) + 0.0,
-            value_to: to.mix(first, last) + 0.0,
-            p_survival: survival.clamp(0.0, 1.0),
-        },
-    );
-    Ok(Sweep {
-        pieces: pieces.collect(),
-        knots,
-        ranges: walk.ranges.finish(mdp, &ends[1]),
-    })
-}
 
-impl<'a> Walk<'a> {
-    fn new(
-        mdp: &Mdp,
-        decomposition: &'a Decomposition,
-        rewards: [&'a Reward; 2],
-        start: &'a Start,
-        at_zero: &[bool],
-    ) -> Self {
-        Self {
+    /// Passes the simple knots after `delta` in batches, as far as `last`. Returns how many they
+    /// were, or `None` if solving the model at the last of them does not confirm its values.
+    fn run_batches(&mut self, delta: f64, last: f64) -> Result<Option<usize>, SweepError> {
+        let course = self.course;
+        let (decomposition, rows) = (course.decomposition, course.decomposition.rows);
+        let (chances, position) = (course.start.chances(), self.position(delta));
+        let run = Run::new(
             decomposition,
-            rewards,
-            tables: rewards
-                .map(|reward| ValueTable::new(decomposition.state_count, reward, Need::Ties)),
-            survival: (0..decomposition.state_count)
-                .map(|state| f64::from(mdp.ends_in(state, Outcome::Survival)))
-                .collect(),
-            ranges: Ranges::new(at_zero),
-            warm: HashMap::new(),
-            start,
-            means: [Wide::ZERO; 3],
-            changed: Vec::new(),
+            course.moves(),
+            course.rewards,
+            chances,
+            position,
+            last,
+        );
+        let Some(mut run) = run else {
+            return Ok(Some(0));
+        };
+        let mut switches = Vec::new();
+        while let Some(batch) = run.advance() {
+            let number = course.component_of[rows.state_of(batch[0].to)];
+            course.spend(rows.next.len(), number as usize)?;
+            self.report(run.at.delta)?;
+            switches.extend(batch);
         }
+        let passed = switches.len();
+        tracing::debug!(delta, passed, "batches");
+        // The walk takes the last knot itself.
+        let Some(handover) = switches.pop().filter(|_| passed > 1) else {
+            return Ok(Some(0));
+        };
+        for switch in switches {
+            self.current.record(switch.from, Standing::Touching);
+            self.current.record(switch.to, Standing::Optimal);
+            self.knots.push(Knot {
+                delta: switch.delta,
+                changes: std::mem::take(&mut self.current.changes),
+                means: switch.means,
+            });
+        }
+        self.revise_all(handover.delta)?;
+        Ok(agree(&run.at, &self.position(handover.delta)).then_some(passed))
     }
 
-    /// Records a state's values under each reward, and its chance of survival.
-    pub fn set(&mut self, state: usize, entries: [StateValue; 2], survival: f64) {
-        let old = [
-            self.tables[0].get(state).value,
-            self.tables[1].get(state).value,
-            self.survival[state],
-        ];
-        let new = [entries[0].value, entries[1].value, survival.clamp(0.0, 1.0)];
-        for (table, entry) in self.tables.iter_mut().zip(entries) {
-            table.set(state, entry);
-        }
-        self.survival[state] = new[2];
-        if old == new {
-            return;
-        }
-        self.changed.push(state);
-        for ((mean, old), new) in self.means.iter_mut().zip(old).zip(new) {
-            *mean += (Wide::of(new) - Wide::of(old)).times(self.start.chances()[state]);
+    fn position(&self, delta: f64) -> Position {
+        let (current, rows) = (&self.current, self.course.decomposition.rows);
+        let states = 0..rows.states();
+        let optimal = |state: usize| rows.choices(state).filter(|&c| current.optimal[c]);
+        let tied = states.clone().filter(|&state| optimal(state).count() > 1);
+        let values = |state| {
+            current
+                .tables
+                .each_ref()
+                .map(|table| table.get(state).value)
+        };
+        Position {
+            delta,
+            policy: current.policy.clone(),
+            values: states.clone().map(values).collect(),
+            survival: states.map(|state| [current.survival[state]]).collect(),
+            tied: (tied.flat_map(|state| optimal(state).map(move |c| (state, c)))).collect(),
+            means: current.means(),
         }
     }
 }
 
-pub(super) fn earlier(a: Option<f64>, b: Option<f64>) -> Option<f64> {
-    a.into_iter().chain(b).reduce(f64::min)
+/// Whether two positions have the same values and survival, but for rounding.
+fn agree(found: &Position, solved: &Position) -> bool {
+    fn are_close<const N: usize>(found: &[[f64; N]], solved: &[[f64; N]]) -> bool {
+        (0..N).all(|i| {
+            let largest = solved.iter().map(|x| x[i].abs()).fold(0.0, larger);
+            (found.iter().zip(solved)).all(|(a, b)| (a[i] - b[i]).abs() <= AGREEMENT * largest)
+        })
+    }
+    are_close(&found.values, &solved.values) && are_close(&found.survival, &solved.survival)
 }

@@ -50,9 +50,9 @@ fn check(model: &Drawn, gamma: u8, fan: usize, rewards: impl Fn(&Mdp, [Reward; 2
         Discount::new(f64::from(gamma) / 10.0).unwrap(),
         &progress,
     );
-    let solved = solver
-        .optimum_each(&rewards)
-        .into_iter()
+    let solved = rewards
+        .iter()
+        .map(|reward| solver.optimum(reward))
         .zip(solver.solve_each(&rewards));
     for ((optimum, solution), delta) in solved.zip([RBig::ZERO, RBig::ONE]) {
         let Some(oracle) = Oracle::new(model, gamma, &delta) else {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
-use mdp_core::{Discount, Mdp, Optimum, Progress, Reward, Solver};
+use mdp_core::{Discount, Mdp, Progress, Reward, Solution, Solver};
 
 use serde::{Deserialize, Serialize};
 
@@ -37,12 +37,12 @@ pub struct Timed {
 }
 
 /// Everything from the model in memory to the answers, the analysis of its graph included.
-fn solve(mdp: &Mdp, discount: Discount) -> Result<Vec<Optimum>> {
+fn solve(mdp: &Mdp, discount: Discount) -> Result<Vec<Solution>> {
     let progress = Progress::default();
     let solver = Solver::new(mdp, discount, &progress);
     let rewards = DESIGNS.map(|(survival, death)| Reward::terminal(mdp, survival, death));
     Ok(solver
-        .optimum_each(&rewards)
+        .solve_each(&rewards)
         .into_iter()
         .collect::<Result<_, _>>()?)
 }

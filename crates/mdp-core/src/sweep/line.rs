@@ -5,9 +5,9 @@ use crate::real::Real;
 
 /// The advantage at δ = 0 and at δ = 1, up to a positive factor. An end that ties is exactly 0.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Advantage([f64; 2]);
+pub(super) struct Line([f64; 2]);
 
-impl Advantage {
+impl Line {
     pub const TIED: Self = Self([0.0; 2]);
     pub const NEVER: Self = Self([-1.0; 2]);
 
@@ -64,4 +64,10 @@ pub(super) enum Standing {
     /// Optimal at the knot, but not after it.
     Touching,
     Worse,
+}
+
+/// The first δ at which one of some lines takes the lead.
+pub(super) fn next_knot(lines: impl IntoIterator<Item = Line>) -> Option<f64> {
+    let knots = lines.into_iter().filter_map(Line::overtakes_at);
+    knots.reduce(f64::min)
 }

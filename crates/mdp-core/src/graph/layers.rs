@@ -1,0 +1,91 @@
+//! The order of a large component's members, which decides how fast a pass over them is.
+
+use super::Components;
+use crate::model::Rows;
+
+/// Elimination fills in little where the layers have fewer states than this, on average.
+const NARROW: usize = 8;
+
+impl Components {
+    /// Orders a component's members for the solvers. If it is both deep and wide, as a grid is, they
+    /// go in breadth-first layers from its main exits, and the number of layers is returned.
+    /// Otherwise the result is 0.
+    pub fn arrange(&mut self, component: usize, rows: &Rows) -> usize {
+        let count = self.members(component).len();
+        let (_, to_half) = self.breadth_first(component, rows, vec![0], count / 2);
+        let shallow = count.ilog2() as usize / 2 + 1;
+        if to_half > shallow {
+            let exits = self.main_exits(component, rows);
+            let (order, depth) = self.breadth_first(component, rows, exits, count);
+            if depth > 2 * shallow && count >= NARROW * depth {
+                let members = self.members(component);
+                self.reorder(component, order.iter().map(|&i| members[i]).collect());
+                return depth;
+            }
+        }
+        if self.is_local(component, rows) {
+            let mut members = self.members(component).to_vec();
+            members.sort_unstable();
+            self.reorder(component, members);
+        }
+        0
+    }
+
+    /// The members that are reached from `sources`, by their places, and the number of layers that
+    /// it took to find `enough` of them.
+    fn breadth_first(
+        &self,
+        component: usize,
+        rows: &Rows,
+        sources: Vec<usize>,
+        enough: usize,
+    ) -> (Vec<usize>, usize) {
+        let (members, index) = (self.members(component), self.member_index(component));
+        let mut is_found = vec![false; members.len()];
+        sources.iter().for_each(|&member| is_found[member] = true);
+        let (mut order, mut expanded, mut layers) = (sources, 0, 1);
+        while order.len() < enough {
+            let layer = expanded..order.len();
+            (expanded, layers) = (layer.end, layers + 1);
+            for place in layer {
+                let successors = rows.successors(members[order[place]] as usize).iter();
+                let inside = successors.filter_map(|&next| index(next as usize));
+                order.extend(inside.filter(|&next| !std::mem::replace(&mut is_found[next], true)));
+                if order.len() >= enough {
+                    break;
+                }
+            }
+        }
+        (order, layers)
+    }
+
+    /// The places of the members whose chance of leaving can be at least half of the highest.
+    fn main_exits(&self, component: usize, rows: &Rows) -> Vec<usize> {
+        let index = self.member_index(component);
+        let leaves = |choice: usize| {
+            let exits = rows
+                .edges(choice)
+                .filter(|&(next, _)| index(next).is_none());
+            exits.map(|(_, chance)| chance).sum::<f64>()
+        };
+        let at_most = |&state: &u32| rows.choices(state as usize).map(leaves).fold(0.0, f64::max);
+        let chances: Vec<f64> = self.members(component).iter().map(at_most).collect();
+        let least = chances.iter().copied().fold(0.0, f64::max) / 2.0;
+        (0..chances.len())
+            .filter(|&i| chances[i] >= least)
+            .collect()
+    }
+
+    /// Whether the members mostly lead to nearby numbers. A pass in the order of their numbers then
+    /// stays in the cache. Otherwise the order of the search is the better one.
+    fn is_local(&self, component: usize, rows: &Rows) -> bool {
+        let members = self.members(component);
+        let reach = members.len() as u32 / 16;
+        let stays_near = |&&state: &&u32| {
+            let is_near =
+                |&next: &u32| next.abs_diff(state) <= reach || next as usize >= rows.states();
+            rows.successors(state as usize).iter().all(is_near)
+        };
+        2 * members.iter().filter(stays_near).count() > members.len()
+    }
+}
