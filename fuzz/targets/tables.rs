@@ -10,7 +10,7 @@ use pwl_fqi::{EarlyEnd, Missing};
 use rewardspan::Error;
 use rewardspan::commands::{FitOptions, fit};
 use rewardspan::options::Keyed;
-use rewardspan_io::log::{LogOptions, read_log};
+use rewardspan_io::log::{FurtherColumns, LogOptions, read_log};
 use rewardspan_io::model::{
     self, ArrayLayout, EDGE_COLUMNS, ModelFile, OutcomeOptions, ReadOptions, StateReward,
 };
@@ -110,15 +110,20 @@ fn log(source: &Source, flag: impl Fn(u8) -> bool) -> Result<(), Error> {
         &table,
         &options,
         &OutcomeOptions::default(),
+        FurtherColumns::default(),
         &Progress::default(),
-    )?;
+    )?
+    .log;
     let estimator = Estimator {
         min_count: 1,
         prior: f64::from(flag(1)),
     };
     match episode_logs::estimate(&log, estimator, &Progress::default()) {
         Ok(estimate) => check(&estimate.model.mdp),
-        Err(error) => assert_eq!(error, episode_logs::Error::NoOutcome),
+        Err(error) => assert!(matches!(
+            error,
+            episode_logs::Error::NoOutcome | episode_logs::Error::OneOutcome { .. }
+        )),
     }
     Ok(())
 }

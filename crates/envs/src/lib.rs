@@ -3,6 +3,7 @@
 //! The models are those of Shi, Lafrance and Tang, *Between Life and Death* ([`Dag`], [`toy`],
 //! [`toy_with_trap`], [`LifeGate`]), and a random one with cycles ([`Cyclic`]). Their outcomes are
 //! the states `survival` and `death`. [`Toggles`] breaks the paper's assumptions in any model.
+//! [`Icu`] simulates a table of measurements and doses.
 //! The cargo feature `trials` adds the module of that name.
 //!
 //! ```
@@ -22,6 +23,7 @@ mod cyclic;
 mod dag;
 mod draws;
 mod error;
+mod icu;
 mod lifegate;
 mod scaffold;
 mod toggles;
@@ -33,6 +35,7 @@ pub use cyclic::Cyclic;
 pub use dag::Dag;
 pub use draws::{Draws, PaperDraws};
 pub use error::Error;
+pub use icu::{Icu, IcuRow};
 pub use lifegate::{Cell, LifeGate, Rules, Terrain};
 pub use toggles::Toggles;
 pub use toys::{toy, toy_with_trap};

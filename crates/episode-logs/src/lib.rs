@@ -2,7 +2,8 @@
 //!
 //! [`estimate()`] turns a [`Log`] into a model that `sparse_rewards` can audit. A policy looks
 //! better on that model than it is, so [`validate()`] scores each design on stays that it was not
-//! learned from, and tells stable conflicts from noise. [`simulate()`] draws a log from any model.
+//! learned from, tests the states, and tells stable conflicts from noise. A [`Cohort`] makes the
+//! states and actions from measurements, and [`simulate()`] draws a log from any model.
 //!
 //! ```
 //! use episode_logs::{Estimator, Log, Resampling, Stay, Visit, estimate, validate};
@@ -24,19 +25,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod dose_maps;
 mod error;
 mod estimate;
+mod extrapolation;
+mod features;
 mod held_out;
+mod learned_policy;
 mod log;
+mod markov;
+mod rule;
+mod sample;
 mod simulate;
 mod stability;
+mod study;
 mod tally;
-mod validate;
+mod target;
 
-pub use error::Error;
-pub use estimate::{Coverage, Estimate, Estimator, estimate};
-pub use held_out::{CLINICIANS, Difference, FOLDS, HeldOut, HeldOutDesign, Interval, Survival};
+pub use dose_maps::DoseMaps;
+pub use error::{Error, Role};
+pub use estimate::{Coverage, EstimatedModel, Estimator, estimate};
+pub use extrapolation::Extrapolations;
+pub use features::{
+    Clustering, Cohort, CohortSummary, Discretisation, Dose, DoseLevels, DoseSummary,
+    FEWEST_PATIENTS, Feature, FeatureSummary, FeatureValues, Scale,
+};
+pub use held_out::{
+    CLINICIANS, Difference, FOLDS, FittedQEvaluation, HeldOut, HeldOutPolicy, ImportanceSampling,
+    Interval, LEAST_FOLLOWED, OtherEstimates, REPEATS, StayScore, Support, Survival,
+};
+pub use learned_policy::{DesignChoice, LearnedPolicy, StatePolicy};
 pub use log::{Census, Log, Stay, Visit};
+pub use markov::{MARKOV_LEVEL, MarkovTest};
+pub use rule::EXTRAPOLATION_LIMIT;
 pub use simulate::{Simulation, simulate};
-pub use stability::{PairStability, Recurrence, STABLE_SHARE, Stability};
-pub use validate::{Resampling, Validation, validate};
+pub use stability::{PairStability, Recurrence, Resampling, STABLE_SHARE, Stability};
+pub use study::{BEST_MIXTURE, Study, Validation, validate};
+pub use target::{TargetActions, TargetPolicy};

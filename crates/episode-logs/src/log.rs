@@ -1,6 +1,7 @@
 //! Stays, each a run of states and actions that ends in an outcome or is censored.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use mdp_core::{NameIndex, Names, Outcome};
 
@@ -45,13 +46,21 @@ pub struct Stay<'a> {
 pub struct Log {
     states: Names,
     actions: Names,
+    pub(crate) visits: Vec<Visit>,
+    stays: Arc<Stays>,
+}
+
+/// The part of a log that does not depend on how its states and actions are defined.
+#[derive(Debug, Clone, Default)]
+struct Stays {
     ids: Names,
     patients: Names,
-    pub(crate) patient_of: Vec<u32>,
-    pub(crate) outcomes: Vec<Option<Outcome>>,
-    pub(crate) visits: Vec<Visit>,
+    patient_of: Vec<u32>,
+    outcomes: Vec<Option<Outcome>>,
     /// Where each stay's visits end.
     ends: Vec<u32>,
+    /// Each reward column's name, and its value in each row.
+    rewards: Vec<(String, Vec<f64>)>,
 }
 
 impl Log {
@@ -65,27 +74,28 @@ impl Log {
         actions: &Names,
         stays: impl IntoIterator<Item = Stay<'a>>,
     ) -> Result<Self, Error> {
-        let (mut log, mut patients) = (Self::default(), NameIndex::default());
+        let (mut all, mut visits) = (Stays::default(), Vec::<Visit>::new());
+        let mut patients = NameIndex::default();
         for stay in stays {
             if let Some(fault) = fault(&stay, states.len(), actions.len()) {
                 return Err(Error::Stay {
                     id: stay.id.to_owned(),
                     fault,
                 });
-            } else if log.visits.len() + stay.visits.len() > MAX_ROWS {
+            } else if visits.len() + stay.visits.len() > MAX_ROWS {
                 return Err(Error::TooManyRows);
             }
-            log.ids.push(stay.id);
-            log.patient_of.push(patients.number(stay.patient));
-            log.outcomes.push(stay.outcome);
-            log.visits.extend(stay.visits);
-            log.ends.push(log.visits.len() as u32);
+            all.ids.push(stay.id);
+            all.patient_of.push(patients.number(stay.patient));
+            all.outcomes.push(stay.outcome);
+            visits.extend(stay.visits);
+            all.ends.push(visits.len() as u32);
         }
-        log.patients = renumber(patients.names(), &mut log.patient_of, |patient| {
+        all.patients = renumber(patients.names(), &mut all.patient_of, |patient| {
             Some(patient)
         });
-        log.states = renumber(states, &mut log.visits, |visit| Some(&mut visit.state));
-        log.actions = renumber(actions, &mut log.visits, |visit| {
+        let states = renumber(states, &mut visits, |visit| Some(&mut visit.state));
+        let actions = renumber(actions, &mut visits, |visit| {
             Some(&mut visit.action).filter(|action| **action != Visit::NO_ACTION)
         });
         let reserved = [
@@ -93,62 +103,161 @@ impl Log {
             Outcome::Death.name(),
             UNOBSERVED_STATE,
         ];
-        let clash = log
-            .states
-            .iter()
-            .find(|name| reserved.iter().any(|word| word.eq_ignore_ascii_case(name)));
-        match clash.map(str::to_owned) {
-            Some(name) => Err(Error::ReservedState(name)),
-            None => Ok(log),
+        let is_reserved = |name: &&str| reserved.iter().any(|word| word.eq_ignore_ascii_case(name));
+        if let Some(name) = states.iter().find(is_reserved) {
+            return Err(Error::ReservedState(name.to_owned()));
         }
+        Ok(Self {
+            states,
+            actions,
+            visits,
+            stays: Arc::new(all),
+        })
     }
 
-    /// The names of the states that were visited.
+    /// Adds a reward column, which the estimated model then has too. `by_row` follows the visits of
+    /// [`Log::stays`], and pays for the transition out of each.
+    ///
+    /// # Panics
+    /// When there is not one reward for each row.
+    #[must_use]
+    pub fn with_reward(mut self, name: &str, by_row: Vec<f64>) -> Self {
+        assert_eq!(by_row.len(), self.visits.len(), "one reward for each row");
+        Arc::make_mut(&mut self.stays)
+            .rewards
+            .push((name.to_owned(), by_row));
+        self
+    }
+
+    /// The names of the states.
     pub fn states(&self) -> &Names {
         &self.states
     }
 
-    /// The names of the actions that were taken.
+    /// The names of the actions.
     pub fn actions(&self) -> &Names {
         &self.actions
     }
 
     /// The stays, in the order in which they came.
-    pub fn stays(&self) -> impl ExactSizeIterator<Item = Stay<'_>> {
-        (0..self.ends.len()).map(|stay| Stay {
-            id: &self.ids[stay],
-            patient: &self.patients[self.patient_of[stay] as usize],
+    pub fn stays(&self) -> impl ExactSizeIterator<Item = Stay<'_>> + Clone {
+        let all = &*self.stays;
+        (0..self.stay_count()).map(move |stay| Stay {
+            id: &all.ids[stay],
+            patient: &all.patients[self.patient(stay)],
             visits: &self.visits[self.rows(stay)],
-            outcome: self.outcomes[stay],
+            outcome: self.outcome(stay),
         })
     }
 
     /// How many stays there are, and how they end.
     pub fn census(&self) -> Census {
-        let ending = |outcome| {
-            self.outcomes
-                .iter()
-                .filter(|&&found| found == outcome)
-                .count()
-        };
+        let outcomes = || self.stays.outcomes.iter();
+        let ending = |outcome| outcomes().filter(|&&found| found == outcome).count();
         Census {
             rows: self.visits.len(),
-            stays: self.ends.len(),
-            patients: self.patients.len(),
+            stays: self.stay_count(),
+            patients: self.patient_count(),
             survivals: ending(Some(Outcome::Survival)),
             deaths: ending(Some(Outcome::Death)),
             censored: ending(None),
         }
     }
 
+    /// The number of actions in the longest stay.
+    pub fn longest_stay(&self) -> usize {
+        let lengths = (0..self.stay_count()).map(|stay| self.decisions(stay).len());
+        lengths.max().unwrap_or(0)
+    }
+
+    /// For each state, the number of patients who were ever in it.
+    pub fn patients_by_state(&self) -> Vec<usize> {
+        let rows = self.stays_by_patient().into_iter().flat_map(|stay| {
+            let visits = self.visits[self.rows(stay)].iter();
+            visits.map(move |visit| (self.patient(stay), visit.state))
+        });
+        count_patients(rows, self.states.len())
+    }
+
+    /// For each state, the actions that the clinicians took there, each with its share of the rows.
+    /// This is the behaviour policy.
+    pub fn behaviour(&self) -> Vec<Vec<(u32, f64)>> {
+        let decisions = self
+            .visits
+            .iter()
+            .filter(|visit| visit.action != Visit::NO_ACTION);
+        let mut pairs: Vec<_> = decisions.map(|visit| (visit.state, visit.action)).collect();
+        pairs.sort_unstable();
+        let mut by_state = vec![Vec::new(); self.states.len()];
+        for state in pairs.chunk_by(|a, b| a.0 == b.0) {
+            let share = |pair: &[(u32, u32)]| (pair[0].1, pair.len() as f64 / state.len() as f64);
+            by_state[state[0].0 as usize] = state.chunk_by(|a, b| a == b).map(share).collect();
+        }
+        by_state
+    }
+
+    /// The same stays in other states and actions, which keep the order that they are given in.
+    pub(crate) fn recoded(&self, states: Names, actions: Names, visits: Vec<Visit>) -> Self {
+        Self {
+            states,
+            actions,
+            visits,
+            stays: Arc::clone(&self.stays),
+        }
+    }
+
+    pub(crate) fn stay_count(&self) -> usize {
+        self.stays.ends.len()
+    }
+
     pub(crate) fn patient_count(&self) -> usize {
-        self.patients.len()
+        self.stays.patients.len()
+    }
+
+    pub(crate) fn patient(&self, stay: usize) -> usize {
+        self.stays.patient_of[stay] as usize
+    }
+
+    pub(crate) fn outcome(&self, stay: usize) -> Option<Outcome> {
+        self.stays.outcomes[stay]
+    }
+
+    pub(crate) fn rewards(&self) -> &[(String, Vec<f64>)] {
+        &self.stays.rewards
+    }
+
+    /// The stays, in an order that does not depend on the one in which they came.
+    pub(crate) fn stays_by_patient(&self) -> Vec<usize> {
+        let mut stays: Vec<usize> = (0..self.stay_count()).collect();
+        stays.sort_by_key(|&stay| (self.patient(stay), &self.stays.ids[stay]));
+        stays
     }
 
     pub(crate) fn rows(&self, stay: usize) -> Range<usize> {
+        let ends = &self.stays.ends;
         stay.checked_sub(1)
-            .map_or(0, |before| self.ends[before] as usize)..self.ends[stay] as usize
+            .map_or(0, |before| ends[before] as usize)..ends[stay] as usize
     }
+
+    /// A stay's rows that have an action.
+    pub(crate) fn decisions(&self, stay: usize) -> Range<usize> {
+        let rows = self.rows(stay);
+        rows.start..rows.end - usize::from(self.visits[rows.end - 1].action == Visit::NO_ACTION)
+    }
+}
+
+/// The number of distinct patients in each of `groups` groups. Each row is a patient and a group,
+/// and a patient's rows come together.
+pub(crate) fn count_patients(
+    rows: impl Iterator<Item = (usize, u32)>,
+    groups: usize,
+) -> Vec<usize> {
+    let (mut counts, mut last) = (vec![0; groups], vec![None; groups]);
+    for (patient, group) in rows {
+        counts[group as usize] +=
+            usize::from(last[group as usize].replace(patient) != Some(patient));
+    }
+    counts
 }
 
 /// The size of a log.

@@ -4,8 +4,8 @@ use mdp_core::{Mdp, Names, PairId, Policy, Progress, Start, StateId};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::log::MAX_ROWS;
-use crate::{Error, Log, Stay, Visit};
+use crate::Error;
+use crate::log::{Log, MAX_ROWS, Stay, Visit};
 
 /// How many stays to draw, and how.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,13 +34,13 @@ pub fn simulate(
     if simulation.stays > MAX_ROWS {
         return Err(Error::TooManyRows);
     }
-    let starts = Lotteries::new([mdp.live_states().zip(start.chances().iter().copied())]);
-    let actions: Lotteries<PairId> = Lotteries::new(mdp.live_states().map(|state| {
+    let starts = Categoricals::new([mdp.live_states().zip(start.chances().iter().copied())]);
+    let actions: Categoricals<PairId> = Categoricals::new(mdp.live_states().map(|state| {
         mdp.pairs(state)
             .map(|pair| (pair, policy.probability(pair)))
     }));
     let pairs = mdp.live_states().flat_map(|state| mdp.pairs(state));
-    let successors: Lotteries<StateId> = Lotteries::new(pairs.map(|pair| {
+    let successors: Categoricals<StateId> = Categoricals::new(pairs.map(|pair| {
         let transitions = mdp
             .transitions(pair)
             .filter(move |_| policy.probability(pair) > 0.0);
@@ -82,36 +82,36 @@ pub fn simulate(
     Log::new(mdp.state_names(), mdp.action_names(), stays)
 }
 
-/// Many distributions, each drawn from by a search of its running sums.
-struct Lotteries<T> {
+/// Many categorical distributions, each drawn from by a search of its running sums.
+struct Categoricals<T> {
     first: Vec<usize>,
-    prizes: Vec<T>,
+    values: Vec<T>,
     sums: Vec<f64>,
 }
 
-impl<T: Copy> Lotteries<T> {
-    fn new(lotteries: impl IntoIterator<Item: Iterator<Item = (T, f64)>>) -> Self {
+impl<T: Copy> Categoricals<T> {
+    fn new(distributions: impl IntoIterator<Item: Iterator<Item = (T, f64)>>) -> Self {
         let mut all = Self {
             first: vec![0],
-            prizes: Vec::new(),
+            values: Vec::new(),
             sums: Vec::new(),
         };
-        for lottery in lotteries {
+        for distribution in distributions {
             let mut sum = 0.0;
-            for (prize, chance) in lottery.filter(|&(_, chance)| chance > 0.0) {
+            for (value, chance) in distribution.filter(|&(_, chance)| chance > 0.0) {
                 sum += chance;
-                all.prizes.push(prize);
+                all.values.push(value);
                 all.sums.push(sum);
             }
-            all.first.push(all.prizes.len());
+            all.first.push(all.values.len());
         }
         all
     }
 
-    fn draw(&self, lottery: usize, rng: &mut Pcg64) -> T {
-        // The last prize takes whatever rounding leaves between its sum and 1.
-        let (first, last) = (self.first[lottery], self.first[lottery + 1] - 1);
+    fn draw(&self, distribution: usize, rng: &mut Pcg64) -> T {
+        // The last value takes whatever rounding leaves between its sum and 1.
+        let (first, last) = (self.first[distribution], self.first[distribution + 1] - 1);
         let draw: f64 = rng.random();
-        self.prizes[first + self.sums[first..last].partition_point(|&sum| sum <= draw)]
+        self.values[first + self.sums[first..last].partition_point(|&sum| sum <= draw)]
     }
 }

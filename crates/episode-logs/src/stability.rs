@@ -1,17 +1,20 @@
 //! Which conflicts between designs would a second log show too?
+//!
+//! A bootstrap resample may have states of its own, so a conflict is a set of the log's rows: those in
+//! its state. It comes back if the same two designs conflict at most of those rows.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mdp_core::{Mdp, NameIndex, Progress, StateId};
+use mdp_core::{Mdp, NameIndex, StateId};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use serde::Serialize;
-use sparse_rewards::{Audit, Overlap, Settings, solve_designs};
+use sparse_rewards::{Audit, Model, Overlap, Settings, solve_designs};
 
-use crate::estimate::Fit;
-use crate::tally::Tally;
-use crate::{Error, Estimate, Log, Resampling};
+use crate::Error;
+use crate::log::Log;
+use crate::sample::{Sample, Sampler};
 
 /// A conflict is stable if at least this share of resamples has it.
 pub const STABLE_SHARE: f64 = 0.8;
@@ -19,9 +22,28 @@ pub const STABLE_SHARE: f64 = 0.8;
 /// Each resample holds a whole model, so memory must not grow with the number of threads.
 const AT_ONCE: usize = 4;
 
+/// How patients are dealt into folds and drawn into resamples.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Resampling {
+    /// The number of resamples that test each conflict.
+    pub resamples: usize,
+    /// The same seed gives the same folds and resamples.
+    pub seed: u64,
+}
+
+impl Default for Resampling {
+    fn default() -> Self {
+        Self {
+            resamples: 40,
+            seed: 0,
+        }
+    }
+}
+
 /// How often each conflict comes back when patients are drawn with replacement, and the model is
 /// estimated and solved again.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Stability {
     /// The number of resamples that could be solved. None is drawn if there is no conflict.
     pub resamples: usize,
@@ -31,6 +53,7 @@ pub struct Stability {
 
 /// The conflicts between two designs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct PairStability {
     /// The designs' names.
     pub designs: [String; 2],
@@ -44,6 +67,7 @@ pub struct PairStability {
 
 /// One state in which two designs conflict.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Recurrence {
     /// The state's name.
     pub state: String,
@@ -64,16 +88,15 @@ struct Conflict {
 }
 
 pub(crate) fn stability(
-    tally: &Tally,
-    estimate: &Estimate,
+    sampler: &Sampler,
+    model: &Model,
     audit: &Audit,
     settings: &Settings,
     resampling: Resampling,
-    progress: &Progress,
 ) -> Result<Stability, Error> {
     let _span = tracing::info_span!("stability").entered();
-    let mdp = &estimate.model.mdp;
-    let conflicts = conflicts(tally.log, mdp, audit);
+    let (mdp, progress) = (&model.mdp, sampler.progress);
+    let conflicts = conflicts(sampler.log(), mdp, audit);
     let wanted = if conflicts.is_empty() {
         0
     } else {
@@ -86,7 +109,7 @@ pub(crate) fn stability(
         .collect();
     let resample = |&seed: &u64| {
         let mut rng = Pcg64::seed_from_u64(seed);
-        match count_recurrences(tally, estimate, settings, &conflicts, &mut rng, progress) {
+        match count_recurrences(sampler, settings, &conflicts, &mut rng) {
             Ok(()) => Ok(progress.advance(
                 "resampling",
                 done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -164,7 +187,7 @@ fn summarise(
     conflicts.sort_by(|a, b| b.share.total_cmp(&a.share));
     let stable = conflicts.iter().filter(|conflict| conflict.stable).count();
     PairStability {
-        designs: pair.map(|i| designs[i].name.clone()),
+        designs: pair.map(|i| designs[i].name.to_string()),
         stable,
         noise: conflicts.len() - stable,
         conflicts,
@@ -172,35 +195,46 @@ fn summarise(
 }
 
 fn count_recurrences(
-    tally: &Tally,
-    estimate: &Estimate,
+    sampler: &Sampler,
     settings: &Settings,
     conflicts: &[Conflict],
     rng: &mut Pcg64,
-    progress: &Progress,
 ) -> Result<(), Error> {
-    let patients = tally.log.patient_count();
+    let patients = sampler.log().patient_count();
     let mut copies = vec![0; patients];
     (0..patients).for_each(|_| copies[rng.random_range(0..patients)] += 1);
-    let fit = Fit::new(
-        tally,
-        &|patient| copies[patient],
-        estimate.coverage.estimator,
-        progress,
-    )?;
-    let solved = solve_designs(&fit.model, settings, progress)?;
-    for conflict in conflicts {
-        let overlap = |state| {
-            Overlap::of(
-                &fit.model.mdp,
-                conflict.designs.map(|i| &solved[i].1),
-                state,
-            )
-        };
-        let recurs = fit.ids[conflict.logged_state].map(overlap) == Some(Overlap::Disjoint);
-        conflict
-            .recurrences
-            .fetch_add(usize::from(recurs), Ordering::Relaxed);
+    sampler.with(&copies, rng.random(), |resample| {
+        let (mdp, ids) = (&resample.fit.model.mdp, &resample.fit.ids);
+        let solved = solve_designs(&resample.fit.model, settings, sampler.progress)?;
+        let rows = rows_by_state(sampler, resample);
+        for conflict in conflicts {
+            let [first, second] = conflict.designs.map(|design| solved.get(design));
+            let conflicts_in = |state: &&u32| match (ids[**state as usize], first, second) {
+                (Some(state), Some((_, a)), Some((_, b))) => {
+                    Overlap::of(mdp, [a, b], state) == Overlap::Disjoint
+                }
+                _ => false,
+            };
+            let rows = &rows[conflict.logged_state];
+            let recurs = 2 * rows.iter().filter(conflicts_in).count() > rows.len();
+            conflict
+                .recurrences
+                .fetch_add(usize::from(recurs), Ordering::Relaxed);
+        }
+        Ok(())
+    })
+}
+
+/// For each of the log's states, the states that its rows have in a resample. One row stands for all
+/// if the states are the same.
+fn rows_by_state(sampler: &Sampler, resample: &Sample) -> Vec<Vec<u32>> {
+    let states = 0..sampler.log().states().len() as u32;
+    if resample.learned.clustering.is_none() {
+        return states.map(|state| vec![state]).collect();
     }
-    Ok(())
+    let mut rows = vec![Vec::new(); states.len()];
+    for (own, resampled) in sampler.log().visits.iter().zip(&resample.log.visits) {
+        rows[own.state as usize].push(resampled.state);
+    }
+    rows
 }

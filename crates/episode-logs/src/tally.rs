@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use mdp_core::Outcome;
 
-use crate::{Log, Visit};
+use crate::log::{Log, Visit};
 
 /// Where an action led. Known live states sort first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +31,34 @@ pub(crate) struct Count {
     pub stays: u32,
 }
 
+/// What some patients did.
+pub(crate) struct Counts {
+    /// The edges that they took, sorted.
+    pub edges: Vec<(Edge, Count)>,
+    /// The number of their stays that begin in each state.
+    pub starts: Vec<u32>,
+    /// For each reward column, its sum over the rows of each of `edges`.
+    pub rewards: Vec<Vec<f64>>,
+}
+
+/// The edges of each state in turn.
+pub(crate) fn by_state(edges: &[(Edge, Count)]) -> impl Iterator<Item = &[(Edge, Count)]> {
+    edges.chunk_by(|(a, _), (b, _)| a.state == b.state)
+}
+
+/// The edges of each state-action pair in turn.
+pub(crate) fn by_pair(edges: &[(Edge, Count)]) -> impl Iterator<Item = &[(Edge, Count)]> {
+    edges.chunk_by(|(a, _), (b, _)| (a.state, a.action) == (b.state, b.action))
+}
+
+/// The sum of some edges' counts.
+pub(crate) fn total(edges: &[(Edge, Count)]) -> Count {
+    Count {
+        rows: edges.iter().map(|(_, count)| count.rows).sum(),
+        stays: edges.iter().map(|(_, count)| count.stays).sum(),
+    }
+}
+
 pub(crate) struct Tally<'a> {
     pub log: &'a Log,
     /// Sorted.
@@ -44,7 +72,7 @@ impl<'a> Tally<'a> {
         let _span = tracing::info_span!("tally").entered();
         let mut numbers: HashMap<Edge, u32> = HashMap::default();
         let mut marks = vec![0; log.visits.len()];
-        for stay in 0..log.outcomes.len() {
+        for stay in 0..log.stay_count() {
             for (mark, edge) in marks[log.rows(stay)].iter_mut().zip(edges(log, stay)) {
                 let next = numbers.len() as u32;
                 *mark = *numbers.entry(edge).or_insert(next);
@@ -63,8 +91,8 @@ impl<'a> Tally<'a> {
             }
         }
         let mut last_stay = vec![u32::MAX; sorted.len()];
-        for stay in 0..log.outcomes.len() {
-            for mark in &mut marks[decisions(log, stay)] {
+        for stay in 0..log.stay_count() {
+            for mark in &mut marks[log.decisions(stay)] {
                 let (position, pair) = places[*mark as usize];
                 let is_first =
                     std::mem::replace(&mut last_stay[pair as usize], stay as u32) != stay as u32;
@@ -78,40 +106,48 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// The count of each edge and of each first state, with a patient counted `copies` times.
-    pub fn count(&self, copies: &dyn Fn(usize) -> u32) -> (Vec<Count>, Vec<u32>) {
+    /// Counts each patient as many times as `copies` says.
+    pub fn count(&self, copies: &[u32]) -> Counts {
         let log = self.log;
-        let (mut counts, mut starts) = (
-            vec![Count::default(); self.edges.len()],
-            vec![0; log.states().len()],
-        );
-        for (stay, &patient) in log.patient_of.iter().enumerate() {
-            let copies = copies(patient as usize);
+        let mut counts = vec![Count::default(); self.edges.len()];
+        let mut starts = vec![0; log.states().len()];
+        let mut rewards = vec![vec![0.0; self.edges.len()]; log.rewards().len()];
+        for stay in 0..log.stay_count() {
+            let (copies, rows) = (copies[log.patient(stay)], log.decisions(stay));
             if copies == 0 {
                 continue;
             }
-            starts[log.visits[log.rows(stay).start].state as usize] += copies;
-            for &mark in &self.marks[decisions(log, stay)] {
+            starts[log.visits[rows.start].state as usize] += copies;
+            let marks = &self.marks[rows.clone()];
+            for &mark in marks {
                 let count = &mut counts[mark as usize / 2];
                 count.rows += copies;
                 count.stays += copies * (mark % 2);
             }
+            for (sums, (_, by_row)) in rewards.iter_mut().zip(log.rewards()) {
+                for (&mark, reward) in marks.iter().zip(&by_row[rows.clone()]) {
+                    sums[mark as usize / 2] += f64::from(copies) * reward;
+                }
+            }
         }
-        (counts, starts)
+        for sums in &mut rewards {
+            let mut counts = counts.iter();
+            sums.retain(|_| counts.next().is_some_and(|count| count.rows > 0));
+        }
+        let edges = self.edges.iter().copied().zip(counts);
+        Counts {
+            edges: edges.filter(|(_, count)| count.rows > 0).collect(),
+            starts,
+            rewards,
+        }
     }
 }
 
-/// A stay's rows that have an action.
-fn decisions(log: &Log, stay: usize) -> std::ops::Range<usize> {
-    let rows = log.rows(stay);
-    rows.start..rows.end - usize::from(log.visits[rows.end - 1].action == Visit::NO_ACTION)
-}
-
 /// A stay's transitions, in order.
-pub(crate) fn edges(log: &Log, stay: usize) -> impl DoubleEndedIterator<Item = Edge> {
+pub(crate) fn edges(log: &Log, stay: usize) -> impl Iterator<Item = Edge> {
     let end = log.rows(stay).end;
-    decisions(log, stay).map(move |row| {
-        let next = match log.outcomes[stay] {
+    log.decisions(stay).map(move |row| {
+        let next = match log.outcome(stay) {
             _ if row + 1 < end => Next::State(log.visits[row + 1].state),
             Some(Outcome::Survival) => Next::Survival,
             Some(Outcome::Death) => Next::Death,

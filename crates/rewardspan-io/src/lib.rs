@@ -17,6 +17,7 @@
 //! ```
 
 mod container;
+mod envelope;
 mod error;
 mod frame;
 mod gzip;

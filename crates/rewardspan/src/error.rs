@@ -1,5 +1,11 @@
 //! Why a command gave no result.
 
+use episode_logs::Role;
+use mdp_core::Outcome;
+use rewardspan_io::log::LogOptions;
+
+use crate::options::shell_word;
+
 /// Why a command gave no result. The message names the place, the cause and the way out.
 ///
 /// It names options as flags. [`respell`](crate::options::respell) turns those into keywords.
@@ -17,12 +23,14 @@ pub enum Error {
     #[error(transparent)]
     Generate(#[from] envs::Error),
     /// A log could not be simulated, or gave no model.
-    #[error("{input}: {cause}")]
+    #[error("{input}: {cause}{way_out}")]
     Log {
         /// The log or the model.
         input: String,
         /// What stood in the way.
         cause: Box<episode_logs::Error>,
+        /// The options that answer it, after a full stop, or nothing.
+        way_out: String,
     },
     /// A model was read, but has no answer that can be proved.
     #[error("{input}: {cause}")]
@@ -49,12 +57,13 @@ impl Error {
         }
     }
 
-    pub(crate) fn log(input: &str, cause: episode_logs::Error) -> Self {
+    pub(crate) fn log(input: &str, cause: episode_logs::Error, columns: &LogOptions) -> Self {
         if cause.is_stopped() {
             return mdp_core::Stopped.into();
         }
         Self::Log {
             input: input.to_owned(),
+            way_out: log_way_out(&cause, columns),
             cause: Box::new(cause),
         }
     }
@@ -79,5 +88,37 @@ impl Error {
             Self::File(error) => error.is_bad_input(),
             _ => !matches!(self, Self::Print(_) | Self::Stopped(_)),
         }
+    }
+}
+
+fn log_way_out(cause: &episode_logs::Error, columns: &LogOptions) -> String {
+    let [_, _, state, action, _] = columns.columns().map(shell_word);
+    match cause {
+        episode_logs::Error::OneOutcome {
+            absent,
+            censored: 1..,
+        } => {
+            let (absent, marked) = match absent {
+                Outcome::Survival => ("survival", "deaths"),
+                Outcome::Death => ("death", "survivals"),
+            };
+            format!(
+                ". A stay with an empty outcome counts as censored. If only {marked} are marked, pass `--empty-outcome {absent}`"
+            )
+        }
+        episode_logs::Error::OneOutcome { .. } => {
+            ". Check the outcomes, and the codes in `--survival` and `--death`".to_owned()
+        }
+        episode_logs::Error::Continuous {
+            role: Role::State, ..
+        } => {
+            format!(". Pass `--features {state}` in place of `--state`, to group them into states")
+        }
+        episode_logs::Error::Continuous {
+            role: Role::Action, ..
+        } => {
+            format!(". Pass `--doses {action}` in place of `--action`, to group them into levels")
+        }
+        _ => String::new(),
     }
 }

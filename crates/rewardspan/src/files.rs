@@ -9,9 +9,10 @@ use crate::Error;
 use crate::tables::ResultTable;
 
 /// A table that a command always writes, and those that it writes beside it only in some runs.
-const OPTIONAL_TABLES: [(&str, &[&str]); 2] = [
+const OPTIONAL_TABLES: [(&str, &[&str]); 3] = [
     ("coefficients", &["values", "differences", "effects"]),
-    ("states", &["risk"]),
+    ("states", &["risk", "scores", "clinician_chances"]),
+    ("ranges", &["scores", "clinician_chances"]),
 ];
 
 /// The call that made a result, and what it read. A page records both, and no output may replace

@@ -4,6 +4,7 @@
 //! machine.
 
 mod accuracy;
+mod clustering;
 mod log_size;
 mod log_study;
 mod models;
@@ -48,8 +49,12 @@ enum Suite {
     Reading,
     /// Logs of one and ten million rows
     LogSize,
-    /// Held-out survival and censoring, on 40 simulated logs
+    /// Held-out survival on simulated logs: placebos, coverage, traps and the test of the states
     LogStudy,
+    /// The same for states that are made from features
+    FeatureStudy,
+    /// The audit of a large table of features, beside scikit-learn's KMeans
+    Clustering,
     /// Fitted-Q for every δ, beside NumPy at one δ and the quadratic method
     Fit,
     /// Whole `fit` and `advise` processes
@@ -67,6 +72,8 @@ impl Suite {
             Self::Reading => reading::run(bench),
             Self::LogSize => log_size::run(bench),
             Self::LogStudy => log_study::run(bench),
+            Self::FeatureStudy => log_study::features::run(bench),
+            Self::Clustering => clustering::run(bench),
             Self::Fit => trials::speed::run(bench),
             Self::FitCommands => trials::commands::run(bench),
             Self::TrialStudy => trials::study::run(bench),

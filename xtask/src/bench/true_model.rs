@@ -1,11 +1,13 @@
 //! A model whose truth is known, and the logs that are simulated from it.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::Result;
 use episode_logs::{Log, Simulation, simulate};
 use mdp_core::{Chain, NameIndex, Policy, Progress, RowSums};
-use rewardspan_io::Outputs;
+use rewardspan::Origin;
+use rewardspan::tables::log_table;
 use sparse_rewards::Model;
 
 use super::{Bench, sepsis};
@@ -13,13 +15,14 @@ use super::{Bench, sepsis};
 /// More steps than any stay takes.
 pub const UNCUT: usize = 10_000;
 
-/// ICU-Sepsis or, in a smoke run, a small random model whose clinicians choose at random.
+/// A model, and what its clinicians do.
 pub struct TrueModel {
     pub model: Model,
     pub clinicians: Policy,
 }
 
 impl TrueModel {
+    /// ICU-Sepsis or, in a smoke run, a small random model whose clinicians choose at random.
     pub fn new(bench: &Bench) -> Result<Self> {
         let model = if bench.smoke {
             let small = envs::Cyclic {
@@ -41,9 +44,9 @@ impl TrueModel {
 
     /// Writes a log of whole stays, and returns its number of rows.
     pub fn write_log(&self, stays: usize, path: &Path) -> Result<usize> {
-        let (log, mut outputs) = (self.log(stays, UNCUT, 1)?, Outputs::new(None::<&Path>));
-        rewardspan_io::log::write_log(&mut outputs, path, &log)?;
-        outputs.commit()?;
+        let (log, mut files) = (self.log(stays, UNCUT, 1)?, Origin::new("", []).files());
+        files.table(path, &log_table(&log))?;
+        files.outputs.commit()?;
         Ok(log.census().rows)
     }
 
@@ -64,7 +67,11 @@ impl TrueModel {
 
     /// The true survival of taking these actions in these states. Under `logged`, and in any other
     /// state, the clinicians decide.
-    pub fn survival<'a>(&self, choices: impl Iterator<Item = (&'a str, &'a str)>) -> Result<f64> {
+    pub fn survival<'a>(
+        &self,
+        choices: impl Iterator<Item = (&'a str, &'a str)>,
+        within: Option<usize>,
+    ) -> Result<f64> {
         let mdp = &self.model.mdp;
         let states: NameIndex = mdp.state_names().iter().collect();
         let mut chosen = vec![None; mdp.live_count()];
@@ -81,10 +88,20 @@ impl TrueModel {
                 })
             })
         });
-        Ok(prospects(
-            &self.model,
+        self.survival_under(
             &Policy::new(mdp, chances.collect(), RowSums::Check)?,
-        )?[0])
+            within,
+        )
+    }
+
+    /// A policy's true survival, eventually or `within` some steps.
+    pub fn survival_under(&self, policy: &Policy, within: Option<usize>) -> Result<f64> {
+        let progress = Progress::default();
+        let chain = Chain::new(&self.model.mdp, policy, &progress);
+        let ends = within
+            .and_then(NonZeroUsize::new)
+            .map_or_else(|| chain.fate(), |steps| chain.fate_within(steps))?;
+        Ok(self.model.start.mean(&ends.survival))
     }
 }
 

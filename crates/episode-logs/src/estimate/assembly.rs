@@ -1,16 +1,53 @@
 //! Counts to chances, one state at a time.
 
-use mdp_core::{ActionKey, MdpBuilder, Outcome, Policy, Progress, RowSums, Start, StateKey};
-use sparse_rewards::{LOGGED_ACTION, Model, StartSource};
+use mdp_core::{ActionKey, Mdp, MdpBuilder, Outcome, Progress, RowSums, StateKey};
+use sparse_rewards::LOGGED_ACTION;
 
+use super::coverage::{Coverage, Estimator};
+use super::rewards::MeanRewards;
 use super::successors::Successors;
-use super::{Coverage, Estimator, Fit};
-use crate::log::{MAX_ROWS, UNOBSERVED_STATE};
-use crate::tally::{Count, Edge, Next};
-use crate::{Error, Log};
+use super::traps::PseudoRows;
+use crate::Error;
+use crate::log::{Log, MAX_ROWS, UNOBSERVED_STATE};
+use crate::tally::{Count, Counts, Edge, Next, by_pair, by_state, total};
+
+/// The transitions that some counts give.
+pub(super) struct Assembled {
+    /// Its live states are those of the log that have an edge, in order, and perhaps
+    /// `(unobserved)`. Each state's last pair is `logged`.
+    pub mdp: Mdp,
+    pub coverage: Coverage,
+    /// By pair: the log's action, or `None` for `logged`.
+    pub actions: Vec<Option<u32>>,
+    /// By pair: the rows behind it. `logged` has all its state's rows.
+    pub rows: Vec<f64>,
+}
+
+pub(super) fn assemble(
+    log: &Log,
+    mut counts: Counts,
+    estimator: Estimator,
+    progress: &Progress,
+) -> Result<Assembled, Error> {
+    let pseudo_rows = PseudoRows::new(&mut counts, estimator)?;
+    let mut assembly = Assembly::new(log, &counts, estimator);
+    for (done, state) in by_state(&counts.edges).enumerate() {
+        if done.is_multiple_of(1024) {
+            progress.tick("estimating")?;
+        }
+        assembly.add_state(state, &pseudo_rows)?;
+    }
+    assembly.add_unobserved_state(&counts.edges)?;
+    Ok(Assembled {
+        mdp: assembly.builder.build(RowSums::Check)?,
+        coverage: assembly.coverage,
+        actions: assembly.pair_actions,
+        rows: assembly.pair_rows,
+    })
+}
 
 /// Hands the builder one state at a time, in the model's own order of states and pairs.
-pub(super) struct Assembly {
+struct Assembly {
     builder: MdpBuilder,
     /// By the log's state.
     keys: Vec<Option<StateKey>>,
@@ -19,35 +56,35 @@ pub(super) struct Assembly {
     logged: ActionKey,
     outcomes: [StateKey; 2],
     unobserved: Option<StateKey>,
+    rewards: MeanRewards,
     transitions: usize,
-    logged_visits: Vec<f64>,
+    pair_actions: Vec<Option<u32>>,
+    pair_rows: Vec<f64>,
     coverage: Coverage,
 }
 
 impl Assembly {
-    pub fn new(log: &Log, seen: &[(Edge, Count)], estimator: Estimator) -> Self {
-        let mut builder = MdpBuilder::new();
+    fn new(log: &Log, counts: &Counts, estimator: Estimator) -> Self {
+        let mut builder = MdpBuilder::with_rewards(log.rewards().iter().map(|(name, _)| name));
         let mut keys = vec![None; log.states().len()];
-        for (Edge { state, .. }, _) in seen {
-            keys[*state as usize]
-                .get_or_insert_with(|| builder.state(&log.states()[*state as usize]));
+        for state in by_state(&counts.edges).map(|edges| edges[0].0.state as usize) {
+            keys[state] = Some(builder.state(&log.states()[state]));
         }
+        let is_action = |name: &str| !name.eq_ignore_ascii_case(LOGGED_ACTION);
         Self {
             keys,
-            actions: log
-                .actions()
-                .iter()
-                .map(|name| {
-                    (!name.eq_ignore_ascii_case(LOGGED_ACTION)).then(|| builder.action(name))
-                })
+            actions: (log.actions().iter())
+                .map(|name| is_action(name).then(|| builder.action(name)))
                 .collect(),
             logged: builder.action(LOGGED_ACTION),
             outcomes: [Outcome::Survival, Outcome::Death]
                 .map(|outcome| builder.outcome(outcome.name(), outcome)),
             builder,
             unobserved: None,
+            rewards: MeanRewards::new(counts),
             transitions: 0,
-            logged_visits: Vec::new(),
+            pair_actions: Vec::new(),
+            pair_rows: Vec::new(),
             coverage: Coverage {
                 census: log.census(),
                 estimator,
@@ -55,59 +92,9 @@ impl Assembly {
                 pairs_offered: 0,
                 pairs_too_rare: 0,
                 states_only_logged: 0,
+                rows_only_logged: 0,
             },
         }
-    }
-
-    /// `starts` counts the stays that begin in each of the log's states.
-    pub fn fit(
-        mut self,
-        seen: &[(Edge, Count)],
-        starts: &[u32],
-        progress: &Progress,
-    ) -> Result<Fit, Error> {
-        for state in seen.chunk_by(|(a, _), (b, _)| a.state == b.state) {
-            if self.coverage.states.is_multiple_of(1024) {
-                progress.tick("estimating")?;
-            }
-            self.add_state(state)?;
-        }
-        self.add_unobserved_state(seen)?;
-
-        let mdp = self.builder.build(RowSums::Check)?;
-        let mut live = mdp.live_states();
-        let ids: Vec<_> = self
-            .keys
-            .iter()
-            .map(|key| key.and_then(|_| live.next()))
-            .collect();
-        let starts = ids
-            .iter()
-            .zip(starts)
-            .filter_map(|(id, &stays)| Some(((*id)?, f64::from(stays))));
-        let stays: f64 = starts.clone().map(|(_, stays)| stays).sum();
-        self.logged_visits
-            .iter_mut()
-            .for_each(|rows| *rows /= stays);
-        let logged = Fit::logged_pairs(&mdp);
-        let offered = (0..).zip(&self.actions).filter(|(_, key)| key.is_some());
-        let log_actions = offered
-            .map(|(action, _)| Some(action))
-            .chain([None])
-            .collect();
-        let model = Model {
-            start: Start::new(&mdp, starts, RowSums::Normalize)?,
-            start_source: StartSource::Model,
-            logged: Some(Policy::deterministic(&mdp, |state| logged[state.index()])),
-            ..Model::new(mdp)
-        };
-        Ok(Fit {
-            model,
-            coverage: self.coverage,
-            ids,
-            log_actions,
-            logged_visits: self.logged_visits,
-        })
     }
 
     /// A state where nobody acted has no transitions, so a move into it is as good as censored.
@@ -122,67 +109,69 @@ impl Assembly {
             .collect()
     }
 
-    fn add_state(&mut self, edges: &[(Edge, Count)]) -> Result<(), Error> {
-        let Estimator { min_count, prior } = self.coverage.estimator;
-        let state = self.keys[edges[0].0.state as usize].expect("a state with an edge has a key");
-        let pairs = || edges.chunk_by(|(a, _), (b, _)| a.action == b.action);
+    fn add_state(
+        &mut self,
+        edges: &[(Edge, Count)],
+        pseudo_rows: &PseudoRows,
+    ) -> Result<(), Error> {
+        let state = edges[0].0.state;
+        let key = self.keys[state as usize].expect("a state with an edge has a key");
         let live = self.successors(edges).live();
-        let rows: Vec<Successors> = pairs()
+        let rows: Vec<Successors> = by_pair(edges)
             .map(|pair| self.successors(pair).completed(live.as_ref()))
             .collect();
         let pooled: Successors = rows.iter().flat_map(Successors::iter).collect();
         let offered_before = self.coverage.pairs_offered;
-        for (pair, row) in pairs().zip(&rows) {
-            let Some(action) = self.actions[pair[0].0.action as usize] else {
+        for (pair, row) in by_pair(edges).zip(&rows) {
+            let action = pair[0].0.action;
+            if self.actions[action as usize].is_none() {
                 continue;
-            };
-            if pair.iter().map(|(_, count)| count.stays).sum::<u32>() < min_count {
+            } else if total(pair).stays < self.coverage.estimator.min_count {
                 self.coverage.pairs_too_rare += 1;
                 continue;
             }
             self.coverage.pairs_offered += 1;
-            let pseudo_rows = (prior > 0.0)
-                .then(|| pooled.scaled_to(prior))
-                .into_iter()
-                .flatten();
-            self.add_pair(
-                state,
-                action,
-                &row.iter().chain(pseudo_rows).collect(),
-                row.total(),
-            )?;
+            let borrowed = pooled.scaled_to(pseudo_rows.of(state, action)).collect();
+            self.add_pair(key, Some(state), Some(action), row, &borrowed)?;
         }
         self.coverage.states += 1;
-        self.coverage.states_only_logged +=
-            usize::from(self.coverage.pairs_offered == offered_before);
-        self.add_pair(state, self.logged, &pooled, pooled.total())
+        if self.coverage.pairs_offered == offered_before {
+            self.coverage.states_only_logged += 1;
+            self.coverage.rows_only_logged += total(edges).rows as usize;
+        }
+        self.add_pair(key, Some(state), None, &pooled, &Successors::default())
     }
 
     /// The best guess for a live state of which nothing is known is the whole log's average row.
-    fn add_unobserved_state(&mut self, seen: &[(Edge, Count)]) -> Result<(), Error> {
-        match self.unobserved {
-            Some(state) => self.add_pair(
-                state,
-                self.logged,
-                &self.successors(seen).completed(None),
-                0.0,
-            ),
-            None => Ok(()),
-        }
+    fn add_unobserved_state(&mut self, edges: &[(Edge, Count)]) -> Result<(), Error> {
+        let Some(key) = self.unobserved else {
+            return Ok(());
+        };
+        let average = self.successors(edges).completed(None);
+        self.add_pair(key, None, None, &Successors::default(), &average)
     }
 
+    /// Adds a pair from its `own` rows and those that it has `borrowed`. `state` and `action` are
+    /// the log's, which has none for `(unobserved)` and `logged`.
     fn add_pair(
         &mut self,
-        state: StateKey,
-        action: ActionKey,
-        successors: &Successors,
-        rows: f64,
+        key: StateKey,
+        state: Option<u32>,
+        action: Option<u32>,
+        own: &Successors,
+        borrowed: &Successors,
     ) -> Result<(), Error> {
-        self.transitions += successors.iter().len();
+        let all: Successors = own.iter().chain(borrowed.iter()).collect();
+        self.transitions += all.iter().len();
         if self.transitions > MAX_ROWS {
             return Err(Error::TooManyTransitions);
         }
-        for (next, chance) in successors.scaled_to(1.0) {
+        let action_key = action.and_then(|action| self.actions[action as usize]);
+        let (rows, mut borrowed) = (all.total(), borrowed.iter().peekable());
+        for (next, count) in all.iter() {
+            let lent = borrowed.next_if(|&(place, _)| place == next);
+            let share = lent.map_or(0.0, |(_, lent)| lent / count);
+            let rewards = state.map(|state| self.rewards.of(state, action, next, share));
             let next = match next {
                 Next::State(next) => {
                     self.keys[next as usize].expect("states without a key count as censored")
@@ -193,9 +182,15 @@ impl Assembly {
                     .unobserved
                     .get_or_insert_with(|| self.builder.state(UNOBSERVED_STATE)),
             };
-            self.builder.transition(state, action, next, chance);
+            let (action, rewards) = (
+                action_key.unwrap_or(self.logged),
+                rewards.unwrap_or_default(),
+            );
+            self.builder
+                .rewarded_transition(key, action, next, count / rows, &rewards);
         }
-        self.logged_visits.push(rows);
+        self.pair_actions.push(action);
+        self.pair_rows.push(own.total());
         Ok(())
     }
 }

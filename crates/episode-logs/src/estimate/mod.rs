@@ -7,61 +7,29 @@
 //! P(s' | s, a)      = (n(s, a, s') + K·P(s' | s, logged)) / (n(s, a) + K)
 //! ```
 //!
-//! Without the `K` pooled pseudo-rows, a few long stays could make a pair that only loops.
+//! Without the `K` pooled pseudo-rows, a few long stays could make a pair that only loops. With
+//! them, no pair could be a trap, so `traps` exempts those that the log has ample evidence for.
 
 mod assembly;
-mod false_traps;
+mod coverage;
 mod fit;
+mod rewards;
 mod successors;
+mod traps;
 
-use mdp_core::Progress;
-use serde::Serialize;
+use mdp_core::{Names, Outcome, Progress};
 use sparse_rewards::Model;
 
+pub use self::coverage::{Coverage, Estimator};
 pub(crate) use self::fit::Fit;
+use crate::log::Log;
 use crate::tally::Tally;
-use crate::{Census, Error, Log};
-
-/// How much evidence an action needs, and how far it is drawn toward its state's other actions.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Estimator {
-    /// A state offers the actions that at least this many distinct stays took there.
-    pub min_count: u32,
-    /// The number of pseudo-rows of its state's pooled transitions that each pair gets.
-    pub prior: f64,
-}
-
-impl Default for Estimator {
-    fn default() -> Self {
-        Self {
-            min_count: 20,
-            prior: 10.0,
-        }
-    }
-}
-
-/// How much of a log's model its stays support.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Coverage {
-    /// The log's size.
-    #[serde(flatten)]
-    pub census: Census,
-    /// The settings.
-    #[serde(flatten)]
-    pub estimator: Estimator,
-    /// States in which some action was taken.
-    pub states: usize,
-    /// State-action pairs that reach the minimum count.
-    pub pairs_offered: usize,
-    /// Pairs that were seen, but in too few stays.
-    pub pairs_too_rare: usize,
-    /// States in which no action reaches the minimum count.
-    pub states_only_logged: usize,
-}
+use crate::{Error, Role};
 
 /// A model, with where its patients started and what clinicians did.
 #[derive(Debug, Clone)]
-pub struct Estimate {
+#[non_exhaustive]
+pub struct EstimatedModel {
     /// The model. Its outcome states are `survival` and `death`.
     pub model: Model,
     /// What it rests on.
@@ -71,12 +39,59 @@ pub struct Estimate {
 /// Estimates a model from all the stays of a log.
 ///
 /// # Errors
-/// When no stay has an outcome, the prior is not a count, the model would pass 30,000,000
-/// transitions, or `progress` asks to stop.
-pub fn estimate(log: &Log, estimator: Estimator, progress: &Progress) -> Result<Estimate, Error> {
+/// When no stay survives or none dies, the states or actions are measurements that hardly repeat,
+/// the prior is not a count, the model would pass 30,000,000 transitions, or `progress` asks to stop.
+pub fn estimate(
+    log: &Log,
+    estimator: Estimator,
+    progress: &Progress,
+) -> Result<EstimatedModel, Error> {
     let _span = tracing::info_span!("estimate").entered();
+    let census = log.census();
+    let lacks = |absent| Error::OneOutcome {
+        absent,
+        censored: census.censored,
+    };
+    match (census.survivals, census.deaths) {
+        (0, 0) => return Err(Error::NoOutcome),
+        (0, _) => return Err(lacks(Outcome::Survival)),
+        (_, 0) => return Err(lacks(Outcome::Death)),
+        _ => {}
+    }
+    let everybody = vec![1; census.patients];
     let Fit {
         model, coverage, ..
-    } = Fit::new(&Tally::new(log), &|_| 1, estimator, progress)?;
-    Ok(Estimate { model, coverage })
+    } = Fit::new(&Tally::new(log), &everybody, estimator, progress)?;
+    if coverage.is_sparse() {
+        refuse_measurements(log, &coverage)?;
+    }
+    Ok(EstimatedModel { model, coverage })
+}
+
+/// Blames the states or the actions, whichever has more distinct fractional numbers.
+fn refuse_measurements(log: &Log, coverage: &Coverage) -> Result<(), Error> {
+    let suspects = [(Role::State, log.states()), (Role::Action, log.actions())];
+    let suspects = suspects
+        .into_iter()
+        .filter_map(|(role, names)| Some((role, names.len(), fraction_among(names)?)));
+    match suspects.max_by_key(|&(_, distinct, _)| distinct) {
+        Some((role, _, example)) => Err(Error::Continuous {
+            role,
+            example: example.to_owned(),
+            offered: coverage.pairs_offered,
+            seen: coverage.pairs_offered + coverage.pairs_too_rare,
+        }),
+        None => Ok(()),
+    }
+}
+
+/// One of the names that has a fractional part, if most of them are numbers.
+fn fraction_among(names: &Names) -> Option<&str> {
+    let numbers = || {
+        names
+            .iter()
+            .filter_map(|name| Some((name, name.parse::<f64>().ok()?)))
+    };
+    let (example, _) = numbers().find(|(_, number)| number.fract().abs() > 0.0)?;
+    (2 * numbers().count() > names.len()).then_some(example)
 }

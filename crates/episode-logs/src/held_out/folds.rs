@@ -1,160 +1,244 @@
-//! Patients dealt into folds, each scored by the policies of the other four.
+//! Cross-fitting: patients are dealt into folds, and each is scored by the policies of the others.
 
-use mdp_core::{NameIndex, Progress, RowSums, Start, StateId};
-use rand::SeedableRng;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use sparse_rewards::{Model, Settings, StartSource, solve_designs};
 
+use super::paths::PARTS;
 use super::score::Scorer;
-use super::totals::Totals;
-use super::{FOLDS, OrWithheld};
-use crate::estimate::Fit;
-use crate::tally::Tally;
-use crate::{Error, Estimate};
+use super::scores::{Scores, StayScore};
+use crate::Error;
+use crate::features::Discretisation;
+use crate::rule::Rule;
+use crate::sample::{Sample, Sampler};
+use crate::target::TargetPolicy;
 
-/// One policy of one fold, and the scores of that fold's patients, in the order of their numbers.
-#[derive(Clone)]
-pub(super) struct Scored {
-    pub actions: Vec<Option<u32>>,
-    totals: Vec<Totals>,
+/// The number of folds.
+pub const FOLDS: usize = 5;
+
+/// When states or actions are learned, the whole cross-fit is repeated this many times.
+pub const REPEATS: usize = 5;
+
+/// Under a horizon, the most steps times states that a policy's values may take up.
+const MOST_CELLS: usize = 10_000_000;
+
+/// A result, or why it is withheld.
+pub(super) type OrWithheld<T> = Result<T, String>;
+
+type Learn<'a> = dyn Fn(&Sample) -> Result<Vec<(String, Rule)>, Error> + Sync + 'a;
+
+/// A way to learn some policies from the training folds.
+pub(crate) struct Learner<'a> {
+    /// The policies that it should give.
+    pub names: Vec<String>,
+    pub learn: Box<Learn<'a>>,
 }
 
-pub(super) struct Folds<'a> {
-    tally: &'a Tally<'a>,
-    estimate: &'a Estimate,
-    settings: &'a Settings,
-    /// By patient.
-    fold_of: Vec<usize>,
-    progress: &'a Progress,
+/// The policies to evaluate: each learner's, then the target, then the clinicians'.
+pub(crate) struct Candidates<'a> {
+    pub learners: Vec<Learner<'a>>,
+    pub target: Option<&'a TargetPolicy>,
 }
 
-impl<'a> Folds<'a> {
-    pub fn deal(
-        tally: &'a Tally,
-        estimate: &'a Estimate,
-        settings: &'a Settings,
-        seed: u64,
-        progress: &'a Progress,
-    ) -> Self {
-        let patients = 0..tally.log.patient_count();
-        let mut fold_of: Vec<usize> = patients.map(|patient| patient % FOLDS).collect();
-        fold_of.shuffle(&mut Pcg64::seed_from_u64(seed));
-        Self {
-            tally,
-            estimate,
-            settings,
-            fold_of,
-            progress,
-        }
+impl Candidates<'_> {
+    pub(super) fn count(&self) -> usize {
+        let learned: usize = self
+            .learners
+            .iter()
+            .map(|learner| learner.names.len())
+            .sum();
+        learned + usize::from(self.target.is_some()) + 1
     }
+}
 
-    /// By fold and policy. A fold that cannot be solved withholds the estimates, but not the audit.
-    pub fn score_all(&self, policies: usize) -> Result<Vec<Vec<OrWithheld<Scored>>>, Error> {
-        let withhold = |reason: String| vec![Err(reason); policies];
-        if self.settings.horizon.is_some() {
-            return Ok(vec![withhold(
-                "under a horizon the policy depends on time, which the weights do not".to_owned(),
-            )]);
-        }
-        let score = |fold| match self.score(fold) {
-            Err(error) if !error.is_stopped() => Ok(withhold(format!(
-                "without one fold of the patients, {error}"
-            ))),
-            scored => scored,
+pub(super) struct CrossFit {
+    /// By policy and repeat.
+    pub scores: Vec<OrWithheld<Vec<Scores>>>,
+    /// What each fold of each repeat learned, in the order of [`Scores::actions`].
+    pub discretisations: Vec<Discretisation>,
+}
+
+/// Scores every stay under every candidate, within `horizon` if there is one. A policy that some fold
+/// cannot learn or follow is withheld, and is no error.
+pub(super) fn cross_fit(
+    sampler: &Sampler,
+    candidates: &Candidates,
+    horizon: Option<usize>,
+    seed: u64,
+) -> Result<CrossFit, Error> {
+    let (log, mut rng) = (sampler.log(), Pcg64::seed_from_u64(seed));
+    let repeats = if sampler.learns_states() { REPEATS } else { 1 };
+    let observed = Scores::observed(log, horizon).filter(|_| !sampler.has_given_start());
+    let mut found = CrossFit {
+        scores: vec![Ok(Vec::new()); candidates.count()],
+        discretisations: Vec::new(),
+    };
+    let (order, done) = (log.stays_by_patient(), AtomicUsize::new(0));
+    for _ in 0..repeats {
+        let mut deal: Vec<usize> = (0..log.patient_count())
+            .map(|patient| patient % (FOLDS * PARTS))
+            .collect();
+        deal.shuffle(&mut rng);
+        let fold = |number: usize| {
+            let places = order.iter().map(|&stay| (stay, deal[log.patient(stay)]));
+            let held_out = places.filter(|&(_, place)| place % FOLDS == number);
+            Fold {
+                stays: held_out
+                    .map(|(stay, place)| (stay, place / FOLDS))
+                    .collect(),
+                copies: deal
+                    .iter()
+                    .map(|place| u32::from(place % FOLDS != number))
+                    .collect(),
+                seed: rng.random(),
+                sampler,
+                candidates,
+                horizon,
+                observes_clinicians: observed.is_some(),
+            }
         };
-        (0..FOLDS).into_par_iter().map(score).collect()
+        let folds: Vec<Fold> = (0..FOLDS).map(fold).collect();
+        let score = |fold: &Fold| {
+            let scored = fold.score()?;
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            sampler
+                .progress
+                .advance("scoring held-out stays", done, repeats * FOLDS)?;
+            Ok((scored.0, scored.1.into_iter()))
+        };
+        let scored = folds
+            .par_iter()
+            .map(score)
+            .collect::<Result<Vec<_>, Error>>()?;
+        let (learned, mut by_fold): (Vec<_>, Vec<_>) = scored.into_iter().unzip();
+        found.discretisations.extend(learned);
+        for repeats in &mut found.scores {
+            let by_fold: Vec<_> = by_fold.iter_mut().flat_map(Iterator::next).collect();
+            match (join(&folds, by_fold, log.stay_count()), &mut *repeats) {
+                (Ok(joined), Ok(repeats)) => repeats.push(joined),
+                (Err(reason), Ok(_)) => *repeats = Err(reason),
+                (_, Err(_)) => {}
+            }
+        }
+    }
+    if let Some(observed) = observed {
+        found.scores[candidates.count() - 1] = Ok(vec![observed; repeats]);
+    }
+    Ok(found)
+}
+
+fn join(folds: &[Fold], by_fold: Vec<OrWithheld<Scores>>, stays: usize) -> OrWithheld<Scores> {
+    let mut joined = Scores {
+        by_stay: vec![StayScore::default(); stays],
+        ..Scores::default()
+    };
+    for (fold, scores) in folds.iter().zip(by_fold) {
+        joined.add_fold(scores?, fold.stays.iter().map(|&(stay, _)| stay));
+    }
+    Ok(joined)
+}
+
+struct Fold<'a> {
+    /// The held-out stays, each with its part.
+    stays: Vec<(usize, usize)>,
+    /// By patient: 1 for those who train, and 0 for those held out.
+    copies: Vec<u32>,
+    seed: u64,
+    sampler: &'a Sampler<'a>,
+    candidates: &'a Candidates<'a>,
+    horizon: Option<usize>,
+    /// Whether the clinicians' survival is known without an estimate.
+    observes_clinicians: bool,
+}
+
+impl Fold<'_> {
+    fn score(&self) -> Result<(Discretisation, Vec<OrWithheld<Scores>>), Error> {
+        let work =
+            |training: &Sample| Ok((training.learned.clone(), self.score_candidates(training)?));
+        let scored = or_withheld(self.sampler.with(&self.copies, self.seed, work))?;
+        Ok(scored.unwrap_or_else(|reason| {
+            (
+                Discretisation::default(),
+                vec![Err(reason); self.candidates.count()],
+            )
+        }))
     }
 
-    /// Each design's policy, then the clinicians'.
-    fn score(&self, fold: usize) -> Result<Vec<OrWithheld<Scored>>, Error> {
-        let (log, progress) = (self.tally.log, self.progress);
-        let copies = |patient| u32::from(self.fold_of[patient] != fold);
-        let fit = Fit::new(
-            self.tally,
-            &copies,
-            self.estimate.coverage.estimator,
+    fn score_candidates(&self, training: &Sample) -> Result<Vec<OrWithheld<Scores>>, Error> {
+        let (progress, states) = (self.sampler.progress, training.fit.model.mdp.live_count());
+        if let Some(horizon) = self
+            .horizon
+            .filter(|horizon| horizon.saturating_mul(states) > MOST_CELLS)
+        {
+            return Err(Error::HorizonTooLong(horizon));
+        }
+        let mut rules = self.learn(training)?;
+        if !self.observes_clinicians {
+            rules.push(Ok(Rule::Stationary(training.fit.logged_policy())));
+        }
+        let scorer = Scorer::new(
+            training,
+            &self.stays,
+            rules.iter().flatten(),
+            self.horizon,
             progress,
         )?;
-        let start = self.given_start(&fit)?;
-        let solved = solve_designs(&fit.model, self.settings, progress)?;
-        let logged = Fit::logged_pairs(&fit.model.mdp);
-        let score = |actions| {
-            let scorer = match Scorer::new(&fit, actions, start.as_ref(), progress)? {
-                Ok(scorer) => scorer,
-                Err(reason) => return Ok(Err(reason)),
-            };
-            let mut totals = vec![Totals::default(); self.fold_of.len()];
-            for (stay, &patient) in log.patient_of.iter().enumerate() {
-                if self.fold_of[patient as usize] == fold {
-                    totals[patient as usize] += scorer.score(log, stay);
-                }
-            }
-            let held = totals
-                .into_iter()
-                .zip(&self.fold_of)
-                .filter(|&(_, &of)| of == fold);
-            Ok(Ok(Scored {
-                actions: scorer.actions(),
-                totals: held.map(|(totals, _)| totals).collect(),
-            }))
-        };
-        solved
-            .iter()
-            .map(|(_, solution)| &solution.actions[..])
-            .chain([&logged[..]])
-            .map(score)
-            .collect()
-    }
-
-    /// The start that the user chose in place of the log's own, on a fold's states.
-    fn given_start(&self, fit: &Fit) -> Result<Option<Start>, Error> {
-        let Model {
-            mdp,
-            start,
-            start_source,
-            ..
-        } = &self.estimate.model;
-        if *start_source == StartSource::Model {
-            return Ok(None);
-        }
-        let known: NameIndex = fit.model.mdp.state_names().iter().collect();
-        let chances = mdp
-            .live_states()
-            .zip(start.chances())
-            .filter(|&(_, &chance)| chance > 0.0)
-            .map(|(state, &chance)| {
-                let name = mdp.name(state);
-                let found = known
-                    .find(name)
-                    .ok_or_else(|| Error::UnseenStart(name.to_owned()))?;
-                Ok((StateId::new(found as usize), chance))
+        let mut scores: Vec<OrWithheld<Scores>> = Vec::new();
+        for rule in &rules {
+            // Designs often give one policy.
+            let earlier = rules
+                .iter()
+                .position(|other| other == rule)
+                .and_then(|first| scores.get(first));
+            scores.push(match (earlier, rule) {
+                (Some(earlier), _) => earlier.clone(),
+                (None, Ok(rule)) => or_withheld(scorer.score(rule, None))?,
+                (None, Err(reason)) => Err(reason.clone()),
             });
-        let chances = chances.collect::<Result<Vec<_>, Error>>()?;
-        Ok(Some(Start::new(
-            &fit.model.mdp,
-            chances,
-            RowSums::Normalize,
-        )?))
+        }
+        if self.observes_clinicians {
+            scores.push(Ok(Scores::default()));
+        }
+        if let Some(target) = self.candidates.target {
+            let scored = training.with_target(target, progress, |training, followed| {
+                let rule = Rule::Stationary(followed.policy.clone());
+                let scorer = Scorer::new(
+                    training,
+                    &self.stays,
+                    std::iter::once(&rule),
+                    self.horizon,
+                    progress,
+                )?;
+                scorer.score(&rule, Some(&followed))
+            });
+            scores.insert(scores.len() - 1, or_withheld(scored)?);
+        }
+        Ok(scores)
     }
 
-    /// One policy's totals for every patient, each from the fold that held them out.
-    pub fn join(
-        &self,
-        scored: &[Vec<OrWithheld<Scored>>],
-        policy: usize,
-    ) -> OrWithheld<Vec<Totals>> {
-        let folds = scored.iter().map(|fold| {
-            fold[policy]
-                .as_ref()
-                .map(|scored| scored.totals.iter().copied())
-        });
-        let mut folds = folds.collect::<Result<Vec<_>, _>>()?;
-        Ok(self
-            .fold_of
-            .iter()
-            .flat_map(|&fold| folds[fold].next())
-            .collect())
+    fn learn(&self, training: &Sample) -> Result<Vec<OrWithheld<Rule>>, Error> {
+        let mut rules = Vec::new();
+        for learner in &self.candidates.learners {
+            let learned = or_withheld((learner.learn)(training))?;
+            rules.extend(learner.names.iter().map(|name| {
+                let found = learned.as_ref()?.iter().find(|(found, _)| found == name);
+                let absent =
+                    || "without one fold of the patients, the model has no such design".to_owned();
+                found.map(|(_, rule)| rule.clone()).ok_or_else(absent)
+            }));
+        }
+        Ok(rules)
+    }
+}
+
+fn or_withheld<T>(result: Result<T, Error>) -> Result<OrWithheld<T>, Error> {
+    match result {
+        Ok(found) => Ok(Ok(found)),
+        Err(error) if error.is_stopped() => Err(error),
+        Err(error @ Error::HorizonTooLong(_)) => Ok(Err(error.to_string())),
+        Err(error) => Ok(Err(format!("without one fold of the patients, {error}"))),
     }
 }

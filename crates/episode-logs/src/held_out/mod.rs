@@ -1,132 +1,176 @@
-//! Survival on stays that a policy was not learned from.
+//! Off-policy evaluation on stays that a policy was not learned from.
 //!
-//! Patients are dealt into five folds. The other four give a policy `π`, its chance of survival
-//! `V`, and a weight `w(s, a)`: expected visits under `π` over logged visits. A held-out stay scores
+//! Patients are dealt into five folds. The other four give a policy `π` and a marginalised importance
+//! weight `w(s, a)`: expected visits under `π` over logged visits. A held-out stay's doubly robust score is
 //!
 //! ```text
 //! V(s₁) + Σ_t w(s_t, a_t)·(V(s_t+1) − V(s_t))
 //! ```
 //!
-//! whose mean is right if either `V` or `w` is.
+//! where `V` is the chance of survival under `π`. The bias is the product of the errors in `V` and `w`.
+//! The counts that `π` was maximised on would make those errors line up, so `V` comes from other stays
+//! of the held-out fold.
 
 mod folds;
+mod inference;
+mod paths;
+mod results;
 mod score;
-mod totals;
+mod scores;
+mod weights;
 
-use mdp_core::{Outcome, Progress};
-use serde::Serialize;
-use sparse_rewards::{Settings, StartSource};
+pub(crate) use self::folds::{Candidates, Learner};
+use self::folds::{CrossFit, cross_fit};
+pub use self::folds::{FOLDS, REPEATS};
+pub use self::inference::LEAST_FOLLOWED;
+use self::inference::{Patients, Repeats};
+pub use self::results::{
+    CLINICIANS, Difference, FittedQEvaluation, HeldOut, HeldOutPolicy, ImportanceSampling,
+    Interval, OtherEstimates, Support, Survival,
+};
+pub use self::scores::StayScore;
+use crate::Error;
+use crate::features::Discretisation;
+use crate::sample::Sampler;
 
-use self::folds::Folds;
-pub use self::totals::{Difference, Interval, Survival};
-use self::totals::{Patients, Totals};
-use crate::tally::Tally;
-use crate::{Error, Estimate, Log};
-
-/// The number of folds.
-pub const FOLDS: usize = 5;
-
-/// What a [`Difference`] calls the logged behaviour.
-pub const CLINICIANS: &str = "clinicians";
-
-/// Each design's survival on held-out stays, beside the clinicians'.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct HeldOut {
-    /// In the order of the audit's designs. JSON shows each inside its design.
-    #[serde(skip)]
-    pub designs: Vec<HeldOutDesign>,
-    /// The share of stays that survive or, if any is censored, an estimate like a design's.
-    pub clinicians: Survival,
-    /// Each design minus the clinicians, then each design minus each later one, stay by stay.
-    /// Those of a withheld estimate are left out.
-    pub differences: Vec<Difference>,
-}
-
-/// One design's held-out survival.
-#[derive(Debug, Clone, PartialEq)]
-pub struct HeldOutDesign {
-    /// The design's name.
-    pub name: String,
-    /// It estimates the mean survival of `fold_policies`.
-    pub survival: Survival,
-    /// For each fold and each of the log's states, the position of the policy's action among the
-    /// log's actions, or `None` for the logged behaviour.
-    pub fold_policies: Vec<Vec<Option<u32>>>,
-}
-
-/// A result, or why it is withheld.
-type OrWithheld<T> = Result<T, String>;
-
+/// Evaluates the candidates. There is one result for each learner, and the first has the target
+/// policy. Also returns the states and actions that each fold learned.
 pub(crate) fn held_out(
-    tally: &Tally,
-    estimate: &Estimate,
-    names: &[&str],
-    settings: &Settings,
+    sampler: &Sampler,
+    candidates: &Candidates,
+    horizon: Option<usize>,
+    is_markov: bool,
     seed: u64,
-    progress: &Progress,
-) -> Result<HeldOut, Error> {
+) -> Result<(Vec<HeldOut>, Vec<Discretisation>), Error> {
     let _span = tracing::info_span!("held_out").entered();
-    let log = tally.log;
-    let folds = Folds::deal(tally, estimate, settings, seed, progress);
-    let scored = folds.score_all(names.len() + 1)?;
-    let patients = Patients::of(log);
-
-    let mut totals: Vec<OrWithheld<Vec<Totals>>> = (0..=names.len())
-        .map(|policy| folds.join(&scored, policy))
-        .collect();
-    let is_observed = !log.outcomes.contains(&None)
-        && estimate.model.start_source == StartSource::Model
-        && settings.horizon.is_none();
-    if is_observed {
-        totals[names.len()] = Ok(observed(log));
+    let log = sampler.log();
+    let mut found = Findings {
+        patients: Patients::of(log),
+        asked: (cross_fit(sampler, candidates, horizon, seed)?, horizon),
+        shortened: None,
+        is_markov,
+    };
+    if (0..candidates.count()).any(|policy| found.extrapolates(policy)) {
+        let longest = Some(log.longest_stay());
+        found.shortened = Some((cross_fit(sampler, candidates, longest, seed)?, longest));
     }
-    let survival =
-        |policy: usize| patients.survival(&totals[policy], !(is_observed && policy == names.len()));
-    let design = |(policy, &name): (usize, &&str)| HeldOutDesign {
-        name: name.to_owned(),
-        survival: survival(policy),
-        fold_policies: scored
-            .iter()
-            .flat_map(|fold| &fold[policy])
-            .map(|scored| scored.actions.clone())
-            .collect(),
-    };
-    let designs: Vec<HeldOutDesign> = names.iter().enumerate().map(design).collect();
-    let clinicians = survival(names.len());
 
-    let shown = |policy: usize| {
-        let (name, survival) = designs
-            .get(policy)
-            .map_or((CLINICIANS, &clinicians), |design| {
-                (&design.name, &design.survival)
-            });
-        survival
-            .withheld
-            .is_none()
-            .then_some(name)
-            .zip(totals[policy].as_deref().ok())
+    let clinicians = (candidates.count() - 1, CLINICIANS);
+    let mut target = candidates
+        .target
+        .map(|target| (clinicians.0 - 1, target.name.as_str()));
+    let mut numbers = 0..;
+    let compare = |learner: &Learner| {
+        let designs = learner.names.iter().zip(&mut numbers);
+        let designs: Vec<Candidate> = designs
+            .map(|(name, number)| (number, name.as_str()))
+            .collect();
+        found.compare(&designs, target.take(), clinicians)
     };
-    let against_clinicians = (0..names.len()).map(|a| (a, names.len()));
-    let among_designs = (0..names.len()).flat_map(|a| (a + 1..names.len()).map(move |b| (a, b)));
-    let differences = against_clinicians
-        .chain(among_designs)
-        .filter_map(|(a, b)| Some(patients.difference(shown(a)?, shown(b)?)))
-        .collect();
-    Ok(HeldOut {
-        designs,
-        clinicians,
-        differences,
-    })
+    let results = candidates.learners.iter().map(compare).collect();
+    Ok((results, found.asked.0.discretisations))
 }
 
-/// Each patient's own survivals.
-fn observed(log: &Log) -> Vec<Totals> {
-    let mut totals = vec![Totals::default(); log.patient_count()];
-    for (&patient, &outcome) in log.patient_of.iter().zip(&log.outcomes) {
-        totals[patient as usize] += Totals {
-            score: f64::from(outcome == Some(Outcome::Survival)),
-            weight: 1.0,
-        };
+/// A policy's number among the candidates, and its name.
+type Candidate<'a> = (usize, &'a str);
+
+struct Findings<'a> {
+    patients: Patients<'a>,
+    /// The scores within the horizon that was asked for, if any.
+    asked: (CrossFit, Option<usize>),
+    /// The scores within the log's longest stay, if some policy needs them.
+    shortened: Option<(CrossFit, Option<usize>)>,
+    is_markov: bool,
+}
+
+impl Findings<'_> {
+    fn extrapolates(&self, policy: usize) -> bool {
+        self.asked.0.scores[policy]
+            .iter()
+            .flatten()
+            .any(|scores| scores.extrapolates)
     }
-    totals
+
+    fn repeats<'a>(
+        &'a self,
+        (number, name): Candidate<'a>,
+        is_shortened: bool,
+    ) -> Result<Repeats<'a>, &'a String> {
+        let (found, within) = self
+            .shortened
+            .as_ref()
+            .filter(|_| is_shortened)
+            .unwrap_or(&self.asked);
+        Ok(Repeats {
+            name,
+            scores: found.scores[number].as_ref()?,
+            within: *within,
+        })
+    }
+
+    fn evaluate(&self, policy: Candidate, is_target: bool) -> HeldOutPolicy {
+        let repeats = self.repeats(policy, self.extrapolates(policy.0));
+        let scores = repeats.iter().flat_map(|repeats| repeats.scores);
+        HeldOutPolicy {
+            name: policy.1.to_owned(),
+            survival: match repeats {
+                Ok(repeats) => self.patients.survival(repeats),
+                Err(reason) => Survival {
+                    withheld: Some(reason.clone()),
+                    ..Survival::default()
+                },
+            },
+            support: repeats
+                .ok()
+                .filter(|_| is_target)
+                .map(|repeats| repeats.support()),
+            fold_policies: scores.flat_map(|scores| scores.actions.clone()).collect(),
+        }
+    }
+
+    fn compare(
+        &self,
+        designs: &[Candidate],
+        target: Option<Candidate>,
+        clinicians: Candidate,
+    ) -> HeldOut {
+        let mut held_out = HeldOut {
+            designs: designs
+                .iter()
+                .map(|&design| self.evaluate(design, false))
+                .collect(),
+            target: target.map(|target| self.evaluate(target, true)),
+            clinicians: self.evaluate(clinicians, false).survival,
+            differences: Vec::new(),
+        };
+        let given = designs.iter().chain(&target).zip(held_out.policies());
+        let given: Vec<Candidate> = given
+            .filter(|(_, found)| found.survival.withheld.is_none())
+            .map(|(&policy, _)| policy)
+            .collect();
+        let against_clinicians = given
+            .iter()
+            .filter(|_| held_out.clinicians.withheld.is_none());
+        let against_clinicians: Vec<_> = against_clinicians
+            .map(|&policy| [policy, clinicians])
+            .collect();
+        let among_policies = given
+            .iter()
+            .enumerate()
+            .flat_map(|(i, &a)| given[i + 1..].iter().map(move |&b| [a, b]));
+        for family in [against_clinicians, among_policies.collect()] {
+            let difference = |pair: &[Candidate; 2]| {
+                let is_shortened = pair.iter().any(|policy| self.extrapolates(policy.0));
+                let [a, b] = pair.map(|policy| self.repeats(policy, is_shortened).ok());
+                Some(
+                    self.patients
+                        .difference([a?, b?], family.len(), self.is_markov),
+                )
+            };
+            held_out
+                .differences
+                .extend(family.iter().filter_map(difference));
+        }
+        held_out
+    }
 }

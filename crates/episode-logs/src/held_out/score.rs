@@ -1,124 +1,282 @@
-//! One held-out stay's score under one policy.
+//! The stays of one held-out fold, scored under policies from the other folds.
 
-use mdp_core::{Chain, PairId, Policy, Progress, Start};
+use mdp_core::{Mdp, PairId, Progress, Start};
 
-use super::OrWithheld;
-use super::totals::Totals;
+use super::paths::{Move, PARTS, Path, Paths};
+use super::scores::{Scores, StayScore};
+use super::weights::{Weights, chance_of_being_observed};
+use crate::Error;
 use crate::estimate::Fit;
-use crate::tally::{Next, edges};
-use crate::{Error, Log};
+use crate::rule::{Chances, Rule, Values, mix};
+use crate::sample::Sample;
+use crate::target::Followed;
 
-/// Visits to a trap have no bound, so no weight can correct its value. A few patients in one
-/// matter little; past this share, the estimate is withheld.
-const MOST_TRAPPED: f64 = 0.01;
+/// The pseudo-rows of each pair in the models that give `V`, and in that of fitted-Q evaluation.
+const PSEUDO_ROWS_FOR_V: f64 = 10.0;
+const PSEUDO_ROWS_FOR_FITTED_Q: f64 = 1.0;
 
-/// What the training stays say about one state.
-#[derive(Clone, Copy)]
-struct Outlook {
-    /// The policy's action among the log's, or `None` for the logged behaviour.
-    action: Option<u32>,
-    /// `V(s)`.
-    survival: f64,
-    /// `w(s, a)` for the policy's action. Any other has 0.
-    weight: f64,
-    /// The mean of `V(s')` given that `s'` is live, which is all that a censored action tells.
-    survival_if_live: f64,
+/// Under a horizon, the most steps times rows and transitions that one fold may go through.
+const MOST_WORK: usize = 20_000_000_000;
+
+pub(super) struct Scorer<'a> {
+    fit: &'a Fit,
+    paths: Paths<'a>,
+    /// For each part, the model of the other parts.
+    without_part: Vec<Mdp>,
+    whole_fold: Mdp,
+    given_start: Option<Start>,
+    longest_stay: usize,
+    /// Under a horizon, the chance of not being censored before each step.
+    observed: Option<Vec<f64>>,
+    progress: &'a Progress,
 }
 
-pub(super) struct Scorer {
-    /// By the log's state. Those that the training stays never acted in have none.
-    outlooks: Vec<Option<Outlook>>,
+/// One policy in the model that scores one part.
+struct Evaluated<'a> {
+    rule: &'a Rule,
+    weights: &'a Weights,
+    mdp: &'a Mdp,
+    values: Values,
     /// The mean of `V` at the start.
-    at_start: f64,
-    /// Whether that stands in for each stay's own `V(s₁)`.
-    is_start_given: bool,
+    at_start: Chances,
 }
 
-impl Scorer {
-    pub fn new(
-        fit: &Fit,
-        actions: &[PairId],
-        given_start: Option<&Start>,
-        progress: &Progress,
-    ) -> Result<OrWithheld<Self>, Error> {
-        let (mdp, start) = (&fit.model.mdp, given_start.unwrap_or(&fit.model.start));
-        let chain = Chain::new(
-            mdp,
-            &Policy::deterministic(mdp, |state| actions[state.index()]),
+impl<'a> Scorer<'a> {
+    /// Prepares to score `stays`, each with its part, under any of `rules`.
+    pub fn new<'r>(
+        training: &Sample<'a>,
+        stays: &[(usize, usize)],
+        rules: impl Iterator<Item = &'r Rule> + Clone,
+        horizon: Option<usize>,
+        progress: &'a Progress,
+    ) -> Result<Self, Error> {
+        let (log, fit) = (training.log, training.fit);
+        let mdp = &fit.model.mdp;
+        let wanted = mdp.live_states().flat_map(|state| {
+            let rules = rules.clone();
+            mdp.pairs(state)
+                .map(move |pair| rules.clone().any(|rule| rule.takes(state, pair)))
+        });
+        let paths = Paths::new(log, fit, stays);
+        let counts = paths.count(&wanted.collect::<Vec<_>>());
+        let without_part = (0..PARTS).map(|part| counts.model(Some(part), PSEUDO_ROWS_FOR_V));
+        Ok(Self {
+            fit,
+            without_part: without_part.collect::<Result<_, _>>()?,
+            whole_fold: counts.model(None, PSEUDO_ROWS_FOR_FITTED_Q)?,
+            paths,
+            given_start: training.given_start()?,
+            longest_stay: log.longest_stay(),
+            observed: horizon.map(|horizon| chance_of_being_observed(log, horizon)),
             progress,
+        })
+    }
+
+    /// `target` is what else is known of `rule`, if the user brought it.
+    pub fn score(&self, rule: &Rule, target: Option<&Followed>) -> Result<Scores, Error> {
+        let (fit, progress) = (self.fit, self.progress);
+        let start = self.given_start.as_ref().unwrap_or(&fit.model.start);
+        let horizon = self.observed.as_ref().map(Vec::len);
+        let occupancy =
+            rule.occupancy(&fit.model.mdp, start, horizon, self.longest_stay, progress)?;
+        let weights = Weights::new(
+            fit,
+            &occupancy.visits,
+            self.observed.as_deref().unwrap_or_default(),
         );
-        let fate = chain.fate()?;
-        if start.mean(&fate.neither) > MOST_TRAPPED {
-            return Ok(Err(
-                "in the model of some folds, its stays may never end".to_owned()
-            ));
-        }
-        let visits = chain.visits(start)?;
-        let outlook = |state: usize| {
-            let (pair, survival) = (actions[state], fate.survival[state]);
-            let live = mdp
-                .transitions(pair)
-                .filter_map(|t| Some((t.probability, fate.survival.get(t.next.index())?)));
-            let (chance, sum) = live.fold((0.0, 0.0), |(chance, sum), (p, v)| {
-                (chance + p, sum + p * v)
-            });
-            Outlook {
-                action: fit.log_actions[mdp.action_index(pair)],
-                survival,
-                weight: visits[state] / fit.logged_visits[pair.index()],
-                survival_if_live: if chance > 0.0 { sum / chance } else { survival },
-            }
-        };
-        Ok(Ok(Self {
-            outlooks: fit
-                .ids
-                .iter()
-                .map(|id| id.map(|id| outlook(id.index())))
-                .collect(),
-            at_start: start.mean(&fate.survival),
-            is_start_given: given_start.is_some(),
-        }))
-    }
-
-    pub fn actions(&self) -> Vec<Option<u32>> {
-        self.outlooks
+        let rows: usize = self
+            .paths
+            .paths
             .iter()
-            .map(|outlook| outlook.and_then(|outlook| outlook.action))
-            .collect()
+            .map(|path| self.paths.moves(path).len())
+            .sum();
+        if weights.stages() * (rows + PARTS * self.whole_fold.stored_transitions()) > MOST_WORK {
+            return Err(Error::HorizonTooLong(weights.stages()));
+        }
+        let evaluate = |mdp| -> Result<Evaluated, Error> {
+            let values = rule.values(mdp, horizon.map(|_| weights.stages()), progress)?;
+            Ok(Evaluated {
+                rule,
+                weights: &weights,
+                mdp,
+                at_start: values.from(start),
+                values,
+            })
+        };
+
+        let stays = self.paths.paths.len();
+        let mut scores = Scores {
+            by_stay: vec![StayScore::default(); stays],
+            extrapolates: occupancy.extrapolates,
+            actions: vec![self.first_actions(rule)],
+            ..Scores::default()
+        };
+        for (part, mdp) in self.without_part.iter().enumerate() {
+            let evaluated = evaluate(mdp)?;
+            for (place, path) in self
+                .paths
+                .paths
+                .iter()
+                .enumerate()
+                .filter(|(_, path)| path.part == part)
+            {
+                let (mut stay, death) = self.doubly_robust(&evaluated, path);
+                let (ratio, survival) = self.importance_sample(&evaluated, path);
+                stay.importance_ratio = ratio;
+                scores.by_stay[place] = stay;
+                scores.death += death;
+                scores.weighted_survival += ratio * survival;
+            }
+        }
+        let fitted_q = evaluate(&self.whole_fold)?;
+        scores.fitted_q = self
+            .paths
+            .paths
+            .iter()
+            .map(|path| self.first_value(&fitted_q, path)[0])
+            .sum();
+        if let Some(target) = target {
+            let over_steps = |chance: &dyn Fn(usize) -> f64| -> f64 {
+                let by_state = occupancy
+                    .visits
+                    .iter()
+                    .flat_map(|visits| visits.iter().enumerate());
+                by_state.map(|(state, visits)| visits * chance(state)).sum()
+            };
+            let per_step = stays as f64 / over_steps(&|_| 1.0).max(f64::MIN_POSITIVE.sqrt());
+            scores.unsupported = per_step * over_steps(&|state| target.unsupported[state]);
+            scores.silent = per_step * over_steps(&|state| target.silent[state]);
+        }
+        Ok(scores)
     }
 
-    /// In a state that the policy never saw, it does what the clinicians did. The stay itself then
-    /// shows where that leads, so such a state takes the `V` of the next one that is known.
-    pub fn score(&self, log: &Log, stay: usize) -> Totals {
-        let known = |state: u32| self.outlooks[state as usize];
-        let mut totals = Totals::default();
-        // `V` at the row after this one, unless the stay is censored before it reaches a known state.
-        let mut later = None;
-        for edge in edges(log, stay).rev() {
-            later = match edge.next {
-                Next::State(next) => known(next).map(|next| next.survival).or(later),
-                Next::Survival => Some(1.0),
-                Next::Death => Some(0.0),
-                Next::SomeLiveState => None,
-            };
-            let Some(here) = known(edge.state) else {
-                continue;
-            };
-            if here.action.is_none_or(|action| action == edge.action) {
-                let surprise = later.unwrap_or(here.survival_if_live) - here.survival;
-                totals += Totals {
-                    score: here.weight * surprise,
-                    weight: here.weight,
-                };
-            }
-            later = Some(here.survival);
+    /// `V(s₁)`, or its mean over the start where the stay's own does not count or is not known.
+    fn first_value(&self, evaluated: &Evaluated, path: &Path) -> Chances {
+        match path.start.filter(|_| self.given_start.is_none()) {
+            Some(start) => evaluated.values.at(start.step as usize, start.state),
+            None => evaluated.at_start,
         }
-        let first = known(log.visits[log.rows(stay).start].state)
-            .map(|first| first.survival)
-            .or(later);
-        totals.score += first
-            .filter(|_| !self.is_start_given)
-            .unwrap_or(self.at_start);
-        totals
+    }
+
+    /// The stay's score for survival, and that for death.
+    fn doubly_robust(&self, evaluated: &Evaluated, path: &Path) -> (StayScore, f64) {
+        let (mut stay, mut score) = (StayScore::default(), self.first_value(evaluated, path));
+        // A stay that starts in a trap has no weighted row, yet it is evidence that patients start there.
+        if self.observed.is_none() && score == [0.0; 2] {
+            stay.weight = 1.0;
+        }
+        for step in self.paths.moves(path) {
+            let (state, mut row_weight) = (step.from.state, 0.0);
+            for stage in 0..evaluated.weights.stages() {
+                let weight = evaluated.weights.of(stage, state, step.from.step as usize);
+                let weight = weight * self.action_ratio(evaluated.rule, stage, step);
+                if weight > 0.0 {
+                    let (before, after) = (
+                        evaluated.values.at(stage, state),
+                        self.value_after(evaluated, stage, step),
+                    );
+                    score = mix([(1.0, score), (weight, after), (-weight, before)].into_iter());
+                    row_weight += weight;
+                }
+            }
+            stay.weight += row_weight;
+            if step
+                .to
+                .is_some_and(|to| evaluated.mdp.outcome(to.state).is_some())
+            {
+                stay.outcome_weight = row_weight;
+            }
+        }
+        stay.score = score[0];
+        (stay, score[1])
+    }
+
+    /// The stay's importance ratio, and whether it survived. A censored stay has its last `V` instead.
+    fn importance_sample(&self, evaluated: &Evaluated, path: &Path) -> (f64, f64) {
+        let mut survival = self.first_value(evaluated, path)[0];
+        let mut ratio = self
+            .given_start
+            .as_ref()
+            .map_or(1.0, |given| self.start_ratio(given, path));
+        let horizon = self
+            .observed
+            .as_ref()
+            .map_or(usize::MAX, |_| evaluated.weights.stages());
+        for step in self
+            .paths
+            .moves(path)
+            .iter()
+            .take_while(|step| (step.from.step as usize) < horizon)
+        {
+            ratio *= self.action_ratio(evaluated.rule, step.from.step as usize, step);
+            survival = self.value_after(evaluated, step.from.step as usize, step)[0];
+        }
+        (ratio, survival)
+    }
+
+    /// The chance of a stay's first state under the `given` start, over that in the log. It is 0 for
+    /// all stays if the given start has a state in which no logged stay begins.
+    fn start_ratio(&self, given: &Start, path: &Path) -> f64 {
+        let (given, logged) = (given.chances(), self.fit.model.start.chances());
+        let state = path
+            .start
+            .filter(|start| start.step == 0)
+            .map(|start| start.state.index());
+        let is_covered = || {
+            given
+                .iter()
+                .zip(logged)
+                .all(|(&given, &logged)| given == 0.0 || logged > 0.0)
+        };
+        let state = state.filter(|&state| given[state] > 0.0 && is_covered());
+        state.map_or(0.0, |state| given[state] / logged[state])
+    }
+
+    /// `π(a | s) / b(a | s)`. Under `logged` the policy takes every action as often as the clinicians.
+    fn action_ratio(&self, rule: &Rule, stage: usize, step: &Move) -> f64 {
+        let (state, logged) = (step.from.state, self.fit.logged_pair(step.from.state));
+        let rows = |pair: PairId| self.fit.rows_per_stay[pair.index()];
+        let own = step.pair.map_or(0.0, |pair| {
+            rule.chance(stage, state, pair) * rows(logged) / rows(pair)
+        });
+        own + rule.chance(stage, state, logged)
+    }
+
+    /// `V` where a move led, had it been made at `stage`. All that a censored move tells is that the
+    /// next state was live, so it takes the mean over its pair's live successors.
+    fn value_after(&self, evaluated: &Evaluated, stage: usize, step: &Move) -> Chances {
+        let Evaluated {
+            rule, mdp, values, ..
+        } = evaluated;
+        if let Some(to) = step.to {
+            return values.at(stage + (to.step - step.from.step) as usize, to.state);
+        }
+        let state = step.from.state;
+        let pair = step
+            .pair
+            .filter(|&pair| rule.chance(stage, state, pair) > 0.0);
+        let transitions = mdp.transitions(pair.unwrap_or(self.fit.logged_pair(state)));
+        let live = transitions.filter(|transition| mdp.outcome(transition.next).is_none());
+        match live
+            .clone()
+            .map(|transition| transition.probability)
+            .sum::<f64>()
+        {
+            0.0 => values.at(stage, state),
+            chance => mix(live.map(|t| (t.probability / chance, values.at(stage + 1, t.next)))),
+        }
+    }
+
+    fn first_actions(&self, rule: &Rule) -> Vec<Option<u32>> {
+        let fit = self.fit;
+        let action = |state| {
+            let pair = fit
+                .model
+                .mdp
+                .pairs(state)
+                .find(|&pair| rule.chance(0, state, pair) == 1.0);
+            fit.actions[pair?.index()]
+        };
+        fit.ids.iter().map(|id| id.and_then(action)).collect()
     }
 }

@@ -1,14 +1,14 @@
-use episode_logs::{Error, Estimate, Estimator, Log, Stay, estimate};
-use mdp_core::{Chain, Progress};
+use episode_logs::{Error, EstimatedModel, Estimator, Log, Stay, estimate};
+use mdp_core::{Chain, Outcome, Progress};
 
 use crate::{RANDOM_SURVIVAL, assert_near, draw, log_of, ward};
 
-fn fit(log: &Log, min_count: u32, prior: f64) -> Estimate {
+fn fit(log: &Log, min_count: u32, prior: f64) -> EstimatedModel {
     estimate(log, Estimator { min_count, prior }, &Progress::default()).unwrap()
 }
 
 #[track_caller]
-fn assert_row(estimate: &Estimate, state: &str, action: &str, expected: &[(&str, f64)]) {
+fn assert_row(estimate: &EstimatedModel, state: &str, action: &str, expected: &[(&str, f64)]) {
     let mdp = &estimate.model.mdp;
     let row = mdp.transitions(
         mdp.find_pair(mdp.find_state(state).unwrap(), action)
@@ -148,15 +148,78 @@ fn a_log_with_no_outcome_is_refused() {
 }
 
 #[test]
-fn a_loop_is_a_trap_only_if_enough_stays_were_censored_in_it() {
-    let log = log_of(&["s:a +", "r:a s:a t:a u:a t:a u: ?", "u:a u:a ?"]);
-    let chance_of_neither = |min_count| {
-        let (model, progress) = (fit(&log, min_count, 10.0).model, Progress::default());
-        let fate = Chain::new(&model.mdp, &model.logged.unwrap(), &progress)
-            .fate()
-            .unwrap();
-        model.start.mean(&fate.neither)
+fn a_log_in_which_nobody_survives_or_nobody_dies_is_refused() {
+    for (stays, absent) in [
+        (["s:a -", "s:a ?"], Outcome::Survival),
+        (["s:a +", "s:a ?"], Outcome::Death),
+    ] {
+        let found = estimate(&log_of(&stays), Estimator::default(), &Progress::default());
+        assert_eq!(
+            found.unwrap_err(),
+            Error::OneOutcome {
+                absent,
+                censored: 1
+            }
+        );
+    }
+}
+
+/// Fifty stays leave at once under `go`, and `parked` more take `wait` ten times and are cut off.
+fn with_parked_stays(parked: usize) -> Log {
+    let waiting = format!("{}s: ?", "s:wait ".repeat(10));
+    log_of(
+        &[
+            ["s:go +", "s:go -"].repeat(25),
+            [waiting.as_str()].repeat(parked),
+        ]
+        .concat(),
+    )
+}
+
+#[test]
+fn a_loop_with_the_rows_of_twenty_mean_stays_is_a_trap() {
+    // Its 100 rows stand against 20 × 150 / 60 = 50.
+    assert_row(
+        &fit(&with_parked_stays(10), 1, 10.0),
+        "s",
+        "wait",
+        &[("s", 1.0)],
+    );
+}
+
+#[test]
+fn a_smaller_loop_keeps_one_pseudo_row_even_with_no_prior() {
+    // Its 20 rows stand against 20 × 70 / 52 = 27.
+    let exit = 25.0 / 70.0 / 21.0;
+    let expected = [("s", 1.0 - 2.0 * exit), ("survival", exit), ("death", exit)];
+    assert_row(&fit(&with_parked_stays(2), 1, 0.0), "s", "wait", &expected);
+}
+
+#[test]
+fn a_few_stays_that_were_cut_off_in_states_of_their_own_make_no_trap() {
+    let log = log_of(&["s:a +", "s:a -", "r:a s:a t:a u:a t:a u: ?", "u:a u:a ?"]);
+    let (model, progress) = (fit(&log, 1, 10.0).model, Progress::default());
+    let fate = Chain::new(&model.mdp, &model.logged.unwrap(), &progress)
+        .fate()
+        .unwrap();
+    assert_eq!(model.start.mean(&fate.neither), 0.0);
+}
+
+#[test]
+fn a_transition_pays_the_mean_of_its_logged_rewards() {
+    let log = log_of(&["s:a +", "s:a +", "s:a -", "s:b +"])
+        .with_reward("reward", vec![1.0, 3.0, -5.0, 8.0]);
+    let paid = |prior| {
+        let mdp = fit(&log, 1, prior).model.mdp;
+        let (pair, reward) = (
+            mdp.find_pair(mdp.find_state("s").unwrap(), "a").unwrap(),
+            mdp.reward_column("reward").unwrap(),
+        );
+        mdp.transitions(pair)
+            .map(|to| to.probability * reward.of(to))
+            .sum::<f64>()
     };
-    assert_near(chance_of_neither(2), 2.0 / 3.0, 1e-12);
-    assert_eq!(chance_of_neither(3), 0.0);
+    assert_near(paid(0.0), -1.0 / 3.0, 1e-15);
+    // Four pseudo-rows are the state's own four rows once more.
+    assert_near(paid(4.0), (-1.0 + 7.0) / 7.0, 1e-15);
 }

@@ -1,10 +1,12 @@
 //! Estimates against hand counts and closed forms, and held-out survival against known truths.
 
 mod estimate;
+mod features;
 mod simulate;
+mod study;
 mod validate;
 
-use episode_logs::{Log, Simulation, Stay, Visit};
+use episode_logs::{Log, Simulation, Stay, Survival, Visit};
 use mdp_core::{Mdp, MdpBuilder, NameIndex, Outcome, Policy, Progress, RowSums, Start, StateId};
 
 /// Each stay is written as `state:action … end`, where the end is `+`, `-` or `?`.
@@ -98,4 +100,11 @@ fn assert_near(found: f64, expected: f64, tolerance: f64) {
         (found - expected).abs() <= tolerance,
         "{found} is not within {tolerance} of {expected}"
     );
+}
+
+#[track_caller]
+fn assert_estimates(survival: &Survival, truth: f64) {
+    let error = survival.standard_error.unwrap();
+    assert!(error < 0.03);
+    assert_near(survival.p_survival.unwrap(), truth, 3.0 * error);
 }

@@ -4,7 +4,7 @@ use episode_logs::*;
 use mdp_core::{Discount, Names, Progress, Start};
 use sparse_rewards::{Audit, Settings, StartSource, audit};
 
-use crate::{RANDOM_SURVIVAL, assert_near, draw, log_of, model_of, ward};
+use crate::{RANDOM_SURVIVAL, assert_estimates, assert_near, draw, log_of, model_of, ward};
 
 fn run_from(log: &Log, gamma: f64, start: Option<&str>) -> (Audit, Validation) {
     let (settings, progress) = (
@@ -37,16 +37,6 @@ fn run(log: &Log, gamma: f64) -> (Audit, Validation) {
     run_from(log, gamma, None)
 }
 
-#[track_caller]
-fn assert_estimates(survival: &Survival, truth: f64) {
-    assert!(survival.standard_error.unwrap() < 0.03);
-    assert_near(
-        survival.p_survival.unwrap(),
-        truth,
-        3.0 * survival.standard_error.unwrap(),
-    );
-}
-
 #[test]
 fn each_design_s_survival_is_found_with_or_without_censoring() {
     for max_steps in [1000, 2] {
@@ -60,7 +50,7 @@ fn each_design_s_survival_is_found_with_or_without_censoring() {
         assert_estimates(&held_out.clinicians, RANDOM_SURVIVAL);
         let difference = &held_out.differences[3];
         assert_eq!(difference.policies, ["survival", "death"]);
-        assert!(difference.distinguishable && difference.estimate < -0.15);
+        assert!(difference.distinguishable == Some(true) && difference.estimate < -0.15);
         let conflict = &stability.pairs[0].conflicts[0];
         assert_eq!((conflict.share, conflict.stable), (1.0, true));
         assert_eq!(conflict.actions, ["operate", "rest"]);
@@ -91,7 +81,7 @@ fn where_no_action_matters_only_the_in_sample_figure_shows_a_gain() {
     ) = run(&draw(&mdp, 6000, 1000, 1), 0.9);
     assert!(audit.designs[0].p_survival > 0.58);
     assert_near(held_out.designs[0].survival.p_survival.unwrap(), 0.5, 0.06);
-    assert!(!held_out.differences[0].distinguishable);
+    assert_eq!(held_out.differences[0].distinguishable, Some(false));
     assert!(stability.pairs[0].noise > 2 * stability.pairs[0].stable);
 }
 
@@ -116,7 +106,7 @@ fn with_one_action_and_no_censoring_every_score_is_the_stay_s_outcome() {
         held_out
             .differences
             .iter()
-            .all(|difference| !difference.distinguishable)
+            .all(|difference| difference.distinguishable != Some(true))
     );
 }
 
@@ -144,10 +134,23 @@ fn neither_the_order_of_stays_nor_the_number_of_threads_matters() {
         .num_threads(1)
         .build()
         .unwrap();
-    assert_eq!(
+    let found = [
         one_thread.install(|| run(&reversed, 0.8).1),
-        run(&log, 0.8).1
-    );
+        run(&log, 0.8).1,
+    ];
+    let [a, b] = found.each_ref().map(|found| {
+        let figures = found
+            .held_out
+            .survivals()
+            .map(|(_, survival)| (survival.p_survival, survival.interval));
+        (
+            Vec::from_iter(figures),
+            &found.held_out.differences,
+            &found.stability,
+            found.markov_test,
+        )
+    });
+    assert_eq!(a, b);
 }
 
 #[test]
@@ -167,8 +170,10 @@ fn a_chosen_start_moves_the_estimate_there() {
 
 #[test]
 fn an_estimate_from_too_few_stays_is_withheld() {
-    for stays in [1, 3, 25] {
-        let held_out = run(&draw(&ward(), stays, 1000, 1), 1.0).1.held_out;
+    for copies in [1, 2, 12] {
+        let held_out = run(&log_of(&["s:a +", "s:b -"].repeat(copies)), 1.0)
+            .1
+            .held_out;
         let survival = &held_out.designs[0].survival;
         assert!(
             survival.p_survival.is_none()
@@ -176,4 +181,77 @@ fn an_estimate_from_too_few_stays_is_withheld() {
                 && held_out.differences.is_empty()
         );
     }
+}
+
+#[test]
+fn with_hardly_a_death_the_interval_does_not_collapse() {
+    // Wilson's interval for 0 deaths in 100 reaches down to 100 / (100 + 1.96²), and for 1 to 0.9455.
+    let log = log_of(&[vec!["s:a +"; 99], vec!["s:a -"]].concat());
+    let interval = run(&log, 1.0).1.held_out.clinicians.interval.unwrap();
+    assert_near(interval.low, 0.9455, 0.0005);
+    assert_near(interval.high, 0.9982, 0.0005);
+}
+
+#[test]
+fn a_trap_that_the_log_shows_holds_its_patients() {
+    let mdp = model_of([
+        ("ill", "wait", "ill", 1.0),
+        ("ill", "treat", "survival", 0.6),
+        ("ill", "treat", "death", 0.4),
+    ]);
+    let (audit, found) = run(&draw(&mdp, 2000, 20, 1), 0.9);
+    assert_eq!(audit.assumptions.trap, ["ill"]);
+    assert_estimates(&found.held_out.designs[0].survival, 0.6);
+    let death_only = &found.held_out.designs[1].survival;
+    assert_eq!(
+        [
+            death_only.p_survival,
+            death_only.p_death,
+            death_only.p_neither
+        ],
+        [0.0, 0.0, 1.0].map(Some)
+    );
+}
+
+#[test]
+fn a_figure_that_would_rest_on_very_long_stays_stops_at_the_longest_in_the_log() {
+    let mdp = model_of([
+        ("ill", "wait", "ill", 0.998),
+        ("ill", "wait", "survival", 0.002),
+        ("ill", "treat", "survival", 0.6),
+        ("ill", "treat", "death", 0.4),
+    ]);
+    let (audit, found) = run(&draw(&mdp, 20_000, 5, 1), 0.9);
+    let (death_only, truth) = (&found.held_out.designs[1].survival, 1.0 - 0.998_f64.powi(5));
+    assert_eq!(
+        (found.held_out.designs[0].survival.within, death_only.within),
+        (None, Some(5))
+    );
+    assert_estimates(death_only, truth);
+    assert_near(found.qualify(audit).designs[1].p_survival, truth, 0.005);
+}
+
+#[test]
+fn states_that_hide_who_is_frail_fail_the_markov_test_and_support_no_claim() {
+    let mdp = model_of([
+        ("admitted", "a", "frail", 0.5),
+        ("admitted", "a", "robust", 0.5),
+        ("frail", "a", "frail", 0.5),
+        ("frail", "a", "death", 0.5),
+        ("robust", "a", "robust", 0.9),
+        ("robust", "a", "survival", 0.1),
+    ]);
+    let log = draw(&mdp, 2000, 1000, 1);
+    assert!(run(&log, 1.0).1.markov_test.passes());
+    let visits = [Visit {
+        state: 0,
+        action: 0,
+    }; 1000];
+    let blind = log.stays().map(|stay| Stay {
+        visits: &visits[..stay.visits.len()],
+        ..stay
+    });
+    let found = run(&Log::new(log.states(), log.actions(), blind).unwrap(), 1.0).1;
+    assert!(found.markov_test.p < 1e-6);
+    assert_eq!(found.held_out.differences[0].distinguishable, None);
 }

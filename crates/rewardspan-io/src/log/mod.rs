@@ -1,136 +1,165 @@
 //! Patient logs: one row per step of a stay.
 
 mod endings;
+mod measurements;
+mod new_rows;
 mod options;
+mod rows;
 mod stays;
+mod steps;
+mod stored;
+mod target;
 
-use std::path::Path;
-
-use episode_logs::{Log, Visit};
+use episode_logs::{Dose, Feature, Log, TargetActions, Visit};
 use mdp_core::Progress;
 
-pub use options::LogOptions;
+pub use self::new_rows::{NewRows, read_new_rows};
+pub use self::options::{EmptyOutcome, LogOptions};
+use self::rows::RowColumns;
+use self::stays::Gathered;
+pub use self::stored::StoredPolicy;
+pub use self::target::read_target_policy;
+use crate::model::{OutcomeOptions, reward_columns};
+use crate::{Error, Faults, Kind, Lines, Table};
 
-use self::endings::{Ending, endings};
-use crate::model::OutcomeOptions;
-use crate::{Cell, Error, Kind, Labels, Lines, Outputs, Table};
+/// What else to read from a log's rows. The default is only its column `reward`, if it has one.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct FurtherColumns<'a> {
+    /// Rewards, as for [`read_edge_list`](crate::model::read_edge_list).
+    pub rewards: &'a [&'a str],
+    /// The action that a policy takes at each row or, with doses, the amount that it gives of each.
+    pub policy: &'a [String],
+}
 
-/// The columns of a log, unless [`LogOptions`] names others.
-const COLUMNS: [&str; 5] = ["id", "step", "state", "action", "outcome"];
-
-struct Rows {
-    id: Labels,
-    step: Vec<f64>,
-    state: Labels,
-    action: Labels,
-    ending: Vec<Ending>,
-    patient: Option<Labels>,
-    lines: Lines,
+/// A log as its table gives it. Every list follows the visits of `log`.
+#[derive(Debug, Clone)]
+pub struct LogFile {
+    /// The stays. With features they all have one state, and with doses one action.
+    pub log: Log,
+    /// The features that states are to be made from, if any.
+    pub features: Vec<Feature>,
+    /// The doses that actions are to be made from, if any.
+    pub doses: Vec<Dose>,
+    /// The policy in [`FurtherColumns::policy`], if any.
+    pub policy: Option<TargetActions>,
 }
 
 /// Reads a log whose rows come in any order.
 ///
 /// # Errors
-/// With the first few stays that repeat or miss a step, contradict themselves or lack a cell, and
-/// on an outcome code that is not named.
+/// With the first few stays that repeat or miss a step, contradict themselves or lack a cell, on an
+/// outcome code that is not named, and on a column that cannot be a feature, a dose or a reward.
 pub fn read_log(
     table: &Table,
     options: &LogOptions,
     outcomes: &OutcomeOptions,
+    further: FurtherColumns,
     progress: &Progress,
-) -> Result<Log, Error> {
-    let rows = Rows::read(table, options, outcomes, progress)?;
-    let _span = tracing::info_span!("gather_stays").entered();
-    stays::gather(rows, table.name())
+) -> Result<LogFile, Error> {
+    let own = RowColumns::find(table, options)?;
+    let (features, doses) = measurements::find(table, options, &own)?;
+    let mut rewards = reward_columns(table, further.rewards)?;
+    rewards.retain(|(name, column)| {
+        *column != own.outcome || further.rewards.contains(&name.as_str())
+    });
+    let policy = table.all_columns(&Vec::from_iter(further.policy.iter().map(String::as_str)))?;
+    let policy_kind = if doses.is_empty() {
+        Kind::Labels
+    } else {
+        Kind::Numbers
+    };
+    let mut wanted = own.wanted();
+    wanted.extend(&features);
+    wanted.extend(
+        doses
+            .iter()
+            .chain(rewards.iter().map(|(_, column)| column))
+            .map(|&column| (column, Kind::Numbers)),
+    );
+    wanted.extend(policy.iter().map(|&column| (column, policy_kind)));
+
+    let mut data = table.read(&wanted, progress)?;
+    let rows = own.take(&mut data, table, options, outcomes)?;
+    let mut gathered = stays::gather(&rows, options, table.name())?;
+    let (lines, mut faults) = (&rows.lines, rows.lines.faults());
+    for (name, column) in rewards {
+        let by_visit = reward(
+            &name,
+            &data.take_numbers(column),
+            &gathered,
+            lines,
+            &mut faults,
+        );
+        gathered.log = gathered.log.with_reward(&name, by_visit);
+    }
+    data.refuse_missing_codes(|_| None)?;
+    let kept = &gathered.rows;
+    let features = features.iter().map(|&(column, _)| {
+        measurements::feature(table.column_name(column), data.take(column), kept)
+    });
+    let features = features.collect();
+    let mut dose = |&column| {
+        measurements::dose(
+            table.column_name(column),
+            &data.take_numbers(column),
+            kept,
+            lines,
+            &mut faults,
+        )
+    };
+    let doses: Vec<Dose> = doses.iter().map(&mut dose).collect();
+    let policy = match policy[..] {
+        [] => None,
+        [column, ..] if doses.is_empty() => {
+            let actions = data.take_labels(column);
+            if actions.names.is_empty() {
+                faults.add(format_args!(
+                    "`{}` is empty in every row, so it is no policy",
+                    table.column_name(column)
+                ));
+            }
+            Some(TargetActions::ByRow {
+                codes: measurements::select(&actions.codes, kept),
+                names: actions.names,
+            })
+        }
+        _ => Some(TargetActions::DosesByRow(
+            policy.iter().map(|column| dose(column).amounts).collect(),
+        )),
+    };
+    faults.check()?;
+    Ok(LogFile {
+        log: gathered.log,
+        features,
+        doses,
+        policy,
+    })
 }
 
-impl Rows {
-    fn read(
-        table: &Table,
-        options: &LogOptions,
-        outcomes: &OutcomeOptions,
-        progress: &Progress,
-    ) -> Result<Self, Error> {
-        let names = options.columns();
-        let [id, step, state, action, outcome] = table.columns(names).map_err(|error| {
-            error.and("Name a log's columns with `--id`, `--step`, `--state`, `--action` and `--outcome`.")
-        })?;
-        let patient = options
-            .patient
-            .as_ref()
-            .map(|name| table.column(name))
-            .transpose()?;
-        let mut wanted = vec![(step, Kind::Numbers), (outcome, Kind::LabelsInAnyCase)];
-        wanted.extend(
-            [id, state, action]
-                .into_iter()
-                .chain(patient)
-                .map(|column| (column, Kind::Labels)),
-        );
-        let mut data = table.read(&wanted, progress)?;
-        let mut faults = data.lines.faults();
-        let rows = Self {
-            ending: endings(
-                &data.take_labels(outcome),
-                outcomes,
-                &options.censored,
-                &data.lines,
-                &mut faults,
-            ),
-            id: data.take_labels(id),
-            step: data.take_numbers(step),
-            state: data.take_labels(state),
-            action: data.take_labels(action),
-            patient: patient.map(|column| data.take_labels(column)),
-            lines: data.lines,
-        };
-        let lines = &rows.lines;
-        lines.require_labels(names[0], &rows.id, &mut faults);
-        lines.require_numbers(names[1], &rows.step, &mut faults);
-        if let Some((name, patient)) = options.patient.as_ref().zip(rows.patient.as_ref()) {
-            lines.require_labels(name, patient, &mut faults);
-        }
-        for (row, step) in rows
-            .step
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.fract().abs() > 0.0 || step.abs() > 1e15)
-        {
+/// Each visit's reward. That of a row which only closes a stay is added to the stay's last step.
+fn reward(
+    name: &str,
+    by_row: &[f64],
+    gathered: &Gathered,
+    lines: &Lines,
+    faults: &mut Faults,
+) -> Vec<f64> {
+    let visits = gathered.log.stays().flat_map(|stay| stay.visits);
+    for (&row, visit) in gathered.rows.iter().zip(visits) {
+        if by_row[row as usize].is_nan() && visit.action != Visit::NO_ACTION {
             faults.at(
-                lines.of(row),
-                format_args!(
-                    "`{}` is {step}. Number each stay's steps 1, 2, 3 and so on",
-                    names[1]
-                ),
+                lines.of(row as usize),
+                format_args!("`{name}` is empty or NA. Write 0 for no reward"),
             );
         }
-        faults.check().map(|()| rows)
     }
-}
-
-/// Writes a log, with its steps numbered from 1.
-///
-/// # Errors
-/// As [`Outputs::csv`].
-pub fn write_log(outputs: &mut Outputs, path: &Path, log: &Log) -> Result<(), Error> {
-    outputs.csv(path, &COLUMNS, |table| {
-        for stay in log.stays() {
-            for (step, visit) in (1..).zip(stay.visits) {
-                let action = (visit.action != Visit::NO_ACTION)
-                    .then(|| &log.actions()[visit.action as usize]);
-                let outcome = stay
-                    .outcome
-                    .filter(|_| step == stay.visits.len())
-                    .map(|outcome| outcome.name());
-                table.row(&[
-                    stay.id.into(),
-                    step.into(),
-                    Cell::Text(&log.states()[visit.state as usize]),
-                    action.into(),
-                    outcome.into(),
-                ])?;
-            }
-        }
-        Ok(())
-    })
+    let mut by_visit = measurements::select(by_row, &gathered.rows);
+    for &(row, visit) in gathered
+        .closing_rows
+        .iter()
+        .filter(|&&(row, _)| !by_row[row as usize].is_nan())
+    {
+        by_visit[visit] += by_row[row as usize];
+    }
+    by_visit
 }

@@ -1,11 +1,33 @@
 //! What a log's columns and codes are called.
 
+use mdp_core::Outcome;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::COLUMNS;
 use crate::model::EDGE_COLUMNS;
 use crate::{Error, Table};
+
+/// The columns of a log, unless [`LogOptions`] names others.
+const COLUMNS: [&str; 5] = ["id", "step", "state", "action", "outcome"];
+
+/// What became of a stay whose outcome cells are all empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EmptyOutcome {
+    /// Only deaths are marked
+    Survival,
+    /// Only survivals are marked
+    Death,
+}
+
+impl From<EmptyOutcome> for Outcome {
+    fn from(empty: EmptyOutcome) -> Self {
+        match empty {
+            EmptyOutcome::Survival => Self::Survival,
+            EmptyOutcome::Death => Self::Death,
+        }
+    }
+}
 
 /// What a log's columns and codes are called.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -15,7 +37,7 @@ pub struct LogOptions {
     /// The column that names the stay [default: id]
     #[schemars(title = "COL")]
     pub id: Option<String>,
-    /// The column that numbers a stay's steps [default: step]
+    /// The column of a stay's steps: evenly spaced numbers, hours or times [default: step]
     #[schemars(title = "COL")]
     pub step: Option<String>,
     /// The column of states [default: state]
@@ -33,6 +55,20 @@ pub struct LogOptions {
     /// A column that groups stays for folds, resampling and standard errors [default: the stay]
     #[schemars(title = "COL")]
     pub patient: Option<String>,
+    /// What became of a stay whose outcome is empty [default: it is censored]
+    pub empty_outcome: Option<EmptyOutcome>,
+    /// Take each stay's rows as they follow one another, however far apart their steps are
+    pub close_gaps: bool,
+    /// Make states from these columns by k-means, in place of --state
+    #[schemars(title = "COL,…")]
+    pub features: Vec<String>,
+    /// Read these features as factors, though they hold numbers
+    #[schemars(title = "COL,…")]
+    pub factor: Vec<String>,
+    /// Make actions from these columns, in place of --action: for each, none or a quartile of the
+    /// positive doses
+    #[schemars(title = "COL,…")]
+    pub doses: Vec<String>,
 }
 
 impl LogOptions {
@@ -46,6 +82,12 @@ impl LogOptions {
             &self.outcome,
         ];
         std::array::from_fn(|i| given[i].as_deref().unwrap_or(COLUMNS[i]))
+    }
+
+    /// The names of all the columns that these options mention, by which a table's header is found.
+    pub fn expected_columns(&self) -> Vec<&str> {
+        let measurements = self.features.iter().chain(&self.doses).map(String::as_str);
+        self.columns().into_iter().chain(measurements).collect()
     }
 
     /// Whether `table` is meant as a log and not as an edge list, even if a column is misnamed.

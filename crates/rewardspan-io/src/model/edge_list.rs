@@ -204,7 +204,11 @@ pub(super) fn check_probabilities(probabilities: &[f64], lines: &Lines, faults: 
     }
 }
 
-fn reward_columns(table: &Table, further: &[&str]) -> Result<Vec<(String, ColumnId)>, Error> {
+/// The column `reward` if there is one, and those of `further` that are not built-in rewards.
+pub(crate) fn reward_columns(
+    table: &Table,
+    further: &[&str],
+) -> Result<Vec<(String, ColumnId)>, Error> {
     let own = table.find(REWARD_COLUMN)?.or(table.find("rewards")?);
     let mut columns: Vec<_> = own
         .map(|column| (REWARD_COLUMN.to_owned(), column))

@@ -19,10 +19,12 @@ use sparse_rewards::{LOGGED_ACTION, Model};
 
 pub use array::{Array, Arrays};
 pub use array_names::find_arrays;
+pub(crate) use edge_list::reward_columns;
 pub use edge_list::{EDGE_COLUMNS, read_edge_list, write_edge_list};
 pub use from_arrays::read_arrays;
 pub use options::{ArrayLayout, OutcomeOptions, PairReward, ReadOptions, StateReward};
 pub(crate) use outcomes::OutcomeNames;
+pub(crate) use policy::PolicyRows;
 pub use policy::read_policy;
 pub use start::{read_start, write_start};
 

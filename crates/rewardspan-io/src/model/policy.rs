@@ -9,7 +9,7 @@ use super::ModelFile;
 use super::companion::{live_states, open_beside_a_model};
 use super::edge_list::check_probabilities;
 use super::row_faults::with_way_out;
-use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, did_you_mean};
+use crate::{Error, Kind, Labels, Lines, Source, TableOptions, did_you_mean};
 
 /// Reads a table with the columns `state`, `action` and, unless each state has one row,
 /// `probability`. Rows of outcome states are ignored.
@@ -24,8 +24,7 @@ pub fn read_policy(
     sums: RowSums,
     progress: &Progress,
 ) -> Result<Policy, Error> {
-    let table = open_beside_a_model(source, options, &["state", "action", "probability"])?;
-    let rows = PolicyRows::read(&table, progress)?;
+    let rows = PolicyRows::open(source, options, progress)?;
     let (mdp, lines, mut faults) = (&file.model.mdp, &rows.lines, rows.lines.faults());
     let states = live_states(&rows.state, file, lines, &mut faults);
     faults.check()?;
@@ -45,18 +44,24 @@ pub fn read_policy(
         .map(|row| row.map_or(0.0, |row| rows.probability[row]))
         .collect();
     Policy::new(mdp, by_pair, sums)
-        .map_err(|fault| Error::invalid(table.name(), with_way_out(&fault)))
+        .map_err(|fault| Error::invalid(source.name(), with_way_out(&fault)))
 }
 
-struct PolicyRows {
-    state: Labels,
-    action: Labels,
-    probability: Vec<f64>,
-    lines: Lines,
+/// The columns of a policy's table.
+pub(crate) struct PolicyRows {
+    pub state: Labels,
+    pub action: Labels,
+    pub probability: Vec<f64>,
+    pub lines: Lines,
 }
 
 impl PolicyRows {
-    fn read(table: &Table, progress: &Progress) -> Result<Self, Error> {
+    pub fn open(
+        source: &Source,
+        options: &TableOptions,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let table = open_beside_a_model(source, options, &["state", "action", "probability"])?;
         let [state, action] = table.columns(["state", "action"])?;
         let probability = table.find("probability")?;
         let mut wanted = vec![(state, Kind::Labels), (action, Kind::Labels)];

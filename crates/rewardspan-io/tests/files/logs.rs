@@ -1,6 +1,6 @@
 use episode_logs::{Log, Stay, Visit};
 use mdp_core::Progress;
-use rewardspan_io::log::{LogOptions, read_log, write_log};
+use rewardspan_io::log::{EmptyOutcome, FurtherColumns, LogOptions, read_log};
 use rewardspan_io::model::OutcomeOptions;
 use rewardspan_io::*;
 
@@ -36,12 +36,26 @@ fn read_with(
     outcomes: &OutcomeOptions,
 ) -> Result<Log, Error> {
     let table = Table::open(source, &TableOptions::default(), &options.columns())?;
-    read_log(&table, options, outcomes, &Progress::default())
+    Ok(read_log(
+        &table,
+        options,
+        outcomes,
+        FurtherColumns::default(),
+        &Progress::default(),
+    )?
+    .log)
+}
+
+fn table(rows: &str) -> Source {
+    Source::from_bytes("log.csv", format!("id,step,state,action,outcome\n{rows}"))
 }
 
 fn read(rows: &str) -> Result<Log, Error> {
-    let source = Source::from_bytes("log.csv", format!("id,step,state,action,outcome\n{rows}"));
-    read_with(&source, &LogOptions::default(), &OutcomeOptions::default())
+    read_with(
+        &table(rows),
+        &LogOptions::default(),
+        &OutcomeOptions::default(),
+    )
 }
 
 const STAYS: [&str; 2] = ["1 1 s:a t:b death", "2 2 s:b censored"];
@@ -54,6 +68,11 @@ fn the_usual_layouts_of_a_log_give_the_same_stays() {
         "1,1,s,a,death\n1,2,t,b,DEATH\n2,1,s,b,censored\n",
         "1,1,s,a\n1,2,t,b,death\n2,1,s,b\n",
         "1,1,s,a,\n1,2,t,b,\n1,3,death,,death\n2,1,s,b,\n2,2,,,\n",
+        "1,1,s,a,\n1,2,t,b,\n1,3,u,,death\n2,1,s,b,\n",
+        "1,1,s,a,0\n1,2,t,b,death\n2,1,s,b,\n",
+        "1,0,s,a,\n1,4,t,b,death\n2,0,s,b,\n",
+        "1,0.5,s,a,\n1,0.667,t,b,death\n2,0.5,s,b,\n",
+        "1,2020-03-01 02:00,t,b,death\n1,2020-02-29 22:00,s,a,\n2,2021-06-01 09:30,s,b,\n",
     ] {
         assert_eq!(listing(&read(rows).unwrap()), STAYS, "{rows}");
     }
@@ -99,7 +118,7 @@ fn a_stay_that_contradicts_itself_is_named() {
             &["line 3", "stay `x` repeats step 1 of line 2"][..],
         ),
         (
-            "x,1,s,a,\nx,3,s,a,death\n",
+            "x,1,s,a,\nx,3,s,a,\nx,4,s,a,death\n",
             &["line 3", "stay `x` is missing step 2"],
         ),
         (
@@ -119,11 +138,18 @@ fn a_stay_that_contradicts_itself_is_named() {
             &["line 2", "stay `x` has no action"],
         ),
         (
-            "x,1,s,a,\nx,2,t,,death\n",
+            "x,1,s,a,\nx,2,t,,death\nw,1,s,a,survival\n",
             &["line 3", "stay `x` has no action"],
         ),
         ("x,1,,a,death\n", &["line 2", "stay `x` has no state"]),
-        ("x,1.5,s,a,death\n", &["line 2", "`step` is 1.5"]),
+        (
+            "x,1,s,a,\nx,2,s,a,\nx,2.5,s,a,death\n",
+            &["line 4", "steps are 1 apart"],
+        ),
+        (
+            "x,1,s,a,\nx,2,s,a,0\n",
+            &["line 3", "ends in the outcome `0`"],
+        ),
         ("x,1,death,a,death\n", &["a state is called `death`"]),
     ] {
         assert_refused(read(rows), causes);
@@ -131,21 +157,57 @@ fn a_stay_that_contradicts_itself_is_named() {
 }
 
 #[test]
-fn a_written_log_reads_back_to_the_same_stays() {
-    let log = read("1,0,=s,a,\n1,1,t,,\n2,0,t,-b,survival\n").unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let (path, mut outputs) = (folder.path().join("log.csv"), Outputs::new([""; 0]));
-    write_log(&mut outputs, &path, &log).unwrap();
-    outputs.commit().unwrap();
-    let written = std::fs::read_to_string(&path).unwrap();
+fn rows_after_the_outcome_are_refused() {
+    let late = "x,1,s,a,\nx,2,s,a,death\nx,3,s,a,death\n";
+    assert_refused(read(late), &["line 3", "row 2 of 3", "padding"]);
+    let at_once = "x,1,s,a,death\nx,2,s,a,death\nw,1,s,a,\nw,2,s,a,survival\n";
+    assert_refused(
+        read(at_once),
+        &[
+            "line 2",
+            "stay `x` has its outcome in all 2 rows",
+            "padding",
+        ],
+    );
+}
+
+#[test]
+fn a_zero_before_the_last_row_means_not_yet_even_where_it_is_also_survival() {
+    let outcomes = OutcomeOptions {
+        survival: vec!["0".into()],
+        death: vec!["1".into()],
+    };
+    let rows = table("1,1,s,a,0\n1,2,t,b,1\n2,1,s,b,0\n2,2,s,b,0\n");
+    let log = read_with(&rows, &LogOptions::default(), &outcomes).unwrap();
+    assert_eq!(listing(&log), ["1 1 s:a t:b death", "2 2 s:b s:b survival"]);
+}
+
+#[test]
+fn real_gaps_are_refused_until_they_are_closed() {
+    let options = LogOptions {
+        close_gaps: true,
+        ..LogOptions::default()
+    };
+    for rows in [
+        "1,1,s,a,\n1,2,s,a,\n1,5,t,b,death\n2,3,s,b,\n",
+        "1,2020-01-01 00:00,s,a,\n1,2020-01-01 04:00,s,a,\n1,2020-01-01 13:00,t,b,death\n2,2020-01-01 00:00,s,b,\n",
+    ] {
+        assert_refused(read(rows), &["line 4", "`--close-gaps`"]);
+        let log = read_with(&table(rows), &options, &OutcomeOptions::default()).unwrap();
+        assert_eq!(listing(&log), ["1 1 s:a s:a t:b death", "2 2 s:b censored"]);
+    }
+}
+
+#[test]
+fn an_empty_outcome_can_be_declared_a_survival_beside_a_censored_stay() {
+    let options = LogOptions {
+        empty_outcome: Some(EmptyOutcome::Survival),
+        ..LogOptions::default()
+    };
+    let rows = table("1,1,s,a,death\n2,1,s,a,\n3,1,s,a,censored\n");
+    let log = read_with(&rows, &options, &OutcomeOptions::default()).unwrap();
     assert_eq!(
-        written,
-        "id,step,state,action,outcome\n1,1,'=s,a,\n1,2,t,,\n2,1,t,'-b,survival\n"
+        listing(&log),
+        ["1 1 s:a death", "2 2 s:a survival", "3 3 s:a censored"]
     );
-    let again = read_with(
-        &Source::open(&path).unwrap(),
-        &LogOptions::default(),
-        &OutcomeOptions::default(),
-    );
-    assert_eq!(listing(&again.unwrap()), listing(&log));
 }

@@ -2,13 +2,12 @@
 
 use std::iter::zip;
 
-use episode_logs::{CLINICIANS, HeldOut, Survival, Validation};
+use episode_logs::Validation;
 use sparse_rewards::{AtDiscount, Audit, MOST_CONFLICTS, PolicyAudit, SAME_SURVIVAL};
 
-use super::{Page, identity_figures};
+use super::{Page, held_out, identity_figures};
 use crate::plot::{Axis, Bars, Chart, Figure, Ink, Segment};
 use crate::text::audit::{self as text, chance, design_name};
-use crate::text::{held_out, log};
 use crate::wording::{count, list, thousands};
 
 /// What an audit's page sets beside the audit itself.
@@ -30,29 +29,20 @@ impl Comparisons {
 pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation>) -> Page {
     let mut page = Page::new("Audit of reward designs");
     match validation {
-        Some(found) => page
-            .verdict(held_out::verdict(&found.held_out))
-            .add(held_out::survival(audit, &found.held_out))
-            .figures(held_out_figures(&found.held_out))
-            .add(held_out::differences(&found.held_out))
-            .add(held_out::stability(&found.stability, MOST_CONFLICTS))
-            .add(log::coverage(&found.coverage))
-            .heading("In the estimated model")
-            .caution(held_out::OPTIMISTIC)
-            .paragraph(text::verdict(audit)),
-        None => page.verdict(text::verdict(audit)),
-    };
-    page.add(text::assumptions(audit));
-    page.add(text::designs(audit, beside.baseline.as_ref()));
+        Some(found) => held_out::open_audit(&mut page, audit, found),
+        None => _ = page.verdict(text::verdict(audit)),
+    }
+    page.summary(text::assumptions(audit));
+    page.summary(text::designs(audit, beside.baseline.as_ref()));
     page.figures(
         [outcomes(audit, beside)]
             .into_iter()
             .chain(against_gamma(beside)),
     );
-    page.add(text::discounts(&beside.discounts));
+    page.summary(text::discounts(&beside.discounts));
     add_identities(&mut page, audit, beside);
-    page.add(text::pairs(audit));
-    page.add(text::conflicts(audit, MOST_CONFLICTS));
+    page.summary(text::pairs(audit));
+    page.summary(text::conflicts(audit, MOST_CONFLICTS));
     if audit.conflict_states > audit.top_conflicts.len() {
         let (shown, all) = (
             audit.top_conflicts.len(),
@@ -60,55 +50,13 @@ pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation
         );
         page.paragraph(format!("Of {all} with a conflict, these are the {shown} that cost most. --out writes every state."));
     }
-    page.add(text::dead_ends(audit, audit.dead_end_states.len()));
+    page.summary(text::dead_ends(audit, audit.dead_end_states.len()));
     if audit.dead_ends == 0 {
         page.heading("Dead ends").paragraph(
             "There are none: from every state, some policy has a chance of avoiding death.",
         );
     }
     page
-}
-
-/// Each estimate that is not withheld, and each difference between two of them.
-fn held_out_figures(held_out: &HeldOut) -> Vec<Figure> {
-    if held_out.differences.is_empty() {
-        return Vec::new();
-    }
-    let mut survival = Bars::new(Axis::percent("patients who survive"), "policy");
-    let mut add = |name: &str, ink, found: &Survival| {
-        if let Some((chance, interval)) = found.p_survival.zip(found.interval) {
-            survival.interval(
-                &design_name(name),
-                ink,
-                chance,
-                [interval.low, interval.high],
-            );
-        }
-    };
-    for (i, design) in held_out.designs.iter().enumerate() {
-        add(&design.name, Ink::nth(i), &design.survival);
-    }
-    add(CLINICIANS, Ink::REFERENCE, &held_out.clinicians);
-    let mut differences = Bars::new(Axis::new("points of survival"), "difference");
-    differences.rule_at(0.0);
-    for found in &held_out.differences {
-        let ends = [found.interval.low, found.interval.high].map(|end| 100.0 * end);
-        differences.interval(
-            &held_out::both(&found.policies, " − "),
-            Ink::MAIN,
-            100.0 * found.estimate,
-            ends,
-        );
-    }
-    vec![
-        survival
-            .draw()
-            .captioned("Survival on held-out stays", "Each line is a 95% interval."),
-        differences.draw().captioned(
-            "Paired differences",
-            "Where a 95% interval crosses 0, the data cannot tell the two apart.",
-        ),
-    ]
 }
 
 fn outcomes(audit: &Audit, beside: &Comparisons) -> Figure {

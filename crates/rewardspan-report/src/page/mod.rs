@@ -5,6 +5,7 @@ mod audit;
 mod blocks;
 mod coefficients;
 mod fit;
+mod held_out;
 mod identities;
 mod shell;
 mod sweep;

@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
 use crate::plot::Figure;
-use crate::text::Block;
+use crate::text::{Block, Summary, marked};
 use crate::wording::harmless;
 
 /// The browser itself refuses every request, whatever a page came to hold.
@@ -30,6 +30,8 @@ pub struct Page {
     figures: Vec<Figure>,
     styles: Vec<&'static str>,
     scripts: Vec<String>,
+    /// What each further heading, table and figure is marked with.
+    note: Option<&'static str>,
 }
 
 impl Page {
@@ -41,6 +43,7 @@ impl Page {
             figures: Vec::new(),
             styles: vec![STYLE],
             scripts: vec![SCRIPT.to_owned()],
+            note: None,
         }
     }
 
@@ -50,19 +53,31 @@ impl Page {
         self
     }
 
+    /// Marks each further heading, summary and figure with a note, such as `in sample`.
+    pub(super) fn mark(&mut self, note: &'static str) -> &mut Self {
+        self.note = Some(note);
+        self
+    }
+
+    /// Adds a summary, with the page's note if it has one.
+    pub(super) fn summary(&mut self, summary: Summary) -> &mut Self {
+        match self.note {
+            Some(note) => self.add(summary.marked(note)),
+            None => self.add(summary),
+        }
+    }
+
     /// Adds the answer, which stands out.
     pub fn verdict(&mut self, text: impl Into<String>) -> &mut Self {
         self.add(Block::Verdict(text.into()))
     }
 
-    /// Adds a paragraph that warns against a misreading.
-    pub(crate) fn caution(&mut self, text: impl Into<String>) -> &mut Self {
-        self.add(Block::Caution(text.into()))
-    }
-
     /// Adds a heading.
     pub fn heading(&mut self, text: &str) -> &mut Self {
-        self.add(Block::Heading(text.into()))
+        self.add(Block::Heading(
+            self.note
+                .map_or_else(|| text.into(), |note| marked(text, note)),
+        ))
     }
 
     /// Adds a paragraph.
@@ -74,6 +89,11 @@ impl Page {
     pub fn figures(&mut self, figures: impl IntoIterator<Item = Figure>) -> &mut Self {
         let first = self.figures.len();
         self.figures.extend(figures);
+        if let Some(note) = self.note {
+            self.figures[first..]
+                .iter_mut()
+                .for_each(|figure| figure.title = marked(&figure.title, note));
+        }
         let added = &self.figures[first..];
         let row = html! {
             @if !added.is_empty() { div.figures { @for figure in added { (figure) } } }

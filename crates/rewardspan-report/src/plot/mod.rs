@@ -7,6 +7,7 @@ mod axis;
 mod bars;
 mod chart;
 mod figure;
+mod heat_map;
 mod ink;
 mod label;
 mod legend;
@@ -16,6 +17,7 @@ pub use axis::Axis;
 pub use bars::{Bars, Segment};
 pub use chart::Chart;
 pub use figure::{Drawing, Figure};
+pub(crate) use heat_map::{Levels, heat_map};
 pub use ink::Ink;
 
 /// The width of every plot, in pixels.

@@ -1,7 +1,7 @@
 //! Patient logs: what was simulated, and what an estimated model rests on.
 
-use episode_logs::{Census, Coverage};
-use sparse_rewards::{RewardSweep, StartSource};
+use episode_logs::{Census, CohortSummary, Coverage, FEWEST_PATIENTS};
+use sparse_rewards::StartSource;
 
 use super::{Summary, Table};
 use crate::wording::{count, significant, thousands};
@@ -26,7 +26,7 @@ pub fn simulate(census: &Census, policy: &str, start: &StartSource, file: &str) 
 }
 
 /// What `estimate` found.
-pub fn estimate(found: &Coverage) -> Summary {
+pub fn estimate(found: &Coverage, measurements: Option<&CohortSummary>) -> Summary {
     let mut summary = Summary::default();
     let (states, stays) = (
         count(found.states, "state"),
@@ -34,22 +34,82 @@ pub fn estimate(found: &Coverage) -> Summary {
     );
     summary
         .verdict(format!("Estimated a model of {states} from {stays}."))
-        .append(coverage(found))
+        .append(basis(found, measurements))
         .caution("A policy looks better on the model it was learned from than it is. Audit the log itself for held-out survival.");
     summary
 }
 
-pub(crate) const SWEPT_IN_SAMPLE: &str = "These figures are in-sample, and optimistic: each policy is scored on the model that it was learned from. For held-out survival, audit the log, with --design for a mixture.";
-
-/// The sweep of a log's model, which has no held-out figures.
-pub fn log_sweep(sweep: &RewardSweep, found: &Coverage) -> Summary {
-    let mut summary = super::sweep(sweep);
-    summary.caution(SWEPT_IN_SAMPLE).append(coverage(found));
+/// What a log's model rests on: its stays, and how any measurements became states and actions.
+pub(crate) fn basis(found: &Coverage, measurements: Option<&CohortSummary>) -> Summary {
+    let mut summary = coverage(found);
+    if let Some(measurements) = measurements {
+        summary
+            .append(features(measurements))
+            .append(doses(measurements));
+    }
     summary
 }
 
-/// What a log's model rests on.
-pub(crate) fn coverage(coverage: &Coverage) -> Summary {
+fn features(found: &CohortSummary) -> Summary {
+    let mut summary = Summary::default();
+    let Some((clusters, states)) = found.clusters.zip(found.states) else {
+        return summary;
+    };
+    let mut table = Table::new(["feature", "values", "rows carried forward", "rows imputed"]);
+    for feature in &found.features {
+        let range = feature
+            .range
+            .map(|ends| ends.map(|end| significant(end, 4)).join(" to "));
+        let values = range
+            .or(feature.levels.map(|levels| count(levels, "level")))
+            .unwrap_or_default();
+        table.row([
+            feature.name.clone(),
+            values,
+            thousands(feature.carried_forward),
+            thousands(feature.imputed),
+        ]);
+    }
+    let chosen = if found.clusters_by_default {
+        ", a size chosen for this many stays; --clusters sets another"
+    } else {
+        ""
+    };
+    let merged = match clusters - states {
+        0 => String::new(),
+        _ => format!(
+            " Of those, {} had {FEWEST_PATIENTS} patients and took in the rest.",
+            thousands(states)
+        ),
+    };
+    summary.heading("States from features").table(table).paragraph(format!(
+        "k-means was asked for {}{chosen}.{merged} A missing value takes the last one of its stay, or else the median or the commonest level.",
+        count(clusters, "state")
+    ));
+    summary
+}
+
+fn doses(found: &CohortSummary) -> Summary {
+    let mut summary = Summary::default();
+    let mut table = Table::new(["dose", "levels", "highest", "empty rows"]);
+    for dose in &found.doses {
+        table.row([
+            dose.levels.name.clone(),
+            dose.levels.labels().join(", "),
+            significant(dose.highest, 4),
+            thousands(dose.empty),
+        ]);
+    }
+    if !found.doses.is_empty() {
+        summary
+            .heading("Actions from doses")
+            .table(table)
+            .paragraph("An empty dose counts as none. A level includes its upper end.");
+    }
+    summary
+}
+
+fn coverage(coverage: &Coverage) -> Summary {
     let (census, min_count) = (&coverage.census, coverage.estimator.min_count as usize);
     let mut table = Table::new(["in the log", "count"]);
     let rows = [

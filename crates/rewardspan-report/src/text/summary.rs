@@ -66,10 +66,27 @@ impl Summary {
         self
     }
 
+    /// Adds a note, such as `in sample`, to each heading and to the corner of each table.
+    pub(crate) fn marked(mut self, note: &str) -> Self {
+        for block in &mut self.blocks {
+            match block {
+                Block::Heading(text) => *text = marked(text, note),
+                Block::Table(table) => table.header[0] = marked(&table.header[0], note),
+                _ => {}
+            }
+        }
+        self
+    }
+
     fn add(&mut self, block: Block) -> &mut Self {
         self.blocks.push(block);
         self
     }
+}
+
+/// A title with a note after it.
+pub(crate) fn marked(title: &str, note: &str) -> String {
+    format!("{title} ({note})")
 }
 
 impl fmt::Display for Summary {

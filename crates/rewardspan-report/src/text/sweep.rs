@@ -13,8 +13,14 @@ const PIECES_SHOWN: usize = 12;
 /// Which δ saves the most patients, how each design compares, and the pieces between the knots.
 pub fn sweep(found: &RewardSweep) -> Summary {
     let mut summary = Summary::default();
+    summary.verdict(verdict(found)).append(findings(found));
     summary
-        .verdict(verdict(found))
+}
+
+/// All that follows the answer.
+pub(super) fn findings(found: &RewardSweep) -> Summary {
+    let mut summary = Summary::default();
+    summary
         .paragraph(setting(found))
         .append(designs(found))
         .append(pieces(found, PIECES_SHOWN));

@@ -4,7 +4,7 @@ use pwl_fqi::Advice;
 use rewardspan_report::text::{self, Summary};
 use serde::Serialize;
 
-use crate::commands::{Fitted, Solved};
+use crate::commands::{Estimated, Fitted, RowAdvice, Solved};
 use crate::tables::{ResultTable, advice_table, contrast_table, fit_tables};
 
 /// With more answers than this, advice is summarised by an overview.
@@ -69,5 +69,33 @@ impl Views for Advice {
 
     fn tables(&self) -> Vec<ResultTable<'_>> {
         vec![advice_table(self), contrast_table(self)]
+    }
+}
+
+impl Views for Estimated {
+    fn json(&self) -> String {
+        json(self)
+    }
+
+    fn summary(&self) -> Summary {
+        self.summary()
+    }
+
+    fn tables(&self) -> Vec<ResultTable<'_>> {
+        self.tables()
+    }
+}
+
+impl Views for RowAdvice {
+    fn json(&self) -> String {
+        json(self)
+    }
+
+    fn summary(&self) -> Summary {
+        self.summary()
+    }
+
+    fn tables(&self) -> Vec<ResultTable<'_>> {
+        vec![self.table()]
     }
 }

@@ -3,29 +3,31 @@
 use std::path::PathBuf;
 
 use rewardspan_io::Source;
+use rewardspan_io::log::StoredPolicy;
 use rewardspan_io::trial::StoredModel;
 use rewardspan_report::text;
 
 use super::console::Console;
 use super::flags::Flags;
 use crate::Error;
-use crate::commands::{AdviseOptions, advise};
+use crate::commands::{AdviseOptions, RowAdvice, advise, advise_rows};
 use crate::tables::{advice_table, contrast_table};
 
 const EXAMPLES: &str = "\
 Examples:
   rewardspan advise trial.model patients.csv
   rewardspan advise trial.model patients.csv --stage 1 --delta 0.5
-  rewardspan advise trial.model trial.csv --out advice.csv";
+  rewardspan advise trial.model trial.csv --out advice.csv
+  rewardspan advise icu.policy rows.csv --out advice.csv";
 
 /// Say which treatment is best for each patient, at which trade-offs
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A model from `fit --out`
+    /// A model from `fit --out`, or a policy from `audit --save-policy`
     model: PathBuf,
 
-    /// A table in the trial's layout. It needs the features, and no rewards
+    /// A table in the trial's or the log's layout. It needs the features, and no rewards or outcomes
     patients: PathBuf,
 
     /// Write the advice as CSV, and print only an overview
@@ -43,6 +45,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (options, model) = (self.options.read()?, Source::open(&self.model)?);
+        if StoredPolicy::is_in(&model)? {
+            return self.apply_policy(model, &options, console);
+        }
         let stored = StoredModel::read(&model)?;
         if self.contrasts.is_some() && stored.model.replicates() == 0 {
             return Err(Error::Options(
@@ -66,5 +71,25 @@ impl Args {
                 None => text::advise,
             },
         )
+    }
+
+    fn apply_policy(
+        &self,
+        policy: Source,
+        options: &AdviseOptions,
+        console: &Console,
+    ) -> Result<(), Error> {
+        let (stored, rows) = (StoredPolicy::read(&policy)?, Source::open(&self.patients)?);
+        let advice = advise_rows(&stored, &rows, options, &console.progress())?;
+        let mut files = console.files([policy, rows]);
+        if let Some(path) = &self.out {
+            files.table(path, &advice.table())?;
+        }
+        let summary = if self.out.is_some() {
+            RowAdvice::overview
+        } else {
+            RowAdvice::summary
+        };
+        console.finish(files, &advice, summary)
     }
 }

@@ -1,5 +1,7 @@
 //! `rewardspan audit`.
 
+use std::path::PathBuf;
+
 use super::console::Console;
 use super::flags::Flags;
 use super::solved::Paths;
@@ -12,15 +14,20 @@ Examples:
   rewardspan audit model.csv --gamma 1,0.99,0.9 --start admitted --out tables
   rewardspan audit model.csv --design cautious=1,-5 --step-reward -0.01 --horizon 20
   rewardspan audit stays.csv --gamma 0.99 --patient subject_id
+  rewardspan audit icu.csv --features pressure,lactate --doses fluids --save-policy icu.policy
   rewardspan audit dynamics.npz --survival 714 --death 713 --policy logged --json";
 
 /// Check whether the survival-only, death-only and mixed rewards give the same policy
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("out", |out| out.help("Write states.csv, actions.csv and risk.csv to this folder")))]
+#[command(mut_arg("out", |out| out.help("Write states.csv, actions.csv and risk.csv to this folder, and for a log scores.csv and clinician_chances.csv")))]
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
+
+    /// For a log: store its states, actions and each design's policy, which `advise` applies
+    #[arg(long, value_name = "FILE")]
+    save_policy: Option<PathBuf>,
 
     #[command(flatten)]
     options: Flags<AuditOptions>,
@@ -28,6 +35,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        self.paths.run(console, self.options.read()?, audit)
+        self.paths.run(
+            console,
+            self.options.read()?,
+            audit,
+            |audited, files, progress| match &self.save_policy {
+                Some(path) => Ok(audited
+                    .stored_policy(progress)?
+                    .write(&mut files.outputs, path)?),
+                None => Ok(()),
+            },
+        )
     }
 }

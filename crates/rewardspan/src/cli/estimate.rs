@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 
 use rewardspan_io::Source;
-use rewardspan_io::model::{write_edge_list, write_start};
-use rewardspan_report::text;
 
 use super::console::Console;
 use super::flags::Flags;
@@ -37,24 +35,17 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (options, stays) = (self.options.read()?, Source::open(&self.stays)?);
-        let estimate = estimate(&stays, &options, &console.progress())?;
-        let mut summary = text::estimate(&estimate.coverage);
-        let mut files = console.files([stays]);
+        let estimated = estimate(&stays, &options, &console.progress())?;
+        let (mut summary, mut files) = (estimated.summary(), console.files([stays]));
         if let Some(folder) = &self.out {
-            let (model, initial) = (folder.join("model.csv"), folder.join("initial.csv"));
-            write_edge_list(&mut files.outputs, &model, &estimate.model.mdp)?;
-            write_start(
-                &mut files.outputs,
-                &initial,
-                &estimate.model.mdp,
-                &estimate.model.start,
-            )?;
+            estimated.write(&mut files, folder)?;
+            let [model, initial] = ["model.csv", "initial.csv"].map(|name| folder.join(name));
             summary.paragraph(format!(
                 "Wrote {} and {}.",
                 model.display(),
                 initial.display()
             ));
         }
-        console.finish(files, &estimate.coverage, |_| summary)
+        console.finish(files, &estimated, |_| summary)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use rewardspan_io::log::write_log;
 use rewardspan_report::text;
 
 use super::console::Console;
@@ -10,6 +9,7 @@ use super::flags::Flags;
 use crate::Error;
 use crate::commands::{ModelInput, SimulateOptions, simulate};
 use crate::options::Options;
+use crate::tables::log_table;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +37,7 @@ impl Args {
         let (mut options, input) = (self.options.read()?, ModelInput::open(&self.model)?);
         let simulated = simulate(&input, &options, &console.progress())?;
         let mut files = console.files(input.source().cloned().into_iter().chain(options.sources()));
-        write_log(&mut files.outputs, &self.out, &simulated.log)?;
+        files.table(&self.out, &log_table(&simulated.log))?;
         console.finish(files, &simulated, |simulated| {
             text::simulate(
                 &simulated.census,

@@ -15,7 +15,7 @@ Examples:
 /// Solve every mixture of two rewards, (1 − δ)·A + δ·B, exactly
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("out", |out| out.help("Write ranges.csv and pieces.csv to this folder")))]
+#[command(mut_arg("out", |out| out.help("Write ranges.csv and pieces.csv to this folder, and for a log scores.csv and clinician_chances.csv")))]
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
@@ -26,6 +26,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        self.paths.run(console, self.options.read()?, sweep)
+        self.paths
+            .run(console, self.options.read()?, sweep, |_, _, _| Ok(()))
     }
 }

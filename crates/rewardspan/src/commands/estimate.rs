@@ -1,56 +1,28 @@
 //! A model from a patient log.
 
-use episode_logs::{Estimate, Estimator, Log};
+use std::path::Path;
+
+use episode_logs::{CohortSummary, Coverage};
 use mdp_core::Progress;
-use rewardspan_io::log::{LogOptions, read_log};
-use rewardspan_io::model::OutcomeOptions;
+use rewardspan_io::model::{OutcomeOptions, write_edge_list, write_start};
 use rewardspan_io::{Source, Table, TableOptions};
+use rewardspan_report::text::{self, Summary};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sparse_rewards::Model;
 
-use crate::Error;
+use super::log::{LogModelOptions, Needs};
 use crate::options::Options;
-
-/// How to read a patient log and estimate its model.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(title = "Reading a patient log")]
-pub struct LogModelOptions {
-    /// What the log's columns and codes are called.
-    pub columns: LogOptions,
-    /// A state offers the actions that at least this many stays took there [default: 20]
-    #[schemars(title = "N")]
-    pub min_count: Option<u32>,
-    /// Pseudo-rows of its state's pooled transitions that each action gets [default: 10]
-    #[schemars(title = "K")]
-    pub prior: Option<f64>,
-}
-
-impl LogModelOptions {
-    pub(super) fn estimate(
-        &self,
-        table: &Table,
-        outcomes: &OutcomeOptions,
-        progress: &Progress,
-    ) -> Result<(Log, Estimate), Error> {
-        let usual = Estimator::default();
-        let estimator = Estimator {
-            min_count: self.min_count.unwrap_or(usual.min_count),
-            prior: self.prior.unwrap_or(usual.prior),
-        };
-        let log = read_log(table, &self.columns, outcomes, progress)?;
-        let estimate = episode_logs::estimate(&log, estimator, progress);
-        Ok((
-            log,
-            estimate.map_err(|cause| Error::log(table.name(), cause))?,
-        ))
-    }
-}
+use crate::tables::{ResultTable, start_table, transition_table};
+use crate::{Error, Files};
 
 /// The options of [`estimate`].
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct EstimateOptions {
+    /// The seed of the clustering of --features [default: 0]
+    #[schemars(title = "S")]
+    pub seed: Option<u64>,
     /// How to read the log and estimate its model.
     pub log: LogModelOptions,
     /// The log's codes for survival and death.
@@ -61,15 +33,68 @@ pub struct EstimateOptions {
 
 impl Options for EstimateOptions {}
 
+/// A log's model, and what it rests on.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Estimated {
+    /// The model, with the start of the log's stays.
+    #[serde(skip)]
+    pub model: Model,
+    /// How much of it the stays support.
+    #[serde(flatten)]
+    pub coverage: Coverage,
+    /// How measurements became states and actions, if they did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub discretisation: Option<CohortSummary>,
+}
+
+impl Estimated {
+    /// The readable form.
+    pub fn summary(&self) -> Summary {
+        text::estimate(&self.coverage, self.discretisation.as_ref())
+    }
+
+    /// The edge list and the start.
+    pub fn tables(&self) -> Vec<ResultTable<'_>> {
+        vec![transition_table(&self.model.mdp), start_table(&self.model)]
+    }
+
+    /// Adds `model.csv` and `initial.csv` in `folder` to `files`.
+    ///
+    /// # Errors
+    /// When one cannot be written.
+    pub fn write(&self, files: &mut Files, folder: &Path) -> Result<(), Error> {
+        let Model { mdp, start, .. } = &self.model;
+        write_edge_list(&mut files.outputs, &folder.join("model.csv"), mdp)?;
+        Ok(write_start(
+            &mut files.outputs,
+            &folder.join("initial.csv"),
+            mdp,
+            start,
+        )?)
+    }
+}
+
 /// Estimates a model and its start distribution from a patient log.
 ///
 /// # Errors
-/// When the log cannot be read, contradicts itself or has no outcome.
+/// When the log cannot be read, contradicts itself or lacks an outcome.
 pub fn estimate(
     log: &Source,
     options: &EstimateOptions,
     progress: &Progress,
-) -> Result<Estimate, Error> {
-    let table = Table::open(log, &options.table, &options.log.columns.columns())?;
-    Ok(options.log.estimate(&table, &options.outcomes, progress)?.1)
+) -> Result<Estimated, Error> {
+    let table = Table::open(log, &options.table, &options.log.columns.expected_columns())?;
+    let needs = Needs {
+        seed: options.seed.unwrap_or_default(),
+        ..Needs::default()
+    };
+    let (model, loaded) = options
+        .log
+        .load(&table, &options.outcomes, needs, progress)?;
+    Ok(Estimated {
+        model,
+        coverage: loaded.coverage,
+        discretisation: loaded.discretisation(),
+    })
 }

@@ -7,7 +7,7 @@ use rewardspan_io::{Source, TableOptions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::estimate::LogModelOptions;
+use super::log::LogModelOptions;
 use crate::Error;
 use crate::options::InputFile;
 

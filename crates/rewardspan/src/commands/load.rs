@@ -1,6 +1,5 @@
 //! Reading a model with its start, and a policy for it.
 
-use episode_logs::{Coverage, Estimate, Log};
 use mdp_core::{Policy, Progress, Start};
 use rewardspan_io::model::{self, Arrays, EDGE_COLUMNS, ModelFile};
 use rewardspan_io::{Source, Table, canonical_name, did_you_mean};
@@ -9,6 +8,7 @@ use serde::Serialize;
 use sparse_rewards::{LOGGED_ACTION, StartSource};
 
 use super::input::{ModelInput, ModelOptions};
+use super::log::{LoadedLog, Needs};
 use super::policy::PolicyChoice;
 use crate::Error;
 use crate::options::refuse_any;
@@ -18,14 +18,14 @@ use crate::options::refuse_any;
 pub(super) struct Loaded {
     pub file: ModelFile,
     /// The log that the model was estimated from, if any.
-    pub log: Option<(Log, Coverage)>,
+    pub log: Option<LoadedLog>,
 }
 
-/// Reads a model, with its reward column and any `further_rewards`, and sets its start.
+/// Reads a model, with its reward column and whatever else the command `needs`, and sets its start.
 pub(super) fn load(
     input: &ModelInput,
     options: &ModelOptions,
-    further_rewards: &[&str],
+    needs: Needs,
     progress: &Progress,
 ) -> Result<Loaded, Error> {
     let _span = tracing::info_span!("load").entered();
@@ -37,7 +37,7 @@ pub(super) fn load(
         ModelInput::Arrays(arrays) => from_arrays(arrays),
         ModelInput::Source(source) => match model::open_arrays(source, &options.table, progress)? {
             Some(arrays) => from_arrays(&arrays),
-            None => from_table(source, options, further_rewards, progress),
+            None => from_table(source, options, needs, progress),
         },
     }?;
     loaded.only_for_logs(input, &options.log)?;
@@ -48,7 +48,7 @@ pub(super) fn load(
 fn from_table(
     source: &Source,
     options: &ModelOptions,
-    further_rewards: &[&str],
+    needs: Needs,
     progress: &Progress,
 ) -> Result<Loaded, Error> {
     if options.read.describe_arrays() {
@@ -57,22 +57,21 @@ fn from_table(
             source.name()
         )));
     }
-    let expected = [&EDGE_COLUMNS[..], &options.log.columns.columns()].concat();
+    let expected = [&EDGE_COLUMNS[..], &options.log.columns.expected_columns()].concat();
     let table = Table::open(source, &options.table, &expected)?;
     if !options.log.columns.fits(&table)? {
-        let file = model::read_edge_list(&table, &options.read, further_rewards, progress)?;
+        let file = model::read_edge_list(&table, &options.read, needs.columns.rewards, progress)?;
         return Ok(Loaded { file, log: None });
     }
-    let (log, Estimate { model, coverage }) =
-        options
-            .log
-            .estimate(&table, &options.read.outcomes, progress)?;
+    let (model, log) = options
+        .log
+        .load(&table, &options.read.outcomes, needs, progress)?;
     Ok(Loaded {
         file: ModelFile {
             model,
             ignored_states: Vec::new(),
         },
-        log: Some((log, coverage)),
+        log: Some(log),
     })
 }
 
@@ -118,6 +117,11 @@ impl Loaded {
     ) -> Result<(), Error> {
         let (start, source) = match (&options.start, &options.initial) {
             (None, None) => return Ok(()),
+            _ if !options.log.columns.features.is_empty() => {
+                return Err(Error::Options(
+                    "each fold learns its own states from `--features`, so leave out `--start` and `--initial`".to_owned(),
+                ));
+            }
             (Some(_), Some(_)) => {
                 return Err(Error::Options(
                     "give `--start` or `--initial`, not both".to_owned(),

@@ -1,26 +1,30 @@
 //! One library call per command.
 
 mod advise;
+mod advise_rows;
 mod audit;
 mod designs;
 mod estimate;
 mod fit;
 mod input;
 mod load;
+mod log;
 mod policy;
 mod simulate;
 mod solved;
 mod sweep;
 
 pub use advise::{AdviseOptions, advise};
+pub use advise_rows::{RowAdvice, advise_rows};
 pub use audit::{AuditOptions, Audited, ValidationOptions, audit};
 pub use designs::DesignOptions;
-pub use estimate::{EstimateOptions, LogModelOptions, estimate};
+pub use estimate::{EstimateOptions, Estimated, estimate};
 pub use fit::{FitOptions, Fitted, FurtherEstimates, LongOptions, MissingOptions, fit};
 pub use input::{ModelInput, ModelOptions};
+pub use log::LogModelOptions;
 pub use simulate::{SimulateOptions, Simulated, simulate};
 pub use solved::Solved;
-pub use sweep::{SweepOptions, Swept, sweep};
+pub use sweep::{FoldOptions, SweepOptions, Swept, sweep};
 
 use crate::options::{Options, Parameter};
 

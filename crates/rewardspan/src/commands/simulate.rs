@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::input::{ModelInput, ModelOptions};
 use super::load::load;
+use super::log::Needs;
 use super::policy::PolicyChoice;
 use crate::Error;
 use crate::options::{InputFile, Options};
@@ -76,7 +77,15 @@ pub fn simulate(
     options: &SimulateOptions,
     progress: &Progress,
 ) -> Result<Simulated, Error> {
-    let loaded = load(input, &options.model, &[], progress)?;
+    let loaded = load(
+        input,
+        &options.model,
+        Needs {
+            seed: options.seed,
+            ..Needs::default()
+        },
+        progress,
+    )?;
     let model = &loaded.file.model;
     let usual = if model.logged.is_some() {
         PolicyChoice::Logged
@@ -91,7 +100,7 @@ pub fn simulate(
         seed: options.seed,
     };
     let log = episode_logs::simulate(&model.mdp, &model.start, &policy, simulation, progress)
-        .map_err(|cause| Error::log(input.name(), cause))?;
+        .map_err(|cause| Error::log(input.name(), cause, &options.model.log.columns))?;
     Ok(Simulated {
         census: log.census(),
         log,

@@ -2,22 +2,24 @@
 
 use std::num::NonZeroUsize;
 
-use episode_logs::Coverage;
+use episode_logs::{Resampling, Survival, Validation};
 use mdp_core::{Discount, Progress};
+use rewardspan_io::log::FurtherColumns;
 use rewardspan_io::model::ModelFile;
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use sparse_rewards::RewardSweep;
 
 use super::designs::DesignOptions;
 use super::input::{ModelInput, ModelOptions};
 use super::load::{Loaded, load};
+use super::log::{LoadedLog, Needs};
 use super::solved::Solved;
 use crate::Error;
 use crate::options::{InputFile, Options};
-use crate::tables::{ResultTable, piece_table, range_table};
+use crate::tables::{ResultTable, clinician_table, piece_table, range_table, score_table};
 
 /// The options of [`sweep`].
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -37,6 +39,18 @@ pub struct SweepOptions {
     pub horizon: Option<NonZeroUsize>,
     /// How to read the model.
     pub model: ModelOptions,
+    /// How to test the sweep of a patient log.
+    pub folds: FoldOptions,
+}
+
+/// How to test the sweep of a patient log.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Testing the sweep of a patient log")]
+pub struct FoldOptions {
+    /// The seed of the folds, and of any clustering [default: 0]
+    #[schemars(title = "S")]
+    pub seed: Option<u64>,
 }
 
 impl Options for SweepOptions {
@@ -69,16 +83,37 @@ impl SweepOptions {
 }
 
 /// A sweep, with its model.
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug)]
 pub struct Swept {
     /// The result.
-    #[serde(flatten)]
     pub sweep: RewardSweep,
-    /// For a patient log, what its model rests on.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub coverage: Option<Coverage>,
-    #[serde(skip)]
+    /// For a patient log: what its model rests on, and held-out survival at the best δ.
+    pub validation: Option<Validation>,
     file: ModelFile,
+    log: Option<LoadedLog>,
+}
+
+/// The sweep's fields, and then those of a log.
+impl Serialize for Swept {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct View<'a> {
+            #[serde(flatten)]
+            sweep: &'a RewardSweep,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            best_held_out: Option<&'a Survival>,
+            #[serde(flatten)]
+            validation: Option<&'a Validation>,
+        }
+        let validation = self.validation.as_ref();
+        let best_held_out = validation.map(|found| &found.held_out.designs[0].survival);
+        View {
+            sweep: &self.sweep,
+            best_held_out,
+            validation,
+        }
+        .serialize(serializer)
+    }
 }
 
 impl Solved for Swept {
@@ -87,20 +122,26 @@ impl Solved for Swept {
     }
 
     fn summary(&self) -> Summary {
-        match &self.coverage {
-            Some(coverage) => text::log_sweep(&self.sweep, coverage),
+        match &self.validation {
+            Some(validation) => text::log_sweep(&self.sweep, validation),
             None => text::sweep(&self.sweep),
         }
     }
 
     fn tables(&self) -> Vec<ResultTable<'_>> {
         let sweep = &self.sweep.sweep;
-        vec![range_table(&self.file.model.mdp, sweep), piece_table(sweep)]
+        let mut tables = vec![range_table(&self.file.model.mdp, sweep), piece_table(sweep)];
+        if let Some((LoadedLog { log, .. }, found)) =
+            self.log.as_ref().zip(self.validation.as_ref())
+        {
+            tables.extend([score_table(log, &found.held_out), clinician_table(log)]);
+        }
+        tables
     }
 
     fn page(&self, _: &Progress) -> Result<Page, Error> {
         let mdp = &self.file.model.mdp;
-        Ok(page::sweep(&self.sweep, mdp, self.coverage.as_ref()))
+        Ok(page::sweep(&self.sweep, mdp, self.validation.as_ref()))
     }
 }
 
@@ -125,13 +166,26 @@ pub fn sweep(
     };
     let named = names.into_iter().take(options.rewards.len());
     let columns: Vec<&str> = named.filter(|name| !is_further_design(name)).collect();
-    let Loaded { file, log } = load(input, &options.model, &columns, progress)?;
+    let seed = options.folds.seed.unwrap_or_default();
+    let columns = FurtherColumns {
+        rewards: &columns,
+        policy: &[],
+    };
+    let loaded = load(input, &options.model, Needs { columns, seed }, progress)?;
+    loaded.only_for_logs(input, &options.folds)?;
+    let Loaded { file, log } = loaded;
     let sweep = sparse_rewards::sweep(&file.model, names, &settings, progress)
         .map_err(Error::in_model(input.name()))?;
-    let coverage = log.map(|(_, coverage)| coverage);
+    let validate = |log: &LoadedLog| {
+        let study = log.study(&file.model, Resampling { resamples: 0, seed });
+        let found = study.validate_sweep(&sweep, &settings, progress);
+        found.map_err(|cause| Error::log(input.name(), cause, &options.model.log.columns))
+    };
+    let validation = log.as_ref().map(validate).transpose()?;
     Ok(Swept {
         sweep,
-        coverage,
+        validation,
         file,
+        log,
     })
 }

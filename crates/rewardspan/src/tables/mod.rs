@@ -2,10 +2,13 @@
 
 mod advice;
 mod fit;
+mod log;
 mod solved;
 mod table;
 
 pub use advice::{advice_table, contrast_table};
 pub use fit::fit_tables;
+pub(crate) use log::{StateAdvice, row_advice_table};
+pub use log::{clinician_table, log_table, score_table, start_table, transition_table};
 pub use solved::{action_table, piece_table, range_table, risk_table, state_table};
 pub use table::ResultTable;

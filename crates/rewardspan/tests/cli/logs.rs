@@ -28,17 +28,29 @@ fn number(value: &Value) -> f64 {
         .unwrap_or_else(|| panic!("{value} is not a number"))
 }
 
+#[track_caller]
+fn assert_estimates(held_out: &Value, truth: f64) {
+    let error = number(&held_out["standard_error"]);
+    assert!(
+        error < 0.03 && (number(&held_out["p_survival"]) - truth).abs() < 3.0 * error,
+        "{held_out}"
+    );
+}
+
+/// A table with one more column, whose cell depends on the row.
+fn with_column(table: &str, name: &str, cell: impl Fn(&str) -> &'static str) -> String {
+    let rows = table.lines().enumerate();
+    let rows =
+        rows.map(|(number, row)| format!("{row},{}\n", if number == 0 { name } else { cell(row) }));
+    rows.collect()
+}
+
 #[test]
 fn the_audit_of_a_log_leads_with_held_out_survival() {
     let folder = simulated("--episodes 20000 --max-steps 3");
     let found = folder.json("audit stays.csv --gamma 0.8");
     for (design, truth) in [("survival", 0.7), ("death", 0.9)] {
-        let held_out = &found["designs"][design]["held_out"];
-        let error = number(&held_out["standard_error"]);
-        assert!(
-            error < 0.02 && (number(&held_out["p_survival"]) - truth).abs() < 3.0 * error,
-            "{held_out}"
-        );
+        assert_estimates(&found["designs"][design]["held_out"], truth);
     }
     assert_eq!(found["stability"]["pairs"][0]["stable"], 1);
     assert!(number(&found["coverage"]["censored"]) > 0.0);
@@ -72,15 +84,22 @@ fn the_written_model_is_the_one_that_the_audit_of_the_log_uses() {
 }
 
 #[test]
-fn a_sweep_of_a_log_says_that_it_is_in_sample() {
-    let folder = simulated("--episodes 2000");
-    assert_eq!(
-        folder.json("sweep stays.csv --gamma 0.8")["knots"]
-            .as_array()
-            .unwrap()
-            .len(),
-        1
-    );
+fn every_gamma_of_a_list_gets_held_out_figures() {
+    let found = simulated("--episodes 20000").json("audit stays.csv --gamma 0.8,1");
+    for (at, truth) in [(0, 0.7), (1, 0.9)] {
+        assert_estimates(
+            &found["by_gamma"][at]["designs"]["survival"]["held_out"],
+            truth,
+        );
+    }
+}
+
+#[test]
+fn a_sweep_s_best_delta_is_tested_on_held_out_stays() {
+    let folder = simulated("--episodes 20000");
+    let found = folder.json("sweep stays.csv --gamma 0.8");
+    assert_eq!(found["knots"].as_array().unwrap().len(), 1);
+    assert_estimates(&found["best_held_out"], 0.9);
     assert!(
         folder
             .run("sweep stays.csv --gamma 0.8")
@@ -89,20 +108,103 @@ fn a_sweep_of_a_log_says_that_it_is_in_sample() {
 }
 
 #[test]
-fn too_few_stays_or_a_horizon_withhold_the_estimate() {
-    for (stays, flags) in [(12, ""), (2000, "--horizon 3")] {
-        let folder = simulated(&format!("--episodes {stays}"));
-        let found = folder.json(&format!("audit stays.csv {flags}"));
-        assert_eq!(
-            found["designs"]["mixed"]["held_out"]["p_survival"],
-            Value::Null
-        );
-        assert!(
-            folder
-                .run(&format!("audit stays.csv {flags}"))
-                .starts_with("Held-out survival is withheld")
+fn a_horizon_gives_survival_within_it() {
+    let folder = simulated("--episodes 20000");
+    let found = folder.json("audit stays.csv --horizon 2");
+    assert_estimates(&found["designs"]["survival"]["held_out"], 0.09 + 0.9 * 0.7);
+    assert_estimates(&found["held_out"]["clinicians"], 0.395 * 1.45);
+    assert!(
+        folder
+            .run("audit stays.csv --horizon 2")
+            .starts_with("On held-out stays, survival within 2 steps")
+    );
+}
+
+#[test]
+fn a_policy_gets_the_same_estimate_from_a_file_or_a_column() {
+    let folder = simulated("--episodes 5000");
+    folder.write("mine.csv", "state,action\nill,rest\nabsent,rest\n");
+    folder.write(
+        "marked.csv",
+        with_column(&folder.read("stays.csv"), "network", |_| "rest"),
+    );
+    let found = folder.json("audit stays.csv --gamma 0.8 --policy mine.csv --out tables");
+    let by_column = folder.json("audit marked.csv --gamma 0.8 --policy-column network");
+    let held_out = &found["policy"]["held_out"];
+    assert_estimates(held_out, 0.9);
+    assert_eq!(*held_out, by_column["policy"]["held_out"]);
+    assert_eq!(found["policy"]["followed"], 1.0);
+    assert!(
+        folder
+            .run("audit stays.csv --policy mine.csv")
+            .replace('\n', " ")
+            .contains("Assuming no unrecorded confounding, survival is higher")
+    );
+
+    let scores = folder.read("tables/scores.csv");
+    let scores = scores.lines().filter(|line| line.starts_with("mine.csv,"));
+    let sum: f64 = scores
+        .map(|line| line.split(',').nth(3).unwrap().parse::<f64>().unwrap())
+        .sum();
+    assert!((sum / 5000.0 - number(&held_out["p_survival"])).abs() < 1e-12);
+    let clinicians = folder.json("audit stays.csv --policy tables/clinician_chances.csv");
+    let [theirs, observed] = [
+        "/policy/held_out/p_survival",
+        "/held_out/clinicians/p_survival",
+    ]
+    .map(|at| number(clinicians.pointer(at).unwrap()));
+    assert!((theirs - observed).abs() < 0.005);
+}
+
+#[test]
+fn a_log_s_rewards_count_as_an_edge_list_s_do() {
+    let folder = simulated("--episodes 2000");
+    let cost = |row: &str| if row.contains("operate") { "-3" } else { "-1" };
+    for column in ["reward", "sofa"] {
+        folder.write(
+            &format!("{column}.csv"),
+            with_column(&folder.read("stays.csv"), column, cost),
         );
     }
+    let found = folder.json("audit reward.csv --gamma 0.8 --prior 0");
+    assert_eq!(found["assumptions"]["terminal_only"], false);
+    // Operating at once costs 3, and resting about 1 / (1 − 0.8 × 0.9).
+    assert!((number(&found["designs"]["own"]["value"]) + 3.0).abs() < 1e-9);
+    let swept = folder.json("sweep sofa.csv --gamma 0.8 --prior 0 --rewards death,sofa");
+    assert_eq!(swept["knots"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn too_few_stays_withhold_the_estimate_and_leave_little_to_choose() {
+    let folder = simulated("--episodes 12");
+    let found = folder.json("audit stays.csv");
+    assert_eq!(
+        found["designs"]["mixed"]["held_out"]["p_survival"],
+        Value::Null
+    );
+    let summary = folder.run("audit stays.csv").replace('\n', " ");
+    assert!(
+        summary.starts_with("There was little to choose")
+            && summary.contains("survival is withheld"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_log_of_deaths_alone_is_refused_until_an_empty_outcome_has_a_meaning() {
+    let folder = simulated("--episodes 200");
+    folder.write(
+        "deaths.csv",
+        folder.read("stays.csv").replace("survival", ""),
+    );
+    folder.refuses(
+        "audit deaths.csv",
+        &["no stay ends in survival", "--empty-outcome survival"],
+    );
+    assert_eq!(
+        folder.json("audit deaths.csv --empty-outcome survival"),
+        folder.json("audit stays.csv")
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod audit;
 mod folder;
 mod generate;
+mod icu_tables;
 mod logs;
 mod long_trials;
 mod options;

@@ -8,4 +8,5 @@ mod folder;
 mod hard_cases;
 mod icu_sepsis;
 mod labelled;
+mod logs;
 mod trials;

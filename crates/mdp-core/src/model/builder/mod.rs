@@ -25,7 +25,8 @@ pub enum RowSums {
 }
 
 impl RowSums {
-    pub(super) fn accepts(self, sum: f64) -> bool {
+    /// Whether chances with this sum are accepted.
+    pub fn accepts(self, sum: f64) -> bool {
         match self {
             // The margin lets in 3 × 0.333333, which rounding puts just outside.
             Self::Check => (sum - 1.0).abs() <= 1.000_001e-6,

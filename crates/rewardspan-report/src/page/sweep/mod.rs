@@ -2,34 +2,31 @@
 
 mod ranges;
 
-use episode_logs::Coverage;
+use episode_logs::Validation;
 use mdp_core::Mdp;
 use sparse_rewards::{DesignMark, RewardSweep};
 
-use super::Page;
+use super::{Page, held_out};
 use crate::plot::{Axis, Chart, Figure, Ink};
 use crate::text::audit::design_name;
-use crate::text::{log, sweep as text};
+use crate::text::sweep as text;
 use crate::wording::{count, list, percent};
 
 const MOST_PIECES: usize = 200;
 
-/// The page of a sweep of `mdp`, with the `coverage` of its log if it came from one.
-pub fn sweep(sweep: &RewardSweep, mdp: &Mdp, coverage: Option<&Coverage>) -> Page {
+/// The page of a sweep of `mdp`. That of a patient log leads with its `validation`.
+pub fn sweep(sweep: &RewardSweep, mdp: &Mdp, validation: Option<&Validation>) -> Page {
     let [r0, r1] = &sweep.rewards;
     let mut page = Page::new(format!("Every reward from {r0} to {r1}"));
-    page.verdict(text::verdict(sweep));
-    if coverage.is_some() {
-        page.caution(log::SWEPT_IN_SAMPLE);
+    match validation {
+        Some(found) => held_out::open_sweep(&mut page, sweep, found),
+        None => _ = page.verdict(text::verdict(sweep)),
     }
     page.paragraph(text::setting(sweep))
         .figures([survival(sweep), value(sweep)])
-        .add(text::designs(sweep))
-        .add(text::pieces(sweep, MOST_PIECES));
+        .summary(text::designs(sweep))
+        .summary(text::pieces(sweep, MOST_PIECES));
     ranges::add_section(&mut page, sweep, mdp);
-    if let Some(coverage) = coverage {
-        page.add(log::coverage(coverage));
-    }
     page
 }
 

@@ -1,35 +1,136 @@
-//! The audit of a patient log, which leads with what should hold on new patients.
+//! The audit and the sweep of a patient log, which lead with what should hold on new patients.
 
+mod names;
 mod tables;
 mod verdict;
 
 use episode_logs::Validation;
-use sparse_rewards::Audit;
+use sparse_rewards::{Audit, PolicyAudit, RewardSweep};
 
-pub(crate) use tables::{both, differences, stability, survival};
+pub(crate) use names::{both, name, within};
+pub(crate) use tables::{differences, discounts, label, other_figures, stability};
 pub(crate) use verdict::verdict;
 
 use super::Summary;
 use super::audit::{findings, verdict as model_verdict};
-use super::log::coverage;
+use super::log::basis;
+use crate::wording::{count, list};
 
 /// How many stable conflicts a terminal shows.
 const STABLE_SHOWN: usize = 8;
 
-/// Held-out survival first, then the audit of the estimated model and what it rests on.
+/// What every heading, table and drawing of a log's estimated model is marked with.
+pub(crate) const IN_SAMPLE: &str = "in sample";
+
+const OPTIMISTIC: &str = "The figures from here on are in-sample, and optimistic: each policy is scored on the model that it was learned from.";
+
+/// Held-out survival first, then what the estimated model rests on, and its audit.
 pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
-    let mut summary = Summary::default();
+    let (mut summary, horizon) = (Summary::default(), audit.horizon.map(usize::from));
     summary
-        .verdict(verdict(&found.held_out))
-        .append(survival(audit, &found.held_out))
-        .append(differences(&found.held_out))
+        .verdict(verdict(found, horizon))
+        .append(audit_survival(audit, found))
+        .append(differences(found, horizon))
+        .append(other_figures(found, horizon))
+        .append(discounts(audit, found, horizon))
         .append(stability(&found.stability, STABLE_SHOWN))
-        .heading("In the estimated model")
-        .caution(OPTIMISTIC)
-        .paragraph(model_verdict(audit))
-        .append(findings(audit))
-        .append(coverage(&found.coverage));
+        .append(basis(&found.coverage, found.discretisation.as_ref()))
+        .append(estimated_audit(audit, found))
+        .append(findings(audit).marked(IN_SAMPLE));
     summary
 }
 
-pub(crate) const OPTIMISTIC: &str = "The figures from here on are in-sample, and optimistic: each policy is scored on the model that it was learned from.";
+/// Held-out survival at the best δ first, then what the estimated model rests on, and its sweep.
+pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
+    let mut summary = Summary::default();
+    summary
+        .verdict(verdict(found, None))
+        .append(sweep_survival(sweep, found))
+        .append(differences(found, None))
+        .append(other_figures(found, None))
+        .append(basis(&found.coverage, found.discretisation.as_ref()))
+        .append(estimated_sweep(sweep))
+        .append(super::sweep::findings(sweep).marked(IN_SAMPLE));
+    summary
+}
+
+pub(crate) fn audit_survival(audit: &Audit, found: &Validation) -> Summary {
+    let horizon = audit.horizon.map(usize::from);
+    let designs = audit.designs.iter().enumerate();
+    let designs = designs.map(|(i, design)| {
+        (
+            design.p_survival,
+            horizon.or(found.extrapolations.within(audit.gamma, i)),
+        )
+    });
+    let target = |policy: &PolicyAudit| {
+        (
+            policy.p_survival,
+            found
+                .held_out
+                .target
+                .as_ref()
+                .and_then(|target| target.survival.within),
+        )
+    };
+    tables::survival(
+        found,
+        &Vec::from_iter(designs.chain(audit.policy.iter().map(target))),
+        horizon,
+    )
+}
+
+pub(crate) fn sweep_survival(sweep: &RewardSweep, found: &Validation) -> Summary {
+    let is_whole = found
+        .held_out
+        .designs
+        .iter()
+        .all(|best| best.survival.within.is_none());
+    let in_sample = Vec::from_iter(is_whole.then_some((sweep.best.p_survival, None)));
+    let mut summary = tables::survival(found, &in_sample, None);
+    summary.paragraph(
+        "Each fold chooses its own best δ, so the estimate includes the cost of choosing it.",
+    );
+    summary
+}
+
+/// What opens the audit of the estimated model.
+pub(crate) fn estimated_audit(audit: &Audit, found: &Validation) -> Summary {
+    let listed = audit
+        .by_gamma
+        .iter()
+        .map(|at| at.gamma)
+        .filter(|&gamma| gamma != audit.gamma);
+    let (mut shortened, mut steps) = (Vec::new(), 0);
+    for gamma in [audit.gamma].into_iter().chain(listed) {
+        for (i, design) in audit.designs.iter().enumerate() {
+            if let Some(within) = found.extrapolations.within(gamma, i) {
+                shortened.push(format!("{} at γ = {gamma}", name(&design.name)));
+                steps = within;
+            }
+        }
+    }
+    let mut summary = Summary::default();
+    summary
+        .heading("In the estimated model")
+        .caution(OPTIMISTIC);
+    match &shortened[..] {
+        [] => summary.paragraph(format!("In sample: {}", model_verdict(audit))),
+        _ => summary.caution(format!(
+            "For {}, the chances and steps below are those within {}, the log's longest stay. Their eventual ones would rest on stays over ten times as long.",
+            list(shortened, "and"),
+            count(steps, "step")
+        )),
+    };
+    summary
+}
+
+/// What opens the sweep of the estimated model.
+pub(crate) fn estimated_sweep(sweep: &RewardSweep) -> Summary {
+    let mut summary = Summary::default();
+    summary
+        .heading("In the estimated model")
+        .caution(OPTIMISTIC);
+    summary.paragraph(format!("In sample: {}", super::sweep::verdict(sweep)));
+    summary
+}

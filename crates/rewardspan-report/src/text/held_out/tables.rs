@@ -1,13 +1,58 @@
 //! The tables of a log's audit.
 
-use episode_logs::{CLINICIANS, FOLDS, HeldOut, Recurrence, STABLE_SHARE, Stability};
+use episode_logs::{
+    FOLDS, Interval, MARKOV_LEVEL, REPEATS, Recurrence, STABLE_SHARE, Stability, Survival,
+    Validation,
+};
 use sparse_rewards::Audit;
 
-use crate::text::audit::design_name;
+use super::names::{both, name, p_value, within};
 use crate::text::{Summary, Table};
-use crate::wording::{count, fixed, list, percent, signed, thousands};
+use crate::wording::{count, fixed, list, percent, signed, significant, thousands};
 
-pub(crate) fn survival(audit: &Audit, held_out: &HeldOut) -> Summary {
+fn chance(chance: Option<f64>) -> String {
+    chance.map(|chance| percent(chance, 1)).unwrap_or_default()
+}
+
+fn interval(interval: Option<Interval>) -> String {
+    let ends = interval.map(|ends| {
+        [ends.low, ends.high]
+            .map(|end| percent(end, 1))
+            .join(" to ")
+    });
+    ends.unwrap_or_default()
+}
+
+fn size(size: Option<f64>) -> String {
+    size.map(|size| thousands(size.round() as usize))
+        .unwrap_or_default()
+}
+
+/// The estimate, its standard error and its interval.
+fn estimate(survival: &Survival) -> [String; 3] {
+    [
+        survival
+            .p_survival
+            .map_or("withheld".to_owned(), |chance| percent(chance, 1)),
+        survival
+            .standard_error
+            .map(|error| percent(error, 2))
+            .unwrap_or_default(),
+        interval(survival.interval),
+    ]
+}
+
+/// A policy's name, and its steps if they are not those of the heading.
+pub(crate) fn label(policy: String, steps: Option<usize>, horizon: Option<usize>) -> String {
+    policy + &within(steps.filter(|_| steps != horizon))
+}
+
+/// `in_sample` has each policy's survival in the estimated model, with the steps that it is within.
+pub(crate) fn survival(
+    found: &Validation,
+    in_sample: &[(f64, Option<usize>)],
+    horizon: Option<usize>,
+) -> Summary {
     let mut table = Table::new([
         "policy",
         "held out",
@@ -16,56 +61,127 @@ pub(crate) fn survival(audit: &Audit, held_out: &HeldOut) -> Summary {
         "effective size",
         "in sample (optimistic)",
     ]);
-    let designs = held_out.designs.iter().zip(&audit.designs);
-    let designs = designs.map(|(design, in_sample)| {
-        (
-            design.name.as_str(),
-            &design.survival,
-            percent(in_sample.p_survival, 1),
-        )
-    });
     let mut withheld: Vec<(&str, Vec<String>)> = Vec::new();
-    for (name, survival, in_sample) in
-        designs.chain([(CLINICIANS, &held_out.clinicians, String::new())])
-    {
-        table.row([
-            design_name(name),
-            survival
-                .p_survival
-                .map_or("withheld".to_owned(), |chance| percent(chance, 1)),
-            survival
-                .standard_error
-                .map(|error| percent(error, 2))
-                .unwrap_or_default(),
-            survival
-                .interval
-                .map(|range| format!("{} to {}", percent(range.low, 1), percent(range.high, 1)))
-                .unwrap_or_default(),
-            survival
-                .effective_sample_size
-                .map(|size| thousands(size.round() as usize))
-                .unwrap_or_default(),
-            in_sample,
-        ]);
+    for (place, (policy, survival)) in found.held_out.survivals().enumerate() {
+        let in_sample = in_sample.get(place).map(|&(chance, steps)| {
+            let is_whole = steps.is_none() && survival.within.is_some();
+            percent(chance, 1)
+                + &if is_whole {
+                    " in the end".to_owned()
+                } else {
+                    within(steps.filter(|_| steps != survival.within))
+                }
+        });
+        let cells = [
+            size(survival.effective_sample_size),
+            in_sample.unwrap_or_default(),
+        ];
+        table.row(
+            [label(name(policy), survival.within, horizon)]
+                .into_iter()
+                .chain(estimate(survival))
+                .chain(cells),
+        );
         match (survival.withheld.as_deref(), withheld.last_mut()) {
-            (Some(reason), Some((last, names))) if reason == *last => names.push(design_name(name)),
-            (reason, _) => withheld.extend(reason.map(|reason| (reason, vec![design_name(name)]))),
+            (Some(reason), Some((last, names))) if reason == *last => names.push(name(policy)),
+            (reason, _) => withheld.extend(reason.map(|reason| (reason, vec![name(policy)]))),
         }
     }
     let mut summary = Summary::default();
-    summary.heading("Survival on held-out stays").table(table);
+    summary
+        .heading(format!("Survival{} on held-out stays", within(horizon)))
+        .table(table);
     for (reason, names) in withheld {
         summary.bullet(format!("Withheld for {}: {reason}.", list(names, "and")));
     }
+    for (policy, support) in found
+        .held_out
+        .target
+        .iter()
+        .filter_map(|target| Some((&target.name, target.support?)))
+    {
+        let [followed, silent] = [support.followed, support.silent].map(|share| percent(share, 1));
+        let silent = if support.silent > 0.0 {
+            format!(", including {silent} at which it names no action")
+        } else {
+            String::new()
+        };
+        summary.bullet(format!(
+            "The log can follow {policy} at {followed} of its expected steps{silent}. Where it cannot, or no action is named, the policy does what the clinicians did."
+        ));
+    }
+    let repeats = found.discretisation.as_ref().map(|_| {
+        format!(" Each fold learns its own states and actions. The whole is repeated {REPEATS} times, and the standard error includes the spread between repeats.")
+    });
     summary.paragraph(format!(
-        "Patients are split into {FOLDS} folds, and each is scored by the policy learned from the others. That cannot correct for causes of treatment that the log does not record, or for states that leave out the patient's history."
+        "Patients are split into {FOLDS} folds, and each is scored by the policy learned from the others, with a doubly robust estimate.{} That cannot correct for causes of treatment that the log does not record.",
+        repeats.unwrap_or_default()
     ));
+    let test = &found.markov_test;
+    let (result, statistic) = (
+        format!(
+            "χ² = {} on {} df, {}",
+            fixed(test.statistic, 1),
+            test.df,
+            p_value(test.p)
+        ),
+        significant(MARKOV_LEVEL, 2),
+    );
+    match test.passes() {
+        true => summary.paragraph(format!("The states pass the test of the Markov property ({result}; they fail under {statistic}). That is no proof that they hold all that matters.")),
+        false => summary.caution(format!("The states fail the test of the Markov property ({result}). The estimates are then biased, and their standard errors do not show it. States that hold more of the patient's history and condition may pass.")),
+    };
     summary
 }
 
-pub(crate) fn differences(held_out: &HeldOut) -> Summary {
+/// How the stays end, and what the two other estimators say.
+pub(crate) fn other_figures(found: &Validation, horizon: Option<usize>) -> Summary {
     let mut summary = Summary::default();
-    if held_out.differences.is_empty() {
+    let mut table = Table::new([
+        "policy",
+        "survival",
+        "death",
+        "neither",
+        "FQE",
+        "WIS",
+        "WIS effective size",
+    ]);
+    for (policy, survival) in found
+        .held_out
+        .survivals()
+        .filter(|(_, survival)| survival.withheld.is_none())
+    {
+        let (wis, fqe) = (survival.others.wis, survival.others.fqe);
+        let chances = [
+            survival.p_survival,
+            survival.p_death,
+            survival.p_neither,
+            fqe.p_survival,
+            wis.p_survival,
+        ]
+        .map(chance);
+        table.row(
+            [label(name(policy), survival.within, horizon)]
+                .into_iter()
+                .chain(chances)
+                .chain([size(wis.effective_sample_size)]),
+        );
+    }
+    if found
+        .held_out
+        .policies()
+        .any(|policy| policy.survival.withheld.is_none())
+    {
+        summary.heading("Held-out endings, and two other estimates of survival").table(table).paragraph(
+            "FQE is fitted-Q evaluation. WIS is weighted importance sampling, which uses only the stays that follow the policy throughout, and means little when they are few.",
+        );
+    }
+    summary
+}
+
+pub(crate) fn differences(found: &Validation, horizon: Option<usize>) -> Summary {
+    let mut summary = Summary::default();
+    if found.held_out.differences.is_empty() {
         return summary;
     }
     let mut table = Table::new([
@@ -76,27 +192,49 @@ pub(crate) fn differences(held_out: &HeldOut) -> Summary {
         "told apart",
     ]);
     let points = |difference: f64| signed(100.0 * difference, 1);
-    for difference in &held_out.differences {
+    for difference in &found.held_out.differences {
         table.row([
-            both(&difference.policies, " − "),
+            label(
+                both(&difference.policies, " − "),
+                difference.within,
+                horizon,
+            ),
             points(difference.estimate),
             fixed(100.0 * difference.standard_error, 2),
-            format!(
-                "{} to {}",
-                points(difference.interval.low),
-                points(difference.interval.high)
-            ),
-            (if difference.distinguishable {
-                "yes"
-            } else {
-                "no"
-            })
-            .to_owned(),
+            [difference.interval.low, difference.interval.high]
+                .map(points)
+                .join(" to "),
+            difference
+                .distinguishable
+                .map_or("not judged", |is_clear| if is_clear { "yes" } else { "no" })
+                .to_owned(),
         ]);
     }
     summary
         .heading("Paired differences in held-out survival")
         .table(table);
+    if found.held_out.differences.len() > 1 {
+        summary.paragraph("The intervals allow for several comparisons: those against the clinicians hold together at 95%, and so do the others.");
+    }
+    summary
+}
+
+/// Each design's held-out survival at each γ of the audit's list.
+pub(crate) fn discounts(audit: &Audit, found: &Validation, horizon: Option<usize>) -> Summary {
+    let mut summary = Summary::default();
+    let mut table = Table::new(["γ", "design", "held out", "std. error", "95% interval"]);
+    for (at, held_out) in audit.by_gamma.iter().zip(&found.by_gamma) {
+        for design in &held_out.designs {
+            let labels = [
+                at.gamma.to_string(),
+                label(name(&design.name), design.survival.within, horizon),
+            ];
+            table.row(labels.into_iter().chain(estimate(&design.survival)));
+        }
+    }
+    if !found.by_gamma.is_empty() {
+        summary.heading("Held-out survival against γ").table(table);
+    }
     summary
 }
 
@@ -149,12 +287,4 @@ pub(crate) fn stability(stability: &Stability, most: usize) -> Summary {
         ));
     }
     summary
-}
-
-/// Two policies' names, as a sentence has them.
-pub(crate) fn both(designs: &[String; 2], between: &str) -> String {
-    designs
-        .each_ref()
-        .map(|name| design_name(name))
-        .join(between)
 }

@@ -1,5 +1,6 @@
 //! `rewardspan generate`.
 
+mod icu;
 mod model;
 mod trial;
 
@@ -20,9 +21,10 @@ Examples:
   rewardspan generate lifegate --original --out lifegate.csv
   rewardspan generate toy --trap-chance 0.1
   rewardspan generate trial --out trial.csv
-  rewardspan generate trial --wide --out smart.csv --spec smart.toml";
+  rewardspan generate trial --wide --out smart.csv --spec smart.toml
+  rewardspan generate icu --out icu.csv";
 
-/// Write a built-in model or a simulated trial
+/// Write a built-in model, a simulated trial or a simulated ICU table
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES, subcommand_value_name = "WHAT")]
 #[command(subcommand_help_heading = "What to generate")]
@@ -43,6 +45,7 @@ enum What {
     #[command(flatten)]
     Model(BuiltIn),
     Trial(trial::Args),
+    Icu(icu::Args),
 }
 
 impl Args {
@@ -54,13 +57,12 @@ impl Args {
                 write_edge_list(&mut files.outputs, &self.out, &generated.mdp)?;
                 console.finish(files, &generated, |found| summary(found, &self.out))
             }
-            What::Trial(trial) => {
-                if self.options.step_reward.is_some() || self.options.trap_chance.is_some() {
-                    let message = "`--step-reward` and `--trap-chance` change a model, and not a trial: leave them out";
-                    return Err(Error::Options(message.to_owned()));
-                }
-                trial.run(&self.out, console)
+            _ if self.options.step_reward.is_some() || self.options.trap_chance.is_some() => {
+                let message = "`--step-reward` and `--trap-chance` change a model, and not a trial or a table: leave them out";
+                Err(Error::Options(message.to_owned()))
             }
+            What::Trial(trial) => trial.run(&self.out, console),
+            What::Icu(icu) => icu.run(&self.out, console),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What an audit's page shows beside the audit itself.
 
-use episode_logs::CLINICIANS;
+use episode_logs::{CLINICIANS, EXTRAPOLATION_LIMIT};
 use mdp_core::{Discount, Policy, Progress, Stopped};
 use rewardspan_report::page::Comparisons;
 use sparse_rewards::{AtDiscount, PolicyAudit};
@@ -14,19 +14,35 @@ const PAGE_DISCOUNTS: [f64; 5] = [0.8, 0.9, 0.95, 0.99, 1.0];
 
 impl Audited {
     /// The designs at other γ, unless the audit has a list of them, and the clinicians' policy, or
-    /// else the uniform one. Any of these that has no finite value is left out.
+    /// else the uniform one. Any of these that has no finite value is left out, and so is any
+    /// whose stays are far longer than a log's.
     pub(super) fn comparisons(&self, progress: &Progress) -> Result<Comparisons, Error> {
+        let longest = self
+            .log
+            .as_ref()
+            .map(|loaded| (EXTRAPOLATION_LIMIT * loaded.log.longest_stay()) as f64);
+        let is_short = |steps: Option<f64>| {
+            longest
+                .zip(steps)
+                .is_none_or(|(longest, steps)| steps <= longest)
+        };
         let mut discounts = self.audit.by_gamma.clone();
         if discounts.is_empty() {
             discounts.push(self.audit.at_own_discount());
             let others = PAGE_DISCOUNTS.into_iter().flat_map(Discount::new);
             for discount in others.filter(|&discount| discount != self.audit.gamma) {
                 let solved = AtDiscount::new(&self.file.model, &self.settings, discount, progress);
-                discounts.extend(if_solved(solved)?);
+                discounts.extend(if_solved(solved)?.filter(|at| {
+                    at.designs
+                        .iter()
+                        .all(|design| is_short(design.expected_steps))
+                }));
             }
         }
         discounts.sort_by(|a, b| a.gamma.get().total_cmp(&b.gamma.get()));
-        let baseline = self.baseline(progress)?;
+        let baseline = self
+            .baseline(progress)?
+            .filter(|policy| is_short(policy.expected_steps));
         Ok(Comparisons {
             discounts,
             baseline,

@@ -1,20 +1,25 @@
 //! Do the reward designs give the same policy for this model?
 
 mod comparisons;
+mod json;
 mod result;
+mod target;
 
 use std::num::NonZeroUsize;
 
-use episode_logs::{CLINICIANS, Estimate, Resampling, validate};
+use episode_logs::{CLINICIANS, Resampling};
 use mdp_core::{Discount, Progress};
+use rewardspan_io::log::FurtherColumns;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparse_rewards::{Beside, Design, audit_with};
 
 pub use self::result::Audited;
+use self::target::target_policy;
 use super::designs::DesignOptions;
 use super::input::{ModelInput, ModelOptions};
 use super::load::{Loaded, load};
+use super::log::Needs;
 use super::policy::PolicyChoice;
 use crate::Error;
 use crate::options::{InputFile, Options};
@@ -53,7 +58,11 @@ impl Options for AuditOptions {
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "Testing the audit of a patient log")]
 pub struct ValidationOptions {
-    /// The seed of the folds and resamples [default: 0]
+    /// Also evaluate the policy whose action at each row is in this column. With --doses, name a
+    /// column of amounts for each
+    #[schemars(title = "COL,…")]
+    pub policy_column: Vec<String>,
+    /// The seed of the folds, the resamples and any clustering [default: 0]
     #[schemars(title = "S")]
     pub seed: Option<u64>,
     /// How many resamples of the patients test each conflict [default: 40]
@@ -87,16 +96,37 @@ pub fn audit(
         .as_ref()
         .map(PolicyChoice::open)
         .transpose()?;
-    let loaded = load(input, &options.model, &[], progress)?;
+    let (resampling, policy_columns) = (
+        options.validation.resampling(),
+        &options.validation.policy_column,
+    );
+    if choice.is_some() && !policy_columns.is_empty() {
+        return Err(Error::Options(
+            "give `--policy` or `--policy-column`, not both".to_owned(),
+        ));
+    }
+    let columns = FurtherColumns {
+        rewards: &[],
+        policy: policy_columns,
+    };
+    let loaded = load(
+        input,
+        &options.model,
+        Needs {
+            columns,
+            seed: resampling.seed,
+        },
+        progress,
+    )?;
     loaded.only_for_logs(input, &options.validation)?;
-    let policy = match &choice {
+    let policy = match choice.as_ref().filter(|_| loaded.log.is_none()) {
         Some(choice) => Some((
             choice.name(),
             loaded.policy(choice, &options.model, progress)?,
         )),
         None => None,
     };
-    let Loaded { mut file, log } = loaded;
+    let Loaded { file, mut log } = loaded;
     let refused = Error::in_model(input.name());
     let is_reserved = |design: &Design| design.name() == CLINICIANS;
     if log.is_some() && settings.further_designs.iter().any(is_reserved) {
@@ -104,6 +134,17 @@ pub fn audit(
             CLINICIANS.into(),
         )));
     }
+    let target = match &mut log {
+        Some(log) => target_policy(
+            choice.as_ref(),
+            policy_columns,
+            log,
+            &options.model,
+            &settings,
+            progress,
+        )?,
+        None => None,
+    };
 
     let beside = Beside {
         policy: policy.as_ref().map(|(name, policy)| (*name, policy)),
@@ -113,19 +154,26 @@ pub fn audit(
             &[]
         },
     };
-    let audit = audit_with(&file.model, &settings, &beside, progress).map_err(&refused)?;
+    let mut audit = audit_with(&file.model, &settings, &beside, progress).map_err(&refused)?;
     let mut validation = None;
-    if let Some((log, coverage)) = log {
-        let (model, resampling) = (file.model, options.validation.resampling());
-        let estimate = Estimate { model, coverage };
-        let found = validate(&log, &estimate, &audit, &settings, resampling, progress);
-        validation = Some(found.map_err(|cause| Error::log(input.name(), cause))?);
-        file.model = estimate.model;
+    if let Some(log) = &log {
+        let found = log.study(&file.model, resampling).validate_audit(
+            &audit,
+            &settings,
+            target.as_ref(),
+            progress,
+        );
+        let found =
+            found.map_err(|cause| Error::log(input.name(), cause, &options.model.log.columns))?;
+        audit = found.qualify(audit);
+        validation = Some(found);
     }
     Ok(Audited {
         audit,
         validation,
         file,
+        log,
+        options: options.model.clone(),
         settings,
         name: input.name().into(),
     })

@@ -1,17 +1,22 @@
 //! An audit's result, and its views.
 
-use episode_logs::Validation;
+use episode_logs::{LearnedPolicy, Resampling, Validation};
 use mdp_core::Progress;
+use rewardspan_io::log::StoredPolicy;
 use rewardspan_io::model::ModelFile;
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
 use serde::{Serialize, Serializer};
-use serde_json::json;
 use sparse_rewards::{Audit, Risk, Settings};
 
+use super::json::AuditView;
 use crate::Error;
+use crate::commands::input::ModelOptions;
+use crate::commands::log::LoadedLog;
 use crate::commands::solved::Solved;
-use crate::tables::{ResultTable, action_table, risk_table, state_table};
+use crate::tables::{
+    ResultTable, action_table, clinician_table, risk_table, score_table, state_table,
+};
 
 /// An audit, with what it was made of.
 #[derive(Debug)]
@@ -21,6 +26,9 @@ pub struct Audited {
     /// For a patient log: held-out survival, coverage, and which conflicts are stable.
     pub validation: Option<Validation>,
     pub(super) file: ModelFile,
+    pub(super) log: Option<LoadedLog>,
+    /// How the input was read.
+    pub(super) options: ModelOptions,
     /// The settings at the first γ.
     pub(super) settings: Settings,
     /// What messages call the model.
@@ -34,6 +42,35 @@ impl Audited {
     /// When those cannot be proved.
     pub fn risk(&self, progress: &Progress) -> Result<Risk, Error> {
         Risk::new(&self.file.model.mdp, progress).map_err(Error::in_model(&self.name))
+    }
+
+    /// A log's states, actions and policies at the first γ, to store and to apply to new rows.
+    ///
+    /// # Errors
+    /// For a model, under a horizon, when no state has five patients, or as [`Audited::risk`].
+    pub fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error> {
+        let Some((log, found)) = self.log.as_ref().zip(self.validation.as_ref()) else {
+            return Err(Error::Options(format!(
+                "{} is a model and not a patient log, so leave out `--save-policy`. `--out` writes each design's actions",
+                self.name
+            )));
+        };
+        if self.audit.horizon.is_some() {
+            let message = "under `--horizon` a policy depends on the step, which a stored one cannot. Leave out that or `--save-policy`";
+            return Err(Error::Options(message.to_owned()));
+        }
+        let (study, columns) = (
+            log.study(&self.file.model, Resampling::default()),
+            &self.options.log.columns,
+        );
+        let policy = LearnedPolicy::new(
+            &study,
+            &self.audit,
+            &self.risk(progress)?,
+            found.markov_test.passes(),
+        );
+        let policy = policy.map_err(|cause| Error::log(&self.name, cause, columns))?;
+        Ok(StoredPolicy::new(policy, columns, &self.options.table))
     }
 }
 
@@ -51,7 +88,13 @@ impl Solved for Audited {
 
     fn tables(&self) -> Vec<ResultTable<'_>> {
         let (mdp, audit) = (&self.file.model.mdp, &self.audit);
-        vec![state_table(mdp, audit), action_table(mdp, audit)]
+        let mut tables = vec![state_table(mdp, audit), action_table(mdp, audit)];
+        if let Some((LoadedLog { log, .. }, found)) =
+            self.log.as_ref().zip(self.validation.as_ref())
+        {
+            tables.extend([score_table(log, &found.held_out), clinician_table(log)]);
+        }
+        tables
     }
 
     fn further_tables(&self, progress: &Progress) -> Result<Vec<ResultTable<'_>>, Error> {
@@ -65,19 +108,8 @@ impl Solved for Audited {
     }
 }
 
-/// The audit's fields. Those of a log follow, and each design gains its `held_out`.
 impl Serialize for Audited {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Some(validation) = &self.validation else {
-            return self.audit.serialize(serializer);
-        };
-        let mut object = json!(self.audit);
-        for design in &validation.held_out.designs {
-            object["designs"][&design.name]["held_out"] = json!(design.survival);
-        }
-        for (name, field) in json!(validation).as_object().into_iter().flatten() {
-            object[name] = field.clone();
-        }
-        object.serialize(serializer)
+        AuditView::new(&self.audit, self.validation.as_ref()).serialize(serializer)
     }
 }

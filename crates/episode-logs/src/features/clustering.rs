@@ -1,0 +1,224 @@
+//! Features to states: a scale for each feature, and the centres of k-means.
+
+use std::cmp::Reverse;
+
+use mdp_core::{Progress, Stopped};
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg64;
+
+use super::columns::{Feature, FeatureValues};
+use super::kmeans::Points;
+use super::scale::Scale;
+use crate::log::count_patients;
+
+/// A state, or a level of a factor, is kept only if this many patients have it. A smaller one would
+/// describe those patients.
+pub const FEWEST_PATIENTS: usize = 5;
+
+/// Scales are learned from at most this many rows, and centres from at least this many.
+const SAMPLE: usize = 20_000;
+/// The sampled rows for each centre, for seeding and for Lloyd's iterations.
+const ROWS_PER_CENTRE: [usize; 2] = [16, 40];
+/// The most iterations on the sample, and then on all the training rows.
+const ITERATIONS: [usize; 2] = [20, 1];
+
+/// A coordinate marks a state out if its centre is this far from the mean of all rows.
+const MARKED: f32 = 0.6;
+/// A state is named by at most this many of them.
+const MOST_MARKS: usize = 3;
+
+/// The rows that something is learned from, each with its patient. A patient's rows come together.
+pub(super) struct Training {
+    pub rows: Vec<u32>,
+    pub patients: Vec<usize>,
+}
+
+impl Training {
+    /// The number of patients in each of `groups` groups, given the group of each row that has one.
+    fn patients_by(&self, group: impl Fn(usize) -> Option<u32>, groups: usize) -> Vec<usize> {
+        let rows = self.patients.iter().zip(&self.rows);
+        count_patients(
+            rows.filter_map(|(&patient, &row)| Some((patient, group(row as usize)?))),
+            groups,
+        )
+    }
+}
+
+/// The rule that gives a row its state.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Clustering {
+    /// Each feature's name and scale.
+    pub scales: Vec<(String, Scale)>,
+    /// Each state's centre. A row's state is that of the nearest.
+    pub centres: Vec<Vec<f32>>,
+}
+
+impl Clustering {
+    /// Learns up to `clusters` states from the `training` rows, and gives every row its state. States
+    /// are numbered from that with the most patients.
+    pub(super) fn learn(
+        features: &[Feature],
+        training: &Training,
+        clusters: usize,
+        rng: &mut Pcg64,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<u32>), Stopped> {
+        let mut shuffled = training.rows.clone();
+        shuffled.shuffle(rng);
+        let sample = |size: usize| &shuffled[..size.min(shuffled.len())];
+        let scale = |feature: &Feature| {
+            let common = common_levels(feature, training);
+            (
+                feature.name.clone(),
+                Scale::learn(feature, sample(SAMPLE), &common),
+            )
+        };
+        let scales: Vec<_> = features.iter().map(scale).collect();
+        let points = scaled(&scales, features);
+
+        let [for_seeds, for_means] = ROWS_PER_CENTRE.map(|rows| rows * clusters);
+        let mut centres = points
+            .select(sample(for_seeds.max(SAMPLE / 4)))
+            .seeds(clusters, rng);
+        let sampled = points.select(sample(for_means.max(SAMPLE)));
+        sampled.refine(&mut centres, ITERATIONS[0], progress)?;
+        if sampled.count < training.rows.len() {
+            points
+                .select(&training.rows)
+                .refine(&mut centres, ITERATIONS[1], progress)?;
+        }
+
+        let (centres, states) = without_small_clusters(&points, &centres, training);
+        let centre = |state: usize| centres.columns().map(|column| column[state]).collect();
+        let centres = (0..centres.count).map(centre).collect();
+        Ok((Self { scales, centres }, states))
+    }
+
+    /// Each row's state. `features` are those of `scales`, in order, with values carried forward.
+    ///
+    /// # Panics
+    /// When a feature is a factor and its scale is for numbers, or the other way round.
+    pub fn states(&self, features: &[Feature]) -> Vec<u32> {
+        let width = self.centres.first().map_or(0, Vec::len);
+        let column = |i| self.centres.iter().map(move |centre| centre[i]);
+        let centres = Points {
+            count: self.centres.len(),
+            coordinates: (0..width).flat_map(column).collect(),
+        };
+        let nearest = scaled(&self.scales, features).nearest(&centres);
+        nearest.iter().map(|nearest| nearest.centre).collect()
+    }
+
+    /// The rows as k-means sees them: all rows' first coordinate, then their second, and so on.
+    ///
+    /// # Panics
+    /// As [`Clustering::states`].
+    pub fn coordinates(&self, features: &[Feature]) -> Vec<f32> {
+        scaled(&self.scales, features).coordinates
+    }
+
+    /// What marks each state out from the rows as a whole, such as `low pressure, high creatinine`.
+    pub(super) fn descriptions(&self, features: &[Feature]) -> Vec<String> {
+        let points = scaled(&self.scales, features);
+        let mean = |column: &[f32]| {
+            column.iter().copied().map(f64::from).sum::<f64>() / column.len() as f64
+        };
+        let means: Vec<f32> = points.columns().map(|column| mean(column) as f32).collect();
+        let coordinates: Vec<(&str, Option<&String>)> = (self.scales.iter())
+            .flat_map(|(name, scale)| match scale {
+                Scale::Quantiles(_) => vec![(name.as_str(), None)],
+                Scale::Levels(levels) => levels
+                    .iter()
+                    .map(|level| (name.as_str(), Some(level)))
+                    .collect(),
+            })
+            .collect();
+        let describe = |centre: &Vec<f32>| {
+            let offsets = centre.iter().zip(&means).map(|(x, mean)| x - mean);
+            let mark = |(offset, &(name, level)): (f32, &(&str, Option<&String>))| match level {
+                // An indicator's spread is at most half that of a normal score.
+                Some(level) => (2.0 * offset, format!("{name} {level}")),
+                None if offset < 0.0 => (-offset, format!("low {name}")),
+                None => (offset, format!("high {name}")),
+            };
+            let mut marks: Vec<_> = offsets
+                .zip(&coordinates)
+                .map(mark)
+                .filter(|&(size, _)| size > MARKED)
+                .collect();
+            marks.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let words: Vec<String> = marks
+                .into_iter()
+                .take(MOST_MARKS)
+                .map(|(_, words)| words)
+                .collect();
+            if words.is_empty() {
+                "typical".to_owned()
+            } else {
+                words.join(", ")
+            }
+        };
+        self.centres.iter().map(describe).collect()
+    }
+}
+
+fn scaled(scales: &[(String, Scale)], features: &[Feature]) -> Points {
+    let count = features.first().map_or(0, Feature::rows);
+    let width: usize = scales.iter().map(|(_, scale)| scale.width()).sum();
+    let mut coordinates = Vec::with_capacity(count * width);
+    for ((_, scale), feature) in scales.iter().zip(features) {
+        scale.apply(feature, &mut coordinates);
+    }
+    Points { count, coordinates }
+}
+
+/// For each level of a factor, whether enough training patients have it.
+fn common_levels(feature: &Feature, training: &Training) -> Vec<bool> {
+    let FeatureValues::Levels { names, .. } = &feature.values else {
+        return Vec::new();
+    };
+    let patients = training.patients_by(
+        |row| feature.get(row).map(|level| level as u32),
+        names.len(),
+    );
+    patients
+        .into_iter()
+        .map(|patients| patients >= FEWEST_PATIENTS)
+        .collect()
+}
+
+/// The centres that have enough patients, or else the largest, and each point's nearest among them.
+fn without_small_clusters(
+    points: &Points,
+    centres: &Points,
+    training: &Training,
+) -> (Points, Vec<u32>) {
+    let nearest = points.nearest(centres);
+    let patients = training.patients_by(|row| Some(nearest[row].centre), centres.count);
+    let mut kept: Vec<u32> = (0..centres.count as u32).collect();
+    kept.sort_by_key(|&centre| Reverse(patients[centre as usize]));
+    kept.truncate(
+        kept.partition_point(|&centre| patients[centre as usize] >= FEWEST_PATIENTS)
+            .max(1),
+    );
+    let mut numbers = vec![None; centres.count];
+    (0..)
+        .zip(&kept)
+        .for_each(|(new, &old)| numbers[old as usize] = Some(new));
+
+    let centres = centres.select(&kept);
+    let state = |row: u32| numbers[nearest[row as usize].centre as usize];
+    let orphans: Vec<u32> = (0..points.count as u32)
+        .filter(|&row| state(row).is_none())
+        .collect();
+    let mut states: Vec<u32> = (0..points.count as u32)
+        .map(|row| state(row).unwrap_or(0))
+        .collect();
+    for (&row, nearest) in orphans
+        .iter()
+        .zip(points.select(&orphans).nearest(&centres))
+    {
+        states[row as usize] = nearest.centre;
+    }
+    (centres, states)
+}

@@ -1,0 +1,120 @@
+//! Features on one scale, so that neither units nor outliers decide the clusters.
+
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::columns::{Feature, FeatureValues};
+
+/// A number is placed among this many quantiles: the percentiles from 1 to 99.
+const QUANTILES: usize = 99;
+
+/// How one feature becomes coordinates.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Scale {
+    /// One coordinate: the normal score of the value's mid-rank among these quantiles, which ascend.
+    /// A missing value is the median.
+    Quantiles(Vec<f64>),
+    /// An indicator for each of these levels, of which the first is the commonest, and stands in for
+    /// a missing one. Two levels are then as far apart as two normal scores are on average.
+    Levels(Vec<String>),
+}
+
+impl Scale {
+    /// Learns a scale from a sample of rows. A factor keeps the levels that are `common`.
+    pub(super) fn learn(feature: &Feature, sample: &[u32], common: &[bool]) -> Self {
+        let present = sample.iter().filter_map(|&row| feature.get(row as usize));
+        match &feature.values {
+            FeatureValues::Numbers(_) => {
+                let mut values: Vec<f64> = present.collect();
+                values.sort_unstable_by(f64::total_cmp);
+                let quantile = |i| values.get(i * values.len() / (QUANTILES + 1)).copied();
+                Self::Quantiles((1..=QUANTILES).filter_map(quantile).collect())
+            }
+            FeatureValues::Levels { names, .. } => {
+                let mut rows = vec![0_usize; names.len()];
+                present.for_each(|level| rows[level as usize] += 1);
+                let mut levels: Vec<usize> =
+                    (0..names.len()).filter(|&level| common[level]).collect();
+                levels.sort_by_key(|&level| (std::cmp::Reverse(rows[level]), &names[level]));
+                Self::Levels(
+                    levels
+                        .into_iter()
+                        .map(|level| names[level].to_owned())
+                        .collect(),
+                )
+            }
+        }
+    }
+
+    /// The number of coordinates.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Quantiles(_) => 1,
+            Self::Levels(levels) => levels.len(),
+        }
+    }
+
+    /// Appends each of the feature's coordinates, for all its rows.
+    ///
+    /// # Panics
+    /// When the feature is a factor and the scale is for numbers, or the other way round.
+    pub(super) fn apply(&self, feature: &Feature, columns: &mut Vec<f32>) {
+        match (self, &feature.values) {
+            (Self::Quantiles(quantiles), FeatureValues::Numbers(values)) => {
+                let scores = NormalScores::new(quantiles);
+                columns.extend(values.iter().map(|&value| scores.of(value)));
+            }
+            (Self::Levels(levels), FeatureValues::Levels { names, codes }) => {
+                for (place, level) in levels.iter().enumerate() {
+                    let level = names.iter().position(|name| name == level);
+                    let has_level =
+                        |code: usize| Some(code) == level || (place == 0 && code >= names.len());
+                    columns.extend(
+                        codes
+                            .iter()
+                            .map(|&code| f32::from(has_level(code as usize))),
+                    );
+                }
+            }
+            _ => panic!(
+                "`{}` is not of the kind that its scale was learned from",
+                feature.name
+            ),
+        }
+    }
+}
+
+/// A step function from values to normal scores. Ties share the score of their middle rank.
+struct NormalScores {
+    /// The distinct quantiles.
+    steps: Vec<f64>,
+    /// The score below the first of them, at it, between it and the next, and so on.
+    scores: Vec<f32>,
+    median: f64,
+}
+
+impl NormalScores {
+    fn new(quantiles: &[f64]) -> Self {
+        let score = |rank: f64| {
+            let share = (rank + 0.5) / (quantiles.len() + 1) as f64;
+            Normal::standard().inverse_cdf(share) as f32
+        };
+        let (mut steps, mut scores, mut below) = (Vec::new(), vec![score(0.0)], 0.0);
+        for ties in quantiles.chunk_by(|a, b| a == b) {
+            let count = ties.len() as f64;
+            steps.push(ties[0]);
+            scores.extend([score(below + count / 2.0), score(below + count)]);
+            below += count;
+        }
+        Self {
+            steps,
+            scores,
+            median: quantiles.get(quantiles.len() / 2).copied().unwrap_or(0.0),
+        }
+    }
+
+    fn of(&self, value: f64) -> f32 {
+        let value = if value.is_nan() { self.median } else { value };
+        let below = self.steps.partition_point(|&step| step < value);
+        self.scores[2 * below + usize::from(self.steps.get(below) == Some(&value))]
+    }
+}

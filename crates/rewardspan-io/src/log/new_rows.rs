@@ -1,0 +1,142 @@
+//! Rows that a stored policy is to be applied to.
+
+use episode_logs::{Feature, FeatureValues, Scale};
+use mdp_core::{Names, Progress};
+
+use super::measurements::{feature, select};
+use super::steps::{Order, Spacing};
+use super::stored::StoredPolicy;
+use crate::{Error, Kind, Labels, Source, Table, TableOptions};
+
+/// Rows in their table's order. Every list is by row.
+#[derive(Debug, Clone)]
+pub struct NewRows {
+    /// The stays, or else each row's number from 1.
+    pub ids: Labels,
+    /// The steps, if the table has that column.
+    pub steps: Option<Labels>,
+    /// The states, for a policy whose log had its own.
+    pub states: Option<Labels>,
+    /// Otherwise the policy's features, with missing values carried forward within each stay.
+    pub features: Vec<Feature>,
+}
+
+/// Reads a table in the layout of a policy's log. It needs the states or the features. Without the column
+/// of stays each row stands alone, and without that of steps a stay's rows follow the table's order.
+///
+/// # Errors
+/// When a column is absent or of another kind than in the log, or a stay repeats a step.
+pub fn read_new_rows(
+    source: &Source,
+    stored: &StoredPolicy,
+    options: &TableOptions,
+    progress: &Progress,
+) -> Result<NewRows, Error> {
+    let scales = stored
+        .policy
+        .discretisation
+        .clustering
+        .iter()
+        .flat_map(|clustering| &clustering.scales);
+    let kinds = scales.map(|(name, scale)| match scale {
+        Scale::Quantiles(_) => (name.as_str(), Kind::Numbers),
+        Scale::Levels(_) => (name.as_str(), Kind::Labels),
+    });
+    let (names, kinds): (Vec<&str>, Vec<Kind>) = kinds.unzip();
+    let mut options = options.clone();
+    options.na.extend_from_slice(&stored.na);
+    options.not_na.extend_from_slice(&stored.not_na);
+    let table = Table::open(
+        source,
+        &options,
+        &[&names[..], &[&stored.id, &stored.step, &stored.state]].concat(),
+    )?;
+    let (id, step, columns) = (
+        table.find(&stored.id)?,
+        table.find(&stored.step)?,
+        table.all_columns(&names)?,
+    );
+    let state = names
+        .is_empty()
+        .then(|| table.column(&stored.state))
+        .transpose()?;
+    let mut wanted: Vec<_> = columns.iter().copied().zip(kinds).collect();
+    wanted.extend(
+        [id, step, state]
+            .into_iter()
+            .flatten()
+            .map(|column| (column, Kind::Ids)),
+    );
+    wanted.extend(step.map(|column| (column, Kind::Times)));
+
+    let mut data = table.read(&wanted, progress)?;
+    let scale = |column| {
+        Some(
+            &stored.policy.discretisation.clustering.as_ref()?.scales
+                [columns.iter().position(|&own| own == column)?]
+            .1,
+        )
+    };
+    data.refuse_missing_codes(|column| match scale(column)? {
+        Scale::Quantiles(quantiles) => Some([*quantiles.first()?, *quantiles.last()?]),
+        Scale::Levels(_) => None,
+    })?;
+    let (count, mut faults) = (data.rows(), data.lines.faults());
+    let numbered = || Labels {
+        names: (1..=count).map(|row| row.to_string()).collect::<Names>(),
+        codes: (0..count as u32).collect(),
+        ..Labels::default()
+    };
+    let ids = id.map_or_else(numbered, |column| data.take_labels(column));
+    let (steps, states) = (
+        step.map(|column| data.take_labels(column)),
+        state.map(|column| data.take_labels(column)),
+    );
+    let times = step.map_or_else(
+        || (0..count).map(|row| row as f64).collect(),
+        |column| data.take_numbers(column),
+    );
+    data.lines.require_labels(&stored.id, &ids, &mut faults);
+    data.lines
+        .require_numbers(&stored.step, &times, &mut faults);
+    faults.check()?;
+    let (order, spacing) = (
+        Order::new(&ids, &times),
+        Spacing::any(&times, step.is_some_and(|column| data.holds_times(column))),
+    );
+    for (id, stay) in ids.names.iter().zip(order.stays()) {
+        if let Err((row, fault)) = spacing.check(stay, &data.lines) {
+            faults.at(data.lines.of(row), format_args!("stay `{id}` {fault}"));
+        }
+    }
+    faults.check()?;
+
+    let sorted: Vec<u32> = order.stays().flatten().copied().collect();
+    let mut places = vec![0; count];
+    (0..)
+        .zip(&sorted)
+        .for_each(|(place, &row)| places[row as usize] = place);
+    let stays = || {
+        order
+            .stays()
+            .map(|stay| places[stay[0] as usize] as usize)
+            .zip(order.stays())
+            .map(|(first, stay)| first..first + stay.len())
+    };
+    let carried = |(name, &column): (&&str, _)| {
+        let mut feature = feature(name, data.take(column), &sorted);
+        feature.carry_forward(stays());
+        match &mut feature.values {
+            FeatureValues::Numbers(values) => *values = select(values, &places),
+            FeatureValues::Levels { codes, .. } => *codes = select(codes, &places),
+        }
+        feature
+    };
+    let features = names.iter().zip(&columns).map(carried).collect();
+    Ok(NewRows {
+        ids,
+        steps,
+        states,
+        features,
+    })
+}

@@ -1,0 +1,172 @@
+//! A patient log, read and made into a model.
+
+use episode_logs::{
+    Cohort, CohortSummary, Coverage, Discretisation, Dose, EstimatedModel, Estimator, Log,
+    Resampling, Study, TargetActions,
+};
+use mdp_core::Progress;
+use rewardspan_io::Table;
+use rewardspan_io::log::{FurtherColumns, LogOptions, read_log};
+use rewardspan_io::model::OutcomeOptions;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sparse_rewards::Model;
+
+use crate::Error;
+use crate::options::Keyed;
+
+/// How to read a patient log and estimate its model.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "Reading a patient log")]
+pub struct LogModelOptions {
+    /// What the log's columns and codes are called.
+    pub columns: LogOptions,
+    /// The number of states to make from --features [default: one for every 100 stays]
+    #[schemars(title = "K", range(min = 1))]
+    pub clusters: Option<usize>,
+    /// Where to cut one of --doses, in place of its quartiles; may repeat
+    #[schemars(title = "COL=X,…")]
+    pub cut_points: Vec<Keyed<f64>>,
+    /// A state offers the actions that at least this many stays took there [default: 20]
+    #[schemars(title = "N")]
+    pub min_count: Option<u32>,
+    /// Pseudo-rows of its state's pooled transitions that each action gets [default: 10]
+    #[schemars(title = "K")]
+    pub prior: Option<f64>,
+}
+
+/// What a command needs from its input besides a model.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Needs<'a> {
+    /// Further columns of a table. Only a log has a policy's.
+    pub columns: FurtherColumns<'a>,
+    /// The seed of the clustering, if a log's states are made from features.
+    pub seed: u64,
+}
+
+/// The log that a model was estimated from.
+#[derive(Debug)]
+pub(super) struct LoadedLog {
+    pub log: Log,
+    pub coverage: Coverage,
+    /// The measurements that it was made from, if any, and how.
+    pub cohort: Option<(Cohort, Discretisation)>,
+    /// The policy in the columns that were asked for, if any.
+    pub policy: Option<TargetActions>,
+}
+
+impl LoadedLog {
+    pub fn study<'a>(&'a self, model: &'a Model, resampling: Resampling) -> Study<'a> {
+        Study {
+            log: &self.log,
+            model,
+            coverage: self.coverage,
+            cohort: self
+                .cohort
+                .as_ref()
+                .map(|(cohort, learned)| (cohort, learned)),
+            resampling,
+        }
+    }
+
+    pub fn discretisation(&self) -> Option<CohortSummary> {
+        self.cohort
+            .as_ref()
+            .map(|(cohort, learned)| cohort.summary(learned))
+    }
+}
+
+impl LogModelOptions {
+    pub(super) fn load(
+        &self,
+        table: &Table,
+        outcomes: &OutcomeOptions,
+        needs: Needs,
+        progress: &Progress,
+    ) -> Result<(Model, LoadedLog), Error> {
+        self.check(needs.columns.policy)?;
+        let refused = |cause| Error::log(table.name(), cause, &self.columns);
+        let mut file = read_log(table, &self.columns, outcomes, needs.columns, progress)?;
+        self.set_cut_points(&mut file.doses)?;
+        let (log, cohort) = if file.features.is_empty() && file.doses.is_empty() {
+            (file.log, None)
+        } else {
+            let cohort =
+                Cohort::new(file.log, file.features, file.doses, self.clusters).map_err(refused)?;
+            let (learned, log) = cohort.discretise(needs.seed, progress)?;
+            (log, Some((cohort, learned)))
+        };
+        let usual = Estimator::default();
+        let estimator = Estimator {
+            min_count: self.min_count.unwrap_or(usual.min_count),
+            prior: self.prior.unwrap_or(usual.prior),
+        };
+        let EstimatedModel {
+            model, coverage, ..
+        } = episode_logs::estimate(&log, estimator, progress).map_err(refused)?;
+        Ok((
+            model,
+            LoadedLog {
+                log,
+                coverage,
+                cohort,
+                policy: file.policy,
+            },
+        ))
+    }
+
+    /// Whether a state's or an action's name means something else in each fold.
+    pub(super) fn learns_names(&self) -> bool {
+        !self.columns.features.is_empty() || self.cut_points.len() < self.columns.doses.len()
+    }
+
+    fn check(&self, policy: &[String]) -> Result<(), Error> {
+        let LogOptions {
+            state,
+            action,
+            features,
+            doses,
+            ..
+        } = &self.columns;
+        let contradiction = if !features.is_empty() && state.is_some() {
+            "`--features` makes the states, so leave out `--state`"
+        } else if !doses.is_empty() && action.is_some() {
+            "`--doses` makes the actions, so leave out `--action`"
+        } else if features.is_empty() && self.clusters.is_some() {
+            "`--clusters` is the number of states to make from `--features`. Name some, or leave it out"
+        } else if doses.is_empty() && policy.len() > 1 {
+            "`--policy-column` takes one column of actions"
+        } else if !policy.is_empty() && !doses.is_empty() && policy.len() != doses.len() {
+            "`--policy-column` takes a column of amounts for each of `--doses`, in the same order"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Options(contradiction.to_owned()))
+    }
+
+    fn set_cut_points(&self, doses: &mut [Dose]) -> Result<(), Error> {
+        for Keyed { key, values } in &self.cut_points {
+            let place = self
+                .columns
+                .doses
+                .iter()
+                .position(|dose| dose.trim().eq_ignore_ascii_case(key));
+            let unknown = || {
+                Error::Options(format!(
+                    "`--cut-points` names `{key}`, which is not one of `--doses`"
+                ))
+            };
+            if doses[place.ok_or_else(unknown)?]
+                .cut_points
+                .replace(values.clone())
+                .is_some()
+            {
+                return Err(Error::Options(format!(
+                    "`--cut-points` names `{key}` twice. Keep one"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
