@@ -65,6 +65,7 @@ def test_the_files_and_the_results_are_the_command_lines(trial, command):
         "coefficients": fitted.coefficient_table,
         "shares": fitted.share_table,
         "values": fitted.value_table,
+        "differences": fitted.difference_table,
         "advice": advice.table,
         "contrasts": advice.contrast_table,
     }
@@ -115,3 +116,31 @@ def test_no_output_replaces_the_trial(trial):
         with pytest.raises(ValueError, match="is an input"):
             write("trial.csv")
     assert Path("trial.csv").read_bytes() == before
+
+
+def test_follow_up_takes_events_by_name_and_a_factor_keeps_its_order():
+    trial = pd.DataFrame(
+        {
+            "action": pd.Categorical(["usual"] * 4 + ["new"] * 2, ["usual", "new"]),
+            "months": [2, 3, 6, 11, 4, 10],
+            "status": [1, 0, 2, 0, 2, 0],
+        }
+    )
+    follow_up = {"time": "months", "status": "status", "censored": 0, "until": 10}
+    model = rewardspan.fit(trial, ["time_free", "-died"], event={"died": [1, 2]}, **follow_up)
+    assert model.arms == {1: ["usual", "new"]}
+    # The first arm's Kaplan-Meier curve falls to 3/4 at time 2, and to 3/8 at time 6.
+    assert_allclose(model.q(trial[:1], 0), [[2 + 4 * 3 / 4 + 4 * 3 / 8, 7]])
+    assert_allclose(model.q(trial[:1], 1), [[-5 / 8, -1 / 2]])
+
+
+def test_a_way_out_is_worded_as_keywords_and_works(trial):
+    trial["action"] = np.where(trial["x1"] > 0, "up", "down") + trial["action"]
+    trial["high"] = trial["x1"] > 0
+    with pytest.raises(ValueError, match="randomised=True"):
+        rewardspan.fit(trial, REWARDS, "ns(x1,2),x2")
+    fitted = rewardspan.fit(
+        trial, REWARDS, "ns(x1,2),x2", open="high", final="relief", bootstrap=0
+    )
+    closed = fitted.advise({"x1": 1, "x2": 0, "high": True}, stage=1).patients[0].closed
+    assert closed and all(arm.startswith("down") for arm in closed)

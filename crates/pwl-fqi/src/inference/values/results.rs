@@ -2,6 +2,7 @@
 
 use mdp_core::Delta;
 use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::Level;
 
@@ -18,6 +19,11 @@ impl ValueEstimate {
     /// Whether too few patients followed the regime for it to have a value.
     pub fn is_withheld(&self) -> bool {
         self.value.is_nan()
+    }
+
+    /// How far its normal interval reaches to each side.
+    pub fn margin(&self, level: Level) -> f64 {
+        Normal::standard().inverse_cdf(1.0 - level.tail()) * self.standard_error
     }
 }
 

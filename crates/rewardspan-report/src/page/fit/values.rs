@@ -67,17 +67,13 @@ fn trade_off(values: &Values, shown: [Shown; 2]) -> Figure {
         chart.error_bars(
             ink,
             place(outcomes),
-            (outcomes[0].standard_error, outcomes[1].standard_error),
+            outcomes.map(|mean| mean.margin(values.level)).into(),
         );
     }
     for (name, ink, outcomes, _) in &marks {
         chart.markers(name, *ink, [place(*outcomes)]);
     }
-    // δ that give the same advice are one policy, and a line through them would be a false trade-off.
-    let policies = shown_policies(values);
-    let distinct = policies
-        .chunk_by(|a, b| a.advice == b.advice)
-        .map(|run| run[run.len() / 2]);
+    let distinct = shown_policies(values).into_iter().map(|(policy, _)| policy);
     chart.dots(
         "fitted policies",
         Ink::MAIN,
@@ -85,7 +81,7 @@ fn trade_off(values: &Values, shown: [Shown; 2]) -> Figure {
     );
     chart.draw().captioned(
         "What each regime would achieve",
-        "The estimates are cross-fitted, and the bars reach one standard error to each side. Values of δ that give the same advice have one dot.",
+        format!("The estimates are cross-fitted, and the bars are {} intervals. Values of δ that give the same advice have one dot.", values.level),
     )
 }
 
@@ -101,7 +97,7 @@ fn along_delta(analysis: &Analysis, values: &Values, shown: Shown, k: usize) -> 
     let band = band.map(|(delta, found)| {
         (
             delta,
-            [-1.0, 1.0].map(|side| shown.own(found.value + side * found.standard_error)),
+            [-1.0, 1.0].map(|side| shown.own(found.value + side * found.margin(values.level))),
         )
     });
     chart.band(Ink::nth(0), &Vec::from_iter(band));
@@ -117,6 +113,6 @@ fn along_delta(analysis: &Analysis, values: &Values, shown: Shown, k: usize) -> 
     );
     chart.draw().captioned(
         format!("Expected {} along δ", shown.name),
-        "The line is the value of learning a policy at each δ, and the band reaches one standard error to each side.",
+        format!("The line is the value of learning a policy at each δ, and the band is its {} interval.", values.level),
     )
 }

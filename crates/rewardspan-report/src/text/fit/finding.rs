@@ -2,14 +2,14 @@
 
 use pwl_fqi::{Analysis, Comparison, PolicyValue, Values};
 
-use super::values::{delta_of, regime_name, shown_policies};
+use super::values::{at_shown_deltas, delta_of, regime_name};
 use crate::wording::{Tradeoff, list, to_width};
 
 /// Whether personalising beats the best fixed regime: at the δ that was asked for, or else at those
 /// that the tables show. There is no finding if no fixed regime has a value.
 pub(super) fn personalising(analysis: &Analysis, values: &Values) -> Option<String> {
     let asked = |policy: &&PolicyValue| analysis.delta.is_none_or(|delta| delta == policy.delta);
-    let policies = shown_policies(values).into_iter().filter(asked);
+    let policies = at_shown_deltas(values).into_iter().filter(asked);
     let compared: Vec<(&PolicyValue, &Comparison)> = policies
         .filter_map(|policy| Some((policy, policy.versus_best_fixed.as_ref()?)))
         .collect();

@@ -29,10 +29,14 @@ pub(crate) fn flow(analysis: &Analysis) -> Summary {
     row("lost at another stage", left_out(|out| out.lost_elsewhere));
     row("censored before the horizon", left_out(|out| out.censored));
     let mut summary = Summary::default();
-    summary
-        .heading("Who was analysed")
-        .table(table)
-        .table(flow_by_arm(analysis));
+    summary.heading("Who was analysed");
+    if stages
+        .iter()
+        .any(|stage| stage.patients < analysis.enrolled)
+    {
+        summary.table(table);
+    }
+    summary.table(flow_by_arm(analysis));
     if !analysis.empty_cells.is_empty() {
         let cells = analysis.empty_cells.iter().map(|cells| {
             format!(
@@ -72,7 +76,10 @@ fn flow_by_arm(analysis: &Analysis) -> Table {
     let mut table =
         Table::new(std::iter::once("arm").chain(columns.iter().map(|(title, _)| *title)));
     for arm in flow {
-        let name = format!("stage {}: {}", arm.stage, arm.action);
+        let name = match analysis.stages.len() {
+            1 => arm.action.clone(),
+            _ => format!("stage {}: {}", arm.stage, arm.action),
+        };
         table.row(
             std::iter::once(name).chain(columns.iter().map(|(_, count)| thousands(count(arm)))),
         );
@@ -107,7 +114,11 @@ pub(crate) fn early_ends(analysis: &Analysis) -> Summary {
 
 pub(crate) fn weights(analysis: &Analysis) -> Summary {
     let mut summary = Summary::default();
-    let Some(weights) = &analysis.weights else {
+    let Some(weights) = analysis
+        .weights
+        .as_ref()
+        .filter(|weights| weights.max > 1.0)
+    else {
         return summary;
     };
     let [min, max] = [weights.min, weights.max].map(|weight| fixed(weight, 2));

@@ -10,8 +10,8 @@ pub(crate) fn shown<'a>(analysis: &'a Analysis, values: &'a Values) -> [Shown<'a
     [0, 1].map(|k| Shown::new(&analysis.outcomes[k], &values.scales[k]))
 }
 
-/// The fitted policies that a table or a plot shows.
-pub(crate) fn shown_policies(values: &Values) -> Vec<&PolicyValue> {
+/// The fitted policies at the δ that tables show.
+pub(super) fn at_shown_deltas(values: &Values) -> Vec<&PolicyValue> {
     let is_shown = |policy: &&PolicyValue| {
         values
             .shown
@@ -19,6 +19,22 @@ pub(crate) fn shown_policies(values: &Values) -> Vec<&PolicyValue> {
             .any(|delta| (delta.get() - policy.delta.get()).abs() < 1e-14)
     };
     values.policies.iter().filter(is_shown).collect()
+}
+
+/// The middle policy of each run of δ that give the same advice, with that run in words. Their values
+/// differ only in how surely the advice is learned, and would read as a trade-off.
+pub(crate) fn shown_policies(values: &Values) -> Vec<(&PolicyValue, String)> {
+    let policies = at_shown_deltas(values);
+    let runs = policies
+        .chunk_by(|a, b| a.advice == b.advice)
+        .map(|run| match run {
+            [first, .., last] => (
+                run[run.len() / 2],
+                format!("{} to {}", delta_of(first), delta_of(last)),
+            ),
+            _ => (run[0], delta_of(run[0])),
+        });
+    runs.collect()
 }
 
 /// `drug, then augment`.
@@ -44,13 +60,15 @@ struct Regime<'a> {
 }
 
 fn regimes(values: &Values) -> Vec<Regime<'_>> {
-    let policies = shown_policies(values).into_iter().map(|policy| Regime {
-        name: format!("fitted for δ = {}", delta_of(policy)),
-        outcomes: policy.outcomes,
-        followers: policy.followers,
-        usual_care: policy.usual_care,
-        withheld: &policy.withheld,
-    });
+    let policies = shown_policies(values)
+        .into_iter()
+        .map(|(policy, deltas)| Regime {
+            name: format!("fitted for δ = {deltas}"),
+            outcomes: policy.outcomes,
+            followers: policy.followers,
+            usual_care: policy.usual_care,
+            withheld: &policy.withheld,
+        });
     let sequences = values.sequences.iter().map(|sequence| Regime {
         name: regime_name(sequence),
         outcomes: sequence.outcomes,
@@ -101,36 +119,14 @@ pub(crate) fn values(analysis: &Analysis) -> Summary {
     summary
         .heading("Expected outcomes")
         .paragraph(format!(
-            "Totals ± one standard error, by augmented inverse-probability weighting.{direction} Usual care is the arms as they were assigned. A fitted row is the value of the learning procedure: a policy is fitted to four fifths of the patients and scored on the rest, over {} of the folds.",
+            "Totals ± one standard error, by augmented inverse-probability weighting.{direction} Usual care is the arms as they were assigned. A fitted row is the value of the learning procedure: a policy is fitted to four fifths of the patients and scored on the rest, over {} of the folds. Values of δ that give the same advice share the row of the middle one.",
             count(values.repeats, "deal")
         ))
         .table(table)
-        .append(same_advice(values))
         .append(caveats(&regimes));
     summary
         .append(against_best_fixed(values))
         .append(differences(analysis, values));
-    summary
-}
-
-fn same_advice(values: &Values) -> Summary {
-    let (mut summary, policies) = (Summary::default(), shown_policies(values));
-    let runs = policies
-        .chunk_by(|a, b| a.advice == b.advice)
-        .filter_map(|run| match run {
-            [first, .., last] => Some(format!(
-                "from δ = {} to {}",
-                delta_of(first),
-                delta_of(last)
-            )),
-            _ => None,
-        });
-    let runs = list(runs, "and");
-    if !runs.is_empty() {
-        summary.paragraph(format!(
-            "The fit's advice does not change {runs}. Those rows are no trade-off: they differ only in how surely that advice is learned."
-        ));
-    }
     summary
 }
 
@@ -158,7 +154,7 @@ fn caveats(regimes: &[Regime]) -> Summary {
 }
 
 fn against_best_fixed(values: &Values) -> Summary {
-    let (mut summary, policies) = (Summary::default(), shown_policies(values));
+    let (mut summary, policies) = (Summary::default(), at_shown_deltas(values));
     if policies
         .iter()
         .all(|policy| policy.versus_best_fixed.is_none())
