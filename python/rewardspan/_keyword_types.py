@@ -75,6 +75,9 @@ class FitKeywords(TableKeywords, total=False):
     missing: Literal["drop", "weight"] | None
     weight_on: Columns | None
     chance: str | None
+    propensity: Columns | Mapping[int, Columns] | None
+    logistic: Columns | None
+    linear: Columns | None
     id_column: str | None
     stage_column: str | None
     action_column: str | None

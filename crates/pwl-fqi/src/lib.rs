@@ -41,7 +41,7 @@ mod stage_id;
 pub use advice::{Advice, Choice, Contrast, PatientAdvice, Question, Skipped};
 pub use analysis::{
     Analysis, ArmSummary, Coefficient, DroppedColumn, Extras, FeatureSummary, NoReplicates,
-    StageSummary, Weights,
+    StageSummary, WeightSummary,
 };
 pub use design::Trial;
 pub use design::assignment::{Assignment, NeverGiven};
@@ -52,6 +52,7 @@ pub use design::eligibility::Eligibility;
 pub use design::encoding::{Encoding, Feature, FeatureKind, Part, Regressor, Spline, Transform};
 pub use design::follow_up::kaplan_meier::{ArmFollowUp, FollowUpSummary};
 pub use design::missing::LossModel;
+pub use design::propensity::{ArmOverlap, PropensitySummary, TermBalance};
 pub use design::summary::{ArmFlow, ColumnRange, DataSummary};
 pub use design::trajectories::LeftOut;
 pub use engine::Redundancy;
@@ -71,6 +72,3 @@ pub use plan::{
     Plan, QModel, RewardColumn, Term, TreatmentRule, Variable, split_outside_brackets,
 };
 pub use stage_id::StageId;
-pub use {
-    Endpoint as Outcome, FittedModel as Model, RewardColumn as Reward, ValueEstimate as Estimate,
-};

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use self::adviser::{Adviser, Answer, Reply};
 use crate::design::scale::Scale;
-use crate::engine::ArmSet;
+use crate::engine::{ArmSet, Target};
 use crate::inference::intervals::Difference;
 use crate::{Endpoint, Error, FittedModel, Level, Patients, StageId};
 
@@ -34,6 +34,8 @@ pub struct Advice {
     pub replicates: usize,
     /// The level of the intervals.
     pub level: Level,
+    /// Whether the model was fitted to arms that were not randomised.
+    pub observational: bool,
     ids: Names,
     stages: Vec<StageAdvice>,
 }
@@ -177,6 +179,7 @@ impl FittedModel {
             delta: question.delta,
             replicates: self.replicates(),
             level: self.method.level,
+            observational: self.method.target == Target::Regret,
             ids: patients.ids().clone(),
             stages,
         })
@@ -279,11 +282,12 @@ impl Serialize for Advice {
             }
         }
 
-        let mut object = serializer.serialize_struct("Advice", 6)?;
+        let mut object = serializer.serialize_struct("Advice", 7)?;
         object.serialize_field("outcomes", &self.outcomes)?;
         object.serialize_field("delta", &self.delta)?;
         object.serialize_field("replicates", &self.replicates)?;
         object.serialize_field("level", &self.level)?;
+        object.serialize_field("observational", &self.observational)?;
         object.serialize_field("patients", &Streamed(|| self.patients()))?;
         object.serialize_field("skipped", &Streamed(|| self.skipped()))?;
         object.end()

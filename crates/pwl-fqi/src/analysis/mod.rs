@@ -80,7 +80,7 @@ pub struct Analysis {
     #[serde(flatten)]
     pub data: DataSummary,
     /// The weights, with [`Missing::Weight`] or follow-up.
-    pub weights: Option<Weights>,
+    pub weights: Option<WeightSummary>,
     /// The bootstrap, if there was one.
     pub bootstrap: Option<Resampling>,
     /// Why there was none.
@@ -99,7 +99,7 @@ pub struct Analysis {
 
 /// The analysed patients' inverse chances of being observed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Weights {
+pub struct WeightSummary {
     /// The smallest.
     pub min: f64,
     /// The largest.
@@ -111,7 +111,7 @@ pub struct Weights {
     pub models: Vec<LossModel>,
 }
 
-impl Weights {
+impl WeightSummary {
     fn of(trial: &Trial, weights: &PatientWeights) -> Self {
         let used = |outcome| {
             weights
@@ -227,7 +227,7 @@ impl Trial {
             missing: self.plan.missing,
             empty_cells: self.trajectories.empty_cells.clone(),
             data: self.summary.clone(),
-            weights: is_weighted.then(|| Weights::of(&self, &weights)),
+            weights: is_weighted.then(|| WeightSummary::of(&self, &weights)),
             bootstrap,
             no_replicates: replicates.err(),
             level: extras.level,

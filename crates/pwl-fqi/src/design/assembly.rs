@@ -58,7 +58,13 @@ impl Checked<'_> {
         if rows.is_empty() {
             return Err(Error::NobodyAtStage { stage: stage + 1 });
         }
-        let encoding = Encoding::learn(self.plan, self.patients, stage, &rows)?;
+        let encoding = Encoding::learn(
+            self.plan,
+            &self.plan.stages[stage].model,
+            self.patients,
+            stage,
+            &rows,
+        )?;
         check_coefficients(arms * encoding.width(), stage)?;
         Ok((rows, encoding))
     }
@@ -72,17 +78,11 @@ impl Checked<'_> {
         let (cells, (eligibility, arms)) = (&self.cells[stage], &rules[stage]);
         let reader = unscaled.reader(self.patients, stage)?;
         let arm_of_code = cells.action.places(arms);
-        let mut x = vec![0.0; rows.len() * unscaled.width()];
+        let mut x = self.regressors(unscaled, stage, rows)?;
         let mut visits = Vec::with_capacity(rows.len());
-        for (&patient, x) in rows.iter().zip(x.chunks_exact_mut(unscaled.width())) {
+        for &patient in rows {
             let (i, stage) = (patient as usize, stage + 1);
             let id = || self.patients.id(i);
-            reader
-                .fill(i, x)
-                .map_err(|unusable| match (id(), unusable.name.to_owned()) {
-                    (id, term) if unusable.is_undefined => Error::Undefined { id, stage, term },
-                    (id, column) => Error::TooLarge { id, stage, column },
-                })?;
             let arm = cells.action.code(i).and_then(|code| arm_of_code[code]);
             let (arm, open) = arm
                 .zip(cells.screening.open(i).ok())
@@ -123,7 +123,29 @@ impl Checked<'_> {
             },
             encoding,
             chances,
+            propensity: self.propensity(stage, rows, arms.len())?,
         })
+    }
+
+    /// The regressors of the patients in `rows`, one after another.
+    pub(super) fn regressors(
+        &self,
+        encoding: &Encoding,
+        stage: usize,
+        rows: &[u32],
+    ) -> Result<Vec<f64>, Error> {
+        let reader = encoding.reader(self.patients, stage)?;
+        let mut x = vec![0.0; rows.len() * encoding.width()];
+        for (&patient, x) in rows.iter().zip(x.chunks_exact_mut(encoding.width())) {
+            let (i, stage) = (patient as usize, stage + 1);
+            reader.fill(i, x).map_err(|unusable| {
+                match (self.patients.id(i), unusable.name.to_owned()) {
+                    (id, term) if unusable.is_undefined => Error::Undefined { id, stage, term },
+                    (id, column) => Error::TooLarge { id, stage, column },
+                }
+            })?;
+        }
+        Ok(x)
     }
 
     fn chances(&self, stage: usize, rows: &[u32]) -> Result<Option<Vec<f64>>, Error> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::assembly::Checked;
 use super::balance::{self, BalanceTest, Group};
 use super::eligibility::Groups;
+use super::propensity::PropensitySummary;
 use super::stage::Stage;
 use crate::Error;
 use crate::engine::ArmSet;
@@ -26,6 +27,8 @@ pub struct Assignment {
     /// The column that gave each patient's chance of their arm. Without one, patients with the same
     /// open arms are taken to have had the same chances.
     pub chance: Option<String>,
+    /// The model of the chances, where the arms were not randomised.
+    pub propensity: Option<PropensitySummary>,
     /// The balance check, unless the plan made it needless or there was nothing to test.
     pub balance: Option<BalanceTest>,
     /// Open arms that nobody received after some earlier arm, though chance would have given it.
@@ -50,11 +53,12 @@ impl Checked<'_> {
         let mut assignment = Assignment {
             stage: t + 1,
             chance: chance.clone(),
+            propensity: None,
             balance: None,
             never_given: never_given(t, stages),
         };
         match chance.as_ref().zip(stage.chances.as_ref()) {
-            _ if self.plan.randomised => {}
+            _ if self.plan.randomised || stage.propensity.is_some() => {}
             Some((column, chances)) => check_chances(t, stage, column, chances)?,
             None => assignment.balance = self.check_balance(t, stage)?,
         }

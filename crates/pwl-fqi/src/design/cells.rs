@@ -149,7 +149,6 @@ impl<'a> StageCells<'a> {
             otherwise: RewardCells::new(plan, decision.otherwise.as_ref(), patients, stage)?,
             action_name: &decision.action,
             features: decision
-                .model
                 .columns()
                 .into_iter()
                 .map(bind)

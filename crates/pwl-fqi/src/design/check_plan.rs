@@ -32,10 +32,14 @@ pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> 
     }
     for (stage, decision) in plan.stages.iter().enumerate() {
         check_nothing_from_the_future(plan, stage, patients)?;
+        if decision.chance.is_some() && decision.propensity.is_some() {
+            return Err(Error::ChanceAndPropensity { stage: stage + 1 });
+        }
         if !decision.when.0.is_empty() && decision.otherwise.is_none() {
             return Err(Error::NoOtherwise { stage: stage + 1 });
         }
     }
+    plan.check_links()?;
     let rewards = || {
         [0, 1]
             .into_iter()
@@ -72,13 +76,7 @@ fn check_nothing_from_the_future(
     let follow_up = plan.follow_up.iter().flat_map(|f| [&f.time, &f.status]);
     let rules = plan.rules.iter().map(|rule| rule.column(stage));
     let open_by = decision.open_by.iter().map(String::as_str);
-    for name in decision
-        .model
-        .columns()
-        .into_iter()
-        .chain(open_by)
-        .chain(rules)
-    {
+    for name in decision.columns().into_iter().chain(open_by).chain(rules) {
         let (stage, column) = (stage + 1, name.to_owned());
         if from_here.iter().any(|other| other.action == name) {
             return Err(Error::ActionAsFeature { stage, column });

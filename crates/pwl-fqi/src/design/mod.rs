@@ -10,7 +10,9 @@ pub(crate) mod eligibility;
 pub(crate) mod encoding;
 mod final_rewards;
 pub(crate) mod follow_up;
+mod links;
 pub(crate) mod missing;
+pub(crate) mod propensity;
 mod repeated_rewards;
 pub(crate) mod scale;
 mod stage;
@@ -59,7 +61,8 @@ impl Trial {
     ///
     /// # Errors
     /// When a column is absent or of the wrong kind, the records contradict the plan, the plan
-    /// does not say what an early end or an empty cell means, the features predict the arm, or a
+    /// does not say what an early end or an empty cell means, the features predict a randomised arm or
+    /// all but decide another, or a
     /// [limit](crate::limits) is passed.
     pub fn new(plan: Plan, patients: Patients) -> Result<Self, Error> {
         let _span = tracing::info_span!("check trial", patients = patients.ids().len()).entered();
@@ -105,7 +108,7 @@ impl Trial {
                 .map(|censoring| censoring.summary.clone()),
         };
         drop((cells, finals));
-        let trial = Self {
+        let mut trial = Self {
             plan,
             ids: patients.into_ids(),
             trajectories,
@@ -116,7 +119,9 @@ impl Trial {
             censoring,
             summary,
         };
-        trial.check_predictors().map(|()| trial)
+        trial.check_predictors()?;
+        trial.set_links()?;
+        trial.check_propensities().map(|()| trial)
     }
 
     /// For each patient, the way to their first decision.
@@ -146,7 +151,11 @@ impl Trial {
     }
 
     pub(crate) fn target(&self) -> Target {
-        Target::Maximum
+        if self.plan.is_observational() {
+            Target::Regret
+        } else {
+            Target::Maximum
+        }
     }
 }
 

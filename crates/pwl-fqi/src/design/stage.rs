@@ -3,6 +3,7 @@
 use super::counts::ArmCounts;
 use super::eligibility::Eligibility;
 use super::encoding::Encoding;
+use super::propensity::Propensity;
 use crate::engine::{Rows, Visit};
 
 /// In place of an arm, where a rule or a regime gives none.
@@ -14,6 +15,8 @@ pub(crate) struct Stage {
     pub(crate) encoding: Encoding,
     /// The randomisation chance of each visit's arm, if the plan names a column.
     pub(crate) chances: Option<Vec<f64>>,
+    /// The model of the arm received, if the arms were not randomised.
+    pub(super) propensity: Option<Propensity>,
     /// Each visit's [group](super::eligibility::Groups), unless no rule closes any arm.
     pub(super) groups: Option<Vec<u32>>,
     /// The arm that each of the plan's treatment rules gives each visit.

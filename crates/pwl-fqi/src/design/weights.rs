@@ -119,11 +119,23 @@ impl Trial {
     /// The weights of each stage's rows, given those of the patients.
     pub(crate) fn row_weights(&self, by_patient: &PatientWeights) -> Vec<Weights> {
         let of_stage = |stage: &Stage| {
-            let future = stage.weigh(&by_patient.future);
+            let balancing = stage.balancing_weights(&by_patient.future);
+            let weigh = |by_patient: &[f64]| -> Vec<f64> {
+                let own = stage
+                    .rows
+                    .visits
+                    .iter()
+                    .map(|visit| by_patient[visit.patient as usize]);
+                match &balancing {
+                    None => own.collect(),
+                    Some(balancing) => own.zip(balancing).map(|(a, b)| a * b).collect(),
+                }
+            };
+            let future = weigh(&by_patient.future);
             match &by_patient.outcomes {
                 None => Weights::Common(future),
                 Some(outcomes) => Weights::Separate {
-                    rewards: outcomes.each_ref().map(|weights| stage.weigh(weights)),
+                    rewards: outcomes.each_ref().map(|weights| weigh(weights)),
                     future,
                 },
             }
@@ -179,12 +191,15 @@ impl Trial {
 }
 
 impl Stage {
-    /// Each row's patient's weight, over the chance of their arm where the plan gives that.
-    fn weigh(&self, by_patient: &[f64]) -> Vec<f64> {
-        let chance = |row: usize| self.chances.as_ref().map_or(1.0, |chances| chances[row]);
-        let visits = self.rows.visits.iter().enumerate();
-        visits
-            .map(|(row, visit)| by_patient[visit.patient as usize] / chance(row))
-            .collect()
+    /// What makes every arm stand for the same patients, where their chances differed: each row's
+    /// inverse chance, or its overlap weight. The mean is 1, as Firth's penalty needs.
+    fn balancing_weights(&self, by_patient: &[f64]) -> Option<Vec<f64>> {
+        let mut weights = match &self.chances {
+            Some(chances) => chances.iter().map(|chance| chance.recip()).collect(),
+            None => self.propensities(by_patient)?.overlap_weights(),
+        };
+        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+        weights.iter_mut().for_each(|weight| *weight /= mean);
+        Some(weights)
     }
 }

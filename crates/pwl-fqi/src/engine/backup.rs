@@ -40,11 +40,16 @@ pub(super) struct Backup<'a> {
 }
 
 impl Backup<'_> {
-    /// The Q function of the stratum whose rows are `members`.
-    pub(super) fn q_function(&self, members: &[u32]) -> Result<QFunction, Error> {
+    /// The Q function of the stratum whose rows are `members`. A bootstrap replicate of the last
+    /// stage is given the `original` one.
+    pub(super) fn q_function(
+        &self,
+        members: &[u32],
+        original: Option<&QFunction>,
+    ) -> Result<QFunction, Error> {
         self.progress.tick("fitting")?;
         let regressions = Regressions::new(self.rows, members, self.weights);
-        let rewards = self.fit_rewards(&regressions)?;
+        let rewards = self.fit_rewards(&regressions, original)?;
         let (knots, coefficients) = match regressions.future() {
             None => {
                 self.reserve(2)?;
@@ -76,7 +81,11 @@ impl Backup<'_> {
     }
 
     /// The coefficients of each reward's own regression.
-    fn fit_rewards(&self, regressions: &Regressions) -> Result<[Vec<f64>; 2], Error> {
+    fn fit_rewards(
+        &self,
+        regressions: &Regressions,
+        original: Option<&QFunction>,
+    ) -> Result<[Vec<f64>; 2], Error> {
         let rewards = |row: usize| self.target.rewards(&self.rows.visits[row], self.later);
         if let (Weights::Common(_), [Link::Identity, Link::Identity]) =
             (self.weights, self.rows.links)
@@ -90,10 +99,11 @@ impl Backup<'_> {
                 return Ok(coefficients);
             }
             let (stage, weights) = (self.stage, self.weights.of(Component::Reward(reward)));
-            firth(self.rows, &smoother.members, weights, reward)
+            firth(self.rows, &smoother.members, weights, reward, original)
                 .ok_or(Error::NotConverged { stage, reward })
         };
-        Ok([fit(0)?, fit(1)?])
+        let (first, second) = rayon::join(|| fit(0), || fit(1));
+        Ok([first?, second?])
     }
 
     /// Counts a Q function with this many knots against the fit's limit, before it is built.

@@ -73,6 +73,8 @@ pub struct Problem<'a> {
     first: usize,
     /// The only points at which the coefficients are wanted, if not at every knot.
     points: Option<&'a [f64]>,
+    /// For a bootstrap replicate, the original fit of the last stage.
+    original: &'a [QFunction],
 }
 
 impl<'a> Problem<'a> {
@@ -110,6 +112,7 @@ impl<'a> Problem<'a> {
             needed_from,
             first: 0,
             points: None,
+            original: &[],
         })
     }
 
@@ -123,6 +126,12 @@ impl<'a> Problem<'a> {
     pub(crate) fn only_at(self, points: &'a [f64]) -> Self {
         let points = Some(points);
         Self { points, ..self }
+    }
+
+    /// Makes it a bootstrap replicate, whose logistic regressions start from the `original` fit of
+    /// the last stage and stop sooner.
+    pub(crate) fn replicating(self, original: &'a [QFunction]) -> Self {
+        Self { original, ..self }
     }
 
     /// Fits every stage's Q, given the weights of each stage's rows.
@@ -183,7 +192,14 @@ impl<'a> Problem<'a> {
             stored: AtomicUsize::new(fitted.iter().flatten().map(QFunction::numbers).sum()),
             progress,
         };
-        let strata = backup.rows.by_stratum().into_par_iter();
-        strata.map(|members| backup.q_function(&members)).collect()
+        let strata = backup.rows.by_stratum().into_par_iter().enumerate();
+        let original = if stage + 1 == fitted.len() {
+            self.original
+        } else {
+            &[]
+        };
+        strata
+            .map(|(stratum, members)| backup.q_function(&members, original.get(stratum)))
+            .collect()
     }
 }

@@ -225,6 +225,43 @@ pub enum Error {
         "the logistic regression of {of} at stage {stage} did not converge: use fewer columns in it, or merge rare levels"
     )]
     NotConverged { of: &'static str, stage: usize },
+    #[error("stage {stage} has both known chances of its arms and a model of them")]
+    ChanceAndPropensity { stage: usize },
+    #[error(
+        "at stage {stage}, {patients} of {of} patients have a chance under {} of some open arm, most often `{arm}`. \
+         That is over {}% of them, so positivity fails: the data do not show what that arm does for such patients",
+        limits::RARE_CHANCE,
+        100.0 * limits::RARE_SHARE
+    )]
+    NoOverlap {
+        stage: usize,
+        patients: usize,
+        of: usize,
+        arm: String,
+    },
+    #[error("`{name}` is not a reward of the last stage, which has {}", .rewards.join(" and "))]
+    NotALastReward { name: String, rewards: Vec<String> },
+    #[error("`{0}` is said to be both logistic and linear")]
+    TwoLinks(String),
+    #[error(
+        "patient {id}, stage {stage}: the reward `{column}` is {value}, and a logistic regression takes only 0 and 1"
+    )]
+    NotYesOrNo {
+        id: String,
+        stage: usize,
+        column: String,
+        value: f64,
+    },
+    #[error(
+        "`{}` is yes or no, and least squares gives {patients} of {of} patients an impossible chance of it in some arm, as far out as {chance:.2}",
+        .columns[0]
+    )]
+    ImpossibleChances {
+        columns: Vec<String>,
+        patients: usize,
+        of: usize,
+        chance: f64,
+    },
     #[error("the model's {0} are not consistent")]
     InvalidModel(&'static str),
     #[error(transparent)]
@@ -265,6 +302,7 @@ impl Error {
             Self::TooLarge { id, stage, .. }
             | Self::ClosedArmGiven { id, stage, .. }
             | Self::BadChance { id, stage, .. }
+            | Self::NotYesOrNo { id, stage, .. }
             | Self::Undefined { id, stage, .. }
             | Self::BadTime { id, stage, .. }
             | Self::RewardAfterFinishing { id, stage }

@@ -84,7 +84,9 @@ impl Trial {
         let mut source = Pcg64::seed_from_u64(seed);
         let seeds: Vec<u64> = (0..replicates).map(|_| source.random()).collect();
         let points = points(model);
-        let (problem, fitted) = (self.problem().only_at(&points), &*model);
+        let last = model.stages[self.stages.len() - 1].strata.iter();
+        let last = Vec::from_iter(last.map(|stratum| stratum.q.clone()));
+        let (problem, fitted) = (self.problem().only_at(&points).replicating(&last), &*model);
         let done = AtomicUsize::new(0);
         let fit = |seed| {
             progress.advance(

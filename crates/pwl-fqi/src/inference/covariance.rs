@@ -43,15 +43,15 @@ impl<'a> Term<'a> {
         rows: &Rows,
         regressions: &'a Regressions,
         point: f64,
-    ) -> impl Iterator<Item = Self> {
+        reward: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Vec<Self> {
         let shares = (0..)
             .zip([1.0 - point, point])
             .filter(|&(_, share)| share > 0.0);
-        shares.map(|(k, share)| {
-            Self::new(rows, regressions.reward(k), |row| {
-                share * rows.visits[row].rewards[k]
-            })
-        })
+        let term = |(k, share): (usize, f64)| {
+            Self::new(rows, regressions.reward(k), |row| share * reward(row, k))
+        };
+        shares.map(term).collect()
     }
 
     /// Divides each residual by one minus its row's leverage.
@@ -85,29 +85,34 @@ impl Covariance {
         }
     }
 
-    /// White's plain sandwich, HC0, given what the `future` adds to each row's target.
+    /// White's plain sandwich, HC0, given each row's two rewards and its future as `targets`.
     pub(super) fn hc0(
         rows: &Rows,
         members: &[u32],
         regressions: &Regressions,
         point: f64,
-        future: impl Fn(usize) -> f64 + Sync,
+        targets: &[[f64; 3]],
     ) -> Self {
-        let future = regressions
-            .future()
-            .map(|smoother| Term::new(rows, smoother, future));
-        Self::sandwich(
-            rows,
-            members,
-            &Vec::from_iter(Term::of_rewards(rows, regressions, point).chain(future)),
-        )
+        let mut terms = Term::of_rewards(rows, regressions, point, |row, k| targets[row][k]);
+        terms.extend(
+            regressions
+                .future()
+                .map(|smoother| Term::new(rows, smoother, |row| targets[row][2])),
+        );
+        Self::sandwich(rows, members, &terms)
     }
 
     /// MacKinnon and White's HC3, for a stage with no future.
     pub(super) fn hc3(rows: &Rows, members: &[u32], weights: &Weights, point: f64) -> Self {
         let regressions = Regressions::new(rows, members, weights);
-        let terms = Term::of_rewards(rows, &regressions, point).map(|term| term.inflated(rows));
-        Self::sandwich(rows, members, &Vec::from_iter(terms))
+        let terms = Term::of_rewards(rows, &regressions, point, |row, k| {
+            rows.visits[row].rewards[k]
+        });
+        Self::sandwich(
+            rows,
+            members,
+            &Vec::from_iter(terms.into_iter().map(|term| term.inflated(rows))),
+        )
     }
 
     /// For the log odds of a reward with a logit link. The model's variance `p·(1 − p)` stands in

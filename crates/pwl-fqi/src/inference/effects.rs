@@ -14,7 +14,7 @@ use crate::design::Trial;
 use crate::engine::regression::least_squares::dot;
 use crate::engine::{Link, Redundancy, Weights};
 use crate::model::Stratum;
-use crate::{FittedModel, Level, RewardColumn, StageModel, limits};
+use crate::{FittedModel, Level, StageModel, limits};
 
 /// How one term changes an arm's advantage over the reference arm.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -117,17 +117,14 @@ impl Trial {
             }
             .effects();
         }
-        let of_outcome = |(k, reward): (usize, &RewardColumn)| {
+        let of_outcome = |k: usize| {
+            let reward = self.plan.last_reward(k)?;
             let mut regression = Regression {
                 outcome: Some(reward.column()?),
                 ..at([Delta::ZERO, Delta::ONE][k])
             };
             if rows.links[k] == Link::Identity {
-                regression.unit *= if matches!(reward, RewardColumn::Negated(_)) {
-                    -1.0
-                } else {
-                    1.0
-                };
+                regression.unit *= reward.sign();
                 regression.covariances = Some(hc3(regression.point));
             } else {
                 (regression.unit, regression.measure) = (1.0, EffectMeasure::OddsRatio);
@@ -137,14 +134,7 @@ impl Trial {
             }
             Some(regression.effects())
         };
-        Effects::together(
-            self.plan.stages[t]
-                .rewards
-                .iter()
-                .enumerate()
-                .filter_map(of_outcome)
-                .collect(),
-        )
+        Effects::together((0..2).filter_map(of_outcome).collect())
     }
 }
 

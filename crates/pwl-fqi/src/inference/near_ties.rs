@@ -7,7 +7,6 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use super::covariance::Covariance;
 use crate::design::Trial;
 use crate::engine::regression::Regressions;
-use crate::engine::regression::least_squares::dot;
 use crate::engine::{Target, Visit, Weights};
 use crate::{Error, FittedModel, limits};
 
@@ -35,18 +34,20 @@ pub(super) fn largest_share(
     let at_tenth = |tenth: u8| -> Result<f64, Error> {
         progress.tick("sizing the resamples")?;
         let point = trial.scale.point(Delta::clamped(f64::from(tenth) / 10.0));
-        // What each row adds to the target of the visit before it.
-        let mut pseudo_outcomes: Vec<Vec<f64>> = vec![Vec::new(); weights.len()];
+        // What each row adds to the target of the visit before it: two rewards, and a future.
+        let mut pseudo_outcomes: Vec<Vec<[f64; 3]>> = vec![Vec::new(); weights.len()];
         let mut largest: f64 = 0.0;
         for (t, strata) in later_stages.iter().rev() {
             let rows = &trial.stages[*t].rows;
-            let future =
-                |visit: &Visit| visit.next().map_or(0.0, |(t, row)| pseudo_outcomes[t][row]);
-            let (mut own, mut near) = (vec![0.0; rows.visits.len()], 0);
+            let target = |visit: &Visit| {
+                let [r0, r1, future] = visit
+                    .next()
+                    .map_or([0.0; 3], |(t, row)| pseudo_outcomes[t][row]);
+                [visit.rewards[0] + r0, visit.rewards[1] + r1, future]
+            };
+            let (mut own, mut near) = (Vec::from_iter(rows.visits.iter().map(target)), 0);
             for (stratum, (regressions, members)) in model.stages[*t].strata.iter().zip(strata) {
-                let covariance = Covariance::hc0(rows, members, regressions, point, |row| {
-                    future(&rows.visits[row])
-                });
+                let covariance = Covariance::hc0(rows, members, regressions, point, &own);
                 let q = stratum.q.at(point);
                 for row in members.iter().map(|&row| row as usize) {
                     let (x, visit) = (rows.x(row), &rows.visits[row]);
@@ -62,10 +63,9 @@ pub(super) fn largest_share(
                         let is_clear = value(best) - value(second) > critical * error + limits::TIE;
                         near += usize::from(!is_clear);
                     }
-                    own[row] = value(best);
-                    if trial.target() == Target::Regret {
-                        own[row] += dot(&[1.0 - point, point], &visit.rewards) + future(visit)
-                            - value(visit.arm.into());
+                    match trial.target() {
+                        Target::Maximum => own[row] = [0.0, 0.0, value(best)],
+                        Target::Regret => own[row][2] += value(best) - value(visit.arm.into()),
                     }
                 }
             }

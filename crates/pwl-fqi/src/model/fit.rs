@@ -12,7 +12,8 @@ impl Trial {
     /// Fits every stage's Q for every δ.
     ///
     /// # Errors
-    /// When a logistic regression separates or does not converge, the fit passes a
+    /// When a logistic regression separates or does not converge, least squares gives a yes-or-no
+    /// outcome chances far outside 0 to 1 unasked, the fit passes a
     /// [limit](crate::limits), or `progress` stops it.
     pub fn fit(&self, progress: &Progress) -> Result<FittedModel, Error> {
         let weights = self.row_weights(&self.own_weights()?);
@@ -30,6 +31,9 @@ impl Trial {
         let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
         let fitted = problem.fit_inspecting(weights, progress, |t, rows, strata| {
             self.check_estimable(t, rows, strata)?;
+            if t + 1 == self.stages.len() {
+                self.check_chances(rows, strata)?;
+            }
             inspect(t, rows, strata)
         })?;
         let stage_model = |(stage, strata): (&Stage, Vec<QFunction>)| StageModel {

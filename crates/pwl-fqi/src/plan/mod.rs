@@ -34,6 +34,10 @@ pub struct Plan {
     pub recurring_rewards: Vec<String>,
     /// Time to an event, which defines further rewards.
     pub follow_up: Option<FollowUp>,
+    /// Yes-or-no reward columns that the last stage fits by Firth's logistic regression.
+    pub logistic: Vec<String>,
+    /// Those that it fits by least squares, even where that gives chances outside 0 to 1.
+    pub linear: Vec<String>,
     /// Treatment rules whose values are to be estimated.
     pub rules: Vec<TreatmentRule>,
 }
@@ -56,8 +60,18 @@ impl Plan {
             final_rewards: Vec::new(),
             recurring_rewards: Vec::new(),
             follow_up: None,
+            logistic: Vec::new(),
+            linear: Vec::new(),
             rules: Vec::new(),
         }
+    }
+
+    /// Whether the arms of some stage were not randomised, so that the fit is by dynamic weighted
+    /// least squares.
+    pub fn is_observational(&self) -> bool {
+        self.stages
+            .iter()
+            .any(|decision| decision.propensity.is_some())
     }
 
     /// Whether follow-up defines a reward of this name, which is then not read from a column.
@@ -100,7 +114,7 @@ impl Plan {
             .chain(&decision.chance)
             .chain(self.weight_on.iter().flatten());
         let all = (rewards.filter(|name| !self.follow_up_defines(name)))
-            .chain(decision.model.columns())
+            .chain(decision.columns())
             .chain(others.map(String::as_str));
         all.filter(|name| !self.is_coded(stage, name)).collect()
     }
@@ -186,6 +200,8 @@ pub struct Decision {
     /// A column with the randomisation chance of the arm received, whose inverse weights this stage's
     /// regression. Default: the arms' shares.
     pub chance: Option<String>,
+    /// Where the arms were not randomised, the terms of a logistic model of the arm received.
+    pub propensity: Option<Vec<Term>>,
 }
 
 impl Decision {
@@ -200,7 +216,19 @@ impl Decision {
             open: Vec::new(),
             open_by: Vec::new(),
             chance: None,
+            propensity: None,
         }
+    }
+
+    /// The distinct columns that its regressions read: those of Q, then those of the propensity.
+    pub fn columns(&self) -> Vec<&str> {
+        let confounders = self.propensity.iter().flatten().flat_map(Term::columns);
+        distinct(
+            self.model
+                .columns()
+                .into_iter()
+                .chain(confounders.map(String::as_str)),
+        )
     }
 
     fn reward_pairs(&self) -> impl Iterator<Item = &[RewardColumn; 2]> {

@@ -88,6 +88,38 @@ proptest! {
     }
 }
 
+fn three_kinds(last: &'static [Kind]) -> impl Strategy<Value = [Kind; 3]> {
+    let any = || prop::sample::select(&[Kind::PerArm, Kind::Shared, Kind::Discrete][..]);
+    [any(), any(), prop::sample::select(last)]
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(16) })]
+
+    #[test]
+    fn dynamic_weighted_least_squares_is_the_plain_weighted_fit_at_any_delta(
+        seed: u64,
+        patients in 150..250_usize,
+        kinds in three_kinds(&[Kind::PerArm, Kind::Shared, Kind::Discrete]),
+        delta in 0.0..1.0,
+    ) {
+        let trial = RandomTrial { observational: true, ..RandomTrial::draw(seed, patients, &kinds, 3, false) };
+        check_at(&trial, &fit(&trial.plan(), &trial.patients()), delta, 1e-8);
+    }
+
+    #[test]
+    fn a_logistic_stage_behind_two_others_is_the_plain_fit_at_any_delta(
+        seed: u64,
+        patients in 250..350_usize,
+        kinds in three_kinds(&[Kind::PerArm, Kind::Discrete]),
+        logistic in prop::sample::select(&[[true, true], [true, false], [false, true]][..]),
+        delta in 0.0..1.0,
+    ) {
+        let trial = RandomTrial::draw(seed, patients, &kinds, 3, false).with_logistic(logistic);
+        check_at(&trial, &fit(&trial.plan(), &trial.patients()), delta, 1e-7);
+    }
+}
+
 #[test]
 fn a_trial_large_enough_to_be_split_among_threads_is_exact() {
     let trial = RandomTrial::draw(

@@ -5,9 +5,12 @@ mod closed_forms;
 mod effects;
 mod intervals;
 mod missing_data;
+mod observational;
 mod plain_fit;
+mod plain_logistic;
 mod policy_values;
 mod random_trial;
+mod yes_or_no;
 
 use pwl_fqi::{
     Advice, Decision, Delta, FittedModel, Patients, Plan, Progress, QModel, Question, Trial,

@@ -1,5 +1,6 @@
 //! The oracle: ordinary fitted-Q iteration at one δ, by elimination on the normal equations.
 
+use crate::plain_logistic::{firth, multinomial};
 use crate::random_trial::{Kind, RandomTrial, Row, STATES};
 
 /// Q by stage, patient and arm. It has no value where the arm is closed or cannot be estimated.
@@ -7,35 +8,96 @@ pub fn plain_fit(trial: &RandomTrial, delta: f64) -> Vec<Vec<Vec<Option<f64>>>> 
     let mut future = vec![0.0; trial.rows[0].len()];
     let mut q = Vec::new();
     for (rows, &kind) in trial.rows.iter().zip(&trial.kinds).rev() {
-        let reward = |row: &Row| (1.0 - delta) * row.rewards[0] + delta * row.rewards[1];
-        let treated = rows.iter().zip(&future).filter_map(|(row, future)| {
-            row.filter(|row| row.faces).map(|row| {
-                (
-                    design(kind, trial.arms, &row, row.arm),
-                    reward(&row) + future,
+        let shares = [1.0 - delta, delta];
+        let reward = |row: &Row| shares[0] * row.rewards[0] + shares[1] * row.rewards[1];
+        let treated = rows
+            .iter()
+            .zip(&future)
+            .filter_map(|(row, future)| Some((row.filter(|row| row.faces)?, *future)));
+        let (treated, futures): (Vec<Row>, Vec<f64>) = treated.unzip();
+        let z = Vec::from_iter(
+            treated
+                .iter()
+                .map(|row| design(kind, trial.arms, row, row.arm)),
+        );
+        let is_logistic = |k: usize| q.is_empty() && trial.logistic[k];
+        let log_odds = [0, 1].map(|k| {
+            is_logistic(k).then(|| {
+                firth(
+                    &z,
+                    &Vec::from_iter(treated.iter().map(|row| row.rewards[k])),
                 )
             })
         });
-        let regression = Regression::new(&treated.collect::<Vec<_>>());
+        let weighted = |(i, weight): (usize, f64)| {
+            let linear = (0..2)
+                .filter(|&k| !is_logistic(k))
+                .map(|k| shares[k] * treated[i].rewards[k]);
+            let root = weight.sqrt();
+            (
+                z[i].iter().map(|z| root * z).collect(),
+                root * (linear.sum::<f64>() + futures[i]),
+            )
+        };
+        let regression = Regression::new(&Vec::from_iter(
+            weights(trial, &treated)
+                .into_iter()
+                .enumerate()
+                .map(weighted),
+        ));
+        let predict = |z: Vec<f64>| {
+            let odds = |beta: &Vec<f64>| {
+                beta.iter()
+                    .zip(&z)
+                    .map(|(beta, z)| beta * z)
+                    .sum::<f64>()
+                    .exp()
+            };
+            let chances =
+                (0..2).filter_map(|k| Some(shares[k] / (1.0 + 1.0 / odds(log_odds[k].as_ref()?))));
+            Some(chances.sum::<f64>() + regression.predict(z)?)
+        };
         let values = |row: &Option<Row>| -> Vec<Option<f64>> {
-            let open = |arm| row.filter(|row| row.faces && !(row.restricted && arm == 0));
+            let open = |arm| row.filter(|row| row.faces && is_open(row, arm));
             (0..trial.arms)
-                .map(|arm| regression.predict(design(kind, trial.arms, &open(arm)?, arm)))
+                .map(|arm| predict(design(kind, trial.arms, &open(arm)?, arm)))
                 .collect()
         };
         let stage: Vec<_> = rows.iter().map(values).collect();
         for ((row, future), values) in rows.iter().zip(&mut future).zip(&stage) {
+            let best = values.iter().flatten().copied().fold(f64::MIN, f64::max);
             match row {
-                Some(row) if row.faces => {
-                    *future = values.iter().flatten().copied().fold(f64::MIN, f64::max)
+                Some(row) if !row.faces => *future += reward(row),
+                Some(row) if trial.observational => {
+                    *future += reward(row) + best - values[row.arm].unwrap()
                 }
-                Some(row) => *future += reward(row),
+                Some(_) => *future = best,
                 None => {}
             }
         }
         q.insert(0, stage);
     }
     q
+}
+
+fn is_open(row: &Row, arm: usize) -> bool {
+    !(row.restricted && arm == 0)
+}
+
+/// 1, or for observational data `(1/p_a) / Σ_k (1/p_k)`.
+fn weights(trial: &RandomTrial, treated: &[Row]) -> Vec<f64> {
+    if !trial.observational {
+        return vec![1.0; treated.len()];
+    }
+    let (x, arms): (Vec<_>, Vec<_>) = treated
+        .iter()
+        .map(|row| (vec![1.0, row.x, row.z], row.arm))
+        .unzip();
+    let chances = multinomial(&x, &arms, trial.arms, |i, arm| is_open(&treated[i], arm));
+    let weight = |(p, &arm): (&Vec<f64>, &usize)| {
+        1.0 / p[arm] / p.iter().filter(|&&p| p > 0.0).map(|p| 1.0 / p).sum::<f64>()
+    };
+    chances.iter().zip(&arms).map(weight).collect()
 }
 
 fn design(kind: Kind, arms: usize, row: &Row, arm: usize) -> Vec<f64> {

@@ -34,6 +34,10 @@ pub struct RandomTrial {
     pub arms: usize,
     /// By stage and patient, until the patient finishes.
     pub rows: Vec<Vec<Option<Row>>>,
+    /// Whether each stage has a propensity in `x` and `z`.
+    pub observational: bool,
+    /// Whether each outcome is yes or no at the last stage, and has a logistic regression.
+    pub logistic: [bool; 2],
 }
 
 impl RandomTrial {
@@ -77,7 +81,19 @@ impl RandomTrial {
             kinds: kinds.to_vec(),
             arms,
             rows,
+            observational: false,
+            logistic: [false; 2],
         }
+    }
+
+    /// The first outcome becomes rare, and the second even.
+    pub fn with_logistic(mut self, logistic: [bool; 2]) -> Self {
+        for row in self.rows.last_mut().unwrap().iter_mut().flatten() {
+            for k in (0..2).filter(|&k| logistic[k]) {
+                row.rewards[k] = f64::from(row.rewards[k] > [1.0, 0.0][k]);
+            }
+        }
+        Self { logistic, ..self }
     }
 
     pub fn plan(&self) -> Plan {
@@ -96,6 +112,7 @@ impl RandomTrial {
             let arms = (1..self.arms).map(|arm| arm.to_string()).collect();
             Decision {
                 when: is_one("faces"),
+                propensity: self.observational.then(|| vec!["x".into(), "z".into()]),
                 otherwise: Some(["r0", "r1"].map(RewardColumn::from)),
                 open: vec![OpenRule {
                     when: is_one("restricted"),
@@ -107,6 +124,10 @@ impl RandomTrial {
         let plan = Plan::new(["r0", "r1"], self.kinds.iter().map(decision).collect());
         Plan {
             early_end: Some(EarlyEnd::Finished),
+            logistic: (0..2)
+                .filter(|&k| self.logistic[k])
+                .map(|k| format!("r{k}"))
+                .collect(),
             randomised: true,
             recurring_rewards: vec!["r0".into(), "r1".into()],
             ..plan

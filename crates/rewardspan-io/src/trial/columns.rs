@@ -38,6 +38,12 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
                 }
             }
         }
+        let confounders = decision.propensity.iter_mut().flatten();
+        either.extend(
+            confounders
+                .flat_map(|term| term.0.iter_mut().flatten())
+                .map(|variable| &mut variable.column),
+        );
         let tests = tests_of(&mut decision.when, &mut decision.open);
         tested.extend(tests.map(|test| &mut test.column));
         tested.extend(&mut decision.open_by);
@@ -216,11 +222,25 @@ pub(super) fn settle_names(plan: &mut Plan, table: &Table) -> Result<(), Error> 
                 .try_for_each(|term| settle_term(term, table))?;
         }
     }
+    for term in plan
+        .stages
+        .iter_mut()
+        .flat_map(|decision| decision.propensity.iter_mut().flatten())
+    {
+        settle_term(term, table)?;
+    }
     let mut spellings = BTreeMap::new();
     for (name, _) in mentions(plan) {
         *name = canonical_name(name).into_owned();
         if let Some(id) = table.find(name)? {
             name.clone_from(spellings.entry(id).or_insert_with(|| name.clone()));
+        }
+    }
+    // These may name an outcome and not a column, so they call for none to be read.
+    for name in plan.logistic.iter_mut().chain(&mut plan.linear) {
+        *name = canonical_name(name.trim().trim_start_matches(['-', '−'])).into_owned();
+        if let Some(spelling) = table.find(name)?.and_then(|id| spellings.get(&id)) {
+            name.clone_from(spelling);
         }
     }
     Ok(())

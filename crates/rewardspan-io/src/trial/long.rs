@@ -263,7 +263,7 @@ fn check_no_gaps(rows: &Rows, keys: &Keys) -> Result<(), Error> {
 /// A stage may only depend on the actions before it.
 fn check_earlier(plan: &Plan, earlier: &[(String, usize)], table: &Table) -> Result<(), Error> {
     for (stage, decision) in (1..).zip(&plan.stages) {
-        let mut columns = decision.model.columns();
+        let mut columns = decision.columns();
         columns.extend(decision.open_by.iter().map(String::as_str));
         if let Some((name, taken)) = earlier
             .iter()

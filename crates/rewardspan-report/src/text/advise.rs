@@ -43,6 +43,9 @@ pub fn advice_overview(advice: &Advice) -> Summary {
         0 => summary.caution("The ranges are point estimates. Fit with `--bootstrap 200` to see where the data cannot tell the arms apart."),
         replicates => summary.paragraph(format!("Intervals are {}, from {}.", advice.level, count(replicates, "bootstrap replicate"))),
     };
+    if advice.observational {
+        summary.caution("The model comes from observational data. Its advice holds only if every confounder was recorded and modelled.");
+    }
     if let Some(delta) = advice.delta {
         summary.paragraph(format!(
             "Q is given at δ = {}, where {}.",

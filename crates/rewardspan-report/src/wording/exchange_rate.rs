@@ -3,7 +3,7 @@
 use std::fmt;
 
 use mdp_core::{Delta, Range};
-use pwl_fqi::Outcome;
+use pwl_fqi::Endpoint;
 
 use super::significant;
 
@@ -79,7 +79,7 @@ impl<'a> Tradeoff<'a> {
     }
 
     /// A trial's two outcomes.
-    pub(crate) fn of(outcomes: &'a [Outcome; 2]) -> Self {
+    pub(crate) fn of(outcomes: &'a [Endpoint; 2]) -> Self {
         let [r0, r1] = outcomes.each_ref().map(|outcome| Measure {
             name: &outcome.name,
             unit: outcome.unit.as_deref(),

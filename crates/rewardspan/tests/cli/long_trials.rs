@@ -1,6 +1,7 @@
 //! `fit` and `advise` on long tables.
 
 mod designs;
+mod effects;
 mod follow_up;
 
 use serde_json::{Value, json};

@@ -2,6 +2,8 @@
 
 mod designs;
 
+mod effects;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;

@@ -8,12 +8,12 @@ impl Encoding {
     /// The features and regressors of a stage whose analysed patients are `rows`, not yet scaled.
     pub(crate) fn learn(
         plan: &Plan,
+        model: &QModel,
         patients: &Patients,
         stage: usize,
         rows: &[u32],
     ) -> Result<Self, Error> {
-        let model = &plan.stages[stage].model;
-        let learn = |name| learn_feature(plan, patients, stage, rows, name);
+        let learn = |name| learn_feature(plan, model, patients, stage, rows, name);
         let features = model
             .columns()
             .into_iter()
@@ -81,13 +81,14 @@ fn column_means(x: &[f64], origins: &[f64], measure: impl Fn(f64) -> f64) -> Vec
 
 fn learn_feature(
     plan: &Plan,
+    model: &QModel,
     patients: &Patients,
     stage: usize,
     rows: &[u32],
     name: &str,
 ) -> Result<Feature, Error> {
     let rows = rows.iter().map(|&patient| patient as usize);
-    let is_state = matches!(plan.stages[stage].model, QModel::Discrete(_));
+    let is_state = matches!(model, QModel::Discrete(_));
     let kind = match patients.column(stage, name)? {
         Column::Numbers(numbers) if !plan.is_coded(stage, name) => {
             let widen =

@@ -46,12 +46,7 @@ impl<'a> History<'a> {
                 .filter(|name| earlier && !risk.plan.is_final(name));
             let names: Vec<&str> = match &risk.plan.weight_on {
                 Some(named) => named.iter().map(String::as_str).collect(),
-                None => decision
-                    .model
-                    .columns()
-                    .into_iter()
-                    .chain(rewards)
-                    .collect(),
+                None => decision.columns().into_iter().chain(rewards).collect(),
             };
             for name in names {
                 let column = risk.patients.column(stage, name)?;

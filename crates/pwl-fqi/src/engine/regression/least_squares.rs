@@ -9,6 +9,8 @@ use std::ops::Range;
 
 /// Rows that are factorised at once: few enough to stay in the cache.
 const BLOCK: usize = 512;
+/// A pivot that is this small a share of its diagonal entry is what rounding has left of 0.
+const CANCELLED: f64 = 1e-13;
 
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
@@ -22,7 +24,7 @@ pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {
 }
 
 /// A dot product in four sums, which the compiler can keep in vector registers.
-fn long_dot(a: &[f64], b: &[f64]) -> f64 {
+pub(super) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let add = |sums: [f64; 4], (a, b): (&[f64; 4], &[f64; 4])| {
         std::array::from_fn(|k| sums[k] + a[k] * b[k])
@@ -53,20 +55,44 @@ impl LeastSquares {
             .chunks_exact(width)
             .map(|column| dot(column, column).sqrt());
         let size = norms.fold(0.0, f64::max);
-        let r = orthogonalise(&mut whole, width, resolution * size);
+        Self::of_triangle(&orthogonalise(&mut whole, width, resolution * size), width)
+    }
+
+    /// The same from `ZᵀWZ`, by Cholesky's method, which loses twice as many digits. Column `j` of
+    /// `cells` is read down to its diagonal.
+    pub(super) fn of_cross_products(mut cells: Vec<f64>, width: usize) -> Self {
+        for j in 0..width {
+            let (earlier, column) = cells.split_at_mut(j * width);
+            for (k, r) in earlier.chunks_exact(width).enumerate() {
+                let rest = column[k] - dot(&r[..k], column);
+                column[k] = if r[k] > 0.0 { rest / r[k] } else { 0.0 };
+            }
+            let rest = column[j] - dot(&column[..j], column);
+            column[j] = if rest > CANCELLED * column[j] {
+                rest.sqrt()
+            } else {
+                0.0
+            };
+        }
+        Self::of_triangle(&cells, width)
+    }
+
+    /// Inverts `R`, whose diagonal has a 0 for each redundant column.
+    fn of_triangle(r: &[f64], width: usize) -> Self {
         let mut inverse = vec![0.0; width * width];
         let mut redundant = Vec::new();
         for (j, r) in r.chunks_exact(width).enumerate() {
             let (earlier, rest) = inverse.split_at_mut(j * width);
-            let mut direction = vec![0.0; width];
+            let direction = &mut rest[..width];
             direction[j] = 1.0;
             for (column, &r) in earlier.chunks_exact(width).zip(r) {
-                add_scaled(&mut direction, -r, column);
+                add_scaled(&mut direction[..j], -r, column);
             }
             if r[j] == 0.0 {
-                redundant.push((j, direction));
+                redundant.push((j, direction.to_vec()));
+                direction.fill(0.0);
             } else {
-                add_scaled(&mut rest[..width], r[j].recip(), &direction);
+                direction.iter_mut().for_each(|entry| *entry /= r[j]);
             }
         }
         Self {
@@ -82,6 +108,14 @@ impl LeastSquares {
         columns
             .map(|(j, column)| dot(&column[..=j], z).powi(2))
             .sum()
+    }
+
+    /// Combinations of the columns that are orthonormal and span them all.
+    pub(super) fn basis(&self) -> impl Iterator<Item = &[f64]> {
+        let columns = self.inverse.chunks_exact(self.width).enumerate();
+        columns
+            .filter(|(j, column)| column[*j] > 0.0)
+            .map(|(j, column)| &column[..=j])
     }
 
     /// `log det(ZᵀWZ)`, without the redundant columns.

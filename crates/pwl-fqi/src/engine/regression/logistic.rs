@@ -3,17 +3,23 @@
 //! Class `k` has a chance in proportion to `exp(x·β_k)` among the classes that are open to the
 //! case, with `β_0 = 0`. The one model serves weights for missing data, propensities and, with
 //! Firth's penalty, yes-or-no outcomes.
+//!
+//! The regressors are made orthonormal first. That drops the redundant ones, and leaves the
+//! information well enough conditioned for Cholesky's method.
 
-use super::least_squares::{LeastSquares, add_scaled, dot};
+use super::least_squares::{LeastSquares, add_scaled, dot, long_dot};
 use crate::engine::arms::ArmSet;
 
-/// Under separation the deviance falls by a factor of e per step, which takes about thirty.
-const MOST_STEPS: usize = 100;
-/// The expected fall in deviance at which a fit has converged.
+/// Firth's steps converge linearly, and so do Newton's where the classes are separated.
+const MOST_STEPS: usize = 2_000;
+/// A fit stops at a Newton decrement, which is its squared distance from the maximum in standard
+/// errors, and then takes one more step. Firth's last step gains less, so it stops later.
 const CONVERGED: f64 = 1e-10;
-/// Firth's steps converge linearly, so there are more of them, and the last must be smaller.
-const MOST_FIRTH_STEPS: usize = 2_000;
 const FIRTH_CONVERGED: f64 = 1e-20;
+/// A bootstrap replicate is wanted only to a small share of its own noise.
+const REPLICATE_CONVERGED: f64 = 1e-3;
+/// Rounding can keep a large fit from its tolerance, and a decrement below this is harmless.
+const HARMLESS: f64 = 1e-8;
 const RESOLUTION: f64 = 1e-8;
 
 /// The data of a logistic regression.
@@ -44,205 +50,259 @@ pub(crate) struct Logistic {
 impl Logistic {
     /// Writes the chance of each class, which is 0 for one that is not `open`.
     pub(crate) fn chances(&self, x: &[f64], open: ArmSet, chances: &mut [f64]) {
-        softmax(&self.coefficients, x, open, chances);
+        chances[0] = 0.0;
+        for (predictor, beta) in chances[1..]
+            .iter_mut()
+            .zip(self.coefficients.chunks_exact(x.len()))
+        {
+            *predictor = dot(x, beta);
+        }
+        softmax(chances, open);
     }
 }
 
-fn softmax(coefficients: &[f64], x: &[f64], open: ArmSet, chances: &mut [f64]) {
-    let predictors =
-        std::iter::once(0.0).chain(coefficients.chunks_exact(x.len()).map(|beta| dot(x, beta)));
-    let mut largest = f64::NEG_INFINITY;
-    for (class, (chance, predictor)) in chances.iter_mut().zip(predictors).enumerate() {
-        *chance = if open.contains(class) {
-            predictor
-        } else {
-            f64::NEG_INFINITY
-        };
-        largest = largest.max(*chance);
-    }
+/// Turns each class's linear predictor into its chance.
+#[inline]
+fn softmax(values: &mut [f64], open: ArmSet) {
+    let largest = values[open.best(|class| values[class])];
     let mut total = 0.0;
-    for chance in chances.iter_mut() {
-        *chance = if *chance == largest {
-            1.0
-        } else {
-            (*chance - largest).exp()
+    for (class, value) in values.iter_mut().enumerate() {
+        *value = match open.contains(class) {
+            true if *value == largest => 1.0,
+            true => (*value - largest).exp(),
+            false => 0.0,
         };
-        total += *chance;
+        total += *value;
     }
-    chances.iter_mut().for_each(|chance| *chance /= total);
+    values.iter_mut().for_each(|value| *value /= total);
+}
+
+impl Cases<'_> {
+    /// The maximum-likelihood fit.
+    pub(crate) fn fit(&self) -> Logistic {
+        let likelihood = Likelihood::new(self, RESOLUTION, false);
+        likelihood.maximise(vec![0.0; likelihood.size()], CONVERGED)
+    }
+
+    /// Firth's (1993) fit of two classes, which maximises the log-likelihood plus half the log
+    /// determinant of the information. Its coefficients are finite even under separation.
+    ///
+    /// A bootstrap replicate gives each case's log odds in the `original` fit, to start from.
+    pub(crate) fn fit_by_firth(&self, resolution: f64, original: Option<&[f64]>) -> Logistic {
+        let likelihood = Likelihood::new(self, resolution, true);
+        match original {
+            None => likelihood.maximise(vec![0.0; likelihood.size()], FIRTH_CONVERGED),
+            Some(log_odds) => {
+                likelihood.maximise(likelihood.project(log_odds), REPLICATE_CONVERGED)
+            }
+        }
+    }
+}
+
+/// The log-likelihood as a function of the coefficients of orthonormal regressors.
+struct Likelihood<'a> {
+    cases: &'a Cases<'a>,
+    is_penalised: bool,
+    /// The cases that have any weight, and those weights.
+    counted: Vec<usize>,
+    weights: Vec<f64>,
+    /// Each orthonormal regressor as a combination of the given ones, and its value in each case.
+    basis: Vec<Vec<f64>>,
+    columns: Vec<Vec<f64>>,
 }
 
 /// The state of Newton's method at some coefficients.
 struct Iterate {
     /// Minus twice the log-likelihood, with Firth's penalty if there is one.
     deviance: f64,
-    /// The step to take from there, and the fall in deviance that it promises.
+    /// The step to take from there, and the fall in deviance that it should give.
     step: Vec<f64>,
-    promise: f64,
+    decrement: f64,
 }
 
-impl Iterate {
-    fn new(deviance: f64, score: &[f64], information: &LeastSquares) -> Self {
-        let mut step = vec![0.0; score.len()];
-        information.add_influence(&mut step, 1.0, score);
+impl<'a> Likelihood<'a> {
+    fn new(cases: &'a Cases, resolution: f64, is_penalised: bool) -> Self {
+        let counted = Vec::from_iter((0..cases.observed.len()).filter(|&i| cases.weights[i] > 0.0));
+        let weights = Vec::from_iter(counted.iter().map(|&i| cases.weights[i]));
+        let x = |i: usize| &cases.x[i * cases.width..][..cases.width];
+        let design = LeastSquares::new(counted.len(), cases.width, resolution, &|place, z| {
+            z.copy_from_slice(x(counted[place]));
+            weights[place]
+        });
+        let basis = Vec::from_iter(design.basis().map(<[f64]>::to_vec));
+        let column =
+            |combination: &Vec<f64>| counted.iter().map(|&i| dot(x(i), combination)).collect();
         Self {
-            deviance,
-            promise: dot(score, &step),
-            step,
+            cases,
+            is_penalised,
+            columns: basis.iter().map(column).collect(),
+            basis,
+            counted,
+            weights,
         }
     }
-}
 
-impl Cases<'_> {
-    /// The maximum-likelihood fit.
-    pub(crate) fn fit(&self) -> Logistic {
-        self.fit_from(vec![0.0; (self.classes - 1) * self.width])
+    /// The number of coefficients.
+    fn size(&self) -> usize {
+        (self.cases.classes - 1) * self.columns.len()
     }
 
-    /// The same, starting from the coefficients of a similar fit.
-    pub(crate) fn fit_from(&self, start: Vec<f64>) -> Logistic {
+    /// The coefficients that come nearest to giving each case these log odds.
+    fn project(&self, log_odds: &[f64]) -> Vec<f64> {
+        let weighted = self.by_case(|place| self.weights[place] * log_odds[self.counted[place]]);
+        self.columns
+            .iter()
+            .map(|column| long_dot(column, &weighted))
+            .collect()
+    }
+
+    fn by_case(&self, value: impl Fn(usize) -> f64) -> Vec<f64> {
+        (0..self.counted.len()).map(value).collect()
+    }
+
+    fn maximise(&self, start: Vec<f64>, tolerance: f64) -> Logistic {
+        let mut coefficients = vec![0.0; (self.cases.classes - 1) * self.cases.width];
         if start.is_empty() {
             return Logistic {
-                coefficients: start,
+                coefficients,
                 converged: true,
             };
         }
-        descend(start, MOST_STEPS, CONVERGED, |beta| {
-            let chances = self.chances(beta);
-            let information = self.information(&chances, self.weights, RESOLUTION);
-            Iterate::new(self.deviance(&chances), &self.score(&chances), &information)
-        })
+        let (found, converged) = descend(start, tolerance, |at| self.iterate(at));
+        let by_class = coefficients.chunks_exact_mut(self.cases.width);
+        for (beta, found) in by_class.zip(found.chunks_exact(self.basis.len())) {
+            for (combination, &factor) in self.basis.iter().zip(found) {
+                add_scaled(beta, factor, combination);
+            }
+        }
+        Logistic {
+            coefficients,
+            converged,
+        }
     }
 
-    /// Firth's (1993) fit of two classes, which maximises the log-likelihood plus half the log
-    /// determinant of the information. Its coefficients are finite even under separation.
-    ///
-    /// The penalty acts as `h_i/2` further cases of each class, where `h_i` is a case's leverage.
-    /// Their information is no less than the true curvature, so a step does not overshoot.
-    pub(crate) fn fit_by_firth(&self, resolution: f64) -> Logistic {
-        descend(
-            vec![0.0; self.width],
-            MOST_FIRTH_STEPS,
-            FIRTH_CONVERGED,
-            |beta| {
-                let chances = self.chances(beta);
-                let information = self.information(&chances, self.weights, resolution);
-                let (mut score, mut augmented) = (self.score(&chances), self.weights.to_vec());
-                for ((x, p), weight) in self
-                    .x
-                    .chunks_exact(self.width)
-                    .zip(chances.chunks_exact(2))
-                    .zip(&mut augmented)
-                {
-                    let leverage = *weight * p[0] * p[1] * information.inverse_form(x);
-                    add_scaled(&mut score, leverage * (0.5 - p[1]), x);
-                    *weight += leverage;
-                }
-                let deviance = self.deviance(&chances) - information.log_determinant();
-                Iterate::new(
-                    deviance,
-                    &score,
-                    &self.information(&chances, &augmented, resolution),
-                )
-            },
-        )
+    /// Firth's penalty acts as `h_i/2` further cases of each class, where `h_i` is a case's
+    /// leverage. Counting their information too keeps a step from overshooting.
+    fn iterate(&self, coefficients: &[f64]) -> Iterate {
+        let (classes, chances) = (self.cases.classes, self.chances(coefficients));
+        let observed = |place: usize| usize::from(self.cases.observed[self.counted[place]]);
+        let chance = |place: usize, class: usize| chances[place * classes + class];
+        let terms = self.weights.iter().enumerate();
+        let mut deviance: f64 = terms
+            .map(|(i, weight)| -2.0 * weight * chance(i, observed(i)).ln())
+            .sum();
+        let residuals = |class| {
+            self.by_case(|i| self.weights[i] * (f64::from(observed(i) == class) - chance(i, class)))
+        };
+        let mut residuals = Vec::from_iter((1..classes).map(residuals));
+        let mut information = self.information(&chances, &self.weights);
+        if self.is_penalised {
+            deviance -= information.log_determinant();
+            let mut augmented = self.inverse_forms(&information);
+            for (i, (form, residual)) in augmented.iter_mut().zip(&mut residuals[0]).enumerate() {
+                let leverage = self.weights[i] * chance(i, 0) * chance(i, 1) * *form;
+                *residual += leverage * (0.5 - chance(i, 1));
+                *form = self.weights[i] + leverage;
+            }
+            information = self.information(&chances, &augmented);
+        }
+        let score = residuals.iter().flat_map(|residuals| {
+            self.columns
+                .iter()
+                .map(|column| long_dot(column, residuals))
+        });
+        let (score, mut step) = (Vec::from_iter(score), vec![0.0; self.size()]);
+        information.add_influence(&mut step, 1.0, &score);
+        Iterate {
+            deviance,
+            decrement: dot(&score, &step),
+            step,
+        }
     }
 
-    /// Each case's chance of each class.
-    fn chances(&self, beta: &[f64]) -> Vec<f64> {
-        let mut all = vec![0.0; self.observed.len() * self.classes];
-        let cases = self
-            .x
-            .chunks_exact(self.width)
-            .zip(all.chunks_exact_mut(self.classes));
-        for (i, (x, chances)) in cases.enumerate().filter(|&(i, _)| self.weights[i] > 0.0) {
-            softmax(
-                beta,
-                x,
-                self.open.map_or(ArmSet::all(self.classes), |open| open[i]),
-                chances,
-            );
+    /// A combination of the orthonormal regressors, in each case.
+    fn combine(&self, factors: &[f64]) -> Vec<f64> {
+        let mut sum = vec![0.0; self.counted.len()];
+        for (column, &factor) in self
+            .columns
+            .iter()
+            .zip(factors)
+            .filter(|(_, factor)| **factor != 0.0)
+        {
+            add_scaled(&mut sum, factor, column);
+        }
+        sum
+    }
+
+    /// The chances by case, then class.
+    fn chances(&self, coefficients: &[f64]) -> Vec<f64> {
+        let Cases { classes, open, .. } = *self.cases;
+        let mut all = vec![0.0; self.counted.len() * classes];
+        for (class, beta) in (1..).zip(coefficients.chunks_exact(self.columns.len())) {
+            for (case, predictor) in all.chunks_exact_mut(classes).zip(self.combine(beta)) {
+                case[class] = predictor;
+            }
+        }
+        for (case, &i) in all.chunks_exact_mut(classes).zip(&self.counted) {
+            softmax(case, open.map_or(ArmSet::all(classes), |open| open[i]));
         }
         all
     }
 
-    fn deviance(&self, chances: &[f64]) -> f64 {
-        let cases = chances
-            .chunks_exact(self.classes)
-            .zip(self.observed)
-            .zip(self.weights);
-        let counted = cases.filter(|(_, weight)| **weight > 0.0);
-        counted
-            .map(|((p, &class), weight)| -2.0 * weight * p[usize::from(class)].ln())
-            .sum()
-    }
-
-    /// The gradient of the log-likelihood.
-    fn score(&self, chances: &[f64]) -> Vec<f64> {
-        let mut score = vec![0.0; (self.classes - 1) * self.width];
-        let cases = self
-            .x
-            .chunks_exact(self.width)
-            .zip(chances.chunks_exact(self.classes));
-        for (i, (x, p)) in cases.enumerate() {
-            for (class, score) in (1..).zip(score.chunks_exact_mut(self.width)) {
-                let residual = f64::from(usize::from(self.observed[i]) == class) - p[class];
-                add_scaled(score, self.weights[i] * residual, x);
+    /// The information `Σ_i w_i·(diag(p_i) − p_i·p_iᵀ) ⊗ x_i·x_iᵀ`, factorised.
+    fn information(&self, chances: &[f64], weights: &[f64]) -> LeastSquares {
+        let (classes, rank, size) = (self.cases.classes, self.columns.len(), self.size());
+        let (mut cells, mut scaled) = (vec![0.0; size * size], Vec::new());
+        for (k, l) in (1..classes).flat_map(|k| (1..=k).map(move |l| (k, l))) {
+            let cases = chances.chunks_exact(classes).zip(weights);
+            let covariances =
+                Vec::from_iter(cases.map(|(p, weight)| weight * p[k] * (f64::from(k == l) - p[l])));
+            for (j, column) in self.columns.iter().enumerate() {
+                scaled.clear();
+                scaled.extend(
+                    column
+                        .iter()
+                        .zip(&covariances)
+                        .map(|(x, covariance)| x * covariance),
+                );
+                let cells = &mut cells[((k - 1) * rank + j) * size + (l - 1) * rank..];
+                for (cell, other) in
+                    cells
+                        .iter_mut()
+                        .zip(&self.columns)
+                        .take(if k == l { j + 1 } else { rank })
+                {
+                    *cell = long_dot(&scaled, other);
+                }
             }
         }
-        score
+        LeastSquares::of_cross_products(cells, size)
     }
 
-    /// The information `Σ_i w_i·(diag(p_i) − p_i·p_iᵀ) ⊗ x_i·x_iᵀ`, as a least-squares design.
-    ///
-    /// A class is a run of two-way choices: `k` against all classes below it, from the highest
-    /// down. Each of those choices adds one row.
-    fn information(&self, chances: &[f64], weights: &[f64], resolution: f64) -> LeastSquares {
-        let choices = self.classes - 1;
-        LeastSquares::new(
-            self.observed.len() * choices,
-            choices * self.width,
-            resolution,
-            &|row, z| {
-                let (i, class) = (row / choices, row % choices + 1);
-                let (x, p) = (
-                    &self.x[i * self.width..][..self.width],
-                    &chances[i * self.classes..],
-                );
-                let below: f64 = p[..class].iter().sum();
-                z.fill(0.0);
-                if below == 0.0 {
-                    return 0.0;
-                }
-                for (other, z) in (1..=class).zip(z.chunks_exact_mut(self.width)) {
-                    add_scaled(
-                        z,
-                        if other == class {
-                            1.0
-                        } else {
-                            -p[other] / below
-                        },
-                        x,
-                    );
-                }
-                weights[i] * p[class] * below / (p[class] + below)
-            },
-        )
+    /// `x_iᵀ·I⁻¹·x_i` for each case, given the information `I` of two classes.
+    fn inverse_forms(&self, information: &LeastSquares) -> Vec<f64> {
+        let mut forms = vec![0.0; self.counted.len()];
+        for combination in information.basis() {
+            for (form, value) in forms.iter_mut().zip(self.combine(combination)) {
+                *form += value * value;
+            }
+        }
+        forms
     }
 }
 
-/// Takes steps, each halved until the deviance does not rise, until one promises under `tolerance`.
+/// Takes steps, each halved until the deviance does not rise, until the decrement is under
+/// `tolerance`. It returns the coefficients, and whether they have converged.
 fn descend(
     mut coefficients: Vec<f64>,
-    most_steps: usize,
     tolerance: f64,
     at: impl Fn(&[f64]) -> Iterate,
-) -> Logistic {
+) -> (Vec<f64>, bool) {
     let mut here = at(&coefficients);
-    for _ in 0..most_steps {
-        if here.promise < tolerance {
+    for _ in 0..MOST_STEPS {
+        if here.decrement < tolerance {
             add_scaled(&mut coefficients, 1.0, &here.step);
-            break;
+            return (coefficients, true);
         }
         let moved = |halvings: i32| {
             let mut moved = coefficients.clone();
@@ -258,12 +318,7 @@ fn descend(
             None => break,
         }
     }
-    Logistic {
-        coefficients,
-        // Rounding can keep a large or ill-conditioned fit from its tolerance. The promise is the
-        // squared distance from the maximum in standard errors, and this much is harmless.
-        converged: here.promise < 1e-8,
-    }
+    (coefficients, here.decrement < HARMLESS)
 }
 
 #[cfg(test)]
@@ -322,7 +377,7 @@ mod tests {
     #[test]
     fn firths_saturated_fit_adds_half_a_case_to_each_cell() {
         let (fit, chances) = by_group(&[&[3.0, 1.0], &[1.0, 0.0]], |cases| {
-            cases.fit_by_firth(1e-10)
+            cases.fit_by_firth(1e-10, None)
         });
         assert!(fit.converged);
         assert_near(&chances.concat(), &[0.7, 0.3, 0.75, 0.25], 1e-10);
@@ -350,8 +405,8 @@ mod tests {
         let slope = |at: &[f64]| Iterate {
             deviance: -at[0],
             step: vec![1.0],
-            promise: 1.0,
+            decrement: 1.0,
         };
-        assert!(!descend(vec![0.0], MOST_STEPS, CONVERGED, slope).converged);
+        assert!(!descend(vec![0.0], CONVERGED, slope).1);
     }
 }

@@ -8,7 +8,7 @@ pub(crate) mod smoother;
 use self::blocks::Block;
 use self::logistic::Cases;
 use self::smoother::Smoother;
-use super::q_function::Redundancy;
+use super::q_function::{QFunction, Redundancy};
 use super::rows::Rows;
 use super::weights::{Component, Weights};
 
@@ -76,11 +76,13 @@ impl Regressions {
 }
 
 /// The log odds that a reward is not 0, by Firth's method, unless that does not converge.
+/// A bootstrap replicate starts from the `original` fit.
 pub(super) fn firth(
     rows: &Rows,
     members: &[u32],
     weights: &[f64],
     reward: usize,
+    original: Option<&QFunction>,
 ) -> Option<Vec<f64>> {
     let mut coefficients = vec![0.0; rows.stride()];
     for block in Block::split(rows, members) {
@@ -93,6 +95,11 @@ pub(super) fn firth(
             block.write_row(row, z);
         }
         let is_event = |row: usize| u8::from(rows.visits[row].rewards[reward] != 0.0);
+        let log_odds = original.map(|q| {
+            let predictor =
+                |row: usize| q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
+            Vec::from_iter(members.clone().map(predictor))
+        });
         let cases = Cases {
             x: &x,
             width,
@@ -101,7 +108,7 @@ pub(super) fn firth(
             open: None,
             weights: &Vec::from_iter(members.map(|row| weights[row])),
         };
-        let fit = cases.fit_by_firth(rows.resolution);
+        let fit = cases.fit_by_firth(rows.resolution, log_odds.as_deref());
         block.spread(
             fit.converged.then_some(&fit.coefficients)?,
             &mut coefficients,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Trial;
+use crate::{Trial, limits};
 
 /// Patients who are taken to have had the same chance of each arm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +32,19 @@ pub(super) fn cells(trial: &Trial, t: usize) -> Vec<Cell> {
     cells
 }
 
-/// The chance of each row's arm at stage `t`: from the plan's column, or else the arm's share of
+/// The chance of each row's arm at stage `t` by its propensity model, if it has one, fitted with the
+/// `training` patients' weights. The floor keeps one surprise from swamping a value.
+pub(super) fn fitted_chances(trial: &Trial, t: usize, training: &[f64]) -> Option<Vec<f64>> {
+    let chances = trial.stages[t].propensities(training)?;
+    Some(
+        chances
+            .received()
+            .map(|chance| chance.max(limits::RARE_CHANCE))
+            .collect(),
+    )
+}
+
+/// The chance of each row's arm at a randomised stage `t`: from the plan's column, or else the arm's share of
 /// its cell, by the patients' `weights`.
 pub(super) fn chances(trial: &Trial, t: usize, weights: &[f64]) -> Vec<f64> {
     let stage = &trial.stages[t];

@@ -5,6 +5,7 @@
 //! each patient also helps to choose the policies that score the others, which matters where arms
 //! nearly tie. It is taken as a multiple of the covariance of a patient's scores between deals.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use mdp_core::Progress;
@@ -13,7 +14,7 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-use super::chances::chances;
+use super::chances::{chances, fitted_chances};
 use super::regime::{Availability, Choices, Policy};
 use super::score::{Observed, Scorer};
 use crate::design::{Onward, PatientWeights};
@@ -151,9 +152,16 @@ impl CrossFit<'_> {
         progress: &Progress,
     ) -> Result<Vec<Vec<[f64; 2]>>, Error> {
         let trial = self.trial;
-        let training = trial.row_weights(&self.weights.without(held_out));
+        let training = self.weights.without(held_out);
+        let mut chances = Cow::Borrowed(chances);
+        for t in 0..trial.stages.len() {
+            if let Some(fitted) = fitted_chances(trial, t, &training.future) {
+                chances.to_mut()[t] = [fitted.clone(), fitted];
+            }
+        }
+        let training = trial.row_weights(&training);
         let fitted = trial.problem().fit(&training, progress)?;
-        let scorer = Scorer::new(trial, self.observed, self.available, chances, &training);
+        let scorer = Scorer::new(trial, self.observed, self.available, &chances, &training);
         let policies = self.points.par_iter().map(|&point| {
             let at_stage = |t: usize| {
                 let policy = Policy::new(&trial.stages[t], &fitted[t], point);

@@ -84,6 +84,11 @@ struct Document {
     final_rewards: Words,
     #[serde(default)]
     every_stage: Words,
+    #[serde(default)]
+    logistic: Words,
+    #[serde(default)]
+    linear: Words,
+    propensity: Option<Words>,
     time: Option<String>,
     status: Option<String>,
     censored: Option<Words>,
@@ -116,6 +121,7 @@ struct Stage {
     #[serde(default)]
     open: Open,
     chance: Option<String>,
+    propensity: Option<Words>,
 }
 
 #[derive(Deserialize)]
@@ -182,6 +188,8 @@ impl Spec {
             randomised: document.randomised,
             final_rewards: document.final_rewards.0,
             recurring_rewards: document.every_stage.0,
+            logistic: document.logistic.0,
+            linear: document.linear.0,
             rules: document
                 .rule
                 .0
@@ -225,6 +233,7 @@ impl Spec {
             let start = stage.span().start;
             let mut stage = stage.into_inner();
             plan.factors.append(&mut stage.factors.0);
+            stage.propensity = stage.propensity.or_else(|| document.propensity.clone());
             if all_final && stage.rewards.is_none() {
                 // Outcomes that are paid once need no stage to name them.
                 stage.rewards = Some(Pair(document.rewards.0.clone()));
@@ -334,6 +343,7 @@ impl Stage {
                 })
                 .collect(),
             chance: self.chance,
+            propensity: self.propensity.map(|words| terms(Some(words))),
         })
     }
 }

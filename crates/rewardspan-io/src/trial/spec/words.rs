@@ -10,7 +10,7 @@ use toml::Value;
 use crate::canonical_name;
 
 /// One name or a list of them. Numbers and truth values are names too, as they are in a cell.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(try_from = "Value")]
 pub(super) struct Words(pub(super) Vec<String>);
 

@@ -1,12 +1,14 @@
 //! The page of a trial's fit.
 
 mod follow_up;
+mod overlap;
 mod values;
 
 use pwl_fqi::engine::Link;
 use pwl_fqi::{Analysis, StageId, StageSummary};
 
 use self::follow_up::kaplan_meier;
+use self::overlap::overlap_figures;
 use self::values::value_figures;
 use super::Page;
 use super::coefficients::{coefficient_figures, delta_axis};
@@ -36,13 +38,18 @@ pub fn fit(analysis: &Analysis) -> Page {
     if let Some(follow_up) = &analysis.data.follow_up {
         page.figures([kaplan_meier(follow_up)]);
     }
-    for section in [
-        text::weights,
-        text::assignment,
-        text::models,
-        text::ranges,
-        text::intervals,
-    ] {
+    for section in [text::weights, text::assignment, text::propensity] {
+        page.add(section(analysis));
+    }
+    if analysis
+        .data
+        .assignment
+        .iter()
+        .any(|stage| stage.propensity.is_some())
+    {
+        page.figures(overlap_figures(analysis).take(MOST_PLOTS));
+    }
+    for section in [text::models, text::ranges, text::intervals] {
         page.add(section(analysis));
     }
     let shares = analysis

@@ -18,7 +18,14 @@ pub(crate) fn assignment(analysis: &Analysis) -> Summary {
     let given = stages
         .iter()
         .filter_map(|stage| Some(format!("{}{}", stage.chance.as_ref()?, at(stage))));
+    let randomised = Vec::from_iter(stages.iter().filter(|stage| stage.propensity.is_none()));
     let mut text = "The fit assumes that the arms were randomised".to_owned();
+    if randomised.len() < stages.len() {
+        text += &format!(
+            " at stage {}",
+            list(randomised.iter().map(|stage| stage.stage), "and")
+        );
+    }
     text += &match list_some(given, MOST_LISTED) {
         given if given.is_empty() => {
             ", with the same chances for all who had the same arms open.".to_owned()
@@ -34,9 +41,10 @@ pub(crate) fn assignment(analysis: &Analysis) -> Summary {
     } else if !tests.is_empty() {
         text += &format!(" A test of whether the features predict the arm gives p = {tests}.");
     }
-    summary
-        .heading("How the arms were assigned")
-        .paragraph(text);
+    summary.heading("How the arms were assigned");
+    if !randomised.is_empty() {
+        summary.paragraph(text);
+    }
     for stage in stages.iter().filter(|stage| !stage.never_given.is_empty()) {
         let pairs = stage
             .never_given

@@ -8,6 +8,7 @@ mod intervals;
 mod models;
 mod patients;
 mod policies;
+mod propensity;
 mod values;
 
 use pwl_fqi::Analysis;
@@ -19,6 +20,7 @@ pub(crate) use intervals::intervals;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};
 use policies::shares;
+pub(crate) use propensity::propensity;
 pub(crate) use values::{regime_name, shown, shown_policies, values};
 
 use super::Summary;
@@ -35,6 +37,7 @@ pub fn fit(analysis: &Analysis) -> Summary {
         follow_up,
         weights,
         assignment,
+        propensity,
         models,
         ranges,
         shares,

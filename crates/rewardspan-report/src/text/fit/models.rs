@@ -30,6 +30,16 @@ pub(crate) fn models(analysis: &Analysis) -> Summary {
             count(stage.knots, "knot")
         ));
     }
+    let last = &analysis.model.stages()[analysis.stages.len() - 1];
+    let logistic = analysis
+        .outcomes
+        .iter()
+        .zip(last.links())
+        .filter(|(_, link)| *link != Link::Identity);
+    let logistic = list(logistic.map(|(outcome, _)| &outcome.name), "and");
+    if !logistic.is_empty() {
+        summary.bullet(format!("The last stage fits {logistic} by Firth's logistic regression, so Q there counts a chance."));
+    }
     for stage in &analysis.stages {
         summary.append(degeneracies(stage));
     }

@@ -20,12 +20,16 @@ pub struct AssignmentOptions {
     pub open: Vec<Keyed<String>>,
     /// The arms were randomised with the same chances for all, whatever the balance check finds
     pub randomised: bool,
+    /// They were not: model the chance of each arm on these terms, and fit by dynamic weighted least
+    /// squares. Repeat with STAGE= for terms that differ by stage
+    #[schemars(title = "[STAGE=]TERM,…")]
+    pub propensity: Vec<Keyed<String>>,
 }
 
 /// When the rewards are paid, and the follow-up that defines some of them.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(title = "Final outcomes and follow-up")]
+#[schemars(title = "Outcomes: final, yes or no, and censored")]
 #[non_exhaustive]
 pub struct OutcomeOptions {
     /// This reward is paid once, at a patient's last row. May repeat
@@ -34,6 +38,12 @@ pub struct OutcomeOptions {
     /// This reward is paid at every stage, though it is the same on all of a patient's rows
     #[schemars(title = "COL,…")]
     pub every_stage: Vec<String>,
+    /// Fit this yes-or-no reward of the last stage by Firth's logistic regression. May repeat
+    #[schemars(title = "COL,…")]
+    pub logistic: Vec<String>,
+    /// Fit it by least squares, even if that gives chances outside 0 to 1. May repeat
+    #[schemars(title = "COL,…")]
+    pub linear: Vec<String>,
     /// The time to the first event or to censoring. Follow-up defines the rewards time_free and
     /// event_free
     #[schemars(title = "COL")]
@@ -70,6 +80,8 @@ impl OutcomeOptions {
                 "`{both}` is named by both `--final` and `--every-stage`. Keep one"
             )));
         }
+        plan.logistic.extend_from_slice(&self.logistic);
+        plan.linear.extend_from_slice(&self.linear);
         let codes = |codes: &Vec<String>| {
             codes
                 .iter()

@@ -19,12 +19,14 @@ pub(super) fn read_trial(
 ) -> Result<(Trial, Layout), Error> {
     let (long, mut table) = (&options.long, options.table.clone());
     let open = ByStage::read("--open", &options.assignment.open)?;
+    let propensity = ByStage::read("--propensity", &options.assignment.propensity)?;
     let records = if let Some(spec) = &options.spec {
         refuse_any(long, "`--spec` describes a wide table and not a long one")?;
         let mut spec = Spec::read(spec.open()?)?;
         let stages = &mut spec.plan.stages;
         if let Some(stray) = open
             .stages()
+            .chain(propensity.stages())
             .flatten()
             .find(|stage| !(1..=stages.len()).contains(stage))
         {
@@ -32,13 +34,14 @@ pub(super) fn read_trial(
         }
         for (stage, decision) in (1..).zip(stages) {
             decision.open_by.extend_from_slice(open.at(Some(stage)));
+            decision.propensity = propensity.terms(Some(stage)).or(decision.propensity.take());
         }
         table.na.append(&mut spec.na);
         table.not_na.append(&mut spec.not_na);
         options.lay_over(&mut spec.plan, spec.follow_up.clone())?;
         read_wide(source, spec, &table, progress)?
     } else {
-        let (mut template, labels) = long.template(&open)?;
+        let (mut template, labels) = long.template(&open, &propensity)?;
         options.lay_over(&mut template, FollowUpParts::default())?;
         let keys = [&long.id_column, &long.stage_column].map(Option::as_deref);
         let spread = |template, stages: &[f64]| labels.spread(template, stages);
@@ -60,6 +63,12 @@ impl FitOptions {
         }
         plan.factors.extend(items(&self.factor));
         plan.randomised |= self.assignment.randomised;
+        if plan.randomised
+            && plan.is_observational()
+            && plan.stages.iter().all(|stage| stage.propensity.is_some())
+        {
+            return Err(Error::Options("`--randomised` says that the arms were randomised, and `--propensity` that they were not. Keep one".into()));
+        }
         self.outcomes.lay_over(plan, follow_up)?;
         let rule = |Keyed { key, values }| TreatmentRule {
             name: key,

@@ -38,6 +38,12 @@ impl ByStage {
             .map_or(&[], Vec::as_slice)
     }
 
+    /// A stage's items as terms, if it has a list.
+    pub(super) fn terms(&self, stage: Option<usize>) -> Option<Vec<Term>> {
+        let list = self.0.get(&stage).or(self.0.get(&None))?;
+        Some(list.iter().map(|text| Term::from(&**text)).collect())
+    }
+
     pub(super) fn stages(&self) -> impl Iterator<Item = Option<usize>> {
         self.0.keys().copied()
     }
@@ -57,7 +63,11 @@ pub(super) struct StageLabels(Vec<Option<usize>>);
 
 impl LongOptions {
     /// A plan with one decision for each `STAGE=` of the options, and one for all other stages.
-    pub(super) fn template(&self, open: &ByStage) -> Result<(Plan, StageLabels), Error> {
+    pub(super) fn template(
+        &self,
+        open: &ByStage,
+        propensity: &ByStage,
+    ) -> Result<(Plan, StageLabels), Error> {
         let action = self.action_column.as_deref().unwrap_or("action");
         let rewards = items(&self.rewards);
         let [r0, r1] = &rewards[..] else {
@@ -73,11 +83,11 @@ impl LongOptions {
         let own = ByStage::read("--features", &self.features)?;
         let shared = ByStage::read("--shared", &self.shared)?;
         let mut labels: Vec<Option<usize>> = own.stages().chain(shared.stages()).collect();
+        let others = || open.stages().chain(propensity.stages());
         // Once any stage has features of its own, each must have some or be said to have none.
         if labels.is_empty() || labels.contains(&None) {
-            labels.extend(open.stages().chain([None]));
-        } else if let Some(stage) = open
-            .stages()
+            labels.extend(others().chain([None]));
+        } else if let Some(stage) = others()
             .flatten()
             .find(|&stage| !labels.contains(&Some(stage)))
         {
@@ -86,13 +96,7 @@ impl LongOptions {
         labels.sort_unstable();
         labels.dedup();
         let decision = |&label: &Option<usize>| {
-            let terms = |lists: &ByStage| {
-                lists
-                    .at(label)
-                    .iter()
-                    .map(|text| Term::from(&**text))
-                    .collect()
-            };
+            let terms = |lists: &ByStage| lists.terms(label).unwrap_or_default();
             let model = match &self.state {
                 Some(state) => QModel::Discrete(state.clone()),
                 None => QModel::Regression {
@@ -103,6 +107,7 @@ impl LongOptions {
             Decision {
                 chance: self.chance.clone(),
                 open_by: open.at(label).to_vec(),
+                propensity: propensity.terms(label),
                 ..Decision::new(action, model, [r0, r1])
             }
         };

@@ -48,11 +48,33 @@ fn way_out(cause: &Error) -> Option<String> {
             "Say how the arms were assigned:\n  \
              if some patients had other arms open, as responders do in a SMART, name the column that decides: `--open {stage}=COL`\n  \
              if the chances differed by patient, name the chance of the arm received: `--chance COL` (in a spec, the stage's `chance`)\n  \
+             if they were not randomised, model their chances on the confounders: `--propensity COL,…`\n  \
              if all had the same chances, and this imbalance is luck: `--randomised`"
         ),
         Error::ChancesDoNotAddUp { stage, .. } => format!(
             "If some arms were closed to some patients, name the column that decides: `--open {stage}=COL`. If the chances are right as they stand, pass `--randomised`"
         ),
+        Error::ChanceAndPropensity { .. } => {
+            "Give it `--chance` or `--propensity`, and not both".into()
+        }
+        Error::NoOverlap { stage, .. } => format!(
+            "Keep to the patients who could have had every arm or, if a rule closed some arms, name its column with `--open {stage}=COL`. If `--propensity` has many terms for so few patients, use fewer"
+        ),
+        Error::NotALastReward { .. } => "Name one of those with `--logistic` or `--linear`".into(),
+        Error::TwoLinks(_) => "Keep one of `--logistic` and `--linear`".into(),
+        Error::NotYesOrNo { .. } => {
+            "Correct the cell, or leave the column out of `--logistic`".into()
+        }
+        Error::ImpossibleChances { columns, .. } => {
+            let also = columns
+                .get(1)
+                .map(|other| format!("The same holds for `{other}`. "));
+            let columns = shell_word(&columns.join(",")).to_string();
+            format!(
+                "{}For a logistic regression, pass `--logistic {columns}`. To keep least squares, pass `--linear {columns}`",
+                also.unwrap_or_default()
+            )
+        }
         Error::UnknownCensoring { .. } => "If nobody was censored, pass `--censored ''`".into(),
         Error::BadEvent(_) => "Give `--event` another name, or the status of an event".into(),
         Error::UnusedFollowUp(_) => {
