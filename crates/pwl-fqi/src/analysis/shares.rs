@@ -32,8 +32,9 @@ impl Shares {
         progress: &Progress,
     ) -> Result<Self, Error> {
         let _span = tracing::debug_span!("count the best arms").entered();
-        let envelopes = Envelope::of_each(strata, rows.arms);
         let points: Vec<f64> = grid.iter().map(|&delta| trial.scale.point(delta)).collect();
+        let sampled = Vec::from_iter(strata.iter().map(|q| q.sampled_at(&points)));
+        let envelopes = Envelope::of_each(&sampled, rows.arms);
         let count = |(task, visits): (usize, &[Visit])| {
             progress.tick("finding the best arms")?;
             let (mut part, mut batch, mut searched) = (

@@ -165,7 +165,7 @@ impl QFunction {
         q_value(self.at_knot(knot), x, arm)
     }
 
-    /// These coefficients minus those of `other` at `knots`, with these dropped columns.
+    /// These coefficients minus those of `other`, at `knots`. It keeps its own dropped columns.
     pub(crate) fn minus(self, other: &Self, knots: Vec<f64>) -> Self {
         let (mut coefficients, mut others) =
             (vec![0.0; knots.len() * self.stride], vec![0.0; self.stride]);
@@ -181,6 +181,24 @@ impl QFunction {
             coefficients,
             links: [Link::Identity; 2],
             ..self
+        }
+    }
+
+    /// A Q function that agrees with this one at `points`, which ascend from 0 to 1, and has no
+    /// more knots than they are.
+    pub(crate) fn sampled_at(&self, points: &[f64]) -> Self {
+        if self.knots.len() <= points.len() {
+            return self.clone();
+        }
+        let knots = into_knots(points.to_vec());
+        Self {
+            coefficients: knots
+                .iter()
+                .flat_map(|&knot| self.coefficients_at(knot))
+                .collect(),
+            knots,
+            redundancies: self.redundancies.clone(),
+            ..*self
         }
     }
 

@@ -3,12 +3,13 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use envs::trials::LongTrial;
-use pwl_fqi::{Delta, FittedModel, Patients, Progress, Question, Trial};
+use envs::trials::{LongTrial, RandomEffects};
+use pwl_fqi::{Delta, Extras, FittedModel, Patients, Progress, Question, Trial};
 use rayon::ThreadPoolBuilder;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::{significant, thousands};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::{StageArrays, quadratic};
 use crate::bench::models::exchange::write_numbers;
@@ -20,10 +21,16 @@ use crate::bench::{Bench, Target, accuracy};
 const DELTA: f64 = 0.4;
 const ACCURACY: f64 = 1e-9;
 const REPLICATES: usize = 200;
+/// Effects as large as the noise, and unrelated between the outcomes.
+const UNTUNED: RandomEffects = RandomEffects {
+    size: 1.0,
+    correlation: 0.0,
+};
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     if !bench.smoke {
         beside_numpy(bench)?;
+        beside_numpys_bootstrap(bench)?;
     }
     beside_quadratic(bench)?;
     advice_and_bootstrap(bench)
@@ -70,7 +77,14 @@ struct Baseline {
     beta: Vec<f64>,
 }
 
-fn numpy(bench: &Bench, design: &LongTrial, patients: &Patients) -> Result<Baseline> {
+/// Runs one of the NumPy scripts on a trial, with the trial's sizes and then `more` as its arguments.
+fn numpy<T: DeserializeOwned>(
+    bench: &Bench,
+    script: &str,
+    design: &LongTrial,
+    patients: &Patients,
+    more: &[String],
+) -> Result<T> {
     let stages = StageArrays::of(design, patients)?;
     let numbers = stages.iter().flat_map(|stage| {
         let columns = stage
@@ -83,13 +97,9 @@ fn numpy(bench: &Bench, design: &LongTrial, patients: &Patients) -> Result<Basel
         stage.arms.iter().map(|&arm| arm as f64).chain(columns)
     });
     write_numbers(&bench.path("trial.f64"), numbers.map(f64::to_le_bytes))?;
-    let mut command = bench.python("fitted_q.py")?;
+    let mut command = bench.python(script)?;
     command.args([design.stages, design.arms, design.features].map(|count| count.to_string()));
-    Run::median_of(
-        1,
-        command.args([DELTA.to_string(), runs(design).to_string()]),
-    )?
-    .json()
+    Run::median_of(1, command.args(more))?.json()
 }
 
 fn beside_numpy(bench: &mut Bench) -> Result<()> {
@@ -108,12 +118,13 @@ fn beside_numpy(bench: &mut Bench) -> Result<()> {
     };
     for (design, most) in [
         (sized(1290), 10.0),
-        (sized(129_000), 10.0),
-        (sized(1_290_000), 10.0),
+        (sized(129_000), 5.0),
+        (sized(1_290_000), 5.0),
         (long, 30.0),
     ] {
-        let patients = design.generate(1)?;
-        let baseline = numpy(bench, &design, &patients)?;
+        let patients = design.generate_untuned(UNTUNED, 1)?;
+        let more = [DELTA.to_string(), runs(&design).to_string()];
+        let baseline: Baseline = numpy(bench, "fitted_q.py", &design, &patients, &more)?;
         let (seconds, model) = time_fit(&design, &patients)?;
         let (size, ratio) = (thousands(design.patients), seconds / baseline.seconds);
         bench.judge(
@@ -138,6 +149,44 @@ fn beside_numpy(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
+/// The default analysis, with its replicates and its shares of the undecided.
+fn beside_numpys_bootstrap(bench: &mut Bench) -> Result<()> {
+    let design = sized(1290);
+    let patients = design.generate_untuned(UNTUNED, 1)?;
+    let theirs: [f64; 2] = numpy(
+        bench,
+        "fitted_q_bootstrap.py",
+        &design,
+        &patients,
+        &[REPLICATES.to_string()],
+    )?;
+    let analyse = || {
+        Trial::new(design.plan(), patients.clone())?
+            .analyse(Extras::default(), &Progress::default())
+    };
+    let (ours, analysis) = time(11, || Ok(analyse()?))?;
+    ensure!(
+        analysis.model.replicates() == REPLICATES,
+        "the default has changed"
+    );
+    let mut table = Table::new(["NumPy's 11 values of δ", "NumPy", "every δ", "times faster"]);
+    for (how, theirs) in ["one at a time", "solved together"].into_iter().zip(theirs) {
+        table.row([
+            how,
+            &duration(theirs),
+            &duration(ours),
+            &significant(theirs / ours, 3),
+        ]);
+    }
+    bench.show(&format!("{REPLICATES} replicates of 1,290 patients"), table);
+    bench.judge(
+        "default fit of 1,290 patients, times faster than NumPy's bootstrap".to_owned(),
+        theirs[0] / ours,
+        Target::AtLeast(10.0),
+    );
+    Ok(())
+}
+
 fn beside_quadratic(bench: &Bench) -> Result<()> {
     let mut table = Table::new([
         "patients",
@@ -153,7 +202,7 @@ fn beside_quadratic(bench: &Bench) -> Result<()> {
         .copied()
         .map(sized)
     {
-        let patients = design.generate(1)?;
+        let patients = design.generate_untuned(UNTUNED, 1)?;
         let (seconds, model) = time_fit(&design, &patients)?;
         let stages = StageArrays::of(&design, &patients)?;
         let (slow, path) = time(1, || {
@@ -175,7 +224,7 @@ fn beside_quadratic(bench: &Bench) -> Result<()> {
 fn advice_and_bootstrap(bench: &mut Bench) -> Result<()> {
     let progress = &Progress::default();
     let design = sized(bench.size(129_000, 200));
-    let patients = design.generate(1)?;
+    let patients = design.generate_untuned(UNTUNED, 1)?;
     let (fit, model) = time_fit(&design, &patients)?;
     let (advise, advice) = time(runs(&design), || {
         Ok(model.advise(&patients, Question::default(), progress)?)
@@ -186,7 +235,7 @@ fn advice_and_bootstrap(bench: &mut Bench) -> Result<()> {
     );
 
     let design = sized(bench.size(1290, 200));
-    let trial = Trial::new(design.plan(), design.generate(1)?)?;
+    let trial = Trial::new(design.plan(), design.generate_untuned(UNTUNED, 1)?)?;
     let on = |cores| ThreadPoolBuilder::new().num_threads(cores).build();
     let (one, _) = on(1)?.install(|| time(101, || Ok(trial.fit(progress)?)))?;
     let (all, _) = on(2)?.install(|| time(5, || Ok(trial.bootstrap(REPLICATES, 1, progress)?)))?;

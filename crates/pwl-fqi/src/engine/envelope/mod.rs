@@ -3,7 +3,9 @@
 //! Q need not be convex, so an arm can be best on several separate ranges. The search is branch
 //! and bound: it halves the knots, and discards an arm wherever it trails by more than the
 //! [`bounds`] allow. Once two arms are left and their gap is monotone, all that remains is to
-//! find one [crossing](crossings).
+//! find one [crossing](crossings). Where every gap is a line to within the tolerance of a tie, the
+//! knots in between are not looked at. That matters where an outcome comes many stages later, since
+//! the arms then differ by little more than rounding.
 
 mod bounds;
 mod crossings;
@@ -152,6 +154,7 @@ impl Search<'_, '_> {
         let leader =
             arms.best(|arm| self.batch.values[ends[0] + arm] + self.batch.values[ends[1] + arm]);
         let (mut tied, mut rivals) = (ArmSet::only(leader), ArmSet::default());
+        let mut is_straight = true;
         for other in (arms - tied).iter() {
             let ([first, last], deviation) = (
                 self.gaps(ends, leader, other),
@@ -161,11 +164,14 @@ impl Search<'_, '_> {
                 tied = tied | ArmSet::only(other);
             } else if first.min(last) <= deviation + self.tie {
                 rivals = rivals | ArmSet::only(other);
+                is_straight &= deviation <= self.tie;
             }
         }
         let arms = tied | rivals;
         if rivals.is_empty() {
             self.start_at_knot(node.from, tied);
+        } else if is_straight {
+            self.cross_lines(node, ends, arms);
         } else if arms.len() == 2 {
             let pair = [leader, rivals.first()];
             self.between_two(node, pair, self.gaps(ends, pair[0], pair[1]));
@@ -184,9 +190,7 @@ impl Search<'_, '_> {
         let leaders = gaps.map(|gap| ArmSet::only(pair[usize::from(gap <= 0.0)]));
         let both = ArmSet::from_iter(pair);
         if node.is_piece() {
-            let ends = [node.from, node.to].map(|knot| self.push_values(knot, both));
-            self.cross_lines(node, ends, both);
-            return self.batch.values.truncate(ends[0]);
+            return self.cross_two_lines(node, both);
         }
         if first.min(last) > self.tie
             && self
@@ -210,13 +214,22 @@ impl Search<'_, '_> {
         if first.max(last) + deviation <= self.tie {
             return self.start_at_knot(node.from, both);
         }
+        if deviation <= self.tie {
+            return self.cross_two_lines(node, both);
+        }
         let [left, right] = node.halves();
         let middle = self.envelope.q.gap(left.to, self.x, pair);
         self.between_two(left, pair, [gaps[0], middle]);
         self.between_two(right, pair, [middle, gaps[1]]);
     }
 
-    /// The upper envelope of the arms' lines over one piece.
+    fn cross_two_lines(&mut self, node: Node, both: ArmSet) {
+        let ends = [node.from, node.to].map(|knot| self.push_values(knot, both));
+        self.cross_lines(node, ends, both);
+        self.batch.values.truncate(ends[0]);
+    }
+
+    /// The upper envelope over a node on which the arms' gaps are lines.
     fn cross_lines(&mut self, piece: Node, ends: [usize; 2], arms: ArmSet) {
         let (from, to) = (
             self.envelope.q.knots[piece.from],

@@ -40,7 +40,7 @@ fn a_propensity_undoes_confounding_and_nothing_is_called_randomised() {
             effect["versus"] == "B" && (effect["estimate"].as_f64().unwrap() + 2.0).abs() < 1e-9
         );
     }
-    let summary = folder.run(&format!(
+    let summary = folder.prose(&format!(
         "{FIT} --propensity ill --out model --html page.html"
     ));
     let (advice, page) = (

@@ -60,7 +60,7 @@ fn each_regime(fit: &Value, count: usize, value: f64, tolerance: f64) {
 #[test]
 #[ignore = "needs ../shared"]
 fn byars_trial_has_the_reference_q_with_a_spline_a_logarithm_and_a_crossing() {
-    let flags = "--id-column patno --action-column rx --rewards -cancer_death,-cv_death --features ns(age,3),log(ap),hx*sz --missing drop";
+    let flags = "--id-column patno --action-column rx --rewards -cancer_death,-cv_death --features ns(age,3),log(ap),hx*sz --missing drop --linear cancer_death,cv_death";
     matches_q("byar", flags, "byar_terms_q");
 }
 
@@ -69,7 +69,9 @@ fn byars_trial_has_the_reference_q_with_a_spline_a_logarithm_and_a_crossing() {
 fn actg_175_has_the_reference_q_with_one_outcome_censored() {
     matches_q(
         "actg175",
-        &format!("{ACTG} --rewards time_free,-offtrt --features age,cd40,karnof,symptom"),
+        &format!(
+            "{ACTG} --rewards time_free,-offtrt --features age,cd40,karnof,symptom --linear offtrt"
+        ),
         "actg175_q",
     );
 }
