@@ -1,8 +1,9 @@
 """Exact answers for every reward choice in clinical reinforcement learning.
 
 `audit` asks whether the survival-only, death-only and mixed rewards give the same policy, and
-`sweep` solves every mixture of two rewards. `fit` fits a trial for every trade-off between two
-outcomes, and `load` opens a model that was saved.
+`sweep` solves every mixture of two rewards. `estimate` makes a model of a patient log, and
+`simulate` a log of a model. `fit` fits a trial for every trade-off between two outcomes, and `load`
+opens a model or a policy that was saved.
 
 Keywords are the command line's flags, and a result's attributes are the fields of its JSON.
 """
@@ -13,7 +14,23 @@ from typing import TYPE_CHECKING
 from ._native import VERSION
 
 if TYPE_CHECKING:
-    from ._api import Advice, Audit, Fit, Model, Record, Sweep, audit, fit, load, sweep
+    from ._api import (
+        Advice,
+        Audit,
+        Estimate,
+        Fit,
+        Model,
+        Policy,
+        Record,
+        RowAdvice,
+        Sweep,
+        audit,
+        estimate,
+        fit,
+        load,
+        simulate,
+        sweep,
+    )
 else:
     # NumPy and pandas load on first use, so that the `rewardspan` command starts without them.
     def __getattr__(name: str) -> object:
@@ -22,7 +39,23 @@ else:
         return getattr(import_module("._api", __name__), name)
 
 
-__all__ = ["Advice", "Audit", "Fit", "Model", "Record", "Sweep", "audit", "fit", "load", "sweep"]
+__all__ = [
+    "Advice",
+    "Audit",
+    "Estimate",
+    "Fit",
+    "Model",
+    "Policy",
+    "Record",
+    "RowAdvice",
+    "Sweep",
+    "audit",
+    "estimate",
+    "fit",
+    "load",
+    "simulate",
+    "sweep",
+]
 __version__ = VERSION
 
 

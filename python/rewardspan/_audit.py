@@ -13,6 +13,7 @@ from ._keyword_types import AuditKeywords
 from ._keywords import call, options, with_keywords
 from ._models import model_input
 from ._paths import Path, expand_if_given
+from ._policy import Policy
 from ._result import Record
 from ._solved import Solved
 from ._tables import data_frame
@@ -61,6 +62,10 @@ class Audit(Solved):
         """The risk and the flag of each state and action, which take two more solves."""
         return data_frame(self._output.risk())
 
+    def learned_policy(self) -> Policy:
+        """A log's states, actions and each design's policy, to save or to apply to new rows."""
+        return Policy(self._output.stored_policy())
+
     def v(self, design: str) -> NDArray[np.float64]:
         """A design's optimal value in each state. It is 0 where a stay has ended."""
         rows = self._of(design, self.state_table)
@@ -98,6 +103,7 @@ def audit(
     *,
     out: Path | None = None,
     html: Path | None = None,
+    save_policy: Path | None = None,
     **keywords: Unpack[AuditKeywords],
 ) -> Audit:
     """Check whether the survival-only, death-only and mixed rewards give the same policy.
@@ -118,9 +124,12 @@ def audit(
     gamma
         The discount factor. A list audits the first, and compares all.
     out
-        A folder for `states.csv`, `actions.csv` and `risk.csv`.
+        A folder for `states.csv`, `actions.csv` and `risk.csv`, and for a log `scores.csv` and
+        `clinician_chances.csv`.
     html
         A file for the report.
+    save_policy
+        A file for a log's `learned_policy`.
     **keywords
         The command's options, listed below. One that may repeat takes a list. `design` also takes
         `{name: (up, down)}`. `initial` and `policy` also take a DataFrame, a dictionary by state,
@@ -134,5 +143,7 @@ def audit(
     given: dict[str, Any] = {"gamma": gamma, **keywords}
     typed, source = call("audit", model, given), model_input(model, given)
     result = _native.Audit(typed, options("audit", given), source)
+    if save_policy is not None:
+        Policy(result.stored_policy()).save(save_policy)
     result.write(expand_if_given(out), expand_if_given(html))
     return Audit(result)

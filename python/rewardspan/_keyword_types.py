@@ -11,6 +11,7 @@ from ._tables import Table
 Name: TypeAlias = str | int
 Names: TypeAlias = Name | Iterable[Name]
 Columns: TypeAlias = str | Iterable[str]
+PolicyTable: TypeAlias = Table | ArrayLike | Mapping[Any, Name]
 Ending: TypeAlias = Callable[[Any, float], bool]
 
 
@@ -22,18 +23,7 @@ class TableKeywords(TypedDict, total=False):
     not_na: str | float | Iterable[str | float] | None
 
 
-class ModelKeywords(TableKeywords, total=False):
-    survival: Names | Ending | None
-    death: Names | Ending | None
-    start: Name | None
-    initial: Table | ArrayLike | Mapping[Any, float] | None
-    design: Columns | Mapping[str, tuple[float, float]] | None
-    step_reward: float | None
-    horizon: int | None
-    normalize: bool
-    layout: Literal["state-action-state", "action-state-state"] | None
-    state_reward: Literal["entering", "leaving"] | None
-    pair_reward: Literal["own", "step"] | None
+class LogKeywords(TableKeywords, total=False):
     id: str | None
     step: str | None
     state: str | None
@@ -43,15 +33,50 @@ class ModelKeywords(TableKeywords, total=False):
     patient: str | None
     min_count: int | None
     prior: float | None
-
-
-class AuditKeywords(ModelKeywords, total=False):
-    policy: Table | ArrayLike | Mapping[Any, Name] | None
+    empty_outcome: Literal["survival", "death"] | None
+    close_gaps: bool
+    features: Columns | None
+    factor: Columns | None
+    clusters: int | None
+    doses: Columns | None
+    cut_points: Columns | Mapping[str, float | Iterable[float]] | None
     seed: int | None
+
+
+class EstimateKeywords(LogKeywords, total=False):
+    survival: Names | None
+    death: Names | None
+
+
+class ModelKeywords(LogKeywords, total=False):
+    survival: Names | Ending | None
+    death: Names | Ending | None
+    start: Name | None
+    initial: Table | ArrayLike | Mapping[Any, float] | None
+    normalize: bool
+    layout: Literal["state-action-state", "action-state-state"] | None
+    state_reward: Literal["entering", "leaving"] | None
+    pair_reward: Literal["own", "step"] | None
+
+
+class SimulateKeywords(ModelKeywords, total=False):
+    policy: PolicyTable | None
+    max_steps: int | None
+
+
+class DesignKeywords(ModelKeywords, total=False):
+    design: Columns | Mapping[str, tuple[float, float]] | None
+    step_reward: float | None
+    horizon: int | None
+
+
+class AuditKeywords(DesignKeywords, total=False):
+    policy: PolicyTable | None
+    policy_column: Columns | None
     resamples: int | None
 
 
-class SweepKeywords(ModelKeywords, total=False):
+class SweepKeywords(DesignKeywords, total=False):
     rewards: Columns | None
 
 

@@ -1,7 +1,5 @@
 from typing import Self, TypedDict, final, type_check_only
 
-import numpy as np
-from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 from ._arrays import Entries
@@ -11,15 +9,18 @@ __all__ = [
     "VERSION",
     "Advice",
     "Audit",
+    "Estimate",
     "Fit",
     "Input",
     "Model",
     "Output",
+    "Policy",
     "Solved",
     "Sweep",
     "find_arrays",
     "keywords",
     "run",
+    "simulate",
 ]
 
 VERSION: str
@@ -69,14 +70,26 @@ class Solved(Output):
 
 @final
 class Audit(Solved):
-    def __new__(
-        cls, call: str, keywords: Keywords, model: Input
-    ) -> Self: ...
+    def __new__(cls, call: str, keywords: Keywords, model: Input) -> Self: ...
+    def stored_policy(self) -> Policy: ...
     def risk(self) -> list[Column]: ...
 
 @final
 class Sweep(Solved):
     def __new__(cls, call: str, keywords: Keywords, model: Input) -> Self: ...
+
+@final
+class Estimate(Output):
+    def __new__(cls, keywords: Keywords, log: Input, out: str | None) -> Self: ...
+
+@final
+class Policy:
+    @staticmethod
+    def find(path: str) -> Policy | None: ...
+    def designs(self) -> list[str]: ...
+    def states(self) -> list[str]: ...
+    def save(self, path: str) -> None: ...
+    def advise(self, keywords: Keywords, rows: Input) -> Output: ...
 
 @final
 class Fit(Output):
@@ -100,3 +113,4 @@ class Advice(Output):
 def find_arrays(input: str, names: list[str]) -> list[int | None]: ...
 def keywords(command: str) -> list[Keyword]: ...
 def run(args: list[str]) -> int: ...
+def simulate(keywords: Keywords, model: Input, out: str | None) -> list[Column]: ...

@@ -35,6 +35,21 @@ class Solved(Result):
         """The action of each column of the arrays, in the same kind of order."""
         return list(self._names[1])
 
+    @property
+    def score_table(self) -> pd.DataFrame:
+        """For a log: each stay's held-out score and weights, under each policy."""
+        return self._log_table("scores")
+
+    @property
+    def clinician_table(self) -> pd.DataFrame:
+        """For a log: the clinicians' chance of each action in each state."""
+        return self._log_table("clinician_chances")
+
+    def _log_table(self, name: str) -> pd.DataFrame:
+        if "held_out" not in self._fields:
+            raise ValueError("only the result of a patient log has this table")
+        return self._table(name)
+
     def report(self, path: Path) -> None:
         """Write the page that `--html` writes: one file that works offline."""
         self._output.write(None, expand(path))

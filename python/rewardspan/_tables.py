@@ -71,7 +71,9 @@ def _from_polars(column: Any) -> "pd.Series[Any]":
     if kind == polars.Time:
         column = column.cast(polars.Duration)
     # NumPy has no missing integer, and floats would round long ids.
-    is_exact = kind.is_float() or kind.is_temporal() or kind.is_integer() and not column.null_count()
+    is_exact = (
+        kind.is_float() or kind.is_temporal() or kind.is_integer() and not column.null_count()
+    )
     return pd.Series(column.to_numpy()) if is_exact else pd.Series(column.to_list(), dtype=object)
 
 
@@ -88,7 +90,12 @@ def _cells(column: "pd.Series[Any]") -> dict[str, object]:
         return {"times": _seconds(since_1970)}
     if column.dtype.kind == "m" or kind == "timedelta":
         return {"durations": _seconds(pd.to_timedelta(column))}
-    if column.dtype.kind == "f" or kind in ("floating", "integer", "mixed-integer-float", "decimal"):
+    if column.dtype.kind == "f" or kind in (
+        "floating",
+        "integer",
+        "mixed-integer-float",
+        "decimal",
+    ):
         is_single = str(column.dtype).lower() in ("float32", "float[pyarrow]")
         numbers = _buffer(column.to_numpy(np.float64, na_value=np.nan), np.float64)
         if is_single:

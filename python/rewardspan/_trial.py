@@ -222,14 +222,3 @@ def fit(
     result = _native.Fit(typed, options("fit", given), table_input("the trial", trial))
     result.write(*map(expand_if_given, (out, tables, html)))
     return Fit(result)
-
-
-def load(path: Path) -> Model:
-    """Open a model that `Model.save` or `rewardspan fit --out` wrote.
-
-    Raises
-    ------
-    ValueError
-        If the file is not a model, or is truncated, damaged or of a newer format.
-    """
-    return Model(_native.Model(call("load", path, {}), expand(path)))

@@ -9,6 +9,8 @@ from rewardspan import _keyword_types, _native
 CALLS = {
     "audit": (rewardspan.audit, _keyword_types.AuditKeywords),
     "sweep": (rewardspan.sweep, _keyword_types.SweepKeywords),
+    "estimate": (rewardspan.estimate, _keyword_types.EstimateKeywords),
+    "simulate": (rewardspan.simulate, _keyword_types.SimulateKeywords),
     "fit": (rewardspan.fit, _keyword_types.FitKeywords),
     "advise": (rewardspan.Model.advise, _keyword_types.TableKeywords),
 }

@@ -139,8 +139,6 @@ def test_a_way_out_is_worded_as_keywords_and_works(trial):
     trial["high"] = trial["x1"] > 0
     with pytest.raises(ValueError, match="randomised=True"):
         rewardspan.fit(trial, REWARDS, "ns(x1,2),x2")
-    fitted = rewardspan.fit(
-        trial, REWARDS, "ns(x1,2),x2", open="high", final="relief", bootstrap=0
-    )
+    fitted = rewardspan.fit(trial, REWARDS, "ns(x1,2),x2", open="high", final="relief", bootstrap=0)
     closed = fitted.advise({"x1": 1, "x2": 0, "high": True}, stage=1).patients[0].closed
     assert closed and all(arm.startswith("down") for arm in closed)

@@ -9,8 +9,10 @@ mod error;
 mod fit;
 mod input;
 mod keywords;
+mod logs;
 mod model;
 mod output;
+mod policy;
 mod solved;
 mod work;
 
@@ -26,8 +28,10 @@ mod native {
         fit::Fit,
         input::{Input, find_arrays},
         keywords::keywords,
+        logs::{Estimate, simulate},
         model::Model,
         output::Output,
+        policy::Policy,
         solved::{Audit, Solved, Sweep},
     };
 

@@ -15,6 +15,7 @@ use crate::columns::{Column, columns};
 use crate::input::Input;
 use crate::keywords::Keywords;
 use crate::output::Output;
+use crate::policy::Policy;
 use crate::work::{work, write};
 
 /// The base class of an audit and a sweep.
@@ -77,6 +78,14 @@ impl Audit {
     ) -> PyResult<PyClassInitializer<Self>> {
         let (solved, audited) = Solved::run(py, call, keywords, model, commands::audit)?;
         Ok(solved.add_subclass(Self(audited)))
+    }
+
+    fn stored_policy(this: PyRef<Self>, py: Python) -> PyResult<Policy> {
+        let audited = &this.0;
+        Ok(Policy {
+            stored: work(py, |progress| audited.stored_policy(progress))?,
+            origin: this.as_super().origin.clone(),
+        })
     }
 
     fn risk(&self, py: Python) -> PyResult<Vec<Column>> {
