@@ -1,7 +1,10 @@
 //! The speed of fitted-Q for every δ, and studies of its estimates on simulated trials.
 
+mod censoring;
 pub mod commands;
 mod quadratic;
+mod regimes;
+mod sample;
 pub mod speed;
 pub mod study;
 

@@ -4,15 +4,16 @@ use anyhow::{Context, Result, ensure};
 use envs::trials::{LaterEffect, LongTrial, Smart};
 use pwl_fqi::{
     Advice, Column, Delta, FittedModel, Labels, Missing, Patients, Plan, Progress, Question, Trial,
+    ValueOptions,
 };
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
-use rayon::prelude::*;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::{fixed, percent};
 
-use super::StageArrays;
+use super::sample::{Sample, simulate};
+use super::{StageArrays, censoring, regimes};
 use crate::bench::{Bench, Target};
 
 const AGE: f64 = 45.0;
@@ -22,46 +23,17 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let trials = bench.size(1000, 20);
     coverage(bench, trials)?;
     dropout(bench, trials)?;
-    shuffled_arms(bench, trials)
+    shuffled_arms(bench, trials)?;
+    regimes::run(bench, trials)?;
+    censoring::run(bench, trials)?;
+    censoring::speed(bench)
 }
 
-/// Each of `N` figures over the trials with seeds from 0.
-fn simulate<const N: usize>(
-    trials: u64,
-    figures: impl Fn(u64) -> Result<[f64; N]> + Send + Sync,
-) -> Result<[Sample; N]> {
-    let rows: Vec<[f64; N]> = (0..trials)
-        .into_par_iter()
-        .map(figures)
-        .collect::<Result<_>>()?;
-    Ok(std::array::from_fn(|k| {
-        Sample(rows.iter().map(|row| row[k]).collect())
-    }))
-}
-
-struct Sample(Vec<f64>);
-
-impl Sample {
-    fn mean(&self) -> f64 {
-        self.0.iter().sum::<f64>() / self.0.len() as f64
-    }
-
-    fn deviation(&self) -> f64 {
-        let mean = self.mean();
-        (self.0.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (self.0.len() - 1) as f64).sqrt()
-    }
-
-    fn error(&self) -> f64 {
-        self.deviation() / (self.0.len() as f64).sqrt()
-    }
-
-    /// The mean's distance from 0, in simulation errors.
-    fn score(&self) -> f64 {
-        self.mean().abs() / self.error()
-    }
-
-    fn describe(&self) -> String {
-        format!("{} ± {}", fixed(self.mean(), 3), fixed(self.error(), 3))
+/// The balance check would refuse one stage in a thousand.
+fn randomised(plan: Plan) -> Plan {
+    Plan {
+        randomised: true,
+        ..plan
     }
 }
 
@@ -121,7 +93,7 @@ fn coverage(bench: &mut Bench, trials: u64) -> Result<()> {
         let [drug, therapy] = design.true_q(AGE, false, delta);
         let truths = [drug - therapy, design.true_gain(false, true, delta)];
         let [resampled, first, second] = simulate(trials, |seed| {
-            let trial = Trial::new(Smart::plan(), design.generate(seed)?)?;
+            let trial = Trial::new(randomised(Smart::plan()), design.generate(seed)?)?;
             let (model, how) = trial.bootstrap(200, seed, &Progress::default())?;
             let advice = advise(&model)?;
             let covers = |stage: usize| {
@@ -173,7 +145,7 @@ fn dropout(bench: &mut Bench, trials: u64) -> Result<()> {
         let errors = simulate(trials, |seed| {
             let plan = Plan {
                 missing: Some(missing),
-                ..Smart::plan()
+                ..randomised(Smart::plan())
             };
             let advice =
                 advise(&Trial::new(plan, design.generate(seed)?)?.fit(&Progress::default())?)?;
@@ -240,8 +212,15 @@ fn shuffled_arms(bench: &mut Bench, trials: u64) -> Result<()> {
     let progress = &Progress::default();
     let [gain, error, covered, fitted] = simulate(trials, |seed| {
         let patients = shuffled(&design, seed)?;
-        let trial = Trial::new(design.plan(), patients.clone())?;
-        let values = trial.values(seed, progress)?;
+        let trial = Trial::new(randomised(design.plan()), patients.clone())?;
+        let values = trial.evaluate(
+            ValueOptions {
+                seed,
+                steps: 1,
+                ..ValueOptions::default()
+            },
+            progress,
+        )?;
         let advice = trial.fit(progress)?.advise(
             &patients,
             Question {

@@ -1,0 +1,233 @@
+//! Bias, coverage and speed in simulated two-stage trials of the time to an event.
+//!
+//! A patient is frail or not, and has a constant hazard within each stage. Those who are alive and
+//! still followed at time 1 are randomised again. Censoring is faster in one first arm.
+
+use anyhow::{Context, Result, ensure};
+use pwl_fqi::{
+    Decision, Delta, EarlyEnd, Extras, FollowUp, Patients, Plan, Progress, QModel, StageId, Trial,
+    ValueOptions,
+};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use rewardspan_report::text::Table;
+use rewardspan_report::wording::{fixed, percent};
+
+use super::sample::simulate;
+use crate::bench::timing::{duration, time};
+use crate::bench::{Bench, Target};
+
+const PATIENTS: usize = 800;
+const SECOND_DECISION: f64 = 1.0;
+const HORIZON: f64 = 3.0;
+/// The hazards under arms A and B, and then under C and D. Frailty multiplies them all.
+const HAZARDS: [[f64; 2]; 2] = [[0.3, 0.15], [0.6, 0.2]];
+const FRAILTY: f64 = 1.5;
+/// The hazard of being censored in arms A and B, which censors 30% before the horizon.
+const CENSORING: [f64; 2] = [0.14, 0.26];
+
+fn frailty(is_frail: bool) -> f64 {
+    if is_frail { FRAILTY } else { 1.0 }
+}
+
+/// The restricted mean time of a patient who follows these two arms.
+fn time_free(is_frail: bool, arms: [usize; 2]) -> f64 {
+    let [first, second] = [0, 1].map(|stage| frailty(is_frail) * HAZARDS[stage][arms[stage]]);
+    let area = |hazard: f64, span: f64| -(-hazard * span).exp_m1() / hazard;
+    area(first, SECOND_DECISION)
+        + (-first * SECOND_DECISION).exp() * area(second, HORIZON - SECOND_DECISION)
+}
+
+fn patients(count: usize, seed: u64) -> Patients {
+    let draws = &mut Pcg64::seed_from_u64(seed);
+    let (mut frail, mut first, mut second, mut times, mut died) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..count {
+        let (is_frail, arms) = (
+            draws.random(),
+            [(); 2].map(|()| usize::from(draws.random::<bool>())),
+        );
+        let mut wait = |hazard: f64| -(-draws.random::<f64>()).ln_1p() / hazard;
+        let [early, late] =
+            [0, 1].map(|stage| wait(frailty(is_frail) * HAZARDS[stage][arms[stage]]));
+        let death = if early < SECOND_DECISION {
+            early
+        } else {
+            SECOND_DECISION + late
+        };
+        let end = death.min(wait(CENSORING[arms[0]]));
+        frail.push(f64::from(is_frail));
+        first.push(["A", "B"][arms[0]]);
+        second.push(if end < SECOND_DECISION {
+            ""
+        } else {
+            ["C", "D"][arms[1]]
+        });
+        times.push(end);
+        died.push(f64::from(end == death));
+    }
+    (Patients::numbered(count).with("frail", frail))
+        .with("first", first)
+        .with("second", second)
+        .with("time", times)
+        .with("died", died)
+}
+
+/// With `is_censored`, the right analysis. Without, least squares on the same two columns.
+fn plan(is_censored: bool) -> Plan {
+    let rewards = if is_censored {
+        [FollowUp::TIME_FREE, FollowUp::EVENT_FREE]
+    } else {
+        ["time", "died"]
+    };
+    let stages = ["first", "second"]
+        .map(|action| Decision::new(action, QModel::per_arm(&["frail"]), rewards));
+    let mut plan = Plan {
+        randomised: true,
+        ..Plan::new(rewards, stages.into())
+    };
+    if is_censored {
+        plan.follow_up = Some(FollowUp {
+            time: "time".into(),
+            status: "died".into(),
+            censored: vec!["0".into()],
+            until: HORIZON,
+            events: Vec::new(),
+        });
+    } else {
+        (plan.final_rewards, plan.early_end) =
+            (rewards.map(String::from).into(), Some(EarlyEnd::Finished));
+    }
+    plan
+}
+
+pub(super) fn run(bench: &mut Bench, trials: u64) -> Result<()> {
+    // D is the better second arm. The time before the second decision is the same under both.
+    let first_effect = time_free(false, [1, 1]) - time_free(false, [0, 1]);
+    let second_effect = (time_free(false, [0, 1]) - time_free(false, [0, 0]))
+        * (HAZARDS[0][0] * SECOND_DECISION).exp();
+    let value = |arms| f64::midpoint(time_free(false, arms), time_free(true, arms));
+    let between_regimes = value([1, 1]) - value([0, 0]);
+    let [censored, q_error, figures @ ..] = simulate::<8>(trials, |seed| {
+        let (trial, progress) = (
+            Trial::new(plan(true), patients(PATIENTS, seed))?,
+            &Progress::default(),
+        );
+        let values = trial.evaluate(
+            ValueOptions {
+                seed,
+                steps: 1,
+                ..ValueOptions::default()
+            },
+            progress,
+        )?;
+        let regimes = values
+            .difference("B, D", "A, C")
+            .context("no such regime")?;
+        let analysis = trial.analyse(
+            Extras {
+                delta: Some(Delta::ZERO),
+                seed,
+                ..Extras::default()
+            },
+            progress,
+        )?;
+        let judge = |estimate: f64, [low, high]: [f64; 2], truth: f64| {
+            [estimate - truth, f64::from((low..=high).contains(&truth))]
+        };
+        let effect = |stage: usize, truth| {
+            let effect = analysis.stages[stage].effects.first()?;
+            Some(judge(effect.estimate?, [effect.low?, effect.high?], truth))
+        };
+        let [a, b] = effect(0, first_effect).context("no effect")?;
+        let [c, d] = effect(1, second_effect).context("no effect")?;
+        let [e, f] = judge(
+            regimes.outcomes[0].value,
+            regimes.intervals[0],
+            between_regimes,
+        );
+        let robust = Patients::numbered(1).with("frail", vec![0.0]);
+        let q = analysis
+            .model
+            .predict(&robust, StageId::at(0))?
+            .q(0, "B", Delta::ZERO);
+        let arms = &analysis
+            .data
+            .follow_up
+            .as_ref()
+            .context("no follow-up")?
+            .arms;
+        let censored: usize = arms.iter().map(|arm| arm.censored).sum();
+        Ok([
+            censored as f64 / PATIENTS as f64,
+            q.context("no Q")? - time_free(false, [1, 1]),
+            a,
+            b,
+            c,
+            d,
+            e,
+            f,
+        ])
+    })?;
+    let mut table = Table::new(["estimate", "mean error", "covered"]);
+    table.row(["Q of B", &q_error.describe()]);
+    bench.judge(
+        "bias of Q under censoring, in simulation errors",
+        q_error.score(),
+        Target::AtMost(3.0),
+    );
+    for (name, pair) in ["B − A", "D − C", "\"B, D\" − \"A, C\""]
+        .into_iter()
+        .zip(figures.chunks(2))
+    {
+        let (error, covered) = (&pair[0], pair[1].mean());
+        ensure!(
+            error.score() < 5.0 && covered > 0.7,
+            "under censoring, {name} is off by {}",
+            error.describe()
+        );
+        table.row([name, &error.describe(), &percent(covered, 1)]);
+        bench.judge(
+            format!("bias of {name} under censoring, in simulation errors"),
+            error.score(),
+            Target::AtMost(3.0),
+        );
+        bench.judge(
+            format!("coverage in % of {name} under censoring"),
+            100.0 * covered,
+            Target::AtLeast(93.0),
+        );
+    }
+    let censored = percent(censored.mean(), 0);
+    bench.show(&format!("Restricted mean times, on {trials} trials of {PATIENTS} patients with {censored} censored"), table);
+    Ok(())
+}
+
+/// A default fit with follow-up, beside least squares on the same table.
+pub(super) fn speed(bench: &mut Bench) -> Result<()> {
+    let mut table = Table::new(["patients", "least squares", "censored", "ratio"]);
+    for count in [bench.size(2_000, 200), bench.size(500_000, 400)] {
+        let records = patients(count, 1);
+        let seconds = |is_censored| {
+            let fit = || {
+                Ok(Trial::new(plan(is_censored), records.clone())?
+                    .analyse(Extras::default(), &Progress::default())?)
+            };
+            time(5, fit).map(|(seconds, _)| seconds)
+        };
+        let (plain, censored) = (seconds(false)?, seconds(true)?);
+        table.row([
+            count.to_string(),
+            duration(plain),
+            duration(censored),
+            fixed(censored / plain, 2),
+        ]);
+        bench.judge(
+            format!("a censored fit of {count} patients, in least-squares fits"),
+            censored / plain,
+            Target::AtMost(3.0),
+        );
+    }
+    bench.show("The default fit of a two-stage trial with follow-up", table);
+    Ok(())
+}
