@@ -8,8 +8,10 @@ use std::fmt::{self, Display};
 use super::missing::MissingCodes;
 use super::{Kind, Labels, Values};
 
-/// A single nine is an everyday number, so it is judged only beside at least this many others.
+/// A single nine is an everyday number, so it is judged only beside at least this many others,
 const CELLS_TO_JUDGE_A_NINE: usize = 20;
+/// and only where those outnumber it by this factor.
+const OTHERS_FOR_EACH_NINE: usize = 4;
 
 pub(super) struct Suspect {
     /// The first row that has it.
@@ -65,7 +67,9 @@ fn among(
     let [mut least, mut most] = usual.unwrap_or([f64::INFINITY, f64::NEG_INFINITY]);
     let (mut others, mut are_whole) = (0, true);
     let mut codes: Vec<(f64, usize)> = Vec::new();
+    let mut single_nines = 0;
     for (row, number) in cells.enumerate().filter(|(_, number)| !number.is_nan()) {
+        single_nines += usize::from(number.abs() == 9.0);
         if !is_nines(number) || missing.is_real_number(number) {
             (least, most) = (least.min(number), most.max(number));
             others += 1;
@@ -74,7 +78,8 @@ fn among(
             codes.push((number, row));
         }
     }
-    let can_judge_a_nine = others >= CELLS_TO_JUDGE_A_NINE && least < most;
+    let can_judge_a_nine =
+        others >= CELLS_TO_JUDGE_A_NINE.max(OTHERS_FOR_EACH_NINE * single_nines) && least < most;
     // A value that passes widens the range by which the larger ones are judged.
     codes.sort_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
     let mut suspects = Vec::new();

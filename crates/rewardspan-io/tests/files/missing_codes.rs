@@ -82,6 +82,7 @@ fn a_single_nine_is_a_code_only_beside_many_small_whole_numbers() {
         &["`--na 9`"],
     );
     assert!(plain(&format!("{}9", "0 1.5 ".repeat(10)), Kind::Numbers).is_ok());
+    assert!(plain("1 2 9 ".repeat(20).trim(), Kind::Numbers).is_ok());
 }
 
 #[test]
