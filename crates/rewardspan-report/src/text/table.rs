@@ -41,10 +41,13 @@ impl Table {
 
     /// Whether most of a column's filled cells are numbers. The rest may be words like `withheld`.
     pub(crate) fn is_numeric(&self, column: usize) -> bool {
+        // The first column names the rows, and a name may start with a number, as a dose does.
+        let is_word = |word: &str| word != "to" && word.starts_with(char::is_alphabetic);
+        let is_name = |cell: &str| column == 0 && cell.split(' ').any(is_word);
         let filled = self.rows.iter().map(|row| &row[column]);
         let (numbers, words): (Vec<_>, Vec<_>) = filled
             .filter(|cell| !cell.is_empty())
-            .partition(|cell| leading_number(cell).is_some());
+            .partition(|cell| leading_number(cell).is_some() && !is_name(cell));
         !numbers.is_empty() && numbers.len() >= words.len()
     }
 }
@@ -85,6 +88,13 @@ impl Display for Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_dose_is_a_name() {
+        let mut table = Table::new(["arm", "effect"]);
+        table.row(["0.2 mg estrogen", "1 to 2"]);
+        assert_eq!([0, 1].map(|i| table.is_numeric(i)), [false, true]);
+    }
 
     #[test]
     fn numbers_align_right_and_names_left_by_their_width_on_screen() {
