@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ._plot import Plot
 from ._tables import data_frame
 
 if TYPE_CHECKING:
@@ -98,6 +99,11 @@ class Result(Record):
         """The fields as plain dictionaries and lists, just as `--json` prints them."""
         plain: dict[str, Any] = json.loads(self._output.json())
         return plain
+
+    @cached_property
+    def plots(self) -> dict[str, Plot]:
+        """Each plot of the result's report, by its title. Advice has none."""
+        return {title: Plot(title, svg) for title, svg in self._output.plots()}
 
     def _table(self, name: str) -> pd.DataFrame:
         return data_frame(self._output.table(name))

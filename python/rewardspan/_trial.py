@@ -1,6 +1,7 @@
 """Fitted-Q for every trade-off between two outcomes, and advice from it."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Unpack
@@ -117,9 +118,31 @@ class Model:
         """Write the file that `fit --out` writes, for `load` or for the command line."""
         self._model.save(expand(path))
 
-    def aid(self, path: Path) -> None:
-        """Write the decision aid: one page, which works offline, that advises on a patient."""
-        self._model.aid(expand(path))
+    def aid(
+        self,
+        path: Path,
+        *,
+        title: str | None = None,
+        label: Mapping[str, str] | None = None,
+        unit: Mapping[str, tuple[str, str]] | None = None,
+    ) -> None:
+        """Write the decision aid: one page, which works offline, that advises on a patient.
+
+        It warns of any group of patients that is too small to be in the page.
+
+        Parameters
+        ----------
+        title
+            The trial's name.
+        label
+            What a patient reads for an outcome, a column, an arm, a level (`"sex:1"`), a stage
+            (`"stage2"`) or one stage's arm (`"stage2:A"`).
+        unit
+            An outcome's unit in the singular and the plural: `{"falls": ("injury", "injuries")}`.
+        """
+        given = options("aid", {"title": title, "label": label, "unit": unit})
+        if warning := self._model.aid(expand(path), given):
+            warnings.warn(warning, stacklevel=2)
 
     def __repr__(self) -> str:
         return f"Model(rewards={self.rewards}, arms={self.arms}, features={self.features})"

@@ -47,7 +47,7 @@ pub use design::Trial;
 pub use design::assignment::{Assignment, NeverGiven};
 pub use design::balance::BalanceTest;
 pub use design::cells::LossPoint;
-pub use design::counts::ArmCounts;
+pub use design::counts::{ArmCounts, Group};
 pub use design::eligibility::Eligibility;
 pub use design::encoding::{Encoding, Feature, FeatureKind, Part, Regressor, Spline, Transform};
 pub use design::follow_up::kaplan_meier::{ArmFollowUp, FollowUpSummary};

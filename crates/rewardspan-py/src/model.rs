@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use rewardspan::Origin;
+use rewardspan::commands::aid;
 use rewardspan_io::Source;
 use rewardspan_io::trial::StoredModel;
-use rewardspan_report::page::Aid;
 
+use crate::keywords::Keywords;
 use crate::work::{work, write};
 
 #[pyclass(frozen, module = "rewardspan._native")]
@@ -54,9 +55,11 @@ impl Model {
         })
     }
 
-    fn aid(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        write(py, &self.origin, |files, _| {
-            files.page(&path, &Aid::new(&self.stored.model).page)
-        })
+    /// Gives the aid's warning, if it has one.
+    fn aid(&self, py: Python, path: PathBuf, keywords: Keywords) -> PyResult<Option<String>> {
+        let options = keywords.read()?;
+        let aid = work(py, |_| aid(&self.stored.model, &options))?;
+        write(py, &self.origin, |files, _| files.page(&path, &aid.page))?;
+        Ok(aid.warning())
     }
 }

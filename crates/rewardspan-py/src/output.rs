@@ -1,4 +1,4 @@
-//! What every result can give: its JSON, its summary and its tables.
+//! What every result can give: its JSON, its summary, its tables and its plots.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use rewardspan::bindings::Views;
 
 use crate::columns::{Column, columns};
+use crate::work::work;
 
 /// The base class of the results.
 #[pyclass(frozen, subclass, module = "rewardspan._native")]
@@ -31,6 +32,10 @@ impl Output {
 
     fn html(&self, py: Python) -> String {
         py.detach(|| self.0.summary().render().into_string())
+    }
+
+    fn plots(&self, py: Python) -> PyResult<Vec<(String, String)>> {
+        work(py, |progress| self.0.plots(progress))
     }
 
     fn table(&self, py: Python, name: &str) -> PyResult<Vec<Column>> {

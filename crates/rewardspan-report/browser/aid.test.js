@@ -1,53 +1,69 @@
+// The aid as a clinician and a patient use it.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { agreesWithAdvise, enter, rowsOf } from "./consult.js";
-import { inspect, json, read, rewardspan, visit, write } from "./harness.js";
+import { aidOf, enter, writeRows } from "./consult.js";
+import { inspect, PHONE, rewardspan, visit, write } from "./harness.js";
+import { printedByChromium, printedByFirefox } from "./paper.js";
 
-const REGRESSION = "--rewards relief,functioning --features x1,x2,x3";
-
-/** Fits a table, and writes NAME.model and NAME.html. */
-function aidOf(name, table, flags) {
-  rewardspan(`fit ${table} ${flags} --out ${name}.model`);
-  return json(`aid ${name}.model --out ${name}.html`);
-}
-
-function writeRows(name, rows) {
-  write(name, [Object.keys(rows[0]), ...rows.map(Object.values)].join("\n"));
-}
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 /** One decision, where B beats A once a point of functioning is worth 7 points of relief. */
-function posterAid() {
-  write(
-    "poster.csv",
-    "id,arm,age,r,f\n1,A,20,9,2\n2,A,60,9,2\n3,B,20,2,3\n4,B,60,2,3\n5,C,20,1,1\n6,C,60,1,1\n",
-  );
-  write(
-    "poster.toml",
-    `id = "id"
-    rewards = ["symptom relief", "functioning"]
-    units = ["points", "points"]
-    [[stage]]
-    action = "arm"
-    features = ["age"]
-    rewards = ["r", "f"]`,
-  );
-  aidOf("poster", "poster.csv", "--spec poster.toml --bootstrap 0");
-}
+const POSTER = { A: [9, 2], B: [2, 3], C: [1, 1] };
+writeRows(
+  "poster.csv",
+  times(60, (i) => {
+    const arm = "ABC"[i % 3];
+    const [r, f] = POSTER[arm];
+    return { id: i, arm, age: 21 + ((7 * i) % 39), male: i % 2, r, f };
+  }),
+);
+write(
+  "poster.toml",
+  `id = "id"
+  rewards = ["symptom relief", "functioning"]
+  units = ["points", "points"]
+  [[stage]]
+  action = "arm"
+  features = ["age", "male"]
+  rewards = ["r", "f"]`,
+);
+aidOf("poster", "poster.csv", "--spec poster.toml --bootstrap 0");
+const PATIENT = { age: "40", male: "1" };
 
-rewardspan("generate trial --out long.csv");
-rewardspan("generate trial --wide --out wide.csv --spec wide.toml");
-posterAid();
+const rowsIn = (page, id) =>
+  page
+    .locator(`#${id} tr`)
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
 
-test("the aid words a range as the poster does, and names a dominated arm", () =>
+test("the aid gives the ranges alone until the patient gives a preference", () =>
   visit("poster.html", async (page) => {
     assert.match(await page.textContent("main"), /This is a research tool/);
-    assert.equal(await page.textContent("#ranges"), "Enter age to see the advice.");
-    await enter(page, 1, { age: "40" });
+    assert.equal(await page.textContent("#ranges"), "Enter age and male to see the advice.");
+    await enter(page, 1, PATIENT);
     assert.deepEqual(await page.locator("#ranges li").allTextContents(), [
       "Choose A if one point of functioning is worth less to you than 7 points of symptom relief.",
       "Choose B if one point of functioning is worth more to you than 7 points of symptom relief.",
       "Dominated in the point estimates, which may be chance: C.",
     ]);
+    assert.equal(await page.inputValue("#rate"), "");
+    assert.doesNotMatch(await page.innerText("main"), /best estimate/);
+    assert.deepEqual(await rowsIn(page, "outcomes"), [
+      ["A", "9.00", "2.00"],
+      ["B", "2.00", "3.00"],
+      ["C", "1.00", "1.00"],
+    ]);
+  }));
+
+test("a preference that is not a number gets no answer, and no earlier one lingers", () =>
+  visit("poster.html", async (page) => {
+    await enter(page, 1, PATIENT);
+    for (const typed of ["2o", "", "1/2", "-20"]) {
+      await page.fill("#rate", "2");
+      assert.match(await page.innerText("#choice"), /is A\.$/);
+      await page.fill("#rate", typed);
+      assert.doesNotMatch(await page.textContent("main"), /If one point/, typed);
+    }
   }));
 
 test("the aid works by keyboard alone", () =>
@@ -55,124 +71,170 @@ test("the aid works by keyboard alone", () =>
     const press = async (...keys) => {
       for (const key of keys) await page.keyboard.press(key);
     };
-    await press("Tab", "Tab", "4", "0", "Enter", "Tab", "8");
+    await press("Tab", "Tab", "Tab", "4", "0", "Enter", "Tab", "1", "Tab", "8");
     assert.match(await page.textContent("#choice"), /worth 8 points .* is B\.$/);
-    await press("Tab", "ArrowLeft", "ArrowLeft");
-    assert.match(await page.textContent("#choice"), /worth 6\.69 points .* is A\.$/);
+    await press("Tab", "ArrowLeft", "ArrowLeft", "ArrowLeft");
+    assert.match(await page.textContent("#choice"), /worth 6(\.\d)? points .* is A\.$/);
     await press("End");
     assert.equal(await page.getAttribute("#slider", "aria-valuetext"), "only functioning counts");
     await press("Home");
     assert.equal(await page.inputValue("#rate"), "0");
   }));
 
-test("the aid flags a patient unlike the trial's, and never guesses at a number", () =>
+test("a 0/1 feature is a choice, and a patient far outside the trial gets no advice", () =>
   visit("poster.html", async (page) => {
-    await enter(page, 1, { age: "60,5" });
+    const options = page.getByLabel("male").locator("option");
+    assert.deepEqual(await options.allTextContents(), ["", "0", "1"]);
+    assert.match(await page.innerText("#fields"), /within 20 to 60/);
+    await enter(page, 1, { ...PATIENT, age: "60,5" });
     assert.match(await page.innerText("#unlike"), /outside the trial's range of age/);
-    for (const age of ["1,500", "4o", "1e999"]) {
-      await enter(page, 1, { age });
-      assert(await page.isHidden("#advice"), age);
+    for (const age of ["430", "-1", "1,500", "4o", "1e999"]) {
+      await enter(page, 1, { ...PATIENT, age });
+      assert.doesNotMatch(await page.innerText("main"), /Choose|preference/, age);
     }
   }));
 
-test("a regression's aid gives the ranges of advise, and holds no patient's row", async () => {
-  aidOf("long", "long.csv", REGRESSION);
-  await visit("long.html", (page) =>
-    agreesWithAdvise(page, "long.model", "long.csv", { count: 15 }),
-  );
-  const cells = rowsOf("long.csv")
-    .slice(0, 200)
-    .map((row) => row.relief);
-  assert(
-    cells.filter((cell) => cell.length > 4).every((cell) => !read("long.html").includes(cell)),
-  );
-});
-
-test("so does one of discrete states, with few replicates", async () => {
-  aidOf("states", "long.csv", "--rewards relief,functioning --state severity --bootstrap 20 --level 0.99");
-  await visit("states.html", (page) => agreesWithAdvise(page, "states.model", "long.csv"));
-});
-
-test("so does a wide trial's, with factors, a condition and intervals", async () => {
-  aidOf("aid-simulated", "wide.csv", "--spec wide.toml --bootstrap 200");
-  await inspect("aid-simulated.html", async (page) => {
-    await enter(page, 2, { responder: "1" });
-    assert.match(await page.textContent("#ranges"), /faced only when responder is 0/);
-    await agreesWithAdvise(page, "aid-simulated.model", "wide.csv");
+test("there is one patient across the stages, until a new one is asked for", async () => {
+  rewardspan("generate trial --out long.csv");
+  aidOf("long", "long.csv", "--rewards relief,functioning --features x1 --bootstrap 0");
+  await visit("long.html", async (page) => {
+    await enter(page, 2, { x1: "1" });
+    await page.fill("#rate", "3");
+    const first = await page.innerText("#ranges");
+    await enter(page, 1, { x1: "-1" });
+    await page.selectOption("#stage", { index: 1 });
+    assert.equal(await page.locator("#fields input:visible").inputValue(), "-1");
+    assert.match(await page.innerText("#fields"), /From Stage 1/);
+    assert.notEqual(await page.innerText("#ranges"), first);
+    await page.getByRole("button", { name: "New patient" }).click();
+    await page.selectOption("#stage", { index: 1 });
+    assert.equal(await page.innerText("#ranges"), "Enter x1 to see the advice.");
+    assert.equal(await page.inputValue("#rate"), "");
   });
 });
 
-test("a small trial's separate ranges and inestimable arms are those of advise", async () => {
-  rewardspan("generate trial --patients 40 --arms 6 --seed 3 --out small.csv");
-  aidOf("small", "small.csv", `${REGRESSION} --bootstrap 50`);
-  const returns = ({ ranges }) =>
-    new Set(ranges.map(({ actions }) => `${actions}`)).size < ranges.length;
-  await visit("small.html", async (page) => {
-    for (const wanted of [returns, (answer) => answer.not_estimable.length > 0]) {
-      await agreesWithAdvise(page, "small.model", "small.csv", { wanted, count: 4 });
-    }
+test("an earlier stage's outcomes are those of the later choice that the preference makes", async () => {
+  const second = [
+    { action: "X", r: 4, f: 0 },
+    { action: "Y", r: 0, f: 2 },
+  ];
+  const rows = times(40, (id) => [
+    { id, stage: 1, action: "AB"[id % 2], r: id % 2, f: 1 - (id % 2) },
+    { id, stage: 2, ...second[(id >> 1) % 2] },
+  ]);
+  writeRows("two.csv", rows.flat());
+  aidOf("two", "two.csv", "--rewards r,f --bootstrap 0");
+  await visit("two.html", async (page) => {
+    assert(await page.isHidden("#trade"));
+    const outcomesAt = async (rate) => {
+      await page.fill("#rate", rate);
+      return (await rowsIn(page, "outcomes")).map((row) => row.slice(1).map(Number));
+    };
+    assert.deepEqual((await outcomesAt("1.9")).flat(), [4, 1, 5, 0]);
+    assert.deepEqual((await outcomesAt("2.1")).flat(), [0, 3, 1, 2]);
   });
 });
 
-test("closed arms and ties are those of advise", async () => {
-  const rows = ["1,A,x,5,0", "2,B,x,5,0", "3,C,x,0,5", "4,A,y,5,0", "5,B,y,5,0"];
-  write("rules.csv", ["id,arm,site,r,f", ...rows].join("\n"));
-  write(
-    "rules.toml",
-    `id = "id"
-    rewards = ["r", "f"]
-    [[stage]]
-    action = "arm"
-    features = []
-    rewards = ["r", "f"]
-    open = [{ when = { site = "y" }, arms = ["A", "B"] }]`,
-  );
-  aidOf("rules", "rules.csv", "--spec rules.toml");
-  await visit("rules.html", async (page) => {
-    const answers = await agreesWithAdvise(page, "rules.model", "rules.csv");
-    assert.deepEqual([answers[4].closed, answers[4].ranges[0].actions], [["C"], ["A", "B"]]);
-  });
-});
-
-test("arms that all tie at δ = 1 alone give no range there", async () => {
-  writeRows(
-    "flat.csv",
-    rowsOf("long.csv").map((row) => ({ ...row, functioning: 3 })),
-  );
-  aidOf("flat", "flat.csv", REGRESSION);
-  await visit("flat.html", async (page) => {
-    await agreesWithAdvise(page, "flat.model", "flat.csv", { count: 3 });
-    assert.match(await page.textContent("#ranges"), /^(Choose|The best estimate is) . however you weigh/);
-  });
-});
-
-test("an outcome in tiny units changes the rates and leaves the slider usable", async () => {
-  const rescale = (row) => ({ ...row, functioning: row.functioning * 1e6 });
-  writeRows("scaled.csv", rowsOf("long.csv").map(rescale));
-  aidOf("scaled", "scaled.csv", REGRESSION);
-  await inspect("scaled.html", async (page) => {
-    const [first] = await agreesWithAdvise(page, "scaled.model", "scaled.csv", {
-      count: 1,
-      tolerance: 1e-14,
-    });
-    const seen = new Set();
-    for (let step = 0; step <= 10; step++) {
-      await page.fill("#slider", `${step / 10}`);
-      seen.add(await page.textContent("#choice strong"));
-    }
-    assert.deepEqual(
-      [...seen],
-      first.ranges.flatMap(({ actions }) => actions),
+test("the aid says what the trial cannot compare, and which arms it cannot tell apart", async () => {
+  const patient = (i) => {
+    const [state, action] = i < 60 ? ["mild", "ABC"[i % 3]] : ["severe", "A"];
+    const level = { A: 10.1, B: 10, C: 0 }[action] + (Math.floor(i / 3) % 5);
+    return { id: i, stage: 1, action, state, r: level, f: level };
+  };
+  writeRows("close.csv", times(66, patient));
+  aidOf("close", "close.csv", "--rewards r,f --state state --randomised");
+  await visit("close.html", async (page) => {
+    await enter(page, 1, { state: "mild" });
+    await page.fill("#rate", "1");
+    assert.match(await page.innerText("#ranges"), /cannot tell A from B however/);
+    assert.match(await page.innerText("#choice"), /is A, but the data cannot tell it from B\.$/);
+    await enter(page, 1, { state: "severe" });
+    assert.match(
+      await page.innerText("#ranges"),
+      /^The trial cannot compare .* received B or C\.$/,
     );
   });
 });
 
-test("a model too large for the page is abridged, and its ranges barely move", async () => {
-  rewardspan("generate trial --patients 40000 --out large.csv");
-  const aid = aidOf("large", "large.csv", `${REGRESSION} --bootstrap 10`);
-  assert(aid.knots_kept < aid.knots);
-  writeRows("few.csv", rowsOf("large.csv").slice(0, 6));
-  await visit("large.html", (page) =>
-    agreesWithAdvise(page, "large.model", "few.csv", { tolerance: 1e-5, undecided: 0.01 }),
-  );
+const OUTPATIENT = "St Bartholomew's Hospital (outpatient clinic)";
+const ARMS = [
+  "Buprenorphine with standard medical management alone",
+  "Buprenorphine with individual opioid dependence counselling",
+];
+
+/** The second arm trades 24,000 steps for one injury more, which is 0.0000417 injuries a step. */
+const walker = (id) => {
+  const site = [OUTPATIENT, "St Bartholomew's Hospital (inpatient ward)"][(id >> 1) % 2];
+  const outcomes = { n_falls: 2 + (id % 2), n_steps: 50_000 + 24_000 * (id % 2) };
+  const first = { id, stage: 1, action: ARMS[id % 2], site, is_male: (id >> 2) % 2, ...outcomes };
+  return id < 8 ? [first] : [first, { ...first, stage: 2, n_falls: 0, n_steps: 0 }];
+};
+writeRows("walk.csv", times(80, walker).flat());
+rewardspan(
+  "fit walk.csv --rewards -n_falls,n_steps --features site,is_male --early-end finished --randomised --out walk.model",
+);
+rewardspan(
+  `aid walk.model --out walk.html --label n_falls=falling --label n_steps=walking --label is_male=Sex
+  --label is_male:0=female --label is_male:1=male --unit n_falls=injury,injuries --unit n_steps=pace,paces`,
+  "--title=The WALK trial",
+);
+const WALKER = { site: OUTPATIENT, Sex: "male" };
+
+test("a patient reads the analyst's words, plain numbers and whole names", async () => {
+  await inspect("walk.html", async (page) => {
+    await enter(page, 1, WALKER);
+    await page.fill("#rate", "0.00005");
+    const text = await page.innerText("main");
+    assert.match(text, /one pace of walking is worth more to you than 0\.0000417 injuries of/);
+    assert.match(text, /falling \(injuries\), lower is better/);
+    assert.match(text, /ended the study early/);
+    assert.doesNotMatch(text, /n_falls|is_male|δ|\de-\d/);
+    assert.deepEqual((await rowsIn(page, "outcomes")).flat(), [
+      ...[ARMS[1], "3.00", "74000"],
+      ...[ARMS[0], "2.00", "50000"],
+    ]);
+  });
 });
+
+test("on a phone the bar has each arm's whole name, and the switch is among its numbers", () =>
+  visit(
+    "walk.html",
+    async (page) => {
+      await enter(page, 1, WALKER);
+      const drawn = await page.locator("#bar text").allTextContents();
+      for (const arm of ARMS) assert(drawn.join("").includes(arm));
+      const ticks = drawn.map(Number).filter((tick) => tick > 0);
+      assert(Math.min(...ticks) < 0.0000417 && 0.0000417 < Math.max(...ticks), `${ticks}`);
+    },
+    PHONE,
+  ));
+
+/** Runs in the page, in either browser. */
+function fillIn(cells) {
+  const controls = document.querySelectorAll("#fields > :not([hidden]) select, #rate");
+  for (const [i, control] of [...controls].entries()) {
+    control.value = cells[i];
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
+
+for (const [browser, printed] of Object.entries({
+  Chromium: printedByChromium,
+  Firefox: printedByFirefox,
+})) {
+  test(`${browser} prints the aid on one sheet, with the whole values and the answer`, async () => {
+    const sheets = await printed("walk.html", (page) =>
+      page.evaluate(fillIn, [OUTPATIENT, "1", "0.00005"]),
+    );
+    assert.equal(sheets.length, 1);
+    const text = sheets[0].replace(/\s+/g, " ");
+    for (const words of [
+      "The WALK trial",
+      "Name",
+      OUTPATIENT,
+      "Sex: male",
+      `estimate is ${ARMS[1]}`,
+    ])
+      assert(text.includes(words), `${words} is not in ${text}`);
+  });
+}

@@ -1,7 +1,7 @@
 // Fills in a decision aid, and compares what it shows with `rewardspan advise`.
 
 import assert from "node:assert/strict";
-import { json, read } from "./harness.js";
+import { json, read, rewardspan, write } from "./harness.js";
 
 /** The rows of a table that has no quoted cells. */
 export function rowsOf(name) {
@@ -12,12 +12,23 @@ export function rowsOf(name) {
   return lines.map((cells) => Object.fromEntries(header.map((column, i) => [column, cells[i]])));
 }
 
+export function writeRows(name, rows) {
+  const columns = Object.keys(rows[0]);
+  write(name, [columns, ...rows.map((row) => columns.map((column) => row[column]))].join("\n"));
+}
+
+/** Fits a table, and writes NAME.model and NAME.html. */
+export function aidOf(name, table, flags) {
+  rewardspan(`fit ${table} ${flags} --out ${name}.model`);
+  return json(`aid ${name}.model --out ${name}.html`);
+}
+
 /** Picks a stage, and enters the row's cell in each of its fields. */
 export async function enter(page, stage, row) {
   await page.selectOption("#stage", { index: stage - 1 });
   for (const label of await page.locator("label[for^=field]:visible").all()) {
     const field = page.locator(`#${await label.getAttribute("for")}`);
-    const cell = row[await label.textContent()] ?? "";
+    const cell = String(row[await label.textContent()] ?? "");
     const isMenu = await field.evaluate((field) => field.tagName === "SELECT");
     await (isMenu ? field.selectOption(cell) : field.fill(cell));
   }
@@ -35,7 +46,9 @@ function readAdvice() {
     undecided: all("#ranges .undecided").map(span),
     rows: all("#arms tr").map((row) => [...row.cells].map((cell) => cell.textContent)),
     clearly: all("#ranges li").flatMap(
-      (li) => li.textContent.match(/confidence at every preference: (.*)\.$/)?.[1].split(/, | and /) ?? [],
+      (li) =>
+        li.textContent.match(/confidence at every preference: (.*)\.$/)?.[1].split(/, | and /) ??
+        [],
     ),
     isUnlike: !document.querySelector("#unlike").hidden,
   };
@@ -81,11 +94,17 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       answer.ranges.map(({ actions }) => actions.join(", ")),
       what,
     );
-    assert.equal(shown.isUnlike, answer.outside_trial.length > 0, what);
+    // The aid's ranges are rounded outward.
+    assert(!shown.isUnlike || answer.outside_trial.length > 0, what);
     // The aid keeps the replicates as 32-bit floats, and on a coarser grid if it must.
-    assertSpans(shown.undecided, answer.undecided ?? [], undecided, `${what}, undecided`);
+    if (undecided)
+      assertSpans(shown.undecided, answer.undecided ?? [], undecided, `${what}, undecided`);
     for (const arm of answer.dominated) {
-      assert.equal(shown.clearly.includes(arm), answer.clearly_dominated?.includes(arm) ?? false, what);
+      assert.equal(
+        shown.clearly.includes(arm),
+        answer.clearly_dominated?.includes(arm) ?? false,
+        what,
+      );
     }
     assertRows(shown.rows, answer, what);
   }

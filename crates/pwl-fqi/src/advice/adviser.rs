@@ -12,7 +12,7 @@ use crate::engine::ArmSet;
 use crate::engine::QFunction;
 use crate::engine::envelope::{Batch, Envelope, Segment};
 use crate::inference::intervals::{Difference, Intervals, Tails};
-use crate::{Error, Level, Patients, Redundancy, StageModel};
+use crate::{Error, Feature, Level, Patients, Redundancy, StageModel, limits};
 
 const PATIENTS_PER_TASK: usize = 256;
 
@@ -64,6 +64,8 @@ pub(super) struct Adviser<'a> {
     level: Level,
     screening: Screening<'a>,
     reader: RowReader<'a>,
+    /// The features that were always 0 or 1, with the patients' values.
+    binary: Vec<(&'a str, &'a [f64])>,
 }
 
 impl<'a> Adviser<'a> {
@@ -76,7 +78,12 @@ impl<'a> Adviser<'a> {
     ) -> Result<Self, Error> {
         let reader = model.encoding.reader(patients, stage)?;
         let screening = model.eligibility.screening(&model.arms, patients, stage)?;
+        let features = model.encoding.features.iter().enumerate();
+        let binary = (features.filter(|&(place, _)| model.is_binary(place)))
+            .map(|(_, Feature { name, .. })| Ok((name.as_str(), patients.numbers(stage, name)?)))
+            .collect::<Result<_, Error>>()?;
         Ok(Self {
+            binary,
             model,
             patients,
             stage,
@@ -117,6 +124,12 @@ impl<'a> Adviser<'a> {
         batch: &mut Batch<'q>,
     ) -> Reply {
         let open = self.open_arms(patient)?;
+        for (name, values) in &self.binary {
+            let value = values[patient];
+            if !value.is_nan() && value != 0.0 && value != 1.0 {
+                return Err(format!("`{name}` is {value}, but it can only be 0 or 1").into());
+            }
+        }
         let mut notes = Notes {
             outside: self.reader.outside(patient).map(str::to_owned).collect(),
             ..Notes::default()
@@ -242,6 +255,7 @@ impl<'a> Adviser<'a> {
                 let undecided = own
                     .undecided(&answer.segments)
                     .into_iter()
+                    .filter(|[from, to]| to - from >= limits::NARROW)
                     .map(|[from, to]| scale.range(from, to));
                 let notes = answer.notes.get_or_insert_default();
                 notes.clearly_dominated = clearly_dominated;

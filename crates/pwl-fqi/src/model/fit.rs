@@ -3,10 +3,10 @@
 use mdp_core::Progress;
 
 use super::{FittedModel, Level, Method, StageModel, Stratum};
-use crate::Error;
 use crate::design::trajectories::{Ending, Trajectory};
 use crate::design::{Stage, Trial};
 use crate::engine::{Problem, QFunction, Rows, Weights};
+use crate::{Error, RewardColumn};
 
 impl Trial {
     /// Fits every stage's Q for every δ.
@@ -58,6 +58,10 @@ impl Trial {
                 target: self.target(),
                 finished_early: self.summary.pays_by_stage
                     && self.trajectories.patients.iter().any(is_finished),
+                negated: [0, 1].map(|outcome| {
+                    let mut rewards = self.plan.rewards_of(outcome);
+                    rewards.all(|reward| !matches!(reward, RewardColumn::Column(_)))
+                }),
                 level: Level::default(),
             },
         })

@@ -33,6 +33,8 @@ pub struct Method {
     pub target: Target,
     /// Whether some patients finished before the last stage, and so had no further reward.
     pub finished_early: bool,
+    /// Whether each outcome is the negative of what was measured.
+    pub negated: [bool; 2],
     /// The level of the intervals.
     pub level: Level,
 }
@@ -161,6 +163,12 @@ impl StageModel {
     /// The analysed patients by arm. A model that was stored in format 1 has no counts.
     pub fn counts(&self) -> Option<&ArmCounts> {
         self.counts.as_ref()
+    }
+
+    /// Whether the feature at this place is a number that was always 0 or 1.
+    pub fn is_binary(&self, feature: usize) -> bool {
+        let has_levels = |counts: &ArmCounts| !counts.features[feature].is_empty();
+        self.encoding.features[feature].levels().is_none() && self.counts().is_some_and(has_levels)
     }
 
     /// How each outcome was regressed, with a logit's event in the outcome's own units.

@@ -7,8 +7,8 @@ use crate::design::eligibility::tests_of;
 use crate::design::scale::Scale;
 use crate::engine::QFunction;
 use crate::{
-    ArmCounts, Eligibility, Encoding, Endpoint, Error, Feature, FeatureKind, OneOf, Part,
-    Redundancy, Regressor, Transform, limits,
+    ArmCounts, Eligibility, Encoding, Endpoint, Error, FeatureKind, OneOf, Part, Redundancy,
+    Regressor, Transform, limits,
 };
 
 impl FittedModel {
@@ -87,16 +87,7 @@ fn check_stage(stage: &StageModel) -> Result<(), Error> {
     require(arms * width <= limits::COEFFICIENTS, "regressors")?;
     require(stage.strata.len() == stage.encoding.strata(), "states")?;
     require(stage.scale.is_valid(), "outcome sizes")?;
-    let counts_fit = |counts: &ArmCounts| {
-        let fits = |(feature, counts): (&Feature, &Vec<usize>)| match feature.levels() {
-            Some(levels) => counts.len() == levels.len() * arms,
-            None => counts.is_empty() || counts.len() == 2 * arms,
-        };
-        let features = &stage.encoding.features;
-        counts.arms.len() == arms
-            && counts.features.len() == features.len()
-            && features.iter().zip(&counts.features).all(fits)
-    };
+    let counts_fit = |counts: &ArmCounts| counts.fit(&stage.encoding, arms);
     require(stage.counts.as_ref().is_none_or(counts_fit), "counts")?;
     for Stratum { q, replicates } in &stage.strata {
         let is_plain =

@@ -1,10 +1,10 @@
 // One patient's advice, by the rules of `rewardspan advise`.
 
-import { bytesOf, curvesOf, dot, isDetermined, meansOf, model, pointOf, unitAt } from "./model.js";
-import { listed } from "./wording.js";
+import { bytesOf, curvesOf, dot, isDetermined, meansOf, model } from "./model.js";
+import { regressorsOf } from "./regressors.js";
+import { listed, named } from "./wording.js";
 
-/** @param {Feature} feature */
-export const levelsOf = ({ kind }) => kind.factor ?? kind.state;
+const TOO_FEW = "Too few of the trial's patients were like this one, so there is no advice.";
 
 /**
  * The advice, or a sentence on why there is none.
@@ -13,44 +13,45 @@ export const levelsOf = ({ kind }) => kind.factor ?? kind.state;
  * @returns {Advice | string}
  */
 export function advise(stage, cells) {
-  const { when, open: rules } = stage.eligibility;
-  const { features, regressors } = stage.encoding;
+  const { when, open: rules, levels } = stage;
+  if (stage.strata.length === 0) return TOO_FEW;
+  const fieldsOf = (/** @type {string[]} */ columns) =>
+    stage.fields.filter(({ column }) => columns.includes(column));
   if (fails(when, cells)) {
-    const tests = when.map(({ column, values }) => `${column} is ${listed(values, "or")}`);
+    const tests = when.map(({ column, values }) => {
+      const [{ label, choices }] = fieldsOf([column]);
+      const passing = values.map((value) => new Map(choices).get(value) ?? value);
+      return `${label} is ${listed(passing, "or")}`;
+    });
     return `This decision is faced only when ${listed(tests, "and")}.`;
   }
   const applying = rules.filter((rule) => !fails(rule.when, cells));
   const tested = [...when, ...applying.flatMap((rule) => rule.when)].map((test) => test.column);
-  const needed = new Set([...tested, ...features.map((feature) => feature.name)]);
-  const missing = [...needed].filter((column) => !cells.has(column));
-  if (missing.length > 0) return `Enter ${listed(missing, "and")} to see the advice.`;
+  const missing = fieldsOf([...tested, ...stage.features].filter((column) => !cells.has(column)));
+  const wanted = missing.map(({ label }) => label);
+  if (wanted.length > 0) return `Enter ${listed(wanted, "and")} to see the advice.`;
 
-  const isOpen = (/** @type {number} */ arm) =>
-    applying.every(({ arms }) => arms.includes(stage.arms[arm]));
+  const isOpen = (/** @type {number} */ arm) => applying.every(({ arms }) => arms.includes(arm));
   const open = [...stage.arms.keys()].filter(isOpen);
   if (open.length === 0) return "No treatment is open to this patient.";
+  if (open.length === 1)
+    return `Only ${stage.arms[open[0]]} is open to this patient, so there is nothing to compare.`;
+  if (fails(levels, cells) || stage.suppressed.some((group) => !fails(group, cells)))
+    return TOO_FEW;
 
-  const values = features.map((feature) => {
-    const cell = cells.get(feature.name) ?? "";
-    return levelsOf(feature)?.indexOf(cell) ?? Number(cell);
-  });
-  const unseen = features.find((feature, f) => levelsOf(feature) && values[f] < 0);
-  if (unseen) return `No analysed patient had this ${unseen.name}, so no Q can be estimated.`;
+  const x = regressorsOf(stage, cells);
+  if (!x.every((xj) => Math.abs(xj) <= model.magnitude))
+    return "The model does not apply to these values, so there is no advice.";
 
-  const x = regressors.map(({ parts, centre, scale }) => {
-    const factors = parts.map(({ feature, level }) =>
-      level === null ? values[feature] : Number(values[feature] === level),
-    );
-    return (factors.reduce((a, b) => a * b, 1) - centre) / scale;
-  });
-  if (!x.every((xj) => Math.abs(xj) <= model.magnitude)) return "A number is too large.";
-
-  const stratum = stage.strata[features[0]?.kind.state ? values[0] : 0];
+  const state = stage.isDiscrete ? levels[0].values.indexOf(cells.get(levels[0].column) ?? "") : 0;
+  const stratum = stage.strata[state];
   const estimable = open.filter((arm) => isDetermined(stage, stratum.nullSpace, x, arm));
-  if (estimable.length === 0)
-    return "The trial cannot estimate any treatment's Q for this patient.";
+  if (estimable.length < 2) {
+    const unknown = open.filter((arm) => !estimable.includes(arm));
+    return `The trial cannot compare the treatments for this patient, since too few similar patients received ${named(stage, unknown, "or")}.`;
+  }
 
-  const { predictors, tie } = evaluate(stage, stratum, x);
+  const { predictors, tie } = evaluate(stratum, x);
   const q = meansOf(stage, predictors);
   return { stage, stratum, x, open, estimable, predictors, q, spans: bestSpans(q, estimable, tie) };
 }
@@ -68,21 +69,17 @@ function fails(tests, cells) {
 
 /**
  * Each arm's `x·β` at every knot, and the gap within which two arms tie.
- * @param {Stage} stage
  * @param {Stratum} stratum
  * @param {number[]} x
  */
-function evaluate({ events }, stratum, x) {
-  const deltas = new Float64Array(bytesOf(stratum.deltas));
-  const stored = new Float64Array(bytesOf(stratum.coefficients));
-  const stride = stored.length / deltas.length;
-  // Log odds have no unit.
-  const units = deltas.map((delta, knot) => (events[knot] ? 1 : unitAt(delta)));
-  const coefficients = stored.map((beta, i) => beta / units[Math.floor(i / stride)]);
+function evaluate(stratum, x) {
+  const points = new Float64Array(bytesOf(stratum.points));
+  const coefficients = new Float64Array(bytesOf(stratum.coefficients));
+  const stride = coefficients.length / points.length;
   const ends = [...coefficients.slice(0, stride), ...coefficients.slice(-stride)].map(Math.abs);
   const largest = x.map((_, j) => Math.max(...ends.filter((_, i) => i % x.length === j)));
   const tie = model.tie * (1 + dot(x.map(Math.abs), largest, 0));
-  return { predictors: curvesOf(x, deltas.map(pointOf), coefficients), tie };
+  return { predictors: curvesOf(x, points, coefficients), tie };
 }
 
 /**

@@ -1,10 +1,11 @@
 // The fields in which a clinician describes a patient.
 
-import { levelsOf } from "./advise.js";
 import { significant } from "./wording.js";
 
 /** A value that no level can have, since names are trimmed. */
 const OTHER = " ";
+
+export const NUMBER_HINT = "Type a number such as 1500 or 1.5, with no thousands mark.";
 
 /**
  * Names only ever enter the page as text nodes, so they cannot become markup.
@@ -31,60 +32,65 @@ export function parseNumber(typed) {
   return Number(text.replace(",", "."));
 }
 
-export const NUMBER_HINT = "Type a number such as 1500 or 1.5, with no thousands mark.";
+/**
+ * What was last entered for each column, and at which stage. All stages share it, since the page
+ * has one patient at a time.
+ * @type {Map<string, {text: string, stage: Stage}>}
+ */
+export const entries = new Map();
 
 /**
- * One stage's fields: first those that its conditions test, then its features.
+ * One stage's fields.
  * @param {Stage} stage
  * @param {number} number
  */
-export function formOf({ eligibility, encoding }, number) {
-  const { tested } = eligibility;
-  const names = new Set([
-    ...tested.map((test) => test.column),
-    ...encoding.features.map((feature) => feature.name),
-  ]);
-  const fields = [...names].map((name, i) => {
-    const feature = encoding.features.find((feature) => feature.name === name);
-    const choices = tested.find((test) => test.column === name)?.values;
-    return fieldOf(`field-${number}-${i}`, name, feature, choices);
-  });
-  const read = () => {
-    const readings = fields.map((field) => ({ name: field.name, ...field.read() }));
-    /** @type {Cells} */
-    const cells = new Map(readings.flatMap(({ name, cell }) => (cell ? [[name, cell]] : [])));
-    return { cells, outside: readings.filter((field) => field.isOutside).map(({ name }) => name) };
-  };
-  return { view: element("div", { className: "fields" }, ...fields.map(({ view }) => view)), read };
+export function formOf(stage, number) {
+  const fields = stage.fields.map((field, i) => fieldOf(`field-${number}-${i}`, stage, field));
+  const view = element("div", { className: "fields" }, ...fields.map(({ view }) => view));
+  return { view, read: () => fields.map((field) => field.read()) };
 }
 
 /**
  * @param {string} id
- * @param {string} name
- * @param {Feature | undefined} feature
- * @param {string[] | undefined} choices
+ * @param {Stage} stage
+ * @param {Field} field
  */
-function fieldOf(id, name, feature, choices) {
-  const levels = choices ?? (feature && levelsOf(feature));
-  const [least, most] = feature?.kind.number ?? [-Infinity, Infinity];
-  const range = levels ? "" : `Trial:  ${significant(least, 6)} to ${significant(most, 6)}`;
-  const hint = element("small", { id: `${id}-hint` }, range);
+function fieldOf(id, stage, { column, label, choices, hasOther, range }) {
+  const [least, most] = range ?? [-Infinity, Infinity];
+  const bounds = range ? `Trial: within ${significant(least, 15)} to ${significant(most, 15)}` : "";
+  const hint = element("small", { id: `${id}-hint` });
+  /** @type {Map<string, string>} */
+  const menu = new Map([["", ""], ...(choices ?? [])]);
+  if (hasOther) menu.set(OTHER, "something else");
   // A phone's decimal keypad has no minus sign.
-  const control = levels
-    ? element("select", { id }, new Option(""), ...levels.map((level) => new Option(level, level)))
+  const control = choices
+    ? element("select", { id }, ...[...menu].map(([value, text]) => new Option(text, value)))
     : element("input", { id, type: "text", inputMode: least < 0 ? "text" : "decimal" });
-  if (levels && !choices) control.append(new Option("something else", OTHER));
   control.setAttribute("aria-describedby", hint.id);
+  control.addEventListener("input", () => entries.set(column, { text: control.value, stage }));
 
+  /** Shows the patient's entry for this column, and says what it means. */
   const read = () => {
-    const number = parseNumber(control.value);
-    const isOutside = number !== undefined && (number < least || number > most);
-    if (levels) return { cell: control.value, isOutside };
-    const isInvalid = number === undefined && control.value.trim() !== "";
+    const { text, stage: source } = entries.get(column) ?? { text: "", stage };
+    const shown = !choices || menu.has(text) ? text : hasOther ? OTHER : "";
+    if (control.value !== shown) control.value = shown;
+    const number = choices ? undefined : parseNumber(shown);
+    const isInvalid = !choices && number === undefined && shown.trim() !== "";
+    const carried = shown && source !== stage ? `From ${source.name}: check that it holds.` : "";
     control.ariaInvalid = String(isInvalid);
-    hint.textContent = isInvalid ? NUMBER_HINT : range;
-    return { cell: number?.toString(), isOutside };
+    hint.textContent = isInvalid ? NUMBER_HINT : carried || bounds;
+    const beyond = number === undefined ? 0 : Math.max(least - number, number - most, 0);
+    return {
+      column,
+      label,
+      cell: choices ? shown : number?.toString(),
+      text: choices ? (menu.get(shown) ?? "") : shown,
+      isOutside: beyond > 0,
+      isFar: beyond > (most - least) / 2 || (least >= 0 && (number ?? 0) < 0),
+    };
   };
-  const view = element("div", {}, element("label", { htmlFor: id }, name), control, hint);
-  return { name, view, read };
+  return {
+    read,
+    view: element("div", {}, element("label", { htmlFor: id }, label), control, hint),
+  };
 }

@@ -4,7 +4,6 @@ import { bytesOf, curvesOf, isDetermined, meansOf, model, valueAt } from "./mode
 
 /** An interval is withheld if a smaller share of the replicates can estimate it. */
 const ENOUGH = 0.9;
-const STEPS = Array.from({ length: 51 }, (_, i) => i / 50);
 
 /**
  * @param {Advice} advice
@@ -15,7 +14,9 @@ export function intervalsOf({ stage, stratum, x, predictors, q }) {
   /** @type {(a: Curves, sign: number, b: Curves) => Curves} */
   const add = ({ points, byArm }, sign, b) => ({
     points,
-    byArm: byArm.map((a, arm) => Float64Array.from(a, (value, k) => value + sign * b.byArm[arm][k])),
+    byArm: byArm.map((a, arm) =>
+      Float64Array.from(a, (value, k) => value + sign * b.byArm[arm][k]),
+    ),
   });
   const throughLinks = (/** @type {Curves} */ errors) =>
     stage.events.some(Boolean) ? add(meansOf(stage, add(predictors, 1, errors)), -1, q) : errors;
@@ -48,13 +49,14 @@ function tails(errors) {
 
 /**
  * Whether its intervals put an arm behind the best one at every preference.
- * @param {Advice} advice
- * @param {Interval} interval
+ * @param {Answer} answer
  * @param {number} arm
  */
-export const isAlwaysBehind = ({ spans }, interval, arm) =>
+export const isAlwaysBehind = ({ spans, interval }, arm) =>
   spans.every(({ from, to, arms }) =>
-    STEPS.every((point) => point < from || point > to || (interval(arms[0], arm, point)?.[0] ?? 0) > 0),
+    model.steps
+      .filter((point) => from <= point && point <= to)
+      .every((point) => (interval?.(arms[0], arm, point)?.[0] ?? 0) > 0),
   );
 
 /**
@@ -63,28 +65,28 @@ export const isAlwaysBehind = ({ spans }, interval, arm) =>
  * @param {Interval} interval
  */
 export function undecidedSpans({ spans, estimable }, interval) {
-  /** @type {{from: number, to: number}[]} */
+  /** @type {Undecided[]} */
   const undecided = [];
-  for (const { from, to, arms } of estimable.length > 1 ? spans : []) {
-    const others = estimable.filter((arm) => arm !== arms[0]);
-    const points = [from, ...STEPS.filter((point) => from < point && point < to), to];
-    const margins = points.map((point) =>
-      arms.length > 1
-        ? 0
-        : Math.min(...others.map((arm) => interval(arms[0], arm, point)?.[0] ?? 0)),
+  for (const { from, to, arms } of spans) {
+    const [best, others] = [arms[0], estimable.filter((arm) => arm !== arms[0])];
+    const points = [from, ...model.steps.filter((point) => from < point && point < to), to];
+    const lows = points.map((point) =>
+      others.map((arm) => (arms.includes(arm) ? 0 : (interval(best, arm, point)?.[0] ?? 0))),
     );
     for (let i = 0; i + 1 < points.length; i++) {
-      const [first, last] = [margins[i], margins[i + 1]];
+      const [first, last] = [Math.min(...lows[i]), Math.min(...lows[i + 1])];
       if (first > 0 && last > 0) continue;
       const crossing = points[i] + ((points[i + 1] - points[i]) * first) / (first - last);
-      const span = {
-        from: first > 0 ? crossing : points[i],
-        to: last > 0 ? crossing : points[i + 1],
-      };
-      const before = undecided.at(-1);
-      if (before && span.from - before.to < model.narrow) before.to = span.to;
-      else undecided.push(span);
+      const start = first > 0 ? crossing : points[i];
+      if (start - (undecided.at(-1)?.to ?? -1) >= model.narrow)
+        undecided.push({ from: start, to: start, pairs: [] });
+      const span = undecided[undecided.length - 1];
+      span.to = last > 0 ? crossing : points[i + 1];
+      for (const rival of others.filter((_, k) => Math.min(lows[i][k], lows[i + 1][k]) <= 0)) {
+        const isNew = span.pairs.every((pair) => !pair.includes(best) || !pair.includes(rival));
+        if (isNew) span.pairs.push([best, rival]);
+      }
     }
   }
-  return undecided;
+  return undecided.filter(({ from, to }) => to - from >= model.narrow);
 }

@@ -14,9 +14,6 @@ const [size0, size1] = model.sizes;
  */
 export const unitAt = (delta) => (1 - delta) * size0 + delta * size1;
 
-/** @param {number} delta */
-export const pointOf = (delta) => (delta * size1) / unitAt(delta);
-
 /** @param {number} point */
 export const deltaOf = (point) => (point * size0) / ((1 - point) * size1 + point * size0);
 
@@ -75,18 +72,29 @@ export function meansOf({ events }, { points, byArm }) {
 }
 
 /**
- * An arm's value at any point.
- * @param {Curves} curves
- * @param {number} arm
+ * The place of the last of these points, but for the very last, that is not past `point`.
+ * @param {ArrayLike<number>} points
  * @param {number} point
  */
-export function valueAt({ points, byArm }, arm, point) {
+export function pieceOf(points, point) {
   let [low, high] = [0, points.length - 1];
   while (high - low > 1) {
     const middle = (low + high) >> 1;
     if (points[middle] <= point) low = middle;
     else high = middle;
   }
+  return low;
+}
+
+/**
+ * An arm's value at any point.
+ * @param {Curves} curves
+ * @param {number} arm
+ * @param {number} point
+ */
+export function valueAt({ points, byArm }, arm, point) {
+  const low = pieceOf(points, point);
+  const high = low + 1;
   const share = (point - points[low]) / (points[high] - points[low] || 1);
   return (1 - share) * byArm[arm][low] + share * byArm[arm][high];
 }
@@ -103,6 +111,6 @@ export function isDetermined(stage, nullSpace, x, arm, versus) {
   return nullSpace.every((direction) => {
     const change = dot(x, direction, arm) - (versus === undefined ? 0 : dot(x, direction, versus));
     const size = dot(x.map(Math.abs), direction.map(Math.abs), arm);
-    return Math.abs(change) <= 1e3 * stage.encoding.resolution * (1 + size);
+    return Math.abs(change) <= 1e3 * stage.resolution * (1 + size);
   });
 }

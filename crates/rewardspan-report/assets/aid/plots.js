@@ -1,24 +1,21 @@
 // The aid's three drawings, which follow the look of the other pages' plots.
 
 import { deltaOf, model, pointOfRate, rateOf, unitAt, valueAt } from "./model.js";
-import { listed, significant } from "./wording.js";
+import { named, significant } from "./wording.js";
 
-const [WIDTH, LEFT, RIGHT, AREA] = [440, 74, 424, 210];
+const [WIDTH, LEFT, RIGHT, AREA, LINE] = [440, 74, 424, 210, 17];
 const [TEXT, MUTED, RULE, TIED] = ["#1c2430", "#59636f", "#e3e7ec", "#dfe3e8"];
 const SAMPLES = 200;
 
 /**
- * Places along the slider and the plots are δ. But outcomes whose sizes are far apart compete only
- * near one end of δ, so then the second is counted in this power of ten instead.
+ * A place runs from 0 to 1 along the slider and the plots. The square root spreads a hundredfold on
+ * each side of the trial's typical rate almost evenly.
+ * @param {number} point
  */
-const exponent = Math.log10(model.sizes[1] / model.sizes[0]);
-const STRETCH = Math.abs(exponent) < 1.5 ? 1 : 10 ** Math.round(exponent);
-
-/** @param {number} point */
-export const placeOf = (point) => 1 / (1 + 1 / (rateOf(point) * STRETCH));
+export const placeOf = (point) => 1 / (1 + Math.sqrt(model.typicalRate / rateOf(point)));
 
 /** @param {number} place */
-export const pointAt = (place) => pointOfRate(place / (1 - place) / STRETCH);
+export const rateAt = (place) => model.typicalRate * (place / (1 - place)) ** 2;
 
 /**
  * @param {string} tag
@@ -37,21 +34,27 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (
 );
 ruler.font = "13px Helvetica, Arial, sans-serif";
 
-/**
- * @param {string} text
- * @param {number} room
- */
-function shorten(text, room) {
-  const letters = [...text].slice(0, 200);
-  if (ruler.measureText(text).width <= room) return text;
-  while (letters.length > 0 && ruler.measureText(`${letters.join("")}…`).width > room)
-    letters.pop();
-  return letters.length > 0 ? `${letters.join("")}…` : "";
-}
+/** @param {string} text */
+const widthOf = (text) => ruler.measureText(text.trimEnd()).width;
 
 /** @type {(text: string, x: number, y: number, anchor?: string) => SVGElement} */
 const label = (text, x, y, anchor = "middle") =>
   shape("text", { x, y: y + 4.5, "text-anchor": anchor }, text);
+
+/**
+ * A label from `top` down, on as many lines as it needs.
+ * @param {string} text
+ * @param {{x: number, top: number, room: number, anchor?: string}} place
+ */
+function wrapped(text, { x, top, room, anchor }) {
+  const words = text.split(/(?<= )/).flatMap((word) => (widthOf(word) > room ? [...word] : word));
+  const lines = [""];
+  for (const word of words) {
+    if (widthOf(lines[lines.length - 1] + word) > room) lines.push("");
+    lines[lines.length - 1] += word;
+  }
+  return lines.map((line, i) => label(line, x, top + LINE * (i + 0.5), anchor));
+}
 
 /** @type {(d: string, ink: Ink) => SVGElement} */
 const stroke = (d, { colour, dashes }) =>
@@ -62,69 +65,68 @@ const pathOf = (points) =>
   `M${points.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
 
 /**
- * The bottom axis, in δ or in exchange rates. The rates' round numbers lie evenly along δ.
- * @param {(place: number) => number} x
- * @param {[number, number]} heights
- * @param {boolean} inDelta
- */
-function bottomAxis(x, [top, bottom], inDelta) {
-  const [first, second] = model.outcomes;
-  const rates = [0, 0.2, 0.5, 1, 2, 5, Infinity].map((rate) => rate / STRETCH);
-  const ticks = inDelta
-    ? [0, 0.2, 0.4, 0.6, 0.8, 1].map((delta) => ({ at: x(delta), text: delta.toFixed(1) }))
-    : rates.map((rate, i) => ({ at: x(i / 6), text: significant(rate) }));
-  const title = inDelta
-    ? [`δ, from only ${first.name} (0)`, `to only ${second.name} (1)`]
-    : [first.many, `that ${second.one} is worth`];
-  return [
-    ...ticks.map(({ at }) => shape("path", { d: `M${at} ${top}V${bottom + 4}`, stroke: RULE })),
-    ...ticks.map(({ at, text }) => label(text, at, bottom + 14)),
-    ...title.map((line, i) => label(shorten(line, 370), x(0.5), bottom + 35 + 17 * i)),
-  ];
-}
-
-/**
+ * Fills a drawing with its shapes, an axis of exchange rates, and a rule at the preference.
  * @param {Element} drawing
- * @param {number} height
  * @param {Element[]} shapes
+ * @param {{x: (place: number) => number, top: number, bottom: number, point: number | undefined}} frame
  */
-function replace(drawing, height, shapes) {
+function finish(drawing, shapes, { x, top, bottom, point }) {
+  const ticks = [1, 0.1, 10, 0.01, 100, 0, Infinity].map((times) => {
+    const text = significant(times * model.typicalRate);
+    return { text, at: x(1 / (1 + times ** -0.5)), reach: widthOf(text) / 2 + 2 };
+  });
+  /** @type {typeof ticks} */
+  const legible = [];
+  for (const tick of ticks) {
+    const isClear = legible.every(({ at, reach }) => Math.abs(at - tick.at) > reach + tick.reach);
+    if (isClear && tick.at + tick.reach < WIDTH) legible.push(tick);
+  }
+  const [first, second] = model.outcomes;
+  const place = { x: x(0.5), top: bottom + 26, room: 360 };
+  const title = wrapped(`${first.many} that ${second.one} is worth`, place);
+  const rule = (/** @type {number} */ at) => `M${at} ${top}V${bottom + 4}`;
+  const pointer = point === undefined ? [] : [x(placeOf(point))];
+  const height = bottom + 30 + LINE * title.length;
   drawing.setAttribute("viewBox", `0 0 ${WIDTH} ${height}`);
   drawing.setAttribute("height", String(height));
-  drawing.replaceChildren(shape("rect", { width: WIDTH, height, fill: "#fff" }), ...shapes);
+  drawing.replaceChildren(
+    shape("rect", { width: WIDTH, height, fill: "#fff" }),
+    ...ticks.map(({ at }) => shape("path", { d: rule(at), stroke: RULE })),
+    ...legible.map(({ at, text }) => label(text, at, bottom + 14)),
+    ...title,
+    ...shapes,
+    ...pointer.map((at) => shape("path", { d: `${rule(at)}M${at} ${top}l-5-9h10z`, stroke: TEXT })),
+  );
 }
 
 /**
- * The ranges as a bar, over a striped strip where the data cannot decide.
+ * A strip for each choice, under its whole name, and one for where the data cannot decide.
  * @param {Element} drawing
- * @param {Advice} advice
- * @param {{from: number, to: number}[]} undecided
- * @param {number} point
+ * @param {Answer} answer
+ * @param {number | undefined} point
  */
-export function drawBar(drawing, { stage, spans }, undecided, point) {
+export function drawBar(drawing, { stage, spans, undecided }, point) {
   const x = (/** @type {number} */ place) => 12 + place * (WIDTH - 24);
-  const bottom = undecided.length > 0 ? 68 : 52;
-  const ranges = spans.flatMap(({ from, to, arms }) => {
-    const [left, right] = [x(placeOf(from)), x(placeOf(to))];
-    const { tint, colour } = arms.length > 1 ? { tint: TIED, colour: MUTED } : model.inks[arms[0]];
-    const name = listed(
-      arms.map((arm) => stage.arms[arm]),
-      "or",
-    );
-    const box = { x: left, y: 14, width: right - left, height: 34, fill: tint, stroke: colour };
-    return [shape("rect", box), label(shorten(name, right - left - 4), (left + right) / 2, 31)];
+  let bottom = 12;
+  /** @type {(name: string, ranges: {from: number, to: number}[], ink: Partial<Ink>) => Element[]} */
+  const strip = (name, ranges, { tint = TIED, colour = MUTED }) => {
+    const lines = wrapped(name, { x: x(0) + 3, top: bottom, room: WIDTH - 30, anchor: "start" });
+    const y = bottom + LINE * lines.length;
+    bottom = y + 20;
+    const boxes = ranges.map(({ from, to }) => {
+      const [left, right] = [x(placeOf(from)), x(placeOf(to))];
+      const width = Math.max(1, right - left);
+      return shape("rect", { x: left, y, width, height: 15, fill: tint, stroke: colour });
+    });
+    return [...lines, ...boxes];
+  };
+  const strips = [...new Set(spans.map(({ arms }) => String(arms)))].flatMap((choice) => {
+    const ranges = spans.filter(({ arms }) => String(arms) === choice);
+    const { arms } = ranges[0];
+    return strip(named(stage, arms, "or"), ranges, arms.length > 1 ? {} : model.inks[arms[0]]);
   });
-  const stripes = undecided.map(({ from, to }) => {
-    const d = `M${x(placeOf(from))} 58H${x(placeOf(to))}`;
-    return shape("path", { d, stroke: MUTED, "stroke-width": 10, "stroke-dasharray": "1.5 2.5" });
-  });
-  const pointer = shape("path", { d: `M${x(placeOf(point))} 13l-7-11h14z`, fill: TEXT });
-  replace(drawing, bottom + 64, [
-    ...bottomAxis(x, [48, bottom], false),
-    ...ranges,
-    ...stripes,
-    pointer,
-  ]);
+  if (undecided.length > 0) strips.push(...strip("The data cannot decide", undecided, {}));
+  finish(drawing, strips, { x, top: 12, bottom, point });
 }
 
 /**
@@ -136,20 +138,28 @@ export function drawBar(drawing, { stage, spans }, undecided, point) {
  */
 
 /**
- * Lines and their bands along the preference, with a rule at the chosen one.
+ * Lines and their bands along the preference. The second outcome is counted at the typical rate, or
+ * else one end of the plot could dwarf the rest.
  * @param {Element} drawing
- * @param {{title: string, inDelta: boolean, hasZero: boolean, series: Series[], point: number}} plot
+ * @param {{title: string, hasZero: boolean, series: Series[], point: number}} plot
  */
-function drawLines(drawing, { title, inDelta, hasZero, series, point }) {
+function drawLines(drawing, { title, hasZero, series, point }) {
   const places = Array.from({ length: SAMPLES + 1 }, (_, i) => i / SAMPLES);
   const sampled = series.map(({ value, band }) =>
     places.map((place) => {
-      const at = pointAt(place);
-      const unit = unitAt(deltaOf(at)) / (1 - deltaOf(at) + deltaOf(at) * STRETCH);
+      const at = pointOfRate(rateAt(place));
+      const unit = unitAt(deltaOf(at)) / (1 - deltaOf(at) + deltaOf(at) / model.typicalRate);
       return [value(at), ...(band?.(at) ?? [])].map((height) => unit * height);
     }),
   );
-  const { entries, top } = legend(series);
+  let top = 4;
+  const key = series.flatMap(({ name, ink }) => {
+    const lines = wrapped(name, { x: LEFT + 32, top, room: RIGHT - LEFT - 32, anchor: "start" });
+    const sample = stroke(`M${LEFT} ${top + LINE / 2}h26`, ink);
+    top += LINE * lines.length;
+    return [sample, ...lines];
+  });
+  top += 14;
   const bottom = top + AREA;
   const { low, high, ticks } = extent([...sampled.flat(2), ...(hasZero ? [0] : [])]);
   const x = (/** @type {number} */ place) => LEFT + place * (RIGHT - LEFT);
@@ -166,31 +176,17 @@ function drawLines(drawing, { title, inDelta, hasZero, series, point }) {
       d: `M${LEFT - 4} ${y(tick)}H${RIGHT}`,
       stroke: hasZero && tick === 0 ? TEXT : RULE,
     });
-  replace(drawing, bottom + 64, [
-    ...entries,
-    ...bottomAxis(x, [top, bottom], inDelta),
-    ...ticks.flatMap((tick) => [rule(tick), label(significant(tick, 6), LEFT - 7, y(tick), "end")]),
-    shape("g", { transform: "rotate(-90)" }, label(shorten(title, AREA), -(top + bottom) / 2, 9)),
+  const number = (/** @type {number} */ tick) =>
+    widthOf(significant(tick, 6)) < 50 ? significant(tick, 6) : tick.toPrecision(3);
+  const shapes = [
+    ...key,
+    ...ticks.flatMap((tick) => [rule(tick), label(number(tick), LEFT - 7, y(tick), "end")]),
+    shape("g", { transform: "rotate(-90)" }, label(title, -(top + bottom) / 2, 9)),
     shape("path", { d: `M${LEFT} ${top}V${bottom}H${RIGHT}`, fill: "none", stroke: MUTED }),
     ...bands,
     ...sampled.map((samples, i) => stroke(pathOf(edge(samples, 0)), series[i].ink)),
-    shape("path", { d: `M${x(placeOf(point))} ${top}V${bottom}`, stroke: TEXT }),
-    shape("path", { d: `M${x(placeOf(point))} ${top + 4}l-5-8h10z`, fill: TEXT }),
-  ]);
-}
-
-/** @param {Series[]} series */
-function legend(series) {
-  let [x, y] = [LEFT, 12];
-  const entries = series.flatMap(({ name, ink }) => {
-    const text = shorten(name, WIDTH - LEFT - 36);
-    const width = 32 + ruler.measureText(text).width;
-    if (x + width > WIDTH) [x, y] = [LEFT, y + 19];
-    const entry = [stroke(`M${x} ${y}h26`, ink), label(text, x + 32, y, "start")];
-    x += width + 14;
-    return entry;
-  });
-  return { entries, top: y + 18 };
+  ];
+  finish(drawing, shapes, { x, top, bottom, point });
 }
 
 /**
@@ -209,8 +205,6 @@ function extent(heights) {
   return { low, high, ticks: Array.from({ length }, (_, i) => (first + i) * step) };
 }
 
-const RESCALED = STRETCH === 1 ? "" : ` (${model.outcomes[1].name} ÷ ${significant(STRETCH)})`;
-
 /**
  * @param {Element} drawing
  * @param {Advice} advice
@@ -223,22 +217,17 @@ export function drawQ(drawing, { stage, estimable, q }, point) {
     ink: model.inks[arm],
     value: (at) => valueAt(q, arm, at),
   }));
-  drawLines(drawing, {
-    title: `Q${RESCALED}`,
-    inDelta: STRETCH === 1,
-    hasZero: false,
-    series,
-    point,
-  });
+  drawLines(drawing, { title: "Q", hasZero: false, series, point });
 }
 
 /**
- * How far the arm that is best at `point` leads each other, along the whole preference.
+ * How far the arm that is `best` at `point` leads each other, along the whole preference.
  * @param {Element} drawing
- * @param {Advice} advice
- * @param {{best: number, point: number, interval: Interval | undefined}} choice
+ * @param {Answer} answer
+ * @param {number} best
+ * @param {number} point
  */
-export function drawLeads(drawing, { stage, estimable, q }, { best, point, interval }) {
+export function drawLeads(drawing, { stage, estimable, q, interval }, best, point) {
   /** @type {(arm: number) => Series} */
   const lead = (arm) => ({
     name: `${stage.arms[best]} minus ${stage.arms[arm]}`,
@@ -247,11 +236,5 @@ export function drawLeads(drawing, { stage, estimable, q }, { best, point, inter
     band: (at) => interval?.(best, arm, at),
   });
   const series = estimable.filter((arm) => arm !== best).map(lead);
-  drawLines(drawing, {
-    title: `lead in Q${RESCALED}`,
-    inDelta: false,
-    hasZero: true,
-    series,
-    point,
-  });
+  drawLines(drawing, { title: "lead in Q", hasZero: true, series, point });
 }

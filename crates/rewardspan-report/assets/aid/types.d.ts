@@ -1,9 +1,18 @@
 // The model as `src/page/aid/contents.rs` writes it into the page.
+//
+// A point is δ with both outcomes brought to the same size. Coefficients and tolerances are in
+// those scaled units.
 
 interface Model {
-  outcomes: [Measure, Measure];
-  /** The size of each outcome. Tolerances apply once both are brought to the same size. */
+  outcomes: [Outcome, Outcome];
+  /** The size of each outcome, as a power of ten. */
   sizes: [number, number];
+  /** The exchange rate at the middle of the slider. */
+  typicalRate: number;
+  /** Whether Q's level means nothing, and only the differences between arms do. */
+  onlyContrasts: boolean;
+  /** Whether every knot was kept, so that Q has its true slopes. */
+  isExact: boolean;
   tie: number;
   narrow: number;
   magnitude: number;
@@ -12,15 +21,20 @@ interface Model {
   tail: number;
   /** Student's t at that level, for 1, 2, … replicates while they are too few to reach the tails. */
   student: number[];
+  /** The points at which intervals are compared with 0. */
+  steps: number[];
   /** The look of each arm, by its place in a stage. */
   inks: Ink[];
   stages: Stage[];
 }
 
-interface Measure {
+interface Outcome {
   name: string;
   one: string;
   many: string;
+  /** The title of its expected values, which are −1 times the reward if `sign` says so. */
+  heading: string;
+  sign: number;
 }
 
 interface Ink {
@@ -30,15 +44,38 @@ interface Ink {
 }
 
 interface Stage {
+  name: string;
   arms: string[];
-  eligibility: { when: OneOf[]; open: { when: OneOf[]; arms: string[] }[]; tested: OneOf[] };
-  encoding: { features: Feature[]; regressors: Regressor[]; resolution: number };
+  fields: Field[];
+  /** Who faces the decision, and the rules that close arms. */
+  when: OneOf[];
+  open: { when: OneOf[]; arms: number[] }[];
+  /** The columns that Q depends on. */
+  features: string[];
+  /** The levels of each factor that the page answers for. */
+  levels: OneOf[];
+  /** Further groups of patients that it does not answer for. */
+  suppressed: OneOf[][];
+  isDiscrete: boolean;
+  regressors: Regressor[];
+  resolution: number;
   /** For an outcome with a logit link, the reward of its event. Such a stage has no inner knots. */
   events: [number | null, number | null];
-  /** One for each discrete state, or one in all for a regression. */
+  /** One for each discrete state, in the order of its levels, or one for a regression. */
   strata: Stratum[];
   /** The points at which replicates are stored. */
   grid: number[];
+}
+
+interface Field {
+  column: string;
+  label: string;
+  /** For a menu, each value with its label. */
+  choices: [string, string][] | null;
+  /** Whether a patient may have a value that the menu lacks. */
+  hasOther: boolean;
+  /** For a number, round bounds on the trial's values. */
+  range: [number, number] | null;
 }
 
 interface OneOf {
@@ -46,21 +83,25 @@ interface OneOf {
   values: string[];
 }
 
-interface Feature {
-  name: string;
-  kind: { number?: [number, number]; factor?: string[]; state?: string[] };
-}
-
 interface Regressor {
-  parts: { feature: number; level: number | null }[];
+  parts: { column: string; level: string | null; transform: Transform | null }[];
   centre: number;
   scale: number;
 }
 
+type Transform = "log" | "sqrt" | { spline: Spline };
+
+/** A natural cubic spline, by its value and its second derivative at each knot. */
+interface Spline {
+  knots: number[];
+  values: number[];
+  curvatures: number[];
+}
+
 interface Stratum {
-  /** Base64 of 64-bit floats: the δ between which the coefficients are linear. */
-  deltas: string;
-  /** Base64 of 64-bit floats, by δ, then arm, then regressor. */
+  /** Base64 of 64-bit floats: the points between which the coefficients are linear. */
+  points: string;
+  /** Base64 of 64-bit floats, by point, then arm, then regressor. */
   coefficients: string;
   /** Changes of the coefficients that the data cannot detect. */
   nullSpace: number[][];
@@ -68,7 +109,7 @@ interface Stratum {
 }
 
 interface Replicate {
-  /** Base64 of 32-bit floats: its coefficients minus the fit's, in scaled units, on the grid. */
+  /** Base64 of 32-bit floats: its coefficients minus the fit's, on the grid. */
   errors: string;
   nullSpace: number[][];
 }
@@ -78,7 +119,7 @@ interface Replicate {
 /** What was entered for each column. An empty field has no entry. */
 type Cells = Map<string, string>;
 
-/** Each arm's value at ascending points. A point is δ with both outcomes at the same size. */
+/** Each arm's value at ascending points. */
 interface Curves {
   points: ArrayLike<number>;
   byArm: ArrayLike<number>[];
@@ -89,6 +130,13 @@ interface Span {
   from: number;
   to: number;
   arms: number[];
+}
+
+/** Where the data cannot tell the best arm from another, with each such pair of arms. */
+interface Undecided {
+  from: number;
+  to: number;
+  pairs: number[][];
 }
 
 interface Advice {
@@ -105,3 +153,9 @@ interface Advice {
 
 /** An interval for Q(a) − Q(b) at a point, unless too few replicates estimate it. */
 type Interval = (a: number, b: number, point: number) => [number, number] | undefined;
+
+/** The advice with its uncertainty, if the page has replicates. */
+interface Answer extends Advice {
+  interval: Interval | undefined;
+  undecided: Undecided[];
+}

@@ -5,15 +5,12 @@ import { model, rateOf } from "./model.js";
 const [first, second] = model.outcomes;
 
 /**
+ * A number in plain decimals, however small or large.
  * @param {number} number
  * @param {number} digits
  */
-export function significant(number, digits = 3) {
-  if (!Number.isFinite(number)) return "∞";
-  const rounded = Number(number.toPrecision(digits));
-  const isPlain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e9);
-  return isPlain ? String(rounded) : rounded.toExponential().replace("+", "");
-}
+export const significant = (number, digits = 3) =>
+  (number + 0).toLocaleString("en", { maximumSignificantDigits: digits, useGrouping: false });
 
 /**
  * @param {string[]} items
@@ -23,6 +20,13 @@ export function listed(items, conjunction) {
   if (items.length < 2) return items.join("");
   return `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
+
+/** @type {(stage: Stage, arms: number[], conjunction: string) => string} */
+export const named = (stage, arms, conjunction) =>
+  listed(
+    arms.map((arm) => stage.arms[arm]),
+    conjunction,
+  );
 
 /** @param {string} number */
 const amount = (number) => (number === "1" ? first.one : `${number} ${first.many}`);

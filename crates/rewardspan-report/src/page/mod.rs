@@ -10,7 +10,7 @@ mod identities;
 mod shell;
 mod sweep;
 
-pub use aid::Aid;
+pub use aid::{Aid, AidLabels};
 pub use audit::{Comparisons, audit};
 pub use coefficients::coefficient_figures;
 pub use fit::fit;

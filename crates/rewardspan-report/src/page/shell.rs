@@ -28,6 +28,7 @@ pub struct Page {
     title: String,
     parts: Vec<Markup>,
     figures: Vec<Figure>,
+    has_checksums: bool,
     styles: Vec<&'static str>,
     scripts: Vec<String>,
     /// What each further heading, table and figure is marked with.
@@ -41,6 +42,7 @@ impl Page {
             title: title.into(),
             parts: Vec::new(),
             figures: Vec::new(),
+            has_checksums: true,
             styles: vec![STYLE],
             scripts: vec![SCRIPT.to_owned()],
             note: None,
@@ -107,6 +109,24 @@ impl Page {
         self.scripts.push(script);
     }
 
+    /// Leaves the inputs and their checksums out of the footer.
+    pub(super) fn omit_checksums(&mut self) {
+        self.has_checksums = false;
+    }
+
+    /// Each plot as an SVG file that stands alone, under a title that no other has.
+    pub fn plots(&self) -> Vec<(String, String)> {
+        let named = |(i, figure): (usize, &Figure)| {
+            let earlier = self.figures[..i].iter().filter(|f| f.title == figure.title);
+            let title = match earlier.count() {
+                0 => figure.title.clone(),
+                earlier => format!("{} ({})", figure.title, earlier + 1),
+            };
+            (title, figure.svg())
+        };
+        self.figures.iter().enumerate().map(named).collect()
+    }
+
     /// The first figure whose title starts with these words.
     pub fn figure(&self, title: &str) -> Option<&Figure> {
         self.figures
@@ -116,6 +136,8 @@ impl Page {
 
     /// The whole file.
     pub fn html(&self, provenance: &Provenance) -> String {
+        let mut provenance = provenance.clone();
+        provenance.inputs.retain(|_| self.has_checksums);
         let page = html! {
             (DOCTYPE)
             html lang="en" {

@@ -65,11 +65,6 @@ impl Figure {
         svg(width, top, heading, &body).into_string() + "\n"
     }
 
-    /// What the figure shows, in a few words.
-    pub fn title(&self) -> &str {
-        &self.title
-    }
-
     /// An SVG file that stands alone, with the title and the reading above the drawing.
     pub fn svg(&self) -> String {
         let Drawing { height, body } = self.panel();

@@ -46,7 +46,7 @@ impl Summary {
     }
 
     /// Adds a paragraph that warns against a misreading.
-    pub(crate) fn caution(&mut self, text: impl Into<String>) -> &mut Self {
+    pub fn caution(&mut self, text: impl Into<String>) -> &mut Self {
         self.add(Block::Caution(text.into()))
     }
 

@@ -1,9 +1,12 @@
-//! What every result can give: its JSON, its summary and its tables.
+//! What every result can give: its JSON, its summary, its tables and its plots.
 
+use mdp_core::Progress;
 use pwl_fqi::Advice;
+use rewardspan_report::page;
 use rewardspan_report::text::{self, Summary};
 use serde::Serialize;
 
+use crate::Error;
 use crate::commands::{Estimated, Fitted, RowAdvice, Solved};
 use crate::tables::{ResultTable, advice_table, contrast_table, fit_tables};
 
@@ -20,6 +23,14 @@ pub trait Views: Send + Sync {
 
     /// The tables that take no more solving.
     fn tables(&self) -> Vec<ResultTable<'_>>;
+
+    /// The title and the SVG of each plot in the report.
+    ///
+    /// # Errors
+    /// When `progress` asks to stop.
+    fn plots(&self, _: &Progress) -> Result<Vec<(String, String)>, Error> {
+        Ok(Vec::new())
+    }
 }
 
 fn json(result: &impl Serialize) -> String {
@@ -38,6 +49,10 @@ impl<T: Solved + Serialize + Send + Sync> Views for T {
     fn tables(&self) -> Vec<ResultTable<'_>> {
         Solved::tables(self)
     }
+
+    fn plots(&self, progress: &Progress) -> Result<Vec<(String, String)>, Error> {
+        Ok(self.page(progress)?.plots())
+    }
 }
 
 impl Views for Fitted {
@@ -51,6 +66,10 @@ impl Views for Fitted {
 
     fn tables(&self) -> Vec<ResultTable<'_>> {
         fit_tables(&self.analysis)
+    }
+
+    fn plots(&self, _: &Progress) -> Result<Vec<(String, String)>, Error> {
+        Ok(page::fit(&self.analysis).plots())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod advise;
 mod advise_rows;
+mod aid;
 mod audit;
 mod designs;
 mod estimate;
@@ -16,6 +17,7 @@ mod sweep;
 
 pub use advise::{AdviseOptions, advise};
 pub use advise_rows::{RowAdvice, advise_rows};
+pub use aid::{AidOptions, aid};
 pub use audit::{AuditOptions, Audited, ValidationOptions, audit};
 pub use designs::DesignOptions;
 pub use estimate::{EstimateOptions, Estimated, estimate};
@@ -33,6 +35,7 @@ pub fn parameters() -> Vec<(&'static str, Vec<Parameter>)> {
     vec![
         ("fit", FitOptions::parameters()),
         ("advise", AdviseOptions::parameters()),
+        ("aid", AidOptions::parameters()),
         ("audit", AuditOptions::parameters()),
         ("sweep", SweepOptions::parameters()),
         ("estimate", EstimateOptions::parameters()),

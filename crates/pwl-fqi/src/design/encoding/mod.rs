@@ -112,6 +112,14 @@ impl Encoding {
 }
 
 impl Feature {
+    /// The name of a level in a [`Group`](crate::Group).
+    ///
+    /// # Panics
+    /// When there is no such level.
+    pub fn level_name(&self, level: usize) -> &str {
+        (self.levels()).map_or_else(|| ["0", "1"][level], |levels| &levels[level])
+    }
+
     /// The levels of a factor, or the discrete states.
     pub fn levels(&self) -> Option<&[String]> {
         match &self.kind {

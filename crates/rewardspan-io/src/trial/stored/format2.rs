@@ -26,6 +26,7 @@ pub(super) struct Body<'a> {
     /// Whether the fit was by dynamic weighted least squares, and not by Q-learning.
     regrets: bool,
     finished_early: bool,
+    negated: [bool; 2],
     level: f64,
     stages: Vec<Stage<'a>>,
 }
@@ -48,12 +49,21 @@ struct Stage<'a> {
     arms: Vec<String>,
     eligibility: Eligibility,
     encoding: Encoding,
-    /// Patients by arm, and for each feature by level and arm.
-    counts: Option<(Vec<usize>, Vec<Vec<usize>>)>,
+    counts: Option<Counts>,
     /// For an outcome with a logit link, the scaled reward of its event.
     events: [Option<f64>; 2],
     strata: Vec<Stratum<'a>>,
 }
+
+#[derive(Serialize, Deserialize)]
+struct Counts {
+    arms: Vec<usize>,
+    features: Vec<Vec<usize>>,
+    interactions: Vec<(Group, Vec<usize>)>,
+}
+
+/// The places of some features, each with that of one level.
+type Group = Vec<(usize, usize)>;
 
 #[derive(Serialize, Deserialize)]
 struct Encoding {
@@ -105,6 +115,7 @@ impl<'a> Body<'a> {
         let Method {
             target,
             finished_early,
+            negated,
             level,
         } = model.method();
         Self {
@@ -125,6 +136,7 @@ impl<'a> Body<'a> {
             outcome_sizes: model.outcome_sizes(),
             regrets: target == Target::Regret,
             finished_early,
+            negated,
             level: level.get(),
             stages: each(model.stages()),
         }
@@ -145,6 +157,7 @@ impl<'a> Body<'a> {
                 Target::Maximum
             },
             finished_early: self.finished_early,
+            negated: self.negated,
             level: Level::new(self.level)?,
         };
         let model = FittedModel::new(endpoints, stages.collect::<Result<_, _>>()?, method)?;
@@ -178,9 +191,17 @@ impl Stage<'_> {
         };
         let strata: Option<_> = self.strata.into_iter().map(open).collect();
         let strata = strata.ok_or(Inconsistency::InvalidModel("coefficients"))?;
-        let counts = self
-            .counts
-            .map(|(arms, features)| ArmCounts { arms, features });
+        let counts = self.counts.map(
+            |Counts {
+                 arms,
+                 features,
+                 interactions,
+             }| ArmCounts {
+                arms,
+                features,
+                interactions,
+            },
+        );
         StageModel::new(
             self.arms,
             self.eligibility.into(),
@@ -264,10 +285,17 @@ impl<'a> From<&'a StageModel> for Stage<'a> {
             arms: stage.arms().to_vec(),
             eligibility: stage.eligibility().clone().into(),
             encoding: stage.encoding().clone().into(),
-            counts: stage
-                .counts()
-                .cloned()
-                .map(|ArmCounts { arms, features }| (arms, features)),
+            counts: stage.counts().cloned().map(
+                |ArmCounts {
+                     arms,
+                     features,
+                     interactions,
+                 }| Counts {
+                    arms,
+                    features,
+                    interactions,
+                },
+            ),
             events: stage.stratum(0).q.links().map(event),
             strata: (0..stage.strata())
                 .map(|i| stratum(stage.stratum(i)))

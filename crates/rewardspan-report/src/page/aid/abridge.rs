@@ -4,6 +4,8 @@ use mdp_core::Delta;
 use pwl_fqi::engine::QFunction;
 use pwl_fqi::{Curve, FittedModel, Redundancy, StageModel};
 
+use super::suppression::Published;
+
 /// The bytes for numbers. The rest is for the script, the style and the names.
 const BUDGET: usize = 4_500_000;
 /// A page grows past the budget sooner than move Q by more than this share of the outcomes' size.
@@ -21,14 +23,12 @@ pub(super) struct Knots {
 
 impl Knots {
     /// Keeps every knot if they fit, in half of the budget when replicates need the other.
-    pub fn choose(model: &FittedModel) -> Self {
+    pub fn choose(model: &FittedModel, curves: Vec<Vec<Curve>>) -> Self {
         let budget = if model.replicates() > 0 {
             BUDGET / 2
         } else {
             BUDGET
         };
-        let curves_of = |stage: &StageModel| (0..stage.strata()).map(|i| stage.curve(i)).collect();
-        let curves = model.stages().iter().map(curves_of).collect();
         let mut exact = Self {
             curves,
             total: 0,
@@ -129,11 +129,10 @@ pub(super) struct Replicates {
 
 impl Replicates {
     /// Coarsens the grid first, and leaves replicates out only after that.
-    pub fn choose(model: &FittedModel, used: usize) -> Self {
-        let all = model.replicates();
+    pub fn choose(stages: &[Published], all: usize, used: usize) -> Self {
         let fitting = |steps| {
-            let points = Vec::from_iter(model.stages().iter().map(|stage| points(stage, steps)));
-            let stages = model.stages().iter().zip(&points);
+            let points = Vec::from_iter(stages.iter().map(|stage| points(stage, steps)));
+            let stages = stages.iter().zip(&points);
             let bytes: usize = stages
                 .map(|(stage, points)| Self::bytes(stage, points.len()))
                 .sum();
@@ -157,8 +156,8 @@ impl Replicates {
         choice
     }
 
-    fn bytes(stage: &StageModel, points: usize) -> usize {
-        let stride = stage.arms().len() * stage.encoding().regressors.len();
+    fn bytes(stage: &Published, points: usize) -> usize {
+        let stride = stage.model.arms().len() * stage.regressors.len();
         let errors = base64_bytes(4 * stride * points);
         replicates(stage)
             .map(|own| errors + overhead(own.redundancies()))
@@ -166,12 +165,12 @@ impl Replicates {
     }
 }
 
-fn replicates(stage: &StageModel) -> impl Iterator<Item = &QFunction> {
-    (0..stage.strata()).flat_map(|i| &stage.stratum(i).replicates)
+fn replicates<'a>(stage: &'a Published) -> impl Iterator<Item = &'a QFunction> {
+    (stage.strata.iter()).flat_map(|&i| &stage.model.stratum(i).replicates)
 }
 
 /// Every knot of a stage's replicates, unless those are more than a grid of `steps` would have.
-fn points(stage: &StageModel, steps: usize) -> Vec<f64> {
+fn points(stage: &Published, steps: usize) -> Vec<f64> {
     let mut own = Vec::from_iter(replicates(stage).flat_map(QFunction::knots).copied());
     own.sort_unstable_by(f64::total_cmp);
     own.dedup();

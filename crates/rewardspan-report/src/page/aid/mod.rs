@@ -1,27 +1,37 @@
 //! The decision aid: the one page that computes, from the coefficients that it holds.
 
 mod abridge;
+mod body;
 mod contents;
+mod labels;
+mod scales;
+mod suppression;
 
-use maud::{Markup, PreEscaped, html};
-use pwl_fqi::{FittedModel, Level};
+use maud::{PreEscaped, html};
+use pwl_fqi::{FittedModel, Group, Level};
 use serde::Serialize;
 
 use self::abridge::{Knots, Replicates};
-use super::Page;
-use crate::plot::{Drawing, Figure};
+use self::contents::Contents;
+pub use self::labels::AidLabels;
+use self::scales::{Sizes, typical_rate};
+use self::suppression::{FEWEST_PATIENTS, Published};
+use super::shell::Page;
 use crate::text::Summary;
-use crate::wording::{Tradeoff, count, harmless, significant, thousands};
+use crate::wording::{count, list, list_some, significant, thousands};
 
 const STYLE: &str = include_str!("../../../assets/aid/aid.css");
 
 /// Each comes after those whose constants it reads while loading.
-const MODULES: [&str; 7] = [
+const MODULES: [&str; 10] = [
     include_str!("../../../assets/aid/model.js"),
     include_str!("../../../assets/aid/wording.js"),
+    include_str!("../../../assets/aid/regressors.js"),
     include_str!("../../../assets/aid/advise.js"),
     include_str!("../../../assets/aid/intervals.js"),
     include_str!("../../../assets/aid/form.js"),
+    include_str!("../../../assets/aid/answer.js"),
+    include_str!("../../../assets/aid/tables.js"),
     include_str!("../../../assets/aid/plots.js"),
     include_str!("../../../assets/aid/main.js"),
 ];
@@ -46,6 +56,9 @@ pub struct Aid {
     pub grid_steps: usize,
     /// The level of the intervals.
     pub level: Level,
+    /// The groups of patients that are too small to be in the page, such as `stage 1: site is
+    /// north`. There is no list for a model of format 1, which holds no counts.
+    pub suppressed: Option<Vec<String>>,
     /// The page.
     #[serde(skip)]
     pub page: Page,
@@ -53,9 +66,19 @@ pub struct Aid {
 
 impl Aid {
     /// Builds the aid for a fitted model.
-    pub fn new(model: &FittedModel) -> Self {
-        let knots = Knots::choose(model);
-        let replicates = Replicates::choose(model, knots.bytes());
+    pub fn new(model: &FittedModel, labels: &AidLabels) -> Self {
+        let stages = Vec::from_iter(model.stages().iter().map(Published::new));
+        let curves = Vec::from_iter(stages.iter().map(Published::curves));
+        let sizes = Sizes::of(model, &curves);
+        let typical_rate = typical_rate(model, &curves, sizes);
+        let knots = Knots::choose(model, curves);
+        let replicates = Replicates::choose(&stages, model.replicates(), knots.bytes());
+        let suppressed = stages.iter().enumerate().flat_map(|(t, stage)| {
+            let groups = stage.suppressed.iter();
+            groups.map(move |group| format!("stage {}: {}", t + 1, describe(stage, group)))
+        });
+        let has_counts = model.stages().iter().all(|stage| stage.counts().is_some());
+        let title = labels.title.as_ref();
         let mut aid = Self {
             stages: model.stages().len(),
             knots: knots.total,
@@ -65,27 +88,68 @@ impl Aid {
             replicates_kept: replicates.kept,
             grid_steps: replicates.steps,
             level: model.method().level,
-            page: Page::new("Decision aid"),
+            suppressed: has_counts.then(|| suppressed.collect()),
+            page: Page::new(title.map_or("Decision aid".into(), |t| format!("Decision aid: {t}"))),
+        };
+        let contents = Contents {
+            model,
+            labels,
+            stages: &stages,
+            knots: &knots,
+            replicates: &replicates,
+            sizes,
+            typical_rate,
         };
         // In JSON a `<` can only be inside a string, where this means the same and ends no script.
-        let json = contents::json(model, &knots, &replicates).replace('<', "\\u003c");
+        let json = contents.json().to_string().replace('<', "\\u003c");
         let notes = aid.notes();
+        if let Some(warning) = aid.warning().filter(|_| !has_counts) {
+            aid.page.add(html! { p.caution.on-screen { (warning) } });
+        }
         aid.page
-            .add(body(model, replicates.kept > 0))
-            .heading("About this page")
-            .add(notes)
+            .add(body::body(&contents))
+            .add(html! { div.on-screen { h2 { "About this page" } (notes) } })
             .add(html! { script #model type="application/json" { (PreEscaped(json)) } })
             .program(STYLE, script());
+        if stages.iter().any(|stage| !stage.suppressed.is_empty()) {
+            // A checksum would confirm a guess at what was suppressed.
+            aid.page.omit_checksums();
+        }
         aid
+    }
+
+    /// What the analyst must know before handing the page out.
+    pub fn warning(&self) -> Option<String> {
+        match &self.suppressed {
+            None => Some(format!(
+                "This model was stored without its counts of patients, so a state or level with \
+                 under {FEWEST_PATIENTS} in an arm stays in the page and may reveal their outcomes. \
+                 Fit again before you hand the page out."
+            )),
+            Some(groups) if groups.is_empty() => None,
+            Some(groups) => Some(format!(
+                "The page gives no advice for {} with under {FEWEST_PATIENTS} patients in an arm, \
+                 whose outcomes it would reveal: {}. To advise them, merge those levels or arms \
+                 and fit again.",
+                count(groups.len(), "group"),
+                list_some(groups.iter().map(|group| format!("({group})")), 8),
+            )),
+        }
     }
 
     /// What the page holds, and what it leaves out.
     pub fn notes(&self) -> Summary {
         let mut notes = Summary::default();
         notes.bullet(
-            "The page holds fitted coefficients and each feature's range, and no patient rows. \
-             What is typed into it is neither stored nor sent.",
+            "The page holds fitted coefficients and each feature's rounded range, and no patient \
+             rows. What is typed into it is neither stored nor sent.",
         );
+        if self.suppressed.is_some() {
+            notes.bullet(format!(
+                "It leaves out any group of which under {FEWEST_PATIENTS} patients received one of \
+                 the treatments."
+            ));
+        }
         if self.knots_kept < self.knots {
             notes.bullet(format!(
                 "To stay under 5 MB it keeps {} of the model's {}. That moves Q by about {} of the \
@@ -117,7 +181,7 @@ impl Aid {
                 match self.grid_steps {
                     0 => String::new(),
                     steps => format!(
-                        " To fit in the page, they are interpolated between {} values of δ.",
+                        " To fit in the page, they are interpolated between {} preferences.",
                         steps + 1
                     ),
                 },
@@ -134,71 +198,14 @@ fn script() -> String {
     own.join("\n")
 }
 
-/// A figure that the script draws.
-fn blank(title: &str, reading: &str) -> Figure {
-    Drawing::new(1.0, html! {}).captioned(title, reading)
-}
-
-fn body(model: &FittedModel, has_intervals: bool) -> Markup {
-    let Tradeoff { r0, r1 } = Tradeoff::of(model.outcomes());
-    let level = has_intervals.then_some(model.method().level);
-    let stripes = level.map_or("", |_| " Stripes mark where the data cannot decide.");
-    let bands = level.map_or_else(String::new, |level| {
-        format!(" A band is a {level} interval.")
+fn describe(stage: &Published, group: &Group) -> String {
+    let features = &stage.model.encoding().features;
+    let tests = group.iter().map(|&(feature, level)| {
+        let feature = &features[feature];
+        format!("{} is {}", feature.name, feature.level_name(level))
     });
-    html! {
-        p.caution {
-            strong { "This is a research tool, not medical advice. " }
-            "It shows what one trial's data suggest about the trade-off between "
-            (harmless(&r0.to_string())) " and " (harmless(&r1.to_string()))
-            ". More is better in both."
-        }
-        noscript { p.caution { "The aid needs JavaScript." } }
-        h2 { "The patient" }
-        form #patient autocomplete="off" {
-            div.fields { div {
-                label for="stage" { "Decision" }
-                select #stage { @for stage in 1..=model.stages().len() { option { "Stage " (stage) } } }
-            } }
-        }
-        h2 { "What the trial suggests" }
-        div aria-live="polite" { p #unlike.caution hidden {} div #ranges {} }
-        @if !has_intervals { p { small { "These ranges are point estimates." } } }
-        div #advice hidden {
-            h2 { "Your preference" }
-            div.figures {
-                div.preference {
-                    label {
-                        "To me, " (harmless(&r1.one())) " is worth "
-                        input #rate type="text" inputmode="decimal" autocomplete="off" aria-describedby="rate-hint";
-                        " " (harmless(&r0.many())) "."
-                    }
-                    small #rate-hint {}
-                    input #slider type="range" min="0" max="1" step="0.01" value="0.5"
-                        autocomplete="off" aria-label="Preference";
-                    div #bar { (blank("The best treatment at each preference", &format!("The pointer is your preference.{stripes}"))) }
-                }
-                div { p #choice {} (arms_table(level)) }
-                div #q { (blank("Each treatment's Q", "Q is the expected mixture of both outcomes from this stage on. The highest line is best.")) }
-                div #leads { (blank("The lead of the best treatment", &format!("Above 0, the treatment that is best at your preference beats the other.{bands}"))) }
-            }
-        }
-    }
-}
-
-fn arms_table(level: Option<Level>) -> Markup {
-    html! {
-        div.scroll tabindex="0" {
-            table {
-                thead { tr {
-                    th scope="col" { "treatment" }
-                    th scope="col" { "status" }
-                    th.number scope="col" { "Q" }
-                    th.number scope="col" { "behind by" }
-                    @if let Some(level) = level { th.number scope="col" { (level) " interval" } }
-                } }
-                tbody #arms {}
-            }
-        }
+    match group.len() {
+        0 => "everybody".to_owned(),
+        _ => list(tests, "and"),
     }
 }

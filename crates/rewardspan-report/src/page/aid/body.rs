@@ -1,0 +1,132 @@
+//! The aid's markup, which its script fills in.
+
+use maud::{Markup, html};
+use pwl_fqi::engine::Target;
+
+use super::contents::Contents;
+use crate::plot::{Drawing, Figure};
+use crate::wording::significant;
+
+pub(super) fn body(contents: &Contents) -> Markup {
+    let Contents { model, labels, .. } = contents;
+    let [r0, r1] = [0, 1].map(|k| labels.outcome(model, k));
+    let is_observational = model.method().target == Target::Regret;
+    html! {
+        p.caution {
+            strong { "This is a research tool, not medical advice. " }
+            "It shows what one study's data suggest about the trade-off between "
+            (r0.name) " and " (r1.name) "."
+            @if is_observational {
+                " Its treatments were not given at random, so the advice assumes that everything "
+                "which decided both treatment and outcome was recorded."
+            }
+            @if model.method().finished_early {
+                " Patients who ended the study early count as having 0 of both outcomes from then "
+                "on. If some of them were in fact lost to follow-up, the advice is biased."
+            }
+        }
+        noscript { p.caution { "The aid needs JavaScript." } }
+        h2 { "The patient" }
+        form #patient.on-screen autocomplete="off" {
+            div.fields {
+                div {
+                    label for="stage" { "Decision" }
+                    select #stage { @for t in 0..model.stages().len() { option { (labels.stage(t)) } } }
+                }
+                button #new type="button" { "New patient" }
+            }
+            div #fields {}
+        }
+        div.on-paper {
+            p.blanks { "Name" span {} "Date" span {} }
+            ul #entered {}
+        }
+        h2 { "What the trial suggests" }
+        div aria-live="polite" { p #unlike.caution hidden {} div #ranges {} }
+        div #advice hidden {
+            @if contents.replicates.kept == 0 {
+                p { small { "These ranges are point estimates, and may be chance." } }
+            }
+            div.figures {
+                div.preference {
+                    div.on-screen {
+                        h3 { "Your preference" }
+                        label {
+                            "To me, " (r1.one) " is worth "
+                            input #rate type="text" inputmode="decimal" autocomplete="off" aria-describedby="rate-hint";
+                            " " (r0.many) "."
+                        }
+                        small #rate-hint {}
+                        input #slider type="range" min="0" max="1" step="0.01" value="0.5"
+                            autocomplete="off" aria-label="Preference";
+                    }
+                    div #bar { (blank(
+                        "The best treatment at each preference",
+                        "Each strip covers the preferences at which that treatment is best. Once you give yours, a pointer marks it.",
+                    )) }
+                }
+                div {
+                    p #choice.verdict aria-live="polite" {}
+                    div #trade {
+                        h3 { "What to expect from each treatment" }
+                        (table(html! {
+                            th.number scope="col" { (r0.heading) }
+                            th.number scope="col" { (r1.heading) }
+                        }, "outcomes"))
+                        small {
+                            @if is_observational { "These are differences from the first treatment. " }
+                            "They are estimated averages for similar patients, from this decision on."
+                            span #later { " They assume that later decisions follow your preference too." }
+                        }
+                    }
+                }
+            }
+            (analysis(contents, &r1.name))
+        }
+    }
+}
+
+/// Q and its intervals, which a patient need not read.
+fn analysis(contents: &Contents, second: &str) -> Markup {
+    let level = (contents.replicates.kept > 0).then_some(contents.model.method().level);
+    let bands = level.map_or_else(String::new, |level| {
+        format!(" A band is a {level} interval.")
+    });
+    let rescaled = match contents.typical_rate {
+        1.0 => String::new(),
+        rate => format!(" Here {second} is multiplied by {}.", significant(rate, 1)),
+    };
+    html! {
+        details #analysis.on-screen {
+            summary { "Details for the analyst" }
+            p { "Q is the expected mixture of both outcomes from this stage on, at δ = " span #delta {} "." }
+            (table(html! {
+                th scope="col" { "status" }
+                th.number scope="col" { "Q" }
+                th.number scope="col" { "behind by" }
+                @if let Some(level) = level { th.number scope="col" { (level) " interval" } }
+            }, "arms"))
+            div.figures {
+                div #q { (blank("Each treatment's Q", &format!("Q is the expected mixture of both outcomes. The highest line is best.{rescaled}"))) }
+                div #leads { (blank("The lead of the best treatment", &format!("Above 0, the treatment that is best at the pointer beats the other.{bands}{rescaled}"))) }
+            }
+        }
+    }
+}
+
+/// A figure that the script draws.
+fn blank(title: &str, reading: &str) -> Figure {
+    Drawing::new(1.0, html! {}).captioned(title, reading)
+}
+
+/// A table with a row for each treatment.
+fn table(headings: Markup, id: &str) -> Markup {
+    html! {
+        div.scroll tabindex="0" {
+            table {
+                thead { tr { th scope="col" { "treatment" } (headings) } }
+                tbody id=(id) {}
+            }
+        }
+    }
+}

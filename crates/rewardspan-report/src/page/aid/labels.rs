@@ -1,0 +1,128 @@
+//! The words that a patient reads in place of the analyst's names.
+
+use std::collections::HashMap;
+
+use pwl_fqi::{FittedModel, StageModel};
+use serde::Serialize;
+
+use crate::wording::{Measure, harmless};
+
+/// A title, labels and units for a decision aid. The model's own names stand where none is given.
+#[derive(Debug, Clone, Default)]
+pub struct AidLabels {
+    /// The trial's name.
+    pub title: Option<String>,
+    /// The label of each of some [names](Self::names).
+    pub labels: HashMap<String, String>,
+    /// Each outcome's unit, in the singular and the plural.
+    pub units: [Option<[String; 2]>; 2],
+}
+
+/// One outcome in each of the forms that a sentence or a table needs.
+#[derive(Serialize)]
+pub(super) struct OutcomeWords {
+    pub name: String,
+    pub one: String,
+    pub many: String,
+    pub heading: String,
+    pub sign: f64,
+}
+
+impl AidLabels {
+    /// What can be labelled: each outcome, column and arm, a level as `site:north`, a stage as
+    /// `stage2`, and one stage's arm as `stage2:A`.
+    pub fn names(model: &FittedModel) -> Vec<String> {
+        let outcomes = [0, 1].map(|k| Self::outcome_names(model, k));
+        let mut names = Vec::from_iter(outcomes.into_iter().flatten().map(str::to_owned));
+        for stage in model.stages() {
+            names.extend(stage.columns().into_iter().map(str::to_owned));
+            names.extend_from_slice(stage.arms());
+        }
+        for (t, stage) in model.stages().iter().enumerate() {
+            names.push(stage_key(t));
+            names.extend(stage.arms().iter().map(|arm| within(&stage_key(t), arm)));
+            for column in stage.columns() {
+                let levels = levels_of(stage, column).into_iter().flatten();
+                names.extend(levels.map(|level| within(column, level)));
+            }
+        }
+        let mut seen = std::collections::HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
+        names
+    }
+
+    /// An outcome's name, such as `less pain`, and that of what it measures, `pain`.
+    pub fn outcome_names(model: &FittedModel, outcome: usize) -> [&str; 2] {
+        let name = model.outcomes()[outcome].name.as_str();
+        let negated = name.strip_prefix("less ");
+        let negated = negated.filter(|_| model.method().negated[outcome]);
+        [name, negated.unwrap_or(name)]
+    }
+
+    fn or(&self, key: &str, otherwise: &str) -> String {
+        harmless(self.labels.get(key).map_or(otherwise, String::as_str)).into_owned()
+    }
+
+    pub(super) fn of(&self, name: &str) -> String {
+        self.or(name, name)
+    }
+
+    pub(super) fn level(&self, column: &str, level: &str) -> String {
+        self.or(&within(column, level), level)
+    }
+
+    pub(super) fn stage(&self, t: usize) -> String {
+        self.or(&stage_key(t), &format!("Stage {}", t + 1))
+    }
+
+    pub(super) fn arm(&self, t: usize, arm: &str) -> String {
+        self.or(&within(&stage_key(t), arm), &self.of(arm))
+    }
+
+    pub(super) fn outcome(&self, model: &FittedModel, k: usize) -> OutcomeWords {
+        let [own, measured] = Self::outcome_names(model, k);
+        let (is_negated, measured) = (own != measured, self.of(measured));
+        let (name, sign, better) = match is_negated {
+            true => (self.or(own, &format!("less {measured}")), -1.0, "lower"),
+            false => (measured.clone(), 1.0, "higher"),
+        };
+        let given = self.units[k].as_ref();
+        let plural = (given.map(|[_, many]| many)).or(model.outcomes()[k].unit.as_ref());
+        let plural = plural.map(|unit| harmless(unit));
+        let unit = plural.as_deref();
+        let measure = |name| Measure { name, unit };
+        OutcomeWords {
+            one: match given {
+                Some([one, _]) => format!("one {} of {name}", harmless(one)),
+                None => measure(&name).one(),
+            },
+            many: measure(&name).many(),
+            heading: format!("{}, {better} is better", measure(&measured)),
+            sign,
+            name: name.clone(),
+        }
+    }
+}
+
+/// The values among which a column is chosen, unless it is any number.
+pub(super) fn levels_of<'a>(stage: &'a StageModel, column: &str) -> Option<Vec<&'a str>> {
+    let tested = stage
+        .eligibility()
+        .tested
+        .iter()
+        .find(|t| t.column == column);
+    let features = &stage.encoding().features;
+    let place = features.iter().position(|feature| feature.name == column);
+    let levels = (tested.map(|test| &test.values[..])).or_else(|| features[place?].levels());
+    let binary = place.filter(|&place| stage.is_binary(place));
+    (levels.map(|levels| levels.iter().map(String::as_str).collect()))
+        .or(binary.map(|_| vec!["0", "1"]))
+}
+
+fn stage_key(t: usize) -> String {
+    format!("stage{}", t + 1)
+}
+
+fn within(whole: &str, part: &str) -> String {
+    format!("{whole}:{part}")
+}
