@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { agreesWithAdvise, aidOf, enter, rowsOf, writeRows } from "./consult.js";
-import { inspect, read, rewardspan, visit, write } from "./harness.js";
+import { inspect, json, read, rewardspan, visit, write } from "./harness.js";
 
 const REGRESSION = "--rewards relief,functioning --features x1,x2,x3";
 
@@ -138,5 +138,27 @@ test("splines, logarithms, roots and their products are those of advise", async 
     await agreesWithAdvise(page, "terms.model", "beyond.csv");
     await enter(page, 1, { x1: 0, x2: 0, x3: 1 });
     assert.match(await page.textContent("#ranges"), /there is no advice/);
+  });
+});
+
+test("logistic stages are those of advise, and show each arm's risk", async () => {
+  const withRelapse = (row) => ({ ...row, relapse: Number(row.stage === "2" && row.relief < 5) });
+  rewardspan("generate trial --stages 2 --patients 600 --out two.csv");
+  writeRows("relapse.csv", rowsOf("two.csv").map(withRelapse));
+  const flags = "--rewards -relapse,functioning --features x1,x2 --logistic relapse";
+  aidOf("relapse", "relapse.csv", flags);
+  await visit("relapse.html", async (page) => {
+    await agreesWithAdvise(page, "relapse.model", "relapse.csv", { count: 6 });
+    const [{ q }] = json("advise relapse.model relapse.csv --stage 2 --delta 0").patients;
+    await enter(page, 2, rowsOf("relapse.csv")[1]);
+    assert.equal(await page.textContent("#outcomes .number"), `${(-100 * q.A).toFixed(1)}%`);
+  });
+});
+
+test("an observational model's advice is that of advise, with its assumption", async () => {
+  aidOf("observed", "long.csv", `${REGRESSION} --propensity x1,x2 --bootstrap 50`);
+  await visit("observed.html", async (page) => {
+    await agreesWithAdvise(page, "observed.model", "long.csv", { count: 6 });
+    assert.match(await page.innerText("main"), /not given at random.*differences from the first/s);
   });
 });
