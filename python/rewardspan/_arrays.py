@@ -34,10 +34,12 @@ def array_input(model: Any, keywords: dict[str, Any]) -> Input:
             f"{NAME}: there is no array `tx_mat` or `P`. Name it: {{'P': array}}. "
             "To pass a table, make it a DataFrame"
         )
+    if keywords.get("allowed") is None:
+        keywords["allowed"] = arrays.get("admissible_actions")
     given = arrays[name]
     transitions = _entries(name, given)
     rewards, start, logged = (None if key is None else _entries(key, arrays[key]) for key in others)
-    if _is_sparse_list(given) and transitions.shape[1] == transitions.shape[-1]:
+    if _is_matrix_list(given) and transitions.shape[1] == transitions.shape[-1]:
         keywords["layout"] = keywords.get("layout") or _BY_ACTION
     if len(transitions.shape) == 2:
         if rewards is not None and rewards.shape == transitions.shape:
@@ -51,14 +53,16 @@ def _is_sparse(array: object) -> bool:
     return sparse is not None and sparse.issparse(array)
 
 
-def _is_sparse_list(array: Any) -> bool:
-    # pymdptoolbox keeps its matrices in an array of objects.
-    is_list = isinstance(array, Sequence) or isinstance(array, np.ndarray) and array.dtype == object
-    return is_list and any(map(_is_sparse, array))
+def _is_matrix_list(array: Any) -> bool:
+    """Whether this holds a matrix for each action, as pymdptoolbox's array of objects does."""
+    if isinstance(array, np.ndarray):
+        is_objects = array.dtype == object and array.ndim == 1 and array.size > 0
+        return is_objects and all(getattr(matrix, "ndim", None) == 2 for matrix in array)
+    return isinstance(array, Sequence) and any(map(_is_sparse, array))
 
 
 def _entries(name: str, array: Any) -> Entries:
-    if _is_sparse_list(array):
+    if _is_matrix_list(array):
         return _stacked(name, [_entries(name, matrix) for matrix in array])
     if _is_sparse(array):
         listed = array.tocoo()

@@ -76,14 +76,22 @@ class Audit(Solved):
         rows = self._of(design, self.action_table)
         return self._by_pair(rows, rows["q"], np.nan)
 
-    def optimal_policy(self, design: str) -> NDArray[np.int64]:
-        """The column of a design's reported action in each state, or −1 where a stay has ended.
+    def optimal_policy(self, design: str) -> "NDArray[np.int64] | pd.Series[Any]":
+        """A design's reported action in each state, so that `policy[state]` is an action.
+
+        If the states and the actions are numbered from 0 with no gaps, it is an array, with −1
+        where a stay has ended. Otherwise it is a Series of the live states, in which states and
+        actions have their own names or codes. No entry is ever a position.
 
         Prefer it to the argmax of `q`, which can loop for ever at γ = 1. This policy attains the
         optimal value, and has the highest chance of survival among those that do.
         """
         rows = self._of(design, self.state_table)
-        return self._by_state(rows, self._columns(rows), -1)
+        states, actions = [_code(name) for name in rows["state"]], self.action_names
+        if states == self._rows(rows).tolist() and actions == list(map(str, range(len(actions)))):
+            return self._by_state(rows, self._columns(rows), -1)
+        taken = [_code(name) for name in rows["action"]]
+        return pd.Series(taken, pd.Index(states, name="state"), dtype=object, name="action")
 
     def optimal_actions(self, design: str) -> NDArray[np.bool_]:
         """Whether each action has a design's optimal Q, by state and action."""
@@ -94,6 +102,12 @@ class Audit(Solved):
         if design not in self.designs:
             raise ValueError(f"there is no design `{design}`. Use {', '.join(self.designs)}")
         return table[table["design"] == design]
+
+
+def _code(name: str) -> int | str:
+    """A name as the whole number that it spells, if it does."""
+    is_number = name.removeprefix("-").isdecimal() and str(int(name)) == name
+    return int(name) if is_number else name
 
 
 @with_keywords("audit")
@@ -115,9 +129,10 @@ def audit(
 
         - the path of anything that `rewardspan audit` reads;
         - an edge list or a patient log, as a pandas or Polars DataFrame;
-        - a state × action × state array, or a list with a SciPy sparse matrix for each action;
+        - a state × action × state array, or a matrix for each action, in a list of SciPy sparse
+          matrices or an array of objects;
         - a dictionary with such transitions as `P` or `tx_mat`, and optionally `R` or `r_mat`,
-          `d_0` and `expert_policy`;
+          `d_0`, `expert_policy` and `admissible_actions`;
         - a Gymnasium toy-text environment, or its table `env.unwrapped.P`. Then `survival` is
           the states whose endings are survival, or a function of `(next_state, reward)`, and
           every other ending is death.
@@ -133,7 +148,8 @@ def audit(
     **keywords
         The command's options, listed below. One that may repeat takes a list. `design` also takes
         `{name: (up, down)}`. `initial` and `policy` also take a DataFrame, a dictionary by state,
-        or an array if the states and actions are numbered from 0.
+        or an array if the states and actions are numbered from 0. `allowed` also takes a DataFrame,
+        each state's actions in a list or a dictionary, or a state × action mask.
 
     Raises
     ------

@@ -16,6 +16,17 @@ from ._tables import table_input
 NAME = "the Gymnasium table"
 _OUTCOMES = ("survival", "death")
 
+# The wrappers that only check, record or draw. A time limit is `horizon`, for those who want it.
+_PASSIVE_WRAPPERS = {
+    "HumanRendering",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "TimeLimit",
+}
+
 
 class _Edge(NamedTuple):
     state: str
@@ -27,6 +38,26 @@ class _Edge(NamedTuple):
 
 def is_gymnasium_table(model: object) -> bool:
     return isinstance(model, Mapping) and isinstance(next(iter(model.values()), None), Mapping)
+
+
+def whole_table(environment: Any) -> Any:
+    """An environment's table, unless its steps do something that the table does not say."""
+    inner, layer, cause = environment.unwrapped, environment, None
+    while layer is not inner:
+        if type(layer).__name__ not in _PASSIVE_WRAPPERS:
+            cause = f"the wrapper {type(layer).__name__} may change its steps"
+        layer = getattr(layer, "env", inner)
+    steppers = [kind for kind in type(inner).__mro__ if "step" in vars(kind)]
+    if any(kind.__module__.startswith("gymnasium.envs.") for kind in steppers[1:]):
+        cause = f"{steppers[0].__name__} has a `step` of its own"
+    if getattr(inner, "fickle_passenger", False):
+        cause = "a fickle passenger changes destination outside it"
+    if cause:
+        raise ValueError(
+            f"{NAME} is not the whole story of this environment: {cause}. To solve the table as "
+            "it is, pass the table itself, `env.unwrapped.P`"
+        )
+    return inner.P
 
 
 def gymnasium_input(table: Mapping[Any, Any], keywords: dict[str, Any]) -> Input:

@@ -57,6 +57,8 @@ class ModelKeywords(LogKeywords, total=False):
     layout: Literal["state-action-state", "action-state-state"] | None
     state_reward: Literal["entering", "leaving"] | None
     pair_reward: Literal["own", "step"] | None
+    outcome_rewards: Literal["once", "ignore"] | None
+    allowed: Table | ArrayLike | Mapping[Any, Iterable[Name]] | Iterable[Iterable[Name]] | None
 
 
 class SimulateKeywords(ModelKeywords, total=False):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ._arrays import array_input, numbers
-from ._gymnasium import gymnasium_input, is_gymnasium_table
+from ._gymnasium import gymnasium_input, is_gymnasium_table, whole_table
 from ._native import Input
 from ._paths import is_path
 from ._tables import is_frame, table_input
@@ -27,7 +27,7 @@ def _model_input(model: Any, keywords: dict[str, Any]) -> Input:
     if hasattr(environment := getattr(model, "unwrapped", None), "P"):
         if keywords.get("start") is None and keywords.get("initial") is None:
             keywords["initial"] = getattr(environment, "initial_state_distrib", None)
-        model = model.unwrapped.P
+        model = whole_table(model)
     if is_gymnasium_table(model):
         return gymnasium_input(model, keywords)
     if callable(keywords.get("survival")) or callable(keywords.get("death")):
@@ -61,7 +61,31 @@ def _policy_input(policy: Any) -> Input:
     return table_input("the given policy", _by_state("policy", policy, "action"))
 
 
-_TABLES = {"initial": _initial_input, "policy": _policy_input}
+def _allowed_input(allowed: Any) -> Input:
+    """A table, the actions of each state, or a matrix of true and false."""
+    if not _is_table(allowed):
+        if isinstance(allowed, np.ndarray) and allowed.ndim == 2 and allowed.dtype != bool:
+            raise ValueError(
+                "`allowed` is a matrix of numbers, which could be actions or a mask. Pass "
+                "`allowed.tolist()` for each state's actions, or `allowed.astype(bool)` for a mask"
+            )
+        by_state = (
+            allowed.items() if isinstance(allowed, Mapping | pd.Series) else enumerate(allowed)
+        )
+        pairs = [(state, action) for state, own in by_state for action in _actions(own)]
+        allowed = pd.DataFrame(pairs, columns=["state", "action"]).astype(str)
+    return table_input("the allowed actions", allowed)
+
+
+def _actions(own: Any) -> list[Any]:
+    """One action, several, or a mask with an entry for each action."""
+    listed = list(own) if pd.api.types.is_list_like(own) else [own]
+    if listed and all(isinstance(entry, bool | np.bool_) for entry in listed):
+        return [action for action, is_allowed in enumerate(listed) if is_allowed]
+    return listed
+
+
+_TABLES = {"initial": _initial_input, "policy": _policy_input, "allowed": _allowed_input}
 
 
 def _is_table(value: object) -> bool:

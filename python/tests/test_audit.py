@@ -59,6 +59,34 @@ def test_the_reported_policy_can_be_passed_back(transitions):
     assert again.policy.values.death == pytest.approx(audit.designs.death.value, abs=1e-12)
 
 
+def test_a_policy_holds_codes_and_not_positions_where_the_codes_have_gaps(transitions, edges):
+    by_position = rewardspan.audit(transitions, 0.5, **OUTCOMES).optimal_policy("death")
+    codes = {0: 0, 1: 5, 2: "surgery"}
+    edges = edges.assign(action=edges["action"].map(codes).astype(str))
+    audit = rewardspan.audit(edges, 0.5, **OUTCOMES)
+    policy = audit.optimal_policy("death")
+    assert policy.to_dict() == {s: codes[a] for s, a in enumerate(by_position) if a >= 0}
+    again = rewardspan.audit(edges, 0.5, policy=policy, **OUTCOMES)
+    assert again.policy.values.death == pytest.approx(audit.designs.death.value, abs=1e-12)
+
+
+def test_allowed_actions_may_be_a_mask_lists_a_dictionary_or_a_table(transitions):
+    mask = np.tile([True, False, True], (12, 1))
+    q = optimal_q(transitions * mask[:, :, None], on_entering(12, 1, 0), 0.9)
+    table = pd.DataFrame(np.argwhere(mask), columns=["state", "action"])
+    for allowed in [mask, [[0, 2]] * 12, dict.fromkeys(range(12), (0, 2)), table]:
+        audit = rewardspan.audit(transitions, 0.9, allowed=allowed, **OUTCOMES)
+        assert_allclose(audit.q("survival"), q, atol=1e-12)
+    with pytest.raises(ValueError, match="actions or a mask"):
+        rewardspan.audit(transitions, allowed=mask.astype(int), **OUTCOMES)
+
+
+def test_pymdptoolboxs_array_of_dense_matrices_is_by_action(transitions):
+    matrices = np.empty(3, dtype=object)
+    matrices[:] = list(transitions.swapaxes(0, 1))
+    assert rewardspan.audit(matrices, **OUTCOMES) == rewardspan.audit(transitions, **OUTCOMES)
+
+
 def test_the_result_is_the_command_lines(edges, command):
     edges.to_csv("model.csv", index=False)
     line = "audit model.csv --survival 4 --death 7 --gamma 0.9,1 --policy uniform --normalize"

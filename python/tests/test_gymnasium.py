@@ -94,3 +94,17 @@ def test_unclear_endings_are_refused(lake, endings, cause):
 def test_a_malformed_table_is_refused_with_its_state():
     with pytest.raises(ValueError, match="state 3 must map each action"):
         rewardspan.audit({3: {0: [(1.0, 3)]}}, survival=3)
+
+
+def test_an_environment_that_its_table_does_not_describe_is_refused(lake):
+    class Windy(type(lake.unwrapped)):
+        def step(self, action):
+            return super().step(0)
+
+    taxi = gymnasium.envs.toy_text.TaxiEnv(fickle_passenger=True)
+    paid = gymnasium.wrappers.TransformReward(lake, lambda reward: reward - 0.01)
+    for environment, cause in [(taxi, "fickle"), (paid, "TransformReward"), (Windy(), "Windy")]:
+        with pytest.raises(ValueError, match=rf"{cause}.*env\.unwrapped\.P"):
+            rewardspan.audit(environment, survival=lambda _, reward: reward > 0)
+        table = environment.unwrapped.P
+        assert rewardspan.audit(table, survival=lambda _, reward: reward > 0).best_p_survival > 0

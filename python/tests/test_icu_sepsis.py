@@ -24,6 +24,16 @@ def audit(environment):
     return rewardspan.audit(environment.dynamics, 0.99, policy=policy, **OUTCOMES)
 
 
+def admissible(environment):
+    listed = environment.dynamics["admissible_actions"][:713]
+    return np.array([np.isin(range(25), actions) for actions in listed])
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_no_design_takes_an_inadmissible_action(environment, audit, design):
+    assert admissible(environment)[range(713), audit.optimal_policy(design)[:713]].all()
+
+
 def test_survival_is_what_its_authors_report(audit):
     assert round(audit.policy.p_survival, 2) == 0.78
     assert round(audit.best_p_survival, 2) == 0.88
@@ -33,7 +43,7 @@ def test_survival_is_what_its_authors_report(audit):
 def test_values_satisfy_the_bellman_equation(environment, audit, design):
     chances, values = environment.dynamics["tx_mat"], audit.v(design)
     q = (chances @ (on_entering(716, *DESIGNS[design], **OUTCOMES) + 0.99 * values))[:713]
-    assert_allclose(audit.q(design)[:713], q, atol=1e-12)
+    assert_allclose(audit.q(design)[:713], np.where(admissible(environment), q, np.nan), atol=1e-12)
     assert_allclose(values[:713], q.max(axis=1), atol=1e-12)
 
     policy = np.eye(25)[audit.optimal_policy(design)]
@@ -44,7 +54,8 @@ def test_values_satisfy_the_bellman_equation(environment, audit, design):
 
 def test_the_packages_archive_sweeps_between_the_designs(audit):
     archive = files("icu_sepsis") / "envs/assets/dynamics.npz"
-    sweep = rewardspan.sweep(archive, 0.99, **OUTCOMES)
+    allowed = files("icu_sepsis") / "envs/assets/admissible_actions.txt"
+    sweep = rewardspan.sweep(archive, 0.99, allowed=allowed, **OUTCOMES)
     assert sweep.pieces[0].value_from == pytest.approx(audit.designs.survival.value, abs=1e-12)
     assert sweep.pieces[-1].value_to == pytest.approx(audit.designs.death.value, abs=1e-12)
     assert (sweep.optimal_actions(0.5) == audit.optimal_actions("mixed")).all()

@@ -12,6 +12,21 @@ from scipy import sparse
 ITERATIONS = 10_000_000
 
 
+def scipy(model: Model, _method: str, gamma: float) -> Solve:
+    """Plain value iteration, with the rows of each action together so that the maximum is fast."""
+    order = np.arange(model.rows.shape[0]).reshape(-1, model.actions).T.ravel()
+    discounted = gamma * model.rows[order]
+
+    def run(reward: Values, tolerance: float) -> Callable[[], Values]:
+        values, change = np.zeros(model.states), np.inf
+        while change > tolerance:
+            better = (reward + discounted @ values).reshape(model.actions, -1).max(axis=0)
+            values, change = better, np.abs(better - values).max()
+        return lambda: values
+
+    return lambda tolerance: [partial(run, reward[order], tolerance) for reward in model.rewards()]
+
+
 def quantecon(model: Model, method: str, gamma: float) -> Solve:
     from quantecon.markov import DiscreteDP
 
@@ -65,6 +80,9 @@ def pymdptoolbox(model: Model, method: str, gamma: float) -> Solve:
         accuracy = {} if method == "PolicyIteration" else {"epsilon": tolerance}
         by_state = reward.reshape(-1, model.actions)
         problem = getattr(mdp, method)(by_action, by_state, gamma, **accuracy)
+        # At γ = 1 it computes no bound, and would stop at its default of 1,000.
+        if method == "ValueIteration":
+            problem.max_iter = ITERATIONS
 
         def run() -> Callable[[], Values]:
             problem.run()
@@ -78,20 +96,22 @@ def pymdptoolbox(model: Model, method: str, gamma: float) -> Solve:
 def stormpy(model: Model, method: str, gamma: float) -> Solve:
     """Storm computes chances of reaching a state, so a discount becomes a chance of being cut off.
 
-    The mixed design is twice the chance of survival, less 1, if half of those cut off survive.
+    A design is `death + (survival − death)·P`, where P is the chance of survival if a share
+    `−death / (survival − death)` of those cut off survive. At γ = 1 this counts a stay that never
+    ends as a death, so a design that pays only for death asks for the least chance of that.
     """
     import stormpy as storm
 
-    def question(formula: str, cut_to: tuple[float, float]) -> tuple[Any, Any]:
-        return storm_model(model, gamma, cut_to), storm.parse_properties(formula)[0]
+    def question(survival: float, death: float) -> tuple[Any, float, float]:
+        share = -death / (survival - death)
+        cut = storm_model(model, gamma, (share, 1 - share))
+        if survival == 0:
+            return (cut, storm.parse_properties('Pmin=? [F "death"]')[0]), death, 0
+        return (cut, storm.parse_properties('Pmax=? [F "survival"]')[0]), survival - death, death
 
-    questions = [
-        (question('Pmax=? [F "survival"]', (0, 1)), 1, 0),
-        (question('Pmin=? [F "death"]', (1, 0)), -1, 0),
-        (question('Pmax=? [F "survival"]', (0.5, 0.5)), 2, -1),
-    ]
+    questions = [question(survival, death) for survival, death in model.designs.tolist()]
 
-    def run(asked: Any, scale: int, shift: int, tolerance: float) -> Callable[[], Values]:
+    def run(asked: Any, scale: float, shift: float, tolerance: float) -> Callable[[], Values]:
         environment = storm.Environment()
         solver = environment.solver().min_max()
         solver.method = getattr(storm.environments.MinMaxMethod, method.upper())
@@ -126,5 +146,5 @@ def storm_model(model: Model, gamma: float, cut_to: tuple[float, float]) -> Any:
 
 
 PEERS: dict[str, Callable[[Model, str, float], Solve]] = {
-    peer.__name__: peer for peer in [quantecon, mdpsolver, pymdptoolbox, stormpy]
+    peer.__name__: peer for peer in [scipy, quantecon, mdpsolver, pymdptoolbox, stormpy]
 }

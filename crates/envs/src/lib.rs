@@ -1,7 +1,8 @@
 //! Built-in models and simulated trials.
 //!
 //! The models are those of Shi, Lafrance and Tang, *Between Life and Death* ([`Dag`], [`toy`],
-//! [`toy_with_trap`], [`LifeGate`]), and a random one with cycles ([`Cyclic`]). Their outcomes are
+//! [`toy_with_trap`], [`LifeGate`]), and others that test the solvers ([`Cyclic`], [`Groups`],
+//! [`Grid`], [`Ageing`]). Their outcomes are
 //! the states `survival` and `death`. [`Toggles`] breaks the paper's assumptions in any model.
 //! [`Icu`] simulates a table of measurements and doses.
 //! The cargo feature `trials` adds the module of that name.
@@ -19,10 +20,13 @@
 //! # Ok::<(), envs::Error>(())
 //! ```
 
+mod ageing;
 mod cyclic;
 mod dag;
 mod draws;
 mod error;
+mod grid;
+mod groups;
 mod icu;
 mod lifegate;
 mod scaffold;
@@ -31,10 +35,13 @@ mod toys;
 #[cfg(feature = "trials")]
 pub mod trials;
 
+pub use ageing::Ageing;
 pub use cyclic::Cyclic;
 pub use dag::Dag;
 pub use draws::{Draws, PaperDraws};
 pub use error::Error;
+pub use grid::Grid;
+pub use groups::Groups;
 pub use icu::{Icu, IcuRow};
 pub use lifegate::{Cell, LifeGate, Rules, Terrain};
 pub use toggles::Toggles;

@@ -1,5 +1,7 @@
 //! The names that the built-in models share.
 
+use std::collections::BTreeMap;
+
 use mdp_core::{ActionKey, MdpBuilder, Outcome, StateKey};
 
 /// The column of a model's own rewards.
@@ -24,9 +26,16 @@ pub(crate) fn actions(model: &mut MdpBuilder, count: usize) -> Vec<ActionKey> {
 }
 
 /// Scales a row's weights to sum to `total`.
-pub(crate) fn scale_to(total: f64, row: &mut [(StateKey, f64)]) {
+pub(crate) fn scale_to<Next>(total: f64, row: &mut [(Next, f64)]) {
     let sum: f64 = row.iter().map(|(_, weight)| weight).sum();
     for (_, weight) in row {
         *weight = total * *weight / sum;
     }
+}
+
+/// A row's chances, summed by the number of their next state.
+pub(crate) fn merged(row: impl Iterator<Item = (usize, f64)>) -> BTreeMap<usize, f64> {
+    let mut chances = BTreeMap::new();
+    row.for_each(|(next, chance)| *chances.entry(next).or_insert(0.0) += chance);
+    chances
 }

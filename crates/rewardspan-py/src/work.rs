@@ -11,7 +11,17 @@ pub fn work<T: Send>(
     py: Python,
     job: impl FnOnce(&Progress) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let poll = || Python::attach(|py| py.check_signals());
+    let poll = |warning: Option<String>| {
+        Python::attach(|py| {
+            if let Some(warning) = warning {
+                let logger = py
+                    .import("logging")?
+                    .call_method1("getLogger", ("rewardspan",))?;
+                logger.call_method1("warning", (warning,))?;
+            }
+            py.check_signals()
+        })
+    };
     py.detach(|| interruptible(job, poll)?.map_err(raised))
 }
 

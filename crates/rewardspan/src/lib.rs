@@ -24,6 +24,7 @@ pub mod cli;
 pub mod commands;
 mod error;
 mod files;
+mod forecast;
 pub mod options;
 pub mod tables;
 

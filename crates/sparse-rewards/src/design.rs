@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use mdp_core::Outcome;
 
-use crate::Error;
+use crate::{DesignName, Error};
 
 /// The name of the design that is the model's own reward, outcomes included.
 pub const OWN_DESIGN: &str = "own";
@@ -39,12 +39,12 @@ impl Design {
     /// `survival` (+1, 0), `death` (0, −1) and `mixed` (+1, −1).
     pub fn usual() -> [Self; 3] {
         let designs = [
-            ("survival", 1.0, 0.0),
-            ("death", 0.0, -1.0),
-            ("mixed", 1.0, -1.0),
+            (DesignName::Survival, 1.0, 0.0),
+            (DesignName::Death, 0.0, -1.0),
+            (DesignName::Mixed, 1.0, -1.0),
         ];
         designs.map(|(name, survival, death)| Self {
-            name: name.into(),
+            name: name.to_string(),
             survival,
             death,
         })

@@ -18,13 +18,14 @@
 //!
 //! let settings = Settings { discount: Discount::new(0.9)?, ..Settings::default() };
 //! let found = audit(&model, &settings, &Progress::default())?;
-//! let [survival_only, death_only] = [0, 1].map(|design| found.designs[design].p_survival);
+//! let [survival_only, death_only, _mixed] = found.usual().map(|design| design.p_survival);
 //! assert_eq!((found.agree, survival_only, death_only), (false, 0.75, 1.0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod audit;
 mod design;
+mod design_name;
 mod error;
 mod identities;
 mod model;
@@ -39,6 +40,7 @@ pub use audit::{
     RewardedTransition, SAME_SURVIVAL, SurvivalGap, audit, audit_with,
 };
 pub use design::{Design, OWN_DESIGN, STEPS_REWARD};
+pub use design_name::DesignName;
 pub use error::Error;
 pub use identities::IdentityGaps;
 pub use mdp_core::{Discount, MdpBuilder, Outcome, Progress, RowSums};

@@ -3,7 +3,8 @@
 use mdp_core::{Mdp, Outcome, PairId, Reward, RewardColumn, StateId, Transition};
 
 use crate::{
-    Design, Error, OWN_DESIGN, OwnReward, REWARD_COLUMN, STEP_COLUMN, STEPS_REWARD, Settings,
+    Design, DesignName, Error, OWN_DESIGN, OwnReward, REWARD_COLUMN, STEP_COLUMN, STEPS_REWARD,
+    Settings,
 };
 
 /// A reward function, as the sum of its parts.
@@ -101,6 +102,11 @@ impl<'a> NamedReward<'a> {
             column: None,
             column_pays_outcomes: false,
         }
+    }
+
+    /// The design that this is the reward of.
+    pub fn design(&self) -> DesignName {
+        DesignName::new(&self.name)
     }
 
     pub fn pays(&self, transition: Transition) -> f64 {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::named_reward::NamedReward;
-use crate::{Error, Model, Settings};
+use crate::{DesignName, Error, Model, Settings};
 
 /// Solves each design: the usual three, then the further ones, then `own` if the model rewards an
 /// outcome. Returns their names and solutions.
@@ -18,13 +18,13 @@ pub fn solve_designs(
     model: &Model,
     settings: &Settings,
     progress: &Progress,
-) -> Result<Vec<(String, Solution)>, Error> {
+) -> Result<Vec<(DesignName, Solution)>, Error> {
     let rewards = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
     let solved = solve_each(model, &rewards, settings, progress);
     rewards
         .into_iter()
         .zip(solved)
-        .map(|(reward, solution)| Ok((reward.name, solution?)))
+        .map(|(reward, solution)| Ok((reward.design(), solution?)))
         .collect()
 }
 
@@ -40,12 +40,12 @@ pub fn schedule_designs(
     settings: &Settings,
     horizon: NonZeroUsize,
     progress: &Progress,
-) -> Result<Vec<(String, Schedule)>, Error> {
+) -> Result<Vec<(DesignName, Schedule)>, Error> {
     let solver = Solver::new(&model.mdp, settings.discount, progress);
     let schedule = |design: NamedReward| {
         let schedule = solver.schedule(&design.reward(), horizon);
         let schedule = schedule.map_err(Error::solving(format!("design `{}`", design.name)))?;
-        Ok((design.name, schedule))
+        Ok((design.design(), schedule))
     };
     let designs = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
     designs.into_iter().map(schedule).collect()
@@ -106,7 +106,7 @@ impl Overlap {
 #[non_exhaustive]
 pub struct Disagreement {
     /// The designs' names.
-    pub designs: [String; 2],
+    pub designs: [DesignName; 2],
     /// States where their sets of optimal actions share no action.
     pub conflicts: usize,
     /// States where the sets are not equal, conflicts included.
@@ -115,9 +115,9 @@ pub struct Disagreement {
 
 impl Disagreement {
     /// Counts over all live states.
-    pub fn count(mdp: &Mdp, designs: [&str; 2], solutions: [&Solution; 2]) -> Self {
+    pub fn count(mdp: &Mdp, designs: [&DesignName; 2], solutions: [&Solution; 2]) -> Self {
         let mut counts = Self {
-            designs: designs.map(Into::into),
+            designs: designs.map(Clone::clone),
             conflicts: 0,
             set_differences: 0,
         };

@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use crate::named_reward::{NamedReward, transitions};
 use crate::optimal::solve_each;
-use crate::{Error, Model, SAME_SURVIVAL, Settings, StartSource};
+use crate::{DesignName, Error, Model, SAME_SURVIVAL, Settings, StartSource};
 
 /// A design beside a sweep.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct DesignMark {
     /// The design's name.
-    pub name: String,
+    pub name: DesignName,
     /// The δ whose reward, times a positive number, is this design's. `None` if there is none.
     pub delta: Option<Delta>,
     /// The chance of survival of the design's reported policy. `None` if it cannot be solved,
@@ -95,7 +95,7 @@ pub fn sweep(
         let p_survival =
             solution.map(|solution| model.start.mean(&solution.fate.survival).min(1.0));
         marks.push(DesignMark {
-            name: design.name.clone(),
+            name: design.design(),
             delta: place(mdp, design, ends),
             p_survival,
         });

@@ -365,7 +365,10 @@ fn the_assumptions_cover_the_models_own_reward() {
 
     let reversed = check("s a survival 1, s b death 1 1", OwnReward::ByTransition);
     assert!(!reversed.agree && reversed.assumptions.terminal_only);
-    assert_eq!(reversed.assumptions.not_favouring_survival, ["own"]);
+    assert_eq!(
+        reversed.assumptions.not_favouring_survival,
+        [sparse_rewards::DesignName::new("own")]
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The built-in models against their published descriptions.
 
 mod models;
+mod solved;
 #[cfg(feature = "trials")]
 mod trials;

@@ -119,6 +119,25 @@ impl Array {
         }
     }
 
+    /// The same array in memory, if it is still in an archive and has few entries that are not 0.
+    /// It can then be unpacked beside another one. Any fault shows again when it is visited.
+    pub(super) fn unpacked_if_sparse(&self, progress: &Progress) -> Option<Self> {
+        const FEW: usize = 1 << 20;
+        let (Entries::Packed(_), &[_, middle, last]) = (&self.entries, &self.shape[..]) else {
+            return None;
+        };
+        let mut entries = Vec::new();
+        let mut list = |[i, j, k]: [usize; 3], value: f64| {
+            entries.push((((i * middle + j) * last + k) as u64, value));
+            let is_few = entries.len() <= FEW;
+            is_few
+                .then_some(())
+                .ok_or_else(|| Error::invalid(&self.name, "it is not sparse"))
+        };
+        self.for_each(progress, &mut list).ok()?;
+        Some(Self::listed(&self.name, &self.shape, entries))
+    }
+
     /// Visits the entries that are not 0. The caller has checked the shape.
     pub(super) fn for_each(&self, progress: &Progress, visit: &mut Visit) -> Result<(), Error> {
         let mut shape = [1; 3];

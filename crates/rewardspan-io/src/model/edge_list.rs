@@ -6,8 +6,9 @@ use std::path::Path;
 use mdp_core::{Mdp, MdpBuilder, NameIndex, Names, Progress, StateKey};
 use sparse_rewards::{Design, Model, OWN_DESIGN, REWARD_COLUMN, STEPS_REWARD};
 
-use super::outcomes::{OutcomeNames, none_named};
-use super::{ModelFile, ReadOptions, logged_policy, row_faults};
+use super::outcome_rewards::Transitions;
+use super::outcomes::{OutcomeNames, none_named, require_both};
+use super::{ModelFile, ReadOptions, logged_policy, row_faults, unless_rounded_below_zero};
 use crate::table::{Links, first_places, lookalike_fault, lookalikes};
 use crate::{Cell, ColumnId, Error, Faults, Kind, Labels, Lines, Outputs, Table, did_you_mean};
 
@@ -34,16 +35,17 @@ pub fn read_edge_list(
     further_rewards: &[&str],
     progress: &Progress,
 ) -> Result<ModelFile, Error> {
-    let (states, edges) = Edges::read(table, further_rewards, progress)?;
+    let (states, mut edges) = Edges::read(table, further_rewards, progress)?;
     let _span = tracing::info_span!("build_model").entered();
     let (names, mut faults) = (states.names().clone(), edges.lines.faults());
     let mut builder = MdpBuilder::with_rewards(edges.rewards.iter().map(|(name, _)| name));
     let mut keys = builder.adopt_states(states);
-    let outcomes = OutcomeNames::new(&options.outcomes, &mut faults);
-    let mut marked = HashMap::new();
+    let outcomes = OutcomeNames::new(&options.outcomes, &names, &mut faults);
+    let (mut marked, mut is_outcome) = (HashMap::new(), vec![false; names.len()]);
     let mark = || {
-        for (key, name) in keys.iter_mut().zip(names.iter()) {
+        for ((key, name), is_outcome) in keys.iter_mut().zip(names.iter()).zip(&mut is_outcome) {
             if let Some((i, known)) = outcomes.find(name) {
+                *is_outcome = true;
                 *key = *marked
                     .entry(i)
                     .or_insert_with(|| builder.outcome(name, known.outcome));
@@ -57,9 +59,24 @@ pub fn read_edge_list(
     }
     edges.check_case(alike, &names, &outcomes, &mut faults);
     faults.check()?;
+    let row = |row: usize| {
+        let [state, next] = edges.ends[row];
+        let place = [state, edges.action.codes[row], next];
+        (place.map(|i| i as usize), edges.probability[row])
+    };
+    let transitions = Transitions {
+        row: &row,
+        is_outcome: &is_outcome,
+        names: &names,
+    };
+    for (column, rewards) in &mut edges.rewards {
+        transitions.settle(column, rewards, options.outcome_rewards, &mut faults);
+    }
+    faults.check()?;
 
     let lines = edges.add_to(&mut builder, &keys);
     let mdp = row_faults::build(builder, options.sums(), &names, Some(&lines), faults)?;
+    require_both(&mdp, table.name())?;
     // Live states keep their order, so the others show up in one pass.
     let mut live = mdp.live_states().map(|state| mdp.name(state)).peekable();
     let ignored = names.iter().filter(|name| live.next_if_eq(name).is_none());
@@ -88,7 +105,7 @@ impl Edges {
         wanted.extend(rewards.iter().map(|&(_, column)| (column, Kind::Numbers)));
         let (Links { names, codes }, mut data) =
             table.read_linked([state, next], &wanted, progress)?;
-        let edges = Self {
+        let mut edges = Self {
             ends: codes,
             action: data.take_labels(action),
             probability: data.take_numbers(probability),
@@ -101,7 +118,7 @@ impl Edges {
         edges.check_cells().map(|()| (names, edges))
     }
 
-    fn check_cells(&self) -> Result<(), Error> {
+    fn check_cells(&mut self) -> Result<(), Error> {
         let (lines, mut faults) = (&self.lines, self.lines.faults());
         for (side, name) in ["state", "next_state"].into_iter().enumerate() {
             lines.require(
@@ -111,7 +128,7 @@ impl Edges {
             );
         }
         lines.require_labels("action", &self.action, &mut faults);
-        check_probabilities(&self.probability, lines, &mut faults);
+        check_probabilities(&mut self.probability, lines, &mut faults);
         for (name, rewards) in &self.rewards {
             for (row, _) in rewards
                 .iter()
@@ -190,7 +207,10 @@ impl Edges {
     }
 }
 
-pub(super) fn check_probabilities(probabilities: &[f64], lines: &Lines, faults: &mut Faults) {
+pub(super) fn check_probabilities(probabilities: &mut [f64], lines: &Lines, faults: &mut Faults) {
+    for chance in probabilities.iter_mut() {
+        *chance = unless_rounded_below_zero(*chance);
+    }
     lines.require_numbers("probability", probabilities, faults);
     for (row, chance) in probabilities
         .iter()

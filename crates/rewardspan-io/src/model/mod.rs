@@ -1,5 +1,6 @@
 //! Decision models: edge lists, NumPy archives, arrays in memory and the ICU-Sepsis folder.
 
+mod allowed;
 mod array;
 mod array_names;
 mod companion;
@@ -9,6 +10,7 @@ mod from_arrays;
 mod npy;
 mod npz;
 mod options;
+mod outcome_rewards;
 mod outcomes;
 mod policy;
 mod row_faults;
@@ -17,12 +19,15 @@ mod start;
 use mdp_core::{Mdp, Policy, Progress};
 use sparse_rewards::{LOGGED_ACTION, Model};
 
+pub use allowed::{allowed_in_folder, read_allowed};
 pub use array::{Array, Arrays};
 pub use array_names::find_arrays;
 pub(crate) use edge_list::reward_columns;
 pub use edge_list::{EDGE_COLUMNS, read_edge_list, write_edge_list};
 pub use from_arrays::read_arrays;
-pub use options::{ArrayLayout, OutcomeOptions, PairReward, ReadOptions, StateReward};
+pub use options::{
+    ArrayLayout, OutcomeOptions, OutcomeRewards, PairReward, ReadOptions, StateReward,
+};
 pub(crate) use outcomes::OutcomeNames;
 pub(crate) use policy::PolicyRows;
 pub use policy::read_policy;
@@ -51,6 +56,15 @@ pub fn open_arrays(
     match source.path() {
         Some(path) if path.is_dir() => folder::open(path, options, progress).map(Some),
         _ => npz::open(source),
+    }
+}
+
+/// A chance, or 0 if it is below 0 only by the rounding of a subtraction, even in `float32`.
+fn unless_rounded_below_zero(chance: f64) -> f64 {
+    if (-2e-7..0.0).contains(&chance) {
+        0.0
+    } else {
+        chance
     }
 }
 

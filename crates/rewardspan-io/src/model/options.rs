@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct OutcomeOptions {
-    /// A state, or a log's outcome code, that means survival; may repeat [default: survival]
+    /// A state, or a log's outcome code, that means survival. May repeat, or list numbers as in
+    /// 3,7-9 [default: survival]
     #[schemars(title = "NAME")]
     pub survival: Vec<String>,
-    /// A state, or a log's outcome code, that means death; may repeat [default: death]
+    /// A state, or a log's outcome code, that means death. May repeat, or list numbers as in 3,7-9
+    /// [default: death]
     #[schemars(title = "NAME")]
     pub death: Vec<String>,
 }
@@ -33,6 +35,10 @@ pub struct ReadOptions {
     /// What an array of rewards by state and action is
     #[schemars(title = "KIND")]
     pub pair_reward: PairReward,
+    /// What to do with rewards on an outcome state's own rows [default: refuse them where they are
+    /// its only reward]
+    #[schemars(title = "HOW")]
+    pub outcome_rewards: Option<OutcomeRewards>,
 }
 
 impl ReadOptions {
@@ -83,4 +89,14 @@ pub enum PairReward {
     Own,
     /// A step reward, kept in every design
     Step,
+}
+
+/// What becomes of the rewards on an outcome's own rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum OutcomeRewards {
+    /// Pay them once, on entering the outcome
+    Once,
+    /// Leave them out
+    Ignore,
 }

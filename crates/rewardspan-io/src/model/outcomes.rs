@@ -1,13 +1,25 @@
 //! Which of an input's names are outcomes.
 
-use mdp_core::{Names, Outcome};
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use mdp_core::{Mdp, Names, Outcome, StateId};
 
 use super::OutcomeOptions;
 use crate::table::folded;
-use crate::{Faults, canonical_name, did_you_mean};
+use crate::{Error, Faults, canonical_name, did_you_mean};
+
+/// Up to this many names, comparing with each is faster than folding a name to look it up.
+const FEW: usize = 8;
+
+/// A range may always hold this many numbers, and otherwise as many as the input has names.
+const ANY_RANGE: usize = 10_000;
 
 /// The names of the outcomes, which match in any letter case.
-pub(crate) struct OutcomeNames(Vec<OutcomeName>);
+pub(crate) struct OutcomeNames {
+    names: Vec<OutcomeName>,
+    by_folded: HashMap<String, usize>,
+}
 
 pub(crate) struct OutcomeName {
     pub name: String,
@@ -18,12 +30,16 @@ pub(crate) struct OutcomeName {
 }
 
 impl OutcomeNames {
-    pub fn new(options: &OutcomeOptions, faults: &mut Faults) -> Self {
-        let mut names: Vec<OutcomeName> = Vec::new();
+    /// A list of numbers such as `3,7-9` stands for each of them, unless it is one of the `known` names.
+    pub fn new(options: &OutcomeOptions, known: &Names, faults: &mut Faults) -> Self {
+        let (mut names, mut by_folded) = (Vec::<OutcomeName>::new(), HashMap::new());
+        let [survival, death] =
+            [&options.survival, &options.death].map(|given| spelled_out(given, known, faults));
         let mut add = |name: &str, outcome, is_given| {
             let name = canonical_name(name).into_owned();
             let folded = folded(&name);
-            match names.iter().find(|earlier| earlier.folded == folded) {
+            let position = *by_folded.entry(folded.clone()).or_insert(names.len());
+            match names.get(position) {
                 None => names.push(OutcomeName {
                     name,
                     outcome,
@@ -36,43 +52,114 @@ impl OutcomeNames {
                 Some(_) => {}
             }
         };
-        let given = [
-            (&options.survival, Outcome::Survival),
-            (&options.death, Outcome::Death),
-        ];
+        let given = [(&survival, Outcome::Survival), (&death, Outcome::Death)];
         for (names, outcome) in given {
             names.iter().for_each(|name| add(name, outcome, true));
         }
         for (_, outcome) in given.into_iter().filter(|(names, _)| names.is_empty()) {
             add(outcome.name(), outcome, false);
         }
-        Self(names)
+        Self { names, by_folded }
     }
 
     /// The outcome that `name` spells, with its position among these.
     #[inline]
     pub fn find(&self, name: &str) -> Option<(usize, &OutcomeName)> {
-        let mut known = self.0.iter().enumerate();
-        if name.is_ascii() {
-            return known.find(|(_, known)| known.folded.eq_ignore_ascii_case(name));
-        }
-        let name = folded(name);
-        known.find(|(_, known)| known.folded == name)
+        let position = if name.is_ascii() && self.names.len() <= FEW {
+            (self.names.iter()).position(|known| known.folded.eq_ignore_ascii_case(name))?
+        } else {
+            *self.by_folded.get(&folded(name))?
+        };
+        Some((position, &self.names[position]))
+    }
+
+    /// The names that the user gave.
+    pub fn given(&self) -> impl Iterator<Item = &str> {
+        let given = self.names.iter().filter(|known| known.is_given);
+        given.map(|known| known.name.as_str())
     }
 
     /// Reports each name that the user gave, and whose position no state `is_found` to spell.
     pub fn require(&self, is_found: impl Fn(usize) -> bool, states: &Names, faults: &mut Faults) {
         for (_, absent) in self
-            .0
+            .names
             .iter()
             .enumerate()
             .filter(|&(i, known)| known.is_given && !is_found(i))
         {
             let (name, flag) = (&absent.name, absent.outcome.name());
-            let hint = did_you_mean(name, states.iter());
+            let hint = std::fmt::from_fn(|f| f.write_str(&did_you_mean(name, states.iter())));
             faults.add(format_args!("`--{flag} {name}` names no state. {hint}"));
         }
     }
+}
+
+/// The `given` names, with each list of numbers replaced by its numbers.
+fn spelled_out(given: &[String], known: &Names, faults: &mut Faults) -> Vec<String> {
+    let (mut names, most) = (Vec::new(), known.len().max(ANY_RANGE));
+    for name in given {
+        let ranges: Option<Vec<_>> = name.split(',').map(range).collect();
+        let is_own_name = || known.iter().any(|known| known == canonical_name(name));
+        match ranges.filter(|_| name.parse::<i64>().is_err() && !is_own_name()) {
+            None => names.push(name.clone()),
+            Some(ranges) => {
+                let numbers = ranges.into_iter().flatten().take(most + 1);
+                names.extend(numbers.map(|number| number.to_string()));
+            }
+        }
+        if names.len() > most {
+            faults.add(format_args!(
+                "`{name}` lists more outcomes than there are states. Correct its ranges"
+            ));
+            return Vec::new();
+        }
+    }
+    names
+}
+
+/// The numbers that `7` or `7-9` stands for.
+fn range(text: &str) -> Option<RangeInclusive<i64>> {
+    let number = |text: &str| text.trim().parse::<i64>().ok();
+    let (from, to) = match number(text) {
+        Some(only) => (only, only),
+        None => text
+            .split_once('-')
+            .and_then(|(from, to)| number(from).zip(number(to)))?,
+    };
+    (from <= to).then_some(from..=to)
+}
+
+/// Refuses a model that lacks one of the outcomes, if it has a live state that nobody leaves. That
+/// state is more likely the outcome under another name than a trap.
+pub(super) fn require_both(mdp: &Mdp, input: &str) -> Result<(), Error> {
+    let ends = || (mdp.live_count()..mdp.state_names().len()).map(StateId::new);
+    let is_missing = |&outcome: &Outcome| ends().all(|end| mdp.outcome(end) != Some(outcome));
+    let Some(missing) = [Outcome::Survival, Outcome::Death]
+        .into_iter()
+        .find(is_missing)
+    else {
+        return Ok(());
+    };
+    let is_never_left = |&state: &StateId| {
+        let mut transitions = mdp
+            .distinct_pairs(state)
+            .flat_map(|pair| mdp.transitions(pair));
+        transitions.all(|transition| transition.next == state)
+    };
+    let likely = mdp.live_states().filter(is_never_left).take(8);
+    let likely: Vec<String> = likely
+        .map(|state| format!("`{}`", mdp.name(state)))
+        .collect();
+    if likely.is_empty() {
+        return Ok(());
+    }
+    let (outcome, likely) = (missing.name(), likely.join(", "));
+    Err(Error::invalid(
+        input,
+        format!(
+            "no state stands for {outcome}, but stays seem to end in {likely}. Name that outcome with `--{outcome}`. If such a stay never ends, add a state that only leads to itself, and name that one"
+        ),
+    ))
 }
 
 /// What to say of a model in which no state is an outcome. `ends` look as if they were.

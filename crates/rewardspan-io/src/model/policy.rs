@@ -25,7 +25,7 @@ pub fn read_policy(
     progress: &Progress,
 ) -> Result<Policy, Error> {
     let rows = PolicyRows::open(source, options, progress)?;
-    let (mdp, lines, mut faults) = (&file.model.mdp, &rows.lines, rows.lines.faults());
+    let (mdp, lines, mut faults) = (file.model.every_action(), &rows.lines, rows.lines.faults());
     let states = live_states(&rows.state, file, lines, &mut faults);
     faults.check()?;
     let row_of = rows.by_pair(mdp, &states)?;
@@ -70,12 +70,12 @@ impl PolicyRows {
         let (state, action) = (data.take_labels(state), data.take_labels(action));
         let mut faults = data.lines.faults();
         data.lines.require_labels("action", &action, &mut faults);
-        let probability = match probability {
+        let mut probability = match probability {
             None if state.names.len() == data.rows() => vec![1.0; data.rows()],
             // A state has several rows, so the column is needed and its absence is the fault.
             _ => data.take_numbers(table.column("probability")?),
         };
-        check_probabilities(&probability, &data.lines, &mut faults);
+        check_probabilities(&mut probability, &data.lines, &mut faults);
         faults.check().map(|()| Self {
             state,
             action,

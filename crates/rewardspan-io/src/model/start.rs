@@ -29,9 +29,9 @@ pub fn read_start(
         &[(state, Kind::Labels), (probability, Kind::Numbers)],
         progress,
     )?;
-    let (labels, chances) = (data.take_labels(state), data.take_numbers(probability));
+    let (labels, mut chances) = (data.take_labels(state), data.take_numbers(probability));
     let (lines, mut faults) = (&data.lines, data.lines.faults());
-    check_probabilities(&chances, lines, &mut faults);
+    check_probabilities(&mut chances, lines, &mut faults);
     let states = live_states(&labels, file, lines, &mut faults);
     faults.check()?;
     let first_rows = labels.first_rows();

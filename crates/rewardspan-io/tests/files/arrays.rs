@@ -220,3 +220,53 @@ fn the_folder_of_tables_gives_the_same_model() {
         WARD
     );
 }
+
+#[test]
+fn an_action_whose_reward_is_minus_infinity_is_not_offered() {
+    let by_pair = Array::dense("R", &[4, 2], [f64::NEG_INFINITY, 2.0, 3.0, 4.0]);
+    let arrays = Arrays {
+        rewards: Some(by_pair),
+        logged: None,
+        ..ward()
+    };
+    let offered = listing(&read(&arrays, &ward_options()).unwrap().model.mdp);
+    assert_eq!(
+        offered,
+        [
+            "0 1 2 0.25 2",
+            "0 1 3 0.75 2",
+            "1 1 2 0.875 4",
+            "1 1 3 0.125 4"
+        ]
+    );
+}
+
+#[test]
+fn an_outcomes_own_reward_is_paid_once_beside_a_step_reward() {
+    let entries = [
+        ([0, 0, 2], 0.25),
+        ([0, 0, 3], 0.75),
+        ([0, 0, 0], -2e-16),
+        ([3, 0, 3], 1.0),
+    ];
+    let arrays = Arrays {
+        transitions: Array::sparse("P", [4, 2, 4], entries).unwrap(),
+        rewards: Some(Array::sparse("R", [4, 2], [([0, 0], -0.5), ([3, 0], 2.0)]).unwrap()),
+        start: None,
+        logged: None,
+        ..ward()
+    };
+    assert_refused(
+        read(&arrays, &ward_options()),
+        &["`3`", "--outcome-rewards"],
+    );
+    let options = ReadOptions {
+        pair_reward: PairReward::Step,
+        outcome_rewards: Some(OutcomeRewards::Once),
+        ..ward_options()
+    };
+    let model = read(&arrays, &options).unwrap().model;
+    let audit = sparse_rewards::audit(&model, &Default::default(), &Progress::default()).unwrap();
+    let values: Vec<f64> = audit.designs.iter().map(|design| design.value).collect();
+    assert_eq!(values, [0.25, -0.75, 0.0, 1.0]);
+}

@@ -30,7 +30,11 @@ pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation
     let mut page = Page::new("Audit of reward designs");
     match validation {
         Some(found) => held_out::open_audit(&mut page, audit, found),
-        None => _ = page.verdict(text::verdict(audit)),
+        None => {
+            _ = page
+                .verdict(text::verdict(audit))
+                .paragraph(text::key(audit))
+        }
     }
     page.summary(text::assumptions(audit));
     page.summary(text::designs(audit, beside.baseline.as_ref()));
@@ -123,7 +127,7 @@ fn against_gamma(beside: &Comparisons) -> Option<Figure> {
 }
 
 fn add_identities(page: &mut Page, audit: &Audit, beside: &Comparisons) {
-    let optimal = [0, 1, 2].map(|design| &audit.designs[design].solution.q[..]);
+    let optimal = audit.usual().map(|design| &design.solution.q[..]);
     page.heading("The identities between the designs").paragraph(format!(
         "Under the three assumptions, Q₊ − Q₋ = 1 and Q₊ + Q₋ = Q± for every policy. The plots hold \
          all {} state-action pairs, and draw those on one spot as one dot.",

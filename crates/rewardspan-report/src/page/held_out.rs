@@ -12,6 +12,7 @@ use crate::text::log::basis;
 pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
     let horizon = audit.horizon.map(usize::from);
     page.verdict(text::verdict(found, horizon))
+        .paragraph(crate::text::audit::key(audit))
         .add(text::audit_survival(audit, found))
         .figures(figures(&found.held_out, horizon))
         .add(text::differences(found, horizon))

@@ -82,7 +82,7 @@ pub(crate) fn verdict(found: &RewardSweep) -> String {
     let survival = chance(best.p_survival);
     let most = match best.ranges[..] {
         [Range::WHOLE] => {
-            format!("Every δ between 0 and 1 saves the same share of patients, {survival}.")
+            format!("every δ between 0 and 1 saves the same share of patients, {survival}.")
         }
         [range] => format!(
             "δ = {} saves the most patients, {survival}: that is, {}.",
@@ -109,7 +109,7 @@ pub(crate) fn verdict(found: &RewardSweep) -> String {
     let mut exceptions: Vec<String> = found.designs.iter().filter_map(falls_short).collect();
     exceptions.sort_unstable();
     exceptions.dedup();
-    let most = most + &exceptions.concat();
+    let most = format!("At γ = {}, {most}{}", found.gamma, exceptions.concat());
     match found.sweep.knots.len() {
         0 => format!("{most} No state's optimal actions change between δ = 0 and 1."),
         knots => format!(
@@ -124,7 +124,10 @@ pub(crate) fn verdict(found: &RewardSweep) -> String {
 pub(crate) fn setting(found: &RewardSweep) -> String {
     let [first, last] = &found.rewards;
     format!(
-        "The reward is (1 − δ)·{first} + δ·{last}, at γ = {}. {}{}",
+        "{} The reward here is (1 − δ)·{first} + δ·{last}, at γ = {}. Each δ stands for an exchange \
+         rate, which is how much of one reward a unit of the other is worth. A knot is a δ where the \
+         optimal actions change. {}{}",
+        design_key(found.designs.iter().map(|design| &*design.name)),
         found.gamma,
         start(&found.start, found.states),
         forbidden(found.forbidden_pairs)
@@ -148,8 +151,7 @@ pub(crate) fn designs(found: &RewardSweep) -> Summary {
         table.row([design_name(&design.name), delta, survival, gap]);
     }
     let mut summary = Summary::default();
-    let key = design_key(found.designs.iter().map(|design| &*design.name));
-    summary.heading("Designs").table(table).paragraph(key);
+    summary.heading("Designs").table(table);
     summary
 }
 
@@ -206,9 +208,7 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
         ]);
     }
     let mut summary = Summary::default();
-    summary.heading("Along δ").table(table).paragraph(
-        "The second column is the exchange rate that a δ stands for: how much of one reward a unit of the other is worth.",
-    );
+    summary.heading("Along δ").table(table);
     if pieces.len() > most {
         let count = thousands(pieces.len());
         summary.paragraph(format!("The {count} pieces are grouped at the largest changes in survival. --out and --json give them all."));

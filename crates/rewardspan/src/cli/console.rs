@@ -1,6 +1,8 @@
 //! Standard output for results, and standard error for everything else.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::sync::Mutex;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
@@ -13,6 +15,7 @@ use tracing::Level;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use super::progress_bar::ProgressBar;
+use crate::forecast::Forecast;
 use crate::{Error, Files, Origin};
 
 /// All that a command prints goes through here, so that no failed write is a panic.
@@ -38,8 +41,21 @@ impl Console {
 
     /// The callback to pass to a command.
     pub fn progress(&self) -> Progress {
-        let bar = self.bar.as_ref();
-        bar.map(ProgressBar::progress).unwrap_or_default()
+        let (latest, forecast) = (
+            self.bar.as_ref().map(ProgressBar::latest),
+            Forecast::default(),
+        );
+        Progress::new(move |step| {
+            if let Some(Ok(mut latest)) = latest.as_deref().map(Mutex::try_lock) {
+                *latest = step;
+            }
+            if let Some(warning) = forecast.after(step) {
+                // The warning takes the bar's line, and the bar is drawn again below it.
+                let erase = if latest.is_some() { "\r\x1b[K" } else { "" };
+                _ = writeln!(anstream::stderr(), "{erase}{warning}");
+            }
+            ControlFlow::Continue(())
+        })
     }
 
     /// No files yet, for a command that has read `inputs`.

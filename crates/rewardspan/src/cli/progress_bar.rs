@@ -1,13 +1,12 @@
 //! A progress bar on standard error, which appears once the work has taken a second.
 
-use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use indicatif::ProgressStyle;
-use mdp_core::{Progress, Step};
+use mdp_core::Step;
 
 const QUIET: Duration = Duration::from_secs(1);
 const FRAME: Duration = Duration::from_millis(100);
@@ -35,14 +34,9 @@ impl ProgressBar {
         Self { latest, painter }
     }
 
-    pub fn progress(&self) -> Progress {
-        let latest = Arc::clone(&self.latest);
-        Progress::new(move |step| {
-            if let Ok(mut latest) = latest.try_lock() {
-                *latest = step;
-            }
-            ControlFlow::Continue(())
-        })
+    /// Where to put each step.
+    pub fn latest(&self) -> Arc<Mutex<Step>> {
+        Arc::clone(&self.latest)
     }
 
     /// Takes the bar off the screen.

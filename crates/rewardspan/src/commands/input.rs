@@ -59,6 +59,10 @@ pub struct ModelOptions {
     /// A table of where patients start, with columns state and probability
     #[schemars(title = "FILE")]
     pub initial: Option<InputFile>,
+    /// The only actions that a design may choose: a table with columns state and action, or
+    /// ICU-Sepsis's own list [default: every action, or the list in a folder of ICU-Sepsis tables]
+    #[schemars(title = "FILE")]
+    pub allowed: Option<InputFile>,
     /// How to read a patient log and estimate its model.
     pub log: LogModelOptions,
     /// How to read the tables.
@@ -67,6 +71,9 @@ pub struct ModelOptions {
 
 impl ModelOptions {
     pub(super) fn files(&mut self) -> Vec<(&'static str, &mut Option<InputFile>)> {
-        vec![("initial", &mut self.initial)]
+        vec![
+            ("initial", &mut self.initial),
+            ("allowed", &mut self.allowed),
+        ]
     }
 }

@@ -41,6 +41,7 @@ pub(super) fn load(
         },
     }?;
     loaded.only_for_logs(input, &options.log)?;
+    loaded.keep_to_allowed(input, options, progress)?;
     loaded.set_start(input.name(), options, progress)?;
     Ok(loaded)
 }
@@ -62,6 +63,12 @@ fn from_table(
     if !options.log.columns.fits(&table)? {
         let file = model::read_edge_list(&table, &options.read, needs.columns.rewards, progress)?;
         return Ok(Loaded { file, log: None });
+    }
+    if options.allowed.is_some() || options.read.outcome_rewards.is_some() {
+        return Err(Error::Options(format!(
+            "{} is a patient log and not a model, so leave out `--allowed` and `--outcome-rewards`. `--min-count` sets which of its actions are offered",
+            source.name()
+        )));
     }
     let (model, log) = options
         .log
@@ -98,7 +105,7 @@ impl Loaded {
     ) -> Result<Policy, Error> {
         let (file, sums) = (&self.file, options.read.sums());
         match choice {
-            PolicyChoice::Uniform => Ok(Policy::uniform(&file.model.mdp)),
+            PolicyChoice::Uniform => Ok(file.model.uniform_policy()),
             PolicyChoice::Logged => file.model.logged.clone().ok_or_else(|| {
                 let message = format!(
                     "`--policy logged` needs a model with an `expert_policy`, or with an action called `{LOGGED_ACTION}` in every live state. Use `--policy uniform`, or give a file"
@@ -107,6 +114,21 @@ impl Loaded {
             }),
             PolicyChoice::Table(source) => Ok(model::read_policy(source, &options.table, file, sums, progress)?),
         }
+    }
+
+    fn keep_to_allowed(
+        &mut self,
+        input: &ModelInput,
+        options: &ModelOptions,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        let list = match (&options.allowed, input.source()) {
+            (Some(given), _) => Some(given.open()?.clone()),
+            (None, Some(source)) => model::allowed_in_folder(source)?,
+            (None, None) => None,
+        };
+        let read = |list| model::read_allowed(&list, &options.table, &mut self.file, progress);
+        Ok(list.map_or(Ok(()), read)?)
     }
 
     fn set_start(

@@ -99,8 +99,14 @@ pub fn simulate(
         max_steps: options.max_steps,
         seed: options.seed,
     };
-    let log = episode_logs::simulate(&model.mdp, &model.start, &policy, simulation, progress)
-        .map_err(|cause| Error::log(input.name(), cause, &options.model.log.columns))?;
+    let log = episode_logs::simulate(
+        model.every_action(),
+        &model.start,
+        &policy,
+        simulation,
+        progress,
+    )
+    .map_err(|cause| Error::log(input.name(), cause, &options.model.log.columns))?;
     Ok(Simulated {
         census: log.census(),
         log,

@@ -22,7 +22,7 @@ pub fn state_table<'a>(mdp: &'a Mdp, audit: &'a Audit) -> ResultTable<'a> {
                     let (solution, s) = (&design.solution, state.index());
                     let action = mdp.action(solution.actions[s]);
                     [
-                        (&design.name).into(),
+                        design.name.as_str().into(),
                         mdp.name(state).into(),
                         solution.values[s].into(),
                         action.into(),
@@ -47,7 +47,7 @@ pub fn action_table<'a>(mdp: &'a Mdp, audit: &'a Audit) -> ResultTable<'a> {
                         design.solution.optimal[pair.index()],
                     );
                     [
-                        (&design.name).into(),
+                        design.name.as_str().into(),
                         mdp.name(state).into(),
                         mdp.action(pair).into(),
                         q.into(),

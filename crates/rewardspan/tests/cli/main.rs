@@ -6,6 +6,7 @@ mod generate;
 mod icu_tables;
 mod logs;
 mod long_trials;
+mod models;
 mod options;
 mod pages;
 mod shell;

@@ -40,7 +40,7 @@ fn what_cannot_be_swept_is_refused_with_its_cause() {
     folder.refuses("sweep ward.csv --rewards survival,comfrot", &["comfort"]);
     folder.write(
         "trap.csv",
-        "state,action,next_state,probability\ns,a,t,0.5\ns,a,survival,0.5\nt,a,t,1\n",
+        "state,action,next_state,probability\ns,a,t,0.5\ns,a,survival,0.25\ns,a,death,0.25\nt,a,t,1\n",
     );
     folder.refuses(
         "sweep trap.csv --rewards survival,steps",

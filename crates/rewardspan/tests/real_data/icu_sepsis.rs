@@ -181,3 +181,23 @@ fn held_out_survival_on_a_simulated_log_is_near_the_reported_policy_s_true_survi
         assert!(number(&design["p_survival"]) > 0.85);
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn keeping_to_admissible_actions_changes_no_value_and_leaves_46_red_flags() {
+    let (folder, (gamma, figures, _)) = (Folder::new(), DISCOUNTED[0]);
+    let list = "../shared/data/icu-sepsis/admissible_actions.txt";
+    let found = folder.json(&format!(
+        "audit {MODEL} --gamma {gamma} --allowed {list} --policy logged --out tables"
+    ));
+    let designs = DESIGNS.map(|design| &found["designs"][design]);
+    assert_eq!(
+        designs.map(|design| format!("{:.10} {}", number(&design["value"]), stay(design))),
+        figures
+    );
+    assert_eq!(stay(&found["policy"]), "0.7818448903 9.237950");
+    assert_eq!(
+        folder.read("tables/risk.csv").matches(",red").count(),
+        758 - 712
+    );
+}

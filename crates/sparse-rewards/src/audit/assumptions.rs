@@ -4,7 +4,7 @@ use mdp_core::{Discount, Mdp, Outcome, PairId, StateId, Transition, Traps};
 use serde::Serialize;
 
 use crate::named_reward::{NamedReward, pairs, transitions};
-use crate::{Design, Model, Settings};
+use crate::{Design, DesignName, Model, Settings};
 
 /// An expected reward within this share of the largest counts as explained by the outcomes. It is
 /// also how far a row's chances may be from summing to 1.
@@ -25,7 +25,7 @@ pub struct RewardedTransition {
     pub reward: f64,
     /// The one design that pays this, unless they all do.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub design: Option<String>,
+    pub design: Option<DesignName>,
 }
 
 impl RewardedTransition {
@@ -58,7 +58,7 @@ pub struct Assumptions {
     /// The designs that pay no more for survival than for death. They need not agree with the
     /// others, even under all three assumptions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub not_favouring_survival: Vec<String>,
+    pub not_favouring_survival: Vec<DesignName>,
 }
 
 impl Assumptions {
@@ -71,13 +71,14 @@ impl Assumptions {
         let is_averse =
             |design: &&Design| design.pays(Outcome::Survival) <= design.pays(Outcome::Death);
         let averse = settings.further_designs.iter().filter(is_averse);
-        let mut not_favouring_survival: Vec<_> =
-            averse.map(|design| design.name().into()).collect();
+        let mut not_favouring_survival: Vec<_> = averse
+            .map(|design| DesignName::new(design.name()))
+            .collect();
         let own = NamedReward::own(mdp, model.own_kind, settings);
         if let Some(own) = own.filter(|_| rewarded_transition.is_none()) {
             match outcome_rewards(mdp, &own) {
                 Ok(Some([survival, death])) if survival <= death => {
-                    not_favouring_survival.push(own.name);
+                    not_favouring_survival.push(own.design());
                 }
                 Ok(_) => {}
                 Err(witness) => rewarded_transition = Some(witness),
@@ -146,7 +147,7 @@ fn outcome_rewards(mdp: &Mdp, own: &NamedReward) -> Result<Option<[f64; 2]>, Rew
         .min_by_key(|&transition| own.pays(transition) == 0.0);
     let place = (state, pair, paying.expect("a pair has a transition"));
     Err(RewardedTransition {
-        design: Some(own.name.clone()),
+        design: Some(own.design()),
         ..RewardedTransition::new(mdp, own, place)
     })
 }

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::DesignAudit;
-use crate::{Model, Overlap, SAME_SURVIVAL, Settings};
+use crate::{DesignName, Model, Overlap, SAME_SURVIVAL, Settings};
 
 /// How many conflicts are listed.
 pub const MOST_CONFLICTS: usize = 500;
@@ -28,7 +28,7 @@ pub struct Conflict {
     /// The state's name.
     pub state: String,
     /// The two designs whose conflict here costs most. The first saves more patients in all.
-    pub designs: [String; 2],
+    pub designs: [DesignName; 2],
     /// The expected visits for each patient, under the second design, or `None` if they are past
     /// the solver's limits. A stay that can no longer end counts only at its first conflict. Under a
     /// horizon, this is the chance of starting here, since conflicts then concern the first decision.
@@ -54,7 +54,7 @@ impl Conflict {
 #[non_exhaustive]
 pub struct SurvivalGap {
     /// The two designs. The first saves more patients.
-    pub designs: [String; 2],
+    pub designs: [DesignName; 2],
     /// The difference between their chances of survival.
     pub gap: f64,
     /// The sum of the costs of all their conflicts.

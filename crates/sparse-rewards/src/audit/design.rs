@@ -3,13 +3,15 @@
 use mdp_core::{Fate, Solution, Start};
 use serde::{Serialize, Serializer};
 
+use crate::DesignName;
+
 /// What one design leads to, from the start. Chances are never discounted.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct DesignAudit {
     /// The design's name, which is its key in JSON.
     #[serde(skip)]
-    pub name: String,
+    pub name: DesignName,
     /// The optimal value.
     pub value: f64,
     /// How far `value`, or any state's, can be from the optimum or from the reported policy's own.
@@ -30,7 +32,7 @@ pub struct DesignAudit {
 }
 
 impl DesignAudit {
-    pub(super) fn new(name: String, solution: Solution, start: &Start) -> Self {
+    pub(super) fn new(name: DesignName, solution: Solution, start: &Start) -> Self {
         let FromStart {
             p_survival,
             p_death,

@@ -18,7 +18,9 @@ use design::designs_by_name;
 pub use discounts::AtDiscount;
 pub use policy::PolicyAudit;
 
-use crate::{Disagreement, Error, Model, Overlap, Settings, StartSource, solve_designs};
+use crate::{
+    DesignName, Disagreement, Error, Model, Overlap, Settings, StartSource, solve_designs,
+};
 
 /// Chances of survival that are this close count as the same.
 pub const SAME_SURVIVAL: f64 = 1e-9;
@@ -158,6 +160,19 @@ pub fn audit_with(
 }
 
 impl Audit {
+    /// A design's figures, if the audit has that design.
+    pub fn design(&self, name: &DesignName) -> Option<&DesignAudit> {
+        self.designs.iter().find(|design| design.name == *name)
+    }
+
+    /// The survival-only, death-only and mixed designs, which every audit has.
+    pub fn usual(&self) -> [&DesignAudit; 3] {
+        DesignName::USUAL.map(|name| {
+            self.design(&name)
+                .expect("every audit has the usual designs")
+        })
+    }
+
     /// This audit's figures, to set beside those at other γ.
     pub fn at_own_discount(&self) -> AtDiscount {
         AtDiscount::of(self.gamma, &self.designs, self.pairs.clone())
@@ -172,7 +187,7 @@ fn compare(
     let solved = solve_designs(model, settings, progress)?;
     let mut pairs = Vec::new();
     for (place, (first, a)) in solved.iter().enumerate() {
-        let count = |(second, b): &(String, Solution)| {
+        let count = |(second, b): &(DesignName, Solution)| {
             Disagreement::count(&model.mdp, [first, second], [a, b])
         };
         pairs.extend(solved[place + 1..].iter().map(count));

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::design::FromStart;
 use crate::named_reward::NamedReward;
-use crate::{Error, IdentityGaps, Model, Settings};
+use crate::{DesignName, Error, IdentityGaps, Model, Settings};
 
 /// How a given policy fares, from the start.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -16,7 +16,7 @@ pub struct PolicyAudit {
     pub name: String,
     /// Its value under each design, by name.
     #[serde(serialize_with = "by_name")]
-    pub values: Vec<(String, f64)>,
+    pub values: Vec<(DesignName, f64)>,
     /// Its chance of survival.
     pub p_survival: f64,
     /// Its chance of death.
@@ -74,7 +74,7 @@ impl PolicyAudit {
         let values = rewards
             .into_iter()
             .zip(&evaluations)
-            .map(|(reward, found)| (reward.name, model.start.mean(&found.values)));
+            .map(|(reward, found)| (reward.design(), model.start.mean(&found.values)));
         Ok(Self {
             name: name.into(),
             values: values.collect(),
@@ -88,6 +88,6 @@ impl PolicyAudit {
     }
 }
 
-fn by_name<S: Serializer>(values: &[(String, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+fn by_name<S: Serializer>(values: &[(DesignName, f64)], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(values.iter().map(|(name, value)| (name, value)))
 }

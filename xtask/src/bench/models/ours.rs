@@ -1,4 +1,7 @@
-//! Our side of a comparison: optimal values and a policy for the three designs.
+//! Our side of a comparison: the solve that `audit` runs.
+//!
+//! Besides the values and a policy that the peers give, it proves the values, finds every optimal
+//! action and both extremes of survival among them, and follows each policy to its outcomes.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -8,13 +11,11 @@ use mdp_core::{Discount, Mdp, Progress, Reward, Solution, Solver};
 
 use serde::{Deserialize, Serialize};
 
+use super::DESIGNS;
 use super::exchange::write_numbers;
 use super::workload::Workload;
 use crate::bench::process::Run;
 use crate::bench::{Bench, timing};
-
-/// The rewards for survival and for death.
-pub const DESIGNS: [(f64, f64); 3] = [(1.0, 0.0), (0.0, -1.0), (1.0, -1.0)];
 
 /// Where a process leaves its values, design after design.
 pub const VALUES: &str = "values.f64";
@@ -51,18 +52,18 @@ impl SolveOnce {
     pub fn run(self) -> Result<()> {
         let mdp = self.workload.build(&self.sepsis)?;
         let (once, _) = timing::time(1, || solve(&mdp, self.gamma))?;
-        let runs = ((1.0 / once) as usize).clamp(3, 41);
-        let (seconds, optima) = timing::time(runs, || solve(&mdp, self.gamma))?;
+        let runs = ((0.5 / once) as usize).clamp(3, 41);
+        let (seconds, solutions) = timing::time(runs, || solve(&mdp, self.gamma))?;
         write_numbers(
             VALUES.as_ref(),
-            optima
+            solutions
                 .iter()
-                .flat_map(|optimum| &optimum.values)
+                .flat_map(|solution| &solution.values)
                 .map(|x| x.to_le_bytes()),
         )?;
-        let error_bound = optima
+        let error_bound = solutions
             .iter()
-            .map(|optimum| optimum.error_bound)
+            .map(|solution| solution.error_bound)
             .fold(0.0, f64::max);
         let timed = Timed {
             seconds,

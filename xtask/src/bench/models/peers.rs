@@ -9,15 +9,18 @@ use crate::bench::process::Run;
 /// An answer counts if every value is this close to the reference.
 const ACCURACY: f64 = 1e-6;
 
+/// The tolerance that a method tries first.
+const LOOSEST: f64 = 1e-5;
+
 /// The time for one process, which builds its input and tries several tolerances.
 const LIMIT_SECONDS: u32 = 240;
 
-/// Each peer's methods, with the likeliest to win first.
-pub const PEERS: [(&str, &[&str]); 4] = [
-    (
-        "stormpy",
-        &["topological", "value_iteration", "policy_iteration"],
-    ),
+/// The time for one solve, until some peer has given a right answer.
+const FIRST_PATIENCE: f64 = 5.0;
+
+/// Each peer's methods.
+const PEERS: [(&str, &[&str]); 5] = [
+    ("scipy", &["value_iteration"]),
     (
         "quantecon",
         &[
@@ -25,6 +28,10 @@ pub const PEERS: [(&str, &[&str]); 4] = [
             "policy_iteration",
             "value_iteration",
         ],
+    ),
+    (
+        "stormpy",
+        &["topological", "value_iteration", "policy_iteration"],
     ),
     ("mdpsolver", &["mpi", "mpi_gs", "pi"]),
     (
@@ -40,85 +47,109 @@ pub const PEERS: [(&str, &[&str]); 4] = [
 #[derive(Debug, Deserialize)]
 pub struct Answer {
     pub seconds: f64,
-    pub error: f64,
-    #[serde(skip)]
-    pub megabytes: f64,
+    error: f64,
+    tolerance: f64,
 }
 
+#[derive(Debug)]
 pub enum Attempt {
     Right(Answer),
-    Wrong(Answer),
-    /// Why there is no answer.
-    Failed(String),
+    Wrong,
+    Slow,
+    /// The peer refused the model, or ran out of memory.
+    Failed,
 }
 
 impl Attempt {
-    /// Right answers by speed, then wrong ones, then failures.
-    fn rank(&self) -> (u8, f64) {
+    /// The time of a right answer.
+    pub fn seconds(self) -> Option<f64> {
         match self {
-            Self::Right(answer) => (0, answer.seconds),
-            Self::Wrong(answer) => (1, answer.error),
-            Self::Failed(_) => (2, 0.0),
+            Self::Right(answer) => Some(answer.seconds),
+            _ => None,
         }
     }
 }
 
-/// A peer's best method on the model that was last written out, and how it did. `fastest` is the
-/// time of the fastest right peer so far.
-pub fn best(
+/// The fastest method that is right.
+pub struct Winner {
+    method: [&'static str; 2],
+    pub answer: Answer,
+}
+
+impl Winner {
+    pub fn name(&self) -> String {
+        self.method.join(", ")
+    }
+
+    /// The same method on the task that was last written out.
+    pub fn again(&self, bench: &Bench, gamma: f64) -> Result<Attempt> {
+        attempt(
+            bench,
+            self.method,
+            gamma,
+            self.answer.tolerance,
+            LIMIT_SECONDS.into(),
+        )
+    }
+}
+
+#[derive(Default)]
+pub struct Contest {
+    pub winner: Option<Winner>,
+    /// The time of plain value iteration, if it is right.
+    pub scipy: Option<f64>,
+}
+
+/// Tries every method on the task that was last written out.
+pub fn contest(bench: &Bench, gamma: f64) -> Result<Contest> {
+    let mut contest = Contest::default();
+    for (peer, methods) in PEERS {
+        for &method in methods {
+            // There is nothing to learn from waiting for a method that has lost.
+            let fastest = contest.winner.as_ref().map(|winner| winner.answer.seconds);
+            let patience = fastest.map_or(FIRST_PATIENCE, |seconds| 0.1 + 1.5 * seconds);
+            let found = attempt(bench, [peer, method], gamma, LOOSEST, patience)?;
+            eprintln!("  {peer}, {method}: {found:?}");
+            let Attempt::Right(answer) = found else {
+                continue;
+            };
+            contest.scipy = contest
+                .scipy
+                .or((peer == "scipy").then_some(answer.seconds));
+            if fastest.is_none_or(|seconds| answer.seconds < seconds) {
+                let method = [peer, method];
+                contest.winner = Some(Winner { method, answer });
+            }
+        }
+    }
+    Ok(contest)
+}
+
+fn attempt(
     bench: &Bench,
-    (peer, methods): (&str, &[&'static str]),
+    method: [&str; 2],
     gamma: f64,
-    fastest: Option<f64>,
-) -> Result<(&'static str, Attempt)> {
-    // There is nothing to learn from waiting for a method that has lost by far.
-    let limit = fastest.map_or(60.0, |seconds| (2.0 * seconds).max(10.0).ceil());
-    let mut best = (methods[0], attempt(bench, peer, methods[0], gamma, limit)?);
-    for &method in &methods[1..] {
-        let patience = match &best.1 {
-            Attempt::Right(answer) => 0.5 + 1.2 * answer.seconds,
-            _ => limit,
-        };
-        let other = attempt(bench, peer, method, gamma, patience)?;
-        if other.rank() < best.1.rank() {
-            best = (method, other);
-        }
-    }
-    Ok(best)
-}
-
-fn attempt(bench: &Bench, peer: &str, method: &str, gamma: f64, patience: f64) -> Result<Attempt> {
+    tolerance: f64,
+    patience: f64,
+) -> Result<Attempt> {
     let mut command = bench.python("solve.py")?;
+    let numbers = [gamma, ACCURACY, tolerance, patience];
     command
-        .args([peer, method])
-        .args([gamma, ACCURACY, patience].map(|number| number.to_string()));
+        .args(method)
+        .args(numbers.map(|number| number.to_string()));
     let run = Run::attempt(&command, LIMIT_SECONDS)?;
     // A process that its own alarm ends has no exit code.
     if run.timed_out() || run.code.is_none() && run.seconds >= patience {
-        return Ok(Attempt::Failed(format!("over {patience:.0} s")));
+        return Ok(Attempt::Slow);
     }
     let last_line = run.stdout.lines().last().unwrap_or_default();
-    let Ok(answer) = serde_json::from_str::<Answer>(last_line) else {
-        let cause = run
-            .stderr
-            .lines()
-            .rfind(|line| !line.trim().is_empty())
-            .unwrap_or("a crash");
-        eprintln!("{peer}, {method}: {cause}");
-        let is_memory = cause.contains("Memory") || cause.contains("bad_alloc");
-        return Ok(Attempt::Failed(if is_memory {
-            "out of memory".into()
-        } else {
-            "refuses".into()
-        }));
-    };
-    let answer = Answer {
-        megabytes: run.megabytes(),
-        ..answer
-    };
-    Ok(if answer.error <= ACCURACY {
-        Attempt::Right(answer)
-    } else {
-        Attempt::Wrong(answer)
+    Ok(match serde_json::from_str::<Answer>(last_line) {
+        Ok(answer) if answer.error <= ACCURACY => Attempt::Right(answer),
+        Ok(_) => Attempt::Wrong,
+        Err(_) => {
+            let cause = run.stderr.lines().rfind(|line| !line.trim().is_empty());
+            eprintln!("  {}", cause.unwrap_or("a crash"));
+            Attempt::Failed
+        }
     })
 }

@@ -1,23 +1,27 @@
 //! Reference values, by plain value iteration that shares no code with the solver.
 //!
-//! It proves nothing in general, but on these models it settles, and the solver's own bound
-//! confirms it.
+//! Where the Bellman equation has one solution, the iteration starts from our values, and leaves
+//! them alone only if they solve it. From 0, a model with rare exits would take millions of passes.
 
-use mdp_core::{Mdp, Outcome, StateId};
+use mdp_core::{Mdp, Outcome, StateId, Traps};
 use rayon::prelude::*;
 
-use super::ours::DESIGNS;
+use super::Design;
 
-/// The values of the live states, design after design.
-pub fn values(mdp: &Mdp, gamma: f64) -> Vec<f64> {
-    DESIGNS
-        .par_iter()
-        .flat_map_iter(|&design| iterate(mdp, gamma, design))
+/// The values of the live states, design after design, given `ours` in that order.
+pub fn values(mdp: &Mdp, gamma: f64, designs: &[Design], ours: &[f64]) -> Vec<f64> {
+    let is_unique = gamma < 1.0 || Traps::new(mdp).first().is_empty();
+    let start = |ours: &[f64]| {
+        ours.iter()
+            .map(|&x| if is_unique { x } else { 0.0 })
+            .collect()
+    };
+    (designs.par_iter().zip(ours.par_chunks(mdp.live_count())))
+        .flat_map_iter(|(&design, ours)| iterate(mdp, gamma, design, start(ours)))
         .collect()
 }
 
-fn iterate(mdp: &Mdp, gamma: f64, (survival, death): (f64, f64)) -> Vec<f64> {
-    let mut values = vec![0.0; mdp.live_count()];
+fn iterate(mdp: &Mdp, gamma: f64, (survival, death): Design, mut values: Vec<f64>) -> Vec<f64> {
     let mut change = f64::INFINITY;
     while change > 1e-14 {
         change = 0.0;

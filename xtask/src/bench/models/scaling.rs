@@ -10,9 +10,15 @@ use crate::bench::{Bench, Target};
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let mut table = Table::new(["model", "γ", "time", "peak MB", "allowed MB"]);
-    let growing = Workload::all(bench)
-        .filter(|(workload, _)| matches!(workload.family, Family::Dag | Family::Cyclic));
-    for ((large, _), gamma) in growing.flat_map(|workload| GAMMAS.map(|gamma| (workload, gamma))) {
+    let growing =
+        [(Family::Dag, 1_000_000), (Family::Cyclic, 100_000)].map(|(family, size)| Workload {
+            family,
+            size: bench.size(size, 1_000),
+        });
+    for (large, gamma) in growing
+        .into_iter()
+        .flat_map(|it| GAMMAS.map(|gamma| (it, gamma)))
+    {
         let (mut seconds, mut share) = (Vec::new(), 0.0);
         for workload in [
             Workload {

@@ -1,96 +1,172 @@
-//! Optimal values and a policy for all three designs, beside each peer.
+//! The audit's solve of all three designs, and the sweep, beside the fastest correct peer.
 
 use anyhow::{Result, ensure};
-use mdp_core::Mdp;
+use mdp_core::{Delta, Discount, Mdp, Progress, Reward, Solver, Start};
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::significant;
 
-use super::peers::{self, Attempt, PEERS};
-use super::workload::Workload;
-use super::{GAMMAS, exchange, ours, reference};
-use crate::bench::timing::duration;
+use super::peers::{self, Attempt, Contest, Winner};
+use super::workload::{Family, Workload};
+use super::{DESIGNS, Design, GAMMAS, commands, exchange, ours, reference};
+use crate::bench::timing::{self, duration};
 use crate::bench::{Bench, Target, accuracy};
 
+/// The steps of δ at which a peer stands in for a sweep.
+const STEPS: u32 = 100;
+
 pub fn run(bench: &mut Bench) -> Result<()> {
-    for (workload, ratio) in Workload::all(bench) {
+    let header = [
+        "model",
+        "γ",
+        "rewardspan",
+        "fastest correct peer",
+        "its time",
+        "times faster",
+    ];
+    let (mut solves, mut sweeps, mut ratios) = (Table::new(header), Table::new(header), Vec::new());
+    for workload in Workload::all(bench) {
         let mdp = workload.build(&workload.archive(bench)?)?;
         exchange::write_model(bench, &mdp)?;
         for gamma in GAMMAS {
-            let title = format!("{}, γ = {gamma}", workload.title());
-            if let Some(speedup) = compare(bench, &title, workload, &mdp, gamma)? {
+            let (seconds, Contest { winner, scipy }) = solve(bench, workload, &mdp, gamma)?;
+            let row = |seconds: f64, peer: Option<f64>| {
+                let name = winner.as_ref().map_or("none in time".into(), Winner::name);
+                let ratio = peer.map(|peer| significant(peer / seconds, 3));
+                let cells = [workload.title(), gamma.to_string(), duration(seconds), name];
+                let cells: Vec<String> = cells
+                    .into_iter()
+                    .chain(peer.map(duration))
+                    .chain(ratio)
+                    .collect();
+                eprintln!("{}", cells.join(" | "));
+                cells
+            };
+            let fastest = winner.as_ref().map(|winner| winner.answer.seconds);
+            solves.row(row(seconds, fastest));
+            ratios.extend(fastest.map(|peer| peer / seconds));
+            if let Some(scipy) = scipy.filter(|_| workload.family == Family::Cube && gamma < 1.0) {
+                let audit = commands::process(bench, workload, "audit", gamma)?.seconds;
+                let title = "A whole audit of the cube, over SciPy's three solves";
+                bench.judge(title, audit / scipy, Target::AtMost(6.0));
+            }
+            if gamma < 1.0 && workload.is_swept() {
+                let (seconds, peer) = sweep(bench, &mdp, gamma, winner.as_ref())?;
+                sweeps.row(row(seconds, peer));
+                let title = format!("{}: a sweep, times faster than a grid", workload.title());
                 bench.judge(
-                    format!("{title}: times faster"),
-                    speedup,
-                    Target::AtLeast(ratio),
+                    title,
+                    peer.unwrap_or(f64::NAN) / seconds,
+                    Target::AtLeast(1.0),
                 );
             }
         }
     }
+    bench.show("Three designs", solves);
+    bench.show("Every δ, beside the peer at 101 values of it", sweeps);
+    let mean = ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64;
+    let worst = ratios.into_iter().fold(f64::INFINITY, f64::min);
+    bench.judge(
+        "Three designs: times faster, at worst",
+        worst,
+        Target::AtLeast(1.0),
+    );
+    bench.judge(
+        "Three designs: times faster, geometric mean",
+        mean.exp(),
+        Target::AtLeast(10.0),
+    );
     Ok(())
 }
 
-/// Prints one comparison, and returns how many times faster we are than the fastest right peer.
-fn compare(
+/// Our time for the three designs, and the peers' times.
+fn solve(bench: &Bench, workload: Workload, mdp: &Mdp, gamma: f64) -> Result<(f64, Contest)> {
+    let (ours, _) = ours::time(bench, workload, gamma)?;
+    let values = exchange::read_numbers(&bench.path(ours::VALUES))?;
+    let error = accuracy::error(&values, &set_task(bench, mdp, gamma, &DESIGNS, &values)?);
+    ensure!(
+        error <= 1e-9 && ours.error_bound <= 1e-9,
+        "{}, γ = {gamma}: off by {error}, with a bound of {}",
+        workload.title(),
+        ours.error_bound
+    );
+    let contest = if bench.smoke {
+        Contest::default()
+    } else {
+        peers::contest(bench, gamma)?
+    };
+    Ok((ours.seconds, contest))
+}
+
+/// Our time for every δ from survival-only to death-only, and the `peer`'s for a grid of them.
+fn sweep(
     bench: &Bench,
-    title: &str,
-    workload: Workload,
     mdp: &Mdp,
     gamma: f64,
-) -> Result<Option<f64>> {
-    let reference = reference::values(mdp, gamma);
+    peer: Option<&Winner>,
+) -> Result<(f64, Option<f64>)> {
+    let (discount, start, progress) = (
+        Discount::new(gamma)?,
+        Start::uniform(mdp),
+        Progress::default(),
+    );
+    let reward = |(survival, death): Design| Reward::terminal(mdp, survival, death);
+    let ends = [DESIGNS[0], DESIGNS[1]].map(reward);
+    let (seconds, swept) = timing::time(1, || {
+        Ok(mdp_core::sweep(
+            mdp,
+            ends.each_ref(),
+            discount,
+            &start,
+            &progress,
+        )?)
+    })?;
+
+    let grid = (0..=STEPS).map(|step| Delta::clamped(f64::from(step) / f64::from(STEPS)));
+    let designs: Vec<Design> = grid
+        .clone()
+        .map(|delta| (1.0 - delta.get(), -delta.get()))
+        .collect();
+    let (solver, mut values) = (Solver::new(mdp, discount, &progress), Vec::new());
+    for &design in &designs {
+        values.extend(solver.optimum(&reward(design))?.values);
+    }
+    let reference = set_task(bench, mdp, gamma, &designs, &values)?;
+    let means: Vec<f64> = reference
+        .chunks(mdp.live_count())
+        .map(|it| start.mean(it))
+        .collect();
+    let piece = |delta| {
+        swept
+            .pieces
+            .iter()
+            .find(|piece| piece.range.contains(delta))
+    };
+    let found: Vec<f64> = grid
+        .filter_map(|delta| Some(piece(delta)?.value_at(delta)))
+        .collect();
+    let error = accuracy::error(&found, &means);
+    ensure!(error <= 1e-9, "a sweep's values are off by {error}");
+
+    let again = peer.map(|peer| peer.again(bench, gamma)).transpose()?;
+    Ok((seconds, again.and_then(Attempt::seconds)))
+}
+
+/// Writes out the designs that the peers are to solve, and returns their reference values.
+fn set_task(
+    bench: &Bench,
+    mdp: &Mdp,
+    gamma: f64,
+    designs: &[Design],
+    ours: &[f64],
+) -> Result<Vec<f64>> {
+    let reference = reference::values(mdp, gamma, designs, ours);
+    let rewards = designs
+        .iter()
+        .flat_map(|&(survival, death)| [survival, death]);
+    exchange::write_numbers(&bench.path("designs.f64"), rewards.map(f64::to_le_bytes))?;
     exchange::write_numbers(
         &bench.path("reference.f64"),
         reference.iter().map(|x| x.to_le_bytes()),
     )?;
-    let (ours, run) = ours::time(bench, workload, gamma)?;
-    let error = accuracy::error(
-        &exchange::read_numbers(&bench.path(ours::VALUES))?,
-        &reference,
-    );
-    ensure!(
-        error <= 1e-9 && ours.error_bound <= 1e-9,
-        "{title}: off by {error}, with a bound of {}",
-        ours.error_bound
-    );
-
-    let mut table = Table::new(["solver", "method", "time", "peak MB", "error", "ratio", ""]);
-    let figures = |seconds: f64, megabytes: f64, error: f64| {
-        [
-            duration(seconds),
-            format!("{megabytes:.0}"),
-            format!("{error:.0e}"),
-            significant(seconds / ours.seconds, 3),
-        ]
-    };
-    table.row(
-        ["rewardspan".into(), String::new()]
-            .into_iter()
-            .chain(figures(ours.seconds, run.megabytes(), error)),
-    );
-    let mut fastest: Option<f64> = None;
-    for peer in PEERS.into_iter().filter(|_| !bench.smoke) {
-        let (method, attempt) = peers::best(bench, peer, gamma, fastest)?;
-        let (figures, remark) = match attempt {
-            Attempt::Right(answer) => {
-                fastest = Some(answer.seconds.min(fastest.unwrap_or(f64::INFINITY)));
-                (
-                    figures(answer.seconds, answer.megabytes, answer.error),
-                    String::new(),
-                )
-            }
-            Attempt::Wrong(answer) => (
-                figures(answer.seconds, answer.megabytes, answer.error),
-                "wrong".into(),
-            ),
-            Attempt::Failed(cause) => (Default::default(), cause),
-        };
-        table.row(
-            [peer.0.into(), method.into()]
-                .into_iter()
-                .chain(figures)
-                .chain([remark]),
-        );
-    }
-    bench.show(title, table);
-    Ok(fastest.map(|seconds| seconds / ours.seconds))
+    Ok(reference)
 }

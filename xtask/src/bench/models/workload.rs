@@ -3,39 +3,72 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use envs::{Cyclic, Dag, LifeGate};
-use mdp_core::Mdp;
+use envs::{Ageing, Dag, Grid, Groups, LifeGate};
+use mdp_core::{Mdp, Progress};
+use rewardspan_io::model::{EDGE_COLUMNS, ReadOptions, read_edge_list};
+use rewardspan_io::{Source, Table, TableOptions};
 use rewardspan_report::wording::thousands;
 
 use crate::bench::{Bench, sepsis};
 
+/// Oberst and Sontag's simulator is not ours to distribute, and is timed where it has been put.
+const SIMULATOR: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../shared/data/sepsis-simulator/model.csv.gz"
+);
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Family {
     Sepsis,
+    Simulator,
     Dag,
+    Ageing,
     Cyclic,
+    Groups,
     Lifegate,
+    Square,
+    Cube,
 }
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub struct Workload {
     pub family: Family,
-    /// The number of states, or the side of a LifeGate cell.
+    /// The number of states, or the side of a grid or of a LifeGate cell.
     pub size: usize,
 }
 
 impl Workload {
-    /// Each workload, and how many times faster than the fastest right peer we aim to be.
-    pub fn all(bench: &Bench) -> impl Iterator<Item = (Self, f64)> + use<> {
-        let all = [
-            (Family::Sepsis, 716, 5.0),
-            (Family::Dag, bench.size(1_000_000, 1_000), 10.0),
-            (Family::Cyclic, bench.size(100_000, 500), 5.0),
-            (Family::Lifegate, bench.size(30, 2), 3.0),
+    /// A family at its usual size.
+    pub fn of(bench: &Bench, family: Family) -> Self {
+        let size = match family {
+            Family::Sepsis | Family::Simulator => 0,
+            Family::Dag => bench.size(100_000, 1_000),
+            Family::Ageing | Family::Cyclic | Family::Groups => bench.size(10_000, 200),
+            Family::Lifegate => bench.size(30, 2),
+            Family::Square => bench.size(100, 6),
+            Family::Cube => bench.size(22, 4),
+        };
+        Self { family, size }
+    }
+
+    /// The workloads that are set beside the peers. A smoke run fetches and needs no data.
+    pub fn all(bench: &Bench) -> Vec<Self> {
+        use Family::{Ageing, Cube, Cyclic, Dag, Groups, Lifegate, Sepsis, Simulator};
+        let is_at_hand = |family: &Family| match family {
+            Sepsis => !bench.smoke,
+            Simulator => !bench.smoke && Path::new(SIMULATOR).exists(),
+            _ => true,
+        };
+        let families = [
+            Sepsis, Simulator, Dag, Ageing, Cyclic, Groups, Lifegate, Cube,
         ];
-        all.into_iter()
-            .skip(usize::from(bench.smoke))
-            .map(|(family, size, ratio)| (Self { family, size }, ratio))
+        let at_hand = families.into_iter().filter(is_at_hand);
+        at_hand.map(|family| Self::of(bench, family)).collect()
+    }
+
+    /// Whether its sweep is set beside the peers. That of the groups takes minutes.
+    pub fn is_swept(self) -> bool {
+        !matches!(self.family, Family::Groups)
     }
 
     /// What [`Workload::build`] takes. Only ICU-Sepsis has one, and this fetches it.
@@ -48,11 +81,17 @@ impl Workload {
     }
 
     pub fn title(self) -> String {
+        let (size, states) = (self.size, thousands(self.size));
         match self.family {
             Family::Sepsis => "ICU-Sepsis".into(),
-            Family::Dag => format!("DAG, {} states", thousands(self.size)),
-            Family::Cyclic => format!("cyclic, {} states", thousands(self.size)),
-            Family::Lifegate => format!("LifeGate, cells of {0} × {0}", self.size),
+            Family::Simulator => "sepsis simulator".into(),
+            Family::Dag => format!("DAG, {states} states"),
+            Family::Ageing => format!("ageing, {states} states"),
+            Family::Cyclic => format!("cyclic, {states} states"),
+            Family::Groups => format!("ten groups, {states} states"),
+            Family::Lifegate => format!("LifeGate, cells of {size} × {size}"),
+            Family::Square => format!("square of side {size}"),
+            Family::Cube => format!("cube of side {size}"),
         }
     }
 
@@ -66,25 +105,52 @@ impl Workload {
 
     /// The model, where `archive` is that of ICU-Sepsis.
     pub fn build(self, archive: &Path) -> Result<Mdp> {
+        let size = self.size;
+        let grid = |dimensions| Grid {
+            side: size,
+            dimensions,
+            slip: 0.2,
+        };
         Ok(match self.family {
             Family::Sepsis => sepsis::read(archive)?.mdp,
-            Family::Dag => Dag {
-                size: self.size,
-                ..Dag::PAPER
+            Family::Simulator => {
+                let source = Source::open(SIMULATOR.as_ref())?;
+                let table = Table::open(&source, &TableOptions::default(), &EDGE_COLUMNS)?;
+                read_edge_list(&table, &ReadOptions::default(), &[], &Progress::default())?
+                    .model
+                    .mdp
+            }
+            Family::Dag => Dag { size, ..Dag::PAPER }.generate(1)?,
+            Family::Ageing => Ageing {
+                ages: size / 10,
+                levels: 10,
             }
             .generate(1)?,
-            Family::Cyclic => Cyclic {
-                states: self.size,
+            Family::Cyclic => Groups {
+                groups: 1,
+                size,
                 actions: 4,
                 successors: 8,
-                exit_chance: 0.02,
+                link_chance: 0.0,
+                exit_chance: 0.04,
+            }
+            .generate(1)?,
+            Family::Groups => Groups {
+                groups: 10,
+                size: size / 10,
+                actions: 3,
+                successors: 6,
+                link_chance: 1e-4,
+                exit_chance: 1e-6,
             }
             .generate(1)?,
             Family::Lifegate => LifeGate {
-                scale: self.size,
+                scale: size,
                 ..LifeGate::ORIGINAL
             }
             .build()?,
+            Family::Square => grid(2).build()?,
+            Family::Cube => grid(3).build()?,
         })
     }
 }

@@ -179,9 +179,12 @@ pub fn figure_8() -> Result<Finding> {
         for pair in &study.audit.pairs {
             let cells = [pair.conflicts, pair.set_differences].map(|count| count.to_string());
             table.row(
-                [cost.to_string(), pair.designs.join(", ")]
-                    .into_iter()
-                    .chain(cells),
+                [
+                    cost.to_string(),
+                    pair.designs.each_ref().map(|name| name.as_str()).join(", "),
+                ]
+                .into_iter()
+                .chain(cells),
             );
         }
         if gate == LifeGate::PAPER {

@@ -6,8 +6,8 @@ use mdp_core::{Mdp, Policy, Start, StateId};
 
 use super::Reader;
 use crate::Error;
-use crate::model::Array;
 use crate::model::row_faults::with_way_out;
+use crate::model::{Array, unless_rounded_below_zero};
 
 impl Reader<'_> {
     pub fn start(&self, array: &Array, mdp: &Mdp, ids: &[Option<StateId>]) -> Result<Start, Error> {
@@ -15,15 +15,15 @@ impl Reader<'_> {
             .by_state(array)?
             .ok_or_else(|| self.misfit(array, "by state"))?;
         let name = &array.name;
-        if let Some(state) =
-            (0..self.states).find(|&state| ids[state].is_none() && chances[state] != 0.0)
+        if let Some(state) = (0..self.states)
+            .find(|&state| ids[state].is_none() && unless_rounded_below_zero(chances[state]) != 0.0)
         {
             return Err(self.refuse(format_args!("`{name}` starts patients in state {state}, which is not a live state. Give it probability 0")));
         }
         let listed = ids
             .iter()
             .zip(chances)
-            .filter_map(|(id, chance)| Some(((*id)?, chance)));
+            .filter_map(|(id, chance)| Some(((*id)?, unless_rounded_below_zero(chance))));
         Start::new(mdp, listed, self.options.sums())
             .map_err(|fault| self.refuse(format_args!("in `{name}`, {}", with_way_out(&fault))))
     }
@@ -37,6 +37,7 @@ impl Reader<'_> {
         let mut chances = self
             .by_pair(array)?
             .ok_or_else(|| self.misfit(array, "by state and action"))?;
+        chances.retain(|_, chance| unless_rounded_below_zero(*chance) != 0.0);
         let live = |state: usize| ids[state].filter(|&id| mdp.outcome(id).is_none());
         let mut by_pair = vec![0.0; mdp.pair_count()];
         for (state, id) in (0..self.states).filter_map(|state| Some((state, live(state)?))) {

@@ -1,11 +1,14 @@
 //! The transitions of a model that is given as arrays, and which of its states are outcomes.
 
-use mdp_core::{MdpBuilder, Names};
+use mdp_core::{Names, Outcome};
 
 use super::Reader;
 use crate::limits::{self, grouped};
 use crate::model::outcomes::{OutcomeNames, none_named};
-use crate::{Error, Faults, canonical_name};
+use crate::model::unless_rounded_below_zero;
+use crate::{Error, Faults};
+
+type Outcomes = Vec<(usize, Outcome)>;
 
 pub(super) struct Edge {
     /// State, action and next state.
@@ -32,50 +35,44 @@ impl Reader<'_> {
                         grouped(limits::ROWS)
                     )));
                 }
-                edges.push(Edge {
-                    index: self.oriented(index),
-                    probability,
-                });
+                if unless_rounded_below_zero(probability) != 0.0 {
+                    edges.push(Edge {
+                        index: self.oriented(index),
+                        probability,
+                    });
+                }
                 Ok(())
             })?;
         edges.sort_unstable_by_key(|edge| edge.index);
         Ok(edges)
     }
 
-    /// Names every state in order, and answers which are outcomes.
-    pub fn name_states(
-        &self,
-        names: &Names,
-        edges: &[Edge],
-        builder: &mut MdpBuilder,
-    ) -> Result<Vec<bool>, Error> {
+    /// The states that are outcomes, and whether each state is one.
+    pub fn outcomes(&self, names: &Names, edges: &[Edge]) -> Result<(Outcomes, Vec<bool>), Error> {
         let mut faults = Faults::new(&self.arrays.name);
-        let outcomes = OutcomeNames::new(&self.options.outcomes, &mut faults);
-        let given = &self.options.outcomes;
+        let outcomes = OutcomeNames::new(&self.options.outcomes, names, &mut faults);
         let is_state = |name: &str| {
-            let state = canonical_name(name).parse::<usize>();
+            let state = name.parse::<usize>();
             state.is_ok_and(|state| state < self.states && outcomes.find(&names[state]).is_some())
         };
-        for name in given.survival.iter().chain(&given.death) {
+        for name in outcomes.given() {
             if !is_state(name) {
                 let last = self.states.saturating_sub(1);
                 faults.add(format_args!("there is no state `{name}`. The states of an array are numbered from 0 to {last}"));
             }
         }
-        let mark = |name| {
-            builder.state(name);
-            outcomes
-                .find(name)
-                .map(|(_, known)| builder.outcome(name, known.outcome))
-                .is_some()
-        };
-        let is_outcome: Vec<bool> = names.iter().map(mark).collect();
-        if faults.count() == 0 && !is_outcome.contains(&true) {
+        let outcome = |(state, name)| Some((state, outcomes.find(name)?.1.outcome));
+        let found: Outcomes = names.iter().enumerate().filter_map(outcome).collect();
+        let mut is_outcome = vec![false; names.len()];
+        found
+            .iter()
+            .for_each(|&(state, _)| is_outcome[state] = true);
+        if faults.count() == 0 && found.is_empty() {
             faults.add(none_named(
                 ends(edges, self.states).map(|state| &names[state]),
             ));
         }
-        faults.check().map(|()| is_outcome)
+        faults.check().map(|()| (found, is_outcome))
     }
 }
 

@@ -6,13 +6,16 @@ mod reader;
 mod rewards;
 
 use mdp_core::{Mdp, MdpBuilder, Names, Progress, StateId};
-use sparse_rewards::{Model, OwnReward, REWARD_COLUMN, StartSource};
+use sparse_rewards::{Model, OwnReward, StartSource};
 
 use self::reader::Reader;
-use super::{Arrays, ModelFile, ReadOptions, row_faults};
+use self::rewards::Rewards;
+use super::outcomes::require_both;
+use super::{Array, Arrays, ModelFile, ReadOptions, row_faults};
 use crate::{Error, Faults};
 
-/// Checks a model that is given as arrays. An action whose row is all 0 is not offered.
+/// Checks a model that is given as arrays. An action whose row is all 0 is not offered, and
+/// nor is one whose reward is −∞.
 ///
 /// # Errors
 /// When the shapes do not fit or do not tell the layout, no outcome is named, or a probability or
@@ -26,6 +29,7 @@ pub fn read_arrays(
     let reader = Reader::new(arrays, options, progress)?;
     let names: Names = (0..reader.states).map(|state| state.to_string()).collect();
     let (mdp, own_kind) = build(&reader, &names)?;
+    require_both(&mdp, &arrays.name)?;
     let mut ids = vec![None; reader.states];
     for (id, name) in mdp.state_names().iter().enumerate() {
         ids[name.parse::<usize>().expect("states are named by position")] = Some(StateId::new(id));
@@ -49,25 +53,40 @@ pub fn read_arrays(
 }
 
 fn build(reader: &Reader, names: &Names) -> Result<(Mdp, OwnReward), Error> {
-    let (arrays, edges) = (reader.arrays, reader.edges()?);
-    let mut builder = MdpBuilder::with_rewards(arrays.rewards.as_ref().map(|_| REWARD_COLUMN));
-    let is_outcome = reader.name_states(names, &edges, &mut builder)?;
-    let (rewards, own_kind) = match &arrays.rewards {
-        Some(array) => reader.rewards(array, &edges, &is_outcome)?,
-        None => Default::default(),
+    let arrays = reader.arrays;
+    let (edges, unpacked) = rayon::join(
+        || reader.edges(),
+        || {
+            arrays
+                .rewards
+                .as_ref()
+                .and_then(|array| array.unpacked_if_sparse(reader.progress))
+        },
+    );
+    let mut edges = edges?;
+    let (outcomes, is_outcome) = reader.outcomes(names, &edges)?;
+    let given: Option<&Array> = unpacked.as_ref().or(arrays.rewards.as_ref());
+    let Rewards { columns, kind } = match given {
+        Some(array) => reader.rewards(array, &mut edges, &is_outcome, names)?,
+        None => Rewards::default(),
     };
+    let mut builder = MdpBuilder::with_rewards(columns.iter().map(|&(name, _)| name));
     let states: Vec<_> = names.iter().map(|name| builder.state(name)).collect();
     let actions: Vec<_> = (0..reader.actions)
         .map(|action| builder.action(&action.to_string()))
         .collect();
-    for (i, edge) in edges.into_iter().enumerate() {
-        let [state, action, next] = edge.place();
-        let (state, action, next) = (states[state], actions[action], states[next]);
-        let reward = rewards.get(i..=i).unwrap_or_default();
-        builder.rewarded_transition(state, action, next, edge.probability, reward);
+    for (state, outcome) in outcomes {
+        builder.outcome(&names[state], outcome);
     }
-    drop(rewards);
+    let places = || edges.iter().map(|edge| edge.place());
+    builder.adopt_transitions(
+        places().map(|[state, action, _]| (states[state], actions[action])),
+        places().map(|[.., next]| states[next]),
+        edges.iter().map(|edge| edge.probability).collect(),
+        columns.into_iter().map(|(_, rewards)| rewards).collect(),
+    );
+    drop(edges);
     let faults = Faults::new(&arrays.name);
     let mdp = row_faults::build(builder, reader.options.sums(), names, None, faults)?;
-    Ok((mdp, own_kind))
+    Ok((mdp, kind))
 }

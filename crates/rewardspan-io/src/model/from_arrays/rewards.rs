@@ -1,15 +1,67 @@
 //! An array of rewards in any of its shapes, as a reward for each transition.
 
-use sparse_rewards::OwnReward;
+use std::collections::HashSet;
+
+use mdp_core::Names;
+use sparse_rewards::{OwnReward, REWARD_COLUMN, STEP_COLUMN};
 
 use super::Reader;
 use super::edges::Edge;
-use crate::Error;
-use crate::model::{Array, PairReward, StateReward};
+use crate::model::outcome_rewards::Transitions;
+use crate::model::{Array, OutcomeRewards, PairReward, StateReward};
+use crate::{Error, Faults};
+
+/// A model's reward columns, and what its own reward stands for.
+#[derive(Default)]
+pub(super) struct Rewards {
+    pub columns: Vec<(&'static str, Vec<f64>)>,
+    pub kind: OwnReward,
+}
 
 impl Reader<'_> {
-    /// The reward of each edge, and what it stands for.
+    /// The rewards of the edges. It takes out the edges of each action whose reward is −∞, which is
+    /// how QuantEcon marks one that is not feasible.
     pub fn rewards(
+        &self,
+        array: &Array,
+        edges: &mut Vec<Edge>,
+        is_outcome: &[bool],
+        names: &Names,
+    ) -> Result<Rewards, Error> {
+        let (mut rewards, kind) = self.in_any_shape(array, edges, is_outcome)?;
+        drop_infeasible(edges, &mut rewards);
+        let may_split =
+            kind == OwnReward::Step && self.options.outcome_rewards == Some(OutcomeRewards::Once);
+        let steps = may_split.then(|| rewards.clone());
+        // A reward by state is paid on entering an outcome already.
+        if kind != OwnReward::ByTransition || array.shape == self.arrays.transitions.shape {
+            let transitions = Transitions {
+                row: &|row| (edges[row].place(), edges[row].probability),
+                is_outcome,
+                names,
+            };
+            let mut faults = Faults::new(&self.arrays.name);
+            transitions.settle(
+                REWARD_COLUMN,
+                &mut rewards,
+                self.options.outcome_rewards,
+                &mut faults,
+            );
+            faults.check()?;
+        }
+        let steps = steps.filter(|steps| *steps != rewards);
+        let kind = if steps.is_some() {
+            OwnReward::StepAndOutcome
+        } else {
+            kind
+        };
+        let mut columns = vec![(REWARD_COLUMN, rewards)];
+        columns.extend(steps.map(|steps| (STEP_COLUMN, steps)));
+        Ok(Rewards { columns, kind })
+    }
+
+    /// The reward of each edge, and what it stands for.
+    fn in_any_shape(
         &self,
         array: &Array,
         edges: &[Edge],
@@ -57,5 +109,16 @@ impl Reader<'_> {
             Ok(())
         })?;
         Ok(rewards)
+    }
+}
+
+fn drop_infeasible(edges: &mut Vec<Edge>, rewards: &mut Vec<f64>) {
+    let pair = |edge: &Edge| [edge.index[0], edge.index[1]];
+    let marked = (edges.iter().zip(&*rewards)).filter(|&(_, &reward)| reward == f64::NEG_INFINITY);
+    let infeasible: HashSet<_> = marked.map(|(edge, _)| pair(edge)).collect();
+    if !infeasible.is_empty() {
+        let mut is_kept = edges.iter().map(|edge| !infeasible.contains(&pair(edge)));
+        rewards.retain(|_| is_kept.next() == Some(true));
+        edges.retain(|edge| !infeasible.contains(&pair(edge)));
     }
 }

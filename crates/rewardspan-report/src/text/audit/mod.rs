@@ -19,7 +19,10 @@ const STATES_SHOWN: usize = 8;
 /// The answer in a sentence, then the assumptions, each design's figures and the conflicts.
 pub fn audit(audit: &Audit) -> Summary {
     let mut summary = Summary::default();
-    summary.verdict(verdict(audit)).append(findings(audit));
+    summary
+        .verdict(verdict(audit))
+        .paragraph(key(audit))
+        .append(findings(audit));
     summary
 }
 
@@ -129,10 +132,18 @@ pub(crate) fn forbidden(pairs: usize) -> String {
     }
 }
 
+/// The terms that an audit uses from its first sentence on.
+pub(crate) fn key(audit: &Audit) -> String {
+    format!(
+        "{} A design may have several optimal policies. It is shown with the one that saves most, and \
+         its worst tie is the survival of the one that saves fewest.",
+        design_key(audit.designs.iter().map(|design| &*design.name))
+    )
+}
+
 /// What the names of some designs stand for.
 pub(crate) fn design_key<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let usual =
-        "Survival-only pays +1 for survival, death-only pays −1 for death, and mixed pays both.";
+    let usual = "A design is a reward for each outcome. Survival-only pays +1 for survival, death-only pays −1 for death, and mixed pays both.";
     if names.any(|name| name == OWN_DESIGN) {
         format!("{usual} Own is the reward that came with the model.")
     } else {

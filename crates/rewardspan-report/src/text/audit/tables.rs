@@ -2,7 +2,7 @@
 
 use sparse_rewards::{AtDiscount, Audit, PolicyAudit};
 
-use super::{chance, design_key, design_name, forbidden, start};
+use super::{chance, design_name, forbidden, start};
 use crate::text::{Summary, Table};
 use crate::wording::{count, fixed, significant, thousands};
 
@@ -23,9 +23,7 @@ pub(crate) fn designs(audit: &Audit, baseline: Option<&PolicyAudit>) -> Summary 
     let mut summary = Summary::default();
     // Rounding to one digit may go down by a third, and a bound must not.
     let note = format!(
-        "{} Of its optimal policies, each design is shown with the one that saves most; worst tie is \
-         the survival of the one that saves fewest. {}{} Values are proved to within {}.",
-        design_key(audit.designs.iter().map(|design| &*design.name)),
+        "{}{} Values are proved to within {}.",
         start(&audit.start, audit.states),
         forbidden(audit.forbidden_pairs),
         significant(1.5 * bound, 1)

@@ -1,6 +1,6 @@
 //! An audit's answer: whether the designs agree, which assumption fails, and what each costs.
 
-use sparse_rewards::{Assumptions, Audit, DesignAudit, OWN_DESIGN, SAME_SURVIVAL};
+use sparse_rewards::{Assumptions, Audit, DesignAudit, DesignName, SAME_SURVIVAL};
 
 use super::{chance, design_name};
 use crate::wording::{count, fixed, list, thousands};
@@ -19,8 +19,9 @@ fn agreement(audit: &Audit) -> String {
         Some(failures) => format!("although {failures}"),
         None => "as they must when all three assumptions hold".into(),
     };
-    let (survival, best) = (audit.designs[0].p_survival, audit.best_p_survival);
-    let against = match shortfall(audit, &audit.designs[0]) {
+    let [design, ..] = audit.usual();
+    let (survival, best) = (design.p_survival, audit.best_p_survival);
+    let against = match shortfall(audit, design) {
         None => "the best possible".into(),
         Some(cost) => format!("{} below the best possible {}", points(cost), chance(best)),
     };
@@ -78,7 +79,7 @@ fn distinct_designs(audit: &Audit) -> impl Iterator<Item = &DesignAudit> {
         })
     };
     let designs = audit.designs.iter();
-    designs.filter(move |design| !(design.name == OWN_DESIGN && repeats(design)))
+    designs.filter(move |design| !(design.name == DesignName::Own && repeats(design)))
 }
 
 /// How far a design's survival is below the best possible, unless it is the same.

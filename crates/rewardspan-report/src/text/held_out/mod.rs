@@ -29,6 +29,7 @@ pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
     let (mut summary, horizon) = (Summary::default(), audit.horizon.map(usize::from));
     summary
         .verdict(verdict(found, horizon))
+        .paragraph(super::audit::key(audit))
         .append(audit_survival(audit, found))
         .append(differences(found, horizon))
         .append(other_figures(found, horizon))

@@ -1,7 +1,7 @@
 //! What an audit's page shows beside the audit itself.
 
 use episode_logs::{CLINICIANS, EXTRAPOLATION_LIMIT};
-use mdp_core::{Discount, Policy, Progress, Stopped};
+use mdp_core::{Discount, Progress, Stopped};
 use rewardspan_report::page::Comparisons;
 use sparse_rewards::{AtDiscount, PolicyAudit};
 
@@ -66,7 +66,7 @@ impl Audited {
             }
             (None, None) => evaluate(
                 PolicyChoice::Uniform.name(),
-                &Policy::uniform(&self.file.model.mdp),
+                &self.file.model.uniform_policy(),
             ),
             _ => Ok(None),
         }
