@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from ._native import Output
+from ._pickling import Snapshot
 from ._plot import Plot
 from ._tables import data_frame
-
-if TYPE_CHECKING:
-    from ._native import Output
 
 # Colours are left to the notebook's theme.
 _STYLE = """<style>
@@ -88,8 +87,12 @@ def _wrapped(value: Any) -> Any:
 class Result(Record):
     """A command's result. It prints as the command's summary, and shows as HTML in a notebook."""
 
-    def __init__(self, output: "Output") -> None:
+    def __init__(self, output: Output) -> None:
         self._output = output
+
+    def __getstate__(self) -> dict[str, object]:
+        output = self._output
+        return {"_output": Snapshot(output) if isinstance(output, Output) else output}
 
     @cached_property
     def _fields(self) -> dict[str, Any]:  # type: ignore[override]

@@ -52,7 +52,7 @@ class Solved(Result):
 
     def report(self, path: Path) -> None:
         """Write the page that `--html` writes: one file that works offline."""
-        self._output.write(None, expand(path))
+        self._output.report().save(expand(path))
 
     def _rows(self, table: pd.DataFrame) -> NDArray[np.intp]:
         return pd.Index(self._names[0]).get_indexer(pd.Index(table["state"]))

@@ -195,7 +195,7 @@ class Fit(Result, Model):
 
     def report(self, path: Path) -> None:
         """Write the page that `--html` writes. With `values=True` it shows the policies too."""
-        self._output.write(None, None, expand(path))
+        self._output.report().save(expand(path))
 
 
 @with_keywords("fit")

@@ -50,30 +50,31 @@ impl Envelope {
         outputs: &mut Outputs,
         path: &Path,
     ) -> Result<(), Error> {
-        outputs.write(path, |file| {
-            let mut size = SizeWriter::default();
-            bincode::serde::encode_into_writer(body, &mut size, legacy())
-                .map_err(io::Error::other)?;
-            let mut out = BufWriter::with_capacity(1 << 18, CrcWriter::new(file));
-            let length = size.bytes_written as u64;
-            out.write_all(
-                &[
-                    &self.magic[..],
-                    &self.format.to_le_bytes(),
-                    &length.to_le_bytes(),
-                ]
-                .concat(),
-            )?;
-            bincode::serde::encode_into_std_write(body, &mut out, legacy()).map_err(|fault| {
-                match fault {
-                    EncodeError::Io { inner, .. } => inner,
-                    other => io::Error::other(other),
-                }
-            })?;
-            let out = out.into_inner()?;
-            let checksum = out.crc().sum();
-            out.into_inner().write_all(&checksum.to_le_bytes())
-        })
+        outputs.write(path, |file| self.encode(body, file))
+    }
+
+    pub fn to_bytes(&self, body: &impl Serialize) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        (self.encode(body, &mut bytes))
+            .expect("a body is plain data, and a vector takes any write");
+        bytes
+    }
+
+    fn encode(&self, body: &impl Serialize, file: &mut dyn Write) -> io::Result<()> {
+        let mut size = SizeWriter::default();
+        bincode::serde::encode_into_writer(body, &mut size, legacy()).map_err(io::Error::other)?;
+        let mut out = BufWriter::with_capacity(1 << 18, CrcWriter::new(file));
+        out.write_all(&self.magic)?;
+        out.write_all(&self.format.to_le_bytes())?;
+        out.write_all(&(size.bytes_written as u64).to_le_bytes())?;
+        let written = bincode::serde::encode_into_std_write(body, &mut out, legacy());
+        written.map_err(|fault| match fault {
+            EncodeError::Io { inner, .. } => inner,
+            other => io::Error::other(other),
+        })?;
+        let out = out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let checksum = out.crc().sum();
+        out.into_inner().write_all(&checksum.to_le_bytes())
     }
 
     /// Whether a file starts as this kind does.

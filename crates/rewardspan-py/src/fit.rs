@@ -7,11 +7,13 @@ use pyo3::prelude::*;
 use rewardspan::Origin;
 use rewardspan::commands::{FitOptions, Fitted, fit};
 use rewardspan::options::Options;
+use rewardspan_report::page;
 
 use crate::input::Input;
 use crate::keywords::Keywords;
 use crate::model::Model;
 use crate::output::Output;
+use crate::report::Report;
 use crate::work::{work, write};
 
 #[pyclass(frozen, extends = Output, module = "rewardspan._native")]
@@ -42,6 +44,14 @@ impl Fit {
     fn model(&self, py: Python) -> Model {
         py.detach(|| Model {
             stored: Fitted::clone(&self.fitted).into_stored(),
+            origin: self.origin.clone(),
+        })
+    }
+
+    fn report(&self, py: Python) -> PyResult<Report> {
+        let html = work(py, |_| self.origin.html(&page::fit(&self.fitted.analysis)))?;
+        Ok(Report {
+            html: html.into(),
             origin: self.origin.clone(),
         })
     }

@@ -13,7 +13,9 @@ mod logs;
 mod model;
 mod output;
 mod policy;
+mod report;
 mod solved;
+mod state;
 mod work;
 
 #[pyo3::pymodule(name = "_native")]
@@ -32,6 +34,7 @@ mod native {
         model::Model,
         output::Output,
         policy::Policy,
+        report::Report,
         solved::{Audit, Solved, Sweep},
     };
 

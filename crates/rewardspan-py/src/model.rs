@@ -9,6 +9,7 @@ use rewardspan_io::Source;
 use rewardspan_io::trial::StoredModel;
 
 use crate::keywords::Keywords;
+use crate::state::{self, State};
 use crate::work::{work, write};
 
 #[pyclass(frozen, module = "rewardspan._native")]
@@ -27,6 +28,19 @@ impl Model {
                 stored: StoredModel::read(&file)?,
                 origin: Origin::new(call, [file]).hashed()?,
             })
+        })
+    }
+
+    fn state(&self) -> PyResult<State> {
+        state::of(self.stored.to_bytes(), &self.origin)
+    }
+
+    #[staticmethod]
+    fn restore(py: Python, content: Vec<u8>, origin: &str) -> PyResult<Self> {
+        let file = Source::from_bytes("the pickle", content);
+        Ok(Self {
+            stored: work(py, |_| Ok(StoredModel::read(&file)?))?,
+            origin: state::origin(origin)?,
         })
     }
 

@@ -38,6 +38,10 @@ impl Output {
         work(py, |progress| self.0.plots(progress))
     }
 
+    fn table_names(&self) -> Vec<&'static str> {
+        self.0.tables().iter().map(|table| table.name).collect()
+    }
+
     fn table(&self, py: Python, name: &str) -> PyResult<Vec<Column>> {
         let found = py.detach(|| {
             self.0

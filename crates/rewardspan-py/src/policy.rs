@@ -12,6 +12,7 @@ use rewardspan_io::log::StoredPolicy;
 use crate::input::Input;
 use crate::keywords::Keywords;
 use crate::output::Output;
+use crate::state::{self, State};
 use crate::work::{work, write};
 
 #[pyclass(frozen, module = "rewardspan._native")]
@@ -34,6 +35,19 @@ impl Policy {
                 stored,
                 origin: Origin::new("load", [file]),
             }))
+        })
+    }
+
+    fn state(&self) -> PyResult<State> {
+        state::of(self.stored.to_bytes(), &self.origin)
+    }
+
+    #[staticmethod]
+    fn restore(py: Python, content: Vec<u8>, origin: &str) -> PyResult<Self> {
+        let file = Source::from_bytes("the pickle", content);
+        Ok(Self {
+            stored: work(py, |_| Ok(StoredPolicy::read(&file)?))?,
+            origin: state::origin(origin)?,
         })
     }
 

@@ -16,6 +16,7 @@ use crate::input::Input;
 use crate::keywords::Keywords;
 use crate::output::Output;
 use crate::policy::Policy;
+use crate::report::Report;
 use crate::work::{work, write};
 
 /// The base class of an audit and a sweep.
@@ -55,6 +56,16 @@ impl Solved {
         let (mdp, ignored) = (&file.model.mdp, file.ignored_states.iter());
         let states = mdp.state_names().iter().chain(ignored.map(String::as_str));
         [states.collect(), mdp.action_names().iter().collect()]
+    }
+
+    fn report(&self, py: Python) -> PyResult<Report> {
+        let html = work(py, |progress| {
+            self.origin.html(&self.result.page(progress)?)
+        })?;
+        Ok(Report {
+            html: html.into(),
+            origin: self.origin.clone(),
+        })
     }
 
     fn write(&self, py: Python, out: Option<PathBuf>, html: Option<PathBuf>) -> PyResult<()> {

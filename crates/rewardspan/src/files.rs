@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf, absolute};
 
 use rewardspan_io::{Outputs, Source};
 use rewardspan_report::page::{Page, Provenance};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::tables::ResultTable;
@@ -17,10 +18,12 @@ const OPTIONAL_TABLES: [(&str, &[&str]); 3] = [
 
 /// The call that made a result, and what it read. A page records both, and no output may replace
 /// an input.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Origin {
-    /// With the checksums of all inputs but those in `unhashed`.
-    provenance: Provenance,
+    call: String,
+    /// The name and the checksum of each input but those in `unhashed`.
+    checksums: Vec<(String, String)>,
+    #[serde(skip)]
     unhashed: Vec<Source>,
     paths: Vec<PathBuf>,
 }
@@ -33,10 +36,8 @@ impl Origin {
             .iter()
             .filter_map(|input| absolute(input.path()?).ok());
         Self {
-            provenance: Provenance {
-                command: call.to_owned(),
-                inputs: Vec::new(),
-            },
+            call: call.to_owned(),
+            checksums: Vec::new(),
             // Standard input may be a file too.
             paths: paths.chain(["-".into()]).collect(),
             unhashed,
@@ -49,9 +50,23 @@ impl Origin {
     /// When an input can no longer be read.
     pub fn hashed(mut self) -> Result<Self, Error> {
         for input in std::mem::take(&mut self.unhashed) {
-            self.provenance.inputs.extend(input.checksums()?);
+            self.checksums.extend(input.checksums()?);
         }
         Ok(self)
+    }
+
+    /// A page, with this origin at its foot.
+    ///
+    /// # Errors
+    /// When an input can no longer be read.
+    pub fn html(&self, page: &Page) -> Result<String, Error> {
+        let Self {
+            call, checksums, ..
+        } = self.clone().hashed()?;
+        Ok(page.html(&Provenance {
+            command: call,
+            inputs: checksums,
+        }))
     }
 
     /// An empty set of files.
@@ -77,7 +92,7 @@ impl Files {
     /// # Errors
     /// When it cannot be written, or an input can no longer be read.
     pub fn page(&mut self, path: &Path, page: &Page) -> Result<(), Error> {
-        let html = page.html(&self.origin.clone().hashed()?.provenance);
+        let html = self.origin.html(page)?;
         Ok((self.outputs).write(path, |file| file.write_all(html.as_bytes()))?)
     }
 

@@ -97,6 +97,11 @@ impl StoredPolicy {
         ENVELOPE.write(&Body::from(self.clone()), outputs, path)
     }
 
+    /// What its file holds.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        ENVELOPE.to_bytes(&Body::from(self.clone()))
+    }
+
     /// Reads a file, and checks everything that advice relies on.
     ///
     /// # Errors

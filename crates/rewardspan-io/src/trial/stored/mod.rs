@@ -44,6 +44,11 @@ impl StoredModel {
         ENVELOPE.write(&format2::Body::of(layout, model), outputs, path)
     }
 
+    /// What its file holds.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        ENVELOPE.to_bytes(&format2::Body::of(&self.layout, &self.model))
+    }
+
     /// Reads a model, and checks everything that advice relies on.
     ///
     /// # Errors
