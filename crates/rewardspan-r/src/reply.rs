@@ -1,0 +1,101 @@
+//! What a command gave, as a list for `r/R/native.R`.
+
+use rewardspan::Error;
+use rewardspan::bindings::{Column, Views, columns};
+use rewardspan::tables::ResultTable;
+use savvy::{OwnedListSexp, Sexp};
+
+use crate::spelling::in_r;
+
+#[derive(Default)]
+pub struct Reply {
+    pub json: String,
+    pub text: String,
+    pub tables: Vec<(&'static str, Vec<Column>)>,
+    /// The file of a trial's model, or of a log's policy.
+    pub stored: Option<Vec<u8>>,
+    /// The patients who were advised, in their table's order.
+    pub ids: Vec<String>,
+}
+
+impl Reply {
+    pub fn of(result: &impl Views) -> Self {
+        let reply = Self {
+            json: result.json(),
+            text: result.summary().to_string(),
+            ..Self::default()
+        };
+        reply.with_tables(&result.tables())
+    }
+
+    pub fn with_tables(mut self, tables: &[ResultTable]) -> Self {
+        (self.tables).extend(tables.iter().map(|table| (table.name, columns(table))));
+        self
+    }
+
+    pub fn into_r(self) -> savvy::Result<Sexp> {
+        let tables = self.tables.into_iter().map(|(name, columns)| {
+            let columns = columns
+                .into_iter()
+                .map(|each| (each.name, Field::column(each)));
+            (name, Field::List(columns.collect()))
+        });
+        let mut fields = vec![
+            ("json", Field::Texts(vec![self.json])),
+            ("text", Field::Texts(vec![in_r(&self.text)])),
+            ("tables", Field::List(tables.collect())),
+            ("ids", Field::Texts(self.ids)),
+        ];
+        fields.extend(self.stored.map(|bytes| ("stored", Field::Bytes(bytes))));
+        Field::List(fields).into_r()
+    }
+}
+
+/// The message and the class of a condition.
+pub fn refusal(error: &Error) -> savvy::Result<Sexp> {
+    let class = match error.is_bad_input() {
+        true => "rewardspan_input_error",
+        false => "rewardspan_file_error",
+    };
+    let fields = vec![
+        ("error", Field::Texts(vec![in_r(&error.to_string())])),
+        ("class", Field::Texts(vec![class.to_owned()])),
+    ];
+    Field::List(fields).into_r()
+}
+
+/// An R value that is not yet made. R may collect one that no list holds at its next allocation, so
+/// each is made only as it goes into its list.
+enum Field {
+    Numbers(Vec<f64>),
+    Texts(Vec<String>),
+    Bytes(Vec<u8>),
+    List(Vec<(&'static str, Field)>),
+}
+
+impl Field {
+    fn column(column: Column) -> Self {
+        let labels = column.labels.names().iter().map(str::to_owned);
+        Self::List(vec![
+            ("type", Self::Texts(vec![format!("{:?}", column.kind)])),
+            ("labels", Self::Texts(labels.collect())),
+            ("cells", Self::Numbers(column.cells)),
+        ])
+    }
+
+    fn into_r(self) -> savvy::Result<Sexp> {
+        match self {
+            Self::Numbers(numbers) => numbers.try_into(),
+            Self::Texts(texts) => texts.try_into(),
+            Self::Bytes(bytes) => bytes.try_into(),
+            Self::List(fields) => {
+                let mut list = OwnedListSexp::new(fields.len(), true)?;
+                for (place, (name, field)) in fields.into_iter().enumerate() {
+                    list.set_value(place, field.into_r()?)?;
+                    list.set_name(place, name)?;
+                }
+                list.into()
+            }
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! One call from R, and the command that answers it.
+
+use std::path::PathBuf;
+
+use mdp_core::Progress;
+use rewardspan::bindings::Views;
+use rewardspan::commands::{self, FitOptions, ModelInput, Solved};
+use rewardspan::options::{Given, InputFile, Options};
+use rewardspan::tables::log_table;
+use rewardspan::{Error, Files, Origin};
+use rewardspan_io::Source;
+use rewardspan_io::log::StoredPolicy;
+use rewardspan_io::trial::StoredModel;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::reply::Reply;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Request {
+    command: Command,
+    options: Map<String, Value>,
+    /// The call, as a page records it.
+    #[serde(default)]
+    call: String,
+    /// Where to write the result's page, or the stored model.
+    file: Option<PathBuf>,
+    /// Whether to give the tables of an audit that take more solving.
+    #[serde(default)]
+    further_tables: bool,
+    /// Whether to give the stored policy of a log's audit.
+    #[serde(default)]
+    policy: bool,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Command {
+    Fit,
+    Advise,
+    Aid,
+    Audit,
+    Sweep,
+    Estimate,
+    Simulate,
+    Load,
+    Save,
+}
+
+/// A request whose first input is open. Each other one is named for its option.
+struct Call<'a> {
+    request: &'a Request,
+    input: Source,
+    others: &'a [(String, InputFile)],
+    progress: &'a Progress,
+}
+
+impl Request {
+    pub fn run(&self, inputs: &[(String, InputFile)], progress: &Progress) -> Result<Reply, Error> {
+        let ((_, first), others) = inputs.split_first().expect("every command has an input");
+        let call = Call {
+            request: self,
+            input: first.open()?.clone(),
+            others,
+            progress,
+        };
+        let model = ModelInput::Source(call.input.clone());
+        match self.command {
+            Command::Fit => call.fit(),
+            Command::Advise => call.advise(),
+            Command::Aid => call.aid(),
+            Command::Audit => {
+                let (audited, mut reply) = call.solve(&model, commands::audit)?;
+                if self.policy {
+                    reply.stored = Some(audited.stored_policy(progress)?.to_bytes());
+                }
+                Ok(reply)
+            }
+            Command::Sweep => Ok(call.solve(&model, commands::sweep)?.1),
+            Command::Estimate => {
+                let estimated = commands::estimate(&call.input, &call.options()?, progress)?;
+                Ok(Reply::of(&estimated))
+            }
+            Command::Simulate => {
+                let simulated = commands::simulate(&model, &call.options()?, progress)?;
+                Ok(Reply::default().with_tables(&[log_table(&simulated.log)]))
+            }
+            Command::Load => call.load(),
+            Command::Save => {
+                let bytes = call.load()?.stored.unwrap_or_default();
+                call.write(Vec::new(), |files, path| {
+                    Ok(files.outputs.write(path, |file| file.write_all(&bytes))?)
+                })?;
+                Ok(Reply::default())
+            }
+        }
+    }
+}
+
+impl Call<'_> {
+    fn options<O: Options>(&self) -> Result<O, Error> {
+        self.options_with(self.others)
+    }
+
+    fn options_with<O: Options>(&self, files: &[(String, InputFile)]) -> Result<O, Error> {
+        let values = self.request.options.clone().into_iter();
+        let values = values.map(|(name, value)| (name, Given::Value(value)));
+        let files = files.iter().cloned();
+        O::read(values.chain(files.map(|(name, file)| (name, Given::File(file)))))
+    }
+
+    /// Writes the request's file, if it names one. `sources` are the other inputs that were read.
+    fn write(
+        &self,
+        sources: Vec<Source>,
+        add: impl FnOnce(&mut Files, &PathBuf) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(path) = &self.request.file else {
+            return Ok(());
+        };
+        let inputs = [self.input.clone()].into_iter().chain(sources);
+        let mut files = Origin::new(&self.request.call, inputs).files();
+        add(&mut files, path)?;
+        Ok(files.outputs.commit()?)
+    }
+
+    fn fit(&self) -> Result<Reply, Error> {
+        let mut options: FitOptions = self.options()?;
+        let fitted = commands::fit(&self.input, &options, self.progress)?;
+        self.write(options.sources(), |files, path| {
+            fitted.write(files, None, None, Some(path))
+        })?;
+        let reply = Reply::of(&fitted);
+        Ok(Reply {
+            stored: Some(fitted.into_stored().to_bytes()),
+            ..reply
+        })
+    }
+
+    fn solve<O: Options, T: Solved + Views>(
+        &self,
+        model: &ModelInput,
+        command: fn(&ModelInput, &O, &Progress) -> Result<T, Error>,
+    ) -> Result<(T, Reply), Error> {
+        let mut options = self.options()?;
+        let solved = command(model, &options, self.progress)?;
+        self.write(options.sources(), |files, path| {
+            solved.write(files, None, Some(path), self.progress)
+        })?;
+        let mut reply = Reply::of(&solved);
+        if self.request.further_tables {
+            reply = reply.with_tables(&solved.further_tables(self.progress)?);
+        }
+        Ok((solved, reply))
+    }
+
+    /// Its second input is the patients. R takes only the tables, which may be long.
+    fn advise(&self) -> Result<Reply, Error> {
+        let (patients, options) = (self.others[0].1.open()?, self.options_with(&[])?);
+        if StoredPolicy::is_in(&self.input)? {
+            let policy = StoredPolicy::read(&self.input)?;
+            let advice = commands::advise_rows(&policy, patients, &options, self.progress)?;
+            return Ok(Reply::default().with_tables(&advice.tables()));
+        }
+        let model = StoredModel::read(&self.input)?;
+        let advice = commands::advise(&model, patients, &options, self.progress)?;
+        Ok(Reply {
+            ids: advice.ids().iter().map(str::to_owned).collect(),
+            ..Reply::default().with_tables(&advice.tables())
+        })
+    }
+
+    fn aid(&self) -> Result<Reply, Error> {
+        let aid = commands::aid(&StoredModel::read(&self.input)?.model, &self.options()?)?;
+        self.write(Vec::new(), |files, path| files.page(path, &aid.page))?;
+        Ok(Reply {
+            text: aid.warning().unwrap_or_default(),
+            ..Reply::default()
+        })
+    }
+
+    fn load(&self) -> Result<Reply, Error> {
+        let (text, bytes) = if StoredPolicy::is_in(&self.input)? {
+            let stored = StoredPolicy::read(&self.input)?;
+            let states = stored.policy.states.len();
+            (
+                format!("A log's policies, in {states} states.\n"),
+                stored.to_bytes(),
+            )
+        } else {
+            let stored = StoredModel::read(&self.input)?;
+            (describe(&stored), stored.to_bytes())
+        };
+        Ok(Reply {
+            text,
+            stored: Some(bytes),
+            ..Reply::default()
+        })
+    }
+}
+
+fn describe(StoredModel { model, .. }: &StoredModel) -> String {
+    let [first, second] = model.outcomes().each_ref().map(|outcome| &outcome.name);
+    let stages = (1..).zip(model.stages()).map(|(number, stage)| {
+        let (arms, columns) = (stage.arms().join(", "), stage.columns().join(", "));
+        format!("Stage {number}\n  arms: {arms}\n  columns: {columns}\n")
+    });
+    let stages = String::from_iter(stages);
+    format!("A trial's model, for every trade-off between {first} and {second}.\n{stages}")
+}

@@ -1,0 +1,125 @@
+# Audits and sweeps of a model or a log.
+
+audit_rewards <- function(model, gamma = NULL, ...) {
+  recipe <- mdp_recipe("audit", "audit_rewards", model, list(gamma = gamma, ...))
+  # Only the stored policy can tell which state a new row's features belong to.
+  given <- names(recipe$options)
+  audit <- compute(recipe, policy = "features" %in% given && !"horizon" %in% given)
+  attr(audit, "tables") <- c(list(survival = survival_table(audit)), attr(audit, "tables"))
+  audit
+}
+
+sweep_rewards <- function(model, gamma = NULL, ...) {
+  swept <- compute(mdp_recipe("sweep", "sweep_rewards", model, list(gamma = gamma, ...)))
+  tables <- attr(swept, "tables")
+  attr(swept, "tables") <- tables[union("pieces", names(tables))]
+  swept
+}
+
+estimate_mdp <- function(log, ...) {
+  options <- checked_options("estimate", list(...))
+  compute(recipe("estimate", "estimate_mdp", list(log = log), options))
+}
+
+simulate_log <- function(model, episodes = NULL, ...) {
+  recipe <- mdp_recipe("simulate", "simulate_log", model, list(episodes = episodes, ...))
+  run_command("simulate", recipe$inputs, recipe$options)$tables$log
+}
+
+mdp_recipe <- function(command, caller, model, options) {
+  options <- checked_options(command, options)
+  if (inherits(model, "rewardspan_estimate")) {
+    if (is.null(options[["start"]]) && is.null(options[["initial"]])) {
+      options$initial <- as.data.frame(model, table = "initial")
+    }
+    model <- as.data.frame(model)
+  }
+  labels <- list()
+  if (!is_path(model) && !is.data.frame(model)) {
+    arrays <- read_arrays(model, options[["layout"]])
+    options$layout <- NULL
+    model <- arrays$edges
+    labels <- arrays$labels
+  }
+  for (name in intersect(c("initial", "policy", "allowed"), names(options))) {
+    options[[name]] <- by_state(options[[name]], name, labels)
+  }
+  recipe(command, caller, list(model = model), options)
+}
+
+# Each policy's chance of survival: exact in a model, and held out in a log.
+survival_table <- function(audit) {
+  policies <- c(audit$designs, without_nulls(list(policy = audit[["policy"]])))
+  is_log <- !is.null(audit[["coverage"]])
+  if (is_log) {
+    policies <- c(lapply(policies, `[[`, "held_out"), list(clinicians = audit$held_out$clinicians))
+  }
+  field <- function(get) unname(vapply(policies, function(x) as.double(get(x) %||% NA), 0))
+  data.frame(
+    policy = names(policies),
+    method = if (is_log) "held out" else "exact",
+    estimate = field(function(x) x$p_survival),
+    standard_error = field(function(x) x$standard_error),
+    low = field(function(x) x$interval$low),
+    high = field(function(x) x$interval$high),
+    within = field(function(x) x[["within"]] %||% audit[["horizon"]])
+  )
+}
+
+coef.rewardspan_audit <- function(object, ...) {
+  survival <- as.data.frame(object, ...)
+  stats::setNames(survival$estimate, survival$policy)
+}
+
+confint.rewardspan_audit <- function(object, parm, level = 0.95, ...) {
+  survival <- as.data.frame(object, ...)
+  if (survival$method[1] == "exact") {
+    refuse("a model's figures are exact, and have no interval. The audit of a log has them")
+  }
+  if (!identical(level, 0.95)) {
+    refuse("an audit's intervals are at `level = 0.95`")
+  }
+  interval_matrix(survival, survival$policy, parm, level)
+}
+
+predict.rewardspan_audit <- function(object, newdata, ...) {
+  if (!missing(newdata) && !is.null(attr(object, "stored"))) {
+    return(predict.rewardspan_model(object, newdata, ...))
+  }
+  in_states(as.data.frame(object, table = "states", ...), newdata)
+}
+
+coef.rewardspan_sweep <- function(object, ...) {
+  no_further_arguments(...)
+  as.double(object$knots)
+}
+
+confint.rewardspan_sweep <- function(object, parm, level = 0.95, ...) {
+  refuse("a sweep's knots are exact for its model, and have no interval")
+}
+
+predict.rewardspan_sweep <- function(object, newdata, delta = NULL, ...) {
+  ranges <- in_states(as.data.frame(object, table = "ranges", ...), newdata)
+  if (is.null(delta)) {
+    return(ranges)
+  }
+  if (!is.numeric(delta) || length(delta) != 1 || !isTRUE(delta >= 0 && delta <= 1)) {
+    refuse("`delta` must be one number from 0 to 1")
+  }
+  ranges[ranges$from <= delta & delta <= ranges$to, ]
+}
+
+# The rows of `table` for each of `states`, which may be the column `state` of a data frame.
+in_states <- function(table, states) {
+  if (missing(states)) {
+    return(table)
+  }
+  states <- if (is.list(states)) states[["state"]] else states
+  states <- states %||% refuse("`newdata` needs a column `state`")
+  states <- if (is.numeric(states)) sprintf("%.15g", states) else as.character(states)
+  for (state in setdiff(states, table$state)) {
+    refuse("`newdata` has the state `", state, "`, in which the model has no decision")
+  }
+  rows <- split(seq_len(nrow(table)), table$state)[states]
+  data.frame(table[unlist(rows), ], row.names = NULL)
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(rewardspan)
+
+test_check("rewardspan")

@@ -1,0 +1,43 @@
+test_that("a refusal names R's arguments", {
+  expect_refusal(fit_trial(bootstrap = -1), "`bootstrap = -1`")
+  expect_refusal(fit_tradeoffs(simulated_trial(), c("-pain", "sleep")), "`action")
+  expect_refusal(fit_trial(mising = "drop"), "Did you mean `missing`?")
+  expect_refusal(fit_trial(seed = NA), "`seed`")
+  expect_refusal(fit_trial(1:3), "`data` must be a data frame or a path")
+  expect_refusal(coef(fit_trial(), rat = 2), "Did you mean `rate`?")
+  expect_refusal(coef(audit_rewards(ward), gamma = 0.9), "`gamma` has no use here")
+})
+
+test_that("a formula that would be misread is refused", {
+  expect_refusal(fit_trial(formula = pain ~ age), "no left side")
+  expect_refusal(fit_trial(formula = ~.), "cannot use `.`")
+  expect_refusal(fit_trial(formula = ~ age - 1), "intercept")
+  for (term in c("I(age^2)", "log(age, 2)", "ns(age, knots = 50)", "offset(age)", "log(age + 1)")) {
+    expect_refusal(fit_trial(formula = reformulate(term)), paste0("cannot have `", term, "`"))
+  }
+})
+
+test_that("a file that cannot be written is an error of its own class", {
+  blocked <- tempfile()
+  file.create(blocked)
+  expect_error(save_model(fit_trial(), file.path(blocked, "model")), class = "rewardspan_error")
+})
+
+test_that("a long call stops on an interrupt, and the session goes on", {
+  printed <- in_new_session(quote({
+    n <- 50000
+    trial <- data.frame(id = rep(1:n, each = 3), stage = 1:3, x = rnorm(3 * n), r0 = rnorm(3 * n),
+                        action = sample(3, 3 * n, TRUE), r1 = rnorm(3 * n))
+    fit <- function(...) fit_tradeoffs(trial, c("r0", "r1"), formula = ~x, randomised = TRUE, ...)
+    system(sprintf("(sleep 2; kill -INT %d)", Sys.getpid()), wait = FALSE)
+    writeLines(tryCatch(class(fit(bootstrap = 10000)), interrupt = function(signal) "interrupted"))
+    writeLines(format(fit(bootstrap = 0)$patients))
+  }))
+  expect_equal(printed, c("interrupted", "50000"))
+})
+
+test_that("no export masks a name of the packages that R attaches", {
+  attached <- c("base", "stats", "graphics", "grDevices", "utils", "methods")
+  taken <- unlist(lapply(attached, getNamespaceExports))
+  expect_length(intersect(getNamespaceExports("rewardspan"), taken), 0)
+})

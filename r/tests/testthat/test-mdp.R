@@ -1,0 +1,65 @@
+# At a discount of 0.9, survival-only operates and death-only rests.
+expected <- c(survival = 0.8, death = 0.95)
+survival <- function(...) coef(audit_rewards(..., gamma = 0.9))[names(expected)]
+
+states <- c("ill", "survival", "death")
+by_name <- array(0, c(3, 3, 2), list(states, states, c("rest", "operate")))
+by_name[as.matrix(ward[c("state", "next_state", "action")])] <- ward$probability
+
+test_that("an edge list and each form of array give the ward's closed form", {
+  expect_equal(survival(ward), expected)
+  expect_equal(survival(by_name), expected)
+  expect_equal(survival(aperm(by_name, c(1, 3, 2))), expected)
+  expect_equal(survival(aperm(by_name, c(3, 1, 2))), expected)
+  expect_equal(survival(asplit(by_name, 3)), expected)
+  skip_if_not_installed("Matrix")
+  sparse <- lapply(1:2, function(action) Matrix::Matrix(by_name[, , action], sparse = TRUE))
+  expect_equal(survival(sparse), expected)
+})
+
+test_that("an array with no names is numbered from 1", {
+  audit <- audit_rewards(unname(by_name), 0.9, survival = 2, death = 3, policy = c(1, NA, NA))
+  actions <- predict(audit, 1)
+  expect_equal(actions$action[match(names(expected), actions$design)], c("2", "1"))
+  expect_equal(coef(audit)[["policy"]], 0.95)
+  expect_refusal(predict(audit, 0), "the state `0`")
+})
+
+test_that("an array whose shape does not tell its layout is refused", {
+  cube <- by_name[, , c(1, 2, 2)]
+  dimnames(cube)[[3]][3] <- "operate again"
+  expect_refusal(survival(cube), "`layout`")
+  expect_equal(survival(cube, layout = "state-state-action"), expected)
+})
+
+test_that("rewards by state and action, or by transition, are the model's own", {
+  own <- function(rewards) audit_rewards(list(P = by_name, R = rewards), 0.9)$designs$own$value
+  # Resting pays 1 at each step, and goes on with chance 0.9.
+  expect_equal(own(rbind(c(1, 2), 0, 0)), 1 / (1 - 0.9 * 0.9))
+  expect_equal(own(replace(by_name * 0, cbind(1, 2, 2), 10)), 8)
+})
+
+test_that("allowed actions and a start may be a matrix and a named vector", {
+  only_rest <- rbind(c(TRUE, FALSE), FALSE, FALSE)
+  expect_equal(unname(survival(by_name, allowed = only_rest, initial = c(ill = 1))), c(0.95, 0.95))
+})
+
+test_that("a sweep's knot is where resting and operating are worth the same", {
+  # Each action's discounted chances of survival and of death.
+  rest <- c(0.095, 0.005) / (1 - 0.9 * 0.9)
+  gap <- c(0.8, 0.2) - rest
+  swept <- sweep_rewards(ward, 0.9)
+  expect_equal(setdiff(coef(swept), 0:1), gap[1] / sum(gap))
+  expect_equal(predict(swept, delta = 0.9)$action, "rest")
+})
+
+test_that("a log gives held-out survival, whose intervals hold the truth", {
+  log <- simulate_log(ward, 4000, seed = 1)
+  audit <- audit_rewards(log, 0.9)
+  expect_equal(unique(as.data.frame(audit)$method), "held out")
+  interval <- confint(audit, "survival")
+  expect_true(interval[1] < 0.8 && 0.8 < interval[2])
+  expect_equal(coef(audit)[["clinicians"]], mean(na.omit(log$outcome) == "survival"))
+  expect_equal(survival(estimate_mdp(log))[["survival"]], 0.8, tolerance = 0.05)
+  expect_refusal(confint(audit_rewards(ward)), "exact")
+})
