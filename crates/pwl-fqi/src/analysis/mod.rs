@@ -87,6 +87,9 @@ pub struct Analysis {
     pub no_replicates: Option<NoReplicates>,
     /// The level of every interval.
     pub level: Level,
+    /// The arms that others were asked to be measured against.
+    #[serde(skip)]
+    pub reference: Vec<String>,
     /// The δ of the stages' coefficients and effects, if they were asked for.
     pub delta: Option<Delta>,
     /// The stages.
@@ -231,6 +234,7 @@ impl Trial {
             bootstrap,
             no_replicates: replicates.err(),
             level: extras.level,
+            reference: extras.reference,
             delta: extras.delta,
             stages,
             grid,

@@ -28,14 +28,22 @@ impl Measure<'_> {
         let unit = self.unit.unwrap_or("units");
         let is_it = |singular: &&&str| unit.strip_suffix('s').unwrap_or(unit) == **singular;
         match COMMON_UNITS.iter().find(is_it) {
-            Some(singular) => format!("one {singular} of {}", self.name),
-            None => format!("one unit of {self}"),
+            Some(singular) => format!("one {singular} {}", self.of()),
+            None => format!("one unit {} ({unit})", self.of()),
         }
     }
 
     /// What follows any other number: `points of functioning`.
     pub(crate) fn many(&self) -> String {
-        format!("{} of {}", self.unit.unwrap_or("units"), self.name)
+        format!("{} {}", self.unit.unwrap_or("units"), self.of())
+    }
+
+    /// What follows a unit: `of relief`, or `less of pain` for the outcome `less pain`.
+    fn of(&self) -> String {
+        match self.name.strip_prefix("less ") {
+            Some(harm) => format!("less of {harm}"),
+            None => format!("of {}", self.name),
+        }
     }
 
     fn amount(&self, number: &str) -> String {

@@ -184,15 +184,28 @@ fn against_best_fixed(values: &Values) -> Summary {
     summary
 }
 
-/// Each fixed regime and each rule against one of the fixed regimes, or else against usual care.
+/// Each fixed regime and each rule against the first fixed regime with the most reference arms, or
+/// else against usual care.
 fn differences(analysis: &Analysis, values: &Values) -> Summary {
     let (mut summary, shown) = (Summary::default(), shown(analysis, values));
     let sequences = values
         .sequences
         .iter()
         .filter(|sequence| sequence.withheld.is_none());
-    let mut named =
-        Vec::from_iter(sequences.map(|sequence| (sequence.name.as_str(), regime_name(sequence))));
+    let mut sequences = Vec::from_iter(sequences);
+    let other_arms = |sequence: &&SequenceValue| {
+        sequence
+            .actions
+            .iter()
+            .filter(|arm| !analysis.reference.contains(arm))
+            .count()
+    };
+    sequences.sort_by_key(other_arms);
+    let mut named = Vec::from_iter(
+        sequences
+            .into_iter()
+            .map(|sequence| (sequence.name.as_str(), regime_name(sequence))),
+    );
     let (base, base_label) = match named.is_empty() {
         true => (Values::OBSERVED, "usual care".to_owned()),
         false => named.remove(0),
