@@ -21,7 +21,10 @@ pub use aid::{AidOptions, aid};
 pub use audit::{AuditOptions, Audited, ValidationOptions, audit};
 pub use designs::DesignOptions;
 pub use estimate::{EstimateOptions, Estimated, estimate};
-pub use fit::{FitOptions, Fitted, FurtherEstimates, LongOptions, MissingOptions, fit};
+pub use fit::{
+    AssignmentOptions, FitOptions, Fitted, FurtherEstimates, LongOptions, MissingOptions,
+    OutcomeOptions, fit,
+};
 pub use input::{ModelInput, ModelOptions};
 pub use log::LogModelOptions;
 pub use simulate::{SimulateOptions, Simulated, simulate};

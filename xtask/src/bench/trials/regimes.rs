@@ -127,6 +127,8 @@ pub(super) fn run(bench: &mut Bench, trials: u64) -> Result<()> {
         "fitted − usual care",
         "fitted − best fixed",
     ];
+    // Each trial is cross-fitted up to a thousand times.
+    let trials = trials / 2;
     let mut table = Table::new(
         ["arm B"]
             .into_iter()
@@ -145,7 +147,7 @@ pub(super) fn run(bench: &mut Bench, trials: u64) -> Result<()> {
             slope,
             confounding,
         };
-        let [learned] = simulate(2 * trials, |seed| Ok([design.learned(seed)?]))?;
+        let [learned] = simulate(4 * trials, |seed| Ok([design.learned(seed)?]))?;
         let (learned, always_b) = (learned.mean(), 2.0 * mean);
         let usual = 2.0 * design.value(|place| design.chance(x_at(place)));
         let rule = 2.0 * design.value(|place| f64::from(x_at(place) > 0.0));

@@ -2,7 +2,7 @@
 
 use pwl_fqi::{Analysis, Comparison, PolicyValue, Values};
 
-use super::values::{at_shown_deltas, delta_of, regime_name};
+use super::values::{at_shown_deltas, delta_of, regime_name, shown};
 use crate::wording::{Tradeoff, list, to_width};
 
 /// Whether personalising beats the best fixed regime: at the δ that was asked for, or else at those
@@ -44,4 +44,26 @@ pub(super) fn personalising(analysis: &Analysis, values: &Values) -> Option<Stri
             list(winning.iter().map(|(policy, _)| delta_of(policy)), "and")
         ),
     })
+}
+
+/// Which fixed regime has the best estimate of each outcome, if there are several to choose from.
+pub(super) fn best_fixed(analysis: &Analysis, values: &Values) -> Option<String> {
+    let shown = shown(analysis, values);
+    let known = || {
+        values
+            .sequences
+            .iter()
+            .filter(|regime| regime.withheld.is_none())
+    };
+    known().nth(1)?;
+    let best = |k: usize| {
+        let best = known()
+            .map(|regime| regime.outcomes[k].value)
+            .reduce(f64::max)?;
+        let mut leaders = known().filter(|regime| regime.outcomes[k].value == best);
+        let only = leaders.next().filter(|_| leaders.next().is_none())?;
+        Some(format!("of {} is \"{}\"", shown[k].name, regime_name(only)))
+    };
+    let leaders = list((0..2).filter_map(best), "and");
+    (!leaders.is_empty()).then(|| format!("The fixed regime with the best estimate {leaders}."))
 }

@@ -66,13 +66,13 @@ pub(crate) fn verdict(analysis: &Analysis) -> Summary {
     let fitted = format!(
         "Fitted {stages} to {patients}, for every trade-off from {r0} at δ = 0 to {r1} at δ = 1."
     );
-    match analysis
-        .values
-        .as_ref()
-        .and_then(|values| finding::personalising(analysis, values))
-    {
+    let values = analysis.values.as_ref();
+    match values.and_then(|values| finding::personalising(analysis, values)) {
         Some(finding) => summary.verdict(finding).paragraph(fitted),
         None => summary.verdict(fitted),
     };
+    if let Some(best) = values.and_then(|values| finding::best_fixed(analysis, values)) {
+        summary.paragraph(best);
+    }
     summary
 }

@@ -15,6 +15,7 @@ use rewardspan_io::{Source, canonical_name};
 use rewardspan_report::page;
 use serde::Serialize;
 
+pub use self::design_options::{AssignmentOptions, OutcomeOptions};
 pub use self::options::{FitOptions, FurtherEstimates, LongOptions, MissingOptions};
 use self::plan::read_trial;
 use crate::tables::fit_tables;

@@ -311,6 +311,10 @@ fn a_rule_is_compared_with_every_regime_and_personalising_makes_the_headline() {
     let fit = "fit trial.csv --rewards y,z --features old --delta 0";
     let summary = folder.prose(&format!("{fit} --rule ours=mine --tables tables"));
     assert!(summary.starts_with("At δ = 0, where only y counts, personalising beats the best fixed regime, \"B\": the gain is 1.0"), "{summary}");
+    assert!(
+        summary.contains("best estimate of y is \"B\"."),
+        "{summary}"
+    );
     let against_b = folder.prose(&format!("{fit} --values --reference B"));
     assert!(against_b.contains("Differences from \"B\""), "{against_b}");
     let differences = folder.read("tables/differences.csv");
