@@ -184,8 +184,12 @@ test("a patient reads the analyst's words, plain numbers and whole names", async
   await inspect("walk.html", async (page) => {
     await enter(page, 1, WALKER);
     await page.fill("#rate", "0.00005");
-    const text = await page.innerText("main");
-    assert.match(text, /one pace of walking is worth more to you than 0\.0000417 injuries of/);
+    const text = await page.innerText("body");
+    assert((await page.innerText("#fields small")).includes(OUTPATIENT));
+    assert.match(
+      text,
+      /one pace of walking is worth more to you than 0\.0000417 injuries less falling/,
+    );
     assert.match(text, /falling \(injuries\), lower is better/);
     assert.match(text, /ended the study early/);
     assert.doesNotMatch(text, /n_falls|is_male|δ|\de-\d/);

@@ -46,7 +46,10 @@ test("a verdict names γ and any horizon", async () => {
 
 test("a negative loss is explained", () =>
   visit("frail.html", async (page) => {
-    assert.match(await page.textContent("tr:has(td:text-is('frail')) td:nth-child(3)"), /^[-−]2\.5/);
+    assert.match(
+      await page.textContent("tr:has(td:text-is('frail')) td:nth-child(3)"),
+      /^[-−]2\.5/,
+    );
     assert.match(await page.textContent("main"), /A negative loss is a gain/);
   }));
 

@@ -5,6 +5,9 @@ import { significant } from "./wording.js";
 /** A value that no level can have, since names are trimmed. */
 const OTHER = " ";
 
+/** A longer choice may be cut off in its menu, so it is written out below it. */
+const FITS_A_MENU = 12;
+
 export const NUMBER_HINT = "Type a number such as 1500 or 1.5, with no thousands mark.";
 
 /**
@@ -78,13 +81,15 @@ function fieldOf(id, stage, { column, label, choices, hasOther, range }) {
     const isInvalid = !choices && number === undefined && shown.trim() !== "";
     const carried = shown && source !== stage ? `From ${source.name}: check that it holds.` : "";
     control.ariaInvalid = String(isInvalid);
-    hint.textContent = isInvalid ? NUMBER_HINT : carried || bounds;
+    const whole = choices ? (menu.get(shown) ?? "") : shown;
+    const note = choices && whole.length > FITS_A_MENU ? whole : bounds;
+    hint.textContent = isInvalid ? NUMBER_HINT : `${note}${note && carried ? ". " : ""}${carried}`;
     const beyond = number === undefined ? 0 : Math.max(least - number, number - most, 0);
     return {
       column,
       label,
       cell: choices ? shown : number?.toString(),
-      text: choices ? (menu.get(shown) ?? "") : shown,
+      text: whole,
       isOutside: beyond > 0,
       isFar: beyond > (most - least) / 2 || (least >= 0 && (number ?? 0) < 0),
     };

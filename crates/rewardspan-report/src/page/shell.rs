@@ -10,6 +10,7 @@ use crate::wording::harmless;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; \
                       img-src data:; base-uri 'none'; form-action 'none'";
 
+const VERSION: &str = concat!("rewardspan ", env!("CARGO_PKG_VERSION"));
 const STYLE: &str = include_str!("../../assets/page.css");
 const SCRIPT: &str = include_str!("../../assets/page.js");
 
@@ -29,6 +30,7 @@ pub struct Page {
     parts: Vec<Markup>,
     figures: Vec<Figure>,
     has_checksums: bool,
+    is_footer_folded: bool,
     styles: Vec<&'static str>,
     scripts: Vec<String>,
     /// What each further heading, table and figure is marked with.
@@ -43,6 +45,7 @@ impl Page {
             parts: Vec::new(),
             figures: Vec::new(),
             has_checksums: true,
+            is_footer_folded: false,
             styles: vec![STYLE],
             scripts: vec![SCRIPT.to_owned()],
             note: None,
@@ -109,6 +112,11 @@ impl Page {
         self.scripts.push(script);
     }
 
+    /// Folds the footer away, for readers to whom the command means nothing.
+    pub(super) fn fold_footer(&mut self) {
+        self.is_footer_folded = true;
+    }
+
     /// Leaves the inputs and their checksums out of the footer.
     pub(super) fn omit_checksums(&mut self) {
         self.has_checksums = false;
@@ -152,7 +160,13 @@ impl Page {
                 body {
                     header { p.brand { "rewardspan" } h1 { (harmless(&self.title)) } }
                     main { @for part in &self.parts { (part) "\n" } }
-                    (provenance)
+                    footer {
+                        @if self.is_footer_folded {
+                            details { summary { "Made with " (VERSION) } (provenance) }
+                        } @else {
+                            (provenance)
+                        }
+                    }
                     @for script in &self.scripts { script type="module" { (PreEscaped(script)) } }
                 }
             }
@@ -164,16 +178,14 @@ impl Page {
 impl Render for Provenance {
     fn render(&self) -> Markup {
         html! {
-            footer {
-                dl {
-                    dt { "Command" }
-                    dd { code { (harmless(&self.command)) } }
-                    dt { "Version" }
-                    dd { "rewardspan " (env!("CARGO_PKG_VERSION")) }
-                    @for (name, sha256) in &self.inputs {
-                        dt { "Input" }
-                        dd { (harmless(name)) ", SHA-256 " code { (sha256) } }
-                    }
+            dl {
+                dt { "Command" }
+                dd { code { (harmless(&self.command)) } }
+                dt { "Version" }
+                dd { (VERSION) }
+                @for (name, sha256) in &self.inputs {
+                    dt { "Input" }
+                    dd { (harmless(name)) ", SHA-256 " code { (sha256) } }
                 }
             }
         }

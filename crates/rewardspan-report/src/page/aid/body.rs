@@ -29,11 +29,11 @@ pub(super) fn body(contents: &Contents) -> Markup {
         h2 { "The patient" }
         form #patient.on-screen autocomplete="off" {
             div.fields {
+                button #new type="button" { "New patient" }
                 div {
                     label for="stage" { "Decision" }
                     select #stage { @for t in 0..model.stages().len() { option { (labels.stage(t)) } } }
                 }
-                button #new type="button" { "New patient" }
             }
             div #fields {}
         }
@@ -75,8 +75,8 @@ pub(super) fn body(contents: &Contents) -> Markup {
                         }, "outcomes"))
                         small {
                             @if is_observational { "These are differences from the first treatment. " }
-                            "They are estimated averages for similar patients, from this decision on."
-                            span #later { " They assume that later decisions follow your preference too." }
+                            "Each figure is an estimated average for similar patients, from this decision on."
+                            span #later { " It assumes that later decisions follow your preference too." }
                         }
                     }
                 }

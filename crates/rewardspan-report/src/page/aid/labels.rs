@@ -91,12 +91,18 @@ impl AidLabels {
         let plural = plural.map(|unit| harmless(unit));
         let unit = plural.as_deref();
         let measure = |name| Measure { name, unit };
+        let one = match given {
+            Some([one, _]) => format!("one {} of {name}", harmless(one)),
+            None => measure(&name).one(),
+        };
+        // People say "3 points less pain", and not "3 points of less pain".
+        let [one, many] = [one, measure(&name).many()].map(|amount| match is_negated {
+            true => amount.replacen(" of less ", " less ", 1),
+            false => amount,
+        });
         OutcomeWords {
-            one: match given {
-                Some([one, _]) => format!("one {} of {name}", harmless(one)),
-                None => measure(&name).one(),
-            },
-            many: measure(&name).many(),
+            one,
+            many,
             heading: format!("{}, {better} is better", measure(&measured)),
             sign,
             name: name.clone(),

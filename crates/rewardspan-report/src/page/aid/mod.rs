@@ -111,6 +111,7 @@ impl Aid {
             .add(html! { div.on-screen { h2 { "About this page" } (notes) } })
             .add(html! { script #model type="application/json" { (PreEscaped(json)) } })
             .program(STYLE, script());
+        aid.page.fold_footer();
         if stages.iter().any(|stage| !stage.suppressed.is_empty()) {
             // A checksum would confirm a guess at what was suppressed.
             aid.page.omit_checksums();
