@@ -1,6 +1,7 @@
 //! Files as people save them, and as they should not.
 
 mod arrays;
+mod damaged;
 mod edge_lists;
 mod logs;
 mod missing_codes;
