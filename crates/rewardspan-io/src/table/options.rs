@@ -4,6 +4,7 @@ use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::container::Container;
 use crate::{Error, Source};
 
 /// What a table cannot say about itself.
@@ -29,6 +30,32 @@ pub struct TableOptions {
 }
 
 impl TableOptions {
+    /// Checks that each option could apply to `source`, which is the only input that they are for.
+    ///
+    /// # Errors
+    /// When a sheet is named for what has none, or an encoding for what has its own.
+    pub fn check(&self, source: &Source) -> Result<(), Error> {
+        if self.sheet.is_none() && self.encoding.is_none() {
+            return Ok(());
+        }
+        let (has_sheets, is_text) =
+            match source.is_file().then(|| source.container()).transpose()? {
+                Some(Container::Zip) => (true, false),
+                Some(Container::Parquet) => (false, false),
+                Some(Container::Plain | Container::Gzip | Container::Package(_)) => (false, true),
+                // A folder holds text files, and a data frame holds no file at all.
+                None => (false, source.path().is_some()),
+            };
+        let fault = if self.sheet.is_some() && !has_sheets {
+            "this is not a workbook, so leave out `--sheet`"
+        } else if self.encoding.is_some() && !is_text {
+            "this is not a text file, so leave out `--encoding`"
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(source.name(), fault))
+    }
+
     /// The encoding that the user named for `source`, if any.
     pub(super) fn text_encoding(
         &self,

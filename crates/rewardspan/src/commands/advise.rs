@@ -42,6 +42,7 @@ pub fn advise(
             pwl_fqi::Error::NoSuchStage { stage, stages }.to_string(),
         ));
     }
+    options.table.check(patients)?;
     let records = read_patients(patients, stored, stage, &options.table, progress)?;
     let advice = stored.model.advise(
         &records,

@@ -41,6 +41,7 @@ pub fn advise_rows(
             "this is a log's policy and not a trial's model, so leave out `--stage` and `--delta`";
         return Err(Error::Options(message.to_owned()));
     }
+    options.table.check(rows)?;
     let NewRows {
         ids,
         steps,

@@ -84,6 +84,7 @@ pub fn estimate(
     options: &EstimateOptions,
     progress: &Progress,
 ) -> Result<Estimated, Error> {
+    options.table.check(log)?;
     let table = Table::open(log, &options.table, &options.log.columns.expected_columns())?;
     let needs = Needs {
         seed: options.seed.unwrap_or_default(),

@@ -29,7 +29,20 @@ pub(super) fn load(
     progress: &Progress,
 ) -> Result<Loaded, Error> {
     let _span = tracing::info_span!("load").entered();
+    // The options for tables serve every table of a run, so only a lone input can rule one out.
+    let is_alone = !needs.has_policy && options.initial.is_none() && options.allowed.is_none();
+    if let Some(source) = input.source().filter(|_| is_alone) {
+        options.table.check(source)?;
+    }
     let from_arrays = |arrays: &Arrays| {
+        let folder = input
+            .source()
+            .and_then(Source::path)
+            .filter(|path| path.is_dir());
+        if is_alone && folder.is_none() {
+            let because = format_args!("{} is arrays and not a table", input.name());
+            refuse_any(&options.table, because)?;
+        }
         let file = model::read_arrays(arrays, &options.read, progress)?;
         Ok(Loaded { file, log: None })
     };

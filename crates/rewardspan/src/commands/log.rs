@@ -43,6 +43,8 @@ pub(super) struct Needs<'a> {
     pub columns: FurtherColumns<'a>,
     /// The seed of the clustering, if a log's states are made from features.
     pub seed: u64,
+    /// Whether the command may read a policy from a table.
+    pub has_policy: bool,
 }
 
 /// The log that a model was estimated from.

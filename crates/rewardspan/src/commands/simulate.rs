@@ -82,6 +82,7 @@ pub fn simulate(
         &options.model,
         Needs {
             seed: options.seed,
+            has_policy: options.policy.is_some(),
             ..Needs::default()
         },
         progress,

@@ -171,7 +171,16 @@ pub fn sweep(
         rewards: &columns,
         policy: &[],
     };
-    let loaded = load(input, &options.model, Needs { columns, seed }, progress)?;
+    let loaded = load(
+        input,
+        &options.model,
+        Needs {
+            columns,
+            seed,
+            has_policy: false,
+        },
+        progress,
+    )?;
     loaded.only_for_logs(input, &options.folds)?;
     let Loaded { file, log } = loaded;
     let sweep = sparse_rewards::sweep(&file.model, names, &settings, progress)

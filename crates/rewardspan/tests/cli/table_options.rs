@@ -42,3 +42,19 @@ fn a_code_of_nines_is_refused_until_it_is_explained_and_is_then_an_empty_cell() 
         fitted(trial(3, ""), "")
     );
 }
+
+#[test]
+fn an_option_that_cannot_apply_to_the_format_is_refused() {
+    let folder = Folder::new();
+    folder.write("t.csv", trial(3, "50"));
+    folder.refuses(&format!("{FIT} --sheet 2"), &["leave out `--sheet`"]);
+    folder.run(&format!("{FIT} --encoding latin1 --decimal point --na -7"));
+    folder.refuses(
+        "audit ../fixtures/formats/ward.parquet --encoding latin1",
+        &["leave out `--encoding`"],
+    );
+    let arrays = "audit ../fixtures/formats/ward.npz --survival 3 --death 2 --decimal comma";
+    folder.refuses(arrays, &["not a table, so leave out `--decimal`"]);
+    folder.write("start.csv", "state;probability\n0;1,000\n");
+    folder.run(&format!("{arrays} --initial start.csv"));
+}

@@ -115,6 +115,7 @@ pub fn audit(
         Needs {
             columns,
             seed: resampling.seed,
+            has_policy: options.policy.is_some(),
         },
         progress,
     )?;

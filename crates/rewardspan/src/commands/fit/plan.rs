@@ -17,6 +17,7 @@ pub(super) fn read_trial(
     options: &FitOptions,
     progress: &Progress,
 ) -> Result<(Trial, Layout), Error> {
+    options.table.check(source)?;
     let (long, mut table) = (&options.long, options.table.clone());
     let open = ByStage::read("--open", &options.assignment.open)?;
     let propensity = ByStage::read("--propensity", &options.assignment.propensity)?;
