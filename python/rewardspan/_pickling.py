@@ -50,5 +50,6 @@ def _reduce(stored: _Stored) -> tuple[Callable[..., Any], tuple[object, ...]]:
     return _restore, (type(stored), *stored.state())
 
 
-for _kind in (_native.Model, _native.Policy, _native.Report):
-    copyreg.pickle(_kind, _reduce)
+copyreg.pickle(_native.Model, _reduce)
+copyreg.pickle(_native.Policy, _reduce)
+copyreg.pickle(_native.Report, _reduce)

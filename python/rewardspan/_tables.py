@@ -80,7 +80,7 @@ def _from_polars(column: Any) -> "pd.Series[Any]":
 def _cells(column: "pd.Series[Any]") -> dict[str, object]:
     """A column in one of the forms that `Input.frame` takes, with its type."""
     if _is_arrow_dictionary(column):
-        column = column.array.__arrow_array__().to_pandas()  # type: ignore[attr-defined]
+        column = column.array.__arrow_array__().to_pandas()
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = _cells(pd.Series(column.cat.categories))
         return {"codes": _buffer(column.cat.codes, np.int64), "levels": levels}

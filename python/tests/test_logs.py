@@ -70,7 +70,11 @@ def test_a_table_of_measurements_gives_a_policy_that_the_command_line_applies(co
     command.run("generate icu --stays 400 --out icu.csv")
     measured = {"features": ["pressure", "lactate"], "doses": "fluids", "resamples": 0}
     audit = rewardspan.audit(
-        pl.read_csv("icu.csv"), 0.9, cut_points={"fluids": 500}, save_policy="a.policy", **measured
+        pl.read_csv("icu.csv", infer_schema_length=None),
+        0.9,
+        cut_points={"fluids": 500},
+        save_policy="a.policy",
+        **measured,
     )
     flags = "--features pressure,lactate --doses fluids --resamples 0 --cut-points fluids=500"
     assert audit.to_dict() == command.json(f"audit icu.csv --gamma 0.9 {flags}")

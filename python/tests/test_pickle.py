@@ -20,8 +20,8 @@ def assert_same(original, copy):
     assert copy.to_dict() == original.to_dict()
     assert (repr(copy), copy._repr_html_()) == (repr(original), original._repr_html_())
     assert [plot.svg for plot in copy.plots.values()] == [p.svg for p in original.plots.values()]
-    for name in [name for name in dir(type(original)) if name.endswith("table") and name[0] != "_"]:
-        pd.testing.assert_frame_equal(getattr(copy, name), getattr(original, name))
+    for name in original._output.table_names():
+        pd.testing.assert_frame_equal(copy._table(name), original._table(name))
     if hasattr(original, "report"):
         original.report("original.html")
         copy.report("copy.html")
@@ -43,6 +43,7 @@ def test_an_audit_and_a_sweep_survive(transitions):
     audit = rewardspan.audit(transitions, 0.9, **OUTCOMES)
     copy = copied(audit)
     assert_same(audit, copy)
+    pd.testing.assert_frame_equal(copy.risk_table, audit.risk_table)
     assert (copy.optimal_policy("death") == audit.optimal_policy("death")).all()
     with pytest.raises(ValueError, match="not a patient log"):
         copy.learned_policy()

@@ -76,7 +76,7 @@ def test_the_files_and_the_results_are_the_command_lines(trial, command):
 
 def test_the_aid_is_the_command_lines(trial, command):
     model = rewardspan.fit(trial, REWARDS, FEATURES, out="model")
-    model.aid("ours.html")
+    model.aid("ours.html", title="model")
     command.run("aid model --out theirs.html")
     ours, theirs = (Path(f"{whose}.html").read_bytes() for whose in ["ours", "theirs"])
     assert ours.split(b"<footer>")[0] == theirs.split(b"<footer>")[0]

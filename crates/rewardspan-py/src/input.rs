@@ -73,26 +73,23 @@ pub fn find_arrays(input: &str, names: Vec<String>) -> PyResult<[Option<usize>; 
 
 /// A column of a data frame, as `_tables.py` describes it. Times are in seconds.
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 enum Column<'py> {
-    Numbers {
-        numbers: PyBuffer<f64>,
-    },
-    Singles {
-        singles: PyBuffer<f32>,
-    },
-    Times {
-        times: PyBuffer<f64>,
-    },
-    Durations {
-        durations: PyBuffer<f64>,
-    },
+    #[pyo3(from_item_all)]
+    Numbers { numbers: PyBuffer<f64> },
+    #[pyo3(from_item_all)]
+    Singles { singles: PyBuffer<f32> },
+    #[pyo3(from_item_all)]
+    Times { times: PyBuffer<f64> },
+    #[pyo3(from_item_all)]
+    Durations { durations: PyBuffer<f64> },
     /// Each row's place among the distinct texts, or −1 where it is missing.
+    #[pyo3(from_item_all)]
     Text {
         codes: PyBuffer<i64>,
         texts: Vec<String>,
     },
     /// As `Text`, with levels that are a column themselves.
+    #[pyo3(from_item_all)]
     Factor {
         codes: PyBuffer<i64>,
         levels: Bound<'py, PyAny>,
