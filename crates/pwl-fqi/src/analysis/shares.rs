@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::design::trajectories::Ending;
 use crate::engine::envelope::{Batch, Envelope, Segment};
-use crate::engine::regression::least_squares::add_scaled;
+use crate::engine::vector::add_scaled;
 use crate::engine::{ArmSet, QFunction, Rows, Visit};
 use crate::{Error, Trial};
 

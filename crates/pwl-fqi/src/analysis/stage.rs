@@ -21,6 +21,9 @@ pub struct StageSummary {
     pub left_out: LeftOut,
     /// Its features.
     pub features: Vec<FeatureSummary>,
+    /// The reward columns that it fits by logistic regression.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub logistic: Vec<String>,
     /// Columns that the data could not tell from the ones before them.
     pub dropped: Vec<DroppedColumn>,
     /// Patients for whom some open arm cannot be estimated, and is left out of their maximum.
@@ -95,6 +98,7 @@ pub struct Coefficient {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
     /// The outcome, where a logistic regression makes each outcome's coefficients stand apart.
+    /// For log odds, it is the column whose 1 they are the odds of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
     /// The arm.
@@ -114,6 +118,13 @@ impl StageSummary {
         delta: Option<Delta>,
     ) -> Self {
         let arms = model.arms.len();
+        let logistic = [0, 1].map(|k| {
+            let reward = trial
+                .plan
+                .last_reward(k)
+                .filter(|_| model.links()[k] != Link::Identity);
+            reward?.column().map(str::to_owned)
+        });
         let describe = |(arm, action): (usize, &String)| ArmSummary {
             action: action.clone(),
             patients: trial.stages[t].counts.arms[arm],
@@ -143,13 +154,14 @@ impl StageSummary {
                     coefficients(model, delta, None)
                 }
                 Some(_) => {
-                    let ends = [Delta::ZERO, Delta::ONE]
-                        .into_iter()
-                        .zip(&trial.plan.outcomes);
-                    ends.flat_map(|(end, outcome)| coefficients(model, end, Some(&outcome.name)))
-                        .collect()
+                    let alone = |k: usize| {
+                        let name = logistic[k].as_ref().unwrap_or(&trial.plan.outcomes[k].name);
+                        coefficients(model, [Delta::ZERO, Delta::ONE][k], Some(name))
+                    };
+                    (0..2).flat_map(alone).collect()
                 }
             },
+            logistic: logistic.into_iter().flatten().collect(),
             effects: Vec::new(),
             heterogeneity: None,
         }

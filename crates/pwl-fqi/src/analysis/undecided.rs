@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::engine::Rows;
 use crate::engine::envelope::Batch;
-use crate::engine::regression::least_squares::add_scaled;
+use crate::engine::vector::add_scaled;
 use crate::inference::intervals::{Intervals, Tails};
 use crate::{Level, StageModel};
 

@@ -9,8 +9,8 @@ use super::balance::{self, BalanceTest, Group};
 use super::eligibility::Groups;
 use super::propensity::PropensitySummary;
 use super::stage::Stage;
-use crate::Error;
 use crate::engine::ArmSet;
+use crate::{Error, StageId};
 
 /// The normal quantile of the balance check's threshold.
 const Z: f64 = 3.29;
@@ -22,8 +22,8 @@ const TOLERANCE: f64 = 0.25;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Assignment {
-    /// The stage, from 1.
-    pub stage: usize,
+    /// The stage.
+    pub stage: StageId,
     /// The column that gave each patient's chance of their arm. Without one, patients with the same
     /// open arms are taken to have had the same chances.
     pub chance: Option<String>,
@@ -43,15 +43,15 @@ pub struct NeverGiven {
     pub action: String,
     /// The earlier arm.
     pub after: String,
-    /// The earlier arm's stage, from 1.
-    pub after_stage: usize,
+    /// The earlier arm's stage.
+    pub after_stage: StageId,
 }
 
 impl Checked<'_> {
     pub(super) fn assignment(&self, t: usize, stages: &[Stage]) -> Result<Assignment, Error> {
         let (stage, chance) = (&stages[t], &self.plan.stages[t].chance);
         let mut assignment = Assignment {
-            stage: t + 1,
+            stage: StageId::at(t),
             chance: chance.clone(),
             propensity: None,
             balance: None,
@@ -166,7 +166,7 @@ fn never_given(t: usize, stages: &[Stage]) -> Vec<NeverGiven> {
             let pair = NeverGiven {
                 action: stage.arms[arm].clone(),
                 after: stages[s].arms[usize::from(after)].clone(),
-                after_stage: s + 1,
+                after_stage: StageId::at(s),
             };
             found.extend((!found.contains(&pair)).then_some(pair));
         }

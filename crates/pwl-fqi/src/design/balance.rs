@@ -12,8 +12,9 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::Encoding;
 use crate::engine::ArmSet;
-use crate::engine::regression::least_squares::{LeastSquares, add_scaled, dot};
+use crate::engine::regression::least_squares::LeastSquares;
 use crate::engine::regression::logistic::Cases;
+use crate::engine::vector::{add_scaled, dot};
 
 /// A stage whose p-value is below this is refused.
 pub(super) const THRESHOLD: f64 = 0.001;

@@ -141,7 +141,7 @@ impl<'a> StageCells<'a> {
         stage: usize,
     ) -> Result<Self, Error> {
         let decision = &plan.stages[stage];
-        let bind = |name| patients.column(stage, name).map(|column| (name, column));
+        let bind = |name| patients.column_at(stage, name).map(|column| (name, column));
         Ok(Self {
             screening,
             action: patients.labels(stage, &decision.action)?,

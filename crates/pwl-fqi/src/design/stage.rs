@@ -3,7 +3,6 @@
 use super::counts::ArmCounts;
 use super::eligibility::Eligibility;
 use super::encoding::Encoding;
-use super::propensity::Propensity;
 use crate::engine::{Rows, Visit};
 
 /// In place of an arm, where a rule or a regime gives none.
@@ -24,6 +23,13 @@ pub(crate) struct Stage {
     pub(crate) counts: ArmCounts,
     /// The same patients as the engine takes them, with scaled regressors and rewards.
     pub(crate) rows: Rows,
+}
+
+/// The data of one stage's model of the arm received, kept so that a fold or a resample can refit it.
+pub(super) struct Propensity {
+    pub(super) encoding: Encoding,
+    /// The regressors, for the same patients as the stage's rows.
+    pub(super) x: Vec<f64>,
 }
 
 impl Stage {

@@ -6,7 +6,7 @@ use super::assembly::Checked;
 use super::assignment::Assignment;
 use super::follow_up::kaplan_meier::FollowUpSummary;
 use super::trajectories::Cause;
-use crate::Column;
+use crate::{Column, StageId};
 
 /// What the trial's data hold, and what the fit assumes of them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -31,8 +31,8 @@ pub struct DataSummary {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ArmFlow {
-    /// The stage, from 1.
-    pub stage: usize,
+    /// The stage.
+    pub stage: StageId,
     /// The arm.
     pub action: String,
     /// Those who were analysed.
@@ -61,7 +61,7 @@ impl Checked<'_> {
     pub(super) fn flow(&self, stage: usize, arms: &[String]) -> Vec<ArmFlow> {
         let (cells, trajectories) = (&self.cells[stage], self.trajectories);
         let nobody = |action: &String| ArmFlow {
-            stage: stage + 1,
+            stage: StageId::at(stage),
             action: action.clone(),
             ..ArmFlow::default()
         };
@@ -91,7 +91,7 @@ impl Checked<'_> {
         let mut ranges: Vec<ColumnRange> = Vec::new();
         for stage in 0..self.cells.len() {
             for name in self.plan.measurements(stage) {
-                let Ok(Column::Numbers(numbers)) = self.patients.column(stage, name) else {
+                let Ok(Column::Numbers(numbers)) = self.patients.column_at(stage, name) else {
                     continue;
                 };
                 let place = ranges

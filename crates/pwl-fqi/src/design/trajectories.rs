@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::cells::{LossPoint, Record, StageCells};
 use super::final_rewards::FinalRewards;
 use super::follow_up::Status;
-use crate::{Column, EarlyEnd, EmptyCells, Error, Missing, Patients, Plan, Unexplained};
+use crate::{Column, EarlyEnd, EmptyCells, Error, Missing, Patients, Plan, StageId, Unexplained};
 
 /// A stage, and a point within it. Places are ordered in time.
 pub(crate) type Place = (u8, LossPoint);
@@ -291,7 +291,7 @@ impl<'a> Walk<'a> {
             return Ok(None);
         };
         for stage in (0..=end).rev() {
-            let word = match self.patients.column(stage, column)? {
+            let word = match self.patients.column_at(stage, column)? {
                 Column::Labels(labels) => labels.get(patient).map(str::to_owned),
                 Column::Numbers(codes) => {
                     (!codes[patient].is_nan()).then(|| codes[patient].to_string())
@@ -341,7 +341,7 @@ impl<'a> Walk<'a> {
     /// The empty cells, once the plan is known to give everything a meaning.
     fn finish(mut self) -> Result<Vec<EmptyCells>, Error> {
         let describe = |(&(stage, column), &(patients, first)): (&(usize, &str), _)| EmptyCells {
-            stage: stage + 1,
+            stage: StageId::at(stage),
             column: column.to_owned(),
             patients,
             first: self.patients.id(first),

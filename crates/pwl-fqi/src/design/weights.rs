@@ -88,7 +88,7 @@ impl Trial {
         self.weights(
             &vec![1.0; self.ids.len()],
             |observation, chances, converged| {
-                let stage = observation.model.stage;
+                let stage = observation.model.stage.number();
                 if !converged {
                     return Err(Error::NotConverged {
                         of: "being observed",

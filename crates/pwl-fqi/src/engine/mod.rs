@@ -40,6 +40,7 @@ pub(crate) mod regression;
 mod rows;
 mod sweep;
 mod transfer;
+pub(crate) mod vector;
 mod weights;
 
 use std::borrow::Cow;

@@ -6,8 +6,8 @@
 use serde::Serialize;
 
 use super::arms::ArmSet;
-use super::regression::least_squares::{add_scaled, dot};
 use super::rows::Link;
+use super::vector::{add_scaled, dot};
 use crate::limits;
 
 /// No fit comes near this, in scaled units. Below it, no Q can overflow.

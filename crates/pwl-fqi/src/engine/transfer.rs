@@ -3,7 +3,7 @@
 //! The inputs are `1 − u` and `u`, for the rewards, and then the coefficients of every Q function
 //! that patients go on to. A patient adds `w_i·x'_iᵀ` to the block of their best next arm.
 
-use super::regression::least_squares::add_scaled;
+use super::vector::add_scaled;
 
 /// Outputs that are computed side by side, in vector registers.
 const LANES: usize = 4;

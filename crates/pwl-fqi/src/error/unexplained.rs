@@ -1,5 +1,7 @@
 //! The counts with which a trial is refused, until its plan says what its gaps mean.
 
+use crate::StageId;
+
 /// Early ends and empty cells that the plan gives no meaning to.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -21,8 +23,8 @@ pub struct Unexplained {
 /// The empty cells of one column at one stage.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct EmptyCells {
-    /// The stage, from 1.
-    pub stage: usize,
+    /// The stage.
+    pub stage: StageId,
     /// The column.
     pub column: String,
     /// How many cells are empty.

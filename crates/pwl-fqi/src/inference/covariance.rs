@@ -2,8 +2,8 @@
 
 use crate::engine::q_function::q_value;
 use crate::engine::regression::Regressions;
-use crate::engine::regression::least_squares::{add_scaled, dot};
 use crate::engine::regression::smoother::Smoother;
+use crate::engine::vector::{add_scaled, dot};
 use crate::engine::{Component, Link, QFunction, Rows, Weights};
 
 /// A row whose leverage is within this of 1 is fitted exactly, whatever its outcome.

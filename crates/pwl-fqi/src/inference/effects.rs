@@ -11,7 +11,7 @@ use super::covariance::Covariance;
 use super::heterogeneity::{Heterogeneity, Hypothesis, LEAST_ERROR, movement};
 use super::intervals::Tails;
 use crate::design::Trial;
-use crate::engine::regression::least_squares::dot;
+use crate::engine::vector::dot;
 use crate::engine::{Link, Redundancy, Weights};
 use crate::model::Stratum;
 use crate::{FittedModel, Level, StageModel, limits};

@@ -6,7 +6,7 @@ use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
 use super::covariance::Covariance;
-use crate::engine::regression::least_squares::{add_scaled, dot};
+use crate::engine::vector::{add_scaled, dot};
 
 /// A combination that moves by less than this along a direction of size 1 does not depend on it.
 const UNMOVED: f64 = 1e-7;

@@ -5,7 +5,7 @@
 use mdp_core::Delta;
 
 use crate::engine::envelope::Segment;
-use crate::engine::regression::least_squares::add_scaled;
+use crate::engine::vector::add_scaled;
 use crate::engine::{ArmSet, QAt};
 use crate::model::Stratum;
 use crate::{Level, StageModel, limits};

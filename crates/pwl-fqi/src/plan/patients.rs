@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use mdp_core::{NameIndex, Names};
 
-use crate::Error;
+use crate::{Error, StageId};
 
 /// The records of a trial, or of patients who want advice.
 ///
@@ -79,11 +79,15 @@ impl Patients {
         self.stages.is_empty() || self.stages.get(stage).is_some_and(in_stage)
     }
 
-    /// The column that `stage`, counted from 0, reads under `name`.
+    /// The column that `stage` reads under `name`.
     ///
     /// # Errors
     /// When there is none, or it does not have one cell per patient.
-    pub fn column(&self, stage: usize, name: &str) -> Result<&Column, Error> {
+    pub fn column(&self, stage: StageId, name: &str) -> Result<&Column, Error> {
+        self.column_at(stage.index(), name)
+    }
+
+    pub(crate) fn column_at(&self, stage: usize, name: &str) -> Result<&Column, Error> {
         let own = self
             .stages
             .get(stage)
@@ -106,7 +110,7 @@ impl Patients {
     }
 
     pub(crate) fn numbers(&self, stage: usize, name: &str) -> Result<&[f64], Error> {
-        match self.column(stage, name)? {
+        match self.column_at(stage, name)? {
             Column::Numbers(numbers) => Ok(numbers),
             Column::Labels(_) => Err(Error::NotNumbers {
                 stage: stage + 1,
@@ -119,7 +123,7 @@ impl Patients {
     pub(crate) fn labels(&self, stage: usize, name: &str) -> Result<Cow<'_, Labels>, Error> {
         // Adding zero turns −0 into 0.
         let label = |x: &f64| (!x.is_nan()).then(|| (x + 0.0).to_string());
-        Ok(match self.column(stage, name)? {
+        Ok(match self.column_at(stage, name)? {
             Column::Labels(labels) => Cow::Borrowed(labels),
             Column::Numbers(numbers) => Cow::Owned(numbers.iter().map(label).collect()),
         })

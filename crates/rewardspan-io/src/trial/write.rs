@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use pwl_fqi::{Column, Patients};
+use pwl_fqi::{Column, Patients, StageId};
 
 use crate::{Cell, Error, Outputs};
 
@@ -46,7 +46,7 @@ fn write(
         let at_stage = |stage| {
             names
                 .iter()
-                .map(|name| patients.column(stage, name))
+                .map(|name| patients.column(StageId::at(stage), name))
                 .collect()
         };
         let columns: Result<Vec<Vec<&Column>>, _> =

@@ -1,19 +1,68 @@
 //! Whole processes, from a CSV file to a stored model and on to advice.
 
 use anyhow::{Result, ensure};
+use envs::trials::LongTrial;
+use pwl_fqi::StageId;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::{fixed, thousands};
 use serde_json::Value;
 
+use super::StageArrays;
 use crate::bench::process::Run;
 use crate::bench::timing::duration;
 use crate::bench::workshop::succeed;
 use crate::bench::{Bench, Target};
 
-const FIT: &str =
-    "fit trial.csv --rewards relief,functioning --features x1,x2,x3 --out trial.model --json";
+const FIT: &str = "fit trial.csv --rewards relief,functioning --features x1,x2,x3 --bootstrap 0 --out trial.model --json";
 
 pub fn run(bench: &mut Bench) -> Result<()> {
+    by_size(bench)?;
+    logistic(bench)
+}
+
+/// One stage, whose two outcomes are made yes or no. The smaller trials keep replicates.
+fn logistic(bench: &mut Bench) -> Result<()> {
+    let mut table = Table::new(["patients", "least squares", "logistic", "ratio"]);
+    for &patients in bench.size(&[1290, 12_900, 129_000][..], &[100]) {
+        let design = LongTrial {
+            patients,
+            stages: 1,
+            ..LongTrial::POSTER
+        };
+        let records = design.generate(1)?;
+        let stage = StageArrays::at(&design, &records, StageId::FIRST)?;
+        let row = |i: usize| {
+            let [r0, r1] = stage.rewards.map(|rewards| u8::from(rewards[i] > 1.5));
+            let [x1, x2, x3] = [0, 1, 2].map(|j| stage.features[j][i]);
+            format!("{i},{},{x1},{x2},{x3},{r0},{r1}\n", stage.arms[i])
+        };
+        let rows = String::from_iter((0..patients).map(row));
+        std::fs::write(
+            bench.path("events.csv"),
+            format!("id,action,x1,x2,x3,r0,r1\n{rows}"),
+        )?;
+        let time = |how: &str| {
+            let line = format!("fit events.csv --rewards r0,r1 --features x1,x2,x3 --{how} r0,r1");
+            Run::median_of(bench.size(5, 1), &bench.rewardspan(&line)).map(|run| run.seconds)
+        };
+        let (linear, logistic, size) = (time("linear")?, time("logistic")?, thousands(patients));
+        table.row([
+            &size,
+            &duration(linear),
+            &duration(logistic),
+            &fixed(logistic / linear, 1),
+        ]);
+        bench.judge(
+            format!("logistic fit over least squares, {size} patients"),
+            logistic / linear,
+            Target::AtMost(3.0),
+        );
+    }
+    bench.show("Whole fit processes with yes-or-no outcomes", table);
+    Ok(())
+}
+
+fn by_size(bench: &mut Bench) -> Result<()> {
     let mut table = Table::new(["command", "patients", "time", "peak MB"]);
     let mut measure = |name: &str, line: &str, patients: usize| -> Result<Run> {
         let run = Run::median_of(bench.size(5, 1), &bench.rewardspan(line))?;

@@ -2,6 +2,7 @@
 
 mod censoring;
 pub mod commands;
+mod effects;
 mod quadratic;
 mod regimes;
 mod sample;
@@ -10,7 +11,7 @@ pub mod study;
 
 use anyhow::{Context, Result, bail};
 use envs::trials::LongTrial;
-use pwl_fqi::{Column, Patients};
+use pwl_fqi::{Column, Patients, StageId};
 
 /// One stage of a simulated long trial, as plain arrays.
 struct StageArrays<'a> {
@@ -22,11 +23,11 @@ struct StageArrays<'a> {
 impl<'a> StageArrays<'a> {
     fn of(design: &LongTrial, patients: &'a Patients) -> Result<Vec<Self>> {
         (0..design.stages)
-            .map(|stage| Self::at(design, patients, stage))
+            .map(|stage| Self::at(design, patients, StageId::at(stage)))
             .collect()
     }
 
-    fn at(design: &LongTrial, patients: &'a Patients, stage: usize) -> Result<Self> {
+    fn at(design: &LongTrial, patients: &'a Patients, stage: StageId) -> Result<Self> {
         let numbers = |name: &str| match patients.column(stage, name)? {
             Column::Numbers(numbers) => Ok(&numbers[..]),
             Column::Labels(_) => bail!("`{name}` holds labels"),

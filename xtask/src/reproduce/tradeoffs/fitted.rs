@@ -105,14 +105,14 @@ impl Fitted {
     }
 
     fn numbers(&self, stage: StageId, name: &str) -> Result<&[f64]> {
-        match self.patients.column(stage.index(), name)? {
+        match self.patients.column(stage, name)? {
             Column::Numbers(numbers) => Ok(numbers),
             Column::Labels(_) => bail!("`{name}` holds no numbers"),
         }
     }
 
     fn indicator(&self, stage: StageId, name: &str, label: &str) -> Result<Vec<f64>> {
-        let Column::Labels(labels) = self.patients.column(stage.index(), name)? else {
+        let Column::Labels(labels) = self.patients.column(stage, name)? else {
             bail!("`{name}` holds no labels");
         };
         Ok((0..DESIGN.patients)

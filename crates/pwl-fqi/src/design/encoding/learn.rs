@@ -89,7 +89,7 @@ fn learn_feature(
 ) -> Result<Feature, Error> {
     let rows = rows.iter().map(|&patient| patient as usize);
     let is_state = matches!(model, QModel::Discrete(_));
-    let kind = match patients.column(stage, name)? {
+    let kind = match patients.column_at(stage, name)? {
         Column::Numbers(numbers) if !plan.is_coded(stage, name) => {
             let widen =
                 |[least, most]: [f64; 2], i: usize| [least.min(numbers[i]), most.max(numbers[i])];

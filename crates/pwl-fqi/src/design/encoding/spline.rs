@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::engine::regression::least_squares::{add_scaled, dot};
+use crate::engine::vector::{add_scaled, dot};
 
 /// A function that is cubic between its knots and linear beyond them.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -104,7 +104,7 @@ impl<'a> Predictors<'a> {
     fn of(plan: &'a Plan, patients: &Patients, members: &[Member]) -> Result<Self, Error> {
         let (mut predictors, members) = (Self::default(), || members.iter().map(|m| m.patient));
         for name in plan.weight_on.iter().flatten() {
-            let column = patients.column(0, name)?;
+            let column = patients.column_at(0, name)?;
             if members().any(|patient| column.is_empty_at(patient)) {
                 continue;
             }

@@ -3,7 +3,7 @@
 use faer::Mat;
 use faer::linalg::solvers::Solve;
 
-use crate::engine::regression::least_squares::{add_scaled, dot};
+use crate::engine::vector::{add_scaled, dot};
 
 const MOST_STEPS: usize = 100;
 /// The expected rise in the log-likelihood at which a fit has converged.

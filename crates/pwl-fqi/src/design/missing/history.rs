@@ -49,7 +49,7 @@ impl<'a> History<'a> {
                 None => decision.columns().into_iter().chain(rewards).collect(),
             };
             for name in names {
-                let column = risk.patients.column(stage, name)?;
+                let column = risk.patients.column_at(stage, name)?;
                 let complete = risk
                     .rows
                     .iter()
@@ -95,13 +95,13 @@ impl<'a> History<'a> {
     }
 
     fn add_action(&mut self, risk: &AtRisk<'a>, stage: usize, name: &'a str) -> Result<(), Error> {
-        self.enter(name, risk.patients.column(stage, name)?);
+        self.enter(name, risk.patients.column_at(stage, name)?);
         let faced = |patient: usize| risk.trajectories.records[stage][patient] != Record::Skips;
         self.add_levels(risk, risk.patients.labels(stage, name)?.as_ref(), faced)
     }
 
     fn add(&mut self, risk: &AtRisk<'a>, stage: usize, name: &'a str) -> Result<(), Error> {
-        let column = risk.patients.column(stage, name)?;
+        let column = risk.patients.column_at(stage, name)?;
         if !self.enter(name, column) {
             return Ok(());
         }

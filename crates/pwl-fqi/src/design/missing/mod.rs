@@ -18,7 +18,7 @@ use crate::design::cells::{LossPoint, Record};
 use crate::design::trajectories::{Cause, Place, Trajectories, Trajectory};
 use crate::engine::ArmSet;
 use crate::engine::regression::logistic::Cases;
-use crate::{Error, Missing, Patients, Plan};
+use crate::{Error, Missing, Patients, Plan, StageId};
 
 /// A fitted chance below this is one that the likelihood is pushing to zero.
 pub(super) const SEPARATED: f64 = 1e-8;
@@ -27,8 +27,8 @@ pub(super) const SEPARATED: f64 = 1e-8;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LossModel {
-    /// The stage, from 1.
-    pub stage: usize,
+    /// The stage.
+    pub stage: StageId,
     /// What has to be observed.
     #[serde(rename = "hurdle")]
     pub point: LossPoint,
@@ -99,7 +99,7 @@ impl Observation {
             let row = |row: usize| history.columns.iter().map(move |column| column[row]);
             Ok(Self {
                 model: LossModel {
-                    stage: risk.stage + 1,
+                    stage: StageId::at(risk.stage),
                     point: risk.point,
                     outcome: outcome.map(|k| plan.outcomes[k].name.clone()),
                     at_risk: rows.len(),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Chances, Propensity};
-use crate::design::Stage;
+use super::Chances;
+use crate::design::stage::{Propensity, Stage};
 use crate::engine::{ArmSet, Rows};
 
 /// The distribution of a chance is given at this many even steps.

@@ -7,22 +7,16 @@
 mod diagnostics;
 
 pub use self::diagnostics::{ArmOverlap, PropensitySummary, TermBalance};
+use super::Trial;
 use super::assembly::Checked;
 use super::encoding::check_coefficients;
-use super::{Stage, Trial};
+use super::stage::{Propensity, Stage};
 use crate::engine::regression::logistic::Cases;
 use crate::engine::{ArmSet, Rows};
 use crate::{Encoding, Error, QModel, limits};
 
 /// Keeps the inverse of a chance finite where a resample's arms are separated.
 const LEAST_CHANCE: f64 = 1e-12;
-
-/// The data of one stage's model of the arm received, kept so that a fold or a resample can refit it.
-pub(crate) struct Propensity {
-    encoding: Encoding,
-    /// The regressors, for the same patients as the stage's rows.
-    x: Vec<f64>,
-}
 
 /// Each row's chance of each arm.
 pub(crate) struct Chances<'a> {

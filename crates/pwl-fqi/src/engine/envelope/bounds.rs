@@ -9,7 +9,7 @@
 use rayon::prelude::*;
 
 use crate::engine::q_function::QFunction;
-use crate::engine::regression::least_squares::add_scaled;
+use crate::engine::vector::add_scaled;
 
 /// Bounds on one difference of two coefficients, over one node.
 #[derive(Clone, Copy)]

@@ -7,30 +7,12 @@
 
 use std::ops::Range;
 
+use crate::engine::vector::{add_scaled, dot, long_dot};
+
 /// Rows that are factorised at once: few enough to stay in the cache.
 const BLOCK: usize = 512;
 /// A pivot that is this small a share of its diagonal entry is what rounding has left of 0.
 const CANCELLED: f64 = 1e-13;
-
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
-}
-
-/// `sum += factor·values`.
-pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {
-    for (sum, value) in sum.iter_mut().zip(values) {
-        *sum += factor * value;
-    }
-}
-
-/// A dot product in four sums, which the compiler can keep in vector registers.
-pub(super) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let add = |sums: [f64; 4], (a, b): (&[f64; 4], &[f64; 4])| {
-        std::array::from_fn(|k| sums[k] + a[k] * b[k])
-    };
-    a.iter().zip(b).fold([0.0; 4], add).iter().sum::<f64>() + dot(a_rest, b_rest)
-}
 
 /// The factorised design of one regression.
 pub(crate) struct LeastSquares {

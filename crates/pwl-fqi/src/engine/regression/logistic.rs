@@ -7,8 +7,9 @@
 //! The regressors are made orthonormal first. That drops the redundant ones, and leaves the
 //! information well enough conditioned for Cholesky's method.
 
-use super::least_squares::{LeastSquares, add_scaled, dot, long_dot};
+use super::least_squares::LeastSquares;
 use crate::engine::arms::ArmSet;
+use crate::engine::vector::{add_scaled, dot, long_dot};
 
 /// Firth's steps converge linearly, and so do Newton's where the classes are separated.
 const MOST_STEPS: usize = 2_000;

@@ -8,9 +8,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::blocks::Block;
-use super::least_squares::{LeastSquares, add_scaled};
+use super::least_squares::LeastSquares;
 use crate::engine::q_function::Redundancy;
 use crate::engine::rows::Rows;
+use crate::engine::vector::add_scaled;
 
 /// Work is split by the data alone, so that no sum depends on the number of threads.
 const ROWS_PER_TASK: usize = 512;

@@ -18,7 +18,7 @@ use super::chances::{chances, fitted_chances};
 use super::regime::{Availability, Choices, Policy};
 use super::score::{Observed, Scorer};
 use crate::design::{Onward, PatientWeights};
-use crate::engine::regression::least_squares::add_scaled;
+use crate::engine::vector::add_scaled;
 use crate::{Error, Trial};
 
 const FOLDS: usize = 5;

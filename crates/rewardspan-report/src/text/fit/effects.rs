@@ -61,18 +61,18 @@ fn introduction(analysis: &Analysis, stage: &StageSummary, first: &Effect) -> St
     let versus = &first.versus;
     let what = match (&first.outcome, first.measure) {
         (Some(column), EffectMeasure::OddsRatio) => format!(
-            "the odds ratio of {column} in each arm against {versus}, by Firth's logistic regression. A standard error is that of the log odds ratio"
+            "the odds ratio of {column} in each arm against arm {versus}, by Firth's logistic regression. A standard error is that of the log odds ratio"
         ),
         (Some(column), _) => {
-            format!("{column} in each arm minus {versus}, with HC3 standard errors")
+            format!("{column} in each arm minus arm {versus}, with HC3 standard errors")
         }
         _ if stage.stage.number() == analysis.stages.len() => {
-            format!("Q in each arm minus {versus}, with HC3 standard errors")
+            format!("Q in each arm minus arm {versus}, with HC3 standard errors")
         }
         _ if analysis.bootstrap.is_some() => {
-            format!("Q in each arm minus {versus}, by the m-out-of-n bootstrap")
+            format!("Q in each arm minus arm {versus}, by the m-out-of-n bootstrap")
         }
-        _ => format!("Q in each arm minus {versus}"),
+        _ => format!("Q in each arm minus arm {versus}"),
     };
     format!("Stage {}: {what}.", stage.stage)
 }
@@ -123,7 +123,7 @@ fn test(heterogeneity: Option<&Heterogeneity>) -> Summary {
     {
         let which = outcome
             .as_ref()
-            .map(|column| format!(" for {column}, with p doubled since each outcome is tested"));
+            .map(|column| format!(" for {column}, allowing for a test of each outcome"));
         summary.paragraph(format!(
             "Do the arms' differences vary with the features? Wald's test gives {} on {} of freedom, p = {}{}.",
             significant(*statistic, 4),

@@ -30,15 +30,14 @@ pub(crate) fn models(analysis: &Analysis) -> Summary {
             count(stage.knots, "knot")
         ));
     }
-    let last = &analysis.model.stages()[analysis.stages.len() - 1];
-    let logistic = analysis
-        .outcomes
-        .iter()
-        .zip(last.links())
-        .filter(|(_, link)| *link != Link::Identity);
-    let logistic = list(logistic.map(|(outcome, _)| &outcome.name), "and");
+    let logistic = list(
+        analysis.stages.iter().flat_map(|stage| &stage.logistic),
+        "and",
+    );
     if !logistic.is_empty() {
-        summary.bullet(format!("The last stage fits {logistic} by Firth's logistic regression, so Q there counts a chance."));
+        summary.bullet(format!(
+            "The last stage fits {logistic} by Firth's logistic regression."
+        ));
     }
     for stage in &analysis.stages {
         summary.append(degeneracies(stage));
@@ -117,7 +116,7 @@ pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
                     format!("stage {}, {outcome} alone", stage.stage)
                 }
                 (Some(outcome), Link::Logit(_)) => {
-                    format!("stage {}, log odds of the event in {outcome}", stage.stage)
+                    format!("stage {}, log odds of {outcome}", stage.stage)
                 }
             };
             summary.table(coefficient_table(title, model, coefficients));
