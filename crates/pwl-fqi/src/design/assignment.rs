@@ -77,20 +77,30 @@ impl Checked<'_> {
         );
         let (mut numbering, mut groups) = (Groups::default(), Vec::<Group>::new());
         let mut x = vec![0.0; encoding.width()];
+        let mut analysed = stage.rows.visits.iter().enumerate().peekable();
         for patient in
             (0..self.patients.ids().len()).filter(|&i| self.trajectories.was_treated(t, i))
         {
-            let is_readable =
-                reader.unreadable(patient).next().is_none() && reader.fill(patient, &mut x).is_ok();
-            if is_readable
-                && let Some(arm) = cells
-                    .action
-                    .code(patient)
-                    .and_then(|code| arm_of_code[code])
-            {
+            // An analysed patient's row is at hand already.
+            let known = match analysed.next_if(|(_, visit)| visit.patient as usize == patient) {
+                Some((row, visit)) => {
+                    Some((stage.rows.x(row), visit.stratum.into(), visit.arm.into()))
+                }
+                None if reader.unreadable(patient).next().is_none()
+                    && reader.fill(patient, &mut x).is_ok() =>
+                {
+                    let arm = cells
+                        .action
+                        .code(patient)
+                        .and_then(|code| arm_of_code[code]);
+                    arm.map(|arm| (&x[..], reader.stratum(patient), arm))
+                }
+                None => None,
+            };
+            if let Some((x, stratum, arm)) = known {
                 let group = numbering.of(&cells.screening, patient) as usize;
                 groups.resize_with(groups.len().max(group + 1), Group::default);
-                groups[group].push(&x, reader.stratum(patient), arm);
+                groups[group].push(x, stratum, arm);
             }
         }
         let test = BalanceTest::of(&groups, encoding);

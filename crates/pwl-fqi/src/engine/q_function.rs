@@ -316,6 +316,7 @@ pub(crate) fn into_knots(mut points: Vec<f64>) -> Vec<f64> {
 }
 
 /// `Q(x, arm)`, from all arms' coefficients at one δ.
+#[inline(always)]
 pub(crate) fn q_value(coefficients: &[f64], x: &[f64], arm: usize) -> f64 {
     dot(x, &coefficients[arm * x.len()..][..x.len()])
 }

@@ -48,15 +48,28 @@ impl Transfer {
         (first_output, w): (usize, &[f64]),
         (first_input, x): (usize, &[f64]),
     ) {
+        if first_output.is_multiple_of(LANES)
+            && let (groups, []) = w.as_chunks::<LANES>()
+        {
+            for (group, w) in (first_output / LANES..).zip(groups) {
+                self.add_to_group(group, w.map(|w| sign * w), first_input, x);
+            }
+            return;
+        }
         for group in first_output / LANES..(first_output + w.len()).div_ceil(LANES) {
             // A lane outside `w` adds 0.
             let weight = |lane: usize| w.get((group * LANES + lane).wrapping_sub(first_output));
             let lanes: [f64; LANES] =
                 std::array::from_fn(|lane| weight(lane).map_or(0.0, |w| sign * w));
-            let cells = &mut self.cells[group * self.inputs + first_input..][..x.len()];
-            for (cell, x) in cells.iter_mut().zip(x) {
-                *cell = std::array::from_fn(|lane| cell[lane] + lanes[lane] * x);
-            }
+            self.add_to_group(group, lanes, first_input, x);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to_group(&mut self, group: usize, lanes: [f64; LANES], first_input: usize, x: &[f64]) {
+        let cells = &mut self.cells[group * self.inputs + first_input..][..x.len()];
+        for (cell, x) in cells.iter_mut().zip(x) {
+            *cell = std::array::from_fn(|lane| cell[lane] + lanes[lane] * x);
         }
     }
 

@@ -196,3 +196,57 @@ pub(crate) fn most_replicates(model: &FittedModel) -> usize {
     };
     limits::REPLICATE_NUMBERS / (functions(model).map(numbers).sum::<usize>() + table)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Decision, Patients, Plan, QModel};
+
+    #[test]
+    fn interpolating_a_replicate_costs_under_a_fiftieth_of_its_error() {
+        let (mut draws, mut patients) = (Pcg64::seed_from_u64(1), Patients::numbered(600));
+        for _ in 0..3 {
+            let [x, noise, r1, arm] = [(); 4]
+                .map(|()| Vec::from_iter((0..600).map(|_| draws.random_range(-1.0..1.0_f64))));
+            let arm = Vec::from_iter(arm.into_iter().map(f64::signum));
+            let r0 = Vec::from_iter((0..600).map(|i| noise[i] + arm[i] * x[i]));
+            let r1 = Vec::from_iter(r1.iter().zip(&arm).map(|(r1, arm)| r1 - arm));
+            let columns = [("x", x), ("r0", r0), ("r1", r1), ("arm", arm)];
+            patients = patients.with_stage(
+                vec![true; 600],
+                columns.map(|(name, cells)| (name.to_owned(), cells.into())),
+            );
+        }
+        let decision = Decision::new("arm", QModel::per_arm(&["x"]), ["r0", "r1"]);
+        let trial = Trial::new(Plan::new(["r0", "r1"], vec![decision; 3]), patients).unwrap();
+        let model = trial.fit(&Progress::default()).unwrap();
+        let (points, pool) = (points(&model), Vec::from_iter(0..600));
+        let [exact, interpolated] =
+            [trial.problem(), trial.problem().only_at(&points)].map(|problem| {
+                let replicate = trial
+                    .replicate(&problem, &pool, 600, 1)
+                    .unwrap()
+                    .remove(0)
+                    .remove(0);
+                let fit = &model.stages[0].strata[0].q;
+                let knots = match replicate.knots == points {
+                    true => points.clone(),
+                    false => into_knots([&replicate.knots[..], &fit.knots].concat()),
+                };
+                let errors = replicate.minus(fit, knots);
+                Vec::from_iter(
+                    (0..1000).flat_map(|step| errors.coefficients_at(f64::from(step) / 1000.0)),
+                )
+            });
+        let size: f64 = exact.iter().map(|error| error * error).sum();
+        let distance: f64 = exact
+            .iter()
+            .zip(interpolated)
+            .map(|(a, b)| (a - b).powi(2))
+            .sum();
+        assert!(
+            distance > 0.0 && (distance / size).sqrt() < 0.02,
+            "{distance} of {size}"
+        );
+    }
+}

@@ -2,10 +2,12 @@
 //!
 //! They are basic bootstrap intervals: the estimate minus the tails of (replicate − estimate).
 
+use std::sync::OnceLock;
+
 use mdp_core::Delta;
 
 use crate::engine::envelope::Segment;
-use crate::engine::vector::add_scaled;
+use crate::engine::vector::{add_scaled, dot};
 use crate::engine::{ArmSet, QAt};
 use crate::model::Stratum;
 use crate::{Level, StageModel, limits};
@@ -61,6 +63,20 @@ impl Tails {
         )
     }
 
+    /// The interval's lower end alone.
+    fn lower_end(&self, estimate: f64, errors: &mut [f64]) -> Option<f64> {
+        let count = errors.len();
+        match self.level.rank(count).filter(|_| count >= self.fewest) {
+            Some(rank) => Some(
+                estimate
+                    - *errors
+                        .select_nth_unstable_by(count - 1 - rank, f64::total_cmp)
+                        .1,
+            ),
+            None => self.interval(estimate, errors).map(|[low, _]| low),
+        }
+    }
+
     /// Whether the interval lies above 0. Counting is much quicker than finding its ends.
     fn is_positive(&self, estimate: f64, errors: &mut [f64]) -> bool {
         match self
@@ -94,6 +110,8 @@ pub(crate) struct Slice<'a> {
     fit: QAt<'a>,
     /// By coefficient, then replicate. Lines need them only at the two ends.
     errors: Vec<f64>,
+    /// For each pair of arms, its [`Intervals::error_bounds`] once they have been needed.
+    bounds: Vec<OnceLock<Option<Vec<f64>>>>,
 }
 
 impl<'a> Intervals<'a> {
@@ -140,7 +158,55 @@ impl<'a> Intervals<'a> {
             point,
             fit: q.at(point),
             errors,
+            bounds: vec![OnceLock::new(); self.model.arms.len().pow(2)],
         }
+    }
+
+    /// Numbers `c_j` such that no patient's interval for two arms reaches further than
+    /// `√(Σ_j c_j·x_j²)` from its estimate, if every replicate can estimate it.
+    ///
+    /// By Cauchy–Schwarz, a replicate's error `x·d` is at most `‖x∘s‖·‖d/s‖` for any scales `s`, and
+    /// only those in the tail have a larger `‖d/s‖` than the one that is taken here.
+    fn error_bounds(&self, slice: &Slice, [a, b]: [usize; 2]) -> Option<Vec<f64>> {
+        let (count, width) = (self.stratum.replicates.len(), self.model.encoding.width());
+        let rank = self
+            .tails
+            .level
+            .rank(count)
+            .filter(|_| self.stratum.q.is_linear())?;
+        let parts = match self.is_straight {
+            true => vec![
+                (&self.grid[0], 1.0 - slice.point),
+                (&self.grid[GRID_STEPS], slice.point),
+            ],
+            false => vec![(slice, 1.0)],
+        };
+        let (mut scales, mut norms) = (Vec::new(), vec![0.0; count]);
+        for j in 0..width {
+            let mut errors = vec![0.0; count];
+            for (slice, share) in &parts {
+                add_scaled(
+                    &mut errors,
+                    *share,
+                    &slice.errors[(a * width + j) * count..],
+                );
+                add_scaled(
+                    &mut errors,
+                    -share,
+                    &slice.errors[(b * width + j) * count..],
+                );
+            }
+            let scale = dot(&errors, &errors).max(f64::MIN_POSITIVE);
+            norms
+                .iter_mut()
+                .zip(errors)
+                .for_each(|(norm, error)| *norm += error * error / scale);
+            scales.push(scale);
+        }
+        let norm = *norms
+            .select_nth_unstable_by(count - 1 - rank, f64::total_cmp)
+            .1;
+        Some(scales.into_iter().map(|scale| scale * norm).collect())
     }
 
     /// Prepares to compare the estimable `arms` of a patient with regressors `x`.
@@ -248,7 +314,13 @@ impl PatientIntervals<'_> {
                     self.margin(start, start_slice, &pairs),
                     self.margin(point, slice, &pairs),
                 );
-                let crossing = start + (point - start) * first / (first - last);
+                // An arm that is ahead by no more than a tie is undecided, even with a margin above 0.
+                let share = if first == last {
+                    0.0
+                } else {
+                    (first / (first - last)).clamp(0.0, 1.0)
+                };
+                let crossing = start + (point - start) * share;
                 if was_decided {
                     add(crossing, point)
                 } else {
@@ -286,15 +358,29 @@ impl PatientIntervals<'_> {
             let estimate = self.compare(slice, pair);
             self.intervals
                 .tails
-                .interval(estimate, &mut self.errors)
-                .map_or(0.0, |[low, _]| low)
+                .lower_end(estimate, &mut self.errors)
+                .unwrap_or(0.0)
         };
         pairs.iter().map(low).fold(f64::INFINITY, f64::min)
     }
 
+    /// Most patients are far enough ahead for a bound to show it, without a look at each replicate.
     fn is_ahead(&mut self, slice: &Slice, pair: &Pair) -> bool {
-        let estimate = self.compare(slice, pair);
-        self.intervals.tails.is_positive(estimate, &mut self.errors)
+        let (&Pair([a, b], ref unable), intervals) = (pair, self.intervals);
+        let estimate = slice.fit.value(self.x, a) - slice.fit.value(self.x, b);
+        if estimate <= limits::TIE {
+            return false;
+        }
+        let bounds = &slice.bounds[a.min(b) * intervals.model.arms.len() + a.max(b)];
+        if unable.is_empty()
+            && let Some(bounds) =
+                bounds.get_or_init(|| intervals.error_bounds(slice, [a.min(b), a.max(b)]))
+            && estimate * estimate > bounds.iter().zip(self.x).map(|(c, x)| c * x * x).sum()
+        {
+            return true;
+        }
+        self.compare(slice, pair);
+        intervals.tails.is_positive(estimate, &mut self.errors)
     }
 
     fn pair(&self, arms: [usize; 2]) -> Pair {

@@ -51,7 +51,8 @@ impl Args {
         let stored = StoredModel::read(&model)?;
         if self.contrasts.is_some() && stored.model.replicates() == 0 {
             return Err(Error::Options(
-                "`--contrasts` needs a model that was fitted with `--bootstrap`".to_owned(),
+                "`--contrasts` needs a model with replicates. Fit it with `--bootstrap 200`"
+                    .to_owned(),
             ));
         }
         let patients = Source::open(&self.patients)?;

@@ -2,16 +2,57 @@
 
 use serde_json::json;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, csv, near};
 use crate::long_trials::{TRIAL, ranges};
 
 #[test]
-fn a_long_trials_model_of_format_1_gives_its_closed_form_advice() {
+fn a_long_trials_model_of_each_format_gives_its_closed_form_advice() {
     let folder = Folder::new();
     folder.write("trial.csv", TRIAL);
-    let advice = folder.json("advise ../fixtures/trials/format1_long.model trial.csv");
-    let expected = json!([[0.0, ["A"]], [0.25, ["B"]], [0.75, ["A"]]]);
-    assert_eq!(ranges(&advice["patients"][0]), expected);
+    for format in [1, 2] {
+        let advice = folder.json(&format!(
+            "advise ../fixtures/trials/format{format}_long.model trial.csv"
+        ));
+        let expected = json!([[0.0, ["A"]], [0.25, ["B"]], [0.75, ["A"]]]);
+        assert_eq!(ranges(&advice["patients"][0]), expected);
+    }
+}
+
+#[test]
+fn a_model_of_format_2_with_every_kind_of_field_gives_the_advice_of_a_new_fit() {
+    let folder = Folder::new();
+    let row = |i: usize| {
+        let (arm, site) = (["A", "B"][i * i % 7 % 2], ["north", "south"][i % 5 % 2]);
+        format!(
+            "{},{},{arm},{},{site},{},{}",
+            i / 2,
+            1 + i % 2,
+            20 + i * 13 % 47,
+            i * i % 11,
+            u8::from(i % 9 < 3)
+        )
+    };
+    folder.write(
+        "trial.csv",
+        csv("id,stage,action,age,site,relief,relapse", (0..240).map(row)),
+    );
+    folder.run(
+        "fit trial.csv --rewards relief,-relapse --features log(age)*site --shared ns(age,2) --logistic relapse \
+         --propensity age --bootstrap 10 --level 0.8 --out new.model",
+    );
+    let [stored, new] = ["../fixtures/trials/format2.model", "new.model"]
+        .map(|model| folder.json(&format!("advise {model} trial.csv --delta 0.7")));
+    assert!(
+        stored["replicates"] == 10 && stored["level"] == 0.8 && stored["observational"] == true
+    );
+    for (answer, arm) in (0..240).flat_map(|answer| [(answer, "A"), (answer, "B")]) {
+        near(
+            &stored["patients"][answer]["q"][arm],
+            new["patients"][answer]["q"][arm].as_f64().unwrap(),
+            1e-7,
+        );
+        assert!(stored["patients"][answer]["contrasts"][0]["low"].is_f64());
+    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ const DELTA: f64 = 0.3;
 pub fn run(bench: &mut Bench) -> Result<()> {
     let trials = bench.size(1000, 20);
     coverage(bench, trials)?;
+    super::effects::run(bench, trials)?;
     dropout(bench, trials)?;
     shuffled_arms(bench, trials)?;
     regimes::run(bench, trials)?;

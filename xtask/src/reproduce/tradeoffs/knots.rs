@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use envs::trials::RandomEffects;
-use pwl_fqi::{Progress, Trial};
+use pwl_fqi::{Plan, Progress, Trial};
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::{significant, thousands};
 
@@ -16,7 +16,12 @@ const SEEDS: u64 = 10;
 /// The knots of the first stage, in order, over the trials that have such effects.
 fn counts(effects: RandomEffects) -> Result<Vec<usize>> {
     let count = |seed| {
-        let trial = Trial::new(DESIGN.plan(), DESIGN.generate_untuned(effects, seed)?)?;
+        // The balance check would refuse one stage in a thousand.
+        let plan = Plan {
+            randomised: true,
+            ..DESIGN.plan()
+        };
+        let trial = Trial::new(plan, DESIGN.generate_untuned(effects, seed)?)?;
         Ok(trial.fit(&Progress::default())?.stages()[0].knot_count())
     };
     let mut counts: Vec<usize> = (0..SEEDS).map(count).collect::<Result<_>>()?;

@@ -9,7 +9,7 @@
 use rayon::prelude::*;
 
 use crate::engine::q_function::QFunction;
-use crate::engine::vector::add_scaled;
+use crate::engine::vector::{add_scaled, unrolled};
 
 /// Bounds on one difference of two coefficients, over one node.
 #[derive(Clone, Copy)]
@@ -161,6 +161,7 @@ impl ChordBounds {
 
     /// The bounds for arms `a` and `b` over the node of `level` that starts at knot `from`, or
     /// over the leaf that holds it.
+    #[inline]
     fn of(&self, level: u32, from: usize, a: usize, b: usize) -> &[Bound] {
         let (lower, higher, level) = (a.min(b), a.max(b), level.max(self.floor));
         let start =
@@ -169,9 +170,19 @@ impl ChordBounds {
     }
 
     /// How far a patient's gap between two arms can be from its chord, over a node.
+    #[inline]
     pub(crate) fn deviation(&self, level: u32, from: usize, [a, b]: [usize; 2], x: &[f64]) -> f64 {
-        let bounds = self.of(level, from, a, b).iter().zip(x);
-        let deviation = bounds.fold(0.0, |sum, (bound, x)| sum + bound.offset * x.abs());
+        let bounds = self.of(level, from, a, b);
+        let deviation = unrolled(
+            x.len(),
+            #[inline(always)]
+            |n| {
+                bounds[..n]
+                    .iter()
+                    .zip(&x[..n])
+                    .fold(0.0, |sum, (bound, x)| sum + bound.offset * x.abs())
+            },
+        );
         // Below a leaf, both the gap and the node's own chord lie within the leaf's bound of the
         // leaf's chord, so they are at most twice that far apart.
         if level < self.floor {

@@ -17,7 +17,7 @@ use self::bounds::ChordBounds;
 use self::crossings::Crossing;
 pub(crate) use self::segments::{Batch, Segment};
 use super::arms::ArmSet;
-use super::q_function::QFunction;
+use super::q_function::{QFunction, q_value};
 use crate::limits::TIE;
 
 /// A Q function that is ready to be searched.
@@ -125,14 +125,13 @@ impl Search<'_, '_> {
     /// Stacks the Q of `arms` at a knot, and returns where.
     fn push_values(&mut self, knot: usize, arms: ArmSet) -> usize {
         let start = self.batch.values.len();
-        let value = |arm| {
-            if arms.contains(arm) {
-                self.envelope.q.value(knot, self.x, arm)
-            } else {
-                0.0
-            }
-        };
-        self.batch.values.extend((0..self.envelope.arms).map(value));
+        let (q, x) = (self.envelope.q, self.x);
+        self.batch.values.resize(start + self.envelope.arms, 0.0);
+        let (values, coefficients) = (&mut self.batch.values[start..], q.at_knot(knot));
+        let link = q.links[knot.min(1)];
+        for arm in arms.iter() {
+            values[arm] = link.mean(q_value(coefficients, x, arm));
+        }
         start
     }
 
@@ -140,6 +139,7 @@ impl Search<'_, '_> {
         ends.map(|end| self.batch.values[end + a] - self.batch.values[end + b])
     }
 
+    #[inline]
     fn deviation(&self, node: Node, a: usize, b: usize) -> f64 {
         self.envelope
             .bounds

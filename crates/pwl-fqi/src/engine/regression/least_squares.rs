@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use crate::engine::vector::{add_scaled, dot, long_dot};
+use crate::engine::vector::{add_scaled, dot, long_dot, unrolled};
 
 /// Rows that are factorised at once: few enough to stay in the cache.
 const BLOCK: usize = 512;
@@ -111,10 +111,21 @@ impl LeastSquares {
 
     /// Adds `factor·R⁻¹·R⁻ᵀ·z` to `sum`.
     pub(crate) fn add_influence(&self, sum: &mut [f64], factor: f64, z: &[f64]) {
-        for (j, column) in self.inverse.chunks_exact(self.width).enumerate() {
-            let column = &column[..=j];
-            add_scaled(sum, factor * dot(column, z), column);
-        }
+        unrolled(
+            self.width,
+            #[inline(always)]
+            |width| {
+                let (inverse, sum, z) = (
+                    &self.inverse[..width * width],
+                    &mut sum[..width],
+                    &z[..width],
+                );
+                for j in 0..width {
+                    let column = &inverse[j * width..][..=j];
+                    add_scaled(sum, factor * dot(column, z), column);
+                }
+            },
+        );
     }
 }
 

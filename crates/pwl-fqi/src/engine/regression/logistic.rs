@@ -65,6 +65,18 @@ impl Logistic {
 /// Turns each class's linear predictor into its chance.
 #[inline]
 fn softmax(values: &mut [f64], open: ArmSet) {
+    if let [first, second] = values
+        && open == ArmSet::all(2)
+    {
+        let odds = (-(*second - *first).abs()).exp();
+        let (likelier, other) = (1.0 / (1.0 + odds), odds / (1.0 + odds));
+        (*first, *second) = if *second > *first {
+            (other, likelier)
+        } else {
+            (likelier, other)
+        };
+        return;
+    }
     let largest = values[open.best(|class| values[class])];
     let mut total = 0.0;
     for (class, value) in values.iter_mut().enumerate() {
