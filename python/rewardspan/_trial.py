@@ -66,6 +66,7 @@ class Model:
         patients: Table,
         delta: float | None = None,
         *,
+        rate: float | None = None,
         stage: int | None = None,
         **keywords: Unpack[TableKeywords],
     ) -> Advice:
@@ -79,6 +80,8 @@ class Model:
             be answered is listed in `skipped`.
         delta
             Also give each arm's Q at this δ and, from a bootstrapped model, the contrasts.
+        rate
+            The same as an exchange rate: units of the first reward for one of the second.
         stage
             Answer only this stage, counted from 1.
 
@@ -87,7 +90,7 @@ class Model:
         ValueError
             On bad input, with the place, the cause and the way out.
         """
-        given = options("advise", {"delta": delta, "stage": stage, **keywords})
+        given = options("advise", {"delta": delta, "rate": rate, "stage": stage, **keywords})
         return Advice(_native.Advice(given, self._model, table_input("the patients", patients)))
 
     def q(

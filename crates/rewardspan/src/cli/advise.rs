@@ -34,8 +34,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
-    /// Write each contrast at --delta, with its interval, as CSV
-    #[arg(long, value_name = "FILE", requires = "delta")]
+    /// Write each contrast at --delta or --rate, with its interval, as CSV
+    #[arg(long, value_name = "FILE")]
     contrasts: Option<PathBuf>,
 
     #[command(flatten)]
@@ -45,6 +45,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (options, model) = (self.options.read()?, Source::open(&self.model)?);
+        if self.contrasts.is_some() && options.delta.is_none() && options.rate.is_none() {
+            return Err(Error::Options(
+                "`--contrasts` needs `--delta` or `--rate`".to_owned(),
+            ));
+        }
         if StoredPolicy::is_in(&model)? {
             return self.apply_policy(model, &options, console);
         }

@@ -1,12 +1,13 @@
 //! Advice for patients, from a fitted model.
 
-use mdp_core::{Delta, Progress};
+use mdp_core::{Delta, ExchangeRate, Progress};
 use pwl_fqi::{Advice, Question};
 use rewardspan_io::trial::{StoredModel, read_patients};
 use rewardspan_io::{Source, TableOptions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::fit::one_delta;
 use crate::Error;
 use crate::options::Options;
 
@@ -20,6 +21,9 @@ pub struct AdviseOptions {
     /// Also give each arm's Q at this δ and, from a bootstrapped model, each contrast's interval
     #[schemars(title = "D", with = "Option<f64>")]
     pub delta: Option<Delta>,
+    /// The same as an exchange rate: the units of the first reward that one of the second is worth
+    #[schemars(title = "R", with = "Option<f64>")]
+    pub rate: Option<ExchangeRate>,
     /// How to read the patients' table.
     pub table: TableOptions,
 }
@@ -48,7 +52,7 @@ pub fn advise(
         &records,
         Question {
             stage,
-            delta: options.delta,
+            delta: one_delta(options.delta, options.rate)?,
         },
         progress,
     );

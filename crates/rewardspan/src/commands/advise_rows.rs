@@ -36,9 +36,8 @@ pub fn advise_rows(
     options: &AdviseOptions,
     progress: &Progress,
 ) -> Result<RowAdvice, Error> {
-    if options.stage.is_some() || options.delta.is_some() {
-        let message =
-            "this is a log's policy and not a trial's model, so leave out `--stage` and `--delta`";
+    if options.stage.is_some() || options.delta.is_some() || options.rate.is_some() {
+        let message = "this is a log's policy and not a trial's model, so leave out `--stage`, `--delta` and `--rate`";
         return Err(Error::Options(message.to_owned()));
     }
     options.table.check(rows)?;

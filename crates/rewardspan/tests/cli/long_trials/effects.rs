@@ -67,6 +67,8 @@ fn a_stored_logistic_model_gives_firths_chances_and_the_table_an_odds_ratio() {
     folder.run(&format!(
         "{FIT} --logistic died --delta 1 --level 0.9 --out model --tables tables"
     ));
+    let by_rate = folder.json("advise model cohort.csv --rate 3");
+    assert_eq!(by_rate["delta"], 0.75);
     let advice = folder.json("advise model cohort.csv --delta 1");
     let answer = &advice["patients"][0];
     assert!((answer["q"]["A"].as_f64().unwrap() + 3.5 / 31.0).abs() < 1e-9);
