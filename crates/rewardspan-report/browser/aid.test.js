@@ -190,7 +190,7 @@ test("a patient reads the analyst's words, plain numbers and whole names", async
       text,
       /one pace of walking is worth more to you than 0\.0000417 injuries less falling/,
     );
-    assert.match(text, /falling \(injuries\), lower is better/);
+    assert.match(text, /falling \(injuries\) – lower is better/);
     assert.match(text, /ended the study early/);
     assert.doesNotMatch(text, /n_falls|is_male|δ|\de-\d/);
     assert.deepEqual((await rowsIn(page, "outcomes")).flat(), [

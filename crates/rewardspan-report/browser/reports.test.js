@@ -88,7 +88,7 @@ test("a fit's page has the shares, the trade-off and the coefficients", async ()
   rewardspan("fit wide.csv --spec wide.toml --html fit-simulated.html");
   await inspect("fit-simulated.html", async (page) => {
     const titles = (await page.locator("h2, h3").allTextContents()).join("|");
-    assert.match(titles, /Who was analysed.*Who is advised.*What each way.*age, stage 1/);
+    assert.match(titles, /What each regime.*Who was analysed.*Who is advised.*age, stage 1/);
   });
 });
 

@@ -23,6 +23,8 @@ fn char_width(c: char) -> f64 {
 /// `text` on as many lines as it needs. A line ends after a space, a hyphen or an underscore if it
 /// can, and else within a word.
 pub(super) fn wrap(text: &str, room: f64) -> Vec<String> {
+    // A room that was measured from this very text must hold it, in whatever order it is summed.
+    let room = room + 1e-6;
     let mut lines = vec![String::new()];
     let mut append = |piece: &str| match lines.last_mut() {
         Some(line) if line.is_empty() || width(line) + width(piece.trim_end()) <= room => {

@@ -22,7 +22,7 @@ pub(super) fn body(contents: &Contents) -> Markup {
             }
             @if model.method().finished_early {
                 " Patients who ended the study early count as having 0 of both outcomes from then "
-                "on. If some of them were in fact lost to follow-up, the advice is biased."
+                "on, so the advice depends on what 0 means for each outcome."
             }
         }
         noscript { p.caution { "The aid needs JavaScript." } }

@@ -103,7 +103,7 @@ impl AidLabels {
         OutcomeWords {
             one,
             many,
-            heading: format!("{}, {better} is better", measure(&measured)),
+            heading: format!("{} – {better} is better", measure(&measured)),
             sign,
             name: name.clone(),
         }
