@@ -1,12 +1,16 @@
 //! Our side of a comparison: the solve that `audit` runs.
 //!
-//! Besides the values and a policy that the peers give, it proves the values, finds every optimal
-//! action and both extremes of survival among them, and follows each policy to its outcomes.
+//! Like the peers, it first finds values and a policy, which it also proves, with every optimal
+//! action. It then finds both extremes of survival among those, and follows each policy to its
+//! outcomes, which no peer does. Both times are reported.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use mdp_core::{Discount, Mdp, Progress, Reward, Solution, Solver};
 
 use serde::{Deserialize, Serialize};
@@ -32,20 +36,31 @@ pub struct SolveOnce {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Timed {
     pub seconds: f64,
+    /// The part of that which gives the values and the optimal actions.
+    pub values_seconds: f64,
     pub error_bound: f64,
     pub states: usize,
     pub stored_transitions: usize,
 }
 
 /// Everything from the model in memory to the answers, the analysis of its graph included.
-fn solve(mdp: &Mdp, discount: Discount) -> Result<Vec<Solution>> {
-    let progress = Progress::default();
+/// Also returns the seconds that the values took.
+fn solve(mdp: &Mdp, discount: Discount) -> Result<(Vec<Solution>, f64)> {
+    let (start, valued) = (Instant::now(), Arc::new(OnceLock::new()));
+    let first_tie_break = Arc::clone(&valued);
+    let progress = Progress::new(move |step| {
+        if step.task == "breaking ties" {
+            first_tie_break.get_or_init(|| start.elapsed().as_secs_f64());
+        }
+        ControlFlow::Continue(())
+    });
     let solver = Solver::new(mdp, discount, &progress);
     let rewards = DESIGNS.map(|(survival, death)| Reward::terminal(mdp, survival, death));
-    Ok(solver
-        .solve_each(&rewards)
-        .into_iter()
-        .collect::<Result<_, _>>()?)
+    let solutions: Result<_, _> = solver.solve_each(&rewards).into_iter().collect();
+    Ok((
+        solutions?,
+        *valued.get().context("the solver reported no tie-break")?,
+    ))
 }
 
 impl SolveOnce {
@@ -53,7 +68,12 @@ impl SolveOnce {
         let mdp = self.workload.build(&self.sepsis)?;
         let (once, _) = timing::time(1, || solve(&mdp, self.gamma))?;
         let runs = ((0.5 / once) as usize).clamp(3, 41);
-        let (seconds, solutions) = timing::time(runs, || solve(&mdp, self.gamma))?;
+        let mut values_seconds = Vec::new();
+        let (seconds, solutions) = timing::time(runs, || {
+            let (solutions, seconds) = solve(&mdp, self.gamma)?;
+            values_seconds.push(seconds);
+            Ok(solutions)
+        })?;
         write_numbers(
             VALUES.as_ref(),
             solutions
@@ -67,6 +87,7 @@ impl SolveOnce {
             .fold(0.0, f64::max);
         let timed = Timed {
             seconds,
+            values_seconds: timing::median(values_seconds),
             error_bound,
             states: mdp.live_count(),
             stored_transitions: mdp.stored_transitions(),

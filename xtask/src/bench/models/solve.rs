@@ -15,35 +15,42 @@ use crate::bench::{Bench, Target, accuracy};
 const STEPS: u32 = 100;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let header = [
-        "model",
-        "γ",
-        "rewardspan",
-        "fastest correct peer",
-        "its time",
-        "times faster",
-    ];
-    let (mut solves, mut sweeps, mut ratios) = (Table::new(header), Table::new(header), Vec::new());
+    let header = |ours: &'static [&'static str]| {
+        let timed = ours.iter().flat_map(|&name| [name, "times faster"]);
+        Table::new(
+            ["model", "γ", "fastest correct peer", "its time"]
+                .into_iter()
+                .chain(timed),
+        )
+    };
+    let (mut solves, mut sweeps) = (
+        header(&["values", "with ties and outcomes"]),
+        header(&["sweep"]),
+    );
+    let mut ratios = Vec::new();
     for workload in Workload::all(bench) {
         let mdp = workload.build(&workload.archive(bench)?)?;
         exchange::write_model(bench, &mdp)?;
         for gamma in GAMMAS {
-            let (seconds, Contest { winner, scipy }) = solve(bench, workload, &mdp, gamma)?;
-            let row = |seconds: f64, peer: Option<f64>| {
+            let (ours, Contest { winner, scipy }) = solve(bench, workload, &mdp, gamma)?;
+            let row = |peer: Option<f64>, ours: &[f64]| {
                 let name = winner.as_ref().map_or("none in time".into(), Winner::name);
-                let ratio = peer.map(|peer| significant(peer / seconds, 3));
-                let cells = [workload.title(), gamma.to_string(), duration(seconds), name];
-                let cells: Vec<String> = cells
-                    .into_iter()
-                    .chain(peer.map(duration))
-                    .chain(ratio)
-                    .collect();
+                let mut cells = vec![
+                    workload.title(),
+                    gamma.to_string(),
+                    name,
+                    peer.map(duration).unwrap_or_default(),
+                ];
+                for &seconds in ours {
+                    let ratio = peer.map(|peer| significant(peer / seconds, 3));
+                    cells.extend([duration(seconds), ratio.unwrap_or_default()]);
+                }
                 eprintln!("{}", cells.join(" | "));
                 cells
             };
             let fastest = winner.as_ref().map(|winner| winner.answer.seconds);
-            solves.row(row(seconds, fastest));
-            ratios.extend(fastest.map(|peer| peer / seconds));
+            solves.row(row(fastest, &ours));
+            ratios.extend(fastest.map(|peer| ours.map(|seconds| peer / seconds)));
             if let Some(scipy) = scipy.filter(|_| workload.family == Family::Cube && gamma < 1.0) {
                 let audit = commands::process(bench, workload, "audit", gamma)?.seconds;
                 let title = "A whole audit of the cube, over SciPy's three solves";
@@ -51,7 +58,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             }
             if gamma < 1.0 && workload.is_swept() {
                 let (seconds, peer) = sweep(bench, &mdp, gamma, winner.as_ref())?;
-                sweeps.row(row(seconds, peer));
+                sweeps.row(row(peer, &[seconds]));
                 let title = format!("{}: a sweep, times faster than a grid", workload.title());
                 bench.judge(
                     title,
@@ -63,23 +70,26 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     }
     bench.show("Three designs", solves);
     bench.show("Every δ, beside the peer at 101 values of it", sweeps);
-    let mean = ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64;
-    let worst = ratios.into_iter().fold(f64::INFINITY, f64::min);
-    bench.judge(
-        "Three designs: times faster, at worst",
-        worst,
-        Target::AtLeast(1.0),
-    );
-    bench.judge(
-        "Three designs: times faster, geometric mean",
-        mean.exp(),
-        Target::AtLeast(10.0),
-    );
+    for (part, name) in ["Values", "With ties and outcomes"].into_iter().enumerate() {
+        let ratios = ratios.iter().map(|ratios| ratios[part]);
+        let mean = (ratios.clone().map(f64::ln).sum::<f64>() / ratios.len() as f64).exp();
+        let worst = ratios.fold(f64::INFINITY, f64::min);
+        bench.judge(
+            format!("{name}: times faster, at worst"),
+            worst,
+            Target::AtLeast(1.0),
+        );
+        bench.judge(
+            format!("{name}: times faster, geometric mean"),
+            mean,
+            Target::AtLeast(10.0),
+        );
+    }
     Ok(())
 }
 
-/// Our time for the three designs, and the peers' times.
-fn solve(bench: &Bench, workload: Workload, mdp: &Mdp, gamma: f64) -> Result<(f64, Contest)> {
+/// Our times for the three designs' values and for their whole solve, and the peers' times.
+fn solve(bench: &Bench, workload: Workload, mdp: &Mdp, gamma: f64) -> Result<([f64; 2], Contest)> {
     let (ours, _) = ours::time(bench, workload, gamma)?;
     let values = exchange::read_numbers(&bench.path(ours::VALUES))?;
     let error = accuracy::error(&values, &set_task(bench, mdp, gamma, &DESIGNS, &values)?);
@@ -94,7 +104,7 @@ fn solve(bench: &Bench, workload: Workload, mdp: &Mdp, gamma: f64) -> Result<(f6
     } else {
         peers::contest(bench, gamma)?
     };
-    Ok((ours.seconds, contest))
+    Ok(([ours.values_seconds, ours.seconds], contest))
 }
 
 /// Our time for every δ from survival-only to death-only, and the `peer`'s for a grid of them.
