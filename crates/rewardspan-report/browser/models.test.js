@@ -5,8 +5,8 @@ import { inspect, rewardspan, visit, write } from "./harness.js";
 // At γ = 0.5, survival-only operates on the ill, and death-only lets the frail linger, though each
 // of those saves fewer. The model's own reward is survival-only's.
 const edges = [
-  "ill,operate,survival,0.75,1",
-  "ill,operate,death,0.25,0",
+  "ill,operate,survival,0.8,1",
+  "ill,operate,death,0.2,0",
   "ill,rest,mending,1,0",
   "mending,rest,survival,1,1",
   "frail,operate,survival,0.5,1",

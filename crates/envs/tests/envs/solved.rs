@@ -162,6 +162,28 @@ fn at_no_discount_the_designs_agree_on_a_grid_where_survival_rounds_to_1() {
     assert_eq!(survival.optimal, death.optimal);
 }
 
+#[test]
+fn among_ties_the_reported_policy_takes_no_detour_on_a_grid() {
+    let mdp = Grid {
+        side: 20,
+        dimensions: 2,
+        slip: 0.0,
+    }
+    .build()
+    .unwrap();
+    // A cost keeps the cells apart, and is too small to tell one way from another.
+    let (progress, pays) = (Progress::default(), [1.0, 0.0, -1e-20]);
+    let optimum = Solver::new(&mdp, Discount::NONE, &progress).optimum(&reward(&mdp, pays));
+    let steps = Oracle {
+        mdp: &mdp,
+        gamma: 1.0,
+        pays: [1.0; 3],
+    }
+    .evaluate(&optimum.unwrap().actions);
+    // From the cell beside the far corner, 2·19 − 1 moves lead to survival.
+    assert_eq!(steps.into_iter().fold(0.0, f64::max), 37.0);
+}
+
 fn groups(groups: usize, size: usize, exit_chance: f64) -> Groups {
     Groups {
         groups,
@@ -213,9 +235,10 @@ fn check_sweep(mdp: &Mdp, ends: [Pays; 2], gamma: f64) -> usize {
             .iter()
             .filter(move |it| it.range.contains(delta))
     };
-    // Within the tolerance of a knot from δ = 0, a range need not have begun.
-    let has_begun = |piece: &&Piece| piece.range.middle().get() >= KNOT_TOLERANCE;
-    for piece in found.pieces.iter().filter(has_begun) {
+    // Knots within the tolerance of an end are not told from it.
+    let inside = KNOT_TOLERANCE..1.0 - KNOT_TOLERANCE;
+    let is_inside = |piece: &&Piece| inside.contains(&piece.range.middle().get());
+    for piece in found.pieces.iter().filter(is_inside) {
         let mut policy = vec![None; mdp.live_count()];
         listed(piece.range.middle()).for_each(|it| policy[it.state.index()] = Some(it.pair));
         let policy: Vec<PairId> = policy.into_iter().map(Option::unwrap).collect();

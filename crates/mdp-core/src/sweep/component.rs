@@ -12,7 +12,7 @@ use crate::error::Refusal;
 pub(super) struct Kept<'a> {
     component: Option<Component<'a>>,
     start: Option<Start>,
-    survival: Option<Survival>,
+    survival: Survival,
 }
 
 /// As [`super::single::revise`], for the component of this number.

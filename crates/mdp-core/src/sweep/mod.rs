@@ -5,6 +5,7 @@
 //! components that lead to it. Values can jump at δ = 0 and δ = 1 when γ = 1, so the ends are
 //! solved on their own.
 
+mod backoff;
 mod batch;
 mod component;
 mod current;

@@ -1,5 +1,6 @@
 //! The highest chance of survival by optimal choices, in a component of several states.
 
+use super::backoff::Backoff;
 use super::current::Current;
 use super::factorised::Factorised;
 use crate::Reward;
@@ -18,8 +19,15 @@ const SLACK: f64 = NOISE * f64::EPSILON;
 /// Over this many steps, the slack adds up to less than 1e-11.
 const LONGEST_STAY: f64 = 2000.0;
 
-/// The policy that saved most after the last knot, from which policy iteration goes on.
+/// What one knot leaves for the next.
+#[derive(Default)]
 pub(super) struct Survival {
+    last: Option<Warm>,
+    backoff: Backoff,
+}
+
+/// The policy that saved most after the last knot, from which policy iteration goes on.
+struct Warm {
     /// Undiscounted, with one node for each member.
     system: System,
     iterate: Iterate<f64>,
@@ -29,22 +37,26 @@ pub(super) struct Survival {
 /// Each member's chance. `policy` has an optimal choice of the model for each.
 pub(super) fn best(
     current: &Current,
-    kept: &mut Option<Survival>,
+    kept: &mut Survival,
     number: usize,
     policy: &[u32],
 ) -> Result<Vec<f64>, Refusal> {
-    if policy.len() > SMALL {
-        let survival = kept.get_or_insert_with(|| Survival::new(current.decomposition, number));
-        match survival.improve(current, number, policy) {
-            Ok(true) => return Ok(survival.iterate.values.clone()),
+    if policy.len() > SMALL && kept.backoff.is_due() {
+        let new = || Warm::new(current.decomposition, number);
+        let mut warm = kept.last.take().unwrap_or_else(new);
+        let is_found = match warm.improve(current, number, policy) {
             Err(Failure::Stopped) => return Err(Refusal::Stopped),
-            Ok(false) | Err(_) => *kept = None,
+            outcome => outcome.unwrap_or(false),
+        };
+        kept.backoff.record(is_found);
+        if is_found {
+            return Ok(kept.last.insert(warm).iterate.values.clone());
         }
     }
     solved_anew(current, number)
 }
 
-impl Survival {
+impl Warm {
     fn new(decomposition: &Decomposition, number: usize) -> Self {
         let mut system = System::plain(decomposition.rows, &decomposition.components, number, 1.0);
         system.depth = decomposition.depth(number);
@@ -98,7 +110,9 @@ impl Survival {
                 *own = (first + optimal[node] as usize - origin(first)) as u32;
             }
         }
-        if !iterate.policy.iter().all(|&own| is_open(own as usize)) {
+        if !(iterate.policy.iter().all(|&own| is_open(own as usize))
+            && system.is_proper(&iterate.policy))
+        {
             return Ok(false);
         }
         for _ in 0..MAX_ROUNDS {

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::backoff::Backoff;
 use super::batch::{Moves, Position, Run};
 use super::component::{self, Kept};
 use super::current::Current;
@@ -16,6 +17,9 @@ use crate::{Mdp, NamedStates, Reward, SolveError, Start};
 
 /// Batches are tried after a knot that revised this many transitions, and this share of them all.
 const WORTH_A_BATCH: (usize, f64) = (1000, 0.03);
+
+/// A run of batches that passes fewer knots than this has not repaid its start.
+const FEWEST_PASSED: usize = 4;
 
 /// How far a batch's values may be from those that the walk then finds, as a share of the largest.
 const AGREEMENT: f64 = 1e-11;
@@ -129,25 +133,16 @@ impl Course<'_> {
         // The next segment starts from the policy that is optimal just after `to`.
         let last = to + KNOT_TOLERANCE;
         let share = WORTH_A_BATCH.1 * self.decomposition.rows.next.len() as f64;
-        let (mut patience, mut wait) = (1, 0);
+        let mut backoff = Backoff::default();
         while let Some((delta, due)) = walk.agenda.next().filter(|next| next.0 <= last) {
             let revised = walk.revise(delta, due)?;
-            if !batches || revised < WORTH_A_BATCH.0.max(share as usize) {
-                continue;
-            }
-            if wait > 0 {
-                wait -= 1;
+            if !batches || revised < WORTH_A_BATCH.0.max(share as usize) || !backoff.is_due() {
                 continue;
             }
             let Some(passed) = walk.run_batches(delta, last)? else {
                 return Ok(None);
             };
-            // Where knots are seldom simple, batches are tried ever more rarely.
-            (patience, wait) = if passed < 4 {
-                (2 * patience, patience)
-            } else {
-                (1, 0)
-            };
+            backoff.record(passed >= FEWEST_PASSED);
         }
         walk.report(to)?;
         let knots = walk.knots;
