@@ -6,9 +6,6 @@ use mdp_core::Outcome;
 
 use crate::{DesignName, Error};
 
-/// The name of the design that is the model's own reward, outcomes included.
-pub const OWN_DESIGN: &str = "own";
-
 /// The name of the reward that is −1 for each transition.
 pub const STEPS_REWARD: &str = "steps";
 

@@ -5,7 +5,8 @@ use std::ops::Deref;
 
 use serde::{Serialize, Serializer};
 
-use crate::OWN_DESIGN;
+/// The name of the design that is the model's own reward, outcomes included.
+pub const OWN_DESIGN: &str = "own";
 
 /// One of the designs of an audit. As text and in JSON, it is its name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -39,8 +39,8 @@ pub use audit::{
     Assumptions, AtDiscount, Audit, Beside, Conflict, DesignAudit, MOST_CONFLICTS, PolicyAudit,
     RewardedTransition, SAME_SURVIVAL, SurvivalGap, audit, audit_with,
 };
-pub use design::{Design, OWN_DESIGN, STEPS_REWARD};
-pub use design_name::DesignName;
+pub use design::{Design, STEPS_REWARD};
+pub use design_name::{DesignName, OWN_DESIGN};
 pub use error::Error;
 pub use identities::IdentityGaps;
 pub use mdp_core::{Discount, MdpBuilder, Outcome, Progress, RowSums};

@@ -7,20 +7,12 @@
 use std::cell::OnceCell;
 
 use super::refine::Corrector;
-use super::{Failure, Iterate, Method, Problem};
+use super::{Accuracy, Failure, Iterate, Method, Problem};
 use crate::Stopped;
 use crate::graph::Components;
 use crate::linear::{Factors, Inverse, Operator, Patience, SMALL, SolvedBy};
 use crate::model::Rows;
 use crate::real::Real;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Accuracy {
-    /// The residual has fallen by this factor, which is enough to improve the policy.
-    Rough(f64),
-    /// No node's advantage is significant.
-    Full,
-}
 
 /// Some nodes under one policy. An edge to any other node counts as a leak.
 struct Block<T> {

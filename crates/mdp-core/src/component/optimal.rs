@@ -4,21 +4,13 @@ use std::borrow::Cow;
 
 use super::certificate::{Candidate, SATURATED, best_exit};
 use super::{
-    Attempt, Component, Failure, Iterate, Method, NOISE, Problem, RightHandSide, System, WarmStart,
+    Attempt, Component, Failure, Iterate, Method, NOISE, Problem, RightHandSide, Solved, System,
+    WarmStart,
 };
 use crate::Progress;
 use crate::error::Refusal;
 use crate::real::Real;
-use crate::values::{Need, StateValue, larger};
-
-/// A component's solution, by node of its [`System`].
-pub(crate) struct Solved {
-    pub entries: Vec<StateValue>,
-    pub policy: Vec<u32>,
-    /// Whether each choice is optimal. Empty unless ties were needed.
-    pub tied: Vec<bool>,
-    pub method: Method,
-}
+use crate::values::{Need, larger};
 
 impl Component<'_> {
     /// Solves the component, from `warm` if that suits it.

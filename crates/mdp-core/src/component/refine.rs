@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Accuracy, Iterate, Problem};
+use super::{Iterate, Problem};
 use crate::Stopped;
 use crate::linear::{Inverse, Operator};
 use crate::real::Real;
@@ -12,6 +12,15 @@ pub(super) const COARSEST: f64 = 0.03;
 
 /// The most that one correction is asked to lower it.
 const FINEST: f64 = 1e-11;
+
+/// How well some values meet their policy's equations.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Accuracy {
+    /// The residual has fallen by this factor, which is enough to improve the policy.
+    Rough(f64),
+    /// No node's advantage is significant.
+    Full,
+}
 
 /// How far some nodes are from meeting their equations.
 struct Residuals<T> {

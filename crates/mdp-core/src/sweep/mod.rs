@@ -59,7 +59,7 @@ impl Piece {
 /// A range of δ over which an action is optimal in a state. It may be a single δ.
 ///
 /// At γ = 1, an action can be optimal as close as you like to δ = 0 or 1, and not at that end itself.
-/// Its range then stops [`KNOT_TOLERANCE`] short of the end.
+/// Its range then stops 1e-12 short of the end.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct ActionRange {

@@ -1,8 +1,12 @@
 //! The ranges of δ over which each choice is optimal, collected knot by knot.
 
+use super::ActionRange;
 use super::line::Standing;
-use super::{ActionRange, KNOT_TOLERANCE};
 use crate::{Delta, Mdp, Range};
+
+/// How far a range stops from an end at which it does not hold. It is well within the tolerance of a
+/// knot, so that the first and the last piece still have their optimal choices.
+const SHORT_OF_END: f64 = 1e-12;
 
 pub(super) struct Ranges {
     /// For each choice that is optimal now, the δ since which it has been.
@@ -25,7 +29,7 @@ impl Ranges {
     pub fn record(&mut self, choice: usize, standing: Standing, delta: f64) {
         match (self.since[choice], standing) {
             // A choice that is optimal at δ = 0 itself has been since the start.
-            (None, Standing::Optimal) => self.since[choice] = Some(delta.max(KNOT_TOLERANCE)),
+            (None, Standing::Optimal) => self.since[choice] = Some(delta.max(SHORT_OF_END)),
             (None, Standing::Touching) if delta > 0.0 => self.close(choice, delta, delta),
             (Some(since), Standing::Touching | Standing::Worse) => self.close(choice, since, delta),
             _ => {}
@@ -47,7 +51,7 @@ impl Ranges {
     pub fn finish(mut self, mdp: &Mdp, at_one: &[bool]) -> Vec<ActionRange> {
         for (choice, &optimal) in at_one.iter().enumerate() {
             if let Some(since) = self.since[choice].or(optimal.then_some(1.0)) {
-                let to = if optimal { 1.0 } else { 1.0 - KNOT_TOLERANCE };
+                let to = if optimal { 1.0 } else { 1.0 - SHORT_OF_END };
                 self.close(choice, since, to.max(since));
             }
         }

@@ -1,7 +1,6 @@
 use dashu_ratio::RBig;
 use mdp_core::{
-    ActionRange, Delta, Discount, KNOT_TOLERANCE, Mdp, Progress, Reward, Start, Sweep, SweepError,
-    sweep,
+    ActionRange, Delta, Discount, Mdp, Progress, Reward, Start, Sweep, SweepError, sweep,
 };
 use proptest::prelude::*;
 
@@ -159,6 +158,6 @@ fn what_holds_at_an_end_alone_is_no_change_and_no_range_claims_an_end_that_fails
     let found = swept(&mdp, [&reward(&mdp, DEATH), &steps], 1.0).unwrap();
     let ends = |own: &ActionRange| [own.range.from.get(), own.range.to.get()];
     let ranges: Vec<_> = found.ranges.iter().map(ends).collect();
-    assert_eq!(ranges, [[0.0, 0.0], [KNOT_TOLERANCE, 1.0]]);
+    assert_eq!(ranges, [[0.0, 0.0], [1e-12, 1.0]]);
     assert_eq!(found.changing_states().count(), 0);
 }
