@@ -50,6 +50,15 @@ pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> 
     if let Some(column) = declared.find(|&name| !rewards().any(|reward| reward == name)) {
         return Err(Error::NotAReward(column.clone()));
     }
+    let mut ends = plan
+        .follow_up
+        .iter()
+        .flat_map(|follow_up| [&follow_up.time, &follow_up.status]);
+    if let Some(column) =
+        ends.find(|name| plan.weight_on.iter().flatten().any(|other| other == *name))
+    {
+        return Err(Error::FollowUpAsPredictor(column.clone()));
+    }
     match &plan.follow_up {
         Some(follow_up) if !rewards().any(|name| plan.follow_up_defines(name)) => Err(
             Error::UnusedFollowUp(follow_up.rewards().map(str::to_owned).collect()),

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use super::Trial;
+use super::follow_up::censoring::Censoring;
 use super::missing::{Observation, SEPARATED, is_weighted};
 use super::stage::Stage;
 use crate::Error;
@@ -57,6 +58,13 @@ impl Trial {
             })
         };
         (0..self.ids.len()).filter(belongs).collect()
+    }
+
+    /// The model of censoring, if it weights this outcome.
+    pub(crate) fn censoring_of(&self, outcome: usize) -> Option<&Censoring> {
+        self.censoring
+            .as_ref()
+            .filter(|_| self.trajectories.censors[outcome])
     }
 
     /// Refuses a column that the plan names for the weights, and that none of their models can use.

@@ -207,6 +207,10 @@ pub enum Error {
     )]
     UselessPredictor { column: String },
     #[error(
+        "the weights cannot depend on `{0}`, which says how follow-up ended: name only columns that are known before that"
+    )]
+    FollowUpAsPredictor(String),
+    #[error(
         "{0} bootstrap replicates were asked for: choose from {least} to {most}",
         least = limits::REPLICATES.start(),
         most = limits::REPLICATES.end()

@@ -1,5 +1,6 @@
 //! The covariance of one stratum's coefficients at one δ.
 
+use crate::Trial;
 use crate::engine::q_function::q_value;
 use crate::engine::regression::Regressions;
 use crate::engine::regression::smoother::Smoother;
@@ -54,6 +55,22 @@ impl<'a> Term<'a> {
         shares.map(term).collect()
     }
 
+    /// Adds each patient's `w_i·e_i` to `influences`, which is by coefficient and then patient.
+    fn add_influence(&self, rows: &Rows, influences: &mut [Vec<f64>]) {
+        let known = self
+            .residuals
+            .iter()
+            .enumerate()
+            .filter(|(_, residual)| !residual.is_nan());
+        for (slot, residual) in known {
+            let visit = &rows.visits[self.smoother.members[slot] as usize];
+            let (first, w) = self.smoother.influence(slot, visit.arm);
+            for (influence, w) in influences[first..].iter_mut().zip(w) {
+                influence[visit.patient as usize] += residual * w;
+            }
+        }
+    }
+
     /// Divides each residual by one minus its row's leverage.
     fn inflated(mut self, rows: &Rows) -> Self {
         for (slot, (&row, residual)) in self
@@ -103,16 +120,42 @@ impl Covariance {
     }
 
     /// MacKinnon and White's HC3, for a stage with no future.
-    pub(super) fn hc3(rows: &Rows, members: &[u32], weights: &Weights, point: f64) -> Self {
+    ///
+    /// It allows for estimated censoring weights, unless the stage has discrete states. Those share
+    /// the weights, and would then no longer be independent.
+    pub(super) fn hc3(
+        trial: &Trial,
+        rows: &Rows,
+        members: &[u32],
+        weights: &Weights,
+        point: f64,
+    ) -> Self {
         let regressions = Regressions::new(rows, members, weights);
         let terms = Term::of_rewards(rows, &regressions, point, |row, k| {
             rows.visits[row].rewards[k]
         });
-        Self::sandwich(
-            rows,
-            members,
-            &Vec::from_iter(terms.into_iter().map(|term| term.inflated(rows))),
-        )
+        let terms = Vec::from_iter(terms.into_iter().map(|term| term.inflated(rows)));
+        let mut covariance = Self::sandwich(rows, members, &terms);
+        let outcomes = (0..2).filter(|&k| [1.0 - point, point][k] > 0.0);
+        let models = Vec::from_iter(outcomes.map(|k| trial.censoring_of(k)));
+        if let Some(censoring) = models.iter().flatten().next().filter(|_| rows.strata == 1) {
+            let mut influences = vec![vec![0.0; trial.ids.len()]; rows.stride()];
+            let add = |is_censored: bool, influences: &mut [Vec<f64>]| {
+                let own = terms
+                    .iter()
+                    .zip(&models)
+                    .filter(|(_, model)| model.is_some() == is_censored);
+                own.for_each(|(term, _)| term.add_influence(rows, influences));
+            };
+            add(true, &mut influences);
+            censoring.add_influence(&mut influences);
+            add(false, &mut influences);
+            let pairs = influences
+                .iter()
+                .flat_map(|a| influences.iter().map(|b| dot(a, b)));
+            covariance.cells = pairs.collect();
+        }
+        covariance
     }
 
     /// For the log odds of a reward with a logit link. The model's variance `p·(1 − p)` stands in

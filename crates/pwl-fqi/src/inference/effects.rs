@@ -98,7 +98,8 @@ impl Trial {
                 .map(|(members, stratum)| covariance(&members, stratum))
                 .collect()
         };
-        let hc3 = |point| by_stratum(&|members, _| Covariance::hc3(rows, members, weights, point));
+        let hc3 =
+            |point| by_stratum(&|members, _| Covariance::hc3(self, rows, members, weights, point));
         let at = |delta| Regression {
             model: stage,
             reference,

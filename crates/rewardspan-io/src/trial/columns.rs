@@ -256,14 +256,18 @@ fn settle_term(term: &mut Term, table: &Table) -> Result<(), Error> {
     }
     for variable in term.0.iter_mut().flatten() {
         let text = variable.to_string();
+        let name = &variable.column;
+        let is_formula = name.is_empty()
+            || name.contains(['+', '^'])
+            || name.ends_with(')') && !name.contains(" (");
         match (table.find(&text)?, variable.function) {
             (Some(id), Some(_)) => *variable = Variable::plain(table.column_name(id)),
-            (None, None) if text.ends_with(')') && !text.contains(" (") => {
+            (None, _) if is_formula && table.find(name)?.is_none() => {
                 let most = pwl_fqi::limits::SPLINE_DF.end();
                 return Err(Error::invalid(
                     table.name(),
                     format_args!(
-                        "there is no column {}. A term may be a column, `log(x)`, `sqrt(x)` or `ns(x,3)` with 1 to {most} degrees of freedom, or join those with `:` or `*`",
+                        "there is no column {}. A term may be a column, `log(x)`, `sqrt(x)` or `ns(x,3)` with 1 to {most} degrees of freedom, or join those with `:` or `*`. Put commas between terms, and anything else in a column of its own",
                         Quoted(&text)
                     ),
                 ));

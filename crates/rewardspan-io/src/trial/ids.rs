@@ -108,9 +108,14 @@ pub(super) fn id_column<'a>(
 
 /// Adds a fault for each row that has no id, or is a summary of the others.
 pub(super) fn check_ids(name: &str, ids: &Labels, lines: &Lines, faults: &mut Faults) {
+    check_no_summary(name, ids, lines, faults);
+    lines.require_labels(name, ids, faults);
+}
+
+/// Adds a fault for each label that marks a summary of the other rows.
+pub(super) fn check_no_summary(name: &str, ids: &Labels, lines: &Lines, faults: &mut Faults) {
     for (code, id) in (0..).zip(ids.names.iter()) {
-        let is_it = |word: &&str| word.eq_ignore_ascii_case(id.trim_end_matches(':'));
-        if SUMMARIES.iter().any(is_it)
+        if is_summary(id)
             && let Some(row) = ids.codes.iter().position(|&other| other == code)
         {
             faults.at(lines.of(row), format_args!(
@@ -119,5 +124,10 @@ pub(super) fn check_ids(name: &str, ids: &Labels, lines: &Lines, faults: &mut Fa
             ));
         }
     }
-    lines.require_labels(name, ids, faults);
+}
+
+pub(super) fn is_summary(label: &str) -> bool {
+    SUMMARIES
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(label.trim_end_matches(':')))
 }

@@ -4,7 +4,7 @@ use mdp_core::Progress;
 use pwl_fqi::{Patients, Plan};
 
 use super::columns::{Wanted, into_column, settle_names, settle_values};
-use super::ids::check_ids;
+use super::ids::{check_ids, check_no_summary, is_summary};
 use super::{Layout, Records, Rows, Shape, Spec};
 use crate::error::Quoted;
 use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
@@ -72,7 +72,23 @@ pub(super) fn read(
             check_one_row_each(name, &ids, &read.data.lines)?;
             Patients::new(ids.names)
         }
-        _ => Patients::numbered(read.data.rows()),
+        _ => {
+            // Without ids, a summary shows as a label that only the last row has.
+            let mut faults = read.data.lines.faults();
+            for (name, values) in &read.columns {
+                if let Values::Labels(labels) = values
+                    && let Some(&row) = labels
+                        .first_rows()
+                        .last()
+                        .filter(|&&row| row + 1 == labels.codes.len())
+                    && labels.get(row).is_some_and(is_summary)
+                {
+                    check_no_summary(name, labels, &read.data.lines, &mut faults);
+                }
+            }
+            faults.check()?;
+            Patients::numbered(read.data.rows())
+        }
     };
     for (name, values) in read.columns {
         patients = patients.with(&name, into_column(values));

@@ -97,6 +97,12 @@ impl Censoring {
     pub(crate) fn uncensored(&self, counts: &[f64]) -> Vec<f64> {
         self.hazard.uncensored(counts)
     }
+
+    /// Takes each patient's influence on some estimates as if the weights were known, and allows for
+    /// their being estimated, which makes the estimates more precise.
+    pub(crate) fn add_influence(&self, estimates: &mut [Vec<f64>]) {
+        self.hazard.add_influence(estimates);
+    }
 }
 
 impl<'a> Predictors<'a> {

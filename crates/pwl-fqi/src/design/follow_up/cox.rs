@@ -81,6 +81,44 @@ impl Hazard {
         chances
     }
 
+    /// Adds to each patient's influence on some weighted estimate their influence through the
+    /// weights: `∫ h(t)·dM(t)`, where `M` is their censoring martingale and `h` the mean influence of
+    /// those who are still followed. The coefficients count as known,
+    /// which errs on the wide side.
+    pub(super) fn add_influence(&self, estimates: &mut [Vec<f64>]) {
+        let Some(patients) = estimates.first().map(Vec::len) else {
+            return;
+        };
+        let beta = self.coefficients(&vec![1.0; patients]);
+        let risk = |subject: &Subject| dot(self.x(subject), &beta).exp();
+        for subjects in &self.strata {
+            for influence in &mut *estimates {
+                let (mut at_risk, mut later, mut steps) = (0.0, 0.0, Vec::new());
+                for tied in ties(subjects).rev() {
+                    let followed = at_risk;
+                    at_risk += tied.iter().map(risk).sum::<f64>();
+                    steps.push(match tied[0].is_censored && followed > 0.0 {
+                        // The product-limit estimate moves more with a censoring than Breslow's.
+                        true if self.width == 0 => (later / followed, tied.len() as f64 / at_risk),
+                        true => (later / at_risk, tied.len() as f64 / at_risk),
+                        false => (0.0, 0.0),
+                    });
+                    later += tied
+                        .iter()
+                        .map(|s| influence[s.patient] * risk(s))
+                        .sum::<f64>();
+                }
+                let mut expected = 0.0;
+                for (tied, (mean, hazard)) in ties(subjects).zip(steps.into_iter().rev()) {
+                    expected += mean * hazard;
+                    for subject in tied {
+                        influence[subject.patient] += mean - expected * risk(subject);
+                    }
+                }
+            }
+        }
+    }
+
     fn x(&self, subject: &Subject) -> &[f64] {
         &self.x[subject.patient * self.width..][..self.width]
     }
@@ -188,6 +226,26 @@ mod tests {
         for (chance, expected) in chances[1..].iter().zip([1.0, 2.0 / 3.0, 2.0 / 3.0]) {
             assert!((chance - expected).abs() < 1e-15);
         }
+    }
+
+    #[test]
+    fn the_influence_on_a_weighted_share_gives_greenwoods_variance() {
+        let cells = [
+            (1.0, false),
+            (2.0, true),
+            (2.0, true),
+            (3.0, false),
+            (4.0, false),
+            (4.0, false),
+        ];
+        let hazard = Hazard::new(subjects(&cells), Vec::new(), 0);
+        // Two patients live to the horizon of 4, after events among six and then among three.
+        let (share, chances) = (5.0 / 6.0 * 2.0 / 3.0, hazard.uncensored(&[1.0; 6]));
+        let own = |i: usize| f64::from(!cells[i].1) * (f64::from(i > 3) - share) / chances[i] / 6.0;
+        let mut influence = [Vec::from_iter((0..6).map(own))];
+        hazard.add_influence(&mut influence);
+        let greenwood = share * share * (1.0 / 30.0 + 1.0 / 6.0);
+        assert!((dot(&influence[0], &influence[0]) - greenwood).abs() < 1e-15);
     }
 
     #[test]

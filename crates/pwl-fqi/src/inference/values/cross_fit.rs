@@ -114,8 +114,21 @@ impl CrossFit<'_> {
             .iter()
             .flat_map(|scores| mean(scores, &shares))
             .collect();
-        let influence =
-            |i: usize, j: usize| shares[i][j % 2] * (scores[j / 2][i][j % 2] - values[j]);
+        let mut influences = [Vec::new(), Vec::new()];
+        for (scores, values) in scores.into_iter().zip(values.chunks(2)) {
+            for (k, of_outcome) in influences.iter_mut().enumerate() {
+                let patients = scores.iter().zip(&shares);
+                of_outcome.push(Vec::from_iter(
+                    patients.map(|(s, share)| share[k] * (s[k] - values[k])),
+                ));
+            }
+        }
+        for (k, of_outcome) in influences.iter_mut().enumerate() {
+            if let Some(censoring) = trial.censoring_of(k) {
+                censoring.add_influence(of_outcome);
+            }
+        }
+        let influence = |i: usize, j: usize| influences[j % 2][j / 2][i];
         let mut covariance = products(0..entries.len(), values.len(), &influence);
         add_triangle(
             &mut covariance,

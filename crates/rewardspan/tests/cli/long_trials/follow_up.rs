@@ -77,6 +77,7 @@ fn follow_up_that_cannot_be_read_is_refused_with_a_way_out() {
             "until 11",
             &["in arm B it ends at 10", "--until 10"][..],
         ),
+        ("cost", "cost --weight-on months", &["how follow-up ended"]),
         ("--until 10", "", &["Add `--until`"]),
         (
             "alive",
@@ -92,6 +93,9 @@ fn follow_up_that_cannot_be_read_is_refused_with_a_way_out() {
     ] {
         folder.refuses(&fit.replace(from, to), causes);
     }
+    folder
+        .write("trial.csv", format!("{TRIAL}Total,48,dead,17\n"))
+        .refuses(&fit, &["line 9", "summary"]);
     folder.write("trial.csv", TRIAL.replace("3,alive", ",alive"));
     folder.refuses(
         "fit trial.csv --rewards months,cost",

@@ -95,7 +95,17 @@ fn actg_175_without_features_has_the_kaplan_meier_estimates_and_errors() {
             near(&curve[format!("{outcome}_error")], error, 1e-7);
             let regime = &named(&fit["values"]["sequences"], "name", &row[0])["outcomes"][k];
             near(&regime["value"], mean, 0.1 * error);
-            near(&regime["standard_error"], error, 0.15 * error);
+            near(&regime["standard_error"], error, 0.03 * error);
+            let effects = fit["stages"][0]["effects"].as_array().unwrap();
+            if let Some(effect) = effects.iter().find(|effect| effect["action"] == *row[0]) {
+                let versus = named(
+                    &fit["follow_up"]["arms"],
+                    "action",
+                    effect["versus"].as_str().unwrap(),
+                );
+                let both = error.hypot(versus[format!("{outcome}_error")].as_f64().unwrap());
+                near(&effect["standard_error"], both, 0.01 * both);
+            }
         }
     }
 }
