@@ -2,7 +2,7 @@
 
 use mdp_core::{Mdp, PairId, Progress, Start};
 
-use super::paths::{Move, PARTS, Path, Paths};
+use super::paths::{Move, PARTS, Path, Paths, Place};
 use super::scores::{Scores, StayScore};
 use super::weights::{Weights, chance_of_being_observed};
 use crate::Error;
@@ -158,11 +158,16 @@ impl<'a> Scorer<'a> {
         }
     }
 
+    /// Whether a state with these chances lies in a trap, where a stay stops scoring.
+    fn is_trapped(&self, chances: Chances) -> bool {
+        self.observed.is_none() && chances == [0.0; 2]
+    }
+
     /// The stay's score for survival, and that for death.
     fn doubly_robust(&self, evaluated: &Evaluated, path: &Path) -> (StayScore, f64) {
         let (mut stay, mut score) = (StayScore::default(), self.first_value(evaluated, path));
         // A stay that starts in a trap has no weighted row, yet it is evidence that patients start there.
-        if self.observed.is_none() && score == [0.0; 2] {
+        if self.is_trapped(score) {
             stay.weight = 1.0;
         }
         for step in self.paths.moves(path) {
@@ -202,12 +207,11 @@ impl<'a> Scorer<'a> {
             .observed
             .as_ref()
             .map_or(usize::MAX, |_| evaluated.weights.stages());
-        for step in self
-            .paths
-            .moves(path)
-            .iter()
-            .take_while(|step| (step.from.step as usize) < horizon)
-        {
+        let counts = |step: &&Move| {
+            let Place { state, step } = step.from;
+            (step as usize) < horizon && !self.is_trapped(evaluated.values.at(0, state))
+        };
+        for step in self.paths.moves(path).iter().take_while(counts) {
             ratio *= self.action_ratio(evaluated.rule, step.from.step as usize, step);
             survival = self.value_after(evaluated, step.from.step as usize, step)[0];
         }

@@ -214,6 +214,19 @@ fn a_trap_that_the_log_shows_holds_its_patients() {
 }
 
 #[test]
+fn importance_sampling_keeps_the_stays_that_reach_a_trap() {
+    let mdp = model_of([
+        ("admitted", "wait", "survival", 0.5),
+        ("admitted", "wait", "ill", 0.5),
+        ("ill", "wait", "ill", 1.0),
+        ("ill", "treat", "death", 1.0),
+    ]);
+    let held_out = run(&draw(&mdp, 4000, 20, 1), 0.9).1.held_out;
+    let death_only = &held_out.designs[1].survival;
+    assert_near(death_only.others.wis.p_survival.unwrap(), 0.5, 0.025);
+}
+
+#[test]
 fn a_figure_that_would_rest_on_very_long_stays_stops_at_the_longest_in_the_log() {
     let mdp = model_of([
         ("ill", "wait", "ill", 0.998),

@@ -36,7 +36,7 @@ pub(super) fn open_sweep(page: &mut Page, sweep: &RewardSweep, found: &Validatio
         .add(text::differences(found, None))
         .add(text::other_figures(found, None))
         .add(basis(&found.coverage, found.discretisation.as_ref()))
-        .add(text::estimated_sweep(sweep))
+        .add(text::estimated_sweep(sweep, found))
         .mark(IN_SAMPLE);
 }
 

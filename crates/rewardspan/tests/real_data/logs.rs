@@ -25,8 +25,11 @@ fn awkward_layouts_are_read_right_or_refused() {
         &format!("audit {FAULTS}/deaths_only.csv"),
         &["--empty-outcome survival"],
     );
+    let marked = folder.json(&format!(
+        "estimate {FAULTS}/deaths_only.csv --empty-outcome survival"
+    ));
+    assert_eq!([&marked["survivals"], &marked["deaths"]], [188, 112]);
     for log in [
-        "deaths_only.csv --empty-outcome survival",
         "zero_until_end.csv --survival 1 --death -1",
         "final_observation.csv",
         "steps_in_hours.csv",

@@ -8,7 +8,7 @@ use sparse_rewards::RewardSweep;
 use super::delta_axis;
 use crate::page::Page;
 use crate::plot::{Bars, Figure, Ink, Segment};
-use crate::text::Table;
+use crate::text::{Summary, Table};
 use crate::wording::{count, fixed, thousands};
 
 const STATES_PER_FIGURE: usize = 16;
@@ -139,5 +139,7 @@ fn add_table(page: &mut Page, mdp: &Mdp, changing: &[&[ActionRange]]) {
             "The table lists {shown} of their {all} ranges. --out writes them all."
         ));
     }
-    page.add(table.sortable());
+    let mut summary = Summary::default();
+    summary.table(table.sortable());
+    page.summary(summary);
 }

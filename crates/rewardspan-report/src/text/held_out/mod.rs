@@ -50,7 +50,7 @@ pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
         .append(differences(found, None))
         .append(other_figures(found, None))
         .append(basis(&found.coverage, found.discretisation.as_ref()))
-        .append(estimated_sweep(sweep))
+        .append(estimated_sweep(sweep, found))
         .append(super::sweep::findings(sweep).marked(IN_SAMPLE));
     summary
 }
@@ -127,11 +127,14 @@ pub(crate) fn estimated_audit(audit: &Audit, found: &Validation) -> Summary {
 }
 
 /// What opens the sweep of the estimated model.
-pub(crate) fn estimated_sweep(sweep: &RewardSweep) -> Summary {
+pub(crate) fn estimated_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
     let mut summary = Summary::default();
     summary
         .heading("In the estimated model")
         .caution(OPTIMISTIC);
-    summary.paragraph(format!("In sample: {}", super::sweep::verdict(sweep)));
+    match found.held_out.designs[0].survival.within {
+        None => summary.paragraph(format!("In sample: {}", super::sweep::verdict(sweep))),
+        Some(_) => summary.caution("Near the best δ, the chances of survival below rest on stays over ten times as long as the log's longest. Do not report them."),
+    };
     summary
 }

@@ -173,7 +173,7 @@ pub(crate) fn other_figures(found: &Validation, horizon: Option<usize>) -> Summa
         .any(|policy| policy.survival.withheld.is_none())
     {
         summary.heading("Held-out endings, and two other estimates of survival").table(table).paragraph(
-            "FQE is fitted-Q evaluation. WIS is weighted importance sampling, which uses only the stays that follow the policy throughout, and means little when they are few.",
+            "FQE is fitted-Q evaluation. WIS is weighted importance sampling, which uses only the stays that follow the policy throughout. It favours short stays, and means little when they are few.",
         );
     }
     summary
