@@ -4,7 +4,7 @@ use pwl_fqi::{Analysis, PolicyValue, SequenceValue, ValueEstimate, Values};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
-use crate::wording::{Shown, count, list, list_some, significant, thousands, to_width};
+use crate::wording::{Shown, Tradeoff, count, list, list_some, significant, thousands, to_width};
 
 pub(crate) fn shown<'a>(analysis: &'a Analysis, values: &'a Values) -> [Shown<'a>; 2] {
     [0, 1].map(|k| Shown::new(&analysis.outcomes[k], &values.scales[k]))
@@ -125,7 +125,7 @@ pub(crate) fn values(analysis: &Analysis) -> Summary {
         .table(table)
         .append(caveats(&regimes));
     summary
-        .append(against_best_fixed(values))
+        .append(against_best_fixed(analysis, values))
         .append(differences(analysis, values));
     summary
 }
@@ -153,7 +153,7 @@ fn caveats(regimes: &[Regime]) -> Summary {
     summary
 }
 
-fn against_best_fixed(values: &Values) -> Summary {
+fn against_best_fixed(analysis: &Analysis, values: &Values) -> Summary {
     let (mut summary, policies) = (Summary::default(), at_shown_deltas(values));
     if policies
         .iter()
@@ -179,7 +179,7 @@ fn against_best_fixed(values: &Values) -> Summary {
     }
     summary
         .heading("The fitted policy against the best fixed regime")
-        .paragraph("The gain is in the reward (1 − δ)·r0 + δ·r1. Each interval allows for having picked the best regime.")
+        .paragraph(format!("The rate is the {}. The gain is in the reward (1 − δ)·r0 + δ·r1. Each interval allows for having picked the best regime.", Tradeoff::of(&analysis.outcomes).heading()))
         .table(table);
     summary
 }
