@@ -70,59 +70,45 @@ impl Attempt {
     }
 }
 
-/// The fastest method that is right.
-pub struct Winner {
+/// A method that is right.
+pub struct Finisher {
     method: [&'static str; 2],
     pub answer: Answer,
 }
 
-impl Winner {
+impl Finisher {
     pub fn name(&self) -> String {
         self.method.join(", ")
     }
 
-    /// The same method on the task that was last written out.
-    pub fn again(&self, bench: &Bench, gamma: f64) -> Result<Attempt> {
-        attempt(
-            bench,
-            self.method,
-            gamma,
-            self.answer.tolerance,
-            LIMIT_SECONDS.into(),
-        )
+    /// The same method on the task that was last written out, which is `times` as large.
+    pub fn again(&self, bench: &Bench, gamma: f64, times: f64) -> Result<Attempt> {
+        let patience = 1.0 + 3.0 * times * self.answer.seconds;
+        attempt(bench, self.method, gamma, self.answer.tolerance, patience)
+    }
+
+    pub fn is_scipy(&self) -> bool {
+        self.method[0] == "scipy"
     }
 }
 
-#[derive(Default)]
-pub struct Contest {
-    pub winner: Option<Winner>,
-    /// The time of plain value iteration, if it is right.
-    pub scipy: Option<f64>,
-}
-
-/// Tries every method on the task that was last written out.
-pub fn contest(bench: &Bench, gamma: f64) -> Result<Contest> {
-    let mut contest = Contest::default();
+/// Tries every method on the task that was last written out. Returns the right ones, fastest first.
+pub fn contest(bench: &Bench, gamma: f64) -> Result<Vec<Finisher>> {
+    let mut finishers: Vec<Finisher> = Vec::new();
     for (peer, methods) in PEERS {
-        for &method in methods {
+        for method in methods.iter().map(|&method| [peer, method]) {
             // There is nothing to learn from waiting for a method that has lost.
-            let fastest = contest.winner.as_ref().map(|winner| winner.answer.seconds);
+            let fastest = finishers.first().map(|first| first.answer.seconds);
             let patience = fastest.map_or(FIRST_PATIENCE, |seconds| 0.1 + 1.5 * seconds);
-            let found = attempt(bench, [peer, method], gamma, LOOSEST, patience)?;
-            eprintln!("  {peer}, {method}: {found:?}");
-            let Attempt::Right(answer) = found else {
-                continue;
-            };
-            contest.scipy = contest
-                .scipy
-                .or((peer == "scipy").then_some(answer.seconds));
-            if fastest.is_none_or(|seconds| answer.seconds < seconds) {
-                let method = [peer, method];
-                contest.winner = Some(Winner { method, answer });
+            let found = attempt(bench, method, gamma, LOOSEST, patience)?;
+            eprintln!("  {}: {found:?}", method.join(", "));
+            if let Attempt::Right(answer) = found {
+                finishers.push(Finisher { method, answer });
+                finishers.sort_by(|a, b| a.answer.seconds.total_cmp(&b.answer.seconds));
             }
         }
     }
-    Ok(contest)
+    Ok(finishers)
 }
 
 fn attempt(

@@ -5,7 +5,7 @@ use mdp_core::{Delta, Discount, Mdp, Progress, Reward, Solver, Start};
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::significant;
 
-use super::peers::{self, Attempt, Contest, Winner};
+use super::peers::{self, Finisher};
 use super::workload::{Family, Workload};
 use super::{DESIGNS, Design, GAMMAS, commands, exchange, ours, reference};
 use crate::bench::timing::{self, duration};
@@ -32,9 +32,10 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let mdp = workload.build(&workload.archive(bench)?)?;
         exchange::write_model(bench, &mdp)?;
         for gamma in GAMMAS {
-            let (ours, Contest { winner, scipy }) = solve(bench, workload, &mdp, gamma)?;
-            let row = |peer: Option<f64>, ours: &[f64]| {
-                let name = winner.as_ref().map_or("none in time".into(), Winner::name);
+            let (ours, finishers) = solve(bench, workload, &mdp, gamma)?;
+            let row = |peer: Option<(&Finisher, f64)>, ours: &[f64]| {
+                let name = peer.map_or("none in time".into(), |(peer, _)| peer.name());
+                let peer = peer.map(|(_, seconds)| seconds);
                 let mut cells = vec![
                     workload.title(),
                     gamma.to_string(),
@@ -48,21 +49,23 @@ pub fn run(bench: &mut Bench) -> Result<()> {
                 eprintln!("{}", cells.join(" | "));
                 cells
             };
-            let fastest = winner.as_ref().map(|winner| winner.answer.seconds);
+            let fastest = finishers.first().map(|first| (first, first.answer.seconds));
+            let scipy = finishers.iter().find(|peer| peer.is_scipy());
             solves.row(row(fastest, &ours));
-            ratios.extend(fastest.map(|peer| ours.map(|seconds| peer / seconds)));
+            ratios.extend(fastest.map(|(_, peer)| ours.map(|seconds| peer / seconds)));
             if let Some(scipy) = scipy.filter(|_| workload.family == Family::Cube && gamma < 1.0) {
                 let audit = commands::process(bench, workload, "audit", gamma)?.seconds;
                 let title = "A whole audit of the cube, over SciPy's three solves";
-                bench.judge(title, audit / scipy, Target::AtMost(6.0));
+                bench.judge(title, audit / scipy.answer.seconds, Target::AtMost(6.0));
             }
             if gamma < 1.0 && workload.is_swept() {
-                let (seconds, peer) = sweep(bench, &mdp, gamma, winner.as_ref())?;
+                let seconds = sweep(bench, &mdp, gamma)?;
+                let peer = on_the_grid(bench, gamma, &finishers)?;
                 sweeps.row(row(peer, &[seconds]));
                 let title = format!("{}: a sweep, times faster than a grid", workload.title());
                 bench.judge(
                     title,
-                    peer.unwrap_or(f64::NAN) / seconds,
+                    peer.map_or(f64::NAN, |(_, peer)| peer / seconds),
                     Target::AtLeast(1.0),
                 );
             }
@@ -89,7 +92,12 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 }
 
 /// Our times for the three designs' values and for their whole solve, and the peers' times.
-fn solve(bench: &Bench, workload: Workload, mdp: &Mdp, gamma: f64) -> Result<([f64; 2], Contest)> {
+fn solve(
+    bench: &Bench,
+    workload: Workload,
+    mdp: &Mdp,
+    gamma: f64,
+) -> Result<([f64; 2], Vec<Finisher>)> {
     let (ours, _) = ours::time(bench, workload, gamma)?;
     let values = exchange::read_numbers(&bench.path(ours::VALUES))?;
     let error = accuracy::error(&values, &set_task(bench, mdp, gamma, &DESIGNS, &values)?);
@@ -100,20 +108,15 @@ fn solve(bench: &Bench, workload: Workload, mdp: &Mdp, gamma: f64) -> Result<([f
         ours.error_bound
     );
     let contest = if bench.smoke {
-        Contest::default()
+        Vec::new()
     } else {
         peers::contest(bench, gamma)?
     };
     Ok(([ours.values_seconds, ours.seconds], contest))
 }
 
-/// Our time for every δ from survival-only to death-only, and the `peer`'s for a grid of them.
-fn sweep(
-    bench: &Bench,
-    mdp: &Mdp,
-    gamma: f64,
-    peer: Option<&Winner>,
-) -> Result<(f64, Option<f64>)> {
+/// Our time for every δ from survival-only to death-only. It sets a grid of δ as the peers' task.
+fn sweep(bench: &Bench, mdp: &Mdp, gamma: f64) -> Result<f64> {
     let (discount, start, progress) = (
         Discount::new(gamma)?,
         Start::uniform(mdp),
@@ -156,9 +159,22 @@ fn sweep(
         .collect();
     let error = accuracy::error(&found, &means);
     ensure!(error <= 1e-9, "a sweep's values are off by {error}");
+    Ok(seconds)
+}
 
-    let again = peer.map(|peer| peer.again(bench, gamma)).transpose()?;
-    Ok((seconds, again.and_then(Attempt::seconds)))
+/// The first of the `finishers` that is right at every δ of the grid too, and its time for them.
+fn on_the_grid<'a>(
+    bench: &Bench,
+    gamma: f64,
+    finishers: &'a [Finisher],
+) -> Result<Option<(&'a Finisher, f64)>> {
+    let times = f64::from(STEPS + 1) / DESIGNS.len() as f64;
+    for peer in finishers {
+        if let Some(seconds) = peer.again(bench, gamma, times)?.seconds() {
+            return Ok(Some((peer, seconds)));
+        }
+    }
+    Ok(None)
 }
 
 /// Writes out the designs that the peers are to solve, and returns their reference values.
