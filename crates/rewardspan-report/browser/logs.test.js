@@ -38,6 +38,7 @@ test("a table's page shows each γ, the other estimates and the test of the stat
     const { p_survival } = audit.by_gamma[1].designs.mixed.held_out;
     assert((await cells("Held-out survival against γ")).includes(percent(p_survival)));
     assert.match(await page.textContent("main"), /the test of the Markov property \(χ²/);
+    assert.match(await page.textContent("main > :first-child"), /at γ = 0\.9\./);
   }));
 
 test("each design and the clinicians have a 5 × 5 map of doses", () =>

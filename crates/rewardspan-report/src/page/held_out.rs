@@ -11,7 +11,7 @@ use crate::text::log::basis;
 /// Opens the page of a log's audit. All that is added after this is marked as in-sample.
 pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
     let horizon = audit.horizon.map(usize::from);
-    page.verdict(text::verdict(found, horizon))
+    page.verdict(text::verdict(found, audit.gamma, horizon))
         .paragraph(crate::text::audit::key(audit))
         .add(text::audit_survival(audit, found))
         .figures(figures(&found.held_out, horizon))
@@ -30,7 +30,7 @@ pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
 
 /// The same for a log's sweep.
 pub(super) fn open_sweep(page: &mut Page, sweep: &RewardSweep, found: &Validation) {
-    page.verdict(text::verdict(found, None))
+    page.verdict(text::verdict(found, sweep.gamma, None))
         .add(text::sweep_survival(sweep, found))
         .figures(figures(&found.held_out, None))
         .add(text::differences(found, None))

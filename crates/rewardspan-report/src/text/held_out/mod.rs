@@ -28,7 +28,7 @@ const OPTIMISTIC: &str = "The figures from here on are in-sample, and optimistic
 pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
     let (mut summary, horizon) = (Summary::default(), audit.horizon.map(usize::from));
     summary
-        .verdict(verdict(found, horizon))
+        .verdict(verdict(found, audit.gamma, horizon))
         .paragraph(super::audit::key(audit))
         .append(audit_survival(audit, found))
         .append(differences(found, horizon))
@@ -45,7 +45,7 @@ pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
 pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
     let mut summary = Summary::default();
     summary
-        .verdict(verdict(found, None))
+        .verdict(verdict(found, sweep.gamma, None))
         .append(sweep_survival(sweep, found))
         .append(differences(found, None))
         .append(other_figures(found, None))

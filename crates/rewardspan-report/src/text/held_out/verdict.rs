@@ -2,6 +2,7 @@
 //! can tell apart.
 
 use episode_logs::{CLINICIANS, Coverage, Difference, HeldOut, Survival, Validation};
+use mdp_core::Discount;
 
 use super::names::{name, p_value, within};
 use crate::wording::{count, list, percent, thousands};
@@ -10,7 +11,7 @@ use crate::wording::{count, list, percent, thousands};
 const NOTABLY_TRAPPED: f64 = 0.05;
 
 /// `horizon` is the one that was asked for.
-pub(crate) fn verdict(found: &Validation, horizon: Option<usize>) -> String {
+pub(crate) fn verdict(found: &Validation, gamma: Discount, horizon: Option<usize>) -> String {
     let mut sentences = Vec::new();
     let is_markov = found.markov_test.passes();
     if !is_markov {
@@ -21,6 +22,7 @@ pub(crate) fn verdict(found: &Validation, horizon: Option<usize>) -> String {
     }
     sentences.extend(little_to_choose(&found.coverage));
     sentences.push(figures(&found.held_out));
+    sentences.push(format!("The rewards were optimised at γ = {gamma}."));
     sentences.extend(caveats(&found.held_out, horizon));
     if is_markov {
         let (against_clinicians, among_policies): (Vec<_>, Vec<_>) =
