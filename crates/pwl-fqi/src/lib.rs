@@ -69,6 +69,6 @@ pub use model::{Curve, FittedModel, Level, Method, Predictor, StageModel, Stratu
 pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{
     Condition, Decision, EarlyEnd, Endpoint, Event, FollowUp, Function, Missing, OneOf, OpenRule,
-    Plan, QModel, RewardColumn, Term, TreatmentRule, Variable, split_outside_brackets,
+    Plan, QModel, RewardSource, Term, TreatmentRule, Variable, split_outside_brackets,
 };
 pub use stage_id::StageId;

@@ -1,7 +1,7 @@
 //! A two-stage trial that randomises non-responders again, whose true Q has a closed form.
 
 use pwl_fqi::{
-    Condition, Decision, Delta, EarlyEnd, Missing, OneOf, Patients, Plan, QModel, RewardColumn,
+    Condition, Decision, Delta, EarlyEnd, Missing, OneOf, Patients, Plan, QModel, RewardSource,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -130,7 +130,7 @@ impl Smart {
                 column: "responder".to_owned(),
                 values: vec!["0".to_owned()],
             }]),
-            otherwise: Some(rewards.map(RewardColumn::from)),
+            otherwise: Some(rewards.map(RewardSource::from)),
             ..Decision::new(
                 "second",
                 QModel::shared(&["age", "relief1"], &["sex", "first"]),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::eligibility::Screening;
-use crate::{Column, Error, Labels, Patients, Plan, RewardColumn, limits};
+use crate::{Column, Error, Labels, Patients, Plan, RewardSource, limits};
 
 /// A point at which a patient's record can stop being complete, in order within a stage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -58,7 +58,7 @@ type SignedColumn<'a> = (&'a str, &'a [f64], f64);
 
 /// The cells of a reward that is not always 0.
 pub(super) fn signed_column<'a>(
-    reward: &'a RewardColumn,
+    reward: &'a RewardSource,
     patients: &'a Patients,
     stage: usize,
 ) -> Result<Option<SignedColumn<'a>>, Error> {
@@ -82,13 +82,13 @@ pub(crate) struct RewardCells<'a>([Option<SignedColumn<'a>>; 2]);
 impl<'a> RewardCells<'a> {
     fn new(
         plan: &Plan,
-        rewards: Option<&'a [RewardColumn; 2]>,
+        rewards: Option<&'a [RewardSource; 2]>,
         patients: &'a Patients,
         stage: usize,
     ) -> Result<Self, Error> {
         let bind = |outcome: usize| {
             let is_by_stage =
-                |reward: &&RewardColumn| !reward.column().is_some_and(|name| plan.is_final(name));
+                |reward: &&RewardSource| !reward.column().is_some_and(|name| plan.is_final(name));
             let reward = rewards.map(|rewards| &rewards[outcome]).filter(is_by_stage);
             reward.map_or(Ok(None), |reward| signed_column(reward, patients, stage))
         };

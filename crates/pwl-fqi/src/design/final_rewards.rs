@@ -2,7 +2,7 @@
 
 use super::cells::{StageCells, signed_column};
 use super::follow_up::{Status, Times};
-use crate::{Error, Patients, Plan, RewardColumn};
+use crate::{Error, Patients, Plan, RewardSource};
 
 /// One final reward of one outcome.
 struct FinalReward<'a> {
@@ -96,7 +96,7 @@ impl<'a> FinalRewards<'a> {
 
 /// Each patient's cell on the row of their last action, unless a row after that has a value.
 fn on_last_rows(
-    reward: &RewardColumn,
+    reward: &RewardSource,
     patients: &Patients,
     cells: &[StageCells],
 ) -> Result<Vec<f64>, Error> {

@@ -3,17 +3,17 @@
 
 use super::Trial;
 use crate::engine::{Link, QFunction, Rows, Visit};
-use crate::{Error, Plan, RewardColumn};
+use crate::{Error, Plan, RewardSource};
 
 /// How far outside 0 to 1 least squares may put a chance, unless the plan asks for least squares.
 const SLACK: f64 = 0.05;
 
 impl Plan {
     /// What the last stage adds to an outcome: its own reward, or else one that is paid once.
-    pub(crate) fn last_reward(&self, outcome: usize) -> Option<&RewardColumn> {
+    pub(crate) fn last_reward(&self, outcome: usize) -> Option<&RewardSource> {
         let own = &self.stages.last()?.rewards[outcome];
         let is_final =
-            |reward: &&RewardColumn| reward.column().is_some_and(|name| self.is_final(name));
+            |reward: &&RewardSource| reward.column().is_some_and(|name| self.is_final(name));
         own.column()
             .map(|_| own)
             .or_else(|| self.rewards_of(outcome).find(is_final))
@@ -21,7 +21,7 @@ impl Plan {
 
     /// Whether one of `names` is an outcome's column at the last stage, or the outcome's own name.
     fn names_outcome(&self, names: &[String], outcome: usize) -> bool {
-        let column = self.last_reward(outcome).and_then(RewardColumn::column);
+        let column = self.last_reward(outcome).and_then(RewardSource::column);
         column.is_some_and(|column| {
             names
                 .iter()
@@ -33,7 +33,7 @@ impl Plan {
     pub(super) fn check_links(&self) -> Result<(), Error> {
         let column = |k| {
             self.last_reward(k)
-                .and_then(RewardColumn::column)
+                .and_then(RewardSource::column)
                 .map(str::to_owned)
         };
         let is_known =

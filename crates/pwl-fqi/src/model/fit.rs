@@ -6,7 +6,7 @@ use super::{FittedModel, Level, Method, StageModel, Stratum};
 use crate::design::trajectories::{Ending, Trajectory};
 use crate::design::{Stage, Trial};
 use crate::engine::{Problem, QFunction, Rows, Weights};
-use crate::{Error, RewardColumn};
+use crate::{Error, RewardSource};
 
 impl Trial {
     /// Fits every stage's Q for every δ.
@@ -60,7 +60,7 @@ impl Trial {
                     && self.trajectories.patients.iter().any(is_finished),
                 negated: [0, 1].map(|outcome| {
                     let mut rewards = self.plan.rewards_of(outcome);
-                    rewards.all(|reward| !matches!(reward, RewardColumn::Column(_)))
+                    rewards.all(|reward| !matches!(reward, RewardSource::Column(_)))
                 }),
                 level: Level::default(),
             },

@@ -88,7 +88,7 @@ impl Plan {
     }
 
     /// What each stage adds to an outcome, for those who face it and for those who do not.
-    pub fn rewards_of(&self, outcome: usize) -> impl Iterator<Item = &RewardColumn> {
+    pub fn rewards_of(&self, outcome: usize) -> impl Iterator<Item = &RewardSource> {
         let pairs = self.stages.iter().flat_map(Decision::reward_pairs);
         pairs.map(move |rewards| &rewards[outcome])
     }
@@ -99,7 +99,7 @@ impl Plan {
             .into_iter()
             .flat_map(|outcome| self.rewards_of(outcome));
         rewards
-            .filter_map(RewardColumn::column)
+            .filter_map(RewardSource::column)
             .any(|name| !self.is_final(name))
     }
 
@@ -109,7 +109,7 @@ impl Plan {
         let rewards = decision
             .reward_pairs()
             .flatten()
-            .filter_map(RewardColumn::column);
+            .filter_map(RewardSource::column);
         let others = (self.follow_up.iter().map(|follow_up| &follow_up.time))
             .chain(&decision.chance)
             .chain(self.weight_on.iter().flatten());
@@ -188,11 +188,11 @@ pub struct Decision {
     /// How Q depends on the patient.
     pub model: QModel,
     /// What this stage adds to each outcome.
-    pub rewards: [RewardColumn; 2],
+    pub rewards: [RewardSource; 2],
     /// Who faces the decision.
     pub when: Condition,
     /// The rewards of those who do not. They go on to the next stage that they face.
-    pub otherwise: Option<[RewardColumn; 2]>,
+    pub otherwise: Option<[RewardSource; 2]>,
     /// Rules that close arms. A patient is held to every rule that applies to them.
     pub open: Vec<OpenRule>,
     /// Columns that close arms: a patient has only those that somebody with their values received.
@@ -210,7 +210,7 @@ impl Decision {
         Self {
             action: action.to_owned(),
             model,
-            rewards: rewards.map(RewardColumn::from),
+            rewards: rewards.map(RewardSource::from),
             when: Condition::default(),
             otherwise: None,
             open: Vec::new(),
@@ -231,7 +231,7 @@ impl Decision {
         )
     }
 
-    fn reward_pairs(&self) -> impl Iterator<Item = &[RewardColumn; 2]> {
+    fn reward_pairs(&self) -> impl Iterator<Item = &[RewardSource; 2]> {
         std::iter::once(&self.rewards).chain(&self.otherwise)
     }
 }
@@ -297,7 +297,7 @@ impl TreatmentRule {
 
 /// Where one stage's share of an outcome comes from.
 #[derive(Debug, Clone, PartialEq)]
-pub enum RewardColumn {
+pub enum RewardSource {
     /// The stage adds nothing.
     Zero,
     /// A column in which more is better.
@@ -306,7 +306,7 @@ pub enum RewardColumn {
     Negated(String),
 }
 
-impl RewardColumn {
+impl RewardSource {
     /// The column that is read, if any.
     pub fn column(&self) -> Option<&str> {
         match self {
@@ -324,7 +324,7 @@ impl RewardColumn {
     }
 }
 
-impl From<&str> for RewardColumn {
+impl From<&str> for RewardSource {
     /// Reads `0`, `column` or `-column`.
     fn from(text: &str) -> Self {
         let text = text.trim();

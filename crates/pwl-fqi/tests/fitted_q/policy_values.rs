@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use pwl_fqi::{
-    Decision, Patients, Plan, Progress, QModel, RewardColumn, Trial, ValueEstimate, ValueOptions,
+    Decision, Patients, Plan, Progress, QModel, RewardSource, Trial, ValueEstimate, ValueOptions,
     Values,
 };
 
@@ -115,7 +115,7 @@ fn when_arms_do_nothing_the_mean_gain_is_within_simulation_error_of_zero() {
 fn with_final_reward(trial: &RandomTrial, constant: f64) -> Vec<ValueEstimate> {
     let mut plan = trial.plan();
     let last = plan.stages.last_mut().unwrap();
-    last.rewards[0] = RewardColumn::from("final");
+    last.rewards[0] = RewardSource::from("final");
     last.otherwise = Some(last.rewards.clone());
     plan.final_rewards.push("final".into());
     let outcome = |patient: usize| constant + trial.rows[0][patient].unwrap().rewards[1];

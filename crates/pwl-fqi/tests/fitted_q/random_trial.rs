@@ -1,7 +1,7 @@
 //! Random trials that mix every kind of stage, with skips, early ends and closed arms.
 
 use pwl_fqi::{
-    Condition, Decision, EarlyEnd, OneOf, OpenRule, Patients, Plan, QModel, RewardColumn,
+    Condition, Decision, EarlyEnd, OneOf, OpenRule, Patients, Plan, QModel, RewardSource,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -113,7 +113,7 @@ impl RandomTrial {
             Decision {
                 when: is_one("faces"),
                 propensity: self.observational.then(|| vec!["x".into(), "z".into()]),
-                otherwise: Some(["r0", "r1"].map(RewardColumn::from)),
+                otherwise: Some(["r0", "r1"].map(RewardSource::from)),
                 open: vec![OpenRule {
                     when: is_one("restricted"),
                     arms,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mdp_core::Progress;
 use pwl_fqi::{
-    Column, Condition, FollowUp, Labels, OneOf, OpenRule, Plan, QModel, RewardColumn, Term,
+    Column, Condition, FollowUp, Labels, OneOf, OpenRule, Plan, QModel, RewardSource, Term,
     Variable,
 };
 
@@ -25,7 +25,7 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
             .iter_mut()
             .chain(decision.otherwise.iter_mut().flatten())
         {
-            if let RewardColumn::Column(name) | RewardColumn::Negated(name) = reward {
+            if let RewardSource::Column(name) | RewardSource::Negated(name) = reward {
                 numbers.push(name);
             }
         }

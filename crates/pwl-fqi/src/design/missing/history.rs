@@ -3,7 +3,7 @@
 use crate::design::cells::{LossPoint, Record};
 use crate::design::encoding::check_coefficients;
 use crate::design::trajectories::Trajectories;
-use crate::{Column, Error, Labels, Patients, Plan, RewardColumn, limits};
+use crate::{Column, Error, Labels, Patients, Plan, RewardSource, limits};
 
 /// The intercept and the standardised predictors.
 pub(super) struct History<'a> {
@@ -42,7 +42,7 @@ impl<'a> History<'a> {
                 .iter()
                 .chain(decision.otherwise.iter().flatten());
             let rewards = rewards
-                .filter_map(RewardColumn::column)
+                .filter_map(RewardSource::column)
                 .filter(|name| earlier && !risk.plan.is_final(name));
             let names: Vec<&str> = match &risk.plan.weight_on {
                 Some(named) => named.iter().map(String::as_str).collect(),

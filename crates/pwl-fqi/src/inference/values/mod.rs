@@ -22,7 +22,7 @@ pub use self::results::{
     Values,
 };
 use self::score::Observed;
-use crate::{Error, Level, RewardColumn, TreatmentRule, Trial, limits};
+use crate::{Error, Level, RewardSource, TreatmentRule, Trial, limits};
 
 /// The even steps of δ that a table shows.
 const SHOWN_STEPS: usize = 4;
@@ -172,7 +172,7 @@ impl Trial {
             .rewards_of(outcome)
             .filter(|reward| reward.column().is_some());
         let negates = match rewards.next() {
-            Some(first @ RewardColumn::Negated(column)) if rewards.all(|other| other == first) => {
+            Some(first @ RewardSource::Negated(column)) if rewards.all(|other| other == first) => {
                 Some(column.clone())
             }
             _ => None,

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use pwl_fqi::RewardColumn;
+use pwl_fqi::RewardSource;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
@@ -49,7 +49,7 @@ impl TryFrom<Words> for Pair {
 }
 
 impl Pair {
-    pub(super) fn rewards(&self) -> [RewardColumn; 2] {
+    pub(super) fn rewards(&self) -> [RewardSource; 2] {
         self.0.each_ref().map(|text| text.as_str().into())
     }
 }

@@ -1,7 +1,7 @@
 //! From the options and the spec to a trial's plan.
 
 use mdp_core::Progress;
-use pwl_fqi::{Missing, Plan, RewardColumn, TreatmentRule, Trial};
+use pwl_fqi::{Missing, Plan, RewardSource, TreatmentRule, Trial};
 use rewardspan_io::Source;
 use rewardspan_io::trial::{FollowUpParts, Layout, Spec, read_long, read_wide};
 
@@ -106,8 +106,8 @@ impl FitOptions {
 /// calls one that is named as `-pain` by `less pain`.
 fn settle_outcomes(plan: &mut Plan) {
     for outcome in 0..2 {
-        let reward = RewardColumn::from(plan.outcomes[outcome].name.as_str());
-        if let RewardColumn::Negated(column) = &reward {
+        let reward = RewardSource::from(plan.outcomes[outcome].name.as_str());
+        if let RewardSource::Negated(column) = &reward {
             plan.outcomes[outcome].name = format!("less {column}");
         }
         let is_unpaid = plan
