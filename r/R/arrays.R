@@ -58,7 +58,8 @@ layout_axes <- function(shape, layout) {
   if (length(possible) != 1) {
     cause <- if (length(possible) == 0) "which fits no layout asked for" else "which is ambiguous"
     refuse("the transitions have the shape ", paste(shape, collapse = " x "), ", ", cause,
-           ". Give three dimensions, with `layout` as one of ", toString(dQuote(names(layouts), FALSE)))
+           ". Give three dimensions, with `layout` as one of ",
+           toString(dQuote(names(layouts), FALSE)))
   }
   possible[[1]]
 }
@@ -100,7 +101,8 @@ by_state <- function(value, argument, labels) {
   label <- function(given, axis, count) {
     found <- given %||% labels[[axis]]
     if (length(found) != count) {
-      refuse("`", argument, "` needs the names of its ", axis, "s, or an entry for each in an array")
+      refuse("`", argument, "` needs the names of its ", axis, "s, ",
+             "or an entry for each one of an array")
     }
     found
   }

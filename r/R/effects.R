@@ -53,6 +53,6 @@ coef.rewardspan_fit <- function(object, ...) {
 
 confint.rewardspan_fit <- function(object, parm, level = NULL, ...) {
   effects <- as.data.frame(object, level = level, ...)
-  level <- level %||% attr(object, "recipe")$options$level %||% 0.95
+  level <- level %||% object$level
   interval_matrix(effects, effect_names(effects), parm, level)
 }

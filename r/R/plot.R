@@ -3,12 +3,14 @@
 plot.rewardspan_fit <- function(x, type = c("shares", "effects", "values"), ...) {
   type <- match.arg(type)
   table <- as.data.frame(x, table = type, ...)
+  recipe <- attr(x, "recipe")
   outcomes <- vapply(x$outcomes, `[[`, "", "name")
   switch(type,
     shares = in_panels(split(table, table$stage), plot_shares, outcomes),
     effects = plot_intervals(table, effect_names(table), "Effect against the reference arm",
                              ifelse(table$measure == "odds_ratio", 1, 0)),
-    values = plot_values(table)
+    values = plot_values(table, recipe$options$rewards %||% as.list(recipe$inputs$spec)$rewards,
+                         list(...)[["level"]] %||% x$level)
   )
   invisible(table)
 }
@@ -18,6 +20,10 @@ plot.rewardspan_audit <- function(x, ...) {
   within <- ifelse(is.na(table$within), "", paste(" within", table$within, "steps"))
   label <- if (table$method[1] == "exact") "Survival" else "Held-out survival, with 95% intervals"
   plot_intervals(table, paste0(table$policy, within), label)
+  if (isFALSE(x$assumptions$markov)) {
+    graphics::mtext("The log contradicts its states, so these show no benefit.", adj = 1,
+                    line = 0.5, cex = graphics::par("cex"))
+  }
   invisible(table)
 }
 
@@ -92,21 +98,34 @@ plot_intervals <- function(table, names, label, none = NULL) {
   graphics::segments(table$low, rows, table$high, col = arm_colours(1), lwd = 2)
   graphics::segments(none %||% NA_real_, rows - 0.5, y1 = rows + 0.5, lty = 3)
   names <- paste0(names, ifelse(is.na(table$estimate), " (withheld)", ""))
-  graphics::mtext(names, side = 2, line = 0.5, at = rows, las = 1, cex = shrink)
+  graphics::mtext(names, side = 2, line = 0.5, at = rows, las = 1,
+                  cex = shrink * graphics::par("cex"))
 }
 
-plot_values <- function(values) {
-  outcomes <- unique(values$outcome)
-  first <- values[values$outcome == outcomes[1], ]
-  second <- values[values$outcome == outcomes[2], ]
-  is_fitted <- first$policy == "fitted"
-  plot(grDevices::extendrange(first$value, f = 0.2), grDevices::extendrange(second$value, f = 0.2),
-       type = "n", las = 1, xlab = outcomes[1], ylab = outcomes[2])
-  graphics::lines(first$value[is_fitted], second$value[is_fitted], type = "o", pch = 20,
+# `rewards` tell which outcomes were negated. Each is shown as itself.
+plot_values <- function(values, rewards, level) {
+  axes <- lapply(1:2, function(k) {
+    rows <- values[values$outcome == unique(values$outcome)[k], ]
+    is_negated <- isTRUE(grepl("^-", rewards[k]))
+    value <- if (is_negated) -rows$value else rows$value
+    margin <- stats::qnorm((1 + level) / 2) * rows$standard_error
+    data.frame(value, low = value - margin, high = value + margin, policy = rows$policy,
+               name = ifelse(is.na(rows$actions), sub("^observed$", "usual care", rows$policy),
+                             rows$actions),
+               label = if (is_negated) substring(rewards[k], 2) else rows$outcome)
+  })
+  limits <- lapply(axes, function(axis) range(axis$low, axis$high, finite = TRUE))
+  plot(limits[[1]], limits[[2]], type = "n", xlab = axes[[1]]$label[1], ylab = axes[[2]]$label[1])
+  is_fitted <- axes[[1]]$policy == "fitted"
+  x <- axes[[1]][!is_fitted, ]
+  y <- axes[[2]][!is_fitted, ]
+  graphics::segments(c(x$low, x$value), c(y$value, y$low), c(x$high, x$value), c(y$value, y$high),
+                     col = "grey80")
+  graphics::lines(axes[[1]]$value[is_fitted], axes[[2]]$value[is_fitted], lwd = 2,
                   col = arm_colours(1))
-  names <- ifelse(is.na(first$actions), first$policy, first$actions)[!is_fitted]
-  graphics::points(first$value[!is_fitted], second$value[!is_fitted], pch = 15)
-  graphics::text(first$value[!is_fitted], second$value[!is_fitted], names, pos = 3, cex = 0.8)
-  graphics::legend("bottomleft", c("fitted policies", "other regimes"), bty = "n",
-                   col = c(arm_colours(1), "black"), pch = c(20, 15), cex = 0.85)
+  graphics::points(x$value, y$value, pch = 15)
+  graphics::text(x$value, y$value, x$name, pos = 3, cex = 0.8)
+  graphics::legend("bottom", c("fitted policies", sprintf("%g%% intervals", 100 * level)),
+                   col = c(arm_colours(1), "grey80"), lwd = 2:1, bty = "n", horiz = TRUE,
+                   inset = 1, xpd = TRUE, cex = 0.85)
 }

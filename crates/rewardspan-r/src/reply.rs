@@ -22,7 +22,7 @@ impl Reply {
     pub fn of(result: &impl Views) -> Self {
         let reply = Self {
             json: result.json(),
-            text: result.summary().to_string(),
+            text: result.summary().reworded(in_r).to_string(),
             ..Self::default()
         };
         reply.with_tables(&result.tables())
@@ -42,7 +42,7 @@ impl Reply {
         });
         let mut fields = vec![
             ("json", Field::Texts(vec![self.json])),
-            ("text", Field::Texts(vec![in_r(&self.text)])),
+            ("text", Field::Texts(vec![self.text])),
             ("tables", Field::List(tables.collect())),
             ("ids", Field::Texts(self.ids)),
         ];

@@ -3,6 +3,14 @@
 use rewardspan::bindings::{is_plain_number, respell};
 use serde_json::Value;
 
+/// The flags that write files, with the functions that stand for them.
+const WRITERS: [(&str, &str); 4] = [
+    ("html", "write_report()"),
+    ("out", "as.data.frame()"),
+    ("save_policy", "save_model()"),
+    ("tables", "as.data.frame()"),
+];
+
 /// The options that `fit_tradeoffs` knows by a shorter name too.
 const SHORTER: [(&str, &str); 3] = [
     ("action_column", "action"),
@@ -12,6 +20,9 @@ const SHORTER: [(&str, &str); 3] = [
 
 pub fn in_r(message: &str) -> String {
     respell(message, |name, value| {
+        if let Some((_, function)) = WRITERS.iter().find(|(flag, _)| *flag == name) {
+            return (*function).to_owned();
+        }
         let shorter = SHORTER.iter().find(|(long, _)| *long == name);
         let name = shorter.map_or(name, |(_, short)| short);
         value.map_or(name.to_owned(), |value| {

@@ -50,7 +50,8 @@ test_that("two stages agree with Q-learning by lm, in every way to give them", {
   wide$gain <- with(wide, (a1 == "B") * x1 + (a2 == "D") * x2 + rnorm(n))
   wide$ease <- with(wide, (a1 == "A") - (a2 == "D") + rnorm(n))
   second <- lm(0.7 * gain + 0.3 * ease ~ a2 * (x1 + x2), wide)
-  best <- do.call(pmax, lapply(c("C", "D"), function(arm) predict(second, replace(wide, "a2", arm))))
+  q <- function(arm) predict(second, replace(wide, "a2", arm))
+  best <- pmax(q("C"), q("D"))
   expected <- unname(predict(lm(best ~ a1 * x1, wide), replace(wide, "a1", "B")))
 
   long <- rbind(transform(wide, stage = 1, action = a1, gain = 0, ease = 0),
@@ -66,7 +67,7 @@ test_that("two stages agree with Q-learning by lm, in every way to give them", {
   }
 })
 
-test_that("a logistic fit with no features has Firth's odds ratio, which adds a half to each cell", {
+test_that("with no features, Firth's odds ratio adds a half to each cell", {
   trial$nausea <- trial$pain > 6
   trial$insomnia <- trial$sleep < 6
   model <- fit_tradeoffs(trial, c("-nausea", "-insomnia"), "arm", logistic = TRUE)

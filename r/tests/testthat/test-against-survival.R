@@ -14,5 +14,5 @@ test_that("each arm's Q is its Kaplan-Meier restricted mean, and its chance of n
 
   errors <- unname(restricted[, "se(rmean)"])
   expect_equal(as.data.frame(model, delta = 0)$standard_error, sqrt(errors[1]^2 + errors[-1]^2),
-               tolerance = 0.15)
+               tolerance = 0.05)
 })

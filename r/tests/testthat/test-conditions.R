@@ -8,6 +8,14 @@ test_that("a refusal names R's arguments", {
   expect_refusal(coef(audit_rewards(ward), gamma = 0.9), "`gamma` has no use here")
 })
 
+test_that("a summary names R's arguments too", {
+  trial <- simulated_trial()
+  trial$age[1] <- NA
+  printed <- paste(capture.output(fit_trial(trial, missing = "drop")), collapse = " ")
+  expect_match(printed, "missing = \"weight\"", fixed = TRUE)
+  expect_no_match(printed, "--[a-z]")
+})
+
 test_that("a formula that would be misread is refused", {
   expect_refusal(fit_trial(formula = pain ~ age), "no left side")
   expect_refusal(fit_trial(formula = ~.), "cannot use `.`")

@@ -66,6 +66,21 @@ impl Summary {
         self
     }
 
+    /// Passes its sentences through `reword`, for a front end that writes options in its own way.
+    #[must_use]
+    pub fn reworded(mut self, reword: impl Fn(&str) -> String) -> Self {
+        for block in &mut self.blocks {
+            match block {
+                Block::Verdict(text)
+                | Block::Paragraph(text)
+                | Block::Caution(text)
+                | Block::Bullet(text) => *text = reword(text),
+                Block::Heading(_) | Block::Table(_) => {}
+            }
+        }
+        self
+    }
+
     /// Adds a note, such as `in sample`, to each heading and to the corner of each table.
     pub(crate) fn marked(mut self, note: &str) -> Self {
         for block in &mut self.blocks {
