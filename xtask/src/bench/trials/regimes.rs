@@ -128,7 +128,7 @@ pub(super) fn run(bench: &mut Bench, trials: u64) -> Result<()> {
         "fitted − best fixed",
     ];
     // Each trial is cross-fitted up to a thousand times.
-    let trials = trials / 2;
+    let trials = (trials / 4).max(20);
     let mut table = Table::new(
         ["arm B"]
             .into_iter()
