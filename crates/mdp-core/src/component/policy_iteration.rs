@@ -79,24 +79,11 @@ impl<T: Real> Problem<'_, T> {
             return Ok(());
         }
         let mut improved = iterate.clone();
-        if self.settle(&mut improved, true)? {
-            // Passes leave a tie to whichever neighbour they reach first, which may be a detour.
-            let values = &improved.values;
-            let unless_worse = |(node, (&first, &found)): (usize, (&u32, &u32))| {
-                let (choice, here) = (first as usize, values[node]);
-                let advantage = self.advantage(choice, here, values);
-                let ties = self.significance(advantage, choice, here, values) <= 0.25;
-                if ties { first } else { found }
-            };
-            let both = iterate.policy.iter().zip(&improved.policy).enumerate();
-            let direct: Vec<u32> = both.map(unless_worse).collect();
-            let mut policies = [direct, improved.policy].into_iter();
-            if let Some(policy) = policies.find(|policy| self.system.is_proper(policy)) {
-                (iterate.policy, iterate.values) = (policy, improved.values);
-                return Ok(());
-            }
+        if self.settle(&mut improved, true)? && self.system.is_proper(&improved.policy) {
+            *iterate = improved;
+        } else {
+            iterate.method = Method::Krylov;
         }
-        iterate.method = Method::Krylov;
         Ok(())
     }
 

@@ -6,15 +6,20 @@ use crate::model::Rows;
 /// Elimination fills in little where the layers have fewer states than this, on average.
 const NARROW: usize = 8;
 
+/// With fewer edges than this for each choice, on average, a policy's chain falls into small blocks,
+/// which are eliminated faster than passes settle.
+const BRANCHING: usize = 3;
+
 impl Components {
-    /// Orders a component's members for the solvers. If it is both deep and wide, as a grid is, they
-    /// go in breadth-first layers from its main exits, and the number of layers is returned.
-    /// Otherwise the result is 0.
+    /// Orders a component's members for the solvers. If it is deep, wide and branching, as a
+    /// slippery grid is, they go in breadth-first layers from its main exits, and the number of layers
+    /// is returned. Otherwise the result is 0.
     pub fn arrange(&mut self, component: usize, rows: &Rows) -> usize {
         let count = self.members(component).len();
         let (_, to_half) = self.breadth_first(component, rows, vec![0], count / 2);
         let shallow = count.ilog2() as usize / 2 + 1;
-        if to_half > shallow {
+        let (choices, edges) = rows.size_of(self.members(component));
+        if to_half > shallow && edges >= BRANCHING * choices {
             let exits = self.main_exits(component, rows);
             let (order, depth) = self.breadth_first(component, rows, exits, count);
             if depth > 2 * shallow && count >= NARROW * depth {
