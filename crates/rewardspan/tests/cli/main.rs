@@ -11,6 +11,7 @@ mod options;
 mod pages;
 mod shell;
 mod stored_models;
+mod summaries;
 mod sweep;
 mod table_options;
 mod wide_trials;
