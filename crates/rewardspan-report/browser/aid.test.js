@@ -188,7 +188,7 @@ test("a patient reads the analyst's words, plain numbers and whole names", async
     assert((await page.innerText("#fields small")).includes(OUTPATIENT));
     assert.match(
       text,
-      /one pace of walking is worth more to you than 0\.0000417 injuries less falling/,
+      /one pace of walking is worth more to you than 0\.0000417 injuries less of falling/,
     );
     assert.match(text, /falling \(injuries\) – lower is better/);
     assert.match(text, /ended the study early/);
