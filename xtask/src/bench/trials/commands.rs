@@ -20,10 +20,14 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     logistic(bench)
 }
 
-/// One stage, whose two outcomes are made yes or no. The smaller trials keep replicates.
+/// One stage, whose two outcomes are made yes or no: at their medians, and then so far out that almost
+/// nobody has an event, which is the hardest case for Firth's method. The smaller trials keep
+/// replicates.
 fn logistic(bench: &mut Bench) -> Result<()> {
-    let mut table = Table::new(["patients", "least squares", "logistic", "ratio"]);
-    for &patients in bench.size(&[1290, 12_900, 129_000][..], &[100]) {
+    let mut table = Table::new(["events", "patients", "least squares", "logistic", "ratio"]);
+    let sizes = bench.size(&[1290, 12_900, 129_000][..], &[100]);
+    let each_size = |events| sizes.iter().map(move |&patients| (events, patients));
+    for (events, patients) in ["half", "almost none"].into_iter().flat_map(each_size) {
         let design = LongTrial {
             patients,
             stages: 1,
@@ -31,8 +35,17 @@ fn logistic(bench: &mut Bench) -> Result<()> {
         };
         let records = design.generate(1)?;
         let stage = StageArrays::at(&design, &records, StageId::FIRST)?;
+        let cuts = stage.rewards.map(|rewards| match events {
+            "half" => {
+                *rewards
+                    .to_vec()
+                    .select_nth_unstable_by(patients / 2, f64::total_cmp)
+                    .1
+            }
+            _ => 1.5,
+        });
         let row = |i: usize| {
-            let [r0, r1] = stage.rewards.map(|rewards| u8::from(rewards[i] > 1.5));
+            let [r0, r1] = [0, 1].map(|k| u8::from(stage.rewards[k][i] > cuts[k]));
             let [x1, x2, x3] = [0, 1, 2].map(|j| stage.features[j][i]);
             format!("{i},{},{x1},{x2},{x3},{r0},{r1}\n", stage.arms[i])
         };
@@ -47,13 +60,14 @@ fn logistic(bench: &mut Bench) -> Result<()> {
         };
         let (linear, logistic, size) = (time("linear")?, time("logistic")?, thousands(patients));
         table.row([
+            events,
             &size,
             &duration(linear),
             &duration(logistic),
             &fixed(logistic / linear, 1),
         ]);
         bench.judge(
-            format!("logistic fit over least squares, {size} patients"),
+            format!("logistic fit over least squares, {size} patients, {events} with events"),
             logistic / linear,
             Target::AtMost(3.0),
         );

@@ -8,19 +8,16 @@
 //! information well enough conditioned for Cholesky's method.
 
 use super::least_squares::LeastSquares;
+use super::newton::{Iterate, descend};
 use crate::engine::arms::ArmSet;
 use crate::engine::vector::{add_scaled, dot, long_dot};
 
-/// Firth's steps converge linearly, and so do Newton's where the classes are separated.
-const MOST_STEPS: usize = 2_000;
 /// A fit stops at a Newton decrement, which is its squared distance from the maximum in standard
 /// errors, and then takes one more step. Firth's last step gains less, so it stops later.
 const CONVERGED: f64 = 1e-10;
 const FIRTH_CONVERGED: f64 = 1e-20;
 /// A bootstrap replicate is wanted only to a small share of its own noise.
 const REPLICATE_CONVERGED: f64 = 1e-3;
-/// Rounding can keep a large fit from its tolerance, and a decrement below this is harmless.
-const HARMLESS: f64 = 1e-8;
 const RESOLUTION: f64 = 1e-8;
 
 /// The data of a logistic regression.
@@ -124,15 +121,6 @@ struct Likelihood<'a> {
     columns: Vec<Vec<f64>>,
 }
 
-/// The state of Newton's method at some coefficients.
-struct Iterate {
-    /// Minus twice the log-likelihood, with Firth's penalty if there is one.
-    deviance: f64,
-    /// The step to take from there, and the fall in deviance that it should give.
-    step: Vec<f64>,
-    decrement: f64,
-}
-
 impl<'a> Likelihood<'a> {
     fn new(cases: &'a Cases, resolution: f64, is_penalised: bool) -> Self {
         let counted = Vec::from_iter((0..cases.observed.len()).filter(|&i| cases.weights[i] > 0.0));
@@ -181,7 +169,9 @@ impl<'a> Likelihood<'a> {
                 converged: true,
             };
         }
-        let (found, converged) = descend(start, tolerance, |at| self.iterate(at));
+        // The information is only near the curvature of Firth's penalised likelihood.
+        let is_approximate = self.is_penalised;
+        let (found, converged) = descend(start, tolerance, is_approximate, |at| self.iterate(at));
         let by_class = coefficients.chunks_exact_mut(self.cases.width);
         for (beta, found) in by_class.zip(found.chunks_exact(self.basis.len())) {
             for (combination, &factor) in self.basis.iter().zip(found) {
@@ -228,7 +218,7 @@ impl<'a> Likelihood<'a> {
         information.add_influence(&mut step, 1.0, &score);
         Iterate {
             deviance,
-            decrement: dot(&score, &step),
+            score,
             step,
         }
     }
@@ -302,36 +292,6 @@ impl<'a> Likelihood<'a> {
         }
         forms
     }
-}
-
-/// Takes steps, each halved until the deviance does not rise, until the decrement is under
-/// `tolerance`. It returns the coefficients, and whether they have converged.
-fn descend(
-    mut coefficients: Vec<f64>,
-    tolerance: f64,
-    at: impl Fn(&[f64]) -> Iterate,
-) -> (Vec<f64>, bool) {
-    let mut here = at(&coefficients);
-    for _ in 0..MOST_STEPS {
-        if here.decrement < tolerance {
-            add_scaled(&mut coefficients, 1.0, &here.step);
-            return (coefficients, true);
-        }
-        let moved = |halvings: i32| {
-            let mut moved = coefficients.clone();
-            add_scaled(&mut moved, 0.5_f64.powi(halvings), &here.step);
-            (at(&moved), moved)
-        };
-        let allowed = here.deviance + 1e-12 * (1.0 + here.deviance.abs());
-        match (0..30)
-            .map(moved)
-            .find(|(there, _)| there.deviance <= allowed)
-        {
-            Some(better) => (here, coefficients) = better,
-            None => break,
-        }
-    }
-    (coefficients, here.decrement < HARMLESS)
 }
 
 #[cfg(test)]
@@ -411,15 +371,5 @@ mod tests {
         fit.chances(&[1.0], open[2], &mut chances);
         assert!(fit.converged);
         assert_near(&chances, &[0.0, 0.0, 0.8, 0.2], 1e-12);
-    }
-
-    #[test]
-    fn a_descent_that_runs_out_of_steps_says_so() {
-        let slope = |at: &[f64]| Iterate {
-            deviance: -at[0],
-            step: vec![1.0],
-            decrement: 1.0,
-        };
-        assert!(!descend(vec![0.0], CONVERGED, slope).1);
     }
 }

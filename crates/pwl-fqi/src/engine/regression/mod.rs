@@ -3,6 +3,7 @@
 mod blocks;
 pub(crate) mod least_squares;
 pub(crate) mod logistic;
+mod newton;
 pub(crate) mod smoother;
 
 use self::blocks::Block;
