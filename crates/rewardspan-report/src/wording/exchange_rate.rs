@@ -39,7 +39,7 @@ impl Measure<'_> {
     }
 
     /// What follows a unit: `of relief`, or `less of pain` for the outcome `less pain`.
-    fn of(&self) -> String {
+    pub(crate) fn of(&self) -> String {
         match self.name.strip_prefix("less ") {
             Some(harm) => format!("less of {harm}"),
             None => format!("of {}", self.name),

@@ -92,17 +92,12 @@ impl AidLabels {
         let unit = plural.as_deref();
         let measure = |name| Measure { name, unit };
         let one = match given {
-            Some([one, _]) => format!("one {} of {name}", harmless(one)),
+            Some([one, _]) => format!("one {} {}", harmless(one), measure(&name).of()),
             None => measure(&name).one(),
         };
-        // People say "3 points less pain", and not "3 points of less pain".
-        let [one, many] = [one, measure(&name).many()].map(|amount| match is_negated {
-            true => amount.replacen(" of less ", " less ", 1),
-            false => amount,
-        });
         OutcomeWords {
             one,
-            many,
+            many: measure(&name).many(),
             heading: format!("{} – {better} is better", measure(&measured)),
             sign,
             name: name.clone(),
