@@ -55,6 +55,19 @@ impl<'a> Term<'a> {
         shares.map(term).collect()
     }
 
+    /// Those regressions, and that of the future, given each row's three `targets`.
+    fn of_targets(
+        rows: &Rows,
+        regressions: &'a Regressions,
+        point: f64,
+        targets: &[[f64; 3]],
+    ) -> Vec<Self> {
+        let mut terms = Self::of_rewards(rows, regressions, point, |row, k| targets[row][k]);
+        let future = |smoother| Self::new(rows, smoother, |row| targets[row][2]);
+        terms.extend(regressions.future().map(future));
+        terms
+    }
+
     /// Adds each patient's `w_i·e_i` to `influences`, which is by coefficient and then patient.
     fn add_influence(&self, rows: &Rows, influences: &mut [Vec<f64>]) {
         let known = self
@@ -110,13 +123,26 @@ impl Covariance {
         point: f64,
         targets: &[[f64; 3]],
     ) -> Self {
-        let mut terms = Term::of_rewards(rows, regressions, point, |row, k| targets[row][k]);
-        terms.extend(
-            regressions
-                .future()
-                .map(|smoother| Term::new(rows, smoother, |row| targets[row][2])),
-        );
-        Self::sandwich(rows, members, &terms)
+        Self::sandwich(
+            rows,
+            members,
+            &Term::of_targets(rows, regressions, point, targets),
+        )
+    }
+
+    /// HC0 and HC3 of a stage with a future, as if its `targets` were known.
+    pub(super) fn hc0_and_hc3(
+        rows: &Rows,
+        members: &[u32],
+        weights: &Weights,
+        point: f64,
+        targets: &[[f64; 3]],
+    ) -> [Self; 2] {
+        let regressions = Regressions::new(rows, members, weights);
+        let terms = Term::of_targets(rows, &regressions, point, targets);
+        let hc0 = Self::sandwich(rows, members, &terms);
+        let terms = Vec::from_iter(terms.into_iter().map(|term| term.inflated(rows)));
+        [hc0, Self::sandwich(rows, members, &terms)]
     }
 
     /// MacKinnon and White's HC3, for a stage with no future.

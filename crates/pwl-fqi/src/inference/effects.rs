@@ -10,6 +10,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use super::covariance::Covariance;
 use super::heterogeneity::{Heterogeneity, Hypothesis, LEAST_ERROR, movement};
 use super::intervals::Tails;
+use super::targets::targets;
 use crate::design::Trial;
 use crate::engine::vector::dot;
 use crate::engine::{Link, Redundancy, Weights};
@@ -75,6 +76,9 @@ struct Regression<'a> {
     measure: EffectMeasure,
     /// By stratum, at the last stage. Any other stage takes its errors from the replicates.
     covariances: Option<Vec<Covariance>>,
+    /// By stratum, where the replicates give the errors: HC0 and HC3. The bootstrap shares HC0's
+    /// neglect of leverage, so its errors are widened by the ratio of their standard errors.
+    leverage: Vec<[Covariance; 2]>,
 }
 
 impl Trial {
@@ -109,14 +113,21 @@ impl Trial {
             outcome: None,
             measure: EffectMeasure::Difference,
             covariances: None,
+            leverage: Vec::new(),
         };
         if rows.links == [Link::Identity; 2] {
-            let covariances = is_last.then(|| hc3(self.scale.point(delta)));
-            return Regression {
-                covariances,
-                ..at(delta)
+            let mut regression = at(delta);
+            let point = regression.point;
+            if is_last {
+                regression.covariances = Some(hc3(point));
+            } else if model.replicates() > 0 {
+                let targets = &targets(self, model, t, point)[t];
+                let both = |members: Vec<u32>| {
+                    Covariance::hc0_and_hc3(rows, &members, weights, point, targets)
+                };
+                regression.leverage = rows.by_stratum().into_iter().map(both).collect();
             }
-            .effects();
+            return regression.effects();
         }
         let of_outcome = |k: usize| {
             let reward = self.plan.last_reward(k)?;
@@ -238,7 +249,15 @@ impl Regression<'_> {
                     .iter()
                     .zip(&errors)
                     .filter(|(own, _)| is_estimable(combination, &own.redundancies));
-                let mut errors = Vec::from_iter(usable.map(|(_, errors)| dot(combination, errors)));
+                let variance =
+                    |covariance: &Covariance| dot(combination, &covariance.times(combination));
+                let [plain, inflated] = self.leverage.get(place)?.each_ref().map(variance);
+                let widening = match plain > LEAST_ERROR * LEAST_ERROR {
+                    true => (inflated / plain).max(1.0).sqrt(),
+                    false => 1.0,
+                };
+                let errors = usable.map(|(_, errors)| widening * dot(combination, errors));
+                let mut errors = Vec::from_iter(errors);
                 let interval = tails.interval(estimate, &mut errors)?;
                 (
                     (dot(&errors, &errors) / errors.len() as f64).sqrt(),

@@ -6,4 +6,5 @@ pub(crate) mod effects;
 pub(crate) mod heterogeneity;
 pub(crate) mod intervals;
 mod near_ties;
+mod targets;
 pub(crate) mod values;

@@ -142,6 +142,29 @@ fn an_arm_of_one_patient_has_an_estimate_and_no_interval() {
     assert_eq!((effects[1].standard_error, effects[1].low), (None, None));
 }
 
+/// With no features every row of an arm of `n` has leverage `1/n`, so HC3 is `n/(n − 1)` times HC0,
+/// which is what the bootstrap of a mean estimates.
+#[test]
+fn an_earlier_stage_allows_for_leverage_as_the_last_does() {
+    let rewards = Vec::from_iter((0..24).map(|i| f64::from(i * i % 7)));
+    let patients = Patients::numbered(24)
+        .with("arm", ["A", "B"].repeat(12))
+        .with("later", vec!["only"; 24])
+        .with("r0", rewards.clone())
+        .with("r1", rewards);
+    let mut plan = one_stage(QModel::per_arm(&[]));
+    let last = first_stage(plan.clone(), patients.clone(), at(0.4));
+    (plan.stages).push(Decision::new("later", QModel::per_arm(&[]), ["0", "0"]));
+    let extras = Extras {
+        bootstrap: Some(4000),
+        ..at(0.4)
+    };
+    let earlier = first_stage(plan, patients, extras);
+    let [earlier, last] = [earlier, last].map(|stage| stage.effects[0].standard_error.unwrap());
+    // The arms' sizes vary between resamples, which adds about 2.5%. Unwidened, it would be 0.94.
+    assert_near(earlier / last, 1.025, 0.03);
+}
+
 #[test]
 fn an_earlier_stage_with_a_certain_future_has_the_errors_of_a_plain_regression() {
     let mut draws = Pcg64::seed_from_u64(2);
