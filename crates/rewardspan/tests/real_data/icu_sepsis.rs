@@ -159,11 +159,13 @@ fn the_folder_of_tables_gives_the_same_audit_as_the_archive() {
             .success()
     );
     let flags = "--gamma 0.99 --policy logged";
+    // The folder has its own list of admissible actions, and the archive has none.
+    let list = "../shared/data/icu-sepsis/admissible_actions.txt";
     assert_eq!(
         folder.json(&format!(
             "audit icu-sepsis-csv-tables --survival 714 --death 713 {flags}"
         )),
-        folder.json(&format!("audit {MODEL} {flags}"))
+        folder.json(&format!("audit {MODEL} {flags} --allowed {list}"))
     );
 }
 
