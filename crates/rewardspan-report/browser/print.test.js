@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { json, rewardspan, write } from "./harness.js";
+import { json, rewardspan, write, xtask } from "./harness.js";
 import { printedByChromium, printedByFirefox } from "./paper.js";
 
 /** In each of 120 states, survival-only hurries and death-only waits. */
@@ -21,6 +21,7 @@ rewardspan("simulate wards.csv --policy uniform --episodes 4000 --seed 1 --out s
 rewardspan("audit stays.csv --gamma 0.9 --html log.html");
 rewardspan("generate trial --wide --out wide.csv --spec wide.toml");
 rewardspan("fit wide.csv --spec wide.toml --html fit.html");
+xtask("reproduce --out reproduction");
 
 for (const [browser, printed] of Object.entries({
   Chromium: printedByChromium,
@@ -45,5 +46,10 @@ for (const [browser, printed] of Object.entries({
       assert.match(sheets.at(-1), /SHA-256/, name);
       assert.doesNotMatch(sheets.join(""), /Save as SVG/, name);
     }
+  });
+
+  test(`${browser} prints the reproduction of both papers`, async () => {
+    const text = (await printed("reproduction/index.html")).join("");
+    assert.match(text, /Between Life and Death[\s\S]*Lizotte[\s\S]*The number of knots/);
   });
 }
