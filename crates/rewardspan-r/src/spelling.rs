@@ -3,9 +3,10 @@
 use rewardspan::bindings::{is_plain_number, respell};
 use serde_json::Value;
 
-/// The flags that write files, with the functions that stand for them.
-const WRITERS: [(&str, &str); 4] = [
+/// The flags that give a result in another form, with the functions that stand for them.
+const WRITERS: [(&str, &str); 5] = [
     ("html", "write_report()"),
+    ("json", "unclass()"),
     ("out", "as.data.frame()"),
     ("save_policy", "save_model()"),
     ("tables", "as.data.frame()"),

@@ -24,7 +24,7 @@ pub fn advise(advice: &Advice) -> Summary {
     }
     if let Some(more @ 1..) = advice.answer_count().checked_sub(MOST_SPELT_OUT) {
         summary.caution(format!(
-            "Not shown: {} more. Get them all with --out FILE or --json.",
+            "Not shown: {} more. Get them all with `--out FILE` or `--json`.",
             thousands(more)
         ));
     }
@@ -68,7 +68,7 @@ pub fn advice_overview(advice: &Advice) -> Summary {
         ));
     }
     if skipped.len() > MOST_REASONS {
-        summary.bullet("Others were skipped too. --out FILE and --json list them all.");
+        summary.bullet("Others were skipped too. `--out FILE` and `--json` list them all.");
     }
     summary
 }

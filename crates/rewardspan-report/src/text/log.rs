@@ -19,7 +19,7 @@ pub fn simulate(census: &Census, policy: &str, start: &StartSource, file: &str) 
         ))
         .paragraph(endings(census));
     if *start == StartSource::Uniform {
-        summary.paragraph("Stays start in every live state equally often. Use --start or --initial to change that.");
+        summary.paragraph("Stays start in every live state equally often. Use `--start` or `--initial` to change that.");
     }
     summary.paragraph(format!("Next: rewardspan audit {file} --gamma 0.99"));
     summary
@@ -71,7 +71,7 @@ fn features(found: &CohortSummary) -> Summary {
         ]);
     }
     let chosen = if found.clusters_by_default {
-        ", a size chosen for this many stays; --clusters sets another"
+        ", a size chosen for this many stays; `--clusters` sets another"
     } else {
         ""
     };
@@ -136,7 +136,7 @@ fn coverage(coverage: &Coverage) -> Summary {
         "A state offers each action that at least {stays} took there, and always logged, the clinicians' pooled behaviour. Each pair has {prior} pseudo-rows of that behaviour."
     ));
     if coverage.pairs_offered == 0 {
-        summary.caution("No action is common enough to be offered, so there is nothing to choose. Use more stays, fewer states or a lower --min-count.");
+        summary.caution("No action is common enough to be offered, so there is nothing to choose. Use more stays, fewer states or a lower `--min-count`.");
     }
     summary
 }

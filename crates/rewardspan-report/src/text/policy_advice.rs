@@ -59,7 +59,7 @@ pub fn policy_advice<'a>(
     }
     if (1..rows.len()).contains(&shown) {
         summary.paragraph(format!(
-            "--out and --json give all {} rows.",
+            "`--out` and `--json` give all {} rows.",
             thousands(rows.len())
         ));
     }

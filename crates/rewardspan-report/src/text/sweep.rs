@@ -211,7 +211,7 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
     summary.heading("Along δ").table(table);
     if pieces.len() > most {
         let count = thousands(pieces.len());
-        summary.paragraph(format!("The {count} pieces are grouped at the largest changes in survival. --out and --json give them all."));
+        summary.paragraph(format!("The {count} pieces are grouped at the largest changes in survival. `--out` and `--json` give them all."));
     }
     summary
 }

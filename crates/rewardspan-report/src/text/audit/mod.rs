@@ -112,12 +112,12 @@ pub(crate) fn dead_ends(audit: &Audit, most: usize) -> Summary {
 pub(crate) fn start(source: &StartSource, states: usize) -> String {
     match source {
         StartSource::Uniform => format!(
-            "No start was given, so patients start uniformly over the {}; --start or --initial sets one.",
+            "No start was given, so patients start uniformly over the {}; `--start` or `--initial` sets one.",
             count(states, "live state")
         ),
         StartSource::Model => "Patients start as the model says.".into(),
         StartSource::State(state) => format!("Patients start in state {state}."),
-        StartSource::Given => "Patients start as --initial says.".into(),
+        StartSource::Given => "Patients start as `--initial` says.".into(),
     }
 }
 

@@ -282,7 +282,7 @@ pub(crate) fn stability(stability: &Stability, most: usize) -> Summary {
     }
     if stable.len() > most {
         summary.paragraph(format!(
-            "--json lists the other {}.",
+            "`--json` lists the other {}.",
             count(stable.len() - most, "stable conflict")
         ));
     }
