@@ -18,6 +18,8 @@ pub(crate) struct Fit {
     pub actions: Vec<Option<u32>>,
     /// By pair: the rows per stay behind it. `logged` has all its state's rows.
     pub rows_per_stay: Vec<f64>,
+    /// The stays that were counted.
+    pub stays: f64,
     /// By pair, in order. The model numbers them, but makes none from a number.
     pairs: Vec<PairId>,
 }
@@ -61,6 +63,7 @@ impl Fit {
             ids,
             actions: assembled.actions,
             rows_per_stay: assembled.rows.iter().map(|rows| rows / stays).collect(),
+            stays,
             pairs,
         })
     }

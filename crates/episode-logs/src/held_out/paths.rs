@@ -136,43 +136,86 @@ impl PartCounts<'_> {
     /// trap keeps its training rows, so that it stays a trap.
     pub fn model(&self, left_out: Option<usize>, pseudo_rows: f64) -> Result<Mdp, Error> {
         let training = &self.fit.model.mdp;
-        let mut builder = MdpBuilder::new();
-        let key = |(state, name)| match training.outcome(StateId::new(state)) {
-            Some(outcome) => builder.outcome(name, outcome),
-            None => builder.state(name),
-        };
-        let states: Vec<_> = training.state_names().iter().enumerate().map(key).collect();
-        let actions: Vec<_> = training
-            .action_names()
-            .iter()
-            .map(|name| builder.action(name))
-            .collect();
-        let mut row = Vec::new();
-        for state in training.live_states() {
-            for pair in training.pairs(state) {
-                let trained = |pair, rows: f64| {
-                    training
-                        .transitions(pair)
-                        .map(move |t| (t.next, rows * t.probability))
-                };
-                row.clear();
-                match &self.by_pair[pair.index()] {
-                    // Any row will do, and the shortest is the quickest.
-                    None => row.push((StateId::new(training.live_count()), 1.0)),
-                    Some(_) if self.traps.keeps(pair).is_some() => row.extend(trained(pair, 1.0)),
-                    Some(successors) => {
-                        row.extend(trained(self.fit.logged_pair(state), pseudo_rows));
-                        add_counts(&mut row, successors, left_out, training.live_count());
-                    }
+        with_rows(training, |state, pair, row| {
+            match &self.by_pair[pair.index()] {
+                // Any row will do, and the shortest is the quickest.
+                None => row.push((StateId::new(training.live_count()), 1.0)),
+                Some(_) if self.traps.keeps(pair).is_some() => {
+                    row.extend(rows_of(training, pair, 1.0))
                 }
-                for &(next, weight) in &row {
-                    let action = actions[training.action_index(pair)];
-                    builder.transition(states[state.index()], action, states[next.index()], weight);
+                Some(successors) => {
+                    row.extend(rows_of(training, self.fit.logged_pair(state), pseudo_rows));
+                    add_counts(row, successors, left_out, training.live_count());
                 }
             }
-        }
-        Ok(builder.build(RowSums::Normalize)?)
+        })
     }
+
+    /// The training model with its prior raised to `pseudo_rows`, unless it has as many already.
+    pub fn smoothed_training(&self, pseudo_rows: f64) -> Result<Option<Mdp>, Error> {
+        let (training, coverage) = (&self.fit.model.mdp, &self.fit.coverage);
+        let prior = coverage.estimator.prior;
+        let smoothed = |state, pair: PairId, row: &mut Vec<_>| {
+            let rows = self.fit.rows_per_stay[pair.index()] * self.fit.stays;
+            row.extend(rows_of(training, pair, rows + prior));
+            if self.traps.keeps(pair).is_none() {
+                row.extend(rows_of(
+                    training,
+                    self.fit.logged_pair(state),
+                    pseudo_rows - prior,
+                ));
+                merge(row);
+            }
+        };
+        (prior < pseudo_rows)
+            .then(|| with_rows(training, smoothed))
+            .transpose()
+    }
+}
+
+/// A pair's transitions, as if they were so many `rows`.
+fn rows_of(mdp: &Mdp, pair: PairId, rows: f64) -> impl Iterator<Item = (StateId, f64)> {
+    (mdp.transitions(pair)).map(move |t| (t.next, rows * t.probability))
+}
+
+/// A model with the states and pairs of `training`, in their order, and the counts that `fill` gives.
+fn with_rows(
+    training: &Mdp,
+    fill: impl Fn(StateId, PairId, &mut Vec<(StateId, f64)>),
+) -> Result<Mdp, Error> {
+    let mut builder = MdpBuilder::new();
+    let key = |(state, name)| match training.outcome(StateId::new(state)) {
+        Some(outcome) => builder.outcome(name, outcome),
+        None => builder.state(name),
+    };
+    let states: Vec<_> = training.state_names().iter().enumerate().map(key).collect();
+    let actions: Vec<_> = training
+        .action_names()
+        .iter()
+        .map(|name| builder.action(name))
+        .collect();
+    let mut row = Vec::new();
+    for state in training.live_states() {
+        for pair in training.pairs(state) {
+            row.clear();
+            fill(state, pair, &mut row);
+            for &(next, weight) in &row {
+                let action = actions[training.action_index(pair)];
+                builder.transition(states[state.index()], action, states[next.index()], weight);
+            }
+        }
+    }
+    Ok(builder.build(RowSums::Normalize)?)
+}
+
+/// Sorts a row by its next states, and adds up the entries of each.
+fn merge(row: &mut Vec<(StateId, f64)>) {
+    row.sort_by_key(|&(next, _)| next);
+    row.dedup_by(|later, earlier| {
+        let is_same = later.0 == earlier.0;
+        earlier.1 += if is_same { later.1 } else { 0.0 };
+        is_same
+    });
 }
 
 /// Adds the counts to `row`, and shares the censored ones among its live states.
@@ -190,12 +233,7 @@ fn add_counts(
             _ => censored += f64::from(count),
         }
     }
-    row.sort_by_key(|&(next, _)| next);
-    row.dedup_by(|later, earlier| {
-        let is_same = later.0 == earlier.0;
-        earlier.1 += if is_same { later.1 } else { 0.0 };
-        is_same
-    });
+    merge(row);
     let live = row.partition_point(|(next, _)| next.index() < live_count);
     let known: f64 = row[..live].iter().map(|(_, weight)| weight).sum();
     row[..live]

@@ -11,7 +11,8 @@ use crate::rule::{Chances, Rule, Values, mix};
 use crate::sample::Sample;
 use crate::target::Followed;
 
-/// The pseudo-rows of each pair in the models that give `V`, and in that of fitted-Q evaluation.
+/// The pseudo-rows of each pair in the models that give `V` and the weights, and in that of fitted-Q
+/// evaluation.
 const PSEUDO_ROWS_FOR_V: f64 = 10.0;
 const PSEUDO_ROWS_FOR_FITTED_Q: f64 = 1.0;
 
@@ -24,6 +25,9 @@ pub(super) struct Scorer<'a> {
     /// For each part, the model of the other parts.
     without_part: Vec<Mdp>,
     whole_fold: Mdp,
+    /// Under a small prior, the model that gives the weights. A policy that was maximised on raw
+    /// counts follows their lucky transitions, so its visits there are far from its true ones.
+    smoothed: Option<Mdp>,
     given_start: Option<Start>,
     longest_stay: usize,
     /// Under a horizon, the chance of not being censored before each step.
@@ -64,6 +68,7 @@ impl<'a> Scorer<'a> {
             fit,
             without_part: without_part.collect::<Result<_, _>>()?,
             whole_fold: counts.model(None, PSEUDO_ROWS_FOR_FITTED_Q)?,
+            smoothed: counts.smoothed_training(PSEUDO_ROWS_FOR_V)?,
             paths,
             given_start: training.given_start()?,
             longest_stay: log.longest_stay(),
@@ -77,8 +82,8 @@ impl<'a> Scorer<'a> {
         let (fit, progress) = (self.fit, self.progress);
         let start = self.given_start.as_ref().unwrap_or(&fit.model.start);
         let horizon = self.observed.as_ref().map(Vec::len);
-        let occupancy =
-            rule.occupancy(&fit.model.mdp, start, horizon, self.longest_stay, progress)?;
+        let training = self.smoothed.as_ref().unwrap_or(&fit.model.mdp);
+        let occupancy = rule.occupancy(training, start, horizon, self.longest_stay, progress)?;
         let weights = Weights::new(
             fit,
             &occupancy.visits,
