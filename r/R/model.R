@@ -27,11 +27,6 @@ q_by_arm <- function(advice, ids) {
   data.frame(id = rep(ids, each = length(stages)), stage = stages, q, check.names = FALSE)
 }
 
-print.rewardspan_model <- function(x, ...) {
-  cat(attr(x, "text"))
-  invisible(x)
-}
-
 stored <- function(x) {
   if (inherits(x, "rewardspan_audit") && is.null(attr(x, "stored"))) {
     x <- recompute(x, policy = TRUE)

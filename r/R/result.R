@@ -56,8 +56,6 @@ summary.rewardspan_result <- function(object, ...) {
             class = "summary.rewardspan_result")
 }
 
-print.summary.rewardspan_result <- print.rewardspan_result
-
 as.data.frame.rewardspan_result <- function(x, row.names = NULL, # nolint: object_name_linter.
                                             optional = FALSE, ..., table = NULL) {
   no_further_arguments(...)
