@@ -1,5 +1,7 @@
 //! From checked records to each stage's regression rows.
 
+use rayon::prelude::*;
+
 use super::cells::{Record, StageCells};
 use super::counts::ArmCounts;
 use super::eligibility::Groups;
@@ -14,6 +16,9 @@ use super::trajectories::Trajectories;
 use crate::engine::{Rows, Visit};
 use crate::plan::distinct;
 use crate::{Eligibility, Encoding, Error, Patients, Plan, limits};
+
+/// Few enough that their regressors stay in the cache.
+const ROWS_PER_TASK: usize = 1024;
 
 /// A stage's eligibility and its arms.
 type Rules = (Eligibility, Vec<String>);
@@ -136,14 +141,27 @@ impl Checked<'_> {
     ) -> Result<Vec<f64>, Error> {
         let reader = encoding.reader(self.patients, stage)?;
         let mut x = vec![0.0; rows.len() * encoding.width()];
-        for (&patient, x) in rows.iter().zip(x.chunks_exact_mut(encoding.width())) {
-            let (i, stage) = (patient as usize, stage + 1);
-            reader.fill(i, x).map_err(|unusable| {
-                match (self.patients.id(i), unusable.name.to_owned()) {
-                    (id, term) if unusable.is_undefined => Error::Undefined { id, stage, term },
-                    (id, column) => Error::TooLarge { id, stage, column },
-                }
-            })?;
+        let fill = |(rows, x): (&[u32], &mut [f64])| reader.fill_each(rows, x).err();
+        let tasks = (rows.par_chunks(ROWS_PER_TASK))
+            .zip(x.par_chunks_mut(ROWS_PER_TASK * encoding.width()));
+        if let Some(unusable) = tasks.find_map_first(fill) {
+            let (id, stage, name) = (
+                self.patients.id(unusable.patient),
+                stage + 1,
+                unusable.name.to_owned(),
+            );
+            return Err(match unusable.is_undefined {
+                true => Error::Undefined {
+                    id,
+                    stage,
+                    term: name,
+                },
+                false => Error::TooLarge {
+                    id,
+                    stage,
+                    column: name,
+                },
+            });
         }
         Ok(x)
     }

@@ -1,5 +1,6 @@
 //! How each stage's arms were assigned, and the refusal of what randomisation cannot explain.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -9,7 +10,7 @@ use super::balance::{self, BalanceTest, Group};
 use super::eligibility::Groups;
 use super::propensity::PropensitySummary;
 use super::stage::Stage;
-use crate::engine::ArmSet;
+use crate::engine::{ArmSet, Visit};
 use crate::{Error, StageId};
 
 /// The normal quantile of the balance check's threshold.
@@ -75,34 +76,36 @@ impl Checked<'_> {
             encoding.reader(self.patients, t)?,
             cells.action.places(&stage.arms),
         );
-        let (mut numbering, mut groups) = (Groups::default(), Vec::<Group>::new());
-        let mut x = vec![0.0; encoding.width()];
-        let mut analysed = stage.rows.visits.iter().enumerate().peekable();
-        for patient in
-            (0..self.patients.ids().len()).filter(|&i| self.trajectories.was_treated(t, i))
-        {
-            // An analysed patient's row is at hand already.
-            let known = match analysed.next_if(|(_, visit)| visit.patient as usize == patient) {
-                Some((row, visit)) => {
-                    Some((stage.rows.x(row), visit.stratum.into(), visit.arm.into()))
-                }
-                None if reader.unreadable(patient).next().is_none()
-                    && reader.fill(patient, &mut x).is_ok() =>
-                {
-                    let arm = cells
-                        .action
-                        .code(patient)
-                        .and_then(|code| arm_of_code[code]);
-                    arm.map(|arm| (&x[..], reader.stratum(patient), arm))
-                }
-                None => None,
-            };
-            if let Some((x, stratum, arm)) = known {
-                let group = numbering.of(&cells.screening, patient) as usize;
-                groups.resize_with(groups.len().max(group + 1), Group::default);
-                groups[group].push(x, stratum, arm);
+        let (mut rows, mut x) = (Cow::Borrowed(&stage.rows), vec![0.0; encoding.width()]);
+        let is_left_out = |&patient: &usize| {
+            !self.trajectories.is_analysed(patient) && self.trajectories.was_treated(t, patient)
+        };
+        for patient in (0..self.patients.ids().len()).filter(is_left_out) {
+            let arm = cells
+                .action
+                .code(patient)
+                .and_then(|code| arm_of_code[code]);
+            if let Some(arm) = arm
+                && reader.unreadable(patient).next().is_none()
+                && reader.fill(patient, &mut x).is_ok()
+            {
+                let mut visit = Visit::new(patient as u32, arm as u8, ArmSet::default(), [0.0; 2]);
+                visit.stratum = reader.stratum(patient) as u16;
+                rows.to_mut().push(&x, visit);
             }
         }
+        let (mut numbering, mut members) = (Groups::default(), Vec::<Vec<u32>>::new());
+        for (row, visit) in (0..).zip(&rows.visits) {
+            match members.get_mut(numbering.of(&cells.screening, visit.patient as usize) as usize) {
+                Some(group) => group.push(row),
+                None => members.push(vec![row]),
+            }
+        }
+        let groups = Vec::from_iter(
+            members
+                .into_iter()
+                .map(|members| Group::new(&rows, members)),
+        );
         let test = BalanceTest::of(&groups, encoding);
         let Some(failed) = test.filter(|test| test.p < balance::THRESHOLD) else {
             return Ok(test);
@@ -147,27 +150,34 @@ fn check_chances(t: usize, stage: &Stage, column: &str, chances: &[f64]) -> Resu
 /// allowing for the number of pairs that are looked at.
 fn never_given(t: usize, stages: &[Stage]) -> Vec<NeverGiven> {
     let stage = &stages[t];
-    let (mut by_group, mut by_history) = (BTreeMap::new(), BTreeMap::new());
+    // By earlier stage, its arm and the group here: the number of patients, and their arms here.
+    let mut by_history = BTreeMap::new();
+    let (arms, groups) = (stage.arms.len(), stage.group_count());
+    let mut by_group = vec![vec![0; arms]; groups];
     for (s, earlier) in stages[..t].iter().enumerate() {
+        let mut counts = vec![0; earlier.arms.len() * groups * arms];
         for visit in &earlier.rows.visits {
-            let Some((_, row)) = visit.next().filter(|&(later, _)| later == t) else {
-                continue;
-            };
-            let (group, arm) = (stage.group(row), usize::from(stage.rows.visits[row].arm));
-            by_group
-                .entry(group)
-                .or_insert_with(|| vec![0.0; stage.arms.len()])[arm] += 1.0;
-            let (count, given) = by_history
-                .entry((s, visit.arm, group))
-                .or_insert((0, ArmSet::default()));
-            (*count, *given) = (*count + 1, *given | ArmSet::only(arm));
+            if let Some((_, row)) = visit.next().filter(|&(later, _)| later == t) {
+                let history = usize::from(visit.arm) * groups + stage.group(row) as usize;
+                counts[history * arms + usize::from(stage.rows.visits[row].arm)] += 1;
+            }
+        }
+        for (history, counts) in counts.chunks(arms).enumerate() {
+            let (after, group) = (history / groups, history % groups);
+            let given = ArmSet::all(arms).filter(|arm| counts[arm] > 0);
+            given
+                .iter()
+                .for_each(|arm| by_group[group][arm] += counts[arm]);
+            if !given.is_empty() {
+                by_history.insert((s, after, group), (counts.iter().sum::<i32>(), given));
+            }
         }
     }
-    let (pairs, mut found) = ((by_history.len() * stage.arms.len()) as f64, Vec::new());
+    let (pairs, mut found) = ((by_history.len() * arms) as f64, Vec::new());
     for ((s, after, group), (count, given)) in by_history {
-        let total: f64 = by_group[&group].iter().sum();
+        let total = f64::from(by_group[group].iter().sum::<i32>());
         let is_telling = |arm: usize| {
-            (1.0 - by_group[&group][arm] / total).powi(count) * pairs < balance::THRESHOLD
+            (1.0 - f64::from(by_group[group][arm]) / total).powi(count) * pairs < balance::THRESHOLD
         };
         for arm in (ArmSet::all(stage.arms.len()) - given)
             .filter(is_telling)
@@ -175,7 +185,7 @@ fn never_given(t: usize, stages: &[Stage]) -> Vec<NeverGiven> {
         {
             let pair = NeverGiven {
                 action: stage.arms[arm].clone(),
-                after: stages[s].arms[usize::from(after)].clone(),
+                after: stages[s].arms[after].clone(),
                 after_stage: StageId::at(s),
             };
             found.extend((!found.contains(&pair)).then_some(pair));

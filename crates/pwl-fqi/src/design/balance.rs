@@ -11,10 +11,10 @@ use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::Encoding;
-use crate::engine::ArmSet;
 use crate::engine::regression::least_squares::LeastSquares;
 use crate::engine::regression::logistic::Cases;
 use crate::engine::vector::{add_scaled, dot};
+use crate::engine::{ArmSet, Rows};
 
 /// A stage whose p-value is below this is refused.
 pub(super) const THRESHOLD: f64 = 0.001;
@@ -34,21 +34,19 @@ pub struct BalanceTest {
 }
 
 /// Patients who had the same chance of each arm, if the stage was randomised.
-#[derive(Default)]
-pub(super) struct Group {
-    /// The regressors, patient by patient.
-    x: Vec<f64>,
-    strata: Vec<usize>,
-    /// Each patient's arm, as a place in `arms`.
-    classes: Vec<u8>,
-    /// Each arm that occurs, with its number of patients.
-    arms: Vec<(usize, f64)>,
+pub(super) struct Group<'a> {
+    rows: &'a Rows,
+    members: Vec<u32>,
+    /// Each arm's place among those that occur, which is its class.
+    class_of: Vec<u8>,
+    /// The patients in each class.
+    counts: Vec<f64>,
 }
 
 impl BalanceTest {
     /// The test over all groups, unless there is nothing to test.
     pub(super) fn of(groups: &[Group], encoding: &Encoding) -> Option<Self> {
-        let compared = || groups.iter().filter(|group| group.arms.len() > 1);
+        let compared = || groups.iter().filter(|group| group.counts.len() > 1);
         let (mut statistic, mut df) = (0.0, 0);
         for (score, free) in compared().map(|group| group.score(encoding)) {
             (statistic, df) = (statistic + score, df + free);
@@ -67,56 +65,67 @@ impl BalanceTest {
 
 /// The place of the feature whose regressor differs most between the arms.
 pub(super) fn least_balanced(groups: &[Group], encoding: &Encoding) -> usize {
-    let width = encoding.width();
-    let imbalance = |j: usize| {
-        groups
-            .iter()
-            .map(|group| group.imbalance(j, width))
-            .sum::<f64>()
-    };
-    let regressors = (1..width).map(|j| (imbalance(j), encoding.regressors[j].parts[0].feature));
+    let imbalance = |j: usize| groups.iter().map(|group| group.imbalance(j)).sum::<f64>();
+    let regressors =
+        (1..encoding.width()).map(|j| (imbalance(j), encoding.regressors[j].parts[0].feature));
     regressors
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(0, |(_, feature)| feature)
 }
 
-impl Group {
-    pub(super) fn push(&mut self, x: &[f64], stratum: usize, arm: usize) {
-        let known = self.arms.iter().position(|&(other, _)| other == arm);
-        let class = known.unwrap_or_else(|| {
-            self.arms.push((arm, 0.0));
-            self.arms.len() - 1
-        });
-        self.arms[class].1 += 1.0;
-        self.classes.push(class as u8);
-        self.strata.push(stratum);
-        self.x.extend_from_slice(x);
+impl<'a> Group<'a> {
+    pub(super) fn new(rows: &'a Rows, members: Vec<u32>) -> Self {
+        let mut by_arm = vec![0_u32; rows.arms];
+        for &row in &members {
+            by_arm[usize::from(rows.visits[row as usize].arm)] += 1;
+        }
+        let occurring =
+            |arms: &[u32]| Vec::from_iter(arms.iter().filter(|&&n| n > 0).map(|&n| f64::from(n)));
+        Self {
+            rows,
+            members,
+            class_of: (0..rows.arms)
+                .map(|arm| occurring(&by_arm[..arm]).len() as u8)
+                .collect(),
+            counts: occurring(&by_arm),
+        }
+    }
+
+    /// Each patient's row and class.
+    fn cases(&self) -> impl Iterator<Item = (usize, usize)> {
+        let class = |row: usize| self.class_of[usize::from(self.rows.visits[row].arm)];
+        let rows = self.members.iter().map(|&row| row as usize);
+        rows.map(move |row| (row, class(row).into()))
     }
 
     fn shares(&self) -> impl Iterator<Item = f64> {
-        self.arms
+        self.counts
             .iter()
-            .map(|(_, count)| count / self.classes.len() as f64)
+            .map(|count| count / self.members.len() as f64)
     }
 
     /// The score statistic `Σ_a s_aᵀ·(XᵀX)⁻¹·s_a / p_a`, where `s_a = Σ_i (1[A_i = a] − p_a)·x_i`,
     /// and its degrees of freedom. For discrete states it is Pearson's χ².
     fn score(&self, encoding: &Encoding) -> (f64, usize) {
-        let (width, others) = (encoding.width(), self.arms.len() - 1);
+        let (width, others) = (encoding.width(), self.counts.len() - 1);
         if encoding.states().is_some() {
             let cells = self.contingency_table();
             let pearson = cells
                 .iter()
                 .map(|(seen, expected)| (seen - expected).powi(2) / expected);
-            return (pearson.sum(), others * (cells.len() / self.arms.len() - 1));
+            return (
+                pearson.sum(),
+                others * (cells.len() / self.counts.len() - 1),
+            );
         }
-        let fit = LeastSquares::new(self.classes.len(), width, encoding.resolution, &|i, z| {
-            z.copy_from_slice(&self.x[i * width..][..width]);
-            1.0
+        let fit = LeastSquares::new(self.members.len(), width, encoding.resolution, &|i, z| {
+            (0..)
+                .zip(self.rows.x(self.members[i] as usize))
+                .for_each(|(j, &x)| z.put(j, x));
         });
         let (mut sums, mut total) = (vec![vec![0.0; width]; others + 1], vec![0.0; width]);
-        for (x, &class) in self.x.chunks_exact(width).zip(&self.classes) {
-            add_scaled(&mut sums[usize::from(class)], 1.0, x);
+        for (row, class) in self.cases() {
+            add_scaled(&mut sums[class], 1.0, self.rows.x(row));
         }
         sums.iter().for_each(|sum| add_scaled(&mut total, 1.0, sum));
         let term = |(mut sum, share): (Vec<f64>, f64)| {
@@ -140,42 +149,37 @@ impl Group {
                     .sum(),
             );
         }
-        let (patients, others) = (self.classes.len(), self.arms.len() - 1);
+        let (patients, others) = (self.members.len(), self.counts.len() - 1);
         if patients * others * (others * encoding.width()).pow(2) > MOST_WORK {
             return None;
         }
         let cases = Cases {
-            x: &self.x,
+            x: &Vec::from_iter(self.cases().flat_map(|(row, _)| self.rows.x(row)).copied()),
             width: encoding.width(),
-            classes: self.arms.len(),
-            observed: &self.classes,
+            classes: self.counts.len(),
+            observed: &Vec::from_iter(self.cases().map(|(_, class)| class as u8)),
             open: None,
             weights: &vec![1.0; patients],
         };
         let entropy: f64 = self.shares().map(|share| -share * share.ln()).sum();
         let fit = Some(cases.fit()).filter(|fit| fit.converged)?;
-        let mut chances = vec![0.0; self.arms.len()];
-        let log_chance = |(x, &class): (&[f64], &u8)| {
-            fit.chances(x, ArmSet::all(others + 1), &mut chances);
-            chances[usize::from(class)].ln()
+        let mut chances = vec![0.0; self.counts.len()];
+        let log_chance = |(row, class): (usize, usize)| {
+            fit.chances(self.rows.x(row), ArmSet::all(others + 1), &mut chances);
+            chances[class].ln()
         };
-        let likelihood: f64 = self
-            .x
-            .chunks_exact(cases.width)
-            .zip(&self.classes)
-            .map(log_chance)
-            .sum();
+        let likelihood: f64 = self.cases().map(log_chance).sum();
         Some(2.0 * (patients as f64 * entropy + likelihood).max(0.0))
     }
 
     /// The observed and the expected count of each arm in each state that occurs.
     fn contingency_table(&self) -> Vec<(f64, f64)> {
         let mut by_state = BTreeMap::new();
-        for (state, &class) in self.strata.iter().zip(&self.classes) {
+        for (row, class) in self.cases() {
             let counts = by_state
-                .entry(state)
-                .or_insert_with(|| vec![0.0; self.arms.len()]);
-            counts[usize::from(class)] += 1.0;
+                .entry(self.rows.visits[row].stratum)
+                .or_insert_with(|| vec![0.0; self.counts.len()]);
+            counts[class] += 1.0;
         }
         let cells = |counts: Vec<f64>| {
             let total: f64 = counts.iter().sum();
@@ -188,21 +192,18 @@ impl Group {
 
     /// The score statistic of regressor `j` alone: the patients, times the share of its variance
     /// that lies between the arms.
-    fn imbalance(&self, j: usize, width: usize) -> f64 {
-        let column: Vec<f64> = self.x[j..]
-            .iter()
-            .step_by(width)
-            .map(|x| x - self.x[j])
-            .collect();
-        let (count, mut sums) = (column.len() as f64, vec![0.0; self.arms.len()]);
-        for (x, &class) in column.iter().zip(&self.classes) {
-            sums[usize::from(class)] += x;
+    fn imbalance(&self, j: usize) -> f64 {
+        let first = self.rows.x(self.members[0] as usize)[j];
+        let column = Vec::from_iter(self.cases().map(|(row, _)| self.rows.x(row)[j] - first));
+        let (count, mut sums) = (column.len() as f64, vec![0.0; self.counts.len()]);
+        for (x, (_, class)) in column.iter().zip(self.cases()) {
+            sums[class] += x;
         }
         let of_mean = sums.iter().sum::<f64>().powi(2) / count;
         let of_arms = sums
             .iter()
-            .zip(&self.arms)
-            .map(|(sum, (_, patients))| sum * sum / patients);
+            .zip(&self.counts)
+            .map(|(sum, patients)| sum * sum / patients);
         let total = dot(&column, &column) - of_mean;
         count * (of_arms.sum::<f64>() - of_mean) / total.max(f64::MIN_POSITIVE)
     }

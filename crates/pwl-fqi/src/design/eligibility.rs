@@ -71,9 +71,9 @@ impl Eligibility {
         // The action cells of those who do not face the decision are ignored.
         let screening = eligibility.screening(&[], patients, stage)?;
         let faces = |&patient: &usize| matches!(screening.faces(patient), Ok(true));
-        let facing: Vec<usize> = (0..patients.ids().len()).filter(faces).collect();
+        let facing = (0..patients.ids().len()).filter(faces);
         let action = patients.labels(stage, &decision.action)?;
-        let arms = action.levels(facing.iter().copied());
+        let arms = action.levels(facing.clone());
         let what = || format!("arms in `{}` at stage {}", decision.action, stage + 1);
         Error::check_limit(
             arms.len(),
@@ -84,7 +84,9 @@ impl Eligibility {
         let named = decision.open.iter().flat_map(|rule| &rule.arms);
         check_known(Some(stage), &decision.action, named, &arms)?;
         if !decision.open_by.is_empty() {
-            for (when, members) in eligibility.split(&decision.open_by, facing, patients, stage)? {
+            for (when, members) in
+                eligibility.split(&decision.open_by, facing.collect(), patients, stage)?
+            {
                 eligibility.open.push(OpenRule {
                     when,
                     arms: action.levels(members),
@@ -231,10 +233,12 @@ pub(crate) struct Unreadable<'a> {
 }
 
 impl Screening<'_> {
+    #[inline(always)]
     pub(crate) fn faces(&self, patient: usize) -> Result<bool, Unreadable<'_>> {
         all_pass(&self.when, patient)
     }
 
+    #[inline(always)]
     pub(crate) fn open(&self, patient: usize) -> Result<ArmSet, Unreadable<'_>> {
         self.open.iter().try_fold(self.all, |open, (tests, arms)| {
             Ok(if all_pass(tests, patient)? {
@@ -255,7 +259,11 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
+    #[inline]
     pub(crate) fn of(&mut self, screening: &Screening, patient: usize) -> u32 {
+        if screening.open.is_empty() {
+            return 0;
+        }
         let applies =
             |&rule: &usize| matches!(all_pass(&screening.open[rule].0, patient), Ok(true));
         self.rules.clear();
@@ -269,6 +277,7 @@ impl Groups {
 }
 
 /// One test that fails settles the matter, even if another cannot be read.
+#[inline(always)]
 fn all_pass<'a>(tests: &'a [Test<'_>], patient: usize) -> Result<bool, Unreadable<'a>> {
     let mut verdict = Ok(true);
     for test in tests {

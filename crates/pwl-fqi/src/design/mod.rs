@@ -94,15 +94,19 @@ impl Trial {
         check_size(&designs, &rules)?;
         let mut stages =
             for_each_stage(&plan, |stage| checked.stage(stage, &rules, &designs[stage]))?;
-        let (late_entries, scale) = checked.link(&mut stages);
+        let flow = |stage: usize| checked.flow(stage, &rules[stage].1);
+        let ((late_entries, scale), (flow, ranges)) = rayon::join(
+            || checked.link(&mut stages),
+            || ((0..rules.len()).flat_map(flow).collect(), checked.ranges()),
+        );
         let observations =
             Observation::all(&plan, &patients, &trajectories, &|i, k| checked.total(i, k))?;
         let summary = DataSummary {
             randomised: plan.randomised,
             pays_by_stage: plan.pays_by_stage(),
             assignment: for_each_stage(&plan, |stage| checked.assignment(stage, &stages))?,
-            flow: for_each_stage(&plan, |stage| Ok(checked.flow(stage, &rules[stage].1)))?.concat(),
-            ranges: checked.ranges(),
+            flow,
+            ranges,
             follow_up: censoring
                 .as_ref()
                 .map(|censoring| censoring.summary.clone()),

@@ -36,6 +36,14 @@ impl Stage {
     pub(crate) fn group(&self, row: usize) -> u32 {
         self.groups.as_ref().map_or(0, |groups| groups[row])
     }
+
+    pub(super) fn group_count(&self) -> usize {
+        self.groups
+            .iter()
+            .flatten()
+            .max()
+            .map_or(1, |&last| last as usize + 1)
+    }
 }
 
 /// The scaled rewards up to a patient's next decision, and where that is.

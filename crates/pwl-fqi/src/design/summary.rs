@@ -6,6 +6,7 @@ use super::assembly::Checked;
 use super::assignment::Assignment;
 use super::follow_up::kaplan_meier::FollowUpSummary;
 use super::trajectories::Cause;
+use crate::engine::vector::extremes;
 use crate::{Column, StageId};
 
 /// What the trial's data hold, and what the fit assumes of them.
@@ -104,8 +105,8 @@ impl Checked<'_> {
                         ranges.len() - 1
                     });
                 let ColumnRange { min, max, .. } = &mut ranges[place];
-                let widen = |(min, max): (f64, f64), &x: &f64| (min.min(x), max.max(x));
-                (*min, *max) = numbers.iter().fold((*min, *max), widen);
+                let [least, most] = extremes(numbers.iter().copied());
+                (*min, *max) = (min.min(least), max.max(most));
             }
         }
         ranges.retain(|range| range.min <= range.max);

@@ -53,6 +53,7 @@ impl Trajectory {
     }
 
     /// Whether the patient's record has not ended when `stage` begins.
+    #[inline(always)]
     pub(crate) fn reaches(self, stage: usize) -> bool {
         match self.ending {
             Ending::Complete => true,
@@ -109,7 +110,8 @@ impl Trajectories {
         finals: &'a FinalRewards<'a>,
     ) -> Result<Self, Error> {
         let count = patients.ids().len();
-        let read = |cells: &StageCells| (0..count).map(|patient| cells.record(patient)).collect();
+        let patients_in_parts = || (0..count).into_par_iter().with_min_len(4096);
+        let read = |cells: &StageCells| patients_in_parts().map(|i| cells.record(i)).collect();
         let records: Vec<Vec<Record>> = cells.par_iter().map(read).collect();
         let mut walk = Walk {
             plan,
@@ -140,6 +142,7 @@ impl Trajectories {
     }
 
     /// Whether the patient has a record with something in it, and is not lost to both outcomes.
+    #[inline(always)]
     pub(crate) fn is_analysed(&self, patient: usize) -> bool {
         let trajectory = self.patients[patient];
         let is_hidden = trajectory.is_censored && self.censors == [true; 2];
@@ -147,6 +150,7 @@ impl Trajectories {
     }
 
     /// The record of an analysed patient at a stage that they reach.
+    #[inline(always)]
     pub(crate) fn analysed_record(&self, stage: usize, patient: usize) -> Option<Record> {
         let takes_part = self.is_analysed(patient) && self.patients[patient].reaches(stage);
         takes_part.then(|| self.records[stage][patient].whatever_its_rewards())

@@ -40,16 +40,15 @@ pub(super) struct Backup<'a> {
 }
 
 impl Backup<'_> {
-    /// The Q function of the stratum whose rows are `members`. A bootstrap replicate of the last
+    /// The Q function of the stratum that has these regressions. A bootstrap replicate of the last
     /// stage is given the `original` one.
     pub(super) fn q_function(
         &self,
-        members: &[u32],
+        regressions: &Regressions,
         original: Option<&QFunction>,
     ) -> Result<QFunction, Error> {
         self.progress.tick("fitting")?;
-        let regressions = Regressions::new(self.rows, members, self.weights);
-        let rewards = self.fit_rewards(&regressions, original)?;
+        let rewards = self.fit_rewards(regressions, original)?;
         let (knots, coefficients) = match regressions.future() {
             None => {
                 self.reserve(2)?;
@@ -99,7 +98,7 @@ impl Backup<'_> {
                 return Ok(coefficients);
             }
             let (stage, weights) = (self.stage, self.weights.of(Component::Reward(reward)));
-            firth(self.rows, &smoother.members, weights, reward, original)
+            firth(self.rows, smoother, weights, reward, original)
                 .ok_or(Error::NotConverged { stage, reward })
         };
         let (first, second) = rayon::join(|| fit(0), || fit(1));

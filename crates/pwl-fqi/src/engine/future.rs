@@ -13,6 +13,7 @@ use super::q_function::{QFunction, into_knots};
 use super::regression::smoother::Smoother;
 use super::rows::{Rows, Visit};
 use super::transfer::Transfer;
+use super::vector::vectorised;
 
 /// Work is split by the data alone, so that no sum depends on the number of threads.
 const ROWS_PER_TASK: usize = 512;
@@ -112,6 +113,7 @@ impl<'a> Future<'a> {
             .members
             .iter()
             .map(|&row| &rows.visits[row as usize]);
+        let mut latest = None;
         for (stage, row) in visits.flat_map(|visit| target.later_visits(visit, later)) {
             let Later { rows, envelopes } = &later[stage];
             // A stage with one stratum spares a look at the visit, which is a cache miss.
@@ -120,6 +122,9 @@ impl<'a> Future<'a> {
             } else {
                 rows.visits[row].stratum
             };
+            if latest.replace((stage, stratum)) == Some((stage, stratum)) {
+                continue;
+            }
             places.entry((stage, stratum)).or_insert_with(|| {
                 let envelope = &envelopes[usize::from(stratum)];
                 let first_input = envelope.q.is_linear().then_some(inputs);
@@ -190,10 +195,15 @@ impl<'a> Future<'a> {
                 routes.push(self.search_visit(slot, visit.arm, next, &mut start, &mut batch));
             }
         }
-        let mut switches = Vec::new();
-        for (place, route) in routes.into_iter().enumerate() {
-            self.follow(route, batch.segments(place), &mut start, &mut switches);
-        }
+        let mut switches = Vec::with_capacity(2 * routes.len());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (place, route) in routes.into_iter().enumerate() {
+                    self.follow(route, batch.segments(place), &mut start, &mut switches);
+                }
+            },
+        );
         found.lock().expect(NO_PANIC).append(&mut switches);
         Ok(start)
     }
@@ -225,13 +235,14 @@ impl<'a> Future<'a> {
             arms = ArmSet::only(next.arm.into());
         }
         if is_regret {
-            self.add(-1.0, route, next.arm, start);
+            self.add(route, [(-1.0, next.arm)], start);
         }
         envelope.search(rows.x(row), arms, batch);
         route
     }
 
     /// Adds a patient's first best arm to `start`, and each change of it to `switches`.
+    #[inline(always)]
     fn follow(
         &self,
         route: Route,
@@ -240,7 +251,7 @@ impl<'a> Future<'a> {
         switches: &mut Vec<Switch>,
     ) {
         let mut best = segments[0].arms.first() as u8;
-        self.add(1.0, route, best, start);
+        self.add(route, [(1.0, best)], start);
         for segment in &segments[1..] {
             if !segment.arms.contains(best.into()) {
                 let from = std::mem::replace(&mut best, segment.arms.first() as u8);
@@ -276,22 +287,29 @@ impl<'a> Future<'a> {
     }
 
     /// Moves a patient from the block of one later arm to that of another.
+    #[inline(always)]
     pub(super) fn apply(&self, switch: &Switch, transfer: &mut Transfer) {
-        self.add(-1.0, switch.route, switch.from, transfer);
-        self.add(1.0, switch.route, switch.to, transfer);
+        self.add(
+            switch.route,
+            [(-1.0, switch.from), (1.0, switch.to)],
+            transfer,
+        );
     }
 
-    /// Adds a patient to the block of a later arm, or takes them out of it.
-    #[inline]
-    fn add(&self, sign: f64, route: Route, next_arm: u8, transfer: &mut Transfer) {
-        let (source, arm) = (&self.sources[route.source as usize], usize::from(next_arm));
+    /// Adds a patient to the blocks of some later arms, each with a sign.
+    #[inline(always)]
+    fn add<const N: usize>(&self, route: Route, arms: [(f64, u8); N], transfer: &mut Transfer) {
+        let source = &self.sources[route.source as usize];
         let influence = self.smoother.influence(route.slot as usize, route.arm);
         let x = source.rows.x(route.next_row as usize);
-        match source.first_input {
-            Some(first) => transfer.add_outer(sign, influence, (first + arm * x.len(), x)),
-            None => {
-                let ends = [0, 1].map(|knot| source.envelope.q.value(knot, x, arm));
-                transfer.add_outer(sign, influence, (0, &ends));
+        for (sign, arm) in arms {
+            let arm = usize::from(arm);
+            match source.first_input {
+                Some(first) => transfer.add_outer(sign, influence, (first + arm * x.len(), x)),
+                None => {
+                    let ends = [0, 1].map(|knot| source.envelope.q.value(knot, x, arm));
+                    transfer.add_outer(sign, influence, (0, &ends));
+                }
             }
         }
     }

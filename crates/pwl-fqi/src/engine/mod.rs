@@ -38,6 +38,7 @@ mod future;
 pub(crate) mod q_function;
 pub(crate) mod regression;
 mod rows;
+mod sigmoid;
 mod sweep;
 mod transfer;
 pub(crate) mod vector;
@@ -56,6 +57,7 @@ pub use self::error::Error;
 use self::future::Later;
 pub use self::future::Target;
 pub use self::q_function::{QAt, QFunction, Redundancy};
+use self::regression::Regressions;
 pub use self::rows::{Link, Rows, Visit};
 pub(crate) use self::weights::Component;
 pub use self::weights::Weights;
@@ -153,11 +155,19 @@ impl<'a> Problem<'a> {
         mut inspect: impl FnMut(usize, &Rows, &[QFunction]) -> Result<(), E>,
     ) -> Result<QFunctions, E> {
         let mut fitted: QFunctions = vec![Vec::new(); self.stages.len()];
+        let mut prepared = None;
         for stage in (self.first..self.stages.len()).rev() {
-            let weights = weights.get(stage);
-            let weights = weights.filter(|weights| weights.cover(&self.stages[stage]));
-            let weights = weights.ok_or(Error::Inconsistent { stage })?;
-            fitted[stage] = self.back_up(stage, &fitted, weights, progress)?;
+            let regressions = match prepared.take() {
+                Some(regressions) => regressions,
+                None => self.regressions(stage, weights),
+            }?;
+            // The stage before needs nothing of this one to be factorised, and fills idle threads.
+            let backed_up;
+            (backed_up, prepared) = rayon::join(
+                || self.back_up(stage, regressions, &fitted, &weights[stage], progress),
+                || (stage > self.first).then(|| self.regressions(stage - 1, weights)),
+            );
+            fitted[stage] = backed_up?;
             for later in (stage + 1..fitted.len()).filter(|&t| self.needed_from[t] >= stage) {
                 self.stages[later] = Cow::Owned(Rows::new(1, 1));
             }
@@ -166,10 +176,22 @@ impl<'a> Problem<'a> {
         Ok(fitted)
     }
 
+    /// The regressions of each stratum of a stage.
+    fn regressions(&self, stage: usize, weights: &[Weights]) -> Result<Vec<Regressions>, Error> {
+        let rows = &self.stages[stage];
+        let weights = weights.get(stage).filter(|weights| weights.cover(rows));
+        let weights = weights.ok_or(Error::Inconsistent { stage })?;
+        let strata = rows.by_stratum().into_par_iter();
+        Ok(strata
+            .map(|members| Regressions::new(rows, &members, weights))
+            .collect())
+    }
+
     /// Fits each stratum of a stage, once the later stages are `fitted`.
     fn back_up(
         &self,
         stage: usize,
+        regressions: Vec<Regressions>,
         fitted: &QFunctions,
         weights: &Weights,
         progress: &Progress,
@@ -193,14 +215,14 @@ impl<'a> Problem<'a> {
             stored: AtomicUsize::new(fitted.iter().flatten().map(QFunction::numbers).sum()),
             progress,
         };
-        let strata = backup.rows.by_stratum().into_par_iter().enumerate();
+        let strata = regressions.into_par_iter().enumerate();
         let original = if stage + 1 == fitted.len() {
             self.original
         } else {
             &[]
         };
         strata
-            .map(|(stratum, members)| backup.q_function(&members, original.get(stratum)))
+            .map(|(stratum, own)| backup.q_function(&own, original.get(stratum)))
             .collect()
     }
 }

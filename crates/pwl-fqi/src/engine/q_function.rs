@@ -3,6 +3,7 @@
 //! With a logit link there are only the knots 0 and 1, and each holds one reward's regression:
 //! `Q(x, a, u) = (1 − u)·μ0(x·β_a(0)) + u·μ1(x·β_a(1))`.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::arms::ArmSet;
@@ -219,13 +220,14 @@ impl QFunction {
     }
 
     /// Writes the coefficients at `point` on the chord between two knots.
+    #[inline(always)]
     pub(crate) fn chord(&self, from: usize, to: usize, point: f64, coefficients: &mut [f64]) {
         for (coefficient, value) in coefficients.iter_mut().zip(self.on_chord(from, to, point)) {
             *coefficient = value;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_chord(&self, from: usize, to: usize, point: f64) -> impl Iterator<Item = f64> {
         let share = (point - self.knots[from]) / (self.knots[to] - self.knots[from]);
         let ends = self.at_knot(from).iter().zip(self.at_knot(to));
@@ -269,34 +271,41 @@ impl QFunction {
         self.knots.len() + self.coefficients.len() + self.redundancies.len() * self.stride
     }
 
-    /// Removes the knots where nothing bends, such as those of a later arm that nobody takes.
-    ///
-    /// A bend shows only over some distance, so a knot close to the one before it is kept.
-    pub(crate) fn remove_straight_knots(&mut self) {
+    /// Whether nothing bends at a knot, seen from an `earlier` one. A bend shows only over some
+    /// distance, so a knot that is close to that one counts as bent.
+    #[inline]
+    fn is_straight(&self, earlier: usize, knot: usize) -> bool {
         const CLEARANCE: f64 = 1e-6;
         const ROUNDING: f64 = 1e-14;
+        let point = self.knots[knot];
+        let is_close = |(a, b): (f64, &f64)| (a - b).abs() <= ROUNDING * (1.0 + a.abs());
+        point - self.knots[earlier] >= CLEARANCE
+            && (knot..self.knots.len())
+                .find(|&k| self.knots[k] - point >= CLEARANCE)
+                .is_some_and(|ahead| {
+                    self.on_chord(earlier, ahead, point)
+                        .zip(self.at_knot(knot))
+                        .all(is_close)
+                })
+    }
+
+    /// Removes the knots where nothing bends, such as those of a later arm that nobody takes.
+    pub(crate) fn remove_straight_knots(&mut self) {
         let (last, stride) = (self.knots.len() - 1, self.stride);
-        let mut kept = 0;
-        for knot in 1..=last {
+        let inner = (1..last).into_par_iter().with_min_len(4096);
+        let Some(first) = inner.find_first(|&knot| self.is_straight(knot - 1, knot)) else {
+            return;
+        };
+        let mut kept = first - 1;
+        for knot in first..=last {
             let point = self.knots[knot];
-            if point - self.knots[kept] >= CLEARANCE
-                && let Some(ahead) = (knot..=last).find(|&k| self.knots[k] - point >= CLEARANCE)
-            {
-                let is_close = |(a, b): (f64, &f64)| (a - b).abs() <= ROUNDING * (1.0 + a.abs());
-                if self
-                    .on_chord(kept, ahead, point)
-                    .zip(self.at_knot(knot))
-                    .all(is_close)
-                {
-                    continue;
-                }
+            if self.is_straight(kept, knot) {
+                continue;
             }
             kept += 1;
-            if kept < knot {
-                self.knots[kept] = point;
-                self.coefficients
-                    .copy_within(knot * stride..(knot + 1) * stride, kept * stride);
-            }
+            self.knots[kept] = point;
+            self.coefficients
+                .copy_within(knot * stride..(knot + 1) * stride, kept * stride);
         }
         self.knots.truncate(kept + 1);
         self.coefficients.truncate((kept + 1) * stride);

@@ -1,6 +1,7 @@
 //! The engine's input: one row for each patient at each decision.
 
 use super::arms::ArmSet;
+use super::sigmoid::sigmoid;
 use crate::limits;
 
 /// The patients who face one decision.
@@ -36,10 +37,11 @@ pub enum Link {
 
 impl Link {
     /// The mean reward at a value of the linear predictor.
+    #[inline(always)]
     pub fn mean(self, predictor: f64) -> f64 {
         match self {
             Self::Identity => predictor,
-            Self::Logit(event) => event / (1.0 + (-predictor).exp()),
+            Self::Logit(event) => event * sigmoid(predictor)[0],
         }
     }
 }
@@ -124,6 +126,9 @@ impl Rows {
 
     /// The rows of each stratum.
     pub(crate) fn by_stratum(&self) -> Vec<Vec<u32>> {
+        if self.strata == 1 {
+            return vec![(0..self.visits.len() as u32).collect()];
+        }
         let mut strata = vec![Vec::new(); self.strata];
         for (row, visit) in (0..).zip(&self.visits) {
             strata[usize::from(visit.stratum)].push(row);

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::future::{Future, Switch};
 use super::transfer::Transfer;
+use super::vector::vectorised;
 
 /// Blocks depend on the data alone, so that no sum depends on the number of threads.
 const KNOTS_PER_BLOCK: usize = 512;
@@ -43,7 +44,10 @@ pub(super) fn sweep(
     blocks
         .into_par_iter()
         .try_for_each(|(transfer, switches, knots, coefficients)| {
-            sweep_block(future, transfer, switches, knots, coefficients);
+            vectorised(
+                #[inline(always)]
+                || sweep_block(future, transfer, switches, knots, coefficients),
+            );
             progress.tick("fitting")
         })?;
     Ok(coefficients)
@@ -53,7 +57,14 @@ pub(super) fn sweep(
 fn block_starts(future: &Future, start: Transfer, by_block: &[&[Switch]]) -> Vec<Transfer> {
     let changes = by_block[..by_block.len() - 1].par_iter().map(|switches| {
         let mut change = future.zero();
-        prefetched(future, switches).for_each(|switch| future.apply(switch, &mut change));
+        vectorised(
+            #[inline(always)]
+            || {
+                for place in 0..switches.len() {
+                    future.apply(fetch(future, switches, place), &mut change);
+                }
+            },
+        );
         change
     });
     let mut starts = vec![start];
@@ -65,6 +76,7 @@ fn block_starts(future: &Future, start: Transfer, by_block: &[&[Switch]]) -> Vec
     starts
 }
 
+#[inline(always)]
 fn sweep_block(
     future: &Future,
     mut transfer: Transfer,
@@ -72,7 +84,7 @@ fn sweep_block(
     knots: &[f64],
     coefficients: &mut [f64],
 ) {
-    let mut switches = prefetched(future, switches).peekable();
+    let mut applied = 0;
     let later = future
         .inputs()
         .map(|(first, q)| (first, q, q.piece(knots[0])));
@@ -82,8 +94,12 @@ fn sweep_block(
         .iter()
         .zip(coefficients.chunks_exact_mut(transfer.outputs()))
     {
-        while let Some(switch) = switches.next_if(|switch| switch.at <= knot) {
-            future.apply(switch, &mut transfer);
+        while switches
+            .get(applied)
+            .is_some_and(|switch| switch.at <= knot)
+        {
+            future.apply(fetch(future, switches, applied), &mut transfer);
+            applied += 1;
         }
         (inputs[0], inputs[1]) = (1.0 - knot, knot);
         for (first, q, piece) in &mut later {
@@ -96,14 +112,21 @@ fn sweep_block(
     }
 }
 
-/// The switches in order, with each one's rows already in the cache.
-fn prefetched<'a>(future: &Future, switches: &'a [Switch]) -> impl Iterator<Item = &'a Switch> {
-    let touch = |switch: &Switch| {
-        let [w, x] = future.vectors(switch);
-        w[0] + w[w.len() - 1] + x[0] + x[x.len() - 1]
-    };
-    switches.chunks(PREFETCHED).flat_map(move |batch| {
-        std::hint::black_box(batch.iter().map(touch).sum::<f64>());
-        batch
-    })
+/// The switch at a place. If the places are taken in order, its rows are in the cache already.
+#[inline(always)]
+fn fetch<'a>(future: &Future, switches: &'a [Switch], place: usize) -> &'a Switch {
+    if place.is_multiple_of(PREFETCHED) {
+        let touch = |switch: &Switch| {
+            let [w, x] = future.vectors(switch);
+            w[0] + w[w.len() - 1] + x[0] + x[x.len() - 1]
+        };
+        std::hint::black_box(
+            switches[place..]
+                .iter()
+                .take(PREFETCHED)
+                .map(touch)
+                .sum::<f64>(),
+        );
+    }
+    &switches[place]
 }

@@ -3,7 +3,7 @@
 //! The inputs are `1 − u` and `u`, for the rewards, and then the coefficients of every Q function
 //! that patients go on to. A patient adds `w_i·x'_iᵀ` to the block of their best next arm.
 
-use super::vector::add_scaled;
+use super::vector::{add_scaled, unrolled};
 
 /// Outputs that are computed side by side, in vector registers.
 const LANES: usize = 4;
@@ -41,7 +41,7 @@ impl Transfer {
     }
 
     /// Adds `sign·w·xᵀ`, where each vector comes with the place at which it starts.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_outer(
         &mut self,
         sign: f64,
@@ -67,10 +67,16 @@ impl Transfer {
 
     #[inline(always)]
     fn add_to_group(&mut self, group: usize, lanes: [f64; LANES], first_input: usize, x: &[f64]) {
-        let cells = &mut self.cells[group * self.inputs + first_input..][..x.len()];
-        for (cell, x) in cells.iter_mut().zip(x) {
-            *cell = std::array::from_fn(|lane| cell[lane] + lanes[lane] * x);
-        }
+        let cells = &mut self.cells[group * self.inputs + first_input..];
+        unrolled(
+            x.len(),
+            #[inline(always)]
+            |n| {
+                for (cell, x) in cells[..n].iter_mut().zip(&x[..n]) {
+                    *cell = std::array::from_fn(|lane| cell[lane] + lanes[lane] * x);
+                }
+            },
+        );
     }
 
     pub(crate) fn add(&mut self, other: &Self) {
@@ -81,22 +87,20 @@ impl Transfer {
         );
     }
 
+    #[inline(always)]
     pub(crate) fn apply(&self, inputs: &[f64], outputs: &mut [f64]) {
-        let product = |cells: &[[f64; LANES]]| {
-            let add = |sums: [f64; LANES], (cell, input): (&[f64; LANES], &f64)| {
-                std::array::from_fn(|lane| sums[lane] + cell[lane] * input)
-            };
-            cells.iter().zip(inputs).fold([0.0; LANES], add)
-        };
-        let (groups, rest) = outputs.as_chunks_mut::<LANES>();
-        for (group, outputs) in groups.iter_mut().enumerate() {
-            *outputs = product(&self.cells[group * self.inputs..]);
-        }
-        if !rest.is_empty() {
-            let sums = product(&self.cells[groups.len() * self.inputs..]);
-            rest.iter_mut()
-                .zip(sums)
-                .for_each(|(output, sum)| *output = sum);
+        for (outputs, cells) in outputs
+            .chunks_mut(LANES)
+            .zip(self.cells.chunks_exact(self.inputs))
+        {
+            let mut sums = [0.0; LANES];
+            for (cell, input) in cells.iter().zip(inputs) {
+                sums = std::array::from_fn(|lane| sums[lane] + cell[lane] * input);
+            }
+            match outputs.first_chunk_mut() {
+                Some(whole) => *whole = sums,
+                None => outputs.copy_from_slice(&sums[..outputs.len()]),
+            }
         }
     }
 }

@@ -1,9 +1,16 @@
 //! Products and sums of slices, in an order that is the same on every machine.
 
+/// Runs `work` with the widest vector instructions that the processor has, as far as it is inlined.
+/// No sum is reordered or fused, so the result is the same without them.
+#[inline(always)]
+pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
 /// Runs `work` with a length that is a constant, if it is one of the few that most regressions
 /// have. The compiler can then unroll its loops, which otherwise cost more than their arithmetic.
 #[inline(always)]
-pub(super) fn unrolled<T>(length: usize, mut work: impl FnMut(usize) -> T) -> T {
+pub(crate) fn unrolled<T>(length: usize, mut work: impl FnMut(usize) -> T) -> T {
     match length {
         2 => work(2),
         3 => work(3),
@@ -28,18 +35,41 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// `sum += factor·values`.
-#[inline]
+#[inline(always)]
 pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {
     for (sum, value) in sum.iter_mut().zip(values) {
         *sum += factor * value;
     }
 }
 
-/// A dot product in four sums, which the compiler can keep in vector registers.
+/// A dot product in sixteen sums, which the compiler can keep in vector registers.
+#[inline(always)]
 pub(super) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let add = |sums: [f64; 4], (a, b): (&[f64; 4], &[f64; 4])| {
-        std::array::from_fn(|k| sums[k] + a[k] * b[k])
-    };
-    a.iter().zip(b).fold([0.0; 4], add).iter().sum::<f64>() + dot(a_rest, b_rest)
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut sums = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        for k in 0..16 {
+            sums[k] += a[k] * b[k];
+        }
+    }
+    let mut quarters = [0.0; 4];
+    for k in 0..16 {
+        quarters[k % 4] += sums[k];
+    }
+    quarters.iter().sum::<f64>() + dot(a_rest, b_rest)
+}
+
+/// `f64::max` without the cost of its care for NaN. It keeps `b` unless `a` is larger.
+pub(crate) fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+pub(crate) fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// The least and the greatest of some numbers, apart from any NaN.
+pub(crate) fn extremes(numbers: impl Iterator<Item = f64>) -> [f64; 2] {
+    let widen = |[least, most]: [f64; 2], x| [smaller(x, least), larger(x, most)];
+    numbers.fold([f64::INFINITY, f64::NEG_INFINITY], widen)
 }

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use mdp_core::Delta;
 
 use crate::engine::envelope::Segment;
-use crate::engine::vector::{add_scaled, dot};
-use crate::engine::{ArmSet, QAt};
+use crate::engine::vector::{add_scaled, dot, vectorised};
+use crate::engine::{ArmSet, Link, QAt};
 use crate::model::Stratum;
 use crate::{Level, StageModel, limits};
 
@@ -84,7 +84,10 @@ impl Tails {
             .rank(errors.len())
             .filter(|_| errors.len() >= self.fewest)
         {
-            Some(rank) => errors.iter().filter(|&&error| error >= estimate).count() <= rank,
+            Some(rank) => vectorised(
+                #[inline(always)]
+                || errors.iter().filter(|&&error| error >= estimate).count() <= rank,
+            ),
             None => self
                 .interval(estimate, errors)
                 .is_some_and(|[low, _]| low > 0.0),
@@ -212,28 +215,36 @@ impl<'a> Intervals<'a> {
     /// Prepares to compare the estimable `arms` of a patient with regressors `x`.
     pub(crate) fn patient<'p>(&'p self, x: &'p [f64], arms: ArmSet) -> PatientIntervals<'p> {
         let (q, count) = (&self.stratum.q, self.stratum.replicates.len());
-        let mut ends = Vec::new();
+        let (mut fits, mut ends) = (Vec::new(), Vec::new());
         if self.is_straight {
+            fits.resize(self.model.arms.len(), [0.0; 2]);
             ends.resize(self.model.arms.len() * 2 * count, 0.0);
             for (arm, knot) in arms.iter().flat_map(|arm| [(arm, 0), (arm, 1)]) {
                 let errors = &mut ends[(2 * arm + knot) * count..][..count];
-                let columns = self.grid[knot * GRID_STEPS].errors.chunks_exact(count);
-                for (&x_j, column) in x.iter().zip(columns.skip(arm * x.len())) {
-                    add_scaled(errors, x_j, column);
-                }
-                if !q.is_linear() {
-                    let (link, predictor) = (q.links[knot], q.predictor(knot, x, arm));
-                    let mean = link.mean(predictor);
-                    errors
-                        .iter_mut()
-                        .for_each(|error| *error = link.mean(predictor + *error) - mean);
-                }
+                let columns = &self.grid[knot * GRID_STEPS].errors[arm * x.len() * count..];
+                let (link, predictor) = (q.links[knot], q.predictor(knot, x, arm));
+                let mean = link.mean(predictor);
+                fits[arm][knot] = mean;
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (j, &x_j) in x.iter().enumerate() {
+                            add_scaled(errors, x_j, &columns[j * count..]);
+                        }
+                        if let Link::Logit(_) = link {
+                            for error in errors {
+                                *error = link.mean(predictor + *error) - mean;
+                            }
+                        }
+                    },
+                );
             }
         }
         PatientIntervals {
             intervals: self,
             x,
             arms,
+            fits,
             ends,
             errors: Vec::with_capacity(count),
         }
@@ -245,7 +256,8 @@ pub(crate) struct PatientIntervals<'a> {
     intervals: &'a Intervals<'a>,
     x: &'a [f64],
     arms: ArmSet,
-    /// For lines, the errors of Q by arm, then end of δ, then replicate.
+    /// For lines, Q by arm and then end of δ, and its errors by the same and then replicate.
+    fits: Vec<[f64; 2]>,
     ends: Vec<f64>,
     /// The errors of the latest comparison.
     errors: Vec<f64>,
@@ -367,7 +379,7 @@ impl PatientIntervals<'_> {
     /// Most patients are far enough ahead for a bound to show it, without a look at each replicate.
     fn is_ahead(&mut self, slice: &Slice, pair: &Pair) -> bool {
         let (&Pair([a, b], ref unable), intervals) = (pair, self.intervals);
-        let estimate = slice.fit.value(self.x, a) - slice.fit.value(self.x, b);
+        let estimate = self.estimate(slice, [a, b]);
         if estimate <= limits::TIE {
             return false;
         }
@@ -396,7 +408,16 @@ impl PatientIntervals<'_> {
         Pair(arms, deficient.iter().copied().filter(is_unable).collect())
     }
 
-    /// `Q(a) − Q(b)`. It leaves the errors of the replicates that can estimate it in `errors`.
+    /// `Q(a) − Q(b)`.
+    fn estimate(&self, slice: &Slice, arms: [usize; 2]) -> f64 {
+        let [a, b] = arms.map(|arm| match self.fits.get(arm) {
+            Some([first, last]) => (1.0 - slice.point) * first + slice.point * last,
+            None => slice.fit.value(self.x, arm),
+        });
+        a - b
+    }
+
+    /// Returns the [estimate](Self::estimate), and leaves the errors of the replicates that can estimate it in `errors`.
     fn compare(&mut self, slice: &Slice, Pair([a, b], unable): &Pair) -> f64 {
         let (count, shares) = (
             self.intervals.stratum.replicates.len(),
@@ -407,19 +428,24 @@ impl PatientIntervals<'_> {
             false => (&slice.errors, self.x),
         };
         let column = |arm: usize, j: usize| &table[(arm * factors.len() + j) * count..][..count];
-        self.errors.clear();
         self.errors.resize(count, 0.0);
-        for (j, factor) in factors.iter().enumerate() {
-            for ((error, of_a), of_b) in
-                self.errors.iter_mut().zip(column(*a, j)).zip(column(*b, j))
-            {
-                *error += factor * (of_a - of_b);
-            }
-        }
+        let errors = &mut self.errors[..];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (j, &factor) in factors.iter().enumerate() {
+                    for ((error, of_a), of_b) in
+                        errors.iter_mut().zip(column(*a, j)).zip(column(*b, j))
+                    {
+                        *error = factor * (of_a - of_b) + if j == 0 { 0.0 } else { *error };
+                    }
+                }
+            },
+        );
         for &replicate in unable {
             self.errors.swap_remove(replicate);
         }
-        slice.fit.value(self.x, *a) - slice.fit.value(self.x, *b)
+        self.estimate(slice, [*a, *b])
     }
 }
 

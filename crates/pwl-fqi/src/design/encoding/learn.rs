@@ -1,8 +1,14 @@
 //! From a stage's terms and its analysed patients to its features and scaled regressors.
 
+use rayon::prelude::*;
+
 use super::terms::Expansion;
 use super::{Encoding, Feature, FeatureKind};
+use crate::engine::vector::{add_scaled, extremes, unrolled};
 use crate::{Column, Error, Patients, Plan, QModel, limits};
+
+/// Work is split by the data alone, so that no sum depends on the number of threads.
+const ROWS_PER_TASK: usize = 8192;
 
 impl Encoding {
     /// The features and regressors of a stage whose analysed patients are `rows`, not yet scaled.
@@ -59,22 +65,49 @@ impl Encoding {
                 regressor.scale = centre.abs();
             }
         }
-        for row in x.chunks_exact_mut(width) {
-            for (value, regressor) in row.iter_mut().zip(&self.regressors) {
-                *value = (*value - regressor.centre) / regressor.scale;
-            }
-        }
+        let (centres, scales): (Vec<f64>, Vec<f64>) = self
+            .regressors
+            .iter()
+            .map(|it| (it.centre, it.scale))
+            .unzip();
+        x.par_chunks_mut(ROWS_PER_TASK * width).for_each(|x| {
+            unrolled(
+                width,
+                #[inline(always)]
+                |width| {
+                    for row in x.chunks_exact_mut(width) {
+                        (0..width).for_each(|j| row[j] = (row[j] - centres[j]) / scales[j]);
+                    }
+                },
+            )
+        });
     }
 }
 
 /// The mean over the rows of `x` of `measure(value − origin)`, by column.
-fn column_means(x: &[f64], origins: &[f64], measure: impl Fn(f64) -> f64) -> Vec<f64> {
-    let mut sums = vec![0.0; origins.len()];
-    for row in x.chunks_exact(origins.len()) {
-        for ((sum, value), origin) in sums.iter_mut().zip(row).zip(origins) {
-            *sum += measure(value - origin);
-        }
-    }
+fn column_means(x: &[f64], origins: &[f64], measure: impl Fn(f64) -> f64 + Sync) -> Vec<f64> {
+    let sum = |x: &[f64]| {
+        unrolled(
+            origins.len(),
+            #[inline(always)]
+            |width| {
+                let (mut sums, origins) = (vec![0.0; width], &origins[..width]);
+                for row in x.chunks_exact(width) {
+                    (0..width).for_each(|j| sums[j] += measure(row[j] - origins[j]));
+                }
+                sums
+            },
+        )
+    };
+    let (parts, mut sums): (Vec<_>, _) = (
+        x.par_chunks(ROWS_PER_TASK * origins.len())
+            .map(sum)
+            .collect(),
+        vec![0.0; origins.len()],
+    );
+    parts
+        .iter()
+        .for_each(|part| add_scaled(&mut sums, 1.0, part));
     let rows = (x.len() / origins.len()) as f64;
     sums.into_iter().map(|sum| sum / rows).collect()
 }
@@ -91,9 +124,7 @@ fn learn_feature(
     let is_state = matches!(model, QModel::Discrete(_));
     let kind = match patients.column_at(stage, name)? {
         Column::Numbers(numbers) if !plan.is_coded(stage, name) => {
-            let widen =
-                |[least, most]: [f64; 2], i: usize| [least.min(numbers[i]), most.max(numbers[i])];
-            FeatureKind::Number(rows.fold([f64::INFINITY, f64::NEG_INFINITY], widen))
+            FeatureKind::Number(extremes(rows.map(|row| numbers[row])))
         }
         _ => {
             let levels = patients.labels(stage, name)?.levels(rows);

@@ -36,6 +36,7 @@ pub(crate) struct RowReader<'a> {
 
 /// A regressor that is too large for a patient, or takes a logarithm or a root that does not exist.
 pub(crate) struct Unusable<'a> {
+    pub(crate) patient: usize,
     pub(crate) name: &'a str,
     pub(crate) is_undefined: bool,
 }
@@ -99,27 +100,54 @@ impl RowReader<'_> {
 
     /// Writes a readable patient's row, unless a regressor has no value that can be used.
     pub(crate) fn fill(&self, patient: usize, x: &mut [f64]) -> Result<(), Unusable<'_>> {
-        let value = |part: &Part| match &self.cells[part.feature] {
-            Cells::Numbers(numbers) => match &part.transform {
-                None => numbers[patient],
-                Some(transform) => transform.at(numbers[patient]),
-            },
-            cells => f64::from(cells.level(patient) == part.level),
-        };
-        for (x, regressor) in x.iter_mut().zip(&self.encoding.regressors) {
-            let product: f64 = regressor.parts.iter().map(value).product();
-            *x = (product - regressor.centre) / regressor.scale;
-            if x.is_nan() || x.abs() > limits::MAGNITUDE {
-                let is_undefined = |part: &Part| {
-                    matches!(part.transform, Some(Transform::Log | Transform::Sqrt))
-                        && !value(part).is_finite()
-                };
-                return Err(Unusable {
-                    name: &regressor.name,
-                    is_undefined: regressor.parts.iter().any(is_undefined),
-                });
+        self.fill_each(&[patient as u32], x)
+    }
+
+    /// The same for several patients, whose rows follow each other.
+    pub(crate) fn fill_each(&self, patients: &[u32], x: &mut [f64]) -> Result<(), Unusable<'_>> {
+        let regressors = &self.encoding.regressors;
+        x.fill(1.0);
+        for (j, regressor) in regressors.iter().enumerate() {
+            for part in &regressor.parts {
+                let column = x.chunks_exact_mut(regressors.len()).map(|row| &mut row[j]);
+                column
+                    .zip(patients)
+                    .for_each(|(x, &i)| *x *= self.value(part, i as usize));
+            }
+            // The trial's own rows are read before they are scaled.
+            if (regressor.centre, regressor.scale) != (0.0, 1.0) {
+                for row in x.chunks_exact_mut(regressors.len()) {
+                    row[j] = (row[j] - regressor.centre) / regressor.scale;
+                }
             }
         }
-        Ok(())
+        let Some(place) = x
+            .iter()
+            .position(|x| x.is_nan() || x.abs() > limits::MAGNITUDE)
+        else {
+            return Ok(());
+        };
+        let (patient, regressor) = (
+            patients[place / regressors.len()] as usize,
+            &regressors[place % regressors.len()],
+        );
+        let is_undefined = |part: &Part| {
+            matches!(part.transform, Some(Transform::Log | Transform::Sqrt))
+                && !self.value(part, patient).is_finite()
+        };
+        Err(Unusable {
+            patient,
+            name: &regressor.name,
+            is_undefined: regressor.parts.iter().any(is_undefined),
+        })
+    }
+
+    #[inline(always)]
+    fn value(&self, part: &Part, patient: usize) -> f64 {
+        match (&self.cells[part.feature], &part.transform) {
+            (Cells::Numbers(numbers), None) => numbers[patient],
+            (Cells::Numbers(numbers), Some(transform)) => transform.at(numbers[patient]),
+            (cells, _) => f64::from(cells.level(patient) == part.level),
+        }
     }
 }

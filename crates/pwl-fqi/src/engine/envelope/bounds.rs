@@ -9,7 +9,7 @@
 use rayon::prelude::*;
 
 use crate::engine::q_function::QFunction;
-use crate::engine::vector::{add_scaled, unrolled};
+use crate::engine::vector::{add_scaled, larger, smaller, unrolled};
 
 /// Bounds on one difference of two coefficients, over one node.
 #[derive(Clone, Copy)]
@@ -35,15 +35,6 @@ pub(crate) struct ChordBounds {
     /// The lowest level that is stored.
     floor: u32,
     levels: Vec<Vec<Bound>>,
-}
-
-/// `f64::max` without its care for NaN, which no coefficient is.
-fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-fn smaller(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }
 
 impl ChordBounds {

@@ -17,13 +17,14 @@ use self::bounds::ChordBounds;
 use self::crossings::Crossing;
 pub(crate) use self::segments::{Batch, Segment};
 use super::arms::ArmSet;
-use super::q_function::{QFunction, q_value};
+use super::q_function::QFunction;
+use super::rows::Link;
+use super::vector::{dot, unrolled};
 use crate::limits::TIE;
 
 /// A Q function that is ready to be searched.
 pub(crate) struct Envelope<'a> {
     pub(crate) q: &'a QFunction,
-    arms: usize,
     bounds: ChordBounds,
     /// Each regressor's largest coefficient, over the arms, at either end of δ.
     largest: Vec<f64>,
@@ -40,7 +41,6 @@ impl<'a> Envelope<'a> {
         }
         Self {
             q,
-            arms,
             bounds: ChordBounds::new(q, arms),
             largest,
         }
@@ -81,7 +81,7 @@ impl<'a> Envelope<'a> {
             batch,
         };
         let last = self.q.knots.len() - 1;
-        let ends = [search.push_values(0, arms), search.push_values(last, arms)];
+        let ends = [search.push_values(0), search.push_values(last)];
         search.among_arms(Node { from: 0, to: last }, ends, arms);
     }
 }
@@ -122,15 +122,26 @@ struct Search<'s, 'a> {
 }
 
 impl Search<'_, '_> {
-    /// Stacks the Q of `arms` at a knot, and returns where.
-    fn push_values(&mut self, knot: usize, arms: ArmSet) -> usize {
+    /// Stacks each arm's Q at a knot, and returns where.
+    fn push_values(&mut self, knot: usize) -> usize {
         let start = self.batch.values.len();
         let (q, x) = (self.envelope.q, self.x);
-        self.batch.values.resize(start + self.envelope.arms, 0.0);
-        let (values, coefficients) = (&mut self.batch.values[start..], q.at_knot(knot));
-        let link = q.links[knot.min(1)];
-        for arm in arms.iter() {
-            values[arm] = link.mean(q_value(coefficients, x, arm));
+        let (values, coefficients) = (&mut self.batch.values, q.at_knot(knot));
+        unrolled(
+            x.len(),
+            #[inline(always)]
+            |width| {
+                values.extend(
+                    coefficients
+                        .chunks_exact(width)
+                        .map(|beta| dot(&x[..width], beta)),
+                );
+            },
+        );
+        if let link @ Link::Logit(_) = q.links[knot.min(1)] {
+            values[start..]
+                .iter_mut()
+                .for_each(|value| *value = link.mean(*value));
         }
         start
     }
@@ -177,7 +188,7 @@ impl Search<'_, '_> {
             self.between_two(node, pair, self.gaps(ends, pair[0], pair[1]));
         } else {
             let [left, right] = node.halves();
-            let middle = self.push_values(left.to, arms);
+            let middle = self.push_values(left.to);
             self.among_arms(left, [ends[0], middle], arms);
             self.among_arms(right, [middle, ends[1]], arms);
             self.batch.values.truncate(middle);
@@ -224,7 +235,7 @@ impl Search<'_, '_> {
     }
 
     fn cross_two_lines(&mut self, node: Node, both: ArmSet) {
-        let ends = [node.from, node.to].map(|knot| self.push_values(knot, both));
+        let ends = [node.from, node.to].map(|knot| self.push_values(knot));
         self.cross_lines(node, ends, both);
         self.batch.values.truncate(ends[0]);
     }

@@ -4,27 +4,36 @@
 //! regression, whose columns are each arm's own regressors and then the shared ones. Either way,
 //! a Q function lays its coefficients out arm by arm, with a shared effect repeated in each.
 
+use super::least_squares::LeastSquares;
 use crate::engine::q_function::Redundancy;
 use crate::engine::rows::Rows;
 
 /// The rows of one regression.
-pub(super) struct Block<'a> {
-    rows: &'a Rows,
+pub(super) struct Block {
     /// The arm of all its rows, unless the arms share effects.
     arm: Option<usize>,
+    arms: usize,
+    width: usize,
+    /// The regressors that each arm has its own coefficients for.
+    own: usize,
     pub(super) members: Vec<u32>,
 }
 
-impl<'a> Block<'a> {
+impl Block {
     /// One block for each arm, or one in all.
-    pub(super) fn split(rows: &'a Rows, members: &[u32]) -> Vec<Self> {
-        let block = |arm, members| Self { rows, arm, members };
+    pub(super) fn split(rows: &Rows, members: &[u32]) -> Vec<Self> {
+        let block = |arm, members| Self {
+            arm,
+            arms: rows.arms,
+            width: rows.width,
+            own: rows.width - rows.shared,
+            members,
+        };
         if rows.shared > 0 {
             return vec![block(None, members.to_vec())];
         }
-        let mut blocks: Vec<Self> = (0..rows.arms)
-            .map(|arm| block(Some(arm), Vec::new()))
-            .collect();
+        let room = || Vec::with_capacity(members.len() / rows.arms * 5 / 4);
+        let mut blocks: Vec<Self> = (0..rows.arms).map(|arm| block(Some(arm), room())).collect();
         for &row in members {
             blocks[usize::from(rows.visits[row as usize].arm)]
                 .members
@@ -33,45 +42,58 @@ impl<'a> Block<'a> {
         blocks
     }
 
-    /// The regressors that each arm has its own coefficients for.
-    fn own(&self) -> usize {
-        self.rows.width - self.rows.shared
-    }
-
     pub(super) fn columns(&self) -> usize {
-        self.arm.map_or(self.rows.arms, |_| 1) * self.own() + self.rows.shared
+        self.arm.map_or(self.arms - 1, |_| 0) * self.own + self.width
     }
 
-    /// Writes one row of the design.
-    pub(super) fn write_row(&self, row: usize, z: &mut [f64]) {
-        let x = self.rows.x(row);
+    /// Calls `put` with each column in which a row of the design may not be 0, and its entry there.
+    #[inline(always)]
+    pub(super) fn read_row(&self, rows: &Rows, row: usize, mut put: impl FnMut(usize, f64)) {
+        let x = rows.x(row).iter().copied().enumerate();
         if self.arm.is_some() {
-            return z.copy_from_slice(x);
+            return x.for_each(|(j, x)| put(j, x));
         }
-        let (own, shared) = x.split_at(self.own());
-        z.fill(0.0);
-        z[usize::from(self.rows.visits[row].arm) * own.len()..][..own.len()].copy_from_slice(own);
-        z[self.rows.arms * own.len()..].copy_from_slice(shared);
+        let arm = usize::from(rows.visits[row].arm);
+        x.for_each(|(j, x)| {
+            put(
+                j + self.own * if j < self.own { arm } else { self.arms - 1 },
+                x,
+            )
+        });
+    }
+
+    /// `weights` is by row.
+    pub(super) fn factorise(&self, rows: &Rows, weights: &[f64]) -> LeastSquares {
+        LeastSquares::new(
+            self.members.len(),
+            self.columns(),
+            rows.resolution,
+            &|i, z| {
+                let row = self.members[i] as usize;
+                let root = weights[row].sqrt();
+                self.read_row(rows, row, |j, x| z.put(j, root * x));
+            },
+        )
     }
 
     /// Copies a value for each column to its places among all arms' coefficients.
     pub(super) fn spread(&self, z: &[f64], by_arm: &mut [f64]) {
-        let (width, own) = (self.rows.width, self.own());
+        let (width, own) = (self.width, self.own);
         if let Some(arm) = self.arm {
             return by_arm[arm * width..][..width].copy_from_slice(z);
         }
         for (arm, coefficients) in by_arm.chunks_exact_mut(width).enumerate() {
             coefficients[..own].copy_from_slice(&z[arm * own..][..own]);
-            coefficients[own..].copy_from_slice(&z[self.rows.arms * own..]);
+            coefficients[own..].copy_from_slice(&z[self.arms * own..]);
         }
     }
 
     /// Describes a dropped column, given its direction in the null space of the design.
     pub(super) fn redundancy(&self, column: usize, z: &[f64]) -> Redundancy {
-        let mut direction = vec![0.0; self.rows.stride()];
+        let mut direction = vec![0.0; self.arms * self.width];
         self.spread(z, &mut direction);
-        let own = self.own();
-        let (arm, regressor) = match (self.arm, column.checked_sub(self.rows.arms * own)) {
+        let own = self.own;
+        let (arm, regressor) = match (self.arm, column.checked_sub(self.arms * own)) {
             (Some(arm), _) => (Some(arm), column),
             (None, Some(shared)) => (None, own + shared),
             (None, None) => (Some(column / own), column % own),

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use crate::engine::vector::{add_scaled, dot, long_dot, unrolled};
+use crate::engine::vector::{add_scaled, dot, long_dot, unrolled, vectorised};
 
 /// Rows that are factorised at once: few enough to stay in the cache.
 const BLOCK: usize = 512;
@@ -18,19 +18,33 @@ const CANCELLED: f64 = 1e-13;
 pub(crate) struct LeastSquares {
     width: usize,
     /// The columns of `R⁻¹`, with zeros for the redundant ones.
-    inverse: Vec<f64>,
+    pub(super) inverse: Vec<f64>,
     /// Each redundant column, with a direction that leaves every fitted value unchanged.
     pub(crate) redundant: Vec<(usize, Vec<f64>)>,
 }
 
+/// One row of a design that is stored by column.
+pub(crate) struct Row<'a> {
+    from_first: &'a mut [f64],
+    height: usize,
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    pub(crate) fn put(&mut self, column: usize, entry: f64) {
+        self.from_first[column * self.height] = entry;
+    }
+}
+
 impl LeastSquares {
-    /// `row(i, z)` writes row `i` into `z` and returns its weight. The columns have a size near
-    /// 1, and one is redundant if the earlier ones give it to within `resolution`.
+    /// `row(i, z)` puts the entries of row `i` that are not 0 in `z`, times the root of its weight. The
+    /// columns have a size near 1, and one is redundant if the earlier ones give it to within
+    /// `resolution`.
     pub(crate) fn new(
         rows: usize,
         width: usize,
         resolution: f64,
-        row: &(dyn Fn(usize, &mut [f64]) -> f64 + Sync),
+        row: &(impl Fn(usize, &mut Row) + Sync),
     ) -> Self {
         let mut whole = triangle(0..rows, width, row);
         let norms = whole
@@ -130,11 +144,7 @@ impl LeastSquares {
 }
 
 /// The columns of `R` for some rows. Halves are factorised apart, and then their stacked `R`s.
-fn triangle(
-    rows: Range<usize>,
-    width: usize,
-    row: &(dyn Fn(usize, &mut [f64]) -> f64 + Sync),
-) -> Vec<f64> {
+fn triangle(rows: Range<usize>, width: usize, row: &(impl Fn(usize, &mut Row) + Sync)) -> Vec<f64> {
     let height = rows.len();
     if height > BLOCK.max(4 * width) {
         let middle = rows.start + height / 2;
@@ -150,12 +160,9 @@ fn triangle(
         return orthogonalise(&mut stacked, width, 0.0);
     }
     let mut columns = vec![0.0; height * width];
-    let mut z = vec![0.0; width];
     for (place, i) in rows.enumerate() {
-        let root = row(i, &mut z).sqrt();
-        for (j, z) in z.iter().enumerate() {
-            columns[j * height + place] = root * z;
-        }
+        let from_first = &mut columns[place..];
+        row(i, &mut Row { from_first, height });
     }
     orthogonalise(&mut columns, width, 0.0)
 }
@@ -164,19 +171,24 @@ fn triangle(
 fn orthogonalise(columns: &mut [f64], width: usize, negligible: f64) -> Vec<f64> {
     let height = columns.len() / width;
     let mut r = vec![0.0; width * width];
-    for j in 0..width {
-        let (column, later) = columns[j * height..].split_at_mut(height);
-        let norm = long_dot(column, column).sqrt();
-        // Below this, the squares underflow and the norm has no correct digits.
-        if norm <= negligible.max(1e-140) {
-            continue;
-        }
-        r[j * width + j] = norm;
-        for (k, other) in (j + 1..).zip(later.chunks_exact_mut(height)) {
-            let along = long_dot(column, other) / norm;
-            r[k * width + j] = along;
-            add_scaled(other, -along / norm, column);
-        }
-    }
+    vectorised(
+        #[inline(always)]
+        || {
+            for j in 0..width {
+                let (column, later) = columns[j * height..].split_at_mut(height);
+                let norm = long_dot(column, column).sqrt();
+                // Below this, the squares underflow and the norm has no correct digits.
+                if norm <= negligible.max(1e-140) {
+                    continue;
+                }
+                r[j * width + j] = norm;
+                for (k, other) in (j + 1..).zip(later.chunks_exact_mut(height)) {
+                    let along = long_dot(column, other) / norm;
+                    r[k * width + j] = along;
+                    add_scaled(other, -along / norm, column);
+                }
+            }
+        },
+    );
     r
 }

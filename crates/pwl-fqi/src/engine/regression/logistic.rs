@@ -1,8 +1,8 @@
 //! Logistic regression with any number of classes, by Newton's method.
 //!
 //! Class `k` has a chance in proportion to `exp(x·β_k)` among the classes that are open to the
-//! case, with `β_0 = 0`. The one model serves weights for missing data, propensities and, with
-//! Firth's penalty, yes-or-no outcomes.
+//! case, with `β_0 = 0`. It serves the weights for missing data, the propensities and the balance
+//! check.
 //!
 //! The regressors are made orthonormal first. That drops the redundant ones, and leaves the
 //! information well enough conditioned for Cholesky's method.
@@ -12,12 +12,8 @@ use super::newton::{Iterate, descend};
 use crate::engine::arms::ArmSet;
 use crate::engine::vector::{add_scaled, dot, long_dot};
 
-/// A fit stops at a Newton decrement, which is its squared distance from the maximum in standard
-/// errors, and then takes one more step. Firth's last step gains less, so it stops later.
+/// The [decrement](Iterate::decrement) at which a fit takes its last step.
 const CONVERGED: f64 = 1e-10;
-const FIRTH_CONVERGED: f64 = 1e-20;
-/// A bootstrap replicate is wanted only to a small share of its own noise.
-const REPLICATE_CONVERGED: f64 = 1e-3;
 const RESOLUTION: f64 = 1e-8;
 
 /// The data of a logistic regression.
@@ -90,29 +86,13 @@ fn softmax(values: &mut [f64], open: ArmSet) {
 impl Cases<'_> {
     /// The maximum-likelihood fit.
     pub(crate) fn fit(&self) -> Logistic {
-        let likelihood = Likelihood::new(self, RESOLUTION, false);
-        likelihood.maximise(vec![0.0; likelihood.size()], CONVERGED)
-    }
-
-    /// Firth's (1993) fit of two classes, which maximises the log-likelihood plus half the log
-    /// determinant of the information. Its coefficients are finite even under separation.
-    ///
-    /// A bootstrap replicate gives each case's log odds in the `original` fit, to start from.
-    pub(crate) fn fit_by_firth(&self, resolution: f64, original: Option<&[f64]>) -> Logistic {
-        let likelihood = Likelihood::new(self, resolution, true);
-        match original {
-            None => likelihood.maximise(vec![0.0; likelihood.size()], FIRTH_CONVERGED),
-            Some(log_odds) => {
-                likelihood.maximise(likelihood.project(log_odds), REPLICATE_CONVERGED)
-            }
-        }
+        Likelihood::new(self).maximise()
     }
 }
 
 /// The log-likelihood as a function of the coefficients of orthonormal regressors.
 struct Likelihood<'a> {
     cases: &'a Cases<'a>,
-    is_penalised: bool,
     /// The cases that have any weight, and those weights.
     counted: Vec<usize>,
     weights: Vec<f64>,
@@ -122,20 +102,21 @@ struct Likelihood<'a> {
 }
 
 impl<'a> Likelihood<'a> {
-    fn new(cases: &'a Cases, resolution: f64, is_penalised: bool) -> Self {
+    fn new(cases: &'a Cases) -> Self {
         let counted = Vec::from_iter((0..cases.observed.len()).filter(|&i| cases.weights[i] > 0.0));
         let weights = Vec::from_iter(counted.iter().map(|&i| cases.weights[i]));
         let x = |i: usize| &cases.x[i * cases.width..][..cases.width];
-        let design = LeastSquares::new(counted.len(), cases.width, resolution, &|place, z| {
-            z.copy_from_slice(x(counted[place]));
-            weights[place]
+        let design = LeastSquares::new(counted.len(), cases.width, RESOLUTION, &|place, z| {
+            let root = weights[place].sqrt();
+            (0..)
+                .zip(x(counted[place]))
+                .for_each(|(j, x)| z.put(j, root * x));
         });
         let basis = Vec::from_iter(design.basis().map(<[f64]>::to_vec));
         let column =
             |combination: &Vec<f64>| counted.iter().map(|&i| dot(x(i), combination)).collect();
         Self {
             cases,
-            is_penalised,
             columns: basis.iter().map(column).collect(),
             basis,
             counted,
@@ -148,20 +129,12 @@ impl<'a> Likelihood<'a> {
         (self.cases.classes - 1) * self.columns.len()
     }
 
-    /// The coefficients that come nearest to giving each case these log odds.
-    fn project(&self, log_odds: &[f64]) -> Vec<f64> {
-        let weighted = self.by_case(|place| self.weights[place] * log_odds[self.counted[place]]);
-        self.columns
-            .iter()
-            .map(|column| long_dot(column, &weighted))
-            .collect()
-    }
-
     fn by_case(&self, value: impl Fn(usize) -> f64) -> Vec<f64> {
         (0..self.counted.len()).map(value).collect()
     }
 
-    fn maximise(&self, start: Vec<f64>, tolerance: f64) -> Logistic {
+    fn maximise(&self) -> Logistic {
+        let start = vec![0.0; self.size()];
         let mut coefficients = vec![0.0; (self.cases.classes - 1) * self.cases.width];
         if start.is_empty() {
             return Logistic {
@@ -169,9 +142,7 @@ impl<'a> Likelihood<'a> {
                 converged: true,
             };
         }
-        // The information is only near the curvature of Firth's penalised likelihood.
-        let is_approximate = self.is_penalised;
-        let (found, converged) = descend(start, tolerance, is_approximate, |at| self.iterate(at));
+        let (found, converged) = descend(start, CONVERGED, false, |at| self.iterate(at));
         let by_class = coefficients.chunks_exact_mut(self.cases.width);
         for (beta, found) in by_class.zip(found.chunks_exact(self.basis.len())) {
             for (combination, &factor) in self.basis.iter().zip(found) {
@@ -184,38 +155,26 @@ impl<'a> Likelihood<'a> {
         }
     }
 
-    /// Firth's penalty acts as `h_i/2` further cases of each class, where `h_i` is a case's
-    /// leverage. Counting their information too keeps a step from overshooting.
     fn iterate(&self, coefficients: &[f64]) -> Iterate {
         let (classes, chances) = (self.cases.classes, self.chances(coefficients));
         let observed = |place: usize| usize::from(self.cases.observed[self.counted[place]]);
         let chance = |place: usize, class: usize| chances[place * classes + class];
         let terms = self.weights.iter().enumerate();
-        let mut deviance: f64 = terms
+        let deviance: f64 = terms
             .map(|(i, weight)| -2.0 * weight * chance(i, observed(i)).ln())
             .sum();
         let residuals = |class| {
             self.by_case(|i| self.weights[i] * (f64::from(observed(i) == class) - chance(i, class)))
         };
-        let mut residuals = Vec::from_iter((1..classes).map(residuals));
-        let mut information = self.information(&chances, &self.weights);
-        if self.is_penalised {
-            deviance -= information.log_determinant();
-            let mut augmented = self.inverse_forms(&information);
-            for (i, (form, residual)) in augmented.iter_mut().zip(&mut residuals[0]).enumerate() {
-                let leverage = self.weights[i] * chance(i, 0) * chance(i, 1) * *form;
-                *residual += leverage * (0.5 - chance(i, 1));
-                *form = self.weights[i] + leverage;
-            }
-            information = self.information(&chances, &augmented);
-        }
+        let residuals = Vec::from_iter((1..classes).map(residuals));
         let score = residuals.iter().flat_map(|residuals| {
             self.columns
                 .iter()
                 .map(|column| long_dot(column, residuals))
         });
         let (score, mut step) = (Vec::from_iter(score), vec![0.0; self.size()]);
-        information.add_influence(&mut step, 1.0, &score);
+        self.information(&chances)
+            .add_influence(&mut step, 1.0, &score);
         Iterate {
             deviance,
             score,
@@ -253,11 +212,11 @@ impl<'a> Likelihood<'a> {
     }
 
     /// The information `Σ_i w_i·(diag(p_i) − p_i·p_iᵀ) ⊗ x_i·x_iᵀ`, factorised.
-    fn information(&self, chances: &[f64], weights: &[f64]) -> LeastSquares {
+    fn information(&self, chances: &[f64]) -> LeastSquares {
         let (classes, rank, size) = (self.cases.classes, self.columns.len(), self.size());
         let (mut cells, mut scaled) = (vec![0.0; size * size], Vec::new());
         for (k, l) in (1..classes).flat_map(|k| (1..=k).map(move |l| (k, l))) {
-            let cases = chances.chunks_exact(classes).zip(weights);
+            let cases = chances.chunks_exact(classes).zip(&self.weights);
             let covariances =
                 Vec::from_iter(cases.map(|(p, weight)| weight * p[k] * (f64::from(k == l) - p[l])));
             for (j, column) in self.columns.iter().enumerate() {
@@ -281,17 +240,6 @@ impl<'a> Likelihood<'a> {
         }
         LeastSquares::of_cross_products(cells, size)
     }
-
-    /// `x_iᵀ·I⁻¹·x_i` for each case, given the information `I` of two classes.
-    fn inverse_forms(&self, information: &LeastSquares) -> Vec<f64> {
-        let mut forms = vec![0.0; self.counted.len()];
-        for combination in information.basis() {
-            for (form, value) in forms.iter_mut().zip(self.combine(combination)) {
-                *form += value * value;
-            }
-        }
-        forms
-    }
 }
 
 #[cfg(test)]
@@ -299,10 +247,7 @@ mod tests {
     use super::*;
 
     /// Two groups, with an intercept and an indicator of the second, and a case for each class.
-    fn by_group(
-        counts: &[&[f64]; 2],
-        fit: impl Fn(&Cases) -> Logistic,
-    ) -> (Logistic, [Vec<f64>; 2]) {
+    fn by_group(counts: &[&[f64]; 2]) -> (Logistic, [Vec<f64>; 2]) {
         let classes = counts[0].len();
         let cases = Cases {
             x: &[[1.0, 0.0].repeat(classes), [1.0, 1.0].repeat(classes)].concat(),
@@ -312,7 +257,7 @@ mod tests {
             open: None,
             weights: &counts.concat(),
         };
-        let fit = fit(&cases);
+        let fit = cases.fit();
         let chances = [0.0, 1.0].map(|group| {
             let mut chances = vec![0.0; classes];
             fit.chances(&[1.0, group], ArmSet::all(classes), &mut chances);
@@ -331,7 +276,7 @@ mod tests {
 
     #[test]
     fn a_saturated_model_gives_each_group_its_shares() {
-        let (fit, chances) = by_group(&[&[3.0, 1.0, 4.0], &[2.0, 7.0, 1.0]], |cases| cases.fit());
+        let (fit, chances) = by_group(&[&[3.0, 1.0, 4.0], &[2.0, 7.0, 1.0]]);
         assert!(fit.converged);
         assert_near(
             &chances.concat(),
@@ -342,18 +287,9 @@ mod tests {
 
     #[test]
     fn under_separation_the_chances_reach_their_limit() {
-        let (fit, chances) = by_group(&[&[3.0, 1.0], &[5.0, 0.0]], |cases| cases.fit());
+        let (fit, chances) = by_group(&[&[3.0, 1.0], &[5.0, 0.0]]);
         assert!(fit.converged);
         assert_near(&chances.concat(), &[0.75, 0.25, 1.0, 0.0], 1e-9);
-    }
-
-    #[test]
-    fn firths_saturated_fit_adds_half_a_case_to_each_cell() {
-        let (fit, chances) = by_group(&[&[3.0, 1.0], &[1.0, 0.0]], |cases| {
-            cases.fit_by_firth(1e-10, None)
-        });
-        assert!(fit.converged);
-        assert_near(&chances.concat(), &[0.7, 0.3, 0.75, 0.25], 1e-10);
     }
 
     #[test]

@@ -1,15 +1,15 @@
 //! The regressions of one stratum: one for each reward, and one for the future.
 
 mod blocks;
+mod firth;
 pub(crate) mod least_squares;
 pub(crate) mod logistic;
 mod newton;
 pub(crate) mod smoother;
 
-use self::blocks::Block;
-use self::logistic::Cases;
+pub(super) use self::firth::firth;
 use self::smoother::Smoother;
-use super::q_function::{QFunction, Redundancy};
+use super::q_function::Redundancy;
 use super::rows::Rows;
 use super::weights::{Component, Weights};
 
@@ -74,46 +74,4 @@ impl Regressions {
         }
         all
     }
-}
-
-/// The log odds that a reward is not 0, by Firth's method, unless that does not converge.
-/// A bootstrap replicate starts from the `original` fit.
-pub(super) fn firth(
-    rows: &Rows,
-    members: &[u32],
-    weights: &[f64],
-    reward: usize,
-    original: Option<&QFunction>,
-) -> Option<Vec<f64>> {
-    let mut coefficients = vec![0.0; rows.stride()];
-    for block in Block::split(rows, members) {
-        let (width, members) = (
-            block.columns(),
-            block.members.iter().map(|&row| row as usize),
-        );
-        let mut x = vec![0.0; members.len() * width];
-        for (row, z) in members.clone().zip(x.chunks_exact_mut(width)) {
-            block.write_row(row, z);
-        }
-        let is_event = |row: usize| u8::from(rows.visits[row].rewards[reward] != 0.0);
-        let log_odds = original.map(|q| {
-            let predictor =
-                |row: usize| q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
-            Vec::from_iter(members.clone().map(predictor))
-        });
-        let cases = Cases {
-            x: &x,
-            width,
-            classes: 2,
-            observed: &Vec::from_iter(members.clone().map(is_event)),
-            open: None,
-            weights: &Vec::from_iter(members.map(|row| weights[row])),
-        };
-        let fit = cases.fit_by_firth(rows.resolution, log_odds.as_deref());
-        block.spread(
-            fit.converged.then_some(&fit.coefficients)?,
-            &mut coefficients,
-        );
-    }
-    Some(coefficients)
 }

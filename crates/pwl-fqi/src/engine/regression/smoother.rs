@@ -20,6 +20,8 @@ pub(crate) struct Smoother {
     /// The stage's rows that have any weight. A row's place in this list is its slot.
     pub(crate) members: Vec<u32>,
     pub(crate) redundancies: Vec<Redundancy>,
+    /// Each regression, with its factorised design.
+    pub(super) blocks: Vec<(Block, LeastSquares)>,
     /// How many coefficients a row bears on: its own arm's, or with shared effects all of them.
     reach: usize,
     /// The distance between arms' first coefficients, or 0 if each row bears on all.
@@ -33,19 +35,7 @@ impl Smoother {
         let mut members = members.to_vec();
         members.retain(|&row| weights[row as usize] > 0.0);
         let blocks = Block::split(rows, &members);
-        let factorise = |block: &Block| {
-            LeastSquares::new(
-                block.members.len(),
-                block.columns(),
-                rows.resolution,
-                &|i, z| {
-                    let row = block.members[i] as usize;
-                    block.write_row(row, z);
-                    weights[row]
-                },
-            )
-        };
-        let fits: Vec<LeastSquares> = blocks.iter().map(factorise).collect();
+        let fits = Vec::from_iter(blocks.iter().map(|block| block.factorise(rows, weights)));
         let dropped = blocks.iter().zip(&fits).flat_map(|(block, fit)| {
             fit.redundant
                 .iter()
@@ -68,7 +58,8 @@ impl Smoother {
         } else {
             let scratch = || [0, 1].map(|_| vec![0.0; blocks[0].columns()]);
             slots.for_each_init(scratch, |[z, sum], (influence, row)| {
-                blocks[0].write_row(row, z);
+                z.fill(0.0);
+                blocks[0].read_row(rows, row, |j, x| z[j] = x);
                 sum.fill(0.0);
                 fits[0].add_influence(sum, weights[row], z);
                 blocks[0].spread(sum, influence);
@@ -77,6 +68,7 @@ impl Smoother {
         Self {
             members,
             redundancies: dropped.collect(),
+            blocks: blocks.into_iter().zip(fits).collect(),
             reach,
             arm_stride,
             influences,
