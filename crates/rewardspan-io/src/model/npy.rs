@@ -61,34 +61,42 @@ impl Header {
         })
     }
 
-    /// The values in `bytes` that are not 0, each with its position there.
-    pub fn nonzero<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = (usize, f64)> + 'a {
-        let size = self.item_bytes;
-        // Most of a transition array is 0, so look at eight bytes at once before any one value.
-        let (words, rest) = bytes.as_chunks::<8>();
-        let mut last = [0; 8];
+    /// Visits the values in `bytes` that are not 0, each with its position there.
+    pub fn for_each_nonzero<E>(
+        &self,
+        bytes: &[u8],
+        mut visit: impl FnMut(usize, f64) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // Most of a transition array is 0, so look at many bytes at once before any one value.
+        const RUN: usize = 64;
+        let (size, spare) = (self.item_bytes, 64 - 8 * self.item_bytes);
+        let (runs, rest) = bytes.as_chunks::<RUN>();
+        let mut last = [0; RUN];
         last[..rest.len()].copy_from_slice(rest);
-        let words = words
-            .iter()
-            .copied()
-            .chain([last])
-            .map(u64::from_le_bytes)
-            .enumerate();
-        let items = words
-            .filter(|&(_, word)| word != 0)
-            .flat_map(move |(i, word)| {
-                let spare = 64 - 8 * size;
-                (0..8 / size).map(move |j| {
+        for (r, run) in runs.iter().chain([&last]).enumerate() {
+            let words = run
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&word| u64::from_le_bytes(word));
+            if words.clone().fold(0, |any, word| any | word) == 0 {
+                continue;
+            }
+            for (w, word) in words.enumerate().filter(|&(_, word)| word != 0) {
+                for j in 0..8 / size {
                     let bits = word >> (8 * size * j) << spare;
-                    let bits = if self.is_big_endian {
+                    let value = (self.decode)(if self.is_big_endian {
                         bits.swap_bytes()
                     } else {
                         bits >> spare
-                    };
-                    (i * (8 / size) + j, (self.decode)(bits))
-                })
-            });
-        items.filter(|&(_, value)| value != 0.0)
+                    });
+                    if value != 0.0 {
+                        visit((r * RUN + 8 * w) / size + j, value)?;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 }
 

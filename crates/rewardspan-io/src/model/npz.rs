@@ -121,7 +121,7 @@ impl Unpack for Member {
             stream
                 .read_exact(bytes)
                 .map_err(|cause| self.fault(&cause))?;
-            header.nonzero(bytes).try_for_each(|(offset, value)| {
+            header.for_each_nonzero(bytes, |offset, value| {
                 let position = done + offset as u64;
                 if header.is_transposed {
                     let [k, j, i] = index_of(position, [shape[2], shape[1], shape[0]]);
