@@ -37,50 +37,42 @@ impl StateValue {
 /// The [`StateValue`] of every state, outcomes included.
 #[derive(Debug, Clone)]
 pub(crate) struct ValueTable {
-    values: Vec<f64>,
-    errors: Vec<f64>,
-    /// Empty unless rewards can cancel and ties are needed. Every floor is then 0.
-    floors: Vec<f64>,
+    entries: Vec<StateValue>,
+    /// Whether rewards can cancel and ties are needed. Otherwise every floor is 0.
+    pub has_floors: bool,
 }
 
 impl ValueTable {
     pub fn new(states: usize, reward: &Reward, need: Need) -> Self {
-        let has_floors = need == Need::Ties && reward.can_cancel();
         Self {
-            values: vec![0.0; states],
-            errors: vec![0.0; states],
-            floors: vec![0.0; if has_floors { states } else { 0 }],
+            entries: vec![StateValue::default(); states],
+            has_floors: need == Need::Ties && reward.can_cancel(),
         }
-    }
-
-    pub fn has_floors(&self) -> bool {
-        !self.floors.is_empty()
     }
 
     #[inline(always)]
     pub fn get(&self, state: usize) -> StateValue {
-        StateValue {
-            value: self.values[state],
-            floor: self.floors.get(state).copied().unwrap_or(0.0),
-            error: self.errors[state],
-        }
+        self.entries[state]
     }
 
     #[inline(always)]
     pub fn set(&mut self, state: usize, entry: StateValue) {
-        // Adding 0 turns −0 into 0.
-        (self.values[state], self.errors[state]) = (entry.value + 0.0, entry.error);
-        if let Some(floor) = self.floors.get_mut(state) {
-            *floor = entry.floor;
-        }
+        self.entries[state] = StateValue {
+            // Adding 0 turns −0 into 0.
+            value: entry.value + 0.0,
+            floor: if self.has_floors { entry.floor } else { 0.0 },
+            ..entry
+        };
     }
 
     /// The values of the first `live` states, and a bound on the error of every one.
-    pub fn close(mut self, live: usize) -> (Vec<f64>, f64) {
-        let errors = (0..live).map(|state| self.get(state).reported_error());
-        let error = errors.fold(0.0, larger);
-        self.values.truncate(live);
-        (self.values, error)
+    pub fn close(self, live: usize) -> (Vec<f64>, f64) {
+        let entries = self.entries[..live].iter();
+        let error = entries
+            .clone()
+            .map(|entry| entry.reported_error())
+            .fold(0.0, larger);
+        (entries.map(|entry| entry.value).collect(), error)
     }
 }
 

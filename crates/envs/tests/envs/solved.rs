@@ -163,6 +163,36 @@ fn at_no_discount_the_designs_agree_on_a_grid_where_survival_rounds_to_1() {
 }
 
 #[test]
+fn chances_of_death_too_small_for_f64_still_steer_a_grid_away_from_it() {
+    let side = 60;
+    let mdp = Grid {
+        side,
+        dimensions: 2,
+        slip: 0.001,
+    }
+    .build()
+    .unwrap();
+    let progress = Progress::default();
+    for discount in [Discount::new(0.99).unwrap(), Discount::NONE] {
+        let found = Solver::new(&mdp, discount, &progress)
+            .solve(&reward(&mdp, DEATH))
+            .unwrap();
+        assert!(found.values.contains(&0.0));
+        // Only the two moves away from death can tie, as they do by symmetry on the diagonal.
+        for state in mdp.live_states() {
+            assert!(
+                mdp.pairs(state)
+                    .filter(|pair| found.optimal[pair.index()])
+                    .count()
+                    <= 2
+            );
+        }
+        let longest = found.fate.steps.iter().copied().fold(0.0, f64::max);
+        assert_near(longest, (2 * side - 3) as f64, 0.01);
+    }
+}
+
+#[test]
 fn among_ties_the_reported_policy_takes_no_detour_on_a_grid() {
     let mdp = Grid {
         side: 20,
@@ -285,6 +315,8 @@ fn sweeps_with_many_simple_knots_are_optimal_on_every_piece() {
     let cyclic = groups(1, 150, 0.04).generate(3).unwrap();
     assert!(check_sweep(&cyclic, [SURVIVAL, DEATH], 0.9) > 30);
     assert!(check_sweep(&cyclic, [SURVIVAL, [-1.0; 3]], 1.0) > 30);
+    let weakly_linked = groups(3, 50, 1e-5).generate(5).unwrap();
+    assert!(check_sweep(&weakly_linked, [SURVIVAL, DEATH], 0.99) > 30);
 }
 
 #[test]
@@ -298,6 +330,33 @@ fn a_sweep_of_a_grid_with_ties_is_optimal_on_every_piece() {
     .unwrap();
     assert!(check_sweep(&mdp, [SURVIVAL, [-1.0; 3]], 1.0) > 10);
     check_sweep(&mdp, [SURVIVAL, DEATH], 0.95);
+}
+
+/// At γ = 1 the two differ by a constant. Death's tiny chances keep their digits, where survival's
+/// round to within a tie of 1.
+#[test]
+fn survival_and_death_meet_the_length_of_stay_at_the_same_knots_however_small() {
+    let mdp = Grid {
+        side: 14,
+        dimensions: 2,
+        slip: 0.2,
+    }
+    .build()
+    .unwrap();
+    let [by_survival, by_death] = [SURVIVAL, DEATH].map(|outcome| {
+        let knots = swept(&mdp, [outcome, [-1.0; 3]], 1.0).knots;
+        Vec::from_iter(
+            knots
+                .iter()
+                .map(|knot| knot.get())
+                .filter(|&knot| knot > 1e-9),
+        )
+    });
+    assert!(by_death[0] < 1e-8);
+    assert_eq!(by_survival.len(), by_death.len());
+    for (found, expected) in by_survival.into_iter().zip(by_death) {
+        assert!((found - expected).abs() <= KNOT_TOLERANCE);
+    }
 }
 
 #[test]

@@ -83,16 +83,17 @@ impl Tolerance {
 }
 
 impl<T: Real> Problem<'_, T> {
-    /// A bound on the error of every value of a candidate.
+    /// A bound on the error of every value of a candidate. It has to be small beside the largest value,
+    /// or beside `size`.
     pub(super) fn certify(
         &self,
         candidate: &Candidate<T>,
         need: Need,
-        largest_reward: f64,
+        size: f64,
     ) -> Result<f64, Failure> {
         let Iterate { policy, values, .. } = candidate.iterate;
         let System { rows, rates, .. } = self.system;
-        let tolerance = &self.tolerance(candidate.iterate, need, largest_reward);
+        let tolerance = &self.tolerance(candidate.iterate, need, size);
         // A choice that loses more than any accepted bound meets its inequality anyway.
         let contenders = |node: usize| {
             rows.choices(node).filter(move |&choice| {
@@ -102,15 +103,17 @@ impl<T: Real> Problem<'_, T> {
             })
         };
         let gap_to_ceiling = |node: usize| tolerance.gap_to_ceiling(values[node].to_f64());
-        let nodes = (0..values.len())
-            .into_par_iter()
-            .with_min_len(rows.worth_a_task(rates.len()));
-        let residuals: Vec<Residual<T>> = nodes
-            .flat_map_iter(|node| {
-                let is_open = gap_to_ceiling(node).is_none();
-                contenders(node)
-                    .filter(move |&choice| is_open || choice == policy[node] as usize)
-                    .map(move |choice| self.residual(candidate, tolerance, node, choice))
+        let mut needed = Vec::with_capacity(values.len());
+        for node in 0..values.len() {
+            let is_open = gap_to_ceiling(node).is_none();
+            let choices =
+                contenders(node).filter(|&choice| is_open || choice == policy[node] as usize);
+            needed.extend(choices.map(|choice| (node as u32, choice as u32)));
+        }
+        let residuals: Vec<Residual<T>> = (needed.into_par_iter())
+            .with_min_len(rows.worth_a_task(rates.len()))
+            .map(|(node, choice)| {
+                self.residual(candidate, tolerance, node as usize, choice as usize)
             })
             .collect();
         let unproved = (0..values.len())
@@ -133,7 +136,7 @@ impl<T: Real> Problem<'_, T> {
         Ok(sum.to_f64() + saturation)
     }
 
-    fn tolerance(&self, iterate: &Iterate<T>, need: Need, largest_reward: f64) -> Tolerance {
+    fn tolerance(&self, iterate: &Iterate<T>, need: Need, size: f64) -> Tolerance {
         let rates = &self.system.rates;
         let own_absolute = iterate
             .policy
@@ -143,7 +146,7 @@ impl<T: Real> Problem<'_, T> {
         let (scale, share) = if T::BITS == 53 {
             (scale, ACCEPTED_IN_F64)
         } else {
-            (scale.max(largest_reward), ACCEPTED)
+            (scale.max(size), ACCEPTED)
         };
         let mut sides = self.reward.iter().zip(self.absolute);
         let (ceiling, cancels) = match need {
@@ -160,7 +163,7 @@ impl<T: Real> Problem<'_, T> {
         Tolerance {
             need,
             scale,
-            accepted: share * scale,
+            accepted: share * scale.max(size),
             ceiling,
             cancels,
         }
@@ -192,12 +195,13 @@ impl<T: Real> Problem<'_, T> {
         } else {
             advantage
         };
+        // In a wide float the inputs' rounding dwarfs the noise, and needs no sum to so many digits.
+        let rounding = self.rounding_error(choice, values[node], values);
+        let spare = noise.larger(rounding.times(0.05));
         Residual {
             choice,
-            reward: advantage
-                + self.rounding_error(choice, values[node], values)
-                + noise.times(2.0),
-            spare: noise,
+            reward: advantage + rounding + spare.times(2.0),
+            spare,
         }
     }
 
@@ -240,6 +244,7 @@ impl<T: Real> Problem<'_, T> {
             ..Problem::new(&system, &rewards, &absolute, self.progress)
         };
         let mut sums = from.restarted(policy);
+        problem.iterate_values(&mut sums)?;
         let advantages =
             problem
                 .optimise(&mut sums, Some(ceiling))

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use super::{RightHandSide, System};
 use crate::error::{Refusal, SolveError};
-use crate::graph::{Components, EndComponents, NONE, Predecessors};
+use crate::graph::{Components, EndComponents, NONE, attract};
 use crate::model::Rows;
 
 pub(crate) struct Component<'a> {
@@ -133,7 +133,7 @@ impl<'a> Component<'a> {
             .collect()
     }
 
-    /// A policy that is sure to leave. A node takes its best way out, and one that has none heads
+    /// A policy that is sure to leave. A node takes its best way out. If most have none, they head
     /// for the best of all, since policy iteration turns only one layer of nodes each round.
     pub fn first_policy(&self, side: &RightHandSide) -> Result<Vec<u32>, Refusal> {
         if !side.largest.is_finite() {
@@ -149,8 +149,10 @@ impl<'a> Component<'a> {
             ways.max_by(|a, b| worth(a).total_cmp(&worth(b)))
                 .map_or(NONE, |choice| choice as u32)
         };
-        let ways_out: Vec<u32> = (0..rows.states()).map(way_out).collect();
-        if !ways_out.contains(&NONE) {
+        let mut ways_out: Vec<u32> = (0..rows.states()).map(way_out).collect();
+        let lacking = ways_out.iter().filter(|&&choice| choice == NONE).count();
+        if 2 * lacking < ways_out.len() {
+            attract(rows, |_| true, &mut ways_out);
             return Ok(ways_out);
         }
         let worths = ways_out
@@ -162,7 +164,7 @@ impl<'a> Component<'a> {
         let if_best =
             |(&choice, worth): (&u32, Option<f64>)| if worth == Some(best) { choice } else { NONE };
         let mut policy: Vec<u32> = ways_out.iter().zip(worths).map(if_best).collect();
-        Predecessors::new(rows, |_| true).attract(&mut policy);
+        attract(rows, |_| true, &mut policy);
         Ok(policy
             .into_iter()
             .zip(ways_out)
@@ -189,7 +191,7 @@ impl<'a> Component<'a> {
                 .map_or(NONE, |choice| choice as u32)
         };
         let mut by_member: Vec<u32> = (0..self.members.len()).map(own_choice).collect();
-        Predecessors::new(&plain.rows, |choice| stays[choice]).attract(&mut by_member);
+        attract(&plain.rows, |choice| stays[choice], &mut by_member);
         by_member
             .into_iter()
             .map(|choice| plain.rates[choice as usize].origin)

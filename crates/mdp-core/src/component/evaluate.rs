@@ -38,12 +38,7 @@ impl<T: Real> Problem<'_, T> {
             iterate.values.fill(T::ZERO);
         }
         if iterate.method == Method::GaussSeidel {
-            let is_settled = match T::BITS {
-                53 => self.settle(iterate, false)?,
-                _ => (self.refine(iterate, &nodes, Corrector::GaussSeidel, Accuracy::Full)?)
-                    .is_some(),
-            };
-            if is_settled {
+            if self.settle(iterate, false)? {
                 return Ok(Accuracy::Full);
             }
             iterate.method = Method::Krylov;

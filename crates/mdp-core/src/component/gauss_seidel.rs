@@ -5,6 +5,7 @@
 //! accurate relative to a small value as to a large one, and one pass carries a change the whole
 //! way across.
 
+use super::relaxation::{Relaxation, by_dependence};
 use super::{Iterate, NOISE, Problem, System};
 use crate::Stopped;
 use crate::real::Real;
@@ -12,64 +13,71 @@ use crate::real::Real;
 /// Passes go on until no update has more than this [significance](Problem::significance).
 const SETTLED: f64 = 0.25;
 
-/// Once updates are below this share of their values, few choices will still change. Most passes
-/// then follow the policy alone, as in modified policy iteration.
-const NEARLY_SETTLED: f64 = 0.03;
+/// Values have spread across the component once no update is this large a share of one.
+const SPREAD: f64 = 0.3;
 
-/// Pairs of passes that follow the policy, for each pair that improves it.
-const EVALUATIONS: usize = 4;
+/// Passes of a [`Relaxation`] for each one that improves the policy, as in modified policy iteration.
+const EVALUATIONS: usize = 6;
+
+/// Passes within which a digit must be gained, in a shallow component.
+const PATIENCE: usize = 48;
 
 impl<T: Real> Problem<'_, T> {
-    /// Iterates until the values are those of the policy, or are the optimal ones if it `improves`
-    /// the policy too. Returns `false` as soon as that proves slow.
+    /// Iterates until the values are those of the policy, which it also `improves` until they are
+    /// nearly the optimal ones. Returns `false` as soon as that proves slow.
     pub(super) fn settle(&self, iterate: &mut Iterate<T>, improves: bool) -> Result<bool, Stopped> {
-        let depth = self.system.depth;
-        let improves = improves && self.system.has_choices();
-        let nearly_settled = NEARLY_SETTLED / NOISE / T::EPSILON.to_f64();
-        // No digit is right until the values have spread across the component.
-        let (mut next_digit, mut passes_left) = (f64::INFINITY, 16 + depth);
-        while passes_left > 0 {
+        let System { rows, depth, .. } = self.system;
+        let pass = |iterate: &mut Iterate<T>, nodes: &[u32], improves: bool| match improves {
+            true => self.pass::<true>(iterate, nodes),
+            false => self.pass::<false>(iterate, nodes),
+        };
+        let layers: Vec<u32> = (0..self.system.nodes() as u32).collect();
+        let backwards: Vec<u32> = layers.iter().rev().copied().collect();
+        // The rounding of a relaxation adds up from layer to layer, and leaves the last digit open.
+        let last_digit = 1.0 + *depth as f64 / NOISE;
+        let evaluations = EVALUATIONS * if improves { 1 } else { 3 };
+        let (mut order, mut has_spread, mut overshoots) = (layers.clone(), false, true);
+        let (mut next_digit, mut passes_left) = (f64::INFINITY, PATIENCE + 2 * depth);
+        let mut worst = pass(iterate, &layers, improves);
+        while worst > SETTLED && passes_left > 0 {
             self.progress.tick("solving")?;
-            let worst = self.there_and_back(iterate, improves);
-            if worst <= SETTLED {
-                return Ok(iterate.values.iter().all(|x| x.is_finite()));
+            let is_rough = worst > last_digit;
+            if is_rough {
+                if !has_spread {
+                    pass(iterate, &backwards, improves);
+                    order = by_dependence(rows, iterate);
+                }
+                let relaxation = Relaxation::new(self, iterate, &order, SETTLED / 2.0);
+                let changes = |_: &usize| relaxation.pass(&mut iterate.values, overshoots);
+                passes_left -= (0..evaluations.min(passes_left - 1))
+                    .take_while(changes)
+                    .count();
             }
+            let before = std::mem::replace(&mut worst, pass(iterate, &order, improves && is_rough));
             passes_left -= 1;
-            if improves && worst < nearly_settled {
-                let is_unsettled = |_: &usize| self.there_and_back(iterate, false) > SETTLED;
-                let passes = (0..EVALUATIONS).take_while(is_unsettled).count();
-                passes_left = passes_left.saturating_sub(passes);
+            overshoots &= worst < before || !has_spread;
+            has_spread |= worst * self.resolution.to_f64() < SPREAD;
+            if !has_spread {
+                worst = pass(iterate, &layers, improves);
             }
             if worst < next_digit {
                 next_digit = worst / 10.0;
-                passes_left = passes_left.max(16 + depth / 8);
+                passes_left = passes_left.max(PATIENCE + depth / 4);
             }
         }
-        Ok(false)
+        Ok(worst <= SETTLED && iterate.values.iter().all(|x| x.is_finite()))
     }
 
     /// Returns the highest significance of an update.
-    fn there_and_back(&self, iterate: &mut Iterate<T>, improves: bool) -> f64 {
-        let nodes = 0..self.system.nodes();
-        let (there, back) = if improves {
-            let there = self.pass::<true>(iterate, nodes.clone());
-            (there, self.pass::<true>(iterate, nodes.rev()))
-        } else {
-            let there = self.pass::<false>(iterate, nodes.clone());
-            (there, self.pass::<false>(iterate, nodes.rev()))
-        };
-        there.max(back)
-    }
-
     fn pass<const IMPROVES: bool>(
         &self,
         Iterate { policy, values, .. }: &mut Iterate<T>,
-        nodes: impl Iterator<Item = usize>,
+        nodes: &[u32],
     ) -> f64 {
         let System { rows, rates, .. } = self.system;
         let (policy, values) = (&mut policy[..], &mut values[..]);
         let mut worst = SETTLED;
-        for node in nodes {
+        for node in nodes.iter().map(|&node| node as usize) {
             let (here, own) = (values[node], policy[node] as usize);
             let (mut best, mut advantage) = (own, self.advantage(own, here, values));
             let mut rise = advantage.times(rates[own].total.recip());
@@ -85,7 +93,7 @@ impl<T: Real> Problem<'_, T> {
                 policy[node] = best as u32;
             }
             // The noise is at least this, which spares most nodes the sum that gives it exactly.
-            let least_noise = T::EPSILON * (here.abs() + rise.abs() + T::NEGLIGIBLE).times(NOISE);
+            let least_noise = self.resolution * (here.abs() + rise.abs() + T::NEGLIGIBLE);
             let size = rise.abs().times(worst.recip());
             if size > least_noise && size > self.slack(best) {
                 worst = worst.max(self.significance(advantage, best, here, values));

@@ -1,8 +1,7 @@
 //! A component's optimal values, with their proof and their ties.
 
-use std::borrow::Cow;
-
-use super::certificate::{Candidate, SATURATED, best_exit};
+use super::certificate::{Candidate, SATURATED};
+use super::frame::Frame;
 use super::{
     Attempt, Component, Failure, Iterate, Method, NOISE, Problem, RightHandSide, Solved, System,
     WarmStart,
@@ -34,6 +33,7 @@ impl Component<'_> {
                     need,
                     progress,
                     warm,
+                    underflows: false,
                 },
             )
         };
@@ -57,15 +57,8 @@ struct Search<'a> {
     progress: &'a Progress,
     /// The best policy so far that is sure to leave.
     warm: Iterate<f64>,
-}
-
-/// A right-hand side whose values are the true ones less `origin`.
-struct Frame<'a, T: Real> {
-    origin: f64,
-    expected: Cow<'a, [T]>,
-    absolute: Cow<'a, [f64]>,
-    /// How far rounding in the change of origin can move a value.
-    error: f64,
+    /// Whether the last attempt lacked only a wider exponent, and no digits.
+    underflows: bool,
 }
 
 impl Attempt for Search<'_> {
@@ -73,17 +66,16 @@ impl Attempt for Search<'_> {
 
     fn run<T: Real>(&mut self) -> Result<Solved, Failure> {
         let (frame, mut iterate) = self.start::<T>()?;
-        let origin = frame.origin;
-        let mut problem =
-            Problem::new(self.system, &frame.expected, &frame.absolute, self.progress);
-        if self.need == Need::Values {
-            problem.slack = T::EPSILON.times(NOISE * self.side.largest);
-        }
+        let (origin, problem) = (frame.origin, self.problem(&frame));
+        self.underflows = false;
         let outcome = problem.optimise(&mut iterate, None);
         self.warm.method = iterate.method;
         let advantages = outcome?;
         let unshifted = iterate.clone().shifted(origin);
         self.warm = unshifted.converted();
+        if origin == 0.0 && Frame::<T>::from_near(self.system, self.side, &self.warm).is_some() {
+            return self.run::<T>();
+        }
 
         let mut entries = self.side.entries(&problem, &unshifted)?;
         let sizes = if origin != 0.0 {
@@ -97,8 +89,13 @@ impl Attempt for Search<'_> {
             advantages: &advantages,
             sizes: &sizes,
         };
-        let largest_reward = larger(self.side.largest_reward, origin.abs());
-        let error = problem.certify(&candidate, self.need, largest_reward)?;
+        // A wider float's bound is mostly the rounding of the inputs, which the rewards measure.
+        let size = if T::BITS > 53 {
+            larger(self.side.largest_reward, origin.abs())
+        } else {
+            origin.abs()
+        };
+        let error = problem.certify(&candidate, self.need, size)?;
         for entry in &mut entries {
             entry.error = self.side.inherited_error
                 + frame.error
@@ -107,7 +104,7 @@ impl Attempt for Search<'_> {
         }
         let tied = match self.need {
             Need::Values => Vec::new(),
-            Need::Ties => problem.ties(&iterate, &advantages, &sizes, &entries)?,
+            Need::Ties => problem.ties(&iterate, &advantages, &sizes, &entries, |_, _| false)?,
         };
         Ok(Solved {
             entries,
@@ -119,13 +116,23 @@ impl Attempt for Search<'_> {
 }
 
 impl<'a> Search<'a> {
-    fn plain<T: Real>(&self) -> Frame<'a, T> {
-        Frame {
-            origin: 0.0,
-            expected: T::list(&self.side.expected),
-            absolute: Cow::Borrowed(&self.side.absolute),
-            error: 0.0,
+    fn problem<'f, T: Real>(&self, frame: &'f Frame<T>) -> Problem<'f, T>
+    where
+        'a: 'f,
+    {
+        let mut problem =
+            Problem::new(self.system, &frame.expected, &frame.absolute, self.progress);
+        if self.need == Need::Values {
+            problem.slack = T::EPSILON.times(NOISE * self.side.largest);
         }
+        if self.underflows {
+            problem.resolution = T::of(NOISE * f64::EPSILON);
+        }
+        problem
+    }
+
+    fn has_ties_to_find(&self) -> bool {
+        self.need == Need::Ties && self.system.has_choices()
     }
 
     /// The frame to work in, and the first iterate in it.
@@ -133,67 +140,84 @@ impl<'a> Search<'a> {
     /// Values are measured from the best way out if some come very close to it. No float tells
     /// `1 − 9⁻¹⁰⁰⁰` from `1 − 9⁻¹⁰⁰¹`, but any with a wide exponent tells their shortfalls apart.
     fn start<T: Real>(&mut self) -> Result<(Frame<'a, T>, Iterate<T>), Failure> {
-        let crowds = |origin: f64, shortfall: f64| shortfall <= SATURATED * origin.abs();
-        if self.need == Need::Ties && self.system.has_choices() {
-            if T::BITS > 53 {
-                if let Some(frame) = self.shifted::<T>()
-                    && (self.warm.values.iter()).any(|v| crowds(frame.origin, frame.origin - v))
-                {
-                    let iterate = self.warm.converted::<T>().shifted(-frame.origin);
-                    return Ok((frame, iterate));
-                }
-            } else if self.warm.method == Method::GaussSeidel
-                && self.system.rates.iter().any(|rates| rates.leak == 0.0)
-                && let Some(frame) = self.shifted::<T>()
-            {
-                // Passes keep the digits of tiny shortfalls in `f64` too. But a value much smaller
-                // than the origin would lose its own.
-                let mut iterate = self.warm.restarted(self.warm.policy.clone());
-                Problem::new(self.system, &frame.expected, &frame.absolute, self.progress)
-                    .iterate_values(&mut iterate)?;
-                let (origin, mut values) =
-                    (frame.origin, iterate.values.iter().map(|v| v.to_f64()));
-                if iterate.method == Method::GaussSeidel
-                    && values.clone().any(|value| crowds(origin, -value))
-                    && values.all(|value| (origin + value).abs() >= 0.01 * origin.abs())
-                {
+        let (system, side, takes_passes) = (
+            self.system,
+            self.side,
+            self.warm.method == Method::GaussSeidel,
+        );
+        // Passes keep the digits of tiny shortfalls in `f64` too.
+        let may_crowd =
+            T::BITS > 53 || takes_passes && system.rates.iter().any(|rates| rates.leak == 0.0);
+        if self.has_ties_to_find()
+            && may_crowd
+            && let Some(frame) = Frame::<T>::from_best_exit(system, side)
+        {
+            let crowds = |value: &f64| frame.origin - value <= SATURATED * frame.origin.abs();
+            if T::BITS == 53 || self.warm.values.iter().any(crowds) {
+                // From 0, passes find the tiniest shortfalls as soon as the largest.
+                let first = match takes_passes {
+                    true => self.warm.restarted(self.warm.policy.clone()),
+                    false => self.improved_in_f64()?.converted(),
+                };
+                let iterate = self.iterated(&frame, first)?;
+                let values = || {
+                    iterate
+                        .values
+                        .iter()
+                        .map(|value| frame.origin + value.to_f64())
+                };
+                // In `f64`, a value much smaller than the origin would lose its own digits.
+                let suits_f64 = || {
+                    iterate.method == Method::GaussSeidel
+                        && values().any(|value| crowds(&value))
+                        && values().all(|value| value.abs() >= 0.01 * frame.origin.abs())
+                };
+                if T::BITS > 53 || suits_f64() {
                     return Ok((frame, iterate));
                 }
                 self.warm.method = iterate.method;
             }
         }
-        Ok((self.plain(), self.warm.converted()))
+        let frame =
+            Frame::from_near(system, side, &self.warm).unwrap_or_else(|| Frame::plain(side));
+        let iterate = self.iterated(&frame, self.warm.converted::<T>().shifted(-frame.origin))?;
+        Ok((frame, iterate))
     }
 
-    /// The frame whose origin is the worth of the best way out, if no value can exceed that.
-    fn shifted<T: Real>(&self) -> Option<Frame<'a, T>> {
-        let RightHandSide {
-            expected, absolute, ..
-        } = self.side;
-        let (origin, _) =
-            best_exit(self.system, expected, absolute).filter(|best| best.0 != 0.0)?;
-        let mut frame = Frame {
-            origin,
-            ..self.plain()
-        };
-        for (choice, rates) in self
-            .system
-            .rates
-            .iter()
-            .enumerate()
-            .filter(|(_, rates)| rates.leak > 0.0)
-        {
-            let rounding = rates.rounding() * (absolute[choice] + origin.abs() * rates.leak);
-            let shortfall = T::of(expected[choice]) - T::of(origin).times(rates.leak);
-            frame.expected.to_mut()[choice] = if shortfall < T::of(-rounding) {
-                shortfall
-            } else {
-                T::ZERO
-            };
-            frame.absolute.to_mut()[choice] = -frame.expected[choice].to_f64();
-            frame.error = larger(frame.error, 2.0 * rounding / rates.leak);
+    /// A start that is measured from the best way out. Most rounds of policy iteration need only the
+    /// shortfalls' first digits.
+    fn improved_in_f64(&self) -> Result<Iterate<f64>, Failure> {
+        let frame = Frame::from_best_exit(self.system, self.side).ok_or(Failure::Imprecise)?;
+        let first = self.warm.clone().shifted(-frame.origin);
+        let mut improved = first.clone();
+        match self.problem(&frame).optimise(&mut improved, None) {
+            Ok(_) => Ok(improved),
+            Err(Failure::Stopped) => Err(Failure::Stopped),
+            Err(_) => Ok(first),
         }
-        // A large reward beside a rare way out would lose too many digits.
-        (frame.error <= SATURATED * origin.abs()).then_some(frame)
+    }
+
+    /// An iterate after value iteration, unless some of its values underflow. Every action would
+    /// then tie far into a grid, and the tie-break would face stays without end.
+    fn iterated<T: Real>(
+        &mut self,
+        frame: &Frame<T>,
+        mut iterate: Iterate<T>,
+    ) -> Result<Iterate<T>, Failure> {
+        let method = iterate.method;
+        self.problem(frame).iterate_values(&mut iterate)?;
+        let is_lost = |value: &T| *value != T::ZERO && value.abs() < T::NEGLIGIBLE;
+        if method == Method::GaussSeidel
+            && self.has_ties_to_find()
+            && iterate.values.iter().any(is_lost)
+        {
+            self.warm = Iterate {
+                method,
+                ..iterate.shifted(frame.origin).converted()
+            };
+            self.underflows = true;
+            return Err(Failure::Imprecise);
+        }
+        Ok(iterate)
     }
 }

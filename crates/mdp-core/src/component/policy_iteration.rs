@@ -34,9 +34,10 @@ impl<T: Real> Problem<'_, T> {
         iterate: &mut Iterate<T>,
         ceiling: Option<T>,
     ) -> Result<Vec<T>, Failure> {
-        self.iterate_values(iterate)?;
         // Rough values can make a policy that never leaks look good.
-        let mut accuracy = if self.system.has_choices() && self.system.always_ends {
+        // A wider float starts from the answer in `f64`, where they would only add a round.
+        let mut accuracy = if self.system.has_choices() && self.system.always_ends && T::BITS == 53
+        {
             Accuracy::Rough(COARSEST)
         } else {
             Accuracy::Full
@@ -73,15 +74,21 @@ impl<T: Real> Problem<'_, T> {
     }
 
     /// Value iteration, where Gauss-Seidel passes suit the system. It settles all the near ties that
-    /// would each take policy iteration a round. Its result is only a start, so it may stop short.
-    pub(super) fn iterate_values(&self, iterate: &mut Iterate<T>) -> Result<(), Failure> {
-        if iterate.method != Method::GaussSeidel || T::BITS > 53 || !self.system.has_choices() {
+    /// would each take policy iteration a round. Its result is only a start for [`Problem::optimise`],
+    /// so it may stop short.
+    pub fn iterate_values(&self, iterate: &mut Iterate<T>) -> Result<(), Failure> {
+        if iterate.method != Method::GaussSeidel || !self.system.has_choices() {
             return Ok(());
         }
         let mut improved = iterate.clone();
-        if self.settle(&mut improved, true)? && self.system.is_proper(&improved.policy) {
+        let (is_settled, is_proper) = (
+            self.settle(&mut improved, true)?,
+            self.system.is_proper(&improved.policy),
+        );
+        if is_proper && improved.values.iter().all(|value| value.is_finite()) {
             *iterate = improved;
-        } else {
+        }
+        if !(is_settled && is_proper) {
             iterate.method = Method::Krylov;
         }
         Ok(())

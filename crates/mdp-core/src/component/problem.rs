@@ -18,6 +18,8 @@ pub(crate) struct Problem<'a, T> {
     pub reward: &'a [T],
     /// The sum of the sizes of the terms of `b`, by choice.
     pub absolute: &'a [f64],
+    /// The share of its magnitude within which an advantage is noise.
+    pub resolution: T,
     /// An advantage for each move that is too small to matter, whatever the size of the values.
     pub slack: T,
     /// The same by choice, in place of `slack`, unless it is empty.
@@ -119,6 +121,7 @@ impl<'a, T: Real> Problem<'a, T> {
             system,
             reward,
             absolute,
+            resolution: T::EPSILON.times(NOISE),
             slack: T::ZERO,
             slacks: &[],
             inverse: None,
@@ -183,7 +186,7 @@ impl<'a, T: Real> Problem<'a, T> {
         let magnitude = self
             .magnitude(choice, sizes)
             .larger(here.abs().times(self.system.rates[choice].total));
-        T::EPSILON * magnitude.times(NOISE)
+        self.resolution * magnitude
     }
 
     #[inline(always)]

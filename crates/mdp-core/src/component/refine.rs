@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Iterate, Problem};
+use super::{Iterate, Method, Problem};
 use crate::Stopped;
 use crate::linear::{Inverse, Operator};
 use crate::real::Real;
@@ -37,8 +37,6 @@ pub(super) enum Corrector<'a, 'b> {
     /// The operator is built only if a correction is needed.
     Krylov(&'a dyn Fn() -> &'b Operator<'b>),
     Direct(&'a Inverse),
-    /// Only for the whole system.
-    GaussSeidel,
 }
 
 impl<T: Real> Problem<'_, T> {
@@ -52,8 +50,11 @@ impl<T: Real> Problem<'_, T> {
         accuracy: Accuracy,
     ) -> Result<Option<Accuracy>, Stopped> {
         let mut before = None;
-        // Each pass has to halve the largest residual, so this limit only ends a crawl.
-        for _ in 0..T::BITS {
+        // Each pass has to halve the largest residual, so the limit of a block only ends a crawl. The
+        // whole system may have values that should be 0, which each pass would only make smaller.
+        let is_whole =
+            iterate.method == Method::Krylov && matches!(corrector, Corrector::Krylov(_));
+        for _ in 0..if is_whole { 4 + T::BITS / 32 } else { T::BITS } {
             let Residuals { by_node, worst } = self.residuals(iterate, nodes);
             let largest = by_node.iter().fold(T::ZERO, |most, x| most.larger(x.abs()));
             if worst <= 0.5 || largest == T::ZERO {
@@ -77,18 +78,14 @@ impl<T: Real> Problem<'_, T> {
                         b == 0.0 && iterate.values[node as usize] == T::ZERO
                     };
                     // No value of a strongly connected block is 0 unless all are.
-                    let keeps_zeros = iterate.method != super::Method::Blocks
-                        && nodes.iter().zip(&b).any(is_zero);
+                    let keeps_zeros =
+                        iterate.method != Method::Blocks && nodes.iter().zip(&b).any(is_zero);
                     let found = operator().solve(b, keeps_zeros, target, self.progress)?;
                     if found.residual > target.max(1e-4) {
                         return Ok(None);
                     }
                     found.x
                 }
-                Corrector::GaussSeidel => match self.passes(iterate, &b)? {
-                    Some(correction) => correction,
-                    None => return Ok(None),
-                },
                 Corrector::Direct(inverse) => {
                     for (b, &node) in b.iter_mut().zip(nodes) {
                         *b *= self.system.rates[iterate.policy[node as usize] as usize].total;
@@ -109,18 +106,6 @@ impl<T: Real> Problem<'_, T> {
         Ok(None)
     }
 
-    /// The values of the policy in `f64`, if each node paid its entry of `b` for every move.
-    fn passes(&self, iterate: &Iterate<T>, b: &[f64]) -> Result<Option<Vec<f64>>, Stopped> {
-        let mut reward = vec![0.0; self.reward.len()];
-        for (&choice, b) in iterate.policy.iter().zip(b) {
-            reward[choice as usize] = b * self.system.rates[choice as usize].total;
-        }
-        let absolute: Vec<f64> = reward.iter().map(|b| b.abs()).collect();
-        let mut sums = iterate.restarted(iterate.policy.clone());
-        let problem = Problem::new(self.system, &reward, &absolute, self.progress);
-        Ok(problem.settle(&mut sums, false)?.then_some(sums.values))
-    }
-
     fn residuals(&self, iterate: &Iterate<T>, nodes: &[u32]) -> Residuals<T> {
         let Iterate { policy, values, .. } = iterate;
         let mut by_node = vec![T::ZERO; nodes.len()];
@@ -135,7 +120,7 @@ impl<T: Real> Problem<'_, T> {
                 let advantage = self.advantage(choice, here, values);
                 let per_move = advantage.times(self.system.rates[choice].total.recip());
                 // The noise is at least this, which settles most nodes without a second sum.
-                if per_move.abs() <= T::EPSILON * here.abs().times(0.125 * super::NOISE) {
+                if per_move.abs() <= self.resolution * here.abs().times(0.125) {
                     continue;
                 }
                 let significance = self.significance(advantage, choice, here, values);

@@ -57,7 +57,11 @@ impl RightHandSide {
             let own = CANCELLATION * own(choice).absolute;
             beyond(choice).fold(own, |floor, (weight, next)| floor + weight * next.floor)
         };
-        let (expected, absolute): (Vec<f64>, Vec<f64>) = choices.clone().map(sums).unzip();
+        let (mut expected, mut absolute) = (Vec::new(), Vec::new());
+        choices
+            .clone()
+            .map(sums)
+            .unzip_into_vecs(&mut expected, &mut absolute);
         let by_move = absolute
             .iter()
             .zip(rates)
@@ -67,7 +71,7 @@ impl RightHandSide {
             largest: by_move.fold(0.0, larger),
             largest_reward: reward.largest(),
             inherited_error: errors.fold(0.0, larger),
-            floor: if table.has_floors() {
+            floor: if table.has_floors {
                 choices.map(floor).collect()
             } else {
                 Vec::new()
@@ -92,9 +96,10 @@ impl RightHandSide {
             return Err(Failure::Overflow);
         }
         if !self.floor.is_empty() {
-            // A floor only sets a tolerance, so `f64` will do unless it overflows.
+            // A floor only sets a tolerance, so a few digits in `f64` will do unless it overflows.
             let problem = Problem {
                 inverse: problem.inverse,
+                resolution: 1e-4,
                 ..Problem::new(problem.system, &self.floor, &self.floor, problem.progress)
             };
             let mut floors = iterate.restarted::<f64>(iterate.policy.clone());

@@ -125,6 +125,25 @@ impl System {
         }
     }
 
+    /// Sets `always_ends` if a few passes show it, which spares each reward a search for end
+    /// components. A node is sure to leak if each of its choices leaks or may lead to such a node.
+    pub fn look_for_leaks(&mut self) {
+        let mut is_sure = vec![false; self.nodes()];
+        for _ in 0..4 {
+            if self.always_ends {
+                return;
+            }
+            for node in 0..is_sure.len() {
+                let leaks = |choice: usize| {
+                    self.rates[choice].leak > 0.0
+                        || self.rows.edges(choice).any(|(next, _)| is_sure[next])
+                };
+                is_sure[node] = is_sure[node] || self.rows.choices(node).all(leaks);
+            }
+            self.always_ends = !is_sure.contains(&false);
+        }
+    }
+
     /// What one step of a choice counts for. A run of self-loops counts as [`TIE_STEPS`] at most,
     /// and the choice's own tolerance shrinks to match.
     pub fn step(&self, choice: usize) -> f64 {

@@ -16,14 +16,18 @@ const LEAST_LOSS: f64 = 1e-4;
 impl<T: Real> Problem<'_, T> {
     /// Whether each choice is optimal, given its advantage at certified values. `sizes` are those of
     /// the values of `iterate`, and `entries` hold the true values, which may have another origin.
+    ///
+    /// A choice that `is_decided` on other grounds is in no policy of tied ones, and ties only if its
+    /// loss may be rounding.
     pub fn ties(
         &self,
         iterate: &Iterate<T>,
         advantages: &[T],
         sizes: &[T],
         entries: &[StateValue],
+        is_decided: impl Fn(usize, usize) -> bool,
     ) -> Result<Vec<bool>, Failure> {
-        let mut tied = vec![false; advantages.len()];
+        let (mut tied, mut decided) = (vec![false; advantages.len()], Vec::new());
         // The choices that tie only for a large enough tolerance, each with the least that will do.
         let mut near_ties = Vec::new();
         let largest = sizes
@@ -34,18 +38,23 @@ impl<T: Real> Problem<'_, T> {
         for (node, &own) in iterate.policy.iter().enumerate() {
             for choice in self.system.rows.choices(node) {
                 let loss = -advantages[choice];
-                if choice == own as usize || loss <= T::ZERO {
+                if choice == own as usize {
                     tied[choice] = true;
                 } else if loss <= self.widest_tie(choice, own as usize, largest) {
                     let margins = self.margins(node, choice, iterate, sizes, entries[node]);
-                    tied[choice] = loss <= margins.harmless;
-                    if !tied[choice] && loss <= margins.unit.times(TIE) {
-                        near_ties.push((choice, loss / margins.unit));
+                    match (loss <= margins.harmless, is_decided(node, choice)) {
+                        (true, false) => tied[choice] = true,
+                        (true, true) => decided.push(choice),
+                        (false, false) if loss <= margins.unit.times(TIE) => {
+                            near_ties.push((choice, loss / margins.unit));
+                        }
+                        _ => {}
                     }
                 }
             }
         }
         self.admit(iterate, &mut tied, near_ties)?;
+        decided.into_iter().for_each(|choice| tied[choice] = true);
         Ok(tied)
     }
 
@@ -137,7 +146,7 @@ impl<T: Real> Problem<'_, T> {
             Err(Failure::Imprecise | Failure::Closed(_) | Failure::Endless(_)) => Ok(false),
             Err(other) => Err(other),
         };
-        // Each cost has a fifth to spare, so `f64` mostly gives the proof in a wider float too.
+        // Each cost has a fifth to spare, and then `f64` can tell, whatever the float of the values.
         let fits = |it: &Residual<T>| it.spare.ratio(limit) > 1e-13 && it.spare.to_f64() > 1e-200;
         if T::BITS > 53 && residuals.iter().all(fits) {
             let narrow = |it: &Residual<T>| Residual {
@@ -151,13 +160,11 @@ impl<T: Real> Problem<'_, T> {
             );
             let problem = Problem::new(self.system, &zeros, &zeros, self.progress);
             let from = Iterate::new(self.system, iterate.policy.clone());
-            if is_within(
+            return is_within(
                 problem
                     .longest_sum(&from, &residuals, limit.to_f64())
                     .map(drop),
-            )? {
-                return Ok(true);
-            }
+            );
         }
         is_within(self.longest_sum(iterate, &residuals, limit).map(drop))
     }

@@ -11,7 +11,7 @@ mod traps;
 
 pub(crate) use components::Components;
 pub(crate) use end_components::EndComponents;
-pub(crate) use predecessors::Predecessors;
+pub(crate) use predecessors::{Predecessors, attract};
 
 pub use traps::Traps;
 

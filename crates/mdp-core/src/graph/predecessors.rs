@@ -55,38 +55,47 @@ impl<'a> Predecessors<'a> {
         }
         reaches
     }
+}
 
-    /// Gives each state without a choice in `policy` one that leads towards the states that have
-    /// one: an attractor strategy. Of the choices that may come a step closer, it takes the likeliest to.
-    pub fn attract(&self, policy: &mut [u32]) {
-        let mut distance: Vec<u32> = policy
-            .iter()
-            .map(|&choice| if choice == NONE { NONE } else { 0 })
-            .collect();
-        let mut queue: VecDeque<usize> = (0..policy.len())
-            .filter(|&state| distance[state] == 0)
-            .collect();
-        while let Some(state) = queue.pop_front() {
-            let further = distance[state] + 1;
-            for (source, choice) in self.of(state) {
-                if distance[source] == NONE {
-                    distance[source] = further;
-                    policy[source] = choice as u32;
-                    queue.push_back(source);
-                } else if distance[source] == further && policy[source] != choice as u32 {
-                    let closer = |choice: usize| -> f64 {
-                        let is_closer =
-                            |next: usize| distance.get(next).is_some_and(|&d| d < further);
-                        self.rows
-                            .edges(choice)
-                            .filter(|&(next, _)| is_closer(next))
-                            .map(|(_, w)| w)
-                            .sum()
-                    };
-                    if closer(choice) > closer(policy[source] as usize) {
-                        policy[source] = choice as u32;
-                    }
-                }
+/// Gives each state without a choice in `policy` an `allowed` one that leads towards the states that
+/// have one: an attractor strategy. Of the choices that may come a step closer, it takes the likeliest to.
+pub(crate) fn attract(rows: &Rows, allowed: impl Fn(usize) -> bool, policy: &mut [u32]) {
+    if !policy.contains(&NONE) {
+        return;
+    }
+    let mut is_open = vec![false; rows.choice_count()];
+    for state in (0..policy.len()).filter(|&state| policy[state] == NONE) {
+        rows.choices(state)
+            .for_each(|choice| is_open[choice] = allowed(choice));
+    }
+    let predecessors = Predecessors::new(rows, |choice| is_open[choice]);
+    let at_first = |&choice: &u32| if choice == NONE { NONE } else { 0 };
+    let mut distance: Vec<u32> = policy.iter().map(at_first).collect();
+    let mut queue: VecDeque<usize> = (0..policy.len())
+        .filter(|&state| distance[state] == 0)
+        .collect();
+    while let Some(state) = queue.pop_front() {
+        for (source, _) in predecessors.of(state) {
+            if distance[source] == NONE {
+                distance[source] = distance[state] + 1;
+                queue.push_back(source);
+            }
+        }
+    }
+    for (state, own) in policy
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, own)| **own == NONE)
+    {
+        let is_closer = |next: usize| distance.get(next).is_some_and(|&d| d < distance[state]);
+        let mut most = 0.0;
+        for choice in rows.choices(state).filter(|&choice| is_open[choice]) {
+            let closer = rows
+                .edges(choice)
+                .map(|(next, weight)| f64::from(is_closer(next)) * weight)
+                .sum();
+            if closer > most {
+                (*own, most) = (choice as u32, closer);
             }
         }
     }

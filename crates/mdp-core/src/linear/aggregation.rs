@@ -11,10 +11,10 @@ const STRONG: f64 = 0.02;
 /// Where the mean leak is at least this, no mode is slow enough to be worth a search for groups.
 const LEAKY: f64 = 0.015;
 
-pub(super) struct Aggregates {
+pub(crate) struct Aggregates {
     of_state: Vec<u32>,
     /// The edges from one aggregate to another.
-    pub links: Vec<Link>,
+    pub(super) links: Vec<Link>,
     /// The chain whose equations are the sums of those in each aggregate.
     coarse: Factors<f64>,
     /// The most moves that a stay in that chain is expected to take. It is infinite if one never ends.
@@ -87,18 +87,23 @@ impl Aggregates {
         if self.count() == 1 {
             return vec![super::krylov::sum(x)];
         }
-        let mut sums = vec![0.0; self.count()];
-        for (state, x) in x.iter().enumerate() {
-            sums[self.of(state)] += x;
+        // Neighbours mostly share an aggregate, and one sum would wait for itself.
+        let mut sums = vec![[0.0; 4]; self.count()];
+        for (state, (x, &own)) in x.iter().zip(&self.of_state).enumerate() {
+            sums[own as usize][state % 4] += x;
         }
-        sums
+        sums.iter().map(|parts| parts.iter().sum()).collect()
     }
 
     /// The value of each aggregate, if each state paid its entry of `x` for every move.
     pub fn lift(&self, x: &[f64]) -> Vec<f64> {
-        let mut lift = self.sums(x);
-        self.coarse.solve(&mut lift);
-        lift
+        self.values(self.sums(x))
+    }
+
+    /// The same, given the [sums](Self::sums) of `x`.
+    pub fn values(&self, mut sums: Vec<f64>) -> Vec<f64> {
+        self.coarse.solve(&mut sums);
+        sums
     }
 
     /// The moves that one state of each aggregate makes, given the flow into each aggregate.

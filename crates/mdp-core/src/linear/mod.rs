@@ -13,6 +13,7 @@ mod ordering;
 use crate::Stopped;
 use crate::model::Rows;
 use crate::real::Real;
+pub(crate) use aggregation::Aggregates;
 pub(crate) use elimination::{Factors, SMALL};
 pub(crate) use inverse::Inverse;
 pub(crate) use iteration::Operator;

@@ -124,9 +124,34 @@ impl Reward {
         match &self.rule {
             Rule::ByChoice(pays) => pays[choice],
             Rule::OnEntering { last_live, pays } => {
-                // Every live state comes to entry 0, without a branch that would be taken at random.
                 let pay = |next: usize| ExpectedReward::sure(pays[next.saturating_sub(*last_live)]);
-                ExpectedReward::mean(rows.edges(choice).map(|(next, chance)| (chance, pay(next))))
+                let is_paid = |&(next, _): &(usize, f64)| next > *last_live || pays[0] != 0.0;
+                let paid = rows.edges(choice).rev().take_while(is_paid);
+                ExpectedReward::mean(paid.map(|(next, chance)| (chance, pay(next))))
+            }
+        }
+    }
+
+    /// The same, for a caller who is to `visit` each edge anyway. On short rows, one loop takes half
+    /// the time of two.
+    #[inline(always)]
+    pub(crate) fn visiting(
+        &self,
+        rows: &Rows,
+        choice: usize,
+        mut visit: impl FnMut(usize, f64),
+    ) -> ExpectedReward {
+        let edges = rows
+            .edges(choice)
+            .inspect(|&(next, chance)| visit(next, chance));
+        match &self.rule {
+            Rule::ByChoice(pays) => {
+                edges.for_each(drop);
+                pays[choice]
+            }
+            Rule::OnEntering { last_live, pays } => {
+                let pay = |next: usize| ExpectedReward::sure(pays[next.saturating_sub(*last_live)]);
+                ExpectedReward::mean(edges.map(|(next, chance)| (chance, pay(next))))
             }
         }
     }

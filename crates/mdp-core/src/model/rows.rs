@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// A state has choices, and a choice has weighted edges to next states.
 ///
-/// A next state numbered [`Rows::states`] or higher ends the process.
+/// A next state numbered [`Rows::states`] or higher ends the process, and comes last in its choice.
 #[derive(Debug, Clone)]
 pub(crate) struct Rows {
     first_choice: Vec<u32>,
@@ -121,7 +121,7 @@ impl Rows {
 
     /// How many of `parts` equal parts of the edges are worth handing to another thread.
     pub fn worth_a_task(&self, parts: usize) -> usize {
-        const EDGES_PER_TASK: usize = 100_000;
+        const EDGES_PER_TASK: usize = 25_000;
         (EDGES_PER_TASK * parts / self.next.len().max(1)).max(1)
     }
 
@@ -138,7 +138,8 @@ impl Rows {
 
     /// The same states with only the choices to `keep`, and the old number of each.
     pub fn restricted(&self, keep: impl Fn(usize) -> bool) -> (Self, Vec<u32>) {
-        let mut rows = Self::with_capacity(self.states(), self.states(), 0);
+        let edges = self.next.len() / self.choice_count().max(1) * self.states();
+        let mut rows = Self::with_capacity(self.states(), self.states(), edges);
         let mut kept = Vec::with_capacity(self.states());
         for state in 0..self.states() {
             for choice in self.choices(state).filter(|&choice| keep(choice)) {

@@ -42,6 +42,9 @@ pub(crate) trait Real:
 
     fn abs(self) -> Self;
 
+    /// A key that sorts as the sizes do, or nearly.
+    fn rank(self) -> i64;
+
     /// A wide float neither overflows nor has a NaN.
     fn is_finite(self) -> bool {
         Self::BITS > 53 || self.to_f64().is_finite()
@@ -93,6 +96,10 @@ impl Real for f64 {
 
     fn abs(self) -> Self {
         f64::abs(self)
+    }
+
+    fn rank(self) -> i64 {
+        f64::abs(self).to_bits() as i64
     }
 
     #[inline(always)]

@@ -3,7 +3,9 @@
 //! The arbitrary-precision crates allocate for every result, which is too slow for a component of
 //! a million states. This type is `Copy`. It truncates, and has no infinity and no NaN.
 
+use std::array::from_fn;
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub};
 
 use super::Real;
@@ -31,35 +33,59 @@ impl<const WORDS: usize> Wide<WORDS> {
         self.mantissa[0] == 0
     }
 
-    fn compare_size(&self, other: &Self) -> Ordering {
-        (self.exponent, &self.mantissa).cmp(&(other.exponent, &other.mantissa))
+    /// Whether the size is less than that of `other`, by a subtraction and so without a branch.
+    #[inline(always)]
+    fn is_smaller(&self, other: &Self) -> bool {
+        let subtract =
+            |borrow, i: usize| self.mantissa[i].borrowing_sub(other.mantissa[i], borrow).1;
+        let borrow = (0..WORDS).rev().fold(false, subtract);
+        self.exponent < other.exponent + i64::from(borrow)
+    }
+
+    /// Word by word, so that all stay in registers.
+    #[inline(always)]
+    fn select(condition: bool, yes: Self, no: Self) -> Self {
+        Self {
+            negative: select_unpredictable(condition, yes.negative, no.negative),
+            exponent: select_unpredictable(condition, yes.exponent, no.exponent),
+            mantissa: from_fn(|i| select_unpredictable(condition, yes.mantissa[i], no.mantissa[i])),
+        }
     }
 
     /// Shifts the mantissa left until its top bit is set, filling up from the word `below`.
-    #[inline]
+    #[inline(always)]
     fn normalised(self, below: u64) -> Self {
-        let Some(words) = self.mantissa.iter().position(|&word| word != 0) else {
-            return Self::ZERO;
+        let (mut exponent, mut mantissa, mut below) = (self.exponent, self.mantissa, below);
+        while mantissa[0] == 0 {
+            if (0..WORDS).all(|i| mantissa[i] == 0) {
+                return Self::ZERO;
+            }
+            mantissa = from_fn(|i| {
+                if i + 1 < WORDS {
+                    mantissa[i + 1]
+                } else {
+                    below
+                }
+            });
+            (exponent, below) = (exponent - 64, 0);
+        }
+        let bits = mantissa[0].leading_zeros() % 64;
+        let next = |i: usize| {
+            if i + 1 < WORDS {
+                mantissa[i + 1]
+            } else {
+                below
+            }
         };
-        let bits = self.mantissa[words].leading_zeros();
-        let word = |i: usize| {
-            self.mantissa
-                .get(i)
-                .copied()
-                .unwrap_or(if i == WORDS { below } else { 0 })
-        };
-        let mantissa = std::array::from_fn(|i| {
-            (join(word(i + words), word(i + words + 1)) << bits >> 64) as u64
-        });
         Self {
-            exponent: self.exponent - (64 * words as i64 + i64::from(bits)),
-            mantissa,
-            ..self
+            negative: self.negative,
+            exponent: exponent - i64::from(bits),
+            mantissa: from_fn(|i| (join(mantissa[i], next(i)) << bits >> 64) as u64),
         }
     }
 
     /// The product with a number whose mantissa has `words` words.
-    #[inline]
+    #[inline(always)]
     fn product(self, negative: bool, exponent: i64, words: &[u64]) -> Self {
         // Long multiplication from the lowest word up. Each pass shifts one word out.
         let mut mantissa = [0; WORDS];
@@ -88,10 +114,13 @@ fn join(high: u64, low: u64) -> u128 {
 }
 
 /// `words` divided by `2^shift`.
-#[inline]
-fn shifted_right<const WORDS: usize>(words: &[u64; WORDS], shift: usize) -> [u64; WORDS] {
-    let word = |i: usize, back: usize| i.checked_sub(shift / 64 + back).map_or(0, |i| words[i]);
-    std::array::from_fn(|i| (join(word(i, 1), word(i, 0)) >> (shift % 64)) as u64)
+#[inline(always)]
+fn shifted_right<const WORDS: usize>(mut words: [u64; WORDS], shift: usize) -> [u64; WORDS] {
+    let before = |words: &[u64; WORDS], i: usize| if i > 0 { words[i - 1] } else { 0 };
+    for _ in 0..shift / 64 {
+        words = from_fn(|i| before(&words, i));
+    }
+    from_fn(|i| (join(before(&words, i), words[i]) >> (shift % 64)) as u64)
 }
 
 impl<const WORDS: usize> Real for Wide<WORDS> {
@@ -104,7 +133,7 @@ impl<const WORDS: usize> Real for Wide<WORDS> {
     const NEGLIGIBLE: Self = Self::ZERO;
     const BITS: usize = 64 * WORDS;
 
-    #[inline]
+    #[inline(always)]
     fn of(x: f64) -> Self {
         let biased = (x.to_bits() >> 52 & 0x7ff) as i64;
         let mut mantissa = [0; WORDS];
@@ -136,10 +165,16 @@ impl<const WORDS: usize> Real for Wide<WORDS> {
         scaled(self) / scaled(divisor)
     }
 
-    #[inline]
+    #[inline(always)]
     fn times(self, factor: f64) -> Self {
         let factor = Wide::<1>::of(factor);
         self.product(factor.negative, factor.exponent, &factor.mantissa)
+    }
+
+    fn rank(self) -> i64 {
+        self.exponent
+            .saturating_mul(1 << 24)
+            .saturating_add((self.mantissa[0] >> 40) as i64)
     }
 
     fn abs(self) -> Self {
@@ -151,10 +186,12 @@ impl<const WORDS: usize> Real for Wide<WORDS> {
 }
 
 impl<const WORDS: usize> PartialOrd for Wide<WORDS> {
+    #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        let by_size = other.is_smaller(self).cmp(&self.is_smaller(other));
         Some(match (self.negative, other.negative) {
-            (false, false) => self.compare_size(other),
-            (true, true) => other.compare_size(self),
+            (false, false) => by_size,
+            (true, true) => by_size.reverse(),
             _ => other.negative.cmp(&self.negative),
         })
     }
@@ -165,7 +202,7 @@ impl<const WORDS: usize> Neg for Wide<WORDS> {
 
     fn neg(self) -> Self {
         Self {
-            negative: !self.negative && !self.is_zero(),
+            negative: !self.negative & !self.is_zero(),
             ..self
         }
     }
@@ -176,33 +213,33 @@ impl<const WORDS: usize> Add for Wide<WORDS> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        let (mut sum, small) = if self.compare_size(&other).is_ge() {
-            (self, other)
-        } else {
-            (other, self)
-        };
+        // Which term is the larger, and whether their signs agree, is as good as random.
+        let swaps = self.is_smaller(&other);
+        let (mut sum, small) = (
+            Self::select(swaps, other, self),
+            Self::select(swaps, self, other),
+        );
         let gap = sum.exponent - small.exponent;
         if gap >= Self::BITS as i64 {
             return sum;
         }
-        let aligned = shifted_right(&small.mantissa, gap as usize);
-        let words = sum.mantissa.iter_mut().zip(aligned).rev();
-        let mut carry = false;
-        if sum.negative != small.negative {
-            words.for_each(|(word, part)| (*word, carry) = word.borrowing_sub(part, carry));
-            return sum.normalised(0);
+        let aligned = shifted_right(small.mantissa, gap as usize);
+        let subtracts = sum.negative != small.negative;
+        let (mask, mut carry) = (u64::from(subtracts).wrapping_neg(), subtracts);
+        // The compiler unrolls a loop over indices, and not one over zipped arrays.
+        for i in (0..WORDS).rev() {
+            (sum.mantissa[i], carry) = sum.mantissa[i].carrying_add(aligned[i] ^ mask, carry);
         }
-        words.for_each(|(word, part)| (*word, carry) = word.carrying_add(part, carry));
-        if carry {
-            sum.mantissa = shifted_right(&sum.mantissa, 1);
-            sum.mantissa[0] |= 1 << 63;
-            sum.exponent += 1;
-        }
-        sum
+        let overflows = carry != subtracts;
+        sum.mantissa = shifted_right(sum.mantissa, overflows.into());
+        sum.mantissa[0] |= u64::from(overflows) << 63;
+        sum.exponent += i64::from(overflows);
+        sum.normalised(0)
     }
 }
 
 impl<const WORDS: usize> AddAssign for Wide<WORDS> {
+    #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -211,7 +248,7 @@ impl<const WORDS: usize> AddAssign for Wide<WORDS> {
 impl<const WORDS: usize> Sub for Wide<WORDS> {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn sub(self, other: Self) -> Self {
         self + -other
     }
@@ -220,6 +257,7 @@ impl<const WORDS: usize> Sub for Wide<WORDS> {
 impl<const WORDS: usize> Mul for Wide<WORDS> {
     type Output = Self;
 
+    #[inline(always)]
     fn mul(self, other: Self) -> Self {
         self.product(other.negative, other.exponent, &other.mantissa)
     }

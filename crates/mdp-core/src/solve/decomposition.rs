@@ -43,6 +43,7 @@ impl<'a> Decomposition<'a> {
                 let depth = components.arrange(number, rows);
                 let mut system = System::plain(rows, &components, number, gamma);
                 system.depth = depth;
+                system.look_for_leaks();
                 large.insert(number, system);
             }
         }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::decomposition::Decomposition;
-use crate::error::Refusal;
-use crate::values::{Need, ValueTable};
-
+use super::single::ActionValue;
 use crate::Reward;
 use crate::component::{Component, RightHandSide, Solved, WarmStart};
+use crate::error::Refusal;
+use crate::values::{Need, ValueTable};
 
 /// Optimal values and choices, by live state.
 pub(crate) struct Answer {
@@ -26,6 +26,8 @@ pub(super) struct Pass<'a> {
     table: ValueTable,
     policy: Vec<u32>,
     tied: Vec<bool>,
+    /// Room for those of one state.
+    action_values: Vec<ActionValue>,
 }
 
 impl<'a> Pass<'a> {
@@ -42,6 +44,7 @@ impl<'a> Pass<'a> {
             table: ValueTable::new(decomposition.state_count, reward, need),
             policy: vec![0; decomposition.rows.states()],
             tied: vec![false; marks],
+            action_values: Vec::new(),
         }
     }
 
@@ -66,30 +69,18 @@ impl<'a> Pass<'a> {
 
     #[inline(always)]
     fn solve_single(&mut self, state: usize) -> Result<(), Refusal> {
-        let (best, entry) = self
-            .decomposition
-            .best_choice(self.reward, &self.table, state)?;
+        let (decomposition, values) = (self.decomposition, &mut self.action_values);
+        let (best, entry) = decomposition.best_choice(self.reward, &self.table, state, values)?;
         if self.need == Need::Ties {
-            self.mark_ties(state, best);
+            let choices = decomposition.rows.choices(state);
+            let leader = values[best - choices.start];
+            for (tied, value) in self.tied[choices].iter_mut().zip(values) {
+                *tied = value.ties_with(&leader);
+            }
         }
         self.table.set(state, entry);
         self.policy[state] = best as u32;
         Ok(())
-    }
-
-    fn mark_ties(&mut self, state: usize, best: usize) {
-        let choices = self.decomposition.rows.choices(state);
-        if choices.len() > 1 {
-            let action_value = |choice| {
-                self.decomposition
-                    .action_value(self.reward, &self.table, state, choice)
-            };
-            let leader = action_value(best);
-            for choice in choices.filter(|&choice| choice != best) {
-                self.tied[choice] = action_value(choice).ties_with(&leader);
-            }
-        }
-        self.tied[best] = true;
     }
 
     /// Solves a component of several states, and returns a start for other rewards.

@@ -18,24 +18,24 @@ pub(crate) struct ActionValue {
     pub entry: StateValue,
     /// `Σ p·(|r| + γ·|V|)`.
     magnitude: f64,
-    /// The chance of leaving or of being discounted away in one step.
-    leak: f64,
+    /// The expected steps until the state is left or discounted away, which may be infinite.
+    visits: f64,
 }
 
 impl ActionValue {
     /// Whether the action stays forever at no cost, so that its Q is whatever the state is worth.
     pub fn is_free_loop(&self) -> bool {
-        self.leak == 0.0 && self.entry.value == 0.0
+        (self.visits == f64::INFINITY) & (self.entry.value == 0.0)
     }
 
     /// How far this action's value may be from that of `best` and still tie with it.
     pub fn tolerance(&self, best: &Self) -> f64 {
         TIE * (larger(self.magnitude, best.magnitude) + f64::NEGLIGIBLE)
-            * self.leak.recip().min(TIE_STEPS)
+            * self.visits.smaller(TIE_STEPS)
     }
 
     pub fn ties_with(&self, best: &Self) -> bool {
-        self.is_free_loop() || best.entry.value - self.entry.value <= self.tolerance(best)
+        self.is_free_loop() | (best.entry.value - self.entry.value <= self.tolerance(best))
     }
 }
 
@@ -51,17 +51,18 @@ impl Decomposition<'_> {
         choice: usize,
     ) -> ActionValue {
         let (rows, gamma) = (self.rows, self.gamma);
-        let ExpectedReward { expected, absolute } = reward.of(rows, choice);
-        let exits = rows.edges(choice).filter(|&(next, _)| next != state);
         let (mut leaves, mut size, mut sum) = (0.0, 0.0, StateValue::default());
-        for (next, chance) in exits.clone() {
-            let next = table.get(next);
-            leaves += chance;
-            size += chance * next.size();
-            sum.value += chance * next.value;
-            sum.floor += chance * next.floor;
-            sum.error += chance * next.error;
-        }
+        let ExpectedReward { expected, absolute } =
+            reward.visiting(rows, choice, |next, chance| {
+                if next != state {
+                    let next = table.get(next);
+                    leaves += chance;
+                    size += chance * next.size();
+                    sum.value += chance * next.value;
+                    sum.floor += chance * next.floor;
+                    sum.error += chance * next.error;
+                }
+            });
         let leak = (1.0 - gamma) + gamma * leaves;
         if leak == 0.0 {
             let value = if expected == 0.0 {
@@ -75,7 +76,7 @@ impl Decomposition<'_> {
                     ..StateValue::default()
                 },
                 magnitude: 0.0,
-                leak,
+                visits: f64::INFINITY,
             };
         }
         let visits = leak.recip();
@@ -91,6 +92,7 @@ impl Decomposition<'_> {
         // errors are small where values change slowly, so a million steps cost a million ulps.
         if inherited > 1e-12 * magnitude {
             let first = entry.value;
+            let exits = rows.edges(choice).filter(|&(next, _)| next != state);
             let terms =
                 exits.map(|(next, chance)| gamma * chance * (table.get(next).value - first));
             let lost = (1.0 - gamma) * first;
@@ -104,18 +106,20 @@ impl Decomposition<'_> {
         ActionValue {
             entry,
             magnitude,
-            leak,
+            visits: visits.smaller(f64::MAX),
         }
     }
 
-    /// The best of a state's choices and the state's entry.
+    /// The best of a state's choices and the state's entry. It leaves each choice's value in `values`.
     #[inline(always)]
     pub(super) fn best_choice(
         &self,
         reward: &Reward,
         table: &ValueTable,
         state: usize,
+        values: &mut Vec<ActionValue>,
     ) -> Result<(usize, StateValue), Refusal> {
+        values.clear();
         let choices = self.rows.choices(state);
         let (mut best, mut is_defined) = (choices.start, true);
         let mut entry = StateValue {
@@ -123,7 +127,9 @@ impl Decomposition<'_> {
             ..StateValue::default()
         };
         for choice in choices {
-            let other = self.action_value(reward, table, state, choice).entry;
+            let action = self.action_value(reward, table, state, choice);
+            let other = action.entry;
+            values.push(action);
             is_defined &= !other.value.is_nan();
             // Which action leads is as good as random, so a branch would cost more than the rest.
             let leads = other.value > entry.value;
@@ -141,7 +147,8 @@ impl Decomposition<'_> {
         if entry.value.is_finite() && is_defined {
             return Ok((best, entry));
         }
-        let never_leaves = is_defined && self.action_value(reward, table, state, best).leak == 0.0;
+        let never_leaves =
+            is_defined && self.action_value(reward, table, state, best).visits == f64::INFINITY;
         let error = match (never_leaves, entry.value > 0.0) {
             (true, true) => SolveError::EndlessReward,
             (true, false) => SolveError::NoWayOut,

@@ -65,9 +65,9 @@ impl Solution {
 /// `r + γ·Σ p·V` for each pair, given the values of the live states.
 pub(super) fn q_values(mdp: &Mdp, reward: &Reward, gamma: f64, values: &[f64]) -> Vec<f64> {
     let q = |choice: usize| {
-        let edges = mdp.rows.edges(choice);
-        let live = edges.filter_map(|(next, chance)| Some(chance * values.get(next)?));
-        reward.of(&mdp.rows, choice).expected + gamma * live.sum::<f64>() + 0.0
+        let mut onward = 0.0;
+        let add = |next: usize, chance: f64| onward += chance * values.get(next).unwrap_or(&0.0);
+        reward.visiting(&mdp.rows, choice, add).expected + gamma * onward + 0.0
     };
     mdp.by_pair((0..mdp.rows.choice_count()).map(q).collect())
 }

@@ -3,6 +3,7 @@
 use std::iter::once;
 use std::num::NonZeroUsize;
 use std::slice::from_ref;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -78,13 +79,27 @@ impl<'a> Solver<'a> {
     /// [`Solver::solve`] for several rewards, which is less work than one at a time.
     pub fn solve_each(&self, rewards: &[Reward]) -> Vec<Result<Solution, SolveError>> {
         let _span = tracing::info_span!("solve", gamma = self.decomposition.gamma).entered();
-        let answers = self.answers(rewards, Need::Ties).into_par_iter();
-        let decide = |(answer, reward): (Result<Answer, SolveError>, &Reward)| {
-            self.decomposition.progress.tick("breaking ties")?;
-            let solution = self.decide(reward, answer?);
-            solution.map_err(|refusal| refusal.named(self.mdp))
+        let (mdp, progress) = (self.mdp, self.decomposition.progress);
+        let answers = self.answers(rewards, Need::Ties);
+        let break_ties = |answer: &Answer| {
+            progress.tick("breaking ties")?;
+            let ties = TieBreak::new(mdp, &answer.tied, progress);
+            Ok(ties.map_err(|refusal| refusal.named(mdp))?.map(Arc::new))
         };
-        let mut solutions = self.with_fates(answers.zip(rewards).map(decide).collect());
+        let decide = |(found, reward): (Result<_, SolveError>, &Reward)| {
+            let (answer, ties): (Answer, Option<Arc<TieBreak>>) = found?;
+            let solution = self.decide(reward, answer, ties.as_deref());
+            solution.map_err(|refusal| refusal.named(mdp))
+        };
+        let with_ties = once_for_each_kind(answers, |a, b| a.tied == b.tied, break_ties);
+        let decided = with_ties.into_par_iter().zip(rewards).map(decide).collect();
+        let follow = |solution: &Solution| self.fate(&solution.actions);
+        let with_fates = once_for_each_kind(decided, |a, b| a.actions == b.actions, follow);
+        let complete = |(mut solution, fate): (Solution, Fate)| {
+            solution.set_fate(fate);
+            solution
+        };
+        let mut solutions = Vec::from_iter(with_fates.into_iter().map(|found| found.map(complete)));
         // Q takes the most room, so it comes last.
         solutions
             .par_iter_mut()
@@ -112,37 +127,13 @@ impl<'a> Solver<'a> {
             .collect()
     }
 
-    /// Follows each policy, once for all the solutions that share it.
-    fn with_fates(
-        &self,
-        decided: Vec<Result<Solution, SolveError>>,
-    ) -> Vec<Result<Solution, SolveError>> {
-        let policy = |i: usize| decided[i].as_ref().ok().map(|solution| &solution.actions);
-        let first_with_same = |i: usize| (0..i).find(|&j| policy(j) == policy(i)).unwrap_or(i);
-        let firsts: Vec<usize> = (0..decided.len()).map(first_with_same).collect();
-        let follow = |(i, &first): (usize, &usize)| {
-            policy(i)
-                .filter(|_| first == i)
-                .map(|actions| self.fate(actions))
-        };
-        let mut fates: Vec<_> = firsts.par_iter().enumerate().map(follow).collect();
-        let complete = |(i, solution): (usize, Result<Solution, SolveError>)| {
-            let (mut solution, fate) = (solution?, &mut fates[firsts[i]]);
-            // The last to need a fate takes it.
-            let is_needed_later = firsts[i + 1..].contains(&firsts[i]);
-            let fate = if is_needed_later {
-                fate.clone()
-            } else {
-                fate.take()
-            };
-            solution.set_fate(fate.expect("the first solution with each policy was followed")?);
-            Ok(solution)
-        };
-        decided.into_iter().enumerate().map(complete).collect()
-    }
-
     /// A solution without its fate or Q. Its worst survival is empty if there is no tie to break.
-    fn decide(&self, reward: &Reward, answer: Answer) -> Result<Solution, Refusal> {
+    fn decide(
+        &self,
+        reward: &Reward,
+        answer: Answer,
+        ties: Option<&TieBreak>,
+    ) -> Result<Solution, Refusal> {
         let (
             mdp,
             Decomposition {
@@ -153,20 +144,20 @@ impl<'a> Solver<'a> {
             },
         ) = (self.mdp, &self.decomposition);
         let (mut error_bound, mut worst_survival) = (answer.error, Vec::new());
-        let ties = TieBreak::new(mdp, &answer, progress)?;
         let mut policy = answer.policy;
         if let Some(ties) = ties {
-            if ties.best != policy {
+            let best = ties.best(mdp, &policy);
+            if best != policy {
                 // Tied actions are only nearly equal, so measure what the tie-break gave up.
-                let chain = mdp.rows.chain(&ties.best);
-                let taken = ties.best.iter().map(|&choice| once((choice as usize, 1.0)));
+                let chain = mdp.rows.chain(&best);
+                let taken = best.iter().map(|&choice| once((choice as usize, 1.0)));
                 let attained = Decomposition::new(&chain, *state_count, *gamma, progress)
                     .solve(&reward.mixed(taken), Need::Values)?;
                 let both = attained.values.iter().zip(&answer.values);
                 let gap = both.map(|(a, b)| (a - b).abs()).fold(0.0, larger);
                 error_bound = larger(error_bound, gap + attained.error);
             }
-            (policy, worst_survival) = (ties.best, ties.worst_survival);
+            (policy, worst_survival) = (best, ties.worst_survival.clone());
         }
         Ok(Solution {
             q: Vec::new(),
@@ -227,4 +218,32 @@ impl<'a> Solver<'a> {
             self.decomposition.progress,
         )
     }
+}
+
+/// Each item with the result of `work`, which is done once for all the items that are alike.
+fn once_for_each_kind<T: Sync, R: Clone + Send>(
+    items: Vec<Result<T, SolveError>>,
+    are_alike: impl Fn(&T, &T) -> bool,
+    work: impl Fn(&T) -> Result<R, SolveError> + Sync,
+) -> Vec<Result<(T, R), SolveError>> {
+    let is_like =
+        |i: usize, j: usize| matches!((&items[i], &items[j]), (Ok(a), Ok(b)) if are_alike(a, b));
+    let first_like = |i: usize| (0..i).find(|&j| is_like(i, j)).unwrap_or(i);
+    let firsts: Vec<usize> = (0..items.len()).map(first_like).collect();
+    let if_first = |(i, item): (usize, &Result<T, _>)| {
+        item.as_ref().ok().filter(|_| firsts[i] == i).map(&work)
+    };
+    let mut results: Vec<_> = items.par_iter().enumerate().map(if_first).collect();
+    let pair = |(i, item): (usize, Result<T, SolveError>)| {
+        let (item, result) = (item?, &mut results[firsts[i]]);
+        // The last to need a result takes it.
+        let is_needed_later = firsts[i + 1..].contains(&firsts[i]);
+        let result = if is_needed_later {
+            result.clone()
+        } else {
+            result.take()
+        };
+        Ok((item, result.expect("the first of each kind was worked on")?))
+    };
+    items.into_iter().enumerate().map(pair).collect()
 }

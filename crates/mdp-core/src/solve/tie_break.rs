@@ -2,6 +2,8 @@
 //!
 //! Each is an undiscounted problem of its own, on the model that keeps only those actions.
 
+use std::sync::OnceLock;
+
 use super::decomposition::Decomposition;
 use super::pass::Answer;
 use crate::error::Refusal;
@@ -10,49 +12,59 @@ use crate::values::Need;
 use crate::{Mdp, Outcome, Progress, Reward};
 
 pub(super) struct TieBreak {
-    /// The choices of the policy that attains the optimal values and saves the most patients.
-    pub best: Vec<u32>,
+    /// The policy that saves the most patients, in the model's choices, with its chances.
+    best: Answer,
     pub worst_survival: Vec<f64>,
+    /// Whether that policy can lead to survival from each state, once that has been asked.
+    can_survive: OnceLock<Vec<bool>>,
 }
 
 impl TieBreak {
-    /// Returns `None` when no state has a tie to break.
-    pub fn new(mdp: &Mdp, answer: &Answer, progress: &Progress) -> Result<Option<Self>, Refusal> {
-        if answer.tied.iter().filter(|&&tied| tied).count() == mdp.live_count() {
+    /// `tied` is by choice. Returns `None` when no state has a tie to break.
+    pub fn new(mdp: &Mdp, tied: &[bool], progress: &Progress) -> Result<Option<Self>, Refusal> {
+        if tied.iter().filter(|&&tied| tied).count() == mdp.live_count() {
             return Ok(None);
         }
         let _span = tracing::debug_span!("break ties").entered();
-        let (rows, kept) = mdp.rows.restricted(|choice| answer.tied[choice]);
+        let (rows, kept) = mdp.rows.restricted(|choice| tied[choice]);
         let decomposition = Decomposition::new(&rows, mdp.state_names().len(), 1.0, progress);
-        let survives = |next: usize| mdp.ends_in(next, Outcome::Survival);
         // Opposite goals make poor starts for each other, so each is solved on its own.
         let extreme =
             |sign: f64| decomposition.solve(&Reward::terminal(mdp, sign, 0.0), Need::Values);
         let (best, worst) = rayon::join(|| extreme(1.0), || extreme(-1.0));
-        let (best, worst) = (best?.policy, worst?.values);
-
-        // Where survival is out of reach, `best` may wait forever and miss the optimal value. The
-        // solver's own policy attains it, and has no survival to lose there.
-        let chain = rows.chain(&best);
-        let can_survive = Predecessors::new(&chain, |_| true).reaching(|state| {
-            chain
-                .successors(state)
-                .iter()
-                .any(|&next| survives(next as usize))
-        });
-        let choose = |state: usize| {
-            if can_survive[state] {
-                kept[best[state] as usize]
-            } else {
-                answer.policy[state]
-            }
-        };
+        let (mut best, worst) = (best?, worst?.values.into_iter());
+        best.policy
+            .iter_mut()
+            .for_each(|choice| *choice = kept[*choice as usize]);
         Ok(Some(Self {
-            best: (0..mdp.live_count()).map(choose).collect(),
-            worst_survival: worst
-                .iter()
-                .map(|value| (0.0 - value).clamp(0.0, 1.0))
-                .collect(),
+            best,
+            worst_survival: worst.map(|value| (0.0 - value).clamp(0.0, 1.0)).collect(),
+            can_survive: OnceLock::new(),
         }))
+    }
+
+    /// The policy that attains the optimal values and saves the most patients, given the solver's `own`.
+    ///
+    /// Where survival is out of reach, the best for survival may wait forever and miss the optimal
+    /// value. The solver's own policy attains it, and has no survival to lose there.
+    pub fn best(&self, mdp: &Mdp, own: &[u32]) -> Vec<u32> {
+        let Answer {
+            policy,
+            values,
+            error,
+            ..
+        } = &self.best;
+        let search = || {
+            let chain = mdp.rows.chain(policy);
+            let survives = |&next: &u32| mdp.ends_in(next as usize, Outcome::Survival);
+            Predecessors::new(&chain, |_| true)
+                .reaching(|state| chain.successors(state).iter().any(survives))
+        };
+        let choose = |(state, (&best, &own)): (usize, (&u32, &u32))| {
+            let is_better = best != own
+                && (values[state] > *error || self.can_survive.get_or_init(search)[state]);
+            if is_better { best } else { own }
+        };
+        policy.iter().zip(own).enumerate().map(choose).collect()
     }
 }

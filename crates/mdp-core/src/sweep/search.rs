@@ -199,8 +199,9 @@ impl Search<'_> {
         };
         let reward: Vec<T> = mix(|side| &side.expected).map(T::of).collect();
         let absolute: Vec<f64> = mix(|side| &side.absolute).collect();
-        Problem::new(self.system, &reward, &absolute, self.progress)
-            .optimise(&mut iterate, None)?;
+        let problem = Problem::new(self.system, &reward, &absolute, self.progress);
+        problem.iterate_values(&mut iterate)?;
+        problem.optimise(&mut iterate, None)?;
         Ok(iterate.policy)
     }
 
@@ -220,19 +221,20 @@ impl Search<'_> {
                 .copied()
                 .fold(T::NEGLIGIBLE, T::larger)
                 .to_f64();
-            let mut losses: Vec<T> = own.advantages.iter().map(|it| -it.abs()).collect();
-            // Where the other end decides every δ inside, the choice is in no policy of tied ones.
-            for (node, &taken) in iterates[end].policy.iter().enumerate() {
-                for choice in rows.choices(node) {
-                    let decisive = other.advantages[choice].abs();
-                    if -losses[choice] <= decisive.times(KNOT_TOLERANCE)
-                        && decisive > problems[1 - end].widest_tie(choice, taken as usize, largest)
-                    {
-                        losses[choice] = T::of(f64::MIN);
-                    }
-                }
-            }
-            problems[end].ties(&iterates[end], &losses, &own.sizes, &own.entries)
+            let losses: Vec<T> = own.advantages.iter().map(|it| -it.abs()).collect();
+            // Such a choice has a root near this end, which rounding its advantage off would move.
+            let is_decided = |node: usize, choice: usize| {
+                let taken = iterates[end].policy[node] as usize;
+                other.advantages[choice].abs()
+                    > problems[1 - end].widest_tie(choice, taken, largest)
+            };
+            problems[end].ties(
+                &iterates[end],
+                &losses,
+                &own.sizes,
+                &own.entries,
+                is_decided,
+            )
         };
         let (first, last) = rayon::join(|| tied(0), || tied(1));
         let tied = [first?, last?];

@@ -3,7 +3,11 @@
 use std::array::from_fn;
 use std::ops::{Deref, DerefMut, Range};
 
+use pulp::Arch;
+
+use crate::component::System;
 use crate::graph::Components;
+use crate::linear::{Aggregates, Patience, dot};
 use crate::model::Rows;
 use crate::values::larger;
 
@@ -19,7 +23,10 @@ const SETTLED: f64 = 1e-13;
 const MAX_PASSES: usize = 100;
 
 /// Passes lose as many digits as a stay in one component has, so longer stays are not taken on.
-const LONGEST_STAY: f64 = 2000.0;
+pub(super) const LONGEST_STAY: f64 = 2000.0;
+
+/// The same for columns that give only the survival, and move no knot.
+pub(super) const LONGEST_STAY_FOR_SURVIVAL: f64 = 1e7;
 
 /// A model's transitions between different live states.
 pub(in crate::sweep) struct Moves {
@@ -126,6 +133,30 @@ pub(super) struct Columns<'a> {
     lane_of: Vec<u8>,
     /// What one pass makes of a 1 in every state of the component at hand. It is 0 elsewhere.
     slow_mode: Vec<[f64; 1]>,
+    /// For each component of several states.
+    coarse: Vec<Coarse>,
+}
+
+/// The slow modes of one component. They change little with a few switches, so one serves a whole run.
+struct Coarse {
+    aggregates: Aggregates,
+    /// The sum over the members of their chance of leaking at each move.
+    leak: f64,
+}
+
+impl Coarse {
+    fn new(system: &System) -> Self {
+        let leak: Vec<f64> = system.rates.iter().map(|rates| rates.leak).collect();
+        let scale: Vec<f64> = system
+            .rates
+            .iter()
+            .map(|rates| rates.total.recip())
+            .collect();
+        Self {
+            aggregates: Aggregates::new(&system.rows, &leak, &scale, Patience::Short),
+            leak: dot(&leak, &scale),
+        }
+    }
 }
 
 /// The right-hand side of a state, by its entry in [`Columns::lane_of`].
@@ -139,16 +170,31 @@ const UNITS: [Lanes; LANES + 1] = {
 };
 
 impl<'a> Columns<'a> {
-    pub fn new(moves: &'a Moves, components: &'a Components, gamma: f64) -> Self {
+    /// `chain` is the model under the policy that the run starts from. Returns `None` if a stay in one
+    /// of its components is longer than `longest_stay`.
+    pub fn new(
+        moves: &'a Moves,
+        components: &'a Components,
+        chain: &Rows,
+        gamma: f64,
+        longest_stay: f64,
+    ) -> Option<Self> {
         let states = moves.rows.states();
-        Self {
+        let coarse = |number: usize| {
+            let coarse = Coarse::new(&System::plain(chain, components, number, gamma));
+            (coarse.aggregates.longest_stay <= longest_stay).then_some(coarse)
+        };
+        let several =
+            (0..components.count()).filter(|&number| components.members(number).len() > 1);
+        Some(Self {
+            coarse: several.map(coarse).collect::<Option<_>>()?,
             moves,
             components,
             gamma,
             entries: Aligned::new(states),
             lane_of: vec![0; states],
             slow_mode: vec![[0.0]; states],
-        }
+        })
     }
 
     /// Finds the columns of some distinct states, unless a component mixes too slowly. No set of
@@ -158,6 +204,7 @@ impl<'a> Columns<'a> {
         for (lane, &state) in (1..).zip(states) {
             self.lane_of[state] = lane;
         }
+        let mut several = 0..;
         for members in self.components.iter() {
             match *members {
                 [state] => {
@@ -166,15 +213,16 @@ impl<'a> Columns<'a> {
                         self.moves
                             .updated(own, self.gamma, self.lane_of[state], &self.entries);
                 }
-                _ => self.iterate(policy, members)?,
+                _ => self.iterate(policy, members, several.next()?)?,
             }
         }
         Some(())
     }
 
-    /// Gauss-Seidel passes. An error that is the same in every state is the slowest to fade, so
-    /// after each pass it is estimated from the sum of the changes, and taken out (deflation).
-    fn iterate(&mut self, policy: &[u32], members: &[u32]) -> Option<()> {
+    /// Gauss-Seidel passes. An error that is the same throughout an aggregate is the slowest to fade, so
+    /// after each pass it is estimated from the sums of the changes, and taken out (deflation).
+    fn iterate(&mut self, policy: &[u32], members: &[u32], place: usize) -> Option<()> {
+        let Coarse { aggregates, leak } = &self.coarse[place];
         let states = || members.iter().map(|&state| state as usize);
         for state in states() {
             (self.entries[state], self.slow_mode[state]) = ([0.0; LANES], [1.0]);
@@ -196,23 +244,56 @@ impl<'a> Columns<'a> {
                 .collect(),
         };
         let (entries, mut enough, mut is_settled) = (&mut self.entries[..], None, false);
-        let is_brief = fading * LONGEST_STAY >= members.len() as f64;
-        for _ in (0..MAX_PASSES).take_while(|_| is_brief) {
-            let (mut sum, mut size) = ([0.0; LANES], [0.0; LANES]);
-            for (member, state) in states().enumerate() {
-                let new = own.updated(member, self.gamma, self.lane_of[state], entries);
-                let old = std::mem::replace(&mut entries[state], new);
-                let change: Lanes = from_fn(|lane| new[lane] - old[lane]);
-                sum = from_fn(|lane| sum[lane] + change[lane]);
-                size = from_fn(|lane| larger(size[lane], change[lane].abs()));
+        let settled = SETTLED.max(4.0 * f64::EPSILON * aggregates.longest_stay);
+        for _ in 0..MAX_PASSES {
+            let (mut sums, mut size) = (vec![[0.0; LANES]; aggregates.count()], [0.0; LANES]);
+            Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    for (member, state) in states().enumerate() {
+                        let new = own.updated(member, self.gamma, self.lane_of[state], entries);
+                        let old = std::mem::replace(&mut entries[state], new);
+                        let (change, sum): (Lanes, _) = (
+                            from_fn(|lane| new[lane] - old[lane]),
+                            &mut sums[aggregates.of(member)],
+                        );
+                        *sum = from_fn(|lane| sum[lane] + change[lane]);
+                        size = from_fn(|lane| larger(size[lane], change[lane].abs()));
+                    }
+                },
+            );
+            let enough = *enough.get_or_insert(size.map(|size| settled * size));
+            // A pass takes `fading / leak` times as much off a slow mode as one move does.
+            let mut errors = sums;
+            for lane in 0..LANES {
+                let found = aggregates.values(
+                    errors
+                        .iter()
+                        .map(|sums| sums[lane] * leak / fading)
+                        .collect(),
+                );
+                size[lane] += found
+                    .iter()
+                    .fold(0.0, |most, error| larger(most, error.abs()));
+                errors
+                    .iter_mut()
+                    .zip(found)
+                    .for_each(|(errors, error)| errors[lane] = error);
             }
-            let enough = *enough.get_or_insert(size.map(|size| SETTLED * size));
-            let error = sum.map(|sum| sum / fading);
-            for state in states() {
-                let (entry, [kept]) = (&mut entries[state], self.slow_mode[state]);
-                (0..LANES).for_each(|lane| entry[lane] += kept * error[lane]);
-            }
-            is_settled = (0..LANES).all(|lane| size[lane] + error[lane].abs() <= enough[lane]);
+            Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    for (member, state) in states().enumerate() {
+                        let (entry, [kept], error) = (
+                            entries[state],
+                            self.slow_mode[state],
+                            errors[aggregates.of(member)],
+                        );
+                        entries[state] = from_fn(|lane| entry[lane] + kept * error[lane]);
+                    }
+                },
+            );
+            is_settled = (0..LANES).all(|lane| size[lane] <= enough[lane]);
             if is_settled {
                 break;
             }

@@ -14,7 +14,7 @@ mod tableau;
 use std::array::from_fn;
 
 pub(super) use self::columns::Moves;
-use self::columns::{Columns, LANES, Lanes};
+use self::columns::{Columns, LANES, LONGEST_STAY, LONGEST_STAY_FOR_SURVIVAL, Lanes};
 use self::tableau::{Tableau, dot};
 use super::KNOT_TOLERANCE;
 use crate::graph::Predecessors;
@@ -95,7 +95,7 @@ fn overtakes_at([first, last]: [f64; 2]) -> Option<f64> {
 }
 
 impl<'a> Run<'a> {
-    /// Returns `None` if the policy can stay among several states forever.
+    /// Returns `None` if the policy can stay among several states forever, or for too long.
     pub fn new(
         decomposition: &'a Decomposition,
         (moves, saves): &'a (Moves, Vec<f64>),
@@ -122,6 +122,8 @@ impl<'a> Run<'a> {
             let state = state as usize;
             (ends[state] && moves.total(at.policy[state] as usize, 1.0) > 0.0).then_some(())?;
         }
+        let columns =
+            |gamma, longest_stay| Columns::new(moves, components, &chain, gamma, longest_stay);
         let by_choice = (0..rows.choice_count()).map(|c| rewards.map(|reward| reward.of(rows, c)));
         Some(Self {
             decomposition,
@@ -134,8 +136,11 @@ impl<'a> Run<'a> {
             lines: vec![[0.0; 2]; rows.choice_count()],
             residual: [0.0; 2],
             is_iterated,
-            discounted: Columns::new(moves, components, *gamma),
-            undiscounted: (*gamma < 1.0).then(|| Columns::new(moves, components, 1.0)),
+            discounted: columns(*gamma, LONGEST_STAY)?,
+            undiscounted: match *gamma < 1.0 {
+                true => Some(columns(1.0, LONGEST_STAY_FOR_SURVIVAL)?),
+                false => None,
+            },
         })
     }
 

@@ -1,0 +1,97 @@
+//! Values that are measured from an origin near them, and so keep the digits of their differences.
+//!
+//! `b = leak` is worth 1 under every policy that ends, so `b − origin·leak` has the values `V − origin`.
+
+use std::borrow::Cow;
+
+use super::certificate::{SATURATED, best_exit};
+use super::{Iterate, RightHandSide, System};
+use crate::real::Real;
+use crate::values::larger;
+
+/// With a mean leak below this, the rounding of each value in `f64` adds up to too much over a stay.
+const SLOW_LEAK: f64 = 2e-4;
+
+/// Values are close together if their range is at most this share of their size.
+const CLOSE: f64 = 0.05;
+
+/// A right-hand side whose values are the true ones less `origin`.
+pub(super) struct Frame<'a, T: Real> {
+    pub origin: f64,
+    pub expected: Cow<'a, [T]>,
+    pub absolute: Cow<'a, [f64]>,
+    /// How far rounding in the change of origin can move a value, beyond what `absolute` allows for.
+    pub error: f64,
+}
+
+impl<'a, T: Real> Frame<'a, T> {
+    pub fn plain(side: &'a RightHandSide) -> Self {
+        Self {
+            origin: 0.0,
+            expected: T::list(&side.expected),
+            absolute: Cow::Borrowed(&side.absolute),
+            error: 0.0,
+        }
+    }
+
+    /// The frame whose origin is the worth of the best way out, if no value can exceed that.
+    pub fn from_best_exit(system: &System, side: &'a RightHandSide) -> Option<Self> {
+        let RightHandSide {
+            expected, absolute, ..
+        } = side;
+        let (origin, _) = best_exit(system, expected, absolute).filter(|best| best.0 != 0.0)?;
+        let mut frame = Self {
+            origin,
+            ..Self::plain(side)
+        };
+        for (choice, rates) in system
+            .rates
+            .iter()
+            .enumerate()
+            .filter(|(_, rates)| rates.leak > 0.0)
+        {
+            let rounding = rates.rounding() * (absolute[choice] + origin.abs() * rates.leak);
+            let shortfall = T::of(expected[choice]) - T::of(origin).times(rates.leak);
+            frame.expected.to_mut()[choice] = if shortfall < T::of(-rounding) {
+                shortfall
+            } else {
+                T::ZERO
+            };
+            frame.absolute.to_mut()[choice] = -frame.expected[choice].to_f64();
+            frame.error = larger(frame.error, 2.0 * rounding / rates.leak);
+        }
+        // A large reward beside a rare way out would lose too many digits.
+        (frame.error <= SATURATED * origin.abs()).then_some(frame)
+    }
+
+    /// In `f64`, the frame whose origin is just below some values, if they are close together and stays
+    /// are long. A chain that mixes many times before it ends has such values.
+    pub fn from_near(
+        system: &System,
+        side: &'a RightHandSide,
+        near: &Iterate<f64>,
+    ) -> Option<Self> {
+        let values = || near.values.iter().copied();
+        let (least, most) = (
+            -values().map(|x| -x).fold(f64::MIN, larger),
+            values().fold(f64::MIN, larger),
+        );
+        let (range, origin) = (most - least, least - (most - least));
+        let is_slow =
+            || system.leaks(&near.policy).iter().sum::<f64>() < SLOW_LEAK * system.nodes() as f64;
+        (T::BITS == 53 && range < CLOSE * least.abs() && is_slow()).then_some(())?;
+        let moved = |list: &[f64], by: f64| {
+            Vec::from_iter(
+                list.iter()
+                    .zip(&system.rates)
+                    .map(|(b, rates)| b + by * rates.leak),
+            )
+        };
+        Some(Self {
+            origin,
+            expected: T::list(&moved(&side.expected, -origin)).into_owned().into(),
+            absolute: moved(&side.absolute, origin.abs()).into(),
+            error: 0.0,
+        })
+    }
+}
