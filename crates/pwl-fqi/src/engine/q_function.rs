@@ -292,20 +292,22 @@ impl QFunction {
     /// Removes the knots where nothing bends, such as those of a later arm that nobody takes.
     pub(crate) fn remove_straight_knots(&mut self) {
         let (last, stride) = (self.knots.len() - 1, self.stride);
-        let inner = (1..last).into_par_iter().with_min_len(4096);
-        let Some(first) = inner.find_first(|&knot| self.is_straight(knot - 1, knot)) else {
-            return;
-        };
-        let mut kept = first - 1;
-        for knot in first..=last {
-            let point = self.knots[knot];
-            if self.is_straight(kept, knot) {
-                continue;
+        let knots = (1..last + 1).into_par_iter().with_min_len(4096);
+        let after_neighbour: Vec<bool> =
+            knots.map(|knot| self.is_straight(knot - 1, knot)).collect();
+        let (mut kept, mut was_removed) = (0, false);
+        for (knot, is_straight) in (1..).zip(after_neighbour) {
+            was_removed = if was_removed {
+                self.is_straight(kept, knot)
+            } else {
+                is_straight
+            };
+            kept += usize::from(!was_removed);
+            if !was_removed && kept < knot {
+                self.knots[kept] = self.knots[knot];
+                self.coefficients
+                    .copy_within(knot * stride..(knot + 1) * stride, kept * stride);
             }
-            kept += 1;
-            self.knots[kept] = point;
-            self.coefficients
-                .copy_within(knot * stride..(knot + 1) * stride, kept * stride);
         }
         self.knots.truncate(kept + 1);
         self.coefficients.truncate((kept + 1) * stride);

@@ -84,15 +84,20 @@ impl Tails {
             .rank(errors.len())
             .filter(|_| errors.len() >= self.fewest)
         {
-            Some(rank) => vectorised(
-                #[inline(always)]
-                || errors.iter().filter(|&&error| error >= estimate).count() <= rank,
-            ),
+            Some(rank) => reaching(estimate, errors) <= rank,
             None => self
                 .interval(estimate, errors)
                 .is_some_and(|[low, _]| low > 0.0),
         }
     }
+}
+
+/// How many of the errors are at least the estimate.
+fn reaching(estimate: f64, errors: &[f64]) -> usize {
+    vectorised(
+        #[inline(always)]
+        || errors.iter().filter(|&&error| error >= estimate).count(),
+    )
 }
 
 /// One stratum's replicates, tabulated for many patients.
@@ -391,6 +396,16 @@ impl PatientIntervals<'_> {
         {
             return true;
         }
+        // Where a patient is undecided, the first few replicates mostly show it.
+        let count = intervals.stratum.replicates.len();
+        if unable.is_empty()
+            && let Some(rank) = intervals.tails.level.rank(count)
+        {
+            self.find_errors(slice, [a, b], count / 8);
+            if reaching(estimate, &self.errors) > rank {
+                return false;
+            }
+        }
         self.compare(slice, pair);
         intervals.tails.is_positive(estimate, &mut self.errors)
     }
@@ -418,7 +433,16 @@ impl PatientIntervals<'_> {
     }
 
     /// Returns the [estimate](Self::estimate), and leaves the errors of the replicates that can estimate it in `errors`.
-    fn compare(&mut self, slice: &Slice, Pair([a, b], unable): &Pair) -> f64 {
+    fn compare(&mut self, slice: &Slice, Pair(arms, unable): &Pair) -> f64 {
+        self.find_errors(slice, *arms, self.intervals.stratum.replicates.len());
+        for &replicate in unable {
+            self.errors.swap_remove(replicate);
+        }
+        self.estimate(slice, *arms)
+    }
+
+    /// Sets `errors` to those of the `first` replicates.
+    fn find_errors(&mut self, slice: &Slice, [a, b]: [usize; 2], first: usize) {
         let (count, shares) = (
             self.intervals.stratum.replicates.len(),
             [1.0 - slice.point, slice.point],
@@ -428,24 +452,20 @@ impl PatientIntervals<'_> {
             false => (&slice.errors, self.x),
         };
         let column = |arm: usize, j: usize| &table[(arm * factors.len() + j) * count..][..count];
-        self.errors.resize(count, 0.0);
+        self.errors.resize(first, 0.0);
         let errors = &mut self.errors[..];
         vectorised(
             #[inline(always)]
             || {
                 for (j, &factor) in factors.iter().enumerate() {
                     for ((error, of_a), of_b) in
-                        errors.iter_mut().zip(column(*a, j)).zip(column(*b, j))
+                        errors.iter_mut().zip(column(a, j)).zip(column(b, j))
                     {
                         *error = factor * (of_a - of_b) + if j == 0 { 0.0 } else { *error };
                     }
                 }
             },
         );
-        for &replicate in unable {
-            self.errors.swap_remove(replicate);
-        }
-        self.estimate(slice, [*a, *b])
     }
 }
 

@@ -70,6 +70,7 @@ impl Header {
         // Most of a transition array is 0, so look at many bytes at once before any one value.
         const RUN: usize = 64;
         let (size, spare) = (self.item_bytes, 64 - 8 * self.item_bytes);
+        let per_word = 8 / size;
         let (runs, rest) = bytes.as_chunks::<RUN>();
         let mut last = [0; RUN];
         last[..rest.len()].copy_from_slice(rest);
@@ -83,7 +84,7 @@ impl Header {
                 continue;
             }
             for (w, word) in words.enumerate().filter(|&(_, word)| word != 0) {
-                for j in 0..8 / size {
+                for j in 0..per_word {
                     let bits = word >> (8 * size * j) << spare;
                     let value = (self.decode)(if self.is_big_endian {
                         bits.swap_bytes()
@@ -91,7 +92,7 @@ impl Header {
                         bits >> spare
                     });
                     if value != 0.0 {
-                        visit((r * RUN + 8 * w) / size + j, value)?;
+                        visit((r * RUN / 8 + w) * per_word + j, value)?;
                     }
                 }
             }

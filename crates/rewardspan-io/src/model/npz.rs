@@ -114,6 +114,10 @@ impl Unpack for Member {
             .open(&mut archive)
             .map_err(|cause| self.fault(&cause))?;
         let (mut chunk, mut done) = (vec![0; CHUNK_BYTES], 0);
+        let (mut stored, mut row, mut row_start) = (shape, [0; 3], 0);
+        if header.is_transposed {
+            stored.reverse();
+        }
         while done < header.count {
             progress.advance("reading", done as usize, header.count as usize)?;
             let count = (header.count - done).min((CHUNK_BYTES / header.item_bytes) as u64);
@@ -123,12 +127,20 @@ impl Unpack for Member {
                 .map_err(|cause| self.fault(&cause))?;
             header.for_each_nonzero(bytes, |offset, value| {
                 let position = done + offset as u64;
-                if header.is_transposed {
-                    let [k, j, i] = index_of(position, [shape[2], shape[1], shape[0]]);
-                    visit([i, j, k], value)
-                } else {
-                    visit(index_of(position, shape), value)
+                // Most entries share the row of the last, which spares a division.
+                if position - row_start >= stored[2] as u64 {
+                    row = index_of(position, stored);
+                    row_start = position - row[2] as u64;
                 }
+                let ([i, j, _], k) = (row, (position - row_start) as usize);
+                visit(
+                    if header.is_transposed {
+                        [k, j, i]
+                    } else {
+                        [i, j, k]
+                    },
+                    value,
+                )
             })?;
             done += count;
         }

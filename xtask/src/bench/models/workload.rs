@@ -66,10 +66,9 @@ impl Workload {
         at_hand.map(|family| Self::of(bench, family)).collect()
     }
 
-    /// Whether its sweep is set beside the peers. The groups' sweep takes minutes, and so
-    /// do 101 solves of the two largest models by a peer.
+    /// Whether its sweep is set beside the peers. LifeGate's takes many minutes.
     pub fn is_swept(self) -> bool {
-        !matches!(self.family, Family::Groups | Family::Dag | Family::Lifegate)
+        self.family != Family::Lifegate
     }
 
     /// What [`Workload::build`] takes. Only ICU-Sepsis has one, and this fetches it.

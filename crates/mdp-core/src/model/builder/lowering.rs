@@ -18,8 +18,8 @@ type OnFault<'a> = dyn FnMut(ModelError) -> Result<(), ModelError> + 'a;
 /// This many of a state's rows are compared one by one, which is faster than hashing them.
 const UNHASHED: usize = 8;
 
-/// Enough of the builder's runs to be worth another thread.
-const RUNS_PER_PART: usize = 50_000;
+/// Enough transitions to be worth another thread.
+const TRANSITIONS_PER_PART: usize = 100_000;
 
 impl MdpBuilder {
     pub(super) fn lower(
@@ -78,7 +78,7 @@ impl MdpBuilder {
             .runs
             .len()
             .div_ceil(rayon::current_num_threads())
-            .max(RUNS_PER_PART);
+            .max(TRANSITIONS_PER_PART.saturating_mul(self.runs.len()) / self.next.len());
         let mut parts = Vec::new();
         let mut rest = &self.runs[..];
         while !rest.is_empty() {

@@ -127,20 +127,17 @@ fn combined(x: &[Pack], factors: &[f64]) -> Pack {
     sum
 }
 
-/// Adds `factor·x_j` to each of some sums, which are kept in quarters until the last pack.
+/// Adds `factor·x_j` to each of some sums, whose cases stay apart until the last pack.
 #[inline(always)]
-fn add_products(sums: &mut [[f64; 4]], factor: &Pack, x: &[Pack]) {
+fn add_products(sums: &mut [Pack], factor: &Pack, x: &[Pack]) {
     for (sum, x) in sums.iter_mut().zip(x) {
-        let term = |i: usize| factor[i] * x[i];
-        for (i, sum) in sum.iter_mut().enumerate() {
-            *sum += (term(i) + term(i + 4)) + (term(i + 8) + term(i + 12));
-        }
+        *sum = pack(|i| sum[i] + factor[i] * x[i]);
     }
 }
 
 /// Adds `factor·x·xᵀ` to a square, down to its diagonal.
 #[inline(always)]
-fn add_outer_products(sums: &mut [[f64; 4]], factor: &Pack, x: &[Pack]) {
+fn add_outer_products(sums: &mut [Pack], factor: &Pack, x: &[Pack]) {
     for (j, x_j) in x.iter().enumerate() {
         add_products(
             &mut sums[j * x.len()..],
@@ -150,8 +147,14 @@ fn add_outer_products(sums: &mut [[f64; 4]], factor: &Pack, x: &[Pack]) {
     }
 }
 
-fn totals(sums: &[[f64; 4]]) -> Vec<f64> {
-    sums.iter().map(|quarters| quarters.iter().sum()).collect()
+#[inline(always)]
+fn totals(sums: &[Pack]) -> Vec<f64> {
+    let total = |x: &Pack| {
+        (0..4)
+            .map(|i| (x[i] + x[i + 4]) + (x[i + 8] + x[i + 12]))
+            .sum()
+    };
+    sums.iter().map(total).collect()
 }
 
 /// A function of the coefficients of orthonormal regressors.
@@ -174,7 +177,7 @@ impl PenalisedLikelihood {
 
     /// The coefficients that come nearest to giving each case these log odds.
     fn nearest(&self, log_odds: &[Pack]) -> Vec<f64> {
-        let mut sums = vec![[0.0; 4]; self.rank];
+        let mut sums = vec![[0.0; CASES]; self.rank];
         for ((x, (w, _)), log_odds) in self.packs(self.rank).zip(log_odds) {
             add_products(&mut sums, &pack(|i| w[i] * log_odds[i]), x);
         }
@@ -186,7 +189,7 @@ impl PenalisedLikelihood {
     #[inline(always)]
     fn iterate(&self, rank: usize, coefficients: &[f64]) -> Iterate {
         let mut chances = Vec::with_capacity(self.weights.len());
-        let (mut likelihood, squares) = ([[0.0; 4]], &mut vec![[0.0; 4]; rank * rank][..]);
+        let (mut likelihood, squares) = ([[0.0; CASES]], &mut vec![[0.0; CASES]; rank * rank][..]);
         for (x, (w, y)) in self.packs(rank) {
             let (log_odds, [mut p, mut variance, mut ln]) =
                 (combined(x, &coefficients[..rank]), [[0.0; CASES]; 3]);
@@ -204,7 +207,7 @@ impl PenalisedLikelihood {
         let information = LeastSquares::of_cross_products(totals(squares), rank);
         let (root, score) = (
             &information.inverse[..rank * rank],
-            &mut vec![[0.0; 4]; rank][..],
+            &mut vec![[0.0; CASES]; rank][..],
         );
         for ((x, (w, y)), [p, variance]) in self.packs(rank).zip(&chances) {
             let mut form = [0.0; CASES];
