@@ -204,17 +204,15 @@ impl<'a> Search<'a> {
         frame: &Frame<T>,
         mut iterate: Iterate<T>,
     ) -> Result<Iterate<T>, Failure> {
-        let method = iterate.method;
-        self.problem(frame).iterate_values(&mut iterate)?;
+        let unsettled = self.problem(frame).iterate_values(&mut iterate)?;
+        let reached = unsettled.as_ref().unwrap_or(&iterate);
         let is_lost = |value: &T| *value != T::ZERO && value.abs() < T::NEGLIGIBLE;
-        if method == Method::GaussSeidel
+        if reached.method == Method::GaussSeidel
             && self.has_ties_to_find()
-            && iterate.values.iter().any(is_lost)
+            && reached.values.iter().any(is_lost)
+            && reached.values.iter().all(|value| value.is_finite())
         {
-            self.warm = Iterate {
-                method,
-                ..iterate.shifted(frame.origin).converted()
-            };
+            self.warm.values = reached.clone().shifted(frame.origin).converted().values;
             self.underflows = true;
             return Err(Failure::Imprecise);
         }

@@ -8,7 +8,9 @@ use super::{Accuracy, Failure, Iterate, Method, Problem, System};
 use crate::real::Real;
 
 const MAX_ROUNDS: usize = 5_000;
-const MAX_ROUGH_ROUNDS: usize = 30;
+
+/// After this many rounds of slow progress, the errors of rough evaluations may be its cause.
+const SLOW_ROUGH_ROUNDS: usize = 2;
 
 /// Evaluations are rough while more than this share of the nodes switch.
 const UNSETTLED: f64 = 1e-3;
@@ -42,7 +44,7 @@ impl<T: Real> Problem<'_, T> {
         } else {
             Accuracy::Full
         };
-        let mut share_before = 1.0;
+        let (mut share_before, mut slow_rounds) = (1.0, 0);
         for round in 0..MAX_ROUNDS {
             let largest = iterate.largest_value();
             let reached = self.evaluate(iterate, accuracy).map_err(|failure| {
@@ -58,13 +60,14 @@ impl<T: Real> Problem<'_, T> {
                 return Ok(advantages.unwrap_or_else(|| self.advantages(&iterate.values)));
             }
             let share = switched as f64 / self.system.nodes() as f64;
-            if share > SLOW_PROGRESS * share_before {
+            let is_slow = share > SLOW_PROGRESS * std::mem::replace(&mut share_before, share);
+            if is_slow {
                 self.propagate(iterate);
             }
-            share_before = share;
+            slow_rounds += usize::from(is_slow);
             accuracy = match accuracy {
                 // The fewer that switch, the smaller the errors that decide the rest.
-                Accuracy::Rough(_) if share > UNSETTLED && round < MAX_ROUGH_ROUNDS => {
+                Accuracy::Rough(_) if share > UNSETTLED && slow_rounds < SLOW_ROUGH_ROUNDS => {
                     Accuracy::Rough(COARSEST.min(share / 4.0))
                 }
                 _ => Accuracy::Full,
@@ -73,25 +76,26 @@ impl<T: Real> Problem<'_, T> {
         Err(Failure::Imprecise)
     }
 
-    /// Value iteration, where Gauss-Seidel passes suit the system. It settles all the near ties that
-    /// would each take policy iteration a round. Its result is only a start for [`Problem::optimise`],
-    /// so it may stop short.
-    pub fn iterate_values(&self, iterate: &mut Iterate<T>) -> Result<(), Failure> {
+    /// Value iteration, where Gauss-Seidel passes suit the system, as a start for [`Problem::optimise`].
+    /// It settles all the near ties that would each take policy iteration a round.
+    ///
+    /// If it stops short, its policy may wander among ties, so it returns what it came to and leaves
+    /// the start as it was.
+    pub fn iterate_values(&self, iterate: &mut Iterate<T>) -> Result<Option<Iterate<T>>, Failure> {
         if iterate.method != Method::GaussSeidel || !self.system.has_choices() {
-            return Ok(());
+            return Ok(None);
         }
         let mut improved = iterate.clone();
-        let (is_settled, is_proper) = (
-            self.settle(&mut improved, true)?,
-            self.system.is_proper(&improved.policy),
-        );
-        if is_proper && improved.values.iter().all(|value| value.is_finite()) {
+        // Within a slack many choices tie. The first policy heads for the way out, and its own values
+        // keep it from being given up for one that wanders.
+        let is_ready = self.slack == T::ZERO || self.settle(&mut improved, false)?;
+        if is_ready && self.settle(&mut improved, true)? && self.system.is_proper(&improved.policy)
+        {
             *iterate = improved;
+            return Ok(None);
         }
-        if !(is_settled && is_proper) {
-            iterate.method = Method::Krylov;
-        }
-        Ok(())
+        iterate.method = Method::Krylov;
+        Ok(Some(improved))
     }
 
     /// Returns how many nodes switched, and the advantages if they all did so at once.

@@ -75,27 +75,26 @@ pub(crate) fn attract(rows: &Rows, allowed: impl Fn(usize) -> bool, policy: &mut
         .filter(|&state| distance[state] == 0)
         .collect();
     while let Some(state) = queue.pop_front() {
-        for (source, _) in predecessors.of(state) {
+        for (source, choice) in predecessors.of(state) {
             if distance[source] == NONE {
-                distance[source] = distance[state] + 1;
+                (distance[source], policy[source]) = (distance[state] + 1, choice as u32);
                 queue.push_back(source);
             }
         }
     }
-    for (state, own) in policy
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, own)| **own == NONE)
-    {
+    for state in (0..policy.len()).filter(|&state| (1..NONE).contains(&distance[state])) {
         let is_closer = |next: usize| distance.get(next).is_some_and(|&d| d < distance[state]);
-        let mut most = 0.0;
-        for choice in rows.choices(state).filter(|&choice| is_open[choice]) {
-            let closer = rows
-                .edges(choice)
+        let closer = |choice: usize| -> f64 {
+            let edges = rows.edges(choice);
+            edges
                 .map(|(next, weight)| f64::from(is_closer(next)) * weight)
-                .sum();
-            if closer > most {
-                (*own, most) = (choice as u32, closer);
+                .sum()
+        };
+        let mut most = closer(policy[state] as usize);
+        for choice in rows.choices(state).filter(|&choice| is_open[choice]) {
+            let chance = closer(choice);
+            if chance > most {
+                (policy[state], most) = (choice as u32, chance);
             }
         }
     }

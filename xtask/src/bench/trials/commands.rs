@@ -20,14 +20,14 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     logistic(bench)
 }
 
-/// One stage, whose two outcomes are made yes or no: at their medians, and then so far out that almost
-/// nobody has an event, which is the hardest case for Firth's method. The smaller trials keep
-/// replicates.
+/// One stage, whose two outcomes are made yes or no at a quantile. With no event at all, least squares
+/// has nothing to decide and Firth's likelihood is nearly flat, which is the hardest case. The smaller
+/// trials keep replicates.
 fn logistic(bench: &mut Bench) -> Result<()> {
     let mut table = Table::new(["events", "patients", "least squares", "logistic", "ratio"]);
     let sizes = bench.size(&[1290, 12_900, 129_000][..], &[100]);
     let each_size = |events| sizes.iter().map(move |&patients| (events, patients));
-    for (events, patients) in ["half", "almost none"].into_iter().flat_map(each_size) {
+    for (events, patients) in [0.5, 0.02, 0.0].into_iter().flat_map(each_size) {
         let design = LongTrial {
             patients,
             stages: 1,
@@ -35,15 +35,14 @@ fn logistic(bench: &mut Bench) -> Result<()> {
         };
         let records = design.generate(1)?;
         let stage = StageArrays::at(&design, &records, StageId::FIRST)?;
-        let cuts = stage.rewards.map(|rewards| match events {
-            "half" => {
-                *rewards
-                    .to_vec()
-                    .select_nth_unstable_by(patients / 2, f64::total_cmp)
-                    .1
-            }
-            _ => 1.5,
+        let cuts = stage.rewards.map(|rewards| {
+            let rank = patients - 1 - (events * patients as f64) as usize;
+            *rewards
+                .to_vec()
+                .select_nth_unstable_by(rank, f64::total_cmp)
+                .1
         });
+        let events = format!("{}%", 100.0 * events);
         let row = |i: usize| {
             let [r0, r1] = [0, 1].map(|k| u8::from(stage.rewards[k][i] > cuts[k]));
             let [x1, x2, x3] = [0, 1, 2].map(|j| stage.features[j][i]);
@@ -60,7 +59,7 @@ fn logistic(bench: &mut Bench) -> Result<()> {
         };
         let (linear, logistic, size) = (time("linear")?, time("logistic")?, thousands(patients));
         table.row([
-            events,
+            &events,
             &size,
             &duration(linear),
             &duration(logistic),

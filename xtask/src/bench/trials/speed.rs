@@ -11,7 +11,7 @@ use rewardspan_report::wording::{significant, thousands};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{StageArrays, quadratic};
+use super::{StageArrays, censoring, quadratic};
 use crate::bench::models::exchange::write_numbers;
 use crate::bench::process::Run;
 use crate::bench::timing::{duration, median, time};
@@ -33,6 +33,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         beside_numpys_bootstrap(bench)?;
     }
     beside_quadratic(bench)?;
+    censoring::speed(bench)?;
     advice_and_bootstrap(bench)
 }
 

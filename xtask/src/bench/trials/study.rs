@@ -26,8 +26,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     dropout(bench, trials)?;
     shuffled_arms(bench, trials)?;
     regimes::run(bench, trials)?;
-    censoring::run(bench, trials)?;
-    censoring::speed(bench)
+    censoring::run(bench, trials)
 }
 
 /// The balance check would refuse one stage in a thousand.
