@@ -139,14 +139,19 @@ impl<'a> Component<'a> {
         if !side.largest.is_finite() {
             return Err(Refusal::At(SolveError::Overflow, self.members.to_vec()));
         }
-        let System { rows, rates, .. } = &*self.system;
+        let System {
+            rows, rates, depth, ..
+        } = &*self.system;
         let worth = |choice: &usize| side.expected[*choice] / rates[*choice].leak;
         let way_out = |node| {
             let ways = rows
                 .choices(node)
                 .rev()
                 .filter(|&choice| rates[choice].leak > 0.0);
-            ways.max_by(|a, b| worth(a).total_cmp(&worth(b)))
+            // The sooner a policy leaves, the fewer passes it takes.
+            let haste = |choice: usize| rates[choice].leak * f64::from(*depth > 0);
+            let sooner = |a: usize, b: usize| haste(a).total_cmp(&haste(b));
+            ways.max_by(|a, b| worth(a).total_cmp(&worth(b)).then(sooner(*a, *b)))
                 .map_or(NONE, |choice| choice as u32)
         };
         let mut ways_out: Vec<u32> = (0..rows.states()).map(way_out).collect();

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::certificate::{SATURATED, best_exit};
-use super::{Iterate, RightHandSide, System};
+use super::{Iterate, Method, RightHandSide, System};
 use crate::real::Real;
 use crate::values::larger;
 
@@ -79,7 +79,9 @@ impl<'a, T: Real> Frame<'a, T> {
         let (range, origin) = (most - least, least - (most - least));
         let is_slow =
             || system.leaks(&near.policy).iter().sum::<f64>() < SLOW_LEAK * system.nodes() as f64;
-        (T::BITS == 53 && range < CLOSE * least.abs() && is_slow()).then_some(())?;
+        // Only where the chain mixes fast does the mean leak tell the length of stay.
+        let mixes = near.method == Method::Krylov;
+        (T::BITS == 53 && mixes && range < CLOSE * least.abs() && is_slow()).then_some(())?;
         let moved = |list: &[f64], by: f64| {
             Vec::from_iter(
                 list.iter()

@@ -19,7 +19,7 @@ const SPREAD: f64 = 0.3;
 /// Passes of a [`Relaxation`] for each one that improves the policy, as in modified policy iteration.
 const EVALUATIONS: usize = 6;
 
-/// Passes within which a digit must be gained, in a shallow component.
+/// Passes within which a digit must be gained, in a small component.
 const PATIENCE: usize = 48;
 
 impl<T: Real> Problem<'_, T> {
@@ -37,7 +37,9 @@ impl<T: Real> Problem<'_, T> {
         let last_digit = 1.0 + *depth as f64 / NOISE;
         let evaluations = EVALUATIONS * if improves { 1 } else { 3 };
         let (mut order, mut has_spread, mut overshoots) = (layers.clone(), false, true);
-        let (mut next_digit, mut passes_left) = (f64::INFINITY, PATIENCE + 2 * depth);
+        // Elimination, which is next in line, takes work that grows with the cube of a layer's size.
+        let patience = PATIENCE + depth / 4 + (layers.len() / depth).pow(2) / (10 * depth);
+        let (mut next_digit, mut passes_left) = (f64::INFINITY, patience + 2 * depth);
         let mut worst = pass(iterate, &layers, improves);
         while worst > SETTLED && passes_left > 0 {
             self.progress.tick("solving")?;
@@ -62,10 +64,12 @@ impl<T: Real> Problem<'_, T> {
             }
             if worst < next_digit {
                 next_digit = worst / 10.0;
-                passes_left = passes_left.max(PATIENCE + depth / 4);
+                // Near the end there is most to lose by giving up.
+                passes_left =
+                    passes_left.max(patience * if worst > 10.0 * last_digit { 1 } else { 4 });
             }
         }
-        Ok(worst <= SETTLED && iterate.values.iter().all(|x| x.is_finite()))
+        Ok(worst <= 1.0 && iterate.values.iter().all(|x| x.is_finite()))
     }
 
     /// Returns the highest significance of an update.

@@ -88,9 +88,10 @@ impl<T: Real> Problem<'_, T> {
         let mut improved = iterate.clone();
         // Within a slack many choices tie. The first policy heads for the way out, and its own values
         // keep it from being given up for one that wanders.
-        let is_ready = self.slack == T::ZERO || self.settle(&mut improved, false)?;
-        if is_ready && self.settle(&mut improved, true)? && self.system.is_proper(&improved.policy)
-        {
+        if self.slack > T::ZERO {
+            self.settle(&mut improved, false)?;
+        }
+        if self.settle(&mut improved, true)? && self.system.is_proper(&improved.policy) {
             *iterate = improved;
             return Ok(None);
         }
