@@ -6,6 +6,7 @@ mod reader;
 mod rewards;
 
 use mdp_core::{Mdp, MdpBuilder, Names, Progress, StateId};
+use rayon::prelude::*;
 use sparse_rewards::{Model, OwnReward, StartSource};
 
 use self::reader::Reader;
@@ -82,7 +83,7 @@ fn build(reader: &Reader, names: &Names) -> Result<(Mdp, OwnReward), Error> {
     builder.adopt_transitions(
         places().map(|[state, action, _]| (states[state], actions[action])),
         places().map(|[.., next]| states[next]),
-        edges.iter().map(|edge| edge.probability).collect(),
+        edges.par_iter().map(|edge| edge.probability).collect(),
         columns.into_iter().map(|(_, rewards)| rewards).collect(),
     );
     drop(edges);

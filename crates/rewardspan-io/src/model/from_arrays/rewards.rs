@@ -95,13 +95,16 @@ impl Reader<'_> {
         let (mut rewards, mut cursor) = (vec![0.0; edges.len()], 0);
         array.for_each(self.progress, &mut |index, reward| {
             let index = self.oriented(index);
-            // Entries mostly come in order, and then the last search still holds.
             let is_before = |edge: &Edge| edge.index < index;
-            if edges.get(cursor).is_some_and(is_before)
-                || !edges[..cursor].last().is_none_or(is_before)
-            {
-                cursor = edges.partition_point(is_before);
+            if !edges[..cursor].last().is_none_or(is_before) {
+                cursor = 0;
             }
+            // Entries mostly come in order, and then the next is not far past the last.
+            let mut reach = 1;
+            while edges.get(cursor + reach - 1).is_some_and(is_before) {
+                (cursor, reach) = (cursor + reach, 2 * reach);
+            }
+            cursor += edges[cursor..edges.len().min(cursor + reach - 1)].partition_point(is_before);
             if edges.get(cursor).is_some_and(|edge| edge.index == index) {
                 rewards[cursor] = reward;
                 cursor += 1;
