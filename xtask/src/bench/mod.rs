@@ -39,7 +39,7 @@ pub struct Args {
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Suite {
-    /// Three designs on four models, beside the peers
+    /// Three designs and a sweep on each model, beside the peers
     Solve,
     /// Ten times the states
     Scaling,

@@ -66,7 +66,7 @@ impl Workload {
         at_hand.map(|family| Self::of(bench, family)).collect()
     }
 
-    /// Whether its sweep is set beside the peers. LifeGate's takes many minutes.
+    /// Whether its sweep is set beside the peers. LifeGate takes a solve at each of its many knots.
     pub fn is_swept(self) -> bool {
         self.family != Family::Lifegate
     }
