@@ -104,10 +104,9 @@ impl<T: Real> Problem<'_, T> {
         };
         let gap_to_ceiling = |node: usize| tolerance.gap_to_ceiling(values[node].to_f64());
         let mut needed = Vec::with_capacity(values.len());
-        for node in 0..values.len() {
+        for (node, &own) in policy.iter().enumerate() {
             let is_open = gap_to_ceiling(node).is_none();
-            let choices =
-                contenders(node).filter(|&choice| is_open || choice == policy[node] as usize);
+            let choices = contenders(node).filter(|&choice| is_open || choice == own as usize);
             needed.extend(choices.map(|choice| (node as u32, choice as u32)));
         }
         let residuals: Vec<Residual<T>> = (needed.into_par_iter())
