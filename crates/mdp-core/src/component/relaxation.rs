@@ -1,7 +1,7 @@
 //! Successive over-relaxation of one policy's values, in the order in which they depend on each other.
 //!
-//! The equations are weighted means, `V(s) = b + Σ w·V(t)`. A pass over them takes a third of the
-//! time of one that weighs each advantage against its noise, and gains all but the last digit.
+//! The equations are weighted means, `V(s) = b + Σ w·V(t)`. A pass over them is much quicker than one
+//! that weighs each advantage against its noise, and gains all but the last digit.
 
 use super::{Iterate, Problem};
 use crate::model::Rows;

@@ -132,8 +132,8 @@ impl Reward {
         }
     }
 
-    /// The same, for a caller who is to `visit` each edge anyway. On short rows, one loop takes half
-    /// the time of two.
+    /// The same, for a caller who is to `visit` each edge anyway. On short rows, a second loop costs
+    /// more than its arithmetic, since its end is hard to predict.
     #[inline(always)]
     pub(crate) fn visiting(
         &self,
