@@ -5,6 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use mdp_core::Stopped;
+use rewardspan_message::{Message, message};
 
 use crate::limits::grouped;
 
@@ -40,10 +41,18 @@ pub enum Error {
 
 impl Error {
     /// One fault in the input named `input` as a whole.
-    pub fn invalid(input: &str, message: impl Display) -> Self {
+    pub fn invalid(input: &str, message: impl Into<Message>) -> Self {
         let mut faults = Faults::new(input);
         faults.add(message);
         Self::Invalid(faults)
+    }
+
+    /// What went wrong, with its remedies as data.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Invalid(faults) => faults.message(),
+            _ => self.to_string().into(),
+        }
     }
 
     /// Whether an input or an output's name must change, as opposed to a full or failing disk.
@@ -65,9 +74,9 @@ impl Error {
     }
 
     /// Adds a way out that holds for all the faults.
-    pub(crate) fn and(mut self, advice: &'static str) -> Self {
+    pub(crate) fn and(mut self, advice: impl Into<Message>) -> Self {
         if let Self::Invalid(faults) = &mut self {
-            faults.advice = Some(advice);
+            faults.advice = Some(advice.into());
         }
         self
     }
@@ -80,7 +89,12 @@ impl Error {
     }
 
     /// One fault on a line or a row, whichever `unit` says.
-    pub(crate) fn at(input: &str, unit: &'static str, line: usize, message: impl Display) -> Self {
+    pub(crate) fn at(
+        input: &str,
+        unit: &'static str,
+        line: usize,
+        message: impl Into<Message>,
+    ) -> Self {
         let mut faults = Faults::counting(input, unit);
         faults.at(line, message);
         Self::Invalid(faults)
@@ -102,9 +116,9 @@ impl Error {
 pub struct Faults {
     input: String,
     unit: &'static str,
-    first: Vec<(Option<usize>, String)>,
+    first: Vec<(Option<usize>, Message)>,
     count: usize,
-    advice: Option<&'static str>,
+    advice: Option<Message>,
 }
 
 impl Faults {
@@ -124,13 +138,13 @@ impl Faults {
     }
 
     /// Records a fault that belongs to no one line.
-    pub(crate) fn add(&mut self, message: impl Display) {
-        self.record(None, &message);
+    pub(crate) fn add(&mut self, message: impl Into<Message>) {
+        self.record(None, message);
     }
 
     /// Records a fault on a line of the file, counted from 1.
-    pub(crate) fn at(&mut self, line: usize, message: impl Display) {
-        self.record(Some(line), &message);
+    pub(crate) fn at(&mut self, line: usize, message: impl Into<Message>) {
+        self.record(Some(line), message);
     }
 
     /// Passes if nothing has been recorded.
@@ -152,12 +166,31 @@ impl Faults {
         self.count += other.count - other.first.len();
     }
 
-    fn record(&mut self, line: Option<usize>, message: &dyn Display) {
+    fn message(&self) -> Message {
+        let Self { input, unit, .. } = self;
+        let mut text = match self.first.as_slice() {
+            [(None, fault)] => message!("{input}: {}", fault),
+            [(Some(line), fault)] => message!("{input}, {unit} {line}: {}", fault),
+            several => {
+                let mut text = message!("{input} has {} faults:", grouped(self.count));
+                for (line, fault) in several {
+                    let place = line.map(|line| format!("{unit} {line}: "));
+                    text.push(message!("\n  {}{}", place, fault));
+                }
+                let more = self.count - several.len();
+                text.push((more > 0).then(|| format!("\n  and {} more", grouped(more))));
+                text
+            }
+        };
+        text.push(self.advice.as_ref().map(|advice| message!("\n{}", advice)));
+        text
+    }
+
+    fn record(&mut self, line: Option<usize>, message: impl Into<Message>) {
         self.count += 1;
         let place = self.first.partition_point(|(earlier, _)| *earlier <= line);
         if place < SHOWN {
-            self.first
-                .insert(place, (line, printable(&message.to_string())));
+            self.first.insert(place, (line, message.into()));
             self.first.truncate(SHOWN);
         }
     }
@@ -165,40 +198,8 @@ impl Faults {
 
 impl Display for Faults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            input, unit, count, ..
-        } = self;
-        match self.first.as_slice() {
-            [(None, message)] => write!(f, "{input}: {message}")?,
-            [(Some(line), message)] => write!(f, "{input}, {unit} {line}: {message}")?,
-            several => {
-                write!(f, "{input} has {} faults:", grouped(*count))?;
-                for (line, message) in several {
-                    match line {
-                        Some(line) => write!(f, "\n  {unit} {line}: {message}")?,
-                        None => write!(f, "\n  {message}")?,
-                    }
-                }
-                if *count > several.len() {
-                    write!(f, "\n  and {} more", grouped(count - several.len()))?;
-                }
-            }
-        }
-        self.advice.map_or(Ok(()), |advice| write!(f, "\n{advice}"))
+        self.message().fmt(f)
     }
-}
-
-/// Messages quote cells, whose control characters must not reach a terminal.
-fn printable(message: &str) -> String {
-    let mut text = String::new();
-    for c in message.chars() {
-        if c.is_control() && c != '\n' {
-            text.extend(c.escape_default());
-        } else {
-            text.push(c);
-        }
-    }
-    text
 }
 
 /// A cell in backticks, cut to a length that fits a message.

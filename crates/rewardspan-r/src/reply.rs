@@ -22,7 +22,10 @@ impl Reply {
     pub fn of(result: &impl Views) -> Self {
         let reply = Self {
             json: result.json(),
-            text: result.summary().reworded(in_r).to_string(),
+            text: result
+                .summary()
+                .spelt(|remedy| in_r(&format!("`{}`", remedy.flags())).replace('`', ""))
+                .to_string(),
             ..Self::default()
         };
         reply.with_tables(&result.tables())

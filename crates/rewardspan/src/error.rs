@@ -3,18 +3,19 @@
 use episode_logs::Role;
 use mdp_core::Outcome;
 use rewardspan_io::log::LogOptions;
+use rewardspan_message::{Message, message};
 
 use crate::options::shell_word;
 
 /// Why a command gave no result. The message names the place, the cause and the way out.
 ///
-/// It names options as flags. [`respell`](crate::options::respell) turns those into keywords.
+/// `{}` names options as flags. [`Error::message`] keeps them as data, for other front ends.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// Options that contradict each other or the input.
     #[error("{0}")]
-    Options(String),
+    Options(Message),
     /// A file was refused, or could not be read or written.
     #[error(transparent)]
     File(#[from] rewardspan_io::Error),
@@ -30,7 +31,7 @@ pub enum Error {
         /// What stood in the way.
         cause: Box<episode_logs::Error>,
         /// The options that answer it, after a full stop, or nothing.
-        way_out: String,
+        way_out: Message,
     },
     /// A model was read, but has no answer that can be proved.
     #[error("{input}: {cause}")]
@@ -49,11 +50,30 @@ pub enum Error {
 }
 
 impl Error {
+    /// Options that contradict each other or the input.
+    pub fn options(message: impl Into<Message>) -> Self {
+        Self::Options(message.into())
+    }
+
+    /// What went wrong, with its remedies as data.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Options(message) => message.clone(),
+            Self::File(error) => error.message(),
+            Self::Log {
+                input,
+                cause,
+                way_out,
+            } => message!("{input}: {cause}{}", way_out),
+            _ => self.to_string().into(),
+        }
+    }
+
     /// A fault that the fit or the advice found in a table's content.
     pub(crate) fn trial(table: &rewardspan_io::Source, cause: pwl_fqi::Error) -> Self {
         match cause {
             pwl_fqi::Error::Stopped(stopped) => stopped.into(),
-            cause => rewardspan_io::Error::invalid(table.name(), cause).into(),
+            cause => rewardspan_io::Error::invalid(table.name(), cause.to_string()).into(),
         }
     }
 
@@ -63,7 +83,7 @@ impl Error {
         }
         Self::Log {
             input: input.to_owned(),
-            way_out: log_way_out(&cause, columns),
+            way_out: log_way_out(&cause, columns).into(),
             cause: Box::new(cause),
         }
     }

@@ -75,7 +75,7 @@ impl Finding {
     }
 
     pub fn table(&mut self, caption: impl Into<String>, table: Table) {
-        self.tables.paragraph(caption).table(table);
+        self.tables.paragraph(caption.into()).table(table);
     }
 
     /// Requires a number to match a reference that has ten or more decimals.

@@ -95,7 +95,7 @@ pub(super) fn gather(rows: &Rows, options: &LogOptions, input: &str) -> Result<G
         outcome: stay.outcome,
     });
     let log = Log::new(&rows.state.names, &rows.action.names, stays)
-        .map_err(|fault| Error::invalid(input, fault))?;
+        .map_err(|fault| Error::invalid(input, fault.to_string()))?;
     Ok(Gathered {
         log,
         rows: kept,

@@ -64,7 +64,7 @@ pub fn read_allowed(
     }
     faults.check()?;
     (file.model.allow_only(|pair| is_allowed[pair.index()]))
-        .map_err(|fault| Error::invalid(source.name(), fault))
+        .map_err(|fault| Error::invalid(source.name(), fault.to_string()))
 }
 
 /// Pairs of a state's and an action's positions in the model.
@@ -91,7 +91,10 @@ fn from_table(
         match (states[code as usize], known.find(name)) {
             (None, _) => {}
             (Some(state), Some(action)) => pairs.push((state.index(), action as usize)),
-            (Some(_), None) => faults.at(lines.of(row), no_such_action(name, &known)),
+            (Some(_), None) => faults.at(
+                lines.of(row),
+                format_args!("{}", no_such_action(name, &known)),
+            ),
         }
     }
     faults.check().map(|()| pairs)
@@ -140,7 +143,10 @@ fn from_list(input: &str, text: &str, file: &ModelFile) -> Result<Pairs, Error> 
         {
             match actions.find(name) {
                 Some(action) => pairs.push((state_id, action as usize)),
-                None => faults.at(state + 2, no_such_action(name, &actions)),
+                None => faults.at(
+                    state + 2,
+                    format_args!("{}", no_such_action(name, &actions)),
+                ),
             }
         }
     }

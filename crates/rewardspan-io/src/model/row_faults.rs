@@ -22,13 +22,14 @@ pub(super) fn build(
             return;
         }
         let message = fmt::from_fn(|f| explain(&fault, names, lines, f));
+        let message = format_args!("{message}");
         match lines.zip(position(&fault)) {
             Some((lines, row)) => faults.at(lines.of(row), message),
             None => faults.add(message),
         }
     });
     let mdp = built.unwrap_or_else(|fault| {
-        faults.add(fault);
+        faults.add(fault.to_string());
         None
     });
     mdp.filter(|_| faults.count() == 0)
@@ -70,7 +71,7 @@ fn explain(
 }
 
 /// A fault, and the flag that answers it if it is a wrong sum.
-pub(super) fn with_way_out(fault: &ModelError) -> impl Display {
+pub(super) fn with_way_out(fault: &ModelError) -> String {
     fmt::from_fn(move |f| match *fault {
         ModelError::RowSum { sum, .. }
         | ModelError::PolicySum { sum, .. }
@@ -88,4 +89,5 @@ pub(super) fn with_way_out(fault: &ModelError) -> impl Display {
         ),
         _ => fault.fmt(f),
     })
+    .to_string()
 }

@@ -12,6 +12,7 @@ mod write;
 
 use mdp_core::Progress;
 use pwl_fqi::{Patients, Plan, StageModel, Trial};
+use rewardspan_message::Message;
 
 use self::columns::Wanted;
 use self::ids::id_column;
@@ -63,11 +64,11 @@ impl Records {
     /// When the table contradicts the plan, or has what the plan does not explain.
     pub fn check(
         self,
-        explain: impl Fn(&pwl_fqi::Error) -> String,
+        explain: impl Fn(&pwl_fqi::Error) -> Message,
     ) -> Result<(Trial, Layout), Error> {
         let trial = Trial::new(self.plan, self.patients);
         Ok((
-            trial.map_err(|fault| self.rows.explain(&fault, &explain(&fault)))?,
+            trial.map_err(|fault| self.rows.explain(&fault, explain(&fault)))?,
             self.layout,
         ))
     }
@@ -102,7 +103,7 @@ pub fn read_patients(
     match shape {
         Shape::Long(keys) if keys.stages.len() != stages.len() => Err(Error::invalid(
             table.name(),
-            pwl_fqi::Error::InvalidModel("stages"),
+            pwl_fqi::Error::InvalidModel("stages").to_string(),
         )),
         Shape::Long(keys) => {
             let request = long::Request {

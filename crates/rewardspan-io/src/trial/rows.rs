@@ -1,6 +1,7 @@
 //! Where each patient's cells stand in a table.
 
 use mdp_core::Names;
+use rewardspan_message::Message;
 
 use crate::{Error, Lines};
 
@@ -16,7 +17,7 @@ pub(super) struct Rows {
 
 impl Rows {
     /// A fault that the fit found, with the table's name and, where it has one, its line.
-    pub(super) fn explain(&self, fault: &pwl_fqi::Error, message: &str) -> Error {
+    pub(super) fn explain(&self, fault: &pwl_fqi::Error, message: Message) -> Error {
         let row = fault.place().and_then(|(id, stage)| {
             let patient = self.ids.iter().position(|other| other == id)?;
             let row = self

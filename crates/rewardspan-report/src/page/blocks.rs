@@ -1,6 +1,7 @@
 //! Summaries and tables as HTML, so that a page says what the terminal says.
 
 use maud::{Markup, Render, html};
+use rewardspan_message::{Message, Remedy};
 
 use crate::text::{Block, Summary, Table, leading_number};
 use crate::wording::{count, harmless};
@@ -25,13 +26,14 @@ impl Render for Summary {
 
 impl Render for Block {
     fn render(&self) -> Markup {
+        let words = |text: &Message| harmless(&text.spelt(Remedy::flags)).into_owned();
         html! {
             @match self {
-                Self::Verdict(text) => p.verdict { (harmless(text)) },
+                Self::Verdict(text) => p.verdict { (words(text)) },
                 Self::Heading(text) => h2 { (harmless(text)) },
-                Self::Paragraph(text) => p { (harmless(text)) },
-                Self::Caution(text) => p.caution { (harmless(text)) },
-                Self::Bullet(text) => li { (harmless(text)) },
+                Self::Paragraph(text) => p { (words(text)) },
+                Self::Caution(text) => p.caution { (words(text)) },
+                Self::Bullet(text) => li { (words(text)) },
                 Self::Table(table) => (table),
             }
         }

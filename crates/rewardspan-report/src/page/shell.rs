@@ -1,6 +1,7 @@
 //! What every page shares: one file that holds its style and script, and can load nothing else.
 
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
+use rewardspan_message::Message;
 
 use crate::plot::Figure;
 use crate::text::{Block, Summary, marked};
@@ -73,7 +74,7 @@ impl Page {
     }
 
     /// Adds the answer, which stands out.
-    pub fn verdict(&mut self, text: impl Into<String>) -> &mut Self {
+    pub fn verdict(&mut self, text: impl Into<Message>) -> &mut Self {
         self.add(Block::Verdict(text.into()))
     }
 
@@ -86,7 +87,7 @@ impl Page {
     }
 
     /// Adds a paragraph.
-    pub fn paragraph(&mut self, text: impl Into<String>) -> &mut Self {
+    pub fn paragraph(&mut self, text: impl Into<Message>) -> &mut Self {
         self.add(Block::Paragraph(text.into()))
     }
 

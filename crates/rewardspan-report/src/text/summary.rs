@@ -3,6 +3,7 @@
 use std::fmt;
 
 use anstyle::{AnsiColor, Style};
+use rewardspan_message::{Message, Remedy};
 
 use super::Table;
 use crate::wording::harmless;
@@ -12,11 +13,11 @@ const WIDTH: usize = 88;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Block {
-    Verdict(String),
+    Verdict(Message),
     Heading(String),
-    Paragraph(String),
-    Caution(String),
-    Bullet(String),
+    Paragraph(Message),
+    Caution(Message),
+    Bullet(Message),
     Table(Table),
 }
 
@@ -31,7 +32,7 @@ pub struct Summary {
 
 impl Summary {
     /// Adds the answer, which stands out.
-    pub fn verdict(&mut self, text: impl Into<String>) -> &mut Self {
+    pub fn verdict(&mut self, text: impl Into<Message>) -> &mut Self {
         self.add(Block::Verdict(text.into()))
     }
 
@@ -41,17 +42,17 @@ impl Summary {
     }
 
     /// Adds a paragraph.
-    pub fn paragraph(&mut self, text: impl Into<String>) -> &mut Self {
+    pub fn paragraph(&mut self, text: impl Into<Message>) -> &mut Self {
         self.add(Block::Paragraph(text.into()))
     }
 
     /// Adds a paragraph that warns against a misreading.
-    pub fn caution(&mut self, text: impl Into<String>) -> &mut Self {
+    pub fn caution(&mut self, text: impl Into<Message>) -> &mut Self {
         self.add(Block::Caution(text.into()))
     }
 
     /// Adds one item of a list.
-    pub(crate) fn bullet(&mut self, text: impl Into<String>) -> &mut Self {
+    pub(crate) fn bullet(&mut self, text: impl Into<Message>) -> &mut Self {
         self.add(Block::Bullet(text.into()))
     }
 
@@ -66,15 +67,15 @@ impl Summary {
         self
     }
 
-    /// Passes its sentences through `reword`, for a front end that writes options in its own way.
+    /// Writes its remedies with `spell`, for a front end that has no flags.
     #[must_use]
-    pub fn reworded(mut self, reword: impl Fn(&str) -> String) -> Self {
+    pub fn spelt(mut self, spell: impl Fn(&Remedy) -> String) -> Self {
         for block in &mut self.blocks {
             match block {
                 Block::Verdict(text)
                 | Block::Paragraph(text)
                 | Block::Caution(text)
-                | Block::Bullet(text) => *text = reword(text),
+                | Block::Bullet(text) => *text = text.spelt(&spell).into(),
                 Block::Heading(_) | Block::Table(_) => {}
             }
         }
@@ -115,11 +116,16 @@ impl fmt::Display for Summary {
             }
             let plain = Style::new();
             match block {
-                Block::Verdict(text) => wrap(f, text, "", plain.bold())?,
+                Block::Verdict(text) => wrap(f, &text.spelt(Remedy::flags), "", plain.bold())?,
                 Block::Heading(text) => wrap(f, text, "", AnsiColor::Cyan.on_default().bold())?,
-                Block::Paragraph(text) => wrap(f, text, "", plain)?,
-                Block::Caution(text) => wrap(f, text, "", AnsiColor::Yellow.on_default())?,
-                Block::Bullet(text) => wrap(f, text, "- ", plain)?,
+                Block::Paragraph(text) => wrap(f, &text.spelt(Remedy::flags), "", plain)?,
+                Block::Caution(text) => wrap(
+                    f,
+                    &text.spelt(Remedy::flags),
+                    "",
+                    AnsiColor::Yellow.on_default(),
+                )?,
+                Block::Bullet(text) => wrap(f, &text.spelt(Remedy::flags), "- ", plain)?,
                 Block::Table(table) => writeln!(f, "{table}")?,
             }
         }

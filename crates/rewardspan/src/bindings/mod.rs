@@ -18,7 +18,7 @@ use crate::{Error, commands, options};
 /// When they hold what TOML cannot, such as a null.
 pub fn spec(json: &str) -> Result<Source, Error> {
     let spec: toml::Table =
-        serde_json::from_str(json).map_err(|cause| Error::Options(format!("the spec: {cause}")))?;
+        serde_json::from_str(json).map_err(|cause| Error::options(format!("the spec: {cause}")))?;
     Ok(Source::from_bytes("the spec", spec.to_string()))
 }
 

@@ -46,7 +46,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (options, model) = (self.options.read()?, Source::open(&self.model)?);
         if self.contrasts.is_some() && options.delta.is_none() && options.rate.is_none() {
-            return Err(Error::Options(
+            return Err(Error::options(
                 "`--contrasts` needs `--delta` or `--rate`".to_owned(),
             ));
         }
@@ -55,7 +55,7 @@ impl Args {
         }
         let stored = StoredModel::read(&model)?;
         if self.contrasts.is_some() && stored.model.replicates() == 0 {
-            return Err(Error::Options(
+            return Err(Error::options(
                 "`--contrasts` needs a model with replicates. Fit it with `--bootstrap 200`"
                     .to_owned(),
             ));

@@ -42,7 +42,7 @@ pub fn advise(
 ) -> Result<Advice, Error> {
     let (stage, stages) = (options.stage, stored.model.stages().len());
     if let Some(stage) = stage.filter(|stage| !(1..=stages).contains(stage)) {
-        return Err(Error::Options(
+        return Err(Error::options(
             pwl_fqi::Error::NoSuchStage { stage, stages }.to_string(),
         ));
     }

@@ -38,7 +38,7 @@ pub fn advise_rows(
 ) -> Result<RowAdvice, Error> {
     if options.stage.is_some() || options.delta.is_some() || options.rate.is_some() {
         let message = "this is a log's policy and not a trial's model, so leave out `--stage`, `--delta` and `--rate`";
-        return Err(Error::Options(message.to_owned()));
+        return Err(Error::options(message.to_owned()));
     }
     options.table.check(rows)?;
     let NewRows {

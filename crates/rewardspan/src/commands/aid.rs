@@ -38,7 +38,7 @@ pub fn aid(model: &FittedModel, options: &AidOptions) -> Result<Aid, Error> {
     };
     let names = AidLabels::names(model);
     for Keyed { key, values } in &options.label {
-        let refuse = |cause: String| Err(Error::Options(format!("`--label`: {cause}")));
+        let refuse = |cause: String| Err(Error::options(format!("`--label`: {cause}")));
         if !names.contains(key) {
             let hint = did_you_mean(key, names.iter().map(String::as_str));
             return refuse(format!("the model has nothing called `{key}`. {hint}"));
@@ -50,7 +50,7 @@ pub fn aid(model: &FittedModel, options: &AidOptions) -> Result<Aid, Error> {
     }
     let outcomes = [0, 1].map(|k| AidLabels::outcome_names(model, k));
     for Keyed { key, values } in &options.unit {
-        let refuse = |cause: String| Err(Error::Options(format!("`--unit`: {cause}")));
+        let refuse = |cause: String| Err(Error::options(format!("`--unit`: {cause}")));
         let Some(k) = outcomes.iter().position(|own| own.contains(&key.as_str())) else {
             let hint = did_you_mean(key, outcomes.map(|[_, measured]| measured));
             return refuse(format!("the model has no outcome `{key}`. {hint}"));

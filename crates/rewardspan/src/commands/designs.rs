@@ -39,7 +39,7 @@ impl DesignOptions {
             step_reward: self.step_reward,
             horizon,
             discount,
-            further_designs: designs.map_err(Error::Options)?,
+            further_designs: designs.map_err(Error::options)?,
         })
     }
 }

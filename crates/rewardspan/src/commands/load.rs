@@ -66,7 +66,7 @@ fn from_table(
     progress: &Progress,
 ) -> Result<Loaded, Error> {
     if options.read.describe_arrays() {
-        return Err(Error::Options(format!(
+        return Err(Error::options(format!(
             "{} is a table and not arrays, so leave out `--layout`, `--state-reward` and `--pair-reward`",
             source.name()
         )));
@@ -78,7 +78,7 @@ fn from_table(
         return Ok(Loaded { file, log: None });
     }
     if options.allowed.is_some() || options.read.outcome_rewards.is_some() {
-        return Err(Error::Options(format!(
+        return Err(Error::options(format!(
             "{} is a patient log and not a model, so leave out `--allowed` and `--outcome-rewards`. `--min-count` sets which of its actions are offered",
             source.name()
         )));
@@ -123,7 +123,7 @@ impl Loaded {
                 let message = format!(
                     "`--policy logged` needs a model with an `expert_policy`, or with an action called `{LOGGED_ACTION}` in every live state. Use `--policy uniform`, or give a file"
                 );
-                Error::Options(message)
+                Error::options(message)
             }),
             PolicyChoice::Table(source) => Ok(model::read_policy(source, &options.table, file, sums, progress)?),
         }
@@ -153,12 +153,12 @@ impl Loaded {
         let (start, source) = match (&options.start, &options.initial) {
             (None, None) => return Ok(()),
             _ if !options.log.columns.features.is_empty() => {
-                return Err(Error::Options(
+                return Err(Error::options(
                     "each fold learns its own states from `--features`, so leave out `--start` and `--initial`".to_owned(),
                 ));
             }
             (Some(_), Some(_)) => {
-                return Err(Error::Options(
+                return Err(Error::options(
                     "give `--start` or `--initial`, not both".to_owned(),
                 ));
             }
@@ -176,12 +176,12 @@ impl Loaded {
                 let (mdp, name) = (&self.file.model.mdp, canonical_name(name));
                 let state = mdp.find_state(&name).ok_or_else(|| {
                     let hint = did_you_mean(&name, mdp.live_states().map(|state| mdp.name(state)));
-                    Error::Options(format!(
+                    Error::options(format!(
                         "{input}: `--start {name}` names no live state. {hint}"
                     ))
                 })?;
                 let start = Start::at(mdp, state)
-                    .map_err(|fault| Error::Options(format!("{input}: {fault}")))?;
+                    .map_err(|fault| Error::options(format!("{input}: {fault}")))?;
                 (start, StartSource::State(name.into_owned()))
             }
         };

@@ -144,7 +144,7 @@ impl LogModelOptions {
         } else {
             return Ok(());
         };
-        Err(Error::Options(contradiction.to_owned()))
+        Err(Error::options(contradiction.to_owned()))
     }
 
     fn set_cut_points(&self, doses: &mut [Dose]) -> Result<(), Error> {
@@ -155,7 +155,7 @@ impl LogModelOptions {
                 .iter()
                 .position(|dose| dose.trim().eq_ignore_ascii_case(key));
             let unknown = || {
-                Error::Options(format!(
+                Error::options(format!(
                     "`--cut-points` names `{key}`, which is not one of `--doses`"
                 ))
             };
@@ -164,7 +164,7 @@ impl LogModelOptions {
                 .replace(values.clone())
                 .is_some()
             {
-                return Err(Error::Options(format!(
+                return Err(Error::options(format!(
                     "`--cut-points` names `{key}` twice. Keep one"
                 )));
             }

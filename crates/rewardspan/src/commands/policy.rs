@@ -23,7 +23,7 @@ impl PolicyChoice {
             Some("uniform") => Ok(Self::Uniform),
             Some("logged") => Ok(Self::Logged),
             _ => word.open().cloned().map(Self::Table).map_err(|cause| {
-                Error::Options(format!(
+                Error::options(format!(
                     "a policy is `uniform`, `logged` or a file; {cause}"
                 ))
             }),

@@ -67,14 +67,13 @@ impl SweepOptions {
                 [first.trim(), last.trim()]
             }
             _ => {
-                return Err(Error::Options(
-                    "`--rewards` takes two different names, as in `--rewards survival,steps`"
-                        .into(),
+                return Err(Error::options(
+                    "`--rewards` takes two different names, as in `--rewards survival,steps`",
                 ));
             }
         };
         if let Some(name) = names.iter().find(|name| name.starts_with('-')) {
-            return Err(Error::Options(format!(
+            return Err(Error::options(format!(
                 "`--rewards` cannot negate `{name}`: change the signs in the column itself"
             )));
         }

@@ -34,8 +34,8 @@ use serde_json::{Value, json};
 pub use self::input_file::InputFile;
 pub use self::parameter::{Parameter, ValueKind};
 pub use self::respell::respell;
-pub use self::value::shell_word;
 use crate::Error;
+pub use rewardspan_message::shell_word;
 
 /// What a front end was given for one parameter.
 #[derive(Debug)]
@@ -79,7 +79,7 @@ pub trait Options: DeserializeOwned + JsonSchema {
                 }
             };
             let refuse = |cause: &dyn Display| {
-                Error::Options(format!("`{}`: {cause}", value::spell(parameter, &value)))
+                Error::options(format!("`{}`: {cause}", value::spell(parameter, &value)))
             };
             let typed = value::typed(parameter, value.clone()).map_err(|cause| refuse(&cause))?;
             *(parameter.path.iter()).fold(&mut fields, |group, field| &mut group[field]) = typed;
@@ -103,7 +103,7 @@ pub trait Options: DeserializeOwned + JsonSchema {
 }
 
 fn unknown(name: &str) -> Error {
-    Error::Options(format!("`{name}` is not an option of this command"))
+    Error::options(format!("`{name}` is not an option of this command"))
 }
 
 /// Values under a name or a stage's number, as in `cautious=1,-5` or `2=age,sex`.
@@ -129,7 +129,7 @@ where
     let flags = parameters.iter().map(|set| format!("`--{}`", set.flag()));
     match Vec::from_iter(flags).join(" and ") {
         flags if flags.is_empty() => Ok(()),
-        flags => Err(Error::Options(format!("{because}, so leave out {flags}"))),
+        flags => Err(Error::options(format!("{because}, so leave out {flags}"))),
     }
 }
 

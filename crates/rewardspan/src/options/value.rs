@@ -3,6 +3,7 @@
 //! It first takes its shape: one value, a list, or a list of [`Keyed`](super::Keyed). Then each
 //! value in that shape takes its type.
 
+use rewardspan_message::shell_word;
 use serde_json::{Value, json};
 
 use super::parameter::{Parameter, ValueKind};
@@ -92,16 +93,6 @@ pub(super) fn spell(parameter: &Parameter, shape: &Value) -> String {
         format!("--{} {word}", parameter.flag())
     });
     Vec::from_iter(flags).join(" ")
-}
-
-/// A word, quoted if a shell would not pass it on as it is.
-pub fn shell_word(word: &str) -> String {
-    // `shlex` also quotes what only some shells might expand, which makes lists hard to read.
-    let is_plain = |c: char| c.is_alphanumeric() || "-_./,=:".contains(c);
-    match shlex::try_quote(word) {
-        Ok(quoted) if word.is_empty() || !word.chars().all(is_plain) => quoted.into_owned(),
-        _ => word.to_owned(),
-    }
 }
 
 /// An optional key is a number, so that a column's name may hold a `=`.

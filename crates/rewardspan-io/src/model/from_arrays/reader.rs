@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn refuse(&self, message: impl std::fmt::Display) -> Error {
+    pub fn refuse(&self, message: impl Into<rewardspan_message::Message>) -> Error {
         Error::invalid(&self.arrays.name, message)
     }
 

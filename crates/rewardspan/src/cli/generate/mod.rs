@@ -59,7 +59,7 @@ impl Args {
             }
             _ if self.options.step_reward.is_some() || self.options.trap_chance.is_some() => {
                 let message = "`--step-reward` and `--trap-chance` change a model, and not a trial or a table: leave them out";
-                Err(Error::Options(message.to_owned()))
+                Err(Error::options(message.to_owned()))
             }
             What::Trial(trial) => trial.run(&self.out, console),
             What::Icu(icu) => icu.run(&self.out, console),

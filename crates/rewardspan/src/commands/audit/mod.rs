@@ -101,7 +101,7 @@ pub fn audit(
         &options.validation.policy_column,
     );
     if choice.is_some() && !policy_columns.is_empty() {
-        return Err(Error::Options(
+        return Err(Error::options(
             "give `--policy` or `--policy-column`, not both".to_owned(),
         ));
     }

@@ -50,14 +50,14 @@ impl Audited {
     /// For a model, under a horizon, when no state has five patients, or as [`Audited::risk`].
     pub fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error> {
         let Some((log, found)) = self.log.as_ref().zip(self.validation.as_ref()) else {
-            return Err(Error::Options(format!(
+            return Err(Error::options(format!(
                 "{} is a model and not a patient log, so leave out `--save-policy`. `--out` writes each design's actions",
                 self.name
             )));
         };
         if self.audit.horizon.is_some() {
             let message = "under `--horizon` a policy depends on the step, which a stored one cannot. Leave out that or `--save-policy`";
-            return Err(Error::Options(message.to_owned()));
+            return Err(Error::options(message.to_owned()));
         }
         let (study, columns) = (
             log.study(&self.file.model, Resampling::default()),

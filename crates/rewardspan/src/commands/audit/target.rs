@@ -25,7 +25,7 @@ pub(super) fn target_policy(
         Some(PolicyChoice::Logged) => Some(TargetActions::ByState(Vec::new())),
         Some(PolicyChoice::Table(_)) if options.log.learns_names() => {
             let message = "each fold learns its own states from `--features` and its own actions from `--doses`, so a table cannot name them. Add what the policy does at each row to the log, and use `--policy-column`";
-            return Err(Error::Options(message.to_owned()));
+            return Err(Error::options(message.to_owned()));
         }
         Some(PolicyChoice::Table(source)) => Some(read_target_policy(
             source,

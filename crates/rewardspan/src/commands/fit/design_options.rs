@@ -76,7 +76,7 @@ impl OutcomeOptions {
             .iter()
             .find(|name| plan.recurring_rewards.contains(name))
         {
-            return Err(Error::Options(format!(
+            return Err(Error::options(format!(
                 "`{both}` is named by both `--final` and `--every-stage`. Keep one"
             )));
         }
@@ -104,7 +104,7 @@ impl OutcomeOptions {
                 .collect(),
         };
         plan.follow_up = parts.complete().map_err(|absent| {
-            Error::Options(format!(
+            Error::options(format!(
                 "follow-up needs all of `--time COL --status COL --censored CODE --until T`. Add `--{absent}`"
             ))
         })?;

@@ -97,7 +97,7 @@ pub(super) fn one_delta(
     rate: Option<ExchangeRate>,
 ) -> Result<Option<Delta>, Error> {
     if delta.is_some() && rate.is_some() {
-        return Err(Error::Options(
+        return Err(Error::options(
             "`--delta` and `--rate` say the same thing in two ways. Give one or the other"
                 .to_owned(),
         ));

@@ -48,15 +48,15 @@ pub(super) fn read_trial(
         let spread = |template, stages: &[f64]| labels.spread(template, stages);
         read_long(source, keys, template, spread, &table, progress)?
     };
-    Ok(records.check(explain_trial)?)
+    Ok(records.check(|cause| explain_trial(cause).into())?)
 }
 
 impl FitOptions {
     /// Applies the options that serve both layouts.
     fn lay_over(&self, plan: &mut Plan, follow_up: FollowUpParts) -> Result<(), Error> {
         if !matches!(self.units.len(), 0 | 2) {
-            return Err(Error::Options(
-                "`--units` takes two words, such as `--units weeks,points`".into(),
+            return Err(Error::options(
+                "`--units` takes two words, such as `--units weeks,points`",
             ));
         }
         for (outcome, unit) in plan.outcomes.iter_mut().zip(&self.units) {
@@ -68,7 +68,9 @@ impl FitOptions {
             && plan.is_observational()
             && plan.stages.iter().all(|stage| stage.propensity.is_some())
         {
-            return Err(Error::Options("`--randomised` says that the arms were randomised, and `--propensity` that they were not. Keep one".into()));
+            return Err(Error::options(
+                "`--randomised` says that the arms were randomised, and `--propensity` that they were not. Keep one",
+            ));
         }
         self.outcomes.lay_over(plan, follow_up)?;
         let rule = |Keyed { key, values }| TreatmentRule {
@@ -94,8 +96,8 @@ impl FitOptions {
             && plan.missing != Some(Missing::Weight)
             && plan.follow_up.is_none()
         {
-            return Err(Error::Options(
-                "`--weight-on` needs `--missing weight`, or follow-up".into(),
+            return Err(Error::options(
+                "`--weight-on` needs `--missing weight`, or follow-up",
             ));
         }
         Ok(())

@@ -17,13 +17,13 @@ impl ByStage {
         for Keyed { key, values } in lists {
             let stage = (!key.is_empty()).then(|| key.parse()).transpose();
             let stage = stage.map_err(|_| {
-                Error::Options(format!("`{flag}`: `{key}` is not the number of a stage"))
+                Error::options(format!("`{flag}`: `{key}` is not the number of a stage"))
             })?;
             if by_stage.insert(stage, items(values)).is_some() {
                 let which = stage.map_or("with no stage".to_owned(), |stage| {
                     format!("for stage {stage}")
                 });
-                return Err(Error::Options(format!(
+                return Err(Error::options(format!(
                     "`{flag}` is given twice {which}. List a stage's columns together, as in `{flag} 1=age,sex`"
                 )));
             }
@@ -71,13 +71,13 @@ impl LongOptions {
         let action = self.action_column.as_deref().unwrap_or("action");
         let rewards = items(&self.rewards);
         let [r0, r1] = &rewards[..] else {
-            return Err(Error::Options(
-                "name the two reward columns of a long table with `--rewards R0,R1`, or describe a wide table with `--spec FILE`".into(),
+            return Err(Error::options(
+                "name the two reward columns of a long table with `--rewards R0,R1`, or describe a wide table with `--spec FILE`",
             ));
         };
         if self.state.is_some() && self.features.len() + self.shared.len() > 0 {
-            return Err(Error::Options(
-                "`--state` takes averages, and `--features` or `--shared` fits a regression. Give one or the other, or list the state among the features".into(),
+            return Err(Error::options(
+                "`--state` takes averages, and `--features` or `--shared` fits a regression. Give one or the other, or list the state among the features",
             ));
         }
         let own = ByStage::read("--features", &self.features)?;
@@ -117,13 +117,13 @@ impl LongOptions {
 }
 
 fn no_features(stage: usize) -> Error {
-    Error::Options(format!(
+    Error::options(format!(
         "stage {stage} has no features. Add `--features {stage}=COL,…`, or `--features {stage}=` for none"
     ))
 }
 
 pub(super) fn no_such_stage(stage: usize, stages: usize) -> Error {
-    Error::Options(format!(
+    Error::options(format!(
         "an option is given for stage {stage}, but the trial has stages 1 to {stages}"
     ))
 }
