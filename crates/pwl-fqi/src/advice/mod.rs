@@ -3,8 +3,10 @@
 mod adviser;
 
 use std::collections::BTreeMap;
+use std::ops::Deref;
 
 use mdp_core::{Delta, Names, Progress, Range};
+use rewardspan_estimate::Estimate;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
@@ -94,18 +96,23 @@ pub struct Choice<'a> {
     pub actions: Vec<&'a str>,
 }
 
-/// `Q(a) − Q(b)` with its interval, which is withheld if too few replicates estimate it.
+/// `Q(a) − Q(b)` with its interval.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Contrast<'a> {
     /// The arms `a` and `b`.
     pub actions: [&'a str; 2],
     /// The difference.
-    pub estimate: f64,
-    /// The interval's lower end.
-    pub low: Option<f64>,
-    /// The interval's upper end.
-    pub high: Option<f64>,
+    #[serde(flatten)]
+    pub difference: &'a Estimate,
+}
+
+impl Deref for Contrast<'_> {
+    type Target = Estimate;
+
+    fn deref(&self) -> &Estimate {
+        self.difference
+    }
 }
 
 /// A stage at which a patient gets no advice.
@@ -237,11 +244,9 @@ impl StageAdvice {
             .into_iter()
             .flat_map(|notes| &notes.obstacles)
             .map(String::as_str);
-        let contrast = |&(arms, estimate, interval): &Difference| Contrast {
+        let contrast = |(arms, difference): &'a Difference| Contrast {
             actions: arms.map(name),
-            estimate,
-            low: interval.map(|[low, _]| low),
-            high: interval.map(|[_, high]| high),
+            difference,
         };
         PatientAdvice {
             id,

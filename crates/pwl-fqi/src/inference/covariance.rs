@@ -9,6 +9,8 @@ use crate::engine::{Component, Link, QFunction, Rows, Weights};
 
 /// A row whose leverage is within this of 1 is fitted exactly, whatever its outcome.
 const EXACTLY_FITTED: f64 = 1e-8;
+/// A variance below this share of its terms' is their rounding.
+const CANCELLED: f64 = 1e-13;
 
 /// A sum of outer products, over coefficients that are laid out by arm and then regressor.
 pub(super) struct Covariance {
@@ -284,6 +286,15 @@ impl Covariance {
             add_scaled(&mut product, f_j, row);
         }
         product
+    }
+
+    /// The variance of the combination `f`. It is 0 if its terms cancel to within their rounding.
+    pub(super) fn variance(&self, f: &[f64]) -> f64 {
+        let diagonal = self.cells.iter().step_by(self.size + 1);
+        let terms: f64 = diagonal.zip(f).map(|(own, f_j)| own * f_j * f_j).sum();
+        Some(dot(f, &self.times(f)))
+            .filter(|&variance| variance > CANCELLED * terms)
+            .unwrap_or(0.0)
     }
 
     /// The variance of `x·(β_a − β_b)`.

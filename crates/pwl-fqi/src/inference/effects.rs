@@ -3,14 +3,16 @@
 //! The last stage is an ordinary regression, and takes HC3 standard errors. An earlier stage's
 //! targets hold a maximum of estimates, which only the m-out-of-n bootstrap allows for.
 
+use std::ops::Deref;
+
 use mdp_core::Delta;
+use rewardspan_estimate::Estimate;
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::covariance::Covariance;
 use super::heterogeneity::{Heterogeneity, Hypothesis, LEAST_ERROR, movement};
-use super::intervals::Tails;
-use super::targets::targets;
+use super::intervals::{NO_VARIATION, TOO_FEW, Tails};
+use super::targets::backups;
 use crate::design::Trial;
 use crate::engine::vector::dot;
 use crate::engine::{Link, Redundancy, Weights};
@@ -36,14 +38,17 @@ pub struct Effect {
     pub term: String,
     /// What the estimate and its interval measure.
     pub measure: EffectMeasure,
-    /// The effect of one unit of the term, unless the data do not determine it.
-    pub estimate: Option<f64>,
-    /// Its standard error. For an odds ratio, that of its logarithm.
-    pub standard_error: Option<f64>,
-    /// The interval's lower end.
-    pub low: Option<f64>,
-    /// The interval's upper end.
-    pub high: Option<f64>,
+    /// The effect of one unit of the term. An odds ratio's standard error is that of its logarithm.
+    #[serde(flatten)]
+    pub size: Estimate,
+}
+
+impl Deref for Effect {
+    type Target = Estimate;
+
+    fn deref(&self) -> &Estimate {
+        &self.size
+    }
 }
 
 /// The scale of an [`Effect`].
@@ -121,7 +126,7 @@ impl Trial {
             if is_last {
                 regression.covariances = Some(hc3(point));
             } else if model.replicates() > 0 {
-                let targets = &targets(self, model, t, point)[t];
+                let targets = &backups(self, model, t, point).targets[t];
                 let both = |members: Vec<u32>| {
                     Covariance::hc0_and_hc3(rows, &members, weights, point, targets)
                 };
@@ -229,55 +234,49 @@ impl Regression<'_> {
                 .iter()
                 .map(|errors| errors.coefficients_at(self.point)),
         );
-        let z = Normal::standard().inverse_cdf(1.0 - self.level.tail());
-        let uncertainty = |combination: &[f64], estimate: f64| {
-            let (error, interval) = if let Some(covariances) = &self.covariances {
+        let level = self.level;
+        let with_interval = |combination: &[f64], estimate: f64| {
+            let withheld = |reason| Estimate::without_interval(estimate, reason, level);
+            let found = if let Some(covariances) = &self.covariances {
                 let covariance = &covariances[place];
-                if covariance
-                    .unknown
-                    .iter()
-                    .any(|direction| movement(combination, direction).is_some())
-                {
-                    return None;
+                let moves = |direction: &Vec<f64>| movement(combination, direction).is_some();
+                if covariance.unknown.iter().any(moves) {
+                    return withheld(TOO_FEW);
                 }
-                let error = dot(combination, &covariance.times(combination))
-                    .abs()
-                    .sqrt();
-                (error, [estimate - z * error, estimate + z * error])
-            } else {
+                Estimate::normal(estimate, covariance.variance(combination).sqrt(), level)
+            } else if let Some(sandwiches) = self.leverage.get(place) {
                 let usable = replicates
                     .iter()
                     .zip(&errors)
                     .filter(|(own, _)| is_estimable(combination, &own.redundancies));
-                let variance =
-                    |covariance: &Covariance| dot(combination, &covariance.times(combination));
-                let [plain, inflated] = self.leverage.get(place)?.each_ref().map(variance);
+                let [plain, inflated] = sandwiches.each_ref().map(|it| it.variance(combination));
                 let widening = match plain > LEAST_ERROR * LEAST_ERROR {
                     true => (inflated / plain).max(1.0).sqrt(),
                     false => 1.0,
                 };
                 let errors = usable.map(|(_, errors)| widening * dot(combination, errors));
-                let mut errors = Vec::from_iter(errors);
-                let interval = tails.interval(estimate, &mut errors)?;
-                (
-                    (dot(&errors, &errors) / errors.len() as f64).sqrt(),
-                    interval,
-                )
+                tails.estimate(estimate, &mut Vec::from_iter(errors))
+            } else {
+                return withheld("an earlier stage needs bootstrap replicates");
             };
             // Outcomes that do not vary say nothing of how much they could.
-            (error > LEAST_ERROR).then_some((error, interval))
+            match found.standard_error {
+                Some(error) if error <= LEAST_ERROR => withheld(NO_VARIATION),
+                _ => found,
+            }
         };
         let effect = |(arm, term): (usize, usize)| {
             let combination = self.difference(arm, term);
-            let estimate = is_estimable(&combination, &q.redundancies)
-                .then(|| dot(&combination, &coefficients));
-            let uncertainty = estimate.and_then(|estimate| uncertainty(&combination, estimate));
-            let unit = self.unit / encoding.regressors[term].scale;
-            let report = |scaled: f64| match self.measure {
-                EffectMeasure::Difference => unit * scaled,
-                EffectMeasure::OddsRatio => (unit * scaled).exp(),
+            let scaled = match is_estimable(&combination, &q.redundancies) {
+                true => with_interval(&combination, dot(&combination, &coefficients)),
+                false => Estimate::withheld("the data do not determine it", level),
             };
-            let ends = uncertainty.map(|(_, ends)| ends.map(report));
+            let mut size = scaled.times(self.unit / encoding.regressors[term].scale);
+            if self.measure == EffectMeasure::OddsRatio {
+                for figure in [&mut size.estimate, &mut size.low, &mut size.high] {
+                    *figure = figure.map(f64::exp);
+                }
+            }
             Effect {
                 state: encoding.states().map(|states| states[place].clone()),
                 outcome: self.outcome.map(str::to_owned),
@@ -285,10 +284,7 @@ impl Regression<'_> {
                 versus: self.model.arms[self.reference].clone(),
                 term: encoding.regressors[term].name.clone(),
                 measure: self.measure,
-                estimate: estimate.map(report),
-                standard_error: uncertainty.map(|(error, _)| unit.abs() * error),
-                low: ends.map(|[a, b]| a.min(b)),
-                high: ends.map(|[a, b]| a.max(b)),
+                size,
             }
         };
         let pairs = self

@@ -5,6 +5,7 @@
 use std::sync::OnceLock;
 
 use mdp_core::Delta;
+use rewardspan_estimate::Estimate;
 
 use crate::engine::envelope::Segment;
 use crate::engine::vector::{add_scaled, dot, vectorised};
@@ -17,27 +18,49 @@ pub(super) const GRID_STEPS: usize = 50;
 /// An interval is withheld if a smaller share of the replicates can estimate its contrast.
 const ENOUGH: f64 = 0.9;
 
-/// Two arms, the difference of their Q values, and its interval.
-pub(crate) type Difference = ([usize; 2], f64, Option<[f64; 2]>);
+/// Two arms, and the difference of their Q values.
+pub(crate) type Difference = ([usize; 2], Estimate);
+
+/// Why an interval is withheld.
+pub(super) const TOO_FEW: &str = "too few patients stand behind it";
+pub(super) const NO_VARIATION: &str = "the outcomes behind it do not vary";
 
 /// Turns the errors of the replicates that can estimate something into its interval.
 pub(crate) struct Tails {
     level: Level,
     fewest: usize,
+    /// Student's `t` for `fewest` errors and more, for as long as they do not reach the tails.
     student: Vec<f64>,
 }
 
 impl Tails {
     pub(crate) fn new(replicates: usize, level: Level) -> Self {
         let fewest = Self::fewest(replicates);
-        let student = match level.rank(fewest) {
-            Some(_) => Vec::new(),
-            None => level.student_quantiles(replicates),
-        };
-        Self {
+        let mut tails = Self {
             level,
             fewest,
-            student,
+            student: Vec::new(),
+        };
+        let too_few = (fewest..=replicates).take_while(|&count| tails.rank(count).is_none());
+        let student = too_few.filter_map(|count| level.student_quantile(count as f64));
+        tails.student = student.collect();
+        tails
+    }
+
+    /// How many of `count` draws lie beyond each tail point, which is the `⌊(count + 1)·tail⌋`-th
+    /// from its end. Too few draws do not reach the tails.
+    fn rank(&self, count: usize) -> Option<usize> {
+        (((count + 1) as f64 * self.level.tail() + 1e-9) as usize).checked_sub(1)
+    }
+
+    /// The estimate with its interval. Its standard error is the errors' root mean square.
+    pub(super) fn estimate(&self, estimate: f64, errors: &mut [f64]) -> Estimate {
+        match self.interval(estimate, errors) {
+            Some(interval) => {
+                let error = (dot(errors, errors) / errors.len() as f64).sqrt();
+                Estimate::new(estimate, error, interval, self.level)
+            }
+            None => Estimate::without_interval(estimate, TOO_FEW, self.level),
         }
     }
 
@@ -52,9 +75,9 @@ impl Tails {
         if count < self.fewest {
             return None;
         }
-        let Some(rank) = self.level.rank(count) else {
+        let Some(rank) = self.rank(count) else {
             let squares: f64 = errors.iter().map(|error| error * error).sum();
-            let reach = self.student[count - 1] * (squares / count as f64).sqrt();
+            let reach = self.student[count - self.fewest] * (squares / count as f64).sqrt();
             return Some([estimate - reach, estimate + reach]);
         };
         Some(
@@ -66,7 +89,7 @@ impl Tails {
     /// The interval's lower end alone.
     fn lower_end(&self, estimate: f64, errors: &mut [f64]) -> Option<f64> {
         let count = errors.len();
-        match self.level.rank(count).filter(|_| count >= self.fewest) {
+        match self.rank(count).filter(|_| count >= self.fewest) {
             Some(rank) => Some(
                 estimate
                     - *errors
@@ -80,7 +103,6 @@ impl Tails {
     /// Whether the interval lies above 0. Counting is much quicker than finding its ends.
     fn is_positive(&self, estimate: f64, errors: &mut [f64]) -> bool {
         match self
-            .level
             .rank(errors.len())
             .filter(|_| errors.len() >= self.fewest)
         {
@@ -179,7 +201,6 @@ impl<'a> Intervals<'a> {
         let (count, width) = (self.stratum.replicates.len(), self.model.encoding.width());
         let rank = self
             .tails
-            .level
             .rank(count)
             .filter(|_| self.stratum.q.is_linear())?;
         let parts = match self.is_straight {
@@ -280,12 +301,8 @@ impl PatientIntervals<'_> {
             .flat_map(|a| arms.iter().filter(move |&b| a < b).map(move |b| [a, b]));
         let contrast = |arms| {
             let estimate = self.compare(slice, &self.pair(arms));
-            let interval = self.intervals.tails.interval(estimate, &mut self.errors);
-            (
-                arms,
-                unit * estimate,
-                interval.map(|ends| ends.map(|end| unit * end)),
-            )
+            let estimate = self.intervals.tails.estimate(estimate, &mut self.errors);
+            (arms, estimate.times(unit))
         };
         pairs.map(contrast).collect()
     }
@@ -399,7 +416,7 @@ impl PatientIntervals<'_> {
         // Where a patient is undecided, the first few replicates mostly show it.
         let count = intervals.stratum.replicates.len();
         if unable.is_empty()
-            && let Some(rank) = intervals.tails.level.rank(count)
+            && let Some(rank) = intervals.tails.rank(count)
         {
             self.find_errors(slice, [a, b], count / 8);
             if reaching(estimate, &self.errors) > rank {

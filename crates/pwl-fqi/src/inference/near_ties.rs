@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::covariance::Covariance;
-use super::targets::targets;
+use super::targets::{Backups, backups};
 use crate::design::Trial;
 use crate::engine::Weights;
 use crate::engine::regression::Regressions;
@@ -35,7 +35,8 @@ pub(super) fn largest_share(
     let at_tenth = |tenth: u8| -> Result<f64, Error> {
         progress.tick("sizing the resamples")?;
         let point = trial.scale.point(Delta::clamped(f64::from(tenth) / 10.0));
-        let (targets, mut largest) = (targets(trial, model, 1, point), 0.0_f64);
+        let Backups { targets, best_arms } = backups(trial, model, 1, point);
+        let mut largest = 0.0_f64;
         for (t, strata) in &later_stages {
             let (rows, own, mut near) = (&trial.stages[*t].rows, &targets[*t], 0);
             for (stratum, (regressions, members)) in model.stages[*t].strata.iter().zip(strata) {
@@ -48,7 +49,7 @@ pub(super) fn largest_share(
                             q.value(x, arm)
                         });
                     if arms.len() > 1 {
-                        let best = arms.best(value);
+                        let best = usize::from(best_arms[*t][row]);
                         let second = arms.filter(|arm| arm != best).best(value);
                         let error = covariance.of_difference(x, [best, second]).abs().sqrt();
                         let is_clear = value(best) - value(second) > critical * error + limits::TIE;

@@ -7,13 +7,16 @@ use crate::engine::{Target, Visit};
 /// By row: its two rewards and its future.
 pub(super) type Targets = Vec<[f64; 3]>;
 
-/// The targets at `point` of each stage from `first` on. The stages before it have none.
-pub(super) fn targets(
-    trial: &Trial,
-    model: &FittedModel,
-    first: usize,
-    point: f64,
-) -> Vec<Targets> {
+/// By stage, and then by row.
+pub(super) struct Backups {
+    pub(super) targets: Vec<Targets>,
+    /// The best of the arms that can be estimated, or else the one received. The first stage has none.
+    pub(super) best_arms: Vec<Vec<u8>>,
+}
+
+/// The backups at `point` of each stage from `first` on. The stages before it have none.
+pub(super) fn backups(trial: &Trial, model: &FittedModel, first: usize, point: f64) -> Backups {
+    let mut best_arms = vec![Vec::new(); trial.stages.len()];
     let mut all = vec![Vec::new(); trial.stages.len()];
     // What each row adds to the target of the visit before it.
     let mut pseudo_outcomes: Vec<Targets> = all.clone();
@@ -26,10 +29,11 @@ pub(super) fn targets(
             [visit.rewards[0] + r0, visit.rewards[1] + r1, future]
         };
         all[t] = rows.visits.iter().map(target).collect();
-        if t == first {
+        if t == 0 {
             break;
         }
         let mut own = all[t].clone();
+        best_arms[t].resize(own.len(), 0);
         for (stratum, members) in model.stages[t].strata.iter().zip(rows.by_stratum()) {
             let q = stratum.q.at(point);
             for row in members.into_iter().map(|row| row as usize) {
@@ -42,6 +46,7 @@ pub(super) fn targets(
                 } else {
                     received
                 };
+                best_arms[t][row] = best as u8;
                 match trial.target() {
                     Target::Maximum => own[row] = [0.0, 0.0, value(best)],
                     Target::Regret => own[row][2] += value(best) - value(received),
@@ -50,5 +55,8 @@ pub(super) fn targets(
         }
         pseudo_outcomes[t] = own;
     }
-    all
+    Backups {
+        targets: all,
+        best_arms,
+    }
 }

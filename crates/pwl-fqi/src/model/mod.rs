@@ -1,15 +1,14 @@
 //! A fitted model: every stage's Q for every δ, and no patient's row.
 
 mod fit;
-mod level;
 mod predict;
 mod validate;
 
 use mdp_core::Delta;
 use rayon::prelude::*;
+pub use rewardspan_estimate::{Estimate, Level};
 use serde::Serialize;
 
-pub use self::level::Level;
 pub use self::predict::Predictor;
 use crate::design::scale::Scale;
 use crate::engine::envelope::Envelope;

@@ -35,7 +35,7 @@ fn an_interval_spans_1_96_standard_errors_and_the_undecided_range_follows_from_i
     let contrast = &answer.contrasts.unwrap()[0];
     // The difference is 1 − 2δ, with a standard error of √(2/200) = 0.1.
     assert_eq!(contrast.actions, ["A", "B"]);
-    assert_near(contrast.estimate, 0.5, 1e-12);
+    assert_near(contrast.estimate.unwrap(), 0.5, 1e-12);
     assert_near(contrast.low.unwrap(), 0.5 - 0.196, 0.02);
     assert_near(contrast.high.unwrap(), 0.5 + 0.196, 0.02);
     let [undecided] = answer.undecided.unwrap() else {

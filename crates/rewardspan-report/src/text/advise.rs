@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use mdp_core::Range;
 use pwl_fqi::{Advice, Contrast, Level, PatientAdvice, StageId};
+use rewardspan_message::{Remedy, message};
 
 use super::Summary;
 use crate::wording::{Tradeoff, count, list, list_some, significant, thousands};
@@ -23,9 +24,11 @@ pub fn advise(advice: &Advice) -> Summary {
         ));
     }
     if let Some(more @ 1..) = advice.answer_count().checked_sub(MOST_SPELT_OUT) {
-        summary.caution(format!(
-            "Not shown: {} more. Get them all with `--out FILE` or `--json`.",
-            thousands(more)
+        summary.caution(message!(
+            "Not shown: {} more. Get them all with {} or {}.",
+            thousands(more),
+            Remedy::word("out", "FILE"),
+            Remedy::switch("json")
         ));
     }
     summary
@@ -40,7 +43,7 @@ pub fn advice_overview(advice: &Advice) -> Summary {
         count(advice.answer_count(), "decision")
     ));
     match advice.replicates {
-        0 => summary.caution("The ranges are point estimates. Fit with `--bootstrap 200` to see where the data cannot tell the arms apart."),
+        0 => summary.caution(message!("The ranges are point estimates. Fit with {} to see where the data cannot tell the arms apart.", Remedy::word("bootstrap", 200))),
         replicates => summary.paragraph(format!("Intervals are {}, from {}.", advice.level, count(replicates, "bootstrap replicate"))),
     };
     if advice.observational {
@@ -68,7 +71,11 @@ pub fn advice_overview(advice: &Advice) -> Summary {
         ));
     }
     if skipped.len() > MOST_REASONS {
-        summary.bullet("Others were skipped too. `--out FILE` and `--json` list them all.");
+        summary.bullet(message!(
+            "Others were skipped too. {} and {} list them all.",
+            Remedy::word("out", "FILE"),
+            Remedy::switch("json")
+        ));
     }
     summary
 }
@@ -165,15 +172,15 @@ fn condition(range: Range, tradeoff: Tradeoff) -> String {
 }
 
 fn difference(contrast: &Contrast) -> String {
-    let ([a, b], estimate) = (contrast.actions, significant(contrast.estimate, 3));
-    match contrast.low.zip(contrast.high) {
-        Some((low, high)) => format!(
-            "{a} minus {b}: {estimate}, with an interval from {} to {}.",
-            significant(low, 3),
-            significant(high, 3)
-        ),
+    let ([a, b], figure) = (contrast.actions, |figure| significant(figure, 3));
+    let estimate = contrast.estimate.map(figure).unwrap_or_default();
+    match contrast.interval().map(|ends| ends.map(figure)) {
+        Some([low, high]) => {
+            format!("{a} minus {b}: {estimate}, with an interval from {low} to {high}.")
+        }
         None => format!(
-            "{a} minus {b}: {estimate}. Its interval is withheld, because too few replicates can estimate it."
+            "{a} minus {b}: {estimate}. Its interval is withheld, because {}.",
+            contrast.withheld.as_deref().unwrap_or_default()
         ),
     }
 }

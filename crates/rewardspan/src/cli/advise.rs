@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rewardspan_io::Source;
 use rewardspan_io::log::StoredPolicy;
 use rewardspan_io::trial::StoredModel;
+use rewardspan_message::{Remedy, message};
 use rewardspan_report::text;
 
 use super::console::Console;
@@ -46,19 +47,23 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (options, model) = (self.options.read()?, Source::open(&self.model)?);
         if self.contrasts.is_some() && options.delta.is_none() && options.rate.is_none() {
-            return Err(Error::options(
-                "`--contrasts` needs `--delta` or `--rate`".to_owned(),
-            ));
+            return Err(Error::options(message!(
+                "{} needs {} or {}",
+                Remedy::option("contrasts"),
+                Remedy::option("delta"),
+                Remedy::option("rate")
+            )));
         }
         if StoredPolicy::is_in(&model)? {
             return self.apply_policy(model, &options, console);
         }
         let stored = StoredModel::read(&model)?;
         if self.contrasts.is_some() && stored.model.replicates() == 0 {
-            return Err(Error::options(
-                "`--contrasts` needs a model with replicates. Fit it with `--bootstrap 200`"
-                    .to_owned(),
-            ));
+            return Err(Error::options(message!(
+                "{} needs a model with replicates. Fit it with {}",
+                Remedy::option("contrasts"),
+                Remedy::word("bootstrap", 200)
+            )));
         }
         let patients = Source::open(&self.patients)?;
         let advice = advise(&stored, &patients, &options, &console.progress())?;

@@ -2,6 +2,7 @@
 
 use pwl_fqi::FittedModel;
 use rewardspan_io::did_you_mean;
+use rewardspan_message::{Remedy, message};
 use rewardspan_report::page::{Aid, AidLabels};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -38,7 +39,12 @@ pub fn aid(model: &FittedModel, options: &AidOptions) -> Result<Aid, Error> {
     };
     let names = AidLabels::names(model);
     for Keyed { key, values } in &options.label {
-        let refuse = |cause: String| Err(Error::options(format!("`--label`: {cause}")));
+        let refuse = |cause: String| {
+            Err(Error::options(message!(
+                "{}: {cause}",
+                Remedy::option("label")
+            )))
+        };
         if !names.contains(key) {
             let hint = did_you_mean(key, names.iter().map(String::as_str));
             return refuse(format!("the model has nothing called `{key}`. {hint}"));
@@ -50,7 +56,12 @@ pub fn aid(model: &FittedModel, options: &AidOptions) -> Result<Aid, Error> {
     }
     let outcomes = [0, 1].map(|k| AidLabels::outcome_names(model, k));
     for Keyed { key, values } in &options.unit {
-        let refuse = |cause: String| Err(Error::options(format!("`--unit`: {cause}")));
+        let refuse = |cause: String| {
+            Err(Error::options(message!(
+                "{}: {cause}",
+                Remedy::option("unit")
+            )))
+        };
         let Some(k) = outcomes.iter().position(|own| own.contains(&key.as_str())) else {
             let hint = did_you_mean(key, outcomes.map(|[_, measured]| measured));
             return refuse(format!("the model has no outcome `{key}`. {hint}"));

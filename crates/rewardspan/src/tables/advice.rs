@@ -111,7 +111,7 @@ pub fn contrast_table(advice: &Advice) -> ResultTable<'_> {
                         advice.delta.map(f64::from),
                     );
                     let [estimate, low, high] =
-                        [Some(contrast.estimate), contrast.low, contrast.high].map(Cell::from);
+                        [contrast.estimate, contrast.low, contrast.high].map(Cell::from);
                     sink(&[
                         answer.id.into(),
                         answer.stage.number().into(),

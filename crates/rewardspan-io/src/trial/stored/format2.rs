@@ -158,7 +158,7 @@ impl<'a> Body<'a> {
             },
             finished_early: self.finished_early,
             negated: self.negated,
-            level: Level::new(self.level)?,
+            level: Level::new(self.level).map_err(|_| Inconsistency::InvalidModel("level"))?,
         };
         let model = FittedModel::new(endpoints, stages.collect::<Result<_, _>>()?, method)?;
         let shape = match self.shape {

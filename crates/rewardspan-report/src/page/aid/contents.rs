@@ -44,7 +44,7 @@ impl Contents<'_> {
             "magnitude": limits::MAGNITUDE,
             "level": method.level.to_string(),
             "tail": method.level.tail(),
-            "student": method.level.student_quantiles(self.replicates.kept),
+            "student": Vec::from_iter((1..=self.replicates.kept).take_while(|&count| (count + 1) as f64 * method.level.tail() + 1e-9 < 1.0).map(|count| method.level.student_quantile(count as f64))),
             "steps": Vec::from_iter((0..=STEPS).map(step)),
             "inks": Vec::from_iter((0..limits::ARMS).map(Ink::nth)),
             "stages": Vec::from_iter((0..self.stages.len()).map(|t| self.stage(t))),

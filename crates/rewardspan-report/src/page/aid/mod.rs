@@ -9,6 +9,7 @@ mod suppression;
 
 use maud::{PreEscaped, html};
 use pwl_fqi::{FittedModel, Group, Level};
+use rewardspan_message::{Remedy, message};
 use serde::Serialize;
 
 use self::abridge::{Knots, Replicates};
@@ -162,14 +163,14 @@ impl Aid {
             ));
         }
         notes.bullet(match (self.replicates, self.replicates_kept) {
-            (0, _) => {
-                "The ranges are point estimates, and may be noise. Fit with `--bootstrap 200` to \
-                       see where the data can tell the treatments apart."
-                    .to_owned()
-            }
+            (0, _) => message!(
+                "The ranges are point estimates, and may be noise. Fit with {} to see where the \
+                 data can tell the treatments apart.",
+                Remedy::word("bootstrap", 200)
+            ),
             (_, 0) => "The ranges are point estimates, since the bootstrap replicates do not fit \
                        in 5 MB. `rewardspan advise` gives their intervals."
-                .to_owned(),
+                .into(),
             (all, kept) => format!(
                 "The {} intervals come from {} of the model's {}.{}",
                 self.level,
@@ -186,7 +187,8 @@ impl Aid {
                         steps + 1
                     ),
                 },
-            ),
+            )
+            .into(),
         });
         notes
     }

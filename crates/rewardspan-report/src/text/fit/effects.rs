@@ -1,9 +1,12 @@
 //! Each arm against the reference arm, term by term.
 
+use std::collections::BTreeSet;
+
 use pwl_fqi::{Analysis, Effect, EffectMeasure, Heterogeneity, StageSummary};
+use rewardspan_message::{Remedy, message};
 
 use crate::text::{Summary, Table};
-use crate::wording::{Tradeoff, count, significant, thousands};
+use crate::wording::{Tradeoff, count, list, significant, thousands};
 
 /// Rows past this many are for a program to read.
 const MOST_ROWS: usize = 200;
@@ -37,9 +40,10 @@ pub(crate) fn effects(analysis: &Analysis) -> Summary {
                 .paragraph(introduction(analysis, stage, &effects[0]))
                 .table(table(analysis, effects));
             if effects.len() > MOST_ROWS {
-                summary.caution(format!(
-                    "Not shown: {} more. Get them all with `--tables DIR`.",
-                    thousands(effects.len() - MOST_ROWS)
+                summary.caution(message!(
+                    "Not shown: {} more. Get them all with {}.",
+                    thousands(effects.len() - MOST_ROWS),
+                    Remedy::word("tables", "DIR")
                 ));
             }
         }
@@ -47,12 +51,18 @@ pub(crate) fn effects(analysis: &Analysis) -> Summary {
             summary.append(test(stage.heterogeneity.as_ref()));
         }
     }
-    let mut all = stages().flat_map(|stage| &stage.effects);
+    let all = stages().flat_map(|stage| &stage.effects);
     if all.clone().any(|effect| effect.term != "(intercept)") {
         summary.paragraph("An intercept compares the arms where every other term is 0, and a term's effect is for one more unit of it.");
     }
-    if all.any(|effect| effect.estimate.is_some() && effect.low.is_none()) {
-        summary.paragraph("An interval is withheld where an earlier stage has no replicates, or where too few patients, or outcomes that never vary, stand behind the estimate.");
+    let estimated = all.filter(|effect| effect.estimate.is_some());
+    let reasons = BTreeSet::from_iter(estimated.filter_map(|effect| effect.withheld.as_ref()));
+    if !reasons.is_empty() {
+        let reasons = list(
+            reasons.iter().map(|reason| format!("because {reason}")),
+            "or",
+        );
+        summary.paragraph(format!("An interval is withheld {reasons}."));
     }
     summary
 }
@@ -92,10 +102,10 @@ fn table(analysis: &Analysis, effects: &[Effect]) -> Table {
     let mut table = Table::new(["arm", row, estimate, "standard error", &interval]);
     for effect in effects.iter().take(MOST_ROWS) {
         let number = |value: f64| significant(value, 4);
-        let interval = match (effect.estimate, effect.low.zip(effect.high)) {
+        let interval = match (effect.estimate, effect.interval()) {
             (None, _) => String::new(),
             (_, None) => "withheld".to_owned(),
-            (_, Some((low, high))) => format!("{} to {}", number(low), number(high)),
+            (_, Some([low, high])) => format!("{} to {}", number(low), number(high)),
         };
         table.row([
             effect.action.clone(),

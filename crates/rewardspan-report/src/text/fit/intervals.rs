@@ -1,6 +1,7 @@
 //! How the intervals were found, or why there are none.
 
 use pwl_fqi::{Analysis, Extras, NoReplicates, StageModel, StageSummary};
+use rewardspan_message::{Message, Remedy, message};
 
 use crate::text::Summary;
 use crate::wording::{count, list, percent, thousands};
@@ -13,18 +14,19 @@ pub(crate) fn intervals(analysis: &Analysis) -> Summary {
     summary.heading("Bootstrap");
     let Some(how) = &analysis.bootstrap else {
         let why = match analysis.no_replicates {
-            Some(NoReplicates::ManyPatients) => format!(
-                ", since the trial has over {} patients. `--bootstrap {}` keeps them",
+            Some(NoReplicates::ManyPatients) => message!(
+                ", since the trial has over {} patients. {} keeps them",
                 thousands(Extras::MOST_PATIENTS),
-                Extras::USUAL_REPLICATES
+                Remedy::word("bootstrap", Extras::USUAL_REPLICATES)
             ),
-            Some(NoReplicates::LargeModel) => format!(
-                ", since {} would take over 1 GB. Ask for fewer with `--bootstrap B`",
-                Extras::USUAL_REPLICATES
+            Some(NoReplicates::LargeModel) => message!(
+                ", since {} would take over 1 GB. Ask for fewer with {}",
+                thousands(Extras::USUAL_REPLICATES),
+                Remedy::word("bootstrap", "B")
             ),
-            _ => String::new(),
+            _ => Message::default(),
         };
-        summary.caution(format!("No replicates were kept{why}. Without them, the shares and the advice are point estimates, and may be chance."));
+        summary.caution(message!("No replicates were kept{}. Without them, the shares and the advice are point estimates, and may be chance.", why));
         return summary;
     };
     let mut text = format!(
