@@ -36,7 +36,8 @@ pub use output::{Cell, CsvWriter, Outputs};
 pub use source::Source;
 pub use suggest::did_you_mean;
 pub use table::{
-    ColumnId, Data, DecimalMark, Kind, Labels, Table, TableOptions, Values, canonical_name,
+    Codebook, ColumnId, Data, DecimalMark, Kind, Labels, Table, TableOptions, Values,
+    canonical_name,
 };
 
 use table::Lines;

@@ -41,6 +41,7 @@ pub(crate) use label::{folded, lookalike_fault, lookalikes, opens_as_formula};
 pub(crate) use lines::Lines;
 pub(crate) use links::Links;
 pub use options::{DecimalMark, TableOptions};
+pub use value_labels::Codebook;
 pub(crate) use values::first_places;
 pub use values::{Labels, Values};
 

@@ -6,6 +6,9 @@ use mdp_core::Names;
 
 use super::label::canonical_name;
 
+/// Some columns by name, each with its codes and their labels.
+pub type Codebook = Vec<(String, Vec<(String, String)>)>;
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct ValueLabels {
     by_code: HashMap<String, String>,

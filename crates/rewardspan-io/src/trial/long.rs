@@ -130,6 +130,7 @@ pub fn read_long<E: From<Error>>(
         layout: Layout {
             shape: Shape::Long(keys),
             numbers,
+            codebook: Vec::new(),
         },
         rows,
     })

@@ -22,7 +22,7 @@ pub use self::spec::{FollowUpParts, Spec};
 pub use self::stored::StoredModel;
 pub use self::wide::read_wide;
 pub use self::write::{write_long, write_wide};
-use crate::{Error, Source, Table, TableOptions};
+use crate::{Codebook, Error, Source, Table, TableOptions};
 
 /// How a trial's table was laid out. Patients who want advice come in the same layout.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,6 +30,8 @@ pub struct Layout {
     shape: Shape,
     /// The columns that held numbers. Any other is read as labels.
     numbers: Vec<String>,
+    /// The value labels of the columns that advice reads.
+    codebook: Codebook,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -90,7 +92,7 @@ pub fn read_patients(
     let asked = columns.iter().zip(1..);
     let asked = asked.filter(|(_, number)| stage.is_none_or(|stage| stage == *number));
     let needs: Vec<Vec<&str>> = asked.map(|(columns, _)| columns.clone()).collect();
-    let Layout { shape, numbers } = &stored.layout;
+    let Layout { shape, numbers, .. } = &stored.layout;
     let wanted = Wanted::of_advice(&needs.concat(), numbers);
     let keys = shape.keys();
     let table = Table::open(source, options, &[&keys[..], &wanted.names()].concat())?;

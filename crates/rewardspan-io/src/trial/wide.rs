@@ -53,6 +53,7 @@ pub(super) fn records(
         layout: Layout {
             shape: Shape::Wide(id),
             numbers,
+            codebook: Vec::new(),
         },
         rows,
     })
