@@ -35,6 +35,7 @@ mod error;
 mod inference;
 pub mod limits;
 mod model;
+mod outcome;
 mod plan;
 mod stage_id;
 
@@ -66,9 +67,10 @@ pub use inference::values::{
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use model::{Curve, FittedModel, Level, Method, Predictor, StageModel, Stratum};
+pub use outcome::{Direction, Kind, Outcome, Period};
 pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{
-    Condition, Decision, EarlyEnd, Endpoint, Event, FollowUp, Function, Missing, OneOf, OpenRule,
-    Plan, QModel, RewardSource, Term, TreatmentRule, Variable, split_outside_brackets,
+    Condition, Death, Decision, EarlyEnd, Endpoint, Event, FollowUp, Function, Missing, OneOf,
+    OpenRule, Plan, QModel, RewardSource, Term, TreatmentRule, Variable, split_outside_brackets,
 };
 pub use stage_id::StageId;

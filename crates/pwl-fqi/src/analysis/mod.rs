@@ -13,7 +13,7 @@ use crate::design::PatientWeights;
 use crate::inference::bootstrap;
 use crate::plan::distinct;
 use crate::{
-    DataSummary, EarlyEnd, EmptyCells, Endpoint, Error, FittedModel, Level, LossModel, Missing,
+    DataSummary, EarlyEnd, EmptyCells, Error, FittedModel, Level, LossModel, Missing, Outcome,
     Resampling, Trial, ValueOptions, Values,
 };
 
@@ -68,8 +68,8 @@ pub struct Analysis {
     pub patients: usize,
     /// Patients in the trial.
     pub enrolled: usize,
-    /// The two outcomes.
-    pub outcomes: [Endpoint; 2],
+    /// The outcomes. δ is the weight of the second against the first.
+    pub outcomes: Vec<Outcome>,
     /// What an early end meant, unless a column said otherwise.
     pub early_end: Option<EarlyEnd>,
     /// What was done about dropouts and empty cells.
@@ -225,7 +225,7 @@ impl Trial {
                 .filter(|&&weight| weight > 0.0)
                 .count(),
             enrolled: self.ids.len(),
-            outcomes: self.plan.outcomes.clone(),
+            outcomes: self.outcomes.to_vec(),
             early_end: self.plan.early_end,
             missing: self.plan.missing,
             empty_cells: self.trajectories.empty_cells.clone(),

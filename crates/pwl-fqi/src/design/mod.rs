@@ -10,7 +10,6 @@ pub(crate) mod eligibility;
 pub(crate) mod encoding;
 mod final_rewards;
 pub(crate) mod follow_up;
-mod links;
 pub(crate) mod missing;
 pub(crate) mod propensity;
 mod repeated_rewards;
@@ -38,13 +37,14 @@ use self::summary::DataSummary;
 use self::trajectories::Trajectories;
 pub(crate) use self::weights::PatientWeights;
 use crate::engine::{Problem, Rows, Target};
-use crate::{Error, Patients, Plan};
+use crate::{Error, Outcome, Patients, Plan};
 
 const CONSISTENT: &str = "a trial's rows were checked as they were laid out";
 
 /// A trial that is ready to be fitted.
 pub struct Trial {
     pub(crate) plan: Plan,
+    pub(crate) outcomes: [Outcome; 2],
     pub(crate) ids: Names,
     pub(crate) trajectories: Trajectories,
     pub(crate) stages: Vec<Stage>,
@@ -111,9 +111,14 @@ impl Trial {
                 .as_ref()
                 .map(|censoring| censoring.summary.clone()),
         };
+        let outcomes = [0, 1].map(|k| {
+            let analysed = (0..patients.ids().len()).filter(|&i| trajectories.is_analysed(i));
+            Outcome::describe(&plan, k, analysed.map(|i| checked.total(i, k)))
+        });
         drop((cells, finals));
         let mut trial = Self {
             plan,
+            outcomes,
             ids: patients.into_ids(),
             trajectories,
             stages,

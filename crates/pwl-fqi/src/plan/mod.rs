@@ -38,6 +38,10 @@ pub struct Plan {
     pub logistic: Vec<String>,
     /// Those that it fits by least squares, even where that gives chances outside 0 to 1.
     pub linear: Vec<String>,
+    /// Who died, and what the outcomes that death leaves undefined count for them.
+    pub death: Option<Death>,
+    /// What readers call an outcome, by its name or that of one of its columns.
+    pub labels: Vec<(String, String)>,
     /// Treatment rules whose values are to be estimated.
     pub rules: Vec<TreatmentRule>,
 }
@@ -62,6 +66,8 @@ impl Plan {
             follow_up: None,
             logistic: Vec::new(),
             linear: Vec::new(),
+            death: None,
+            labels: Vec::new(),
             rules: Vec::new(),
         }
     }
@@ -127,13 +133,23 @@ impl Plan {
     }
 }
 
-/// One of the two things that patients want more of.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+/// An outcome as a plan names it. The trial makes an [`Outcome`](crate::Outcome) of it.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Endpoint {
     /// Its name in results.
     pub name: String,
     /// What it is counted in, such as `weeks`.
     pub unit: Option<String>,
+}
+
+/// Who died, and what each outcome counts for them: the composite strategy of ICH E9(R1).
+#[derive(Debug, Clone, PartialEq)]
+pub struct Death {
+    /// The test that a patient died. If its column is the follow-up's status, only deaths by the
+    /// horizon count.
+    pub when: OneOf,
+    /// By an outcome's name, the value of its empty cells for the dead, in the column's own sign.
+    pub values: Vec<(String, f64)>,
 }
 
 /// What it means when a patient's rows stop before the last stage.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use mdp_core::{Delta, Range};
-use pwl_fqi::Endpoint;
+use pwl_fqi::Outcome;
 
 use super::significant;
 
@@ -86,11 +86,11 @@ impl<'a> Tradeoff<'a> {
         Self { r0, r1 }
     }
 
-    /// A trial's two outcomes.
-    pub(crate) fn of(outcomes: &'a [Endpoint; 2]) -> Self {
-        let [r0, r1] = outcomes.each_ref().map(|outcome| Measure {
-            name: &outcome.name,
-            unit: outcome.unit.as_deref(),
+    /// The two outcomes of a trial that δ mixes.
+    pub(crate) fn of(outcomes: &'a [Outcome]) -> Self {
+        let [r0, r1] = [0, 1].map(|k| Measure {
+            name: &outcomes[k].name,
+            unit: outcomes[k].unit.as_deref(),
         });
         Self { r0, r1 }
     }

@@ -14,7 +14,7 @@ use super::Page;
 use super::coefficients::{coefficient_figures, delta_axis};
 use crate::plot::{Axis, Chart, Figure, Ink};
 use crate::text::fit as text;
-use crate::wording::count;
+use crate::wording::{Tradeoff, count};
 
 /// The coefficient plots of a whole page, and of one stage.
 const MOST_PLOTS: usize = 48;
@@ -22,7 +22,7 @@ const MOST_PLOTS_IN_A_STAGE: usize = 12;
 
 /// The page of a trial's fit.
 pub fn fit(analysis: &Analysis) -> Page {
-    let (model, [r0, r1]) = (&analysis.model, &analysis.outcomes);
+    let (model, Tradeoff { r0, r1 }) = (&analysis.model, Tradeoff::of(&analysis.outcomes));
     let mut page = Page::new(format!(
         "Every trade-off between {} and {}",
         r0.name, r1.name

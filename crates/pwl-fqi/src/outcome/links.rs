@@ -1,9 +1,8 @@
 //! Outcomes that are yes or no at the last stage: which of them have a logistic regression, and the
 //! refusal of a least-squares fit whose chances are far outside 0 to 1.
 
-use super::Trial;
 use crate::engine::{Link, QFunction, Rows, Visit};
-use crate::{Error, Plan, RewardSource};
+use crate::{Error, Plan, RewardSource, Trial};
 
 /// How far outside 0 to 1 least squares may put a chance, unless the plan asks for least squares.
 const SLACK: f64 = 0.05;
@@ -30,7 +29,7 @@ impl Plan {
     }
 
     /// Refuses a name among the logistic or the linear outcomes that means nothing, or is in both.
-    pub(super) fn check_links(&self) -> Result<(), Error> {
+    pub(crate) fn check_links(&self) -> Result<(), Error> {
         let column = |k| {
             self.last_reward(k)
                 .and_then(RewardSource::column)
@@ -67,7 +66,7 @@ impl Trial {
     }
 
     /// Gives the last stage a logit link for each outcome that the plan calls logistic.
-    pub(super) fn set_links(&mut self) -> Result<(), Error> {
+    pub(crate) fn set_links(&mut self) -> Result<(), Error> {
         let last = self.stages.len() - 1;
         for k in (0..2).filter(|&k| self.plan.names_outcome(&self.plan.logistic, k)) {
             let Some((column, event)) = self.event(k) else {
