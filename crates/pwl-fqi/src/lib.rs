@@ -66,7 +66,7 @@ pub use inference::values::{
     ValueOptions, Values,
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
-pub use model::{Curve, FittedModel, Level, Method, Predictor, StageModel, Stratum};
+pub use model::*;
 pub use outcome::{Direction, Kind, Outcome, Period};
 pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{
