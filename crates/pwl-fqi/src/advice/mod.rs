@@ -14,7 +14,7 @@ use self::adviser::{Adviser, Answer, Reply};
 use crate::design::scale::Scale;
 use crate::engine::{ArmSet, Target};
 use crate::inference::intervals::Difference;
-use crate::{Endpoint, Error, FittedModel, Level, Patients, StageId};
+use crate::{Error, FittedModel, Level, Outcome, Patients, StageId};
 
 /// What to ask of a model.
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,7 +29,7 @@ pub struct Question {
 #[derive(Debug, Clone)]
 pub struct Advice {
     /// The two outcomes.
-    pub outcomes: [Endpoint; 2],
+    pub outcomes: [Outcome; 2],
     /// The δ that was asked about.
     pub delta: Option<Delta>,
     /// The model's bootstrap replicates. With 0, every range is a point estimate.
@@ -182,7 +182,7 @@ impl FittedModel {
             });
         }
         Ok(Advice {
-            outcomes: self.endpoints.clone(),
+            outcomes: self.outcomes.clone(),
             delta: question.delta,
             replicates: self.replicates(),
             level: self.method.level,

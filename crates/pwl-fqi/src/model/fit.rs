@@ -3,10 +3,10 @@
 use mdp_core::Progress;
 
 use super::{FittedModel, Level, Method, StageModel, Stratum};
+use crate::Error;
 use crate::design::trajectories::{Ending, Trajectory};
 use crate::design::{Stage, Trial};
 use crate::engine::{Problem, QFunction, Rows, Weights};
-use crate::{Error, RewardSource};
 
 impl Trial {
     /// Fits every stage's Q for every δ.
@@ -52,16 +52,12 @@ impl Trial {
         };
         let is_finished = |patient: &Trajectory| matches!(patient.ending, Ending::Finished(1..));
         Ok(FittedModel {
-            endpoints: self.plan.outcomes.clone(),
+            outcomes: self.outcomes.clone(),
             stages: self.stages.iter().zip(fitted).map(stage_model).collect(),
             method: Method {
                 target: self.target(),
                 finished_early: self.summary.pays_by_stage
                     && self.trajectories.patients.iter().any(is_finished),
-                negated: [0, 1].map(|outcome| {
-                    let mut rewards = self.plan.rewards_of(outcome);
-                    rewards.all(|reward| !matches!(reward, RewardSource::Column(_)))
-                }),
                 level: Level::default(),
             },
         })

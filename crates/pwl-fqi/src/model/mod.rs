@@ -15,12 +15,12 @@ use crate::engine::envelope::Envelope;
 use crate::engine::q_function::into_knots;
 use crate::engine::{Link, QFunction, Target};
 use crate::plan::distinct;
-use crate::{ArmCounts, Eligibility, Encoding, Endpoint, Error, Redundancy, StageId, limits};
+use crate::{ArmCounts, Eligibility, Encoding, Error, Outcome, Redundancy, StageId, limits};
 
 /// The result of a fit. One that is built from parts is checked, so that none can cause a panic.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FittedModel {
-    pub(crate) endpoints: [Endpoint; 2],
+    pub(crate) outcomes: [Outcome; 2],
     pub(crate) stages: Vec<StageModel>,
     pub(crate) method: Method,
 }
@@ -32,8 +32,6 @@ pub struct Method {
     pub target: Target,
     /// Whether some patients finished before the last stage, and so had no further reward.
     pub finished_early: bool,
-    /// Whether each outcome is the negative of what was measured.
-    pub negated: [bool; 2],
     /// The level of the intervals.
     pub level: Level,
 }
@@ -91,8 +89,8 @@ pub struct Curve {
 
 impl FittedModel {
     /// The two outcomes.
-    pub fn outcomes(&self) -> &[Endpoint; 2] {
-        &self.endpoints
+    pub fn outcomes(&self) -> &[Outcome; 2] {
+        &self.outcomes
     }
 
     /// How the model was fitted.

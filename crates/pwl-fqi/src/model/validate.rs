@@ -7,7 +7,7 @@ use crate::design::eligibility::tests_of;
 use crate::design::scale::Scale;
 use crate::engine::QFunction;
 use crate::{
-    ArmCounts, Eligibility, Encoding, Endpoint, Error, FeatureKind, OneOf, Part, Redundancy,
+    ArmCounts, Eligibility, Encoding, Error, FeatureKind, OneOf, Outcome, Part, Redundancy,
     Regressor, Transform, limits,
 };
 
@@ -17,7 +17,7 @@ impl FittedModel {
     /// # Errors
     /// When they contradict each other, or pass a [limit](limits).
     pub fn new(
-        endpoints: [Endpoint; 2],
+        outcomes: [Outcome; 2],
         stages: Vec<StageModel>,
         method: Method,
     ) -> Result<Self, Error> {
@@ -34,7 +34,7 @@ impl FittedModel {
             "replicates",
         )?;
         Ok(Self {
-            endpoints,
+            outcomes,
             stages,
             method,
         })

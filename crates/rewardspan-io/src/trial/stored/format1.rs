@@ -144,14 +144,18 @@ impl Body {
         let numbers = self.layout.numbers;
         let endpoints = self
             .endpoints
-            .map(|Endpoint { name, unit }| pwl_fqi::Endpoint { name, unit });
+            .map(|Endpoint { name, unit }| pwl_fqi::Outcome::amount(&name, unit, false));
         let stages = self
             .stages
             .into_iter()
             .map(Stage::open)
             .collect::<Result<_, _>>()?;
         Ok((
-            trial::Layout { shape, numbers },
+            trial::Layout {
+                shape,
+                numbers,
+                codebook: Vec::new(),
+            },
             FittedModel::new(endpoints, stages, Method::default())?,
         ))
     }

@@ -6,7 +6,9 @@
 use std::borrow::Cow;
 
 use pwl_fqi::engine::{Link, Target};
-use pwl_fqi::{ArmCounts, FittedModel, Level, Method, Spline, StageModel};
+use pwl_fqi::{
+    ArmCounts, Direction, FittedModel, Kind, Level, Method, Outcome, Spline, StageModel,
+};
 use serde::{Deserialize, Serialize};
 
 use super::format1::{
@@ -115,7 +117,6 @@ impl<'a> Body<'a> {
         let Method {
             target,
             finished_early,
-            negated,
             level,
         } = model.method();
         Self {
@@ -132,20 +133,32 @@ impl<'a> Body<'a> {
             endpoints: model
                 .outcomes()
                 .clone()
-                .map(|pwl_fqi::Endpoint { name, unit }| Endpoint { name, unit }),
+                .map(|Outcome { name, unit, .. }| Endpoint { name, unit }),
             outcome_sizes: model.outcome_sizes(),
             regrets: target == Target::Regret,
             finished_early,
-            negated,
+            negated: model
+                .outcomes()
+                .each_ref()
+                .map(|it| it.direction == Direction::Lower),
             level: level.get(),
             stages: each(model.stages()),
         }
     }
 
+    /// The format holds no kinds, but an outcome that is paid once and has a logit link is yes or no.
+    fn outcome(&self, k: usize) -> Outcome {
+        let Endpoint { name, unit } = &self.endpoints[k];
+        let mut outcome = Outcome::amount(name, unit.clone(), self.negated[k]);
+        let is_a_yes = |event: f64| event.signum() == outcome.direction.sign();
+        if matches!(&self.stages[..], [only] if only.events[k].is_some_and(is_a_yes)) {
+            (outcome.kind, outcome.bounds) = (Kind::YesOrNo, Some([0.0, 1.0]));
+        }
+        outcome
+    }
+
     pub(super) fn open(self) -> Result<(Layout, FittedModel), Inconsistency> {
-        let endpoints = self
-            .endpoints
-            .map(|Endpoint { name, unit }| pwl_fqi::Endpoint { name, unit });
+        let endpoints = [0, 1].map(|k| self.outcome(k));
         let stages = self
             .stages
             .into_iter()
@@ -157,7 +170,6 @@ impl<'a> Body<'a> {
                 Target::Maximum
             },
             finished_early: self.finished_early,
-            negated: self.negated,
             level: Level::new(self.level).map_err(|_| Inconsistency::InvalidModel("level"))?,
         };
         let model = FittedModel::new(endpoints, stages.collect::<Result<_, _>>()?, method)?;
@@ -171,7 +183,14 @@ impl<'a> Body<'a> {
             Shape::Wide(id) => trial::Shape::Wide(id),
         };
         let numbers = self.numbers;
-        Ok((Layout { shape, numbers }, model))
+        Ok((
+            Layout {
+                shape,
+                numbers,
+                codebook: Vec::new(),
+            },
+            model,
+        ))
     }
 }
 

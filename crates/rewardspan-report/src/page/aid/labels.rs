@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pwl_fqi::{FittedModel, StageModel};
+use pwl_fqi::{Direction, FittedModel, Outcome, StageModel};
 use serde::Serialize;
 
 use crate::wording::{Measure, harmless};
@@ -53,10 +53,8 @@ impl AidLabels {
 
     /// An outcome's name, such as `less pain`, and that of what it measures, `pain`.
     pub fn outcome_names(model: &FittedModel, outcome: usize) -> [&str; 2] {
-        let name = model.outcomes()[outcome].name.as_str();
-        let negated = name.strip_prefix("less ");
-        let negated = negated.filter(|_| model.method().negated[outcome]);
-        [name, negated.unwrap_or(name)]
+        let Outcome { name, measure, .. } = &model.outcomes()[outcome];
+        [name, measure]
     }
 
     fn or(&self, key: &str, otherwise: &str) -> String {
@@ -79,15 +77,23 @@ impl AidLabels {
         self.or(&within(&stage_key(t), arm), &self.of(arm))
     }
 
+    /// The reward of an outcome of which less is better. A spec may have named it freely.
+    fn lower(&self, outcome: &Outcome, measured: &str) -> String {
+        match outcome.name.strip_prefix("less ") {
+            Some(_) => self.or(&outcome.name, &format!("less {measured}")),
+            None => self.of(&outcome.name),
+        }
+    }
+
     pub(super) fn outcome(&self, model: &FittedModel, k: usize) -> OutcomeWords {
-        let [own, measured] = Self::outcome_names(model, k);
-        let (is_negated, measured) = (own != measured, self.of(measured));
-        let (name, sign, better) = match is_negated {
-            true => (self.or(own, &format!("less {measured}")), -1.0, "lower"),
-            false => (measured.clone(), 1.0, "higher"),
+        let outcome = &model.outcomes()[k];
+        let measured = self.or(&outcome.measure, outcome.title());
+        let (name, better) = match outcome.direction {
+            Direction::Higher => (measured.clone(), "higher"),
+            Direction::Lower => (self.lower(outcome, &measured), "lower"),
         };
         let given = self.units[k].as_ref();
-        let plural = (given.map(|[_, many]| many)).or(model.outcomes()[k].unit.as_ref());
+        let plural = (given.map(|[_, many]| many)).or(outcome.unit.as_ref());
         let plural = plural.map(|unit| harmless(unit));
         let unit = plural.as_deref();
         let measure = |name| Measure { name, unit };
@@ -99,7 +105,7 @@ impl AidLabels {
             one,
             many: measure(&name).many(),
             heading: format!("{} – {better} is better", measure(&measured)),
-            sign,
+            sign: outcome.direction.sign(),
             name: name.clone(),
         }
     }
