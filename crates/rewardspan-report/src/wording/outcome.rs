@@ -1,6 +1,6 @@
 //! An outcome as its readers know it: a risk of 22%, and not a reward of −0.22.
 
-use pwl_fqi::{Endpoint, OutcomeScale, ValueEstimate};
+use pwl_fqi::{Outcome, OutcomeScale, ValueEstimate};
 
 use super::{fixed, significant};
 
@@ -15,7 +15,7 @@ pub(crate) struct Shown<'a> {
 }
 
 impl<'a> Shown<'a> {
-    pub(crate) fn new(outcome: &'a Endpoint, scale: &'a OutcomeScale) -> Self {
+    pub(crate) fn new(outcome: &'a Outcome, scale: &'a OutcomeScale) -> Self {
         Self {
             name: scale.negates.as_deref().unwrap_or(&outcome.name),
             unit: outcome.unit.as_deref().filter(|_| !scale.is_yes_or_no),
