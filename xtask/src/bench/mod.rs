@@ -1,7 +1,7 @@
 //! `cargo xtask bench`: speed beside peers and baselines in the same run, and simulation studies.
 //!
-//! A wrong answer fails the run. A missed target is reported as missed, since timings depend on the
-//! machine.
+//! A wrong answer fails the run, and so does a study that misses a limit. A missed timing is only
+//! reported, since timings depend on the machine.
 
 mod accuracy;
 mod clustering;
@@ -12,17 +12,19 @@ mod process;
 mod python;
 mod reading;
 mod sepsis;
+mod study;
 mod targets;
 mod timing;
 mod trials;
 mod true_model;
 mod workshop;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 pub use models::SolveOnce;
 pub use process::Measure;
+use study::{Protocol, Size, conduct};
 use targets::Target;
 use workshop::Bench;
 
@@ -32,9 +34,13 @@ pub struct Args {
     /// The suites to run [default: all]
     suites: Vec<Suite>,
 
-    /// Use the smallest sizes and no peers, to check the answers only
+    /// Use the smallest sizes and no peers, to check the answers only, and make each study quick
     #[arg(long)]
     smoke: bool,
+
+    /// Run only the studies with these names, and time nothing
+    #[arg(long, value_name = "STUDIES", value_delimiter = ',')]
+    only: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -63,20 +69,26 @@ enum Suite {
     TrialStudy,
 }
 
+enum Work {
+    Timings(fn(&mut Bench) -> Result<()>),
+    Studies(&'static [Protocol]),
+}
+
 impl Suite {
-    fn run(self, bench: &mut Bench) -> Result<()> {
+    fn work(self) -> Work {
+        use Work::{Studies, Timings};
         match self {
-            Self::Solve => models::solve::run(bench),
-            Self::Scaling => models::scaling::run(bench),
-            Self::Commands => models::commands::run(bench),
-            Self::Reading => reading::run(bench),
-            Self::LogSize => log_size::run(bench),
-            Self::LogStudy => log_study::run(bench),
-            Self::FeatureStudy => log_study::features::run(bench),
-            Self::Clustering => clustering::run(bench),
-            Self::Fit => trials::speed::run(bench),
-            Self::FitCommands => trials::commands::run(bench),
-            Self::TrialStudy => trials::study::run(bench),
+            Self::Solve => Timings(models::solve::run),
+            Self::Scaling => Timings(models::scaling::run),
+            Self::Commands => Timings(models::commands::run),
+            Self::Reading => Timings(reading::run),
+            Self::LogSize => Timings(log_size::run),
+            Self::LogStudy => Studies(log_study::STUDIES),
+            Self::FeatureStudy => Studies(log_study::FEATURE_STUDIES),
+            Self::Clustering => Timings(clustering::run),
+            Self::Fit => Timings(trials::speed::run),
+            Self::FitCommands => Timings(trials::commands::run),
+            Self::TrialStudy => Studies(trials::STUDIES),
         }
     }
 }
@@ -88,11 +100,52 @@ impl Args {
         } else {
             &self.suites
         };
-        let mut bench = Bench::new(self.smoke)?;
-        for suite in suites {
-            suite.run(&mut bench)?;
+        let timings = Vec::from_iter(suites.iter().filter_map(|suite| match suite.work() {
+            Work::Timings(run) if self.only.is_empty() => Some(run),
+            _ => None,
+        }));
+        let studies = self.chosen(studies(suites))?;
+        if !timings.is_empty() {
+            let mut bench = Bench::new(self.smoke)?;
+            bench.build()?;
+            for run in timings {
+                run(&mut bench)?;
+            }
+            bench.finish();
         }
-        bench.finish();
-        Ok(())
+        conduct(&studies, if self.smoke { Size::Quick } else { Size::Full })
+    }
+
+    fn chosen(&self, mut studies: Vec<Protocol>) -> Result<Vec<Protocol>> {
+        let names = Vec::from_iter(studies.iter().map(|study| study.name));
+        for name in &self.only {
+            let known = names.join(", ");
+            ensure!(
+                names.contains(&&**name),
+                "`{name}` is none of the studies: {known}"
+            );
+        }
+        if !self.only.is_empty() {
+            studies.retain(|study| self.only.iter().any(|name| name == study.name));
+        }
+        Ok(studies)
+    }
+}
+
+fn studies(suites: &[Suite]) -> Vec<Protocol> {
+    let of_suite = |suite: &Suite| match suite.work() {
+        Work::Studies(studies) => studies,
+        Work::Timings(_) => &[],
+    };
+    suites.iter().flat_map(of_suite).copied().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_study_meets_its_limits_at_the_quick_size() -> Result<()> {
+        conduct(&studies(Suite::value_variants()), Size::Quick)
     }
 }

@@ -9,7 +9,6 @@ use rewardspan_report::wording::significant;
 pub enum Target {
     AtMost(f64),
     AtLeast(f64),
-    Between(f64, f64),
 }
 
 impl Target {
@@ -17,7 +16,6 @@ impl Target {
         match self {
             Self::AtMost(most) => figure <= most,
             Self::AtLeast(least) => figure >= least,
-            Self::Between(least, most) => (least..=most).contains(&figure),
         }
     }
 }
@@ -28,7 +26,6 @@ impl fmt::Display for Target {
         match *self {
             Self::AtMost(most) => write!(f, "at most {}", short(most)),
             Self::AtLeast(least) => write!(f, "at least {}", short(least)),
-            Self::Between(least, most) => write!(f, "{} to {}", short(least), short(most)),
         }
     }
 }

@@ -22,24 +22,29 @@ pub struct TrueModel {
 }
 
 impl TrueModel {
-    /// ICU-Sepsis or, in a smoke run, a small random model whose clinicians choose at random.
+    /// ICU-Sepsis or, in a smoke run, the small model.
     pub fn new(bench: &Bench) -> Result<Self> {
-        let model = if bench.smoke {
-            let small = envs::Cyclic {
-                states: 20,
-                actions: 3,
-                successors: 4,
-                exit_chance: 0.2,
-            };
-            Model::new(small.generate(1)?)
-        } else {
-            sepsis::read(&bench.icu_sepsis()?)?
+        if bench.smoke {
+            return Self::small();
+        }
+        Ok(Self::of(sepsis::read(&bench.icu_sepsis()?)?))
+    }
+
+    /// A random model of 20 states.
+    pub fn small() -> Result<Self> {
+        let small = envs::Cyclic {
+            states: 20,
+            actions: 3,
+            successors: 4,
+            exit_chance: 0.2,
         };
-        let clinicians = model
-            .logged
-            .clone()
-            .unwrap_or_else(|| Policy::uniform(&model.mdp));
-        Ok(Self { model, clinicians })
+        Ok(Self::of(Model::new(small.generate(1)?)))
+    }
+
+    /// Its clinicians choose at random, unless the model says what they do.
+    pub fn of(model: Model) -> Self {
+        let clinicians = (model.logged.clone()).unwrap_or_else(|| Policy::uniform(&model.mdp));
+        Self { model, clinicians }
     }
 
     /// Writes a log of whole stays, and returns its number of rows.

@@ -18,30 +18,12 @@ pub struct Bench {
 }
 
 impl Bench {
-    /// Builds the release binary.
     pub fn new(smoke: bool) -> Result<Self> {
         let own = std::env::current_exe()?;
         let target = own
             .ancestors()
             .nth(2)
             .context("finding the target folder")?;
-        // Naming both packages gives their dependencies the features that they already have.
-        let build = [
-            "build",
-            "--release",
-            "--quiet",
-            "--package",
-            "xtask",
-            "--package",
-            "rewardspan",
-            "--bin",
-            "rewardspan",
-        ];
-        succeed(
-            Command::new(env!("CARGO"))
-                .args(build)
-                .current_dir(env!("CARGO_MANIFEST_DIR")),
-        )?;
         let folder = target.join("bench");
         std::fs::create_dir_all(&folder)?;
         Ok(Self {
@@ -50,6 +32,13 @@ impl Bench {
             binary: target.join("release/rewardspan"),
             targets: Vec::new(),
         })
+    }
+
+    /// Builds the release binary, which [`Self::rewardspan`] runs.
+    pub fn build(&self) -> Result<()> {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--release", "--quiet", "--package", "rewardspan"]);
+        succeed(cargo.current_dir(env!("CARGO_MANIFEST_DIR")))
     }
 
     /// `full`, or `smallest` in a smoke run.

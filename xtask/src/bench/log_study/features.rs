@@ -9,87 +9,110 @@ use episode_logs::{Cohort, Dose, Feature, FeatureValues, Log, Stay, Visit};
 use mdp_core::{Names, Policy, Progress, RowSums};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
-use rewardspan_io::log::{FurtherColumns, LogFile, LogOptions, read_log};
+use rewardspan_io::log::{FurtherColumns, LogOptions, read_log};
 use rewardspan_io::model::OutcomeOptions;
 use rewardspan_io::{Source, Table, TableOptions};
 use sparse_rewards::Model;
 
-use super::audited::{Audited, DESIGNS, Report, Run, Runs, Setup, mean, standard_deviation};
-use super::placebo::with_the_clinicians_as_truth;
-use super::simulator::reference_data;
+use super::audited::{Audited, Setup};
+use super::reference_data;
+use super::runs::{DESIGNS, Limits, Run, WIDTH, claims};
+use crate::bench::study::{Answers, Limit, Study, simulate};
 use crate::bench::true_model::TrueModel;
-use crate::bench::{Bench, Target};
 
-const GAMMA: f64 = 0.99;
+const LIMITS: Limits = Limits {
+    width: [WIDTH
+        .missed_because("the standard error is one repeat's, and the estimate a mean of five");
+        3],
+    ..Limits::USUAL
+};
 
-pub fn run(bench: &mut Bench) -> Result<()> {
-    let (mut report, icu, stays) = (Report::new(), Icu::new()?, bench.size(4000, 1000));
-    let runs = Runs::new(bench.size(40, 1), |seed| simulated(&icu, stays, seed))?;
-    report.add("the simulated ICU", &runs)?;
-    bench.judge(
-        "the simulated ICU: share of intervals that cover",
-        runs.coverage(),
-        Target::AtLeast(0.9),
-    );
-    if let Some(folder) = reference_data(bench, "eicu-demo") {
-        real(bench, &read_eicu(&folder)?, &mut report)?;
+/// What a cohort is made from.
+#[derive(Clone)]
+pub struct Stays {
+    pub log: Log,
+    pub features: Vec<Feature>,
+    pub doses: Vec<Dose>,
+}
+
+impl Stays {
+    pub fn cohort(self, states: Option<usize>) -> Result<Cohort> {
+        Ok(Cohort::new(self.log, self.features, self.doses, states)?)
     }
-    report.show(bench, "Held-out survival in learned states");
+
+    /// Each row gets the doses of a row that is drawn at random.
+    fn with_dice_for_doses(mut self, seed: u64) -> Self {
+        let (mut rng, rows) = (Pcg64::seed_from_u64(seed), self.doses[0].amounts.len());
+        let drawn: Vec<usize> = (0..rows).map(|_| rng.random_range(0..rows)).collect();
+        for dose in &mut self.doses {
+            dose.amounts = drawn.iter().map(|&row| dose.amounts[row]).collect();
+        }
+        self
+    }
+}
+
+fn audit(cohort: &Cohort, seed: u64) -> Result<Audited> {
+    let setup = Setup {
+        seed,
+        ..Setup::at(0.99)
+    };
+    setup.audit_cohort(cohort)
+}
+
+pub fn simulated(study: &mut Study) -> Result<()> {
+    let icu = Icu::new()?;
+    let truth = TrueModel {
+        model: Model {
+            start: icu.start.clone(),
+            ..Model::new(icu.mdp.clone())
+        },
+        clinicians: icu.clinicians.clone(),
+    };
+    let (logs, count, states) = study.size((40, 4000, None), (6, 500, Some(8)));
+    let generate = |seed| Ok(icu.draw(count, seed)?);
+    let runs = simulate(1..=logs, generate, |rows, seed| {
+        let cohort = stays(&rows)?.cohort(states)?;
+        let audited = audit(&cohort, seed)?;
+        let truths = true_survivals(&icu, &truth, &rows, &cohort, &audited)?;
+        Run::new(&audited, &truths, |within| {
+            truth.survival_under(&truth.clinicians, within)
+        })
+    })?;
+    LIMITS.judge(study, "ICU", &runs);
     Ok(())
 }
 
 /// The eICU demo: how far the seed moves the answer, and the placebo test.
-fn real(bench: &mut Bench, file: &LogFile, report: &mut Report) -> Result<()> {
-    let audit = |doses, seed| {
-        let cohort = Cohort::new(file.log.clone(), file.features.clone(), doses, Some(50))?;
-        Ok(Setup {
-            seed,
-            ..Setup::at(GAMMA)
-        }
-        .audit_cohort(&cohort)?
-        .with_truths(Vec::new()))
+pub fn real(study: &mut Study) -> Result<()> {
+    let table = if study.is_quick() {
+        stays(&Icu::new()?.draw(500, 1)?)?
+    } else if let Some(folder) = reference_data("eicu-demo") {
+        read_eicu(&folder)?
+    } else {
+        return Ok(());
     };
-    let seeds = Runs::new(10, |seed| audit(file.doses.clone(), seed))?;
-    report.add_counts("eICU, ten seeds", &seeds);
-    for (design, name) in DESIGNS.into_iter().enumerate() {
-        let found = || seeds.0.iter().map(|run| &run.held_out[design]);
-        let spread = standard_deviation(&Vec::from_iter(
-            found().filter_map(|found| found.p_survival),
-        ));
-        let error = mean(found().filter_map(|found| found.standard_error));
-        bench.judge(
-            format!("eICU, {name}: SD over seeds, over the standard error"),
-            spread / error,
-            Target::AtMost(0.5),
+    let (seeds, placebos, states) = study.size((10, 40, 50), (4, 6, 8));
+    let estimate = |stays: Stays, seed| audit(&stays.cohort(Some(states))?, seed);
+
+    // The truth is not known, and the spread over seeds does not depend on it.
+    let runs = Run::of_placebos(&simulate(1..=seeds, |_| Ok(table.clone()), estimate)?)?;
+    for (place, design) in DESIGNS.into_iter().enumerate() {
+        let found = Answers::from_iter(runs.iter().map(|run| run.designs[place].held_out));
+        let (case, width) = (
+            format!("over seeds, {design}"),
+            found.standard_error_over_spread(),
         );
+        study.require(&case, width, Limit::at_least(2.0));
     }
 
-    // Each row gets the doses of a row that is drawn at random.
-    let dice = |seed| {
-        let (mut rng, rows) = (Pcg64::seed_from_u64(seed), file.doses[0].amounts.len());
-        let drawn: Vec<usize> = (0..rows).map(|_| rng.random_range(0..rows)).collect();
-        let redrawn = |dose: &Dose| Dose {
-            amounts: drawn.iter().map(|&row| dose.amounts[row]).collect(),
-            ..dose.clone()
-        };
-        audit(file.doses.iter().map(redrawn).collect(), seed)
-    };
-    let runs = with_the_clinicians_as_truth(Runs::new(40, dice)?);
-    report.add("eICU, dice for doses", &runs)?;
-    bench.judge(
-        "eICU, dice: mean error, in points",
-        runs.mean_error(),
-        Target::AtMost(0.5),
-    );
-    bench.judge(
-        "eICU, dice: runs with a design above the clinicians",
-        runs.count(|run| run.is_above_clinicians),
-        Target::AtMost(3.0),
-    );
+    let dice = |seed| Ok(table.clone().with_dice_for_doses(seed));
+    let runs = Run::of_placebos(&simulate(1..=placebos, dice, estimate)?)?;
+    LIMITS.with_bias_within(0.5).judge(study, "dice", &runs);
+    study.require("dice", claims(&runs), Limit::at_most(0.05));
     Ok(())
 }
 
-fn read_eicu(folder: &Path) -> Result<LogFile> {
+pub fn read_eicu(folder: &Path) -> Result<Stays> {
     let list = |names: &str| names.split(',').map(str::to_owned).collect();
     let options = LogOptions {
         id: Some("icustayid".into()),
@@ -113,28 +136,22 @@ fn read_eicu(folder: &Path) -> Result<LogFile> {
         &table,
         &options.expected_columns(),
     )?;
-    Ok(read_log(
+    let file = read_log(
         &table,
         &options,
         &outcomes,
         FurtherColumns::default(),
         &Progress::default(),
-    )?)
+    )?;
+    Ok(Stays {
+        log: file.log,
+        features: file.features,
+        doses: file.doses,
+    })
 }
 
-fn simulated(icu: &Icu, stays: usize, seed: u64) -> Result<Run> {
-    let rows = icu.draw(stays, seed)?;
-    let cohort = cohort(&rows)?;
-    let audited = Setup {
-        seed,
-        ..Setup::at(GAMMA)
-    }
-    .audit_cohort(&cohort)?;
-    let truths = true_survivals(icu, &rows, &cohort, &audited)?;
-    Ok(audited.with_truths(truths))
-}
-
-fn cohort(rows: &[IcuRow]) -> Result<Cohort> {
+/// The simulated ICU's rows.
+pub fn stays(rows: &[IcuRow]) -> Result<Stays> {
     let stays = || rows.chunk_by(|a, b| a.stay == b.stay);
     let (ids, unknown): (Names, _) = (
         stays().map(|rows| rows[0].stay.to_string()).collect(),
@@ -162,12 +179,11 @@ fn cohort(rows: &[IcuRow]) -> Result<Cohort> {
         amounts: rows.iter().map(|row| row.doses[i]).collect(),
         cut_points: None,
     });
-    Ok(Cohort::new(
-        Log::new(&unknown, &unknown, stays)?,
-        features.collect(),
-        doses.collect(),
-        None,
-    )?)
+    Ok(Stays {
+        log: Log::new(&unknown, &unknown, stays)?,
+        features: features.collect(),
+        doses: doses.collect(),
+    })
 }
 
 /// Each design's true survival, as the mean over its folds' policies. A policy on measurements is a
@@ -175,17 +191,11 @@ fn cohort(rows: &[IcuRow]) -> Result<Cohort> {
 /// range of doses is to give the true levels that the clinicians gave within that range.
 fn true_survivals(
     icu: &Icu,
+    truth: &TrueModel,
     rows: &[IcuRow],
     cohort: &Cohort,
     audited: &Audited,
 ) -> Result<Vec<f64>> {
-    let truth = TrueModel {
-        model: Model {
-            start: icu.start.clone(),
-            ..Model::new(icu.mdp.clone())
-        },
-        clinicians: icu.clinicians.clone(),
-    };
     let (designs, folds) = (
         &audited.found.held_out.designs,
         &audited.found.fold_discretisations,

@@ -7,44 +7,22 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-use super::audited::{DESIGNS, Report, Runs, Setup, mean};
-use crate::bench::{Bench, Target};
+use super::audited::Setup;
+use super::runs::{Limits, Run, claims};
+use crate::bench::study::{Limit, Study, simulate};
 
-pub fn run(bench: &mut Bench, report: &mut Report) -> Result<()> {
+pub fn run(study: &mut Study) -> Result<()> {
+    let (logs, stays) = study.size((200, 4000), (10, 1000));
     for gamma in [0.9, 0.99] {
-        let count = bench.size(200, 1);
-        let runs = Runs::new(count, |seed| {
-            Ok(Setup::at(gamma)
-                .audit(&log(4000, seed)?)?
-                .with_truths(Vec::new()))
-        })?;
-        let (logs, runs) = (
-            format!("dice, γ = {gamma}"),
-            with_the_clinicians_as_truth(runs),
-        );
-        report.add(&logs, &runs)?;
-        bench.judge(
-            format!("{logs}: mean error, in points"),
-            runs.mean_error(),
-            Target::AtMost(0.4),
-        );
-        let share = runs.count(|run| run.is_above_clinicians) / count as f64;
-        bench.judge(
-            format!("{logs}: share with a design above the clinicians"),
-            share,
-            Target::AtMost(0.05),
-        );
+        let audit = |log, _| Setup::at(gamma).audit(&log);
+        let runs = Run::of_placebos(&simulate(1..=logs, |seed| log(stays, seed), audit)?)?;
+        let case = &format!("γ = {gamma}");
+        Limits::USUAL
+            .with_bias_within(0.4)
+            .judge(study, case, &runs);
+        study.require(case, claims(&runs), Limit::at_most(0.05));
     }
     Ok(())
-}
-
-/// Every design's truth is the clinicians' survival over all the logs.
-pub fn with_the_clinicians_as_truth(mut runs: Runs) -> Runs {
-    let truth = mean(runs.0.iter().filter_map(|run| run.clinicians.p_survival));
-    runs.0
-        .iter_mut()
-        .for_each(|run| run.truths = vec![truth; DESIGNS.len()]);
-    runs
 }
 
 /// Stays of about 12 steps, in 100 states and 5 actions. As in a real log, the states are not Markov:

@@ -3,7 +3,7 @@
 //! A patient is frail or not, and has a constant hazard within each stage. Those who are alive and
 //! still followed at time 1 are randomised again. Censoring is faster in one first arm.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use pwl_fqi::{
     Decision, Delta, EarlyEnd, Extras, FollowUp, Patients, Plan, Progress, QModel, StageId, Trial,
     ValueOptions,
@@ -11,9 +11,10 @@ use pwl_fqi::{
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rewardspan_report::text::Table;
-use rewardspan_report::wording::{fixed, percent};
+use rewardspan_report::wording::fixed;
 
-use super::sample::simulate;
+use super::answers::{self, IRREGULAR};
+use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
 use crate::bench::timing::{duration, time};
 use crate::bench::{Bench, Target};
 
@@ -101,105 +102,58 @@ fn plan(is_censored: bool) -> Plan {
     plan
 }
 
-pub(super) fn run(bench: &mut Bench, trials: u64) -> Result<()> {
+pub(super) fn run(study: &mut Study) -> Result<()> {
     // D is the better second arm. The time before the second decision is the same under both.
     let first_effect = time_free(false, [1, 1]) - time_free(false, [0, 1]);
     let second_effect = (time_free(false, [0, 1]) - time_free(false, [0, 0]))
         * (HAZARDS[0][0] * SECOND_DECISION).exp();
     let value = |arms| f64::midpoint(time_free(false, arms), time_free(true, arms));
     let between_regimes = value([1, 1]) - value([0, 0]);
-    let [censored, q_error, figures @ ..] = simulate::<8>(trials, |seed| {
-        let (trial, progress) = (
-            Trial::new(plan(true), patients(PATIENTS, seed))?,
-            &Progress::default(),
-        );
-        let values = trial.evaluate(
-            ValueOptions {
-                seed,
-                steps: 1,
-                ..ValueOptions::default()
-            },
-            progress,
-        )?;
-        let regimes = values
-            .difference("B, D", "A, C")
-            .context("no such regime")?;
-        let analysis = trial.analyse(
-            Extras {
-                delta: Some(Delta::ZERO),
-                seed,
-                ..Extras::default()
-            },
-            progress,
-        )?;
-        let judge = |estimate: f64, [low, high]: [f64; 2], truth: f64| {
-            [estimate - truth, f64::from((low..=high).contains(&truth))]
+    let generate = |seed| Ok(patients(PATIENTS, seed));
+    let runs = simulate(0..study.size(1000, 20), generate, |patients, seed| {
+        let (trial, progress) = (Trial::new(plan(true), patients)?, &Progress::default());
+        let options = ValueOptions {
+            seed,
+            steps: 1,
+            ..ValueOptions::default()
         };
+        let values = trial.evaluate(options, progress)?;
+        let regimes = values.difference("B, D", "A, C");
+        let extras = Extras {
+            delta: Some(Delta::ZERO),
+            seed,
+            ..Extras::default()
+        };
+        let analysis = trial.analyse(extras, progress)?;
         let effect = |stage: usize, truth| {
-            let effect = analysis.stages[stage].effects.first()?;
-            Some(judge(effect.estimate?, [effect.low?, effect.high?], truth))
+            let effect = analysis.stages[stage].effects.first().context("no effect");
+            effect.map(|effect| answers::effect(effect, truth))
         };
-        let [a, b] = effect(0, first_effect).context("no effect")?;
-        let [c, d] = effect(1, second_effect).context("no effect")?;
-        let [e, f] = judge(
-            regimes.outcomes[0].value,
-            regimes.intervals[0],
-            between_regimes,
-        );
         let robust = Patients::numbered(1).with("frail", vec![0.0]);
-        let q = analysis
-            .model
-            .predict(&robust, StageId::at(0))?
-            .q(0, "B", Delta::ZERO);
-        let arms = &analysis
-            .data
-            .follow_up
-            .as_ref()
-            .context("no follow-up")?
-            .arms;
-        let censored: usize = arms.iter().map(|arm| arm.censored).sum();
-        Ok([
-            censored as f64 / PATIENTS as f64,
-            q.context("no Q")? - time_free(false, [1, 1]),
-            a,
-            b,
-            c,
-            d,
-            e,
-            f,
-        ])
+        let predictor = analysis.model.predict(&robust, StageId::at(0))?;
+        let follow_up = analysis.data.follow_up.as_ref().context("no follow-up")?;
+        let censored: usize = follow_up.arms.iter().map(|arm| arm.censored).sum();
+        let found = [
+            Answer::point(predictor.q(0, "B", Delta::ZERO), time_free(false, [1, 1])),
+            effect(0, first_effect)?,
+            effect(1, second_effect)?,
+            answers::difference(&regimes.context("no such regime")?, between_regimes),
+        ];
+        Ok((found, censored as f64 / PATIENTS as f64))
     })?;
-    let mut table = Table::new(["estimate", "mean error", "covered"]);
-    table.row(["Q of B", &q_error.describe()]);
-    bench.judge(
-        "bias of Q under censoring, in simulation errors",
-        q_error.score(),
-        Target::AtMost(3.0),
-    );
-    for (name, pair) in ["B − A", "D − C", "\"B, D\" − \"A, C\""]
+    for (k, name) in ["Q of B", "B − A", "D − C", "BD − AC"]
         .into_iter()
-        .zip(figures.chunks(2))
+        .enumerate()
     {
-        let (error, covered) = (&pair[0], pair[1].mean());
-        ensure!(
-            error.score() < 5.0 && covered > 0.7,
-            "under censoring, {name} is off by {}",
-            error.describe()
-        );
-        table.row([name, &error.describe(), &percent(covered, 1)]);
-        bench.judge(
-            format!("bias of {name} under censoring, in simulation errors"),
-            error.score(),
-            Target::AtMost(3.0),
-        );
-        bench.judge(
-            format!("coverage in % of {name} under censoring"),
-            100.0 * covered,
-            Target::AtLeast(93.0),
-        );
+        let found = Answers::from_iter(runs.iter().map(|(found, _)| found[k]));
+        study.describe(name, &found);
+        study.require(name, found.mean_error(), Limit::ZERO);
+        if k > 0 {
+            study.require(name, found.coverage(), IRREGULAR);
+        }
     }
-    let censored = percent(censored.mean(), 0);
-    bench.show(&format!("Restricted mean times, on {trials} trials of {PATIENTS} patients with {censored} censored"), table);
+    let censored = runs.iter().map(|(_, censored)| *censored);
+    study.note("patients", Figure::mean("share censored", censored));
     Ok(())
 }
 

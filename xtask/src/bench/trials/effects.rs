@@ -1,43 +1,28 @@
 //! The coverage of effects, randomised and confounded, and of logistic outcomes.
 
-use anyhow::{Context, Result, ensure};
-use pwl_fqi::{Decision, Delta, Effect, Extras, Patients, Plan, Progress, QModel, Question, Trial};
+use anyhow::{Context, Result};
+use pwl_fqi::{Decision, Delta, Extras, Patients, Plan, Progress, QModel, Question, Trial};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
-use rewardspan_report::text::Table;
 use rewardspan_report::wording::percent;
 
-use super::sample::{Sample, simulate};
-use crate::bench::{Bench, Target};
+use super::answers::{self, IRREGULAR, REGULAR};
+use crate::bench::study::{Answers, Figure, Limit, Study, simulate};
 
 const PATIENTS: usize = 400;
 const DELTA: f64 = 0.3;
-const REGULAR: Target = Target::Between(93.0, 98.0);
-const IRREGULAR: Target = Target::AtLeast(93.0);
 
 /// What treatment adds, by stage and outcome: an intercept, and a slope in that stage's feature.
 type Blips = [[[f64; 2]; 2]; 2];
 
 const FIRST: [[f64; 2]; 2] = [[1.0, 0.5], [-0.5, -1.0]];
-const CASES: [(&str, Blips, Target); 3] = [
-    (
-        "clear (regular)",
-        [FIRST, [[6.0, 0.5], [6.0, -0.5]]],
-        REGULAR,
-    ),
-    (
-        "a trade-off",
-        [FIRST, [[1.0, -1.0], [-0.5, 1.0]]],
-        IRREGULAR,
-    ),
-    ("none, at either stage", [[[0.0; 2]; 2]; 2], IRREGULAR),
+const NONE: Blips = [[[0.0; 2]; 2]; 2];
+const CASES: [(&str, Blips, Limit); 3] = [
+    ("clear", [FIRST, [[6.0, 0.5], [6.0, -0.5]]], REGULAR),
+    ("trade-off", [FIRST, [[1.0, -1.0], [-0.5, 1.0]]], IRREGULAR),
+    ("none", NONE, IRREGULAR),
 ];
-
-pub fn run(bench: &mut Bench, trials: u64) -> Result<()> {
-    two_stages(bench, trials)?;
-    yes_or_no(bench, trials)
-}
 
 fn expit(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
@@ -49,16 +34,6 @@ fn at_delta(seed: u64) -> Extras {
         seed,
         ..Extras::default()
     }
-}
-
-/// A withheld interval counts as a miss.
-fn covers(effect: &Effect, truth: f64) -> f64 {
-    f64::from(
-        effect
-            .low
-            .zip(effect.high)
-            .is_some_and(|(low, high)| (low..=high).contains(&truth)),
-    )
 }
 
 fn columns<const N: usize>(names: [&str; N], rows: &[[f64; N]]) -> Patients {
@@ -111,159 +86,86 @@ fn cohort(blips: Blips, is_confounded: bool, seed: u64) -> Result<Trial> {
     )?)
 }
 
-fn judge(bench: &mut Bench, what: &str, covered: &[Sample], target: Target) -> Result<()> {
-    let shares = || covered.iter().map(|sample| 100.0 * sample.mean());
-    let (least, most) = (shares().fold(100.0, f64::min), shares().fold(0.0, f64::max));
-    ensure!(least > 65.0, "intervals miss too often: {what}");
-    bench.judge(format!("least coverage in %, {what}"), least, target);
-    if matches!(target, Target::Between(..)) {
-        bench.judge(format!("greatest coverage in %, {what}"), most, target);
-    }
-    Ok(())
-}
-
-fn two_stages(bench: &mut Bench, trials: u64) -> Result<()> {
-    let mut table = Table::new([
-        "arms",
-        "later effect",
-        "1: intercept",
-        "1: slope",
-        "2: intercept",
-        "2: slope",
-        "1: p < 0.05",
-        "2: p < 0.05",
-    ]);
+pub(super) fn two_stages(study: &mut Study) -> Result<()> {
     for (arms, is_confounded) in [("randomised", false), ("confounded", true)] {
-        for (name, blips, target) in CASES {
-            let figures = simulate(trials, |seed| {
-                let stages = cohort(blips, is_confounded, seed)?
-                    .analyse(at_delta(seed), &Progress::default())?
-                    .stages;
-                let covered = |t: usize, j: usize| {
-                    covers(
-                        &stages[t].effects[j],
-                        Delta::clamped(DELTA).mix(blips[t][0][j], blips[t][1][j]),
-                    )
-                };
-                let rejects = |t: usize| {
-                    f64::from(
-                        stages[t]
-                            .heterogeneity
-                            .as_ref()
-                            .is_some_and(|test| test.p < 0.05),
-                    )
-                };
-                Ok([
-                    covered(0, 0),
-                    covered(0, 1),
-                    covered(1, 0),
-                    covered(1, 1),
-                    rejects(0),
-                    rejects(1),
-                ])
+        for (later_effect, blips, coverage) in CASES {
+            let generate = |seed| cohort(blips, is_confounded, seed);
+            let runs = simulate(0..study.size(1000, 20), generate, |trial, seed| {
+                let stages = trial.analyse(at_delta(seed), &Progress::default())?.stages;
+                Ok([0, 1].map(|t| {
+                    let truth =
+                        |j: usize| Delta::clamped(DELTA).mix(blips[t][0][j], blips[t][1][j]);
+                    let effects = [0, 1].map(|j| answers::effect(&stages[t].effects[j], truth(j)));
+                    let test = stages[t].heterogeneity.as_ref();
+                    (effects, test.is_some_and(|test| test.p < 0.05))
+                }))
             })?;
-            judge(
-                bench,
-                &format!("effects, {arms}, later effect {name}"),
-                &figures[..4],
-                target,
-            )?;
-            table.row(
-                [arms, name]
-                    .map(String::from)
-                    .into_iter()
-                    .chain(figures.iter().map(|sample| percent(sample.mean(), 1))),
-            );
+            for t in 0..2 {
+                let case = format!("{arms}, {later_effect}, stage {}", t + 1);
+                for (j, term) in ["intercept", "slope"].into_iter().enumerate() {
+                    let found = Answers::from_iter(runs.iter().map(|run| run[t].0[j]));
+                    study.require(&format!("{case}: {term}"), found.coverage(), coverage);
+                }
+                if blips == NONE {
+                    let rejected = Figure::share("p < 0.05", runs.iter().map(|run| run[t].1));
+                    study.require(&case, rejected, Limit::at_most(0.05));
+                }
+            }
         }
     }
-    bench.show(&format!("Effects' 95% intervals, and the test of heterogeneity, on {trials} studies of {PATIENTS} patients"), table);
     Ok(())
 }
 
 /// One stage and two arms. Treatment changes the log odds of the first outcome by `effect·(1 + x/2)`.
-fn yes_or_no(bench: &mut Bench, trials: u64) -> Result<()> {
-    let mut table = Table::new([
-        "risk untreated",
-        "log odds ratio",
-        "odds ratio",
-        "its slope",
-        "a patient's contrast",
-    ]);
-    for (risk, effect) in [(0.3_f64, -0.7), (0.05, -0.7), (0.05, 0.0)] {
+pub(super) fn yes_or_no(study: &mut Study) -> Result<()> {
+    const OUTCOMES: [&str; 2] = ["event", "other"];
+    for (risk, effect, coverage) in [
+        (0.3_f64, -0.7, REGULAR),
+        (0.05, -0.7, IRREGULAR),
+        (0.05, 0.0, IRREGULAR),
+    ] {
         let chance = |x: f64, arm: f64| {
             expit((risk / (1.0 - risk)).ln() + 0.5 * x + arm * effect * (1.0 + 0.5 * x))
         };
-        let figures = simulate(trials, |seed| {
+        let generate = |seed: u64| {
             let draws = &mut Pcg64::seed_from_u64(!seed);
             let patient = |_| {
-                let (x, arm) = (
-                    draws.sample(StandardNormal),
-                    f64::from(draws.random_bool(0.5)),
-                );
-                [
-                    x,
-                    arm,
-                    f64::from(draws.random_bool(chance(x, arm))),
-                    draws.random(),
-                ]
+                let x = draws.sample(StandardNormal);
+                let arm = f64::from(draws.random_bool(0.5));
+                let event = f64::from(draws.random_bool(chance(x, arm)));
+                [x, arm, event, draws.random()]
             };
-            let patients = columns(
-                ["x", "arm", "event", "other"],
-                &Vec::from_iter((0..PATIENTS).map(patient)),
-            );
-            let outcomes = ["event", "other"];
-            let plan = Plan::new(
-                outcomes,
-                vec![Decision::new("arm", QModel::per_arm(&["x"]), outcomes)],
-            );
+            let rows = Vec::from_iter((0..PATIENTS).map(patient));
+            Ok(columns(["x", "arm", "event", "other"], &rows))
+        };
+        let runs = simulate(0..study.size(1000, 20), generate, |patients, seed| {
+            let decision = Decision::new("arm", QModel::per_arm(&["x"]), OUTCOMES);
             let plan = Plan {
                 logistic: vec!["event".into()],
                 randomised: true,
-                ..plan
+                ..Plan::new(OUTCOMES, vec![decision])
             };
-            let analysis =
-                Trial::new(plan, patients)?.analyse(at_delta(seed), &Progress::default())?;
+            let progress = &Progress::default();
+            let analysis = Trial::new(plan, patients)?.analyse(at_delta(seed), progress)?;
             let question = Question {
                 stage: None,
                 delta: Some(Delta::ZERO),
             };
-            let advice =
-                analysis
-                    .model
-                    .advise(&columns(["x"], &[[0.5]]), question, &Progress::default())?;
-            let contrast = advice
-                .patients()
-                .next()
-                .and_then(|answer| answer.contrasts?.pop());
-            let (low, high) = contrast
-                .and_then(|contrast| contrast.low.zip(contrast.high))
-                .context("no interval")?;
+            let advice = (analysis.model).advise(&columns(["x"], &[[0.5]]), question, progress)?;
+            let contrast = (advice.patients().next()).and_then(|answer| answer.contrasts?.pop());
+            let contrast = contrast.context("no contrast")?;
             let effects = &analysis.stages[0].effects;
-            let is_covered = (low..=high).contains(&(chance(0.5, 0.0) - chance(0.5, 1.0)));
             Ok([
-                covers(&effects[0], effect.exp()),
-                covers(&effects[1], (0.5 * effect).exp()),
-                f64::from(is_covered),
+                answers::effect(&effects[0], effect.exp()),
+                answers::effect(&effects[1], (0.5 * effect).exp()),
+                answers::contrast(&contrast, chance(0.5, 0.0) - chance(0.5, 1.0)),
             ])
         })?;
-        let target = if risk > 0.1 { REGULAR } else { IRREGULAR };
-        judge(
-            bench,
-            &format!("logistic, risk {risk}, log odds ratio {effect}"),
-            &figures,
-            target,
-        )?;
-        table.row(
-            [percent(risk, 0), effect.to_string()]
-                .into_iter()
-                .chain(figures.iter().map(|sample| percent(sample.mean(), 1))),
-        );
+        let case = format!("risk {}, log odds ratio {effect}", percent(risk, 0));
+        for (k, name) in ["odds ratio", "slope", "contrast"].into_iter().enumerate() {
+            let found = Answers::from_iter(runs.iter().map(|run| run[k]));
+            study.require(&format!("{case}: {name}"), found.coverage(), coverage);
+        }
     }
-    bench.show(
-        &format!(
-            "95% intervals for a yes-or-no outcome, on {trials} trials of {PATIENTS} patients"
-        ),
-        table,
-    );
     Ok(())
 }

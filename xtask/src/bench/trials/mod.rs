@@ -1,17 +1,66 @@
 //! The speed of fitted-Q for every δ, and studies of its estimates on simulated trials.
 
+mod answers;
 mod censoring;
 pub mod commands;
 mod effects;
 mod quadratic;
 mod regimes;
-mod sample;
+mod shuffled_arms;
 pub mod speed;
-pub mod study;
+mod tutorial;
 
 use anyhow::{Context, Result, bail};
 use envs::trials::LongTrial;
-use pwl_fqi::{Column, Patients, StageId};
+use pwl_fqi::{Column, Patients, Plan, StageId};
+
+use super::study::Protocol;
+
+pub const STUDIES: &[Protocol] = &[
+    Protocol {
+        name: "contrasts",
+        title: "One patient's contrast, in trials of 400 patients",
+        run: tutorial::contrasts,
+    },
+    Protocol {
+        name: "effects",
+        title: "Effects and the test of heterogeneity, in studies of 400 patients",
+        run: effects::two_stages,
+    },
+    Protocol {
+        name: "yes-or-no",
+        title: "A yes-or-no outcome, in trials of 400 patients",
+        run: effects::yes_or_no,
+    },
+    Protocol {
+        name: "dropout",
+        title: "Dropout, in trials of 5,000 patients",
+        run: tutorial::dropout,
+    },
+    Protocol {
+        name: "shuffled-arms",
+        title: "The gain from shuffled arms, in trials of 600 patients",
+        run: shuffled_arms::run,
+    },
+    Protocol {
+        name: "regimes",
+        title: "Differences between regimes, in studies of 500 patients",
+        run: regimes::run,
+    },
+    Protocol {
+        name: "censoring",
+        title: "Restricted mean times, in censored trials of 800 patients",
+        run: censoring::run,
+    },
+];
+
+/// The balance check would refuse one stage in a thousand.
+fn randomised(plan: Plan) -> Plan {
+    Plan {
+        randomised: true,
+        ..plan
+    }
+}
 
 /// One stage of a simulated long trial, as plain arrays.
 struct StageArrays<'a> {

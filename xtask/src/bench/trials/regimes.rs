@@ -5,18 +5,16 @@
 //! noise. The fit is linear in `x`, so its model of the outcome is wrong. Where the arms are
 //! confounded, the log odds of B rise with `x`, and the fit models that.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use pwl_fqi::{
     Column, Decision, Delta, Patients, Plan, Progress, QModel, StageId, TreatmentRule, Trial,
     ValueOptions, Values,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
-use rewardspan_report::text::Table;
-use rewardspan_report::wording::percent;
 
-use super::sample::simulate;
-use crate::bench::{Bench, Target};
+use super::answers::{self, IRREGULAR, REGULAR};
+use crate::bench::study::{Answer, Answers, Figure, Limit, Study, mean, simulate};
 
 const PATIENTS: usize = 500;
 /// The values of `x` over which a policy's true gain is averaged.
@@ -101,11 +99,9 @@ impl Design {
             / GRID as f64
     }
 
-    /// The true gain over "A, A" of a policy that is learned from four fifths of a trial.
-    fn learned(self, seed: u64) -> Result<f64> {
-        let model = self
-            .trial(PATIENTS * 4 / 5, !seed)?
-            .fit(&Progress::default())?;
+    /// The true gain over "A, A" of the policy that is learned from a trial.
+    fn learned(self, trial: Trial) -> Result<f64> {
+        let model = trial.fit(&Progress::default())?;
         let grid = Patients::numbered(GRID).with("x", Vec::from_iter((0..GRID).map(x_at)));
         let at_stage = |t| {
             let predictor = model.predict(&grid, StageId::at(t))?;
@@ -120,92 +116,71 @@ fn x_at(place: usize) -> f64 {
     (2 * place + 1) as f64 / GRID as f64 - 1.0
 }
 
-pub(super) fn run(bench: &mut Bench, trials: u64) -> Result<()> {
-    const COMPARED: [&str; 4] = [
-        "fixed − fixed",
-        "rule − usual care",
-        "fitted − usual care",
-        "fitted − best fixed",
-    ];
+pub(super) fn run(study: &mut Study) -> Result<()> {
     // Each trial is cross-fitted up to a thousand times.
-    let trials = (trials / 4).max(20);
-    let mut table = Table::new(
-        ["arm B"]
-            .into_iter()
-            .chain(COMPARED)
-            .chain(["personalising wins"]),
-    );
-    for (name, mean, slope, confounding) in [
-        ("does nothing", 0.0, 0.0, 0.0),
-        ("helps all alike", 0.3, 0.0, 0.0),
+    let trials = study.size(250, 10);
+    for (case, gain, slope, confounding) in [
+        ("nothing", 0.0, 0.0, 0.0),
+        ("helps all", 0.3, 0.0, 0.0),
         ("helps some", 0.3, 2.0, 0.0),
-        ("does nothing, confounded", 0.0, 0.0, 1.5),
+        ("nothing, confounded", 0.0, 0.0, 1.5),
         ("helps some, confounded", 0.3, 2.0, 1.5),
     ] {
         let design = Design {
-            mean,
+            mean: gain,
             slope,
             confounding,
         };
-        let [learned] = simulate(4 * trials, |seed| Ok([design.learned(seed)?]))?;
-        let (learned, always_b) = (learned.mean(), 2.0 * mean);
+        // Each fold's policy is learned from four fifths of a trial.
+        let training = |seed: u64| design.trial(PATIENTS * 4 / 5, !seed);
+        let learned = simulate(0..4 * trials, training, |trial, _| design.learned(trial))?;
+        let (learned, always_b) = (mean(learned), 2.0 * gain);
         let usual = 2.0 * design.value(|place| design.chance(x_at(place)));
         let rule = 2.0 * design.value(|place| f64::from(x_at(place) > 0.0));
-        let [covered @ .., wins] = simulate(trials, |seed| {
+        let generate = |seed| design.trial(PATIENTS, seed);
+        let runs = simulate(0..trials, generate, |trial, seed| {
             let options = ValueOptions {
                 seed,
                 steps: 1,
                 ..ValueOptions::default()
             };
-            let values = design
-                .trial(PATIENTS, seed)?
-                .evaluate(options, &Progress::default())?;
-            let covers = |first, second, truth: f64| -> Result<f64> {
-                let [low, high] = values
-                    .difference(first, second)
-                    .context("no such regime")?
-                    .intervals[0];
-                Ok(f64::from((low..=high).contains(&truth)))
+            let values = trial.evaluate(options, &Progress::default())?;
+            let between = |first, second, truth| {
+                let found = values.difference(first, second).context("no such regime");
+                found.map(|found| answers::difference(&found, truth))
             };
-            let best = values.policies[0]
-                .versus_best_fixed
-                .as_ref()
-                .context("no fixed regime")?;
+            let best = values.policies[0].versus_best_fixed.as_ref();
+            let best = best.context("no fixed regime")?;
             Ok([
-                covers("B, B", "A, A", always_b)?,
-                covers("rule", Values::OBSERVED, rule - usual)?,
-                covers("fitted 0", Values::OBSERVED, learned - usual)?,
-                f64::from((best.low..=best.high).contains(&(learned - always_b))),
-                f64::from(best.low > 0.0),
+                between("B, B", "A, A", always_b)?,
+                between("rule", Values::OBSERVED, rule - usual)?,
+                between("fitted 0", Values::OBSERVED, learned - usual)?,
+                Answer {
+                    interval: Some([best.low, best.high]),
+                    ..Answer::point(None, learned - always_b)
+                },
             ])
         })?;
-        let shares = covered
-            .iter()
-            .chain([&wins])
-            .map(|sample| percent(sample.mean(), 1));
-        table.row(std::iter::once(name.to_owned()).chain(shares));
-        for (place, (compared, sample)) in COMPARED.iter().zip(&covered).enumerate() {
-            ensure!(
-                sample.mean() > 0.7,
-                "the intervals of {compared} miss too often where B {name}"
-            );
-            // Learning a policy near a tie is not regular, and nor is picking the best regime.
-            let is_regular = place < 2 || (place == 2 && slope > 0.0);
-            let target = if is_regular {
-                Target::Between(93.0, 98.0)
-            } else {
-                Target::AtLeast(93.0)
-            };
-            bench.judge(
-                format!("coverage in % of {compared}, where B {name}"),
-                100.0 * sample.mean(),
-                target,
-            );
+        // Learning a policy near a tie is not regular, and nor is picking the best regime.
+        let compared = [
+            ("fixed − fixed", REGULAR),
+            ("rule − usual", REGULAR),
+            (
+                "fitted − usual",
+                if slope > 0.0 { REGULAR } else { IRREGULAR },
+            ),
+            ("fitted − best fixed", IRREGULAR),
+        ];
+        for (k, (name, coverage)) in compared.into_iter().enumerate() {
+            let found = Answers::from_iter(runs.iter().map(|run| run[k]));
+            study.require(&format!("{case}: {name}"), found.coverage(), coverage);
         }
+        let wins = runs.iter().map(|[.., best]| best.claims_a_gain());
+        let limit = match slope > 0.0 {
+            true => Limit::at_least(0.5),
+            false => Limit::at_most(0.05),
+        };
+        study.require(case, Figure::share("personalising wins", wins), limit);
     }
-    bench.show(
-        &format!("95% intervals between regimes, on {trials} trials of {PATIENTS} patients"),
-        table,
-    );
     Ok(())
 }
