@@ -48,8 +48,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     println!("true survival: 0.500");
     println!("in sample:     {:.3}", audit.designs[0].p_survival);
-    if let Some(interval) = found.held_out.designs[0].survival.interval {
-        println!("held out:      {:.3} to {:.3}", interval.low, interval.high);
+    if let Some([low, high]) = found.held_out.designs[0].survival.estimate.interval() {
+        println!("held out:      {low:.3} to {high:.3}");
     }
     Ok(())
 }

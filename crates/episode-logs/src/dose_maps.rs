@@ -4,7 +4,7 @@ use mdp_core::{Mdp, NameIndex};
 use serde::Serialize;
 use sparse_rewards::Audit;
 
-use crate::features::Discretisation;
+use crate::features::{Discretisation, FEWEST_PATIENTS};
 use crate::held_out::CLINICIANS;
 use crate::log::{Log, Visit};
 
@@ -16,6 +16,7 @@ pub struct DoseMaps {
     pub doses: Vec<(String, Vec<String>)>,
     /// Each design's name, then the clinicians', with the share of rows that get each action. The last
     /// dose's level varies fastest. Where a design follows the clinicians, a row keeps its own action.
+    /// The rows of an action that under five patients would get are left out.
     pub shares: Vec<(String, Vec<f64>)>,
 }
 
@@ -32,17 +33,20 @@ pub(crate) fn dose_maps(
         mdp.state_names().iter().collect(),
         log.actions().iter().collect(),
     );
-    let decisions = || {
-        log.visits
-            .iter()
-            .filter(|visit| visit.action != Visit::NO_ACTION)
-    };
     let shares = |chosen: Vec<Option<u32>>| {
-        let mut rows = vec![0.0; log.actions().len()];
-        decisions().for_each(|visit| {
-            rows[chosen[visit.state as usize].unwrap_or(visit.action) as usize] += 1.0
-        });
-        let total: f64 = rows.iter().sum();
+        let action = |row: usize| {
+            let Visit { state, action } = log.visits[row];
+            (action != Visit::NO_ACTION).then(|| chosen[state as usize].unwrap_or(action))
+        };
+        let patients = log.patients_by(action, log.actions().len());
+        let mut rows = vec![0.0; patients.len()];
+        for action in (0..log.visits.len())
+            .filter_map(action)
+            .map(|action| action as usize)
+        {
+            rows[action] += f64::from(patients[action] >= FEWEST_PATIENTS);
+        }
+        let total = rows.iter().sum::<f64>().max(1.0);
         rows.into_iter().map(|rows| rows / total).collect()
     };
     let designs = audit.designs.iter().map(|design| {

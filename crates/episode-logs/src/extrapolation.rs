@@ -19,7 +19,7 @@ pub struct Extrapolations {
 #[derive(Debug, Clone, PartialEq)]
 struct Shortened {
     gamma: Discount,
-    design: usize,
+    design: String,
     /// Survival, death, neither and the expected steps, within the longest stay.
     figures: [f64; 4],
 }
@@ -40,7 +40,7 @@ impl Extrapolations {
         else {
             return Ok(all);
         };
-        let mut check = |gamma, design, solution: &Solution| -> Result<(), Error> {
+        let mut check = |gamma, design: &str, solution: &Solution| -> Result<(), Error> {
             let (mdp, policy) = (&model.mdp, solution.policy(&model.mdp));
             let chain = Chain::new(mdp, &policy, progress);
             if Rule::Stationary(policy)
@@ -52,14 +52,14 @@ impl Extrapolations {
                     .map(|by_state| model.start.mean(&by_state));
                 all.found.push(Shortened {
                     gamma,
-                    design,
+                    design: design.to_owned(),
                     figures,
                 });
             }
             Ok(())
         };
-        for (design, audited) in audit.designs.iter().enumerate() {
-            check(audit.gamma, design, &audited.solution)?;
+        for design in &audit.designs {
+            check(audit.gamma, &design.name, &design.solution)?;
         }
         for discount in audit
             .by_gamma
@@ -75,16 +75,16 @@ impl Extrapolations {
                 },
                 progress,
             )?;
-            for (design, (_, solution)) in solved.iter().enumerate() {
+            for (design, solution) in &solved {
                 check(discount, design, solution)?;
             }
         }
         Ok(all)
     }
 
-    /// The steps within which the design at this position is reported at `gamma`, if it is one of them.
-    pub fn within(&self, gamma: Discount, design: usize) -> Option<usize> {
-        let is_it = |found: &Shortened| (found.gamma, found.design) == (gamma, design);
+    /// The steps within which the design of this name is reported at `gamma`, if it is one of them.
+    pub fn within(&self, gamma: Discount, design: &str) -> Option<usize> {
+        let is_it = |found: &Shortened| (found.gamma, &*found.design) == (gamma, design);
         self.found.iter().any(is_it).then_some(self.longest_stay)
     }
 
@@ -96,8 +96,13 @@ impl Extrapolations {
             .map(|at| (at.gamma, &mut at.designs));
         for (gamma, designs) in listed.chain([(audit.gamma, &mut audit.designs)]) {
             for found in self.found.iter().filter(|found| found.gamma == gamma) {
-                let ([survival, death, neither, steps], design) =
-                    (found.figures, &mut designs[found.design]);
+                let Some(design) = designs
+                    .iter_mut()
+                    .find(|design| *design.name == *found.design)
+                else {
+                    continue;
+                };
+                let [survival, death, neither, steps] = found.figures;
                 (design.p_survival, design.p_death, design.p_neither) = (survival, death, neither);
                 design.expected_steps = Some(steps);
                 design.p_survival_worst_tie = design.p_survival_worst_tie.min(survival);

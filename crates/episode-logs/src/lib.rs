@@ -20,11 +20,12 @@
 //! let estimate = estimate(&log, Estimator::default(), &progress)?;
 //! let audit = sparse_rewards::audit(&estimate.model, &settings, &progress)?;
 //! let held_out = validate(&log, &estimate, &audit, &settings, Resampling::default(), &progress)?.held_out;
-//! assert_eq!(held_out.clinicians.p_survival, Some(0.5));
-//! assert!(held_out.designs[0].survival.p_survival > Some(0.99));
+//! assert_eq!(held_out.clinicians.estimate.estimate, Some(0.5));
+//! assert!(held_out.designs[0].survival.estimate.estimate > Some(0.99));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod checks;
 mod dose_maps;
 mod error;
 mod estimate;
@@ -52,10 +53,10 @@ pub use features::{
 };
 pub use held_out::{
     CLINICIANS, Difference, FOLDS, FittedQEvaluation, HeldOut, HeldOutPolicy, ImportanceSampling,
-    Interval, LEAST_FOLLOWED, OtherEstimates, REPEATS, StayScore, Support, Survival,
+    LEAST_FOLLOWED, OtherEstimates, REPEATS, StayScore, Support, Survival,
 };
-pub use learned_policy::{DesignChoice, LearnedPolicy, StatePolicy};
-pub use log::{Census, Log, Stay, Visit};
+pub use learned_policy::{DesignChoice, LearnedPolicy, NoAdvice, StatePolicy, Verdict};
+pub use log::{Census, Log, OutcomeCode, Reading, Stay, Visit};
 pub use markov::{MARKOV_LEVEL, MarkovTest};
 pub use rule::EXTRAPOLATION_LIMIT;
 pub use simulate::{Simulation, simulate};

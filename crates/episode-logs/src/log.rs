@@ -61,6 +61,7 @@ struct Stays {
     ends: Vec<u32>,
     /// Each reward column's name, and its value in each row.
     rewards: Vec<(String, Vec<f64>)>,
+    reading: Option<Reading>,
 }
 
 impl Log {
@@ -129,6 +130,18 @@ impl Log {
         self
     }
 
+    /// Records how the log's table was read.
+    #[must_use]
+    pub fn with_reading(mut self, reading: Reading) -> Self {
+        Arc::make_mut(&mut self.stays).reading = Some(reading);
+        self
+    }
+
+    /// How the log's table was read, if it came from one.
+    pub fn reading(&self) -> Option<&Reading> {
+        self.stays.reading.as_ref()
+    }
+
     /// The names of the states.
     pub fn states(&self) -> &Names {
         &self.states
@@ -172,11 +185,7 @@ impl Log {
 
     /// For each state, the number of patients who were ever in it.
     pub fn patients_by_state(&self) -> Vec<usize> {
-        let rows = self.stays_by_patient().into_iter().flat_map(|stay| {
-            let visits = self.visits[self.rows(stay)].iter();
-            visits.map(move |visit| (self.patient(stay), visit.state))
-        });
-        count_patients(rows, self.states.len())
+        self.patients_by(|row| Some(self.visits[row].state), self.states.len())
     }
 
     /// For each state, the actions that the clinicians took there, each with its share of the rows.
@@ -216,6 +225,27 @@ impl Log {
 
     pub(crate) fn patient(&self, stay: usize) -> usize {
         self.stays.patient_of[stay] as usize
+    }
+
+    pub(crate) fn patient_by_row(&self) -> Vec<u32> {
+        let stays = self.stays.patient_of.iter().enumerate();
+        stays
+            .flat_map(|(stay, &patient)| self.rows(stay).map(move |_| patient))
+            .collect()
+    }
+
+    /// The number of patients in each of `groups` groups, given the group of each row that has one.
+    pub(crate) fn patients_by(
+        &self,
+        group: impl Fn(usize) -> Option<u32>,
+        groups: usize,
+    ) -> Vec<usize> {
+        let group = &group;
+        let rows = self.stays_by_patient().into_iter().flat_map(|stay| {
+            self.rows(stay)
+                .filter_map(move |row| Some((self.patient(stay), group(row)?)))
+        });
+        count_patients(rows, groups)
     }
 
     pub(crate) fn outcome(&self, stay: usize) -> Option<Outcome> {
@@ -258,6 +288,28 @@ pub(crate) fn count_patients(
             usize::from(last[group as usize].replace(patient) != Some(patient));
     }
     counts
+}
+
+/// How a log's table was read, for the reader to check.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reading {
+    /// The column that groups a patient's stays, if any.
+    pub patient_column: Option<String>,
+    /// The column of outcomes.
+    pub outcome_column: String,
+    /// Each code that ends a stay, the commonest first.
+    pub codes: Vec<OutcomeCode>,
+}
+
+/// What stands in the last row of some stays.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OutcomeCode {
+    /// The cell, or `None` if it is empty.
+    pub code: Option<String>,
+    /// What it was taken for, or `None` for censoring.
+    pub meaning: Option<Outcome>,
+    /// The number of those stays.
+    pub stays: usize,
 }
 
 /// The size of a log.

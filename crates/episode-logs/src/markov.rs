@@ -32,9 +32,15 @@ pub struct MarkovTest {
 }
 
 impl MarkovTest {
-    /// Whether the log leaves the Markov property standing. That is no proof of it.
-    pub fn passes(&self) -> bool {
-        self.p >= MARKOV_LEVEL
+    /// Whether the log leaves the Markov property standing, which is no proof of it. A test with no
+    /// degree of freedom is not made, as when every stay has one step.
+    pub fn verdict(&self) -> Option<bool> {
+        (self.df > 0).then_some(self.p >= MARKOV_LEVEL)
+    }
+
+    /// Whether the test was made, and rejects the Markov property.
+    pub fn fails(&self) -> bool {
+        self.verdict() == Some(false)
     }
 
     /// Tests the states of `log`, whose estimated model is `model`.

@@ -9,8 +9,9 @@ use mdp_core::{Mdp, NameIndex, StateId};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
+use rewardspan_estimate::Level;
 use serde::Serialize;
-use sparse_rewards::{Audit, Model, Overlap, Settings, solve_designs};
+use sparse_rewards::{Audit, DesignAudit, DesignName, Model, Overlap, Settings, solve_designs};
 
 use crate::Error;
 use crate::log::Log;
@@ -22,13 +23,15 @@ pub const STABLE_SHARE: f64 = 0.8;
 /// Each resample holds a whole model, so memory must not grow with the number of threads.
 const AT_ONCE: usize = 4;
 
-/// How patients are dealt into folds and drawn into resamples.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// How patients are dealt into folds and drawn into resamples, and the level of what comes of it.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Resampling {
     /// The number of resamples that test each conflict.
     pub resamples: usize,
     /// The same seed gives the same folds and resamples.
     pub seed: u64,
+    /// The level of every interval.
+    pub level: Level,
 }
 
 impl Default for Resampling {
@@ -36,6 +39,7 @@ impl Default for Resampling {
         Self {
             resamples: 40,
             seed: 0,
+            level: Level::default(),
         }
     }
 }
@@ -79,8 +83,8 @@ pub struct Recurrence {
     pub stable: bool,
 }
 
-struct Conflict {
-    designs: [usize; 2],
+struct Conflict<'a> {
+    designs: [&'a DesignName; 2],
     state: StateId,
     /// Its position among the log's states.
     logged_state: usize,
@@ -126,29 +130,29 @@ pub(crate) fn stability(
 
     let resamples = done.into_inner();
     let pairs = design_pairs(audit).filter(|_| resamples > 0);
-    let pairs = pairs.map(|pair| summarise(mdp, audit, pair, &conflicts, resamples));
+    let pairs = pairs.map(|pair| summarise(mdp, pair, &conflicts, resamples));
     Ok(Stability {
         resamples,
         pairs: pairs.collect(),
     })
 }
 
-fn design_pairs(audit: &Audit) -> impl Iterator<Item = [usize; 2]> {
-    let count = audit.designs.len();
-    (0..count).flat_map(move |a| (a + 1..count).map(move |b| [a, b]))
+fn design_pairs(audit: &Audit) -> impl Iterator<Item = [&DesignAudit; 2]> {
+    let designs = audit.designs.iter().enumerate();
+    designs.flat_map(|(place, a)| audit.designs[place + 1..].iter().map(move |b| [a, b]))
 }
 
-fn conflicts(log: &Log, mdp: &Mdp, audit: &Audit) -> Vec<Conflict> {
+fn conflicts<'a>(log: &Log, mdp: &Mdp, audit: &'a Audit) -> Vec<Conflict<'a>> {
     let states: NameIndex = log.states().iter().collect();
     let mut conflicts = Vec::new();
     for pair in design_pairs(audit) {
         let is_conflict = |&state: &StateId| {
-            Overlap::of(mdp, pair.map(|i| &audit.designs[i].solution), state) == Overlap::Disjoint
+            Overlap::of(mdp, pair.map(|design| &design.solution), state) == Overlap::Disjoint
         };
         conflicts.extend(mdp.live_states().filter(is_conflict).filter_map(|state| {
             let logged_state = states.find(mdp.name(state))? as usize;
             Some(Conflict {
-                designs: pair,
+                designs: pair.map(|design| &design.name),
                 state,
                 logged_state,
                 recurrences: AtomicUsize::new(0),
@@ -160,16 +164,15 @@ fn conflicts(log: &Log, mdp: &Mdp, audit: &Audit) -> Vec<Conflict> {
 
 fn summarise(
     mdp: &Mdp,
-    audit: &Audit,
-    pair: [usize; 2],
+    pair: [&DesignAudit; 2],
     conflicts: &[Conflict],
     resamples: usize,
 ) -> PairStability {
-    let designs = &audit.designs;
+    let names = pair.map(|design| &design.name);
     let recurrence = |conflict: &Conflict| {
         let share = conflict.recurrences.load(Ordering::Relaxed) as f64 / resamples as f64;
-        let actions = pair.map(|i| {
-            mdp.action(designs[i].solution.actions[conflict.state.index()])
+        let actions = pair.map(|design| {
+            mdp.action(design.solution.actions[conflict.state.index()])
                 .to_owned()
         });
         Recurrence {
@@ -181,13 +184,13 @@ fn summarise(
     };
     let mut conflicts: Vec<_> = conflicts
         .iter()
-        .filter(|conflict| conflict.designs == pair)
+        .filter(|conflict| conflict.designs == names)
         .map(recurrence)
         .collect();
     conflicts.sort_by(|a, b| b.share.total_cmp(&a.share));
     let stable = conflicts.iter().filter(|conflict| conflict.stable).count();
     PairStability {
-        designs: pair.map(|i| designs[i].name.to_string()),
+        designs: names.map(DesignName::to_string),
         stable,
         noise: conflicts.len() - stable,
         conflicts,
@@ -208,7 +211,9 @@ fn count_recurrences(
         let solved = solve_designs(&resample.fit.model, settings, sampler.progress)?;
         let rows = rows_by_state(sampler, resample);
         for conflict in conflicts {
-            let [first, second] = conflict.designs.map(|design| solved.get(design));
+            let [first, second] = conflict
+                .designs
+                .map(|design| solved.iter().find(|(name, _)| name == design));
             let conflicts_in = |state: &&u32| match (ids[**state as usize], first, second) {
                 (Some(state), Some((_, a)), Some((_, b))) => {
                     Overlap::of(mdp, [a, b], state) == Overlap::Disjoint

@@ -13,7 +13,7 @@ use crate::estimate::{Coverage, EstimatedModel};
 use crate::extrapolation::Extrapolations;
 use crate::features::{Cohort, CohortSummary, Discretisation};
 use crate::held_out::{Candidates, HeldOut, Learner, held_out};
-use crate::log::Log;
+use crate::log::{Log, Reading};
 use crate::markov::MarkovTest;
 use crate::rule::Rule;
 use crate::sample::{Sample, Sampler};
@@ -44,6 +44,9 @@ pub struct Study<'a> {
 pub struct Validation {
     /// What the model rests on.
     pub coverage: Coverage,
+    /// How the log's table was read, if it came from one.
+    #[serde(skip)]
+    pub reading: Option<Reading>,
     /// How measurements became states and actions, if they did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub discretisation: Option<CohortSummary>,
@@ -53,7 +56,7 @@ pub struct Validation {
     pub held_out: HeldOut,
     /// The same at each γ of the audit's list.
     #[serde(skip)]
-    pub by_gamma: Vec<HeldOut>,
+    pub by_gamma: Vec<(Discount, HeldOut)>,
     /// Which conflicts are stable, and which are noise. A sweep has none.
     pub stability: Stability,
     /// The doses that each design and the clinicians give, if actions were made from doses.
@@ -150,7 +153,7 @@ impl<'a> Study<'a> {
         let (mut found, by_discount) = self.evaluate(&sampler, &candidates, settings)?;
         let at = |gamma| discounts.iter().position(|&discount| discount == gamma);
         found.by_gamma = listed()
-            .filter_map(|gamma| Some(by_discount[at(gamma)?].without_stays()))
+            .filter_map(|gamma| Some((gamma, by_discount[at(gamma)?].without_stays())))
             .collect();
         found.stability = stability(&sampler, self.model, audit, settings, self.resampling)?;
         found.extrapolations = Extrapolations::find(
@@ -167,7 +170,7 @@ impl<'a> Study<'a> {
             .held_out
             .target
             .as_ref()
-            .filter(|found| found.survival.withheld.is_none());
+            .filter(|found| found.survival.is_given());
         if let Some((target, given)) = target.zip(given) {
             let horizon = given.survival.within.and_then(std::num::NonZeroUsize::new);
             let settings = Settings {
@@ -237,12 +240,18 @@ impl<'a> Study<'a> {
         settings: &Settings,
     ) -> Result<(Validation, Vec<HeldOut>), Error> {
         let markov_test = MarkovTest::new(self.log, self.model, sampler.progress)?;
-        let (horizon, seed) = (settings.horizon.map(usize::from), self.resampling.seed);
-        let (mut by_learner, fold_discretisations) =
-            held_out(sampler, candidates, horizon, markov_test.passes(), seed)?;
+        let horizon = settings.horizon.map(usize::from);
+        let (mut by_learner, fold_discretisations) = held_out(
+            sampler,
+            candidates,
+            horizon,
+            !markov_test.fails(),
+            self.resampling,
+        )?;
         let first = by_learner[0].without_stays();
         let found = Validation {
             coverage: self.coverage,
+            reading: self.log.reading().cloned(),
             discretisation: self.cohort.map(|(cohort, learned)| cohort.summary(learned)),
             markov_test,
             held_out: std::mem::replace(&mut by_learner[0], first),

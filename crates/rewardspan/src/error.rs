@@ -3,9 +3,7 @@
 use episode_logs::Role;
 use mdp_core::Outcome;
 use rewardspan_io::log::LogOptions;
-use rewardspan_message::{Message, message};
-
-use crate::options::shell_word;
+use rewardspan_message::{Message, Remedy, message};
 
 /// Why a command gave no result. The message names the place, the cause and the way out.
 ///
@@ -83,7 +81,7 @@ impl Error {
         }
         Self::Log {
             input: input.to_owned(),
-            way_out: log_way_out(&cause, columns).into(),
+            way_out: log_way_out(&cause, columns),
             cause: Box::new(cause),
         }
     }
@@ -111,8 +109,8 @@ impl Error {
     }
 }
 
-fn log_way_out(cause: &episode_logs::Error, columns: &LogOptions) -> String {
-    let [_, _, state, action, _] = columns.columns().map(shell_word);
+fn log_way_out(cause: &episode_logs::Error, columns: &LogOptions) -> Message {
+    let [_, _, state, action, _] = columns.columns();
     match cause {
         episode_logs::Error::OneOutcome {
             absent,
@@ -122,23 +120,36 @@ fn log_way_out(cause: &episode_logs::Error, columns: &LogOptions) -> String {
                 Outcome::Survival => ("survival", "deaths"),
                 Outcome::Death => ("death", "survivals"),
             };
-            format!(
-                ". A stay with an empty outcome counts as censored. If only {marked} are marked, pass `--empty-outcome {absent}`"
+            message!(
+                ". A stay with an empty outcome counts as censored. If only {marked} are marked, pass {}",
+                Remedy::word("empty_outcome", absent)
             )
         }
         episode_logs::Error::OneOutcome { .. } => {
-            ". Check the outcomes, and the codes in `--survival` and `--death`".to_owned()
+            message!(
+                ". Check the outcomes, and the codes in {} and {}",
+                Remedy::option("survival"),
+                Remedy::option("death")
+            )
         }
         episode_logs::Error::Continuous {
             role: Role::State, ..
         } => {
-            format!(". Pass `--features {state}` in place of `--state`, to group them into states")
+            message!(
+                ". Pass {} in place of {}, to group them into states",
+                Remedy::list("features", [state]),
+                Remedy::option("state")
+            )
         }
         episode_logs::Error::Continuous {
             role: Role::Action, ..
         } => {
-            format!(". Pass `--doses {action}` in place of `--action`, to group them into levels")
+            message!(
+                ". Pass {} in place of {}, to group them into levels",
+                Remedy::list("doses", [action]),
+                Remedy::option("action")
+            )
         }
-        _ => String::new(),
+        _ => Message::default(),
     }
 }

@@ -7,13 +7,10 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 
 use super::columns::{Feature, FeatureValues};
+use super::disclosure::FEWEST_PATIENTS;
 use super::kmeans::Points;
 use super::scale::Scale;
 use crate::log::count_patients;
-
-/// A state, or a level of a factor, is kept only if this many patients have it. A smaller one would
-/// describe those patients.
-pub const FEWEST_PATIENTS: usize = 5;
 
 /// Scales are learned from at most this many rows, and centres from at least this many.
 const SAMPLE: usize = 20_000;
@@ -27,18 +24,20 @@ const MARKED: f32 = 0.6;
 /// A state is named by at most this many of them.
 const MOST_MARKS: usize = 3;
 
-/// The rows that something is learned from, each with its patient. A patient's rows come together.
-pub(super) struct Training {
+/// The rows that something is learned from.
+pub(super) struct Training<'a> {
+    /// A patient's rows come together.
     pub rows: Vec<u32>,
-    pub patients: Vec<usize>,
+    /// The patient of each of the log's rows.
+    pub patients: &'a [u32],
 }
 
-impl Training {
+impl Training<'_> {
     /// The number of patients in each of `groups` groups, given the group of each row that has one.
     fn patients_by(&self, group: impl Fn(usize) -> Option<u32>, groups: usize) -> Vec<usize> {
-        let rows = self.patients.iter().zip(&self.rows);
+        let rows = self.rows.iter().map(|&row| row as usize);
         count_patients(
-            rows.filter_map(|(&patient, &row)| Some((patient, group(row as usize)?))),
+            rows.filter_map(|row| Some((self.patients[row] as usize, group(row)?))),
             groups,
         )
     }
@@ -49,6 +48,8 @@ impl Training {
 pub struct Clustering {
     /// Each feature's name and scale.
     pub scales: Vec<(String, Scale)>,
+    /// What each feature's coordinates are multiplied by, from 0 to 1.
+    pub stretches: Vec<f32>,
     /// Each state's centre. A row's state is that of the nearest.
     pub centres: Vec<Vec<f32>>,
 }
@@ -70,11 +71,12 @@ impl Clustering {
             let common = common_levels(feature, training);
             (
                 feature.name.clone(),
-                Scale::learn(feature, sample(SAMPLE), &common),
+                Scale::learn(feature, sample(SAMPLE), training.patients, &common),
             )
         };
         let scales: Vec<_> = features.iter().map(scale).collect();
-        let points = scaled(&scales, features);
+        let stretches = vec![1.0; scales.len()];
+        let points = scaled(&scales, &stretches, features);
 
         let [for_seeds, for_means] = ROWS_PER_CENTRE.map(|rows| rows * clusters);
         let mut centres = points
@@ -91,7 +93,14 @@ impl Clustering {
         let (centres, states) = without_small_clusters(&points, &centres, training);
         let centre = |state: usize| centres.columns().map(|column| column[state]).collect();
         let centres = (0..centres.count).map(centre).collect();
-        Ok((Self { scales, centres }, states))
+        Ok((
+            Self {
+                scales,
+                stretches,
+                centres,
+            },
+            states,
+        ))
     }
 
     /// Each row's state. `features` are those of `scales`, in order, with values carried forward.
@@ -105,7 +114,7 @@ impl Clustering {
             count: self.centres.len(),
             coordinates: (0..width).flat_map(column).collect(),
         };
-        let nearest = scaled(&self.scales, features).nearest(&centres);
+        let nearest = scaled(&self.scales, &self.stretches, features).nearest(&centres);
         nearest.iter().map(|nearest| nearest.centre).collect()
     }
 
@@ -114,12 +123,12 @@ impl Clustering {
     /// # Panics
     /// As [`Clustering::states`].
     pub fn coordinates(&self, features: &[Feature]) -> Vec<f32> {
-        scaled(&self.scales, features).coordinates
+        scaled(&self.scales, &self.stretches, features).coordinates
     }
 
     /// What marks each state out from the rows as a whole, such as `low pressure, high creatinine`.
     pub(super) fn descriptions(&self, features: &[Feature]) -> Vec<String> {
-        let points = scaled(&self.scales, features);
+        let points = scaled(&self.scales, &self.stretches, features);
         let mean = |column: &[f32]| {
             column.iter().copied().map(f64::from).sum::<f64>() / column.len() as f64
         };
@@ -162,12 +171,14 @@ impl Clustering {
     }
 }
 
-fn scaled(scales: &[(String, Scale)], features: &[Feature]) -> Points {
+fn scaled(scales: &[(String, Scale)], stretches: &[f32], features: &[Feature]) -> Points {
     let count = features.first().map_or(0, Feature::rows);
     let width: usize = scales.iter().map(|(_, scale)| scale.width()).sum();
     let mut coordinates = Vec::with_capacity(count * width);
-    for ((_, scale), feature) in scales.iter().zip(features) {
+    for (((_, scale), stretch), feature) in scales.iter().zip(stretches).zip(features) {
+        let first = coordinates.len();
         scale.apply(feature, &mut coordinates);
+        coordinates[first..].iter_mut().for_each(|x| *x *= stretch);
     }
     Points { count, coordinates }
 }

@@ -50,7 +50,7 @@ impl Feature {
             .count()
     }
 
-    pub(super) fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         match &self.values {
             FeatureValues::Numbers(values) => values.len(),
             FeatureValues::Levels { codes, .. } => codes.len(),
@@ -58,7 +58,7 @@ impl Feature {
     }
 
     /// A row's number, or the position of its level, unless it is missing.
-    pub(super) fn get(&self, row: usize) -> Option<f64> {
+    pub(crate) fn get(&self, row: usize) -> Option<f64> {
         match &self.values {
             FeatureValues::Numbers(values) => Some(values[row]).filter(|value| !value.is_nan()),
             FeatureValues::Levels { names, codes } => {

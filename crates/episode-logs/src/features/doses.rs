@@ -4,6 +4,7 @@ use mdp_core::Names;
 use serde::Serialize;
 
 use super::columns::Dose;
+use super::disclosure::pooled;
 
 /// How one dose is cut into levels. Level 0 is none, and level `i` is above cut point `i − 1` and at
 /// most cut point `i`, counted from 1.
@@ -22,13 +23,14 @@ impl DoseLevels {
         Self { name, cut_points }
     }
 
-    /// The given cut points, or else the quartiles of the positive doses in `rows`. Ties leave fewer
-    /// than three.
-    pub(super) fn learn(dose: &Dose, rows: &[u32]) -> Self {
+    /// The given cut points, or else the quartiles of the positive doses in `rows`. Ties, or few
+    /// patients, leave fewer than three. `patients` has the patient of each of the log's rows.
+    pub(crate) fn learn(dose: &Dose, rows: &[u32], patients: &[u32]) -> Self {
         let quartiles = || {
-            let amounts = rows.iter().map(|&row| dose.amounts[row as usize]);
-            let mut given: Vec<f64> = amounts.filter(|&amount| amount > 0.0).collect();
-            given.sort_unstable_by(f64::total_cmp);
+            let amounts = rows
+                .iter()
+                .map(|&row| (dose.amounts[row as usize], patients[row as usize]));
+            let given = pooled(amounts.filter(|&(amount, _)| amount > 0.0).collect());
             let quartile =
                 |quarters: usize| given.get((quarters * given.len()).div_ceil(4).checked_sub(1)?);
             let below_the_largest = (1..4)
@@ -74,7 +76,7 @@ impl DoseLevels {
         self.cut_points.len() + 2
     }
 
-    fn of(&self, amount: f64) -> usize {
+    pub(crate) fn of(&self, amount: f64) -> usize {
         if amount > 0.0 {
             1 + self.cut_points.partition_point(|&cut| cut < amount)
         } else {

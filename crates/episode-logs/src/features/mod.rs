@@ -3,11 +3,12 @@
 //! Medians, scales, centres and cut points are all learned from rows, so each fold and each resample
 //! learns its own [`Discretisation`] from its own patients.
 
-mod checks;
 mod clustering;
 mod columns;
+mod disclosure;
 mod doses;
 mod kmeans;
+mod limits;
 mod scale;
 mod summary;
 
@@ -15,11 +16,12 @@ use mdp_core::{Names, Progress, Stopped};
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 
-use self::checks::{check_doses, check_feature};
+pub use self::clustering::Clustering;
 use self::clustering::Training;
-pub use self::clustering::{Clustering, FEWEST_PATIENTS};
 pub use self::columns::{Dose, Feature, FeatureValues};
+pub use self::disclosure::FEWEST_PATIENTS;
 pub use self::doses::DoseLevels;
+use self::limits::{check_doses, check_feature};
 pub use self::scale::Scale;
 pub use self::summary::{CohortSummary, DoseSummary, FeatureSummary};
 use crate::Error;
@@ -44,6 +46,8 @@ pub struct Cohort {
     feature_summaries: Vec<FeatureSummary>,
     /// The stays, in an order that does not depend on the one in which they came.
     order: Vec<usize>,
+    /// The patient of each row.
+    patients: Vec<u32>,
 }
 
 /// What was learned from some patients' rows, to give any row a state and an action.
@@ -67,8 +71,9 @@ impl Cohort {
     /// Each has a value for each of its rows. Without `clusters`, there is a state for every 100 stays.
     ///
     /// # Errors
-    /// When a feature is empty, has over 100 levels or gives the outcome away; when a dose is negative
-    /// or its cut points do not ascend; or past the limits on states and actions.
+    /// When a feature is empty or has over 100 levels, or five patients have none of them; when a dose
+    /// is negative or its cut points do not ascend; or past the limits on states and actions.
+    /// [`checks`](crate::checks) finds features that are suspect in other ways.
     ///
     /// # Panics
     /// When a column does not have one value for each row.
@@ -87,12 +92,26 @@ impl Cohort {
             lengths.all(|length| length == rows),
             "one value for each row"
         );
-        let mut feature_summaries = Vec::new();
+        let (mut feature_summaries, patients) = (Vec::new(), stays.patient_by_row());
         for feature in &mut features {
-            check_feature(feature, &stays)?;
+            check_feature(feature)?;
             let missing = feature.missing();
             feature.carry_forward((0..stays.stay_count()).map(|stay| stays.rows(stay)));
-            feature_summaries.push(FeatureSummary::new(feature, missing));
+            feature_summaries.push(FeatureSummary::new(feature, missing, &patients));
+        }
+        let mut summaries = feature_summaries.iter();
+        features.retain(|_| {
+            summaries
+                .next()
+                .is_some_and(|summary| !summary.is_left_out())
+        });
+        if let Some(first) = feature_summaries.first().filter(|_| features.is_empty()) {
+            return Err(Error::Measurement {
+                name: first.name.clone(),
+                fault: format!(
+                    "has values for under {FEWEST_PATIENTS} patients, and no other feature has more. States cannot be made from so few"
+                ),
+            });
         }
         check_doses(&doses)?;
         let most = (rows / FEWEST_PATIENTS).clamp(1, MOST_CLUSTERS);
@@ -107,6 +126,7 @@ impl Cohort {
         }
         Ok(Self {
             order: stays.stays_by_patient(),
+            patients,
             stays,
             features,
             doses,
@@ -116,7 +136,7 @@ impl Cohort {
         })
     }
 
-    /// The features, with missing values carried forward within each stay.
+    /// The features that five patients have, with missing values carried forward within each stay.
     pub fn features(&self) -> &[Feature] {
         &self.features
     }
@@ -134,7 +154,7 @@ impl Cohort {
             states,
             features: self.feature_summaries.clone(),
             doses: doses
-                .map(|(dose, levels)| DoseSummary::new(dose, levels))
+                .map(|(dose, levels)| DoseSummary::new(dose, levels, &self.patients))
                 .collect(),
         }
     }
@@ -180,19 +200,21 @@ impl Cohort {
         progress: &Progress,
     ) -> Result<(Discretisation, Log), Stopped> {
         let _span = tracing::debug_span!("discretise").entered();
-        let (mut rows, mut patients) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
         for &stay in &self.order {
             let patient = self.stays.patient(stay);
             for _ in 0..copies[patient] {
                 rows.extend(self.stays.rows(stay).map(|row| row as u32));
             }
-            patients.resize(rows.len(), patient);
         }
-        let training = Training { rows, patients };
+        let training = Training {
+            rows,
+            patients: &self.patients,
+        };
         let doses = self
             .doses
             .iter()
-            .map(|dose| DoseLevels::learn(dose, &training.rows))
+            .map(|dose| DoseLevels::learn(dose, &training.rows, &self.patients))
             .collect();
         let rng = &mut Pcg64::seed_from_u64(seed);
         let (clustering, states) = (!self.features.is_empty() && !training.rows.is_empty())

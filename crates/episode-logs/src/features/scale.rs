@@ -3,9 +3,17 @@
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::columns::{Feature, FeatureValues};
+use super::disclosure::pooled;
 
 /// A number is placed among this many quantiles: the percentiles from 1 to 99.
 const QUANTILES: usize = 99;
+
+/// A value is far outside the percentiles if it is beyond them by this many times their span.
+const FAR_IN_WIDTHS: f64 = 2.0;
+/// Or if it is this many times smaller than the lowest, as a share is beside percentages.
+const FAR_AS_A_RATIO: f64 = 4.0;
+/// That holds unless the lowest is itself this many times smaller than the highest.
+const NEAR_ZERO: f64 = 100.0;
 
 /// How one feature becomes coordinates.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,18 +28,24 @@ pub enum Scale {
 
 impl Scale {
     /// Learns a scale from a sample of rows. A factor keeps the levels that are `common`.
-    pub(super) fn learn(feature: &Feature, sample: &[u32], common: &[bool]) -> Self {
-        let present = sample.iter().filter_map(|&row| feature.get(row as usize));
+    pub(super) fn learn(
+        feature: &Feature,
+        sample: &[u32],
+        patients: &[u32],
+        common: &[bool],
+    ) -> Self {
+        let present = sample
+            .iter()
+            .filter_map(|&row| Some((feature.get(row as usize)?, patients[row as usize])));
         match &feature.values {
             FeatureValues::Numbers(_) => {
-                let mut values: Vec<f64> = present.collect();
-                values.sort_unstable_by(f64::total_cmp);
+                let values = pooled(present.collect());
                 let quantile = |i| values.get(i * values.len() / (QUANTILES + 1)).copied();
                 Self::Quantiles((1..=QUANTILES).filter_map(quantile).collect())
             }
             FeatureValues::Levels { names, .. } => {
                 let mut rows = vec![0_usize; names.len()];
-                present.for_each(|level| rows[level as usize] += 1);
+                present.for_each(|(level, _)| rows[level as usize] += 1);
                 let mut levels: Vec<usize> =
                     (0..names.len()).filter(|&level| common[level]).collect();
                 levels.sort_by_key(|&level| (std::cmp::Reverse(rows[level]), &names[level]));
@@ -43,6 +57,19 @@ impl Scale {
                 )
             }
         }
+    }
+
+    /// The first and the 99th percentile, if `value` lies so far beyond them that it is likely to be
+    /// in other units.
+    pub(crate) fn range_that_excludes(&self, value: f64) -> Option<[f64; 2]> {
+        let Self::Quantiles(quantiles) = self else {
+            return None;
+        };
+        let (low, high) = (*quantiles.first()?, *quantiles.last()?);
+        let margin = FAR_IN_WIDTHS * (high - low);
+        let is_a_fraction = low > high / NEAR_ZERO && value < low / FAR_AS_A_RATIO;
+        let is_far = value < low - margin || value > high + margin || is_a_fraction;
+        (low < high && is_far).then_some([low, high])
     }
 
     /// The number of coordinates.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::columns::{Dose, Feature, FeatureValues};
+use super::disclosure::extremes;
 use super::doses::DoseLevels;
 
 /// How measurements became states and actions.
@@ -21,13 +22,13 @@ pub struct CohortSummary {
     pub doses: Vec<DoseSummary>,
 }
 
-/// One feature.
+/// One feature. One that under five patients have is left out, and has no range and no levels.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct FeatureSummary {
     /// Its name.
     pub name: String,
-    /// Its lowest and highest value, unless it is a factor.
+    /// The lowest and the highest value that five patients reach, to two digits, unless it is a factor.
     pub range: Option<[f64; 2]>,
     /// Its number of levels, if it is a factor.
     pub levels: Option<usize>,
@@ -38,20 +39,25 @@ pub struct FeatureSummary {
 }
 
 impl FeatureSummary {
+    pub(super) fn is_left_out(&self) -> bool {
+        self.range.is_none() && self.levels.is_none()
+    }
+
     /// `missing` is the number of rows that had no value before any was carried forward.
-    pub(super) fn new(feature: &Feature, missing: usize) -> Self {
+    pub(super) fn new(feature: &Feature, missing: usize, patients: &[u32]) -> Self {
+        let measured = (patients.iter().enumerate())
+            .filter_map(|(row, &patient)| Some((feature.get(row)?, patient)));
+        let Some(range) = extremes(measured) else {
+            return Self {
+                name: feature.name.clone(),
+                range: None,
+                levels: None,
+                carried_forward: 0,
+                imputed: feature.rows(),
+            };
+        };
         let (range, levels) = match &feature.values {
-            FeatureValues::Numbers(values) => {
-                let widen = |[low, high]: [f64; 2], &value: &f64| [low.min(value), high.max(value)];
-                (
-                    Some(
-                        values
-                            .iter()
-                            .fold([f64::INFINITY, f64::NEG_INFINITY], widen),
-                    ),
-                    None,
-                )
-            }
+            FeatureValues::Numbers(_) => (Some(range), None),
             FeatureValues::Levels { names, .. } => (None, Some(names.len())),
         };
         let imputed = feature.missing();
@@ -72,17 +78,19 @@ pub struct DoseSummary {
     /// Its name and its cut points, from all patients.
     #[serde(flatten)]
     pub levels: DoseLevels,
-    /// The highest dose.
-    pub highest: f64,
+    /// The highest dose that five patients reach, to two digits, if five had any.
+    pub highest: Option<f64>,
     /// The rows in which it was empty, and counted as none.
     pub empty: usize,
 }
 
 impl DoseSummary {
-    pub(super) fn new(dose: &Dose, levels: &DoseLevels) -> Self {
+    pub(super) fn new(dose: &Dose, levels: &DoseLevels, patients: &[u32]) -> Self {
+        let amounts = dose.amounts.iter().copied().zip(patients.iter().copied());
         Self {
             levels: levels.clone(),
-            highest: dose.amounts.iter().copied().fold(0.0, f64::max),
+            highest: extremes(amounts.filter(|&(amount, _)| amount > 0.0))
+                .map(|[_, highest]| highest),
             empty: dose.amounts.iter().filter(|amount| amount.is_nan()).count(),
         }
     }

@@ -1,9 +1,10 @@
 //! Scores to estimates, with standard errors that respect a patient's several stays.
 
+use rewardspan_estimate::{Estimate, Level};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::results::{
-    Difference, FittedQEvaluation, ImportanceSampling, Interval, OtherEstimates, Support, Survival,
+    Difference, FittedQEvaluation, ImportanceSampling, OtherEstimates, Support, Survival,
 };
 use super::scores::{Scores, StayScore};
 use crate::log::Log;
@@ -91,21 +92,23 @@ impl Proportion {
     }
 }
 
-/// The normal quantile at which this many two-sided intervals hold together at 95%, by Bonferroni.
-fn quantile(comparisons: usize) -> f64 {
-    Normal::standard().inverse_cdf(1.0 - 0.025 / comparisons as f64)
+/// The normal quantile at which this many two-sided intervals hold together at `level`, by Bonferroni.
+fn quantile(level: Level, comparisons: usize) -> f64 {
+    Normal::standard().inverse_cdf(1.0 - level.tail() / comparisons as f64)
 }
 
 /// The stays of a log, grouped by patient.
 pub(super) struct Patients<'a> {
     log: &'a Log,
     order: Vec<usize>,
+    pub level: Level,
 }
 
 impl<'a> Patients<'a> {
-    pub fn of(log: &'a Log) -> Self {
+    pub fn of(log: &'a Log, level: Level) -> Self {
         Self {
             log,
+            level,
             order: log.stays_by_patient(),
         }
     }
@@ -125,29 +128,26 @@ impl<'a> Patients<'a> {
             })
         };
         let effective_sample_size = Some(effective);
-        if withheld.is_some() {
+        if let Some(reason) = withheld {
             return Survival {
                 effective_sample_size,
-                withheld,
-                ..Survival::default()
+                ..Survival::only(Estimate::withheld(reason, self.level))
             };
         }
         let found = self.proportion(policy);
-        let [below, above] = found.margins(quantile(1));
+        let [below, above] = found.margins(quantile(self.level, 1));
+        let interval = [
+            (found.estimate - below).max(0.0),
+            (found.estimate + above).min(1.0),
+        ];
         let neither = 1.0 - found.estimate - found.death;
         Survival {
-            p_survival: Some(found.estimate),
-            standard_error: Some(found.variance.sqrt()),
-            interval: Some(Interval {
-                low: (found.estimate - below).max(0.0),
-                high: (found.estimate + above).min(1.0),
-            }),
+            estimate: Estimate::new(found.estimate, found.variance.sqrt(), interval, self.level),
             p_death: Some(found.death),
             p_neither: Some(if neither < NEGLIGIBLE { 0.0 } else { neither }),
             within: policy.within,
             effective_sample_size,
             others: self.other_estimates(policy),
-            withheld: None,
             stays: policy.by_stay(),
         }
     }
@@ -157,13 +157,13 @@ impl<'a> Patients<'a> {
         &self,
         [a, b]: [Repeats; 2],
         comparisons: usize,
-        is_markov: bool,
+        is_judged: bool,
     ) -> Difference {
         let paired = |repeat: usize, stay: usize| {
             a.scores[repeat].by_stay[stay].score - b.scores[repeat].by_stay[stay].score
         };
         let (estimate, variance) = self.mean(a.scores.len(), paired, CROSS_FIT_INFLATION);
-        let z = quantile(comparisons);
+        let z = quantile(self.level, comparisons);
         // Where few events widen either policy's own interval, they widen this one by as much.
         let [first, second] = [a, b].map(|policy| self.proportion(policy).widening(z));
         let widening = if variance.sqrt() > NEGLIGIBLE {
@@ -172,17 +172,12 @@ impl<'a> Patients<'a> {
             [0.0; 2]
         };
         let [below, above] = widening.map(|widening| z * variance.sqrt() + widening);
-        let interval = Interval {
-            low: estimate - below,
-            high: estimate + above,
-        };
+        let [low, high] = [estimate - below, estimate + above];
         Difference {
             policies: [a.name, b.name].map(str::to_owned),
-            estimate,
-            standard_error: variance.sqrt(),
-            interval,
-            distinguishable: is_markov
-                .then_some(interval.low > NEGLIGIBLE || interval.high < -NEGLIGIBLE),
+            estimate: Estimate::new(estimate, variance.sqrt(), [low, high], self.level),
+            distinguishable: is_judged.then_some(low > NEGLIGIBLE || high < -NEGLIGIBLE),
+            tipping_odds: None,
             within: a.within,
         }
     }

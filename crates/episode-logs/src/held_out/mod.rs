@@ -19,6 +19,8 @@ mod score;
 mod scores;
 mod weights;
 
+use rewardspan_estimate::Estimate;
+
 pub(crate) use self::folds::{Candidates, Learner};
 use self::folds::{CrossFit, cross_fit};
 pub use self::folds::{FOLDS, REPEATS};
@@ -26,12 +28,12 @@ pub use self::inference::LEAST_FOLLOWED;
 use self::inference::{Patients, Repeats};
 pub use self::results::{
     CLINICIANS, Difference, FittedQEvaluation, HeldOut, HeldOutPolicy, ImportanceSampling,
-    Interval, OtherEstimates, Support, Survival,
+    OtherEstimates, Support, Survival,
 };
 pub use self::scores::StayScore;
-use crate::Error;
 use crate::features::Discretisation;
 use crate::sample::Sampler;
+use crate::{Error, Resampling};
 
 /// Evaluates the candidates. There is one result for each learner, and the first has the target
 /// policy. Also returns the states and actions that each fold learned.
@@ -39,16 +41,16 @@ pub(crate) fn held_out(
     sampler: &Sampler,
     candidates: &Candidates,
     horizon: Option<usize>,
-    is_markov: bool,
-    seed: u64,
+    is_judged: bool,
+    Resampling { seed, level, .. }: Resampling,
 ) -> Result<(Vec<HeldOut>, Vec<Discretisation>), Error> {
     let _span = tracing::info_span!("held_out").entered();
     let log = sampler.log();
     let mut found = Findings {
-        patients: Patients::of(log),
+        patients: Patients::of(log, level),
         asked: (cross_fit(sampler, candidates, horizon, seed)?, horizon),
         shortened: None,
-        is_markov,
+        is_judged,
     };
     if (0..candidates.count()).any(|policy| found.extrapolates(policy)) {
         let longest = Some(log.longest_stay());
@@ -80,7 +82,7 @@ struct Findings<'a> {
     asked: (CrossFit, Option<usize>),
     /// The scores within the log's longest stay, if some policy needs them.
     shortened: Option<(CrossFit, Option<usize>)>,
-    is_markov: bool,
+    is_judged: bool,
 }
 
 impl Findings<'_> {
@@ -115,10 +117,7 @@ impl Findings<'_> {
             name: policy.1.to_owned(),
             survival: match repeats {
                 Ok(repeats) => self.patients.survival(repeats),
-                Err(reason) => Survival {
-                    withheld: Some(reason.clone()),
-                    ..Survival::default()
-                },
+                Err(reason) => Survival::only(Estimate::withheld(reason, self.patients.level)),
             },
             support: repeats
                 .ok()
@@ -145,12 +144,10 @@ impl Findings<'_> {
         };
         let given = designs.iter().chain(&target).zip(held_out.policies());
         let given: Vec<Candidate> = given
-            .filter(|(_, found)| found.survival.withheld.is_none())
+            .filter(|(_, found)| found.survival.is_given())
             .map(|(&policy, _)| policy)
             .collect();
-        let against_clinicians = given
-            .iter()
-            .filter(|_| held_out.clinicians.withheld.is_none());
+        let against_clinicians = given.iter().filter(|_| held_out.clinicians.is_given());
         let against_clinicians: Vec<_> = against_clinicians
             .map(|&policy| [policy, clinicians])
             .collect();
@@ -164,7 +161,7 @@ impl Findings<'_> {
                 let [a, b] = pair.map(|policy| self.repeats(policy, is_shortened).ok());
                 Some(
                     self.patients
-                        .difference([a?, b?], family.len(), self.is_markov),
+                        .difference([a?, b?], family.len(), self.is_judged),
                 )
             };
             held_out

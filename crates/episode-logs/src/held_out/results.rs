@@ -1,6 +1,7 @@
 //! What held-out evaluation finds.
 
-use serde::Serialize;
+use rewardspan_estimate::Estimate;
+use serde::{Serialize, Serializer};
 
 use super::scores::StayScore;
 
@@ -31,11 +32,16 @@ impl HeldOut {
         self.designs.iter().chain(&self.target)
     }
 
+    /// The policy of this name.
+    pub fn policy(&self, name: &str) -> Option<&HeldOutPolicy> {
+        self.policies().find(|policy| policy.name == name)
+    }
+
     /// A copy without each stay's score, which takes the most room.
     pub(crate) fn without_stays(&self) -> Self {
         let figures = |survival: &Survival| Survival {
             stays: Vec::new(),
-            withheld: survival.withheld.clone(),
+            estimate: survival.estimate.clone(),
             ..*survival
         };
         let policy = |policy: &HeldOutPolicy| HeldOutPolicy {
@@ -88,15 +94,12 @@ pub struct Support {
 }
 
 /// A held-out chance of survival.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Survival {
-    /// The doubly robust estimate, unless it is withheld.
-    pub p_survival: Option<f64>,
-    /// Its standard error.
-    pub standard_error: Option<f64>,
-    /// Its 95% interval.
-    pub interval: Option<Interval>,
+    /// The estimate, or why there is none. JSON also calls it `p_survival`, with its `interval`.
+    #[serde(flatten, serialize_with = "as_survival")]
+    pub estimate: Estimate,
     /// The chance of death.
     pub p_death: Option<f64>,
     /// The chance of being parked in a trap, or of still being in the stay after `within` steps.
@@ -108,11 +111,29 @@ pub struct Survival {
     pub effective_sample_size: Option<f64>,
     /// Two other estimates of survival.
     pub others: OtherEstimates,
-    /// Why there is no estimate.
-    pub withheld: Option<String>,
     /// Each stay's score, as a mean over the repeats. Empty if the estimate is withheld.
     #[serde(skip)]
     pub stays: Vec<StayScore>,
+}
+
+impl Survival {
+    /// An estimate with no other figure.
+    pub(super) fn only(estimate: Estimate) -> Self {
+        Self {
+            estimate,
+            p_death: None,
+            p_neither: None,
+            within: None,
+            effective_sample_size: None,
+            others: OtherEstimates::default(),
+            stays: Vec::new(),
+        }
+    }
+
+    /// Whether there is an estimate.
+    pub fn is_given(&self) -> bool {
+        self.estimate.withheld.is_none()
+    }
 }
 
 /// The two estimates that the doubly robust one combines.
@@ -143,29 +164,61 @@ pub struct FittedQEvaluation {
     pub p_survival: Option<f64>,
 }
 
-/// A confidence interval.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Interval {
-    /// The lower end.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
-}
-
 /// One policy's held-out survival minus another's, paired by stay.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Difference {
     /// Two policies, or a policy and [`CLINICIANS`].
     pub policies: [String; 2],
-    /// The first minus the second.
-    pub estimate: f64,
-    /// Its standard error.
-    pub standard_error: f64,
-    /// Its interval. Those against the clinicians hold together at 95%, and so do the others.
-    pub interval: Interval,
+    /// The first minus the second. The intervals against the clinicians hold together at their level,
+    /// and so do the others.
+    #[serde(flatten, serialize_with = "with_interval")]
+    pub estimate: Estimate,
     /// Whether the interval leaves out 0, or `None` if the states fail the test of the Markov property.
     pub distinguishable: Option<bool>,
+    /// For a gain over the clinicians whose interval is above 0: the hidden advantage, as odds of
+    /// survival, at which it no longer is.
+    pub tipping_odds: Option<f64>,
     /// As in [`Survival`]. If either policy's survival is within some number of steps, so are both here.
     pub within: Option<usize>,
+}
+
+/// An estimate's JSON, with its two ends again as one object.
+#[derive(Serialize)]
+struct WithInterval<'a> {
+    #[serde(flatten)]
+    estimate: &'a Estimate,
+    interval: Option<Interval>,
+}
+
+#[derive(Serialize)]
+struct Interval {
+    low: f64,
+    high: f64,
+}
+
+impl<'a> WithInterval<'a> {
+    fn of(estimate: &'a Estimate) -> Self {
+        let interval = estimate
+            .interval()
+            .map(|[low, high]| Interval { low, high });
+        Self { estimate, interval }
+    }
+}
+
+fn with_interval<S: Serializer>(estimate: &Estimate, serializer: S) -> Result<S::Ok, S::Error> {
+    WithInterval::of(estimate).serialize(serializer)
+}
+
+fn as_survival<S: Serializer>(estimate: &Estimate, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Named<'a> {
+        p_survival: Option<f64>,
+        #[serde(flatten)]
+        estimate: WithInterval<'a>,
+    }
+    Named {
+        p_survival: estimate.estimate,
+        estimate: WithInterval::of(estimate),
+    }
+    .serialize(serializer)
 }

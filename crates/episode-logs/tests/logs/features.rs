@@ -39,20 +39,20 @@ fn states(log: &Log) -> Vec<&str> {
 
 #[test]
 fn a_value_is_carried_forward_within_its_stay_and_never_backward() {
-    let log = log_of(&["s:a s:a s:a +", "s:a s:a -"]);
+    let log = log_of(&["s:a s:a s:a +", "s:a s:a -"].repeat(3));
     let cohort = Cohort::new(
         log,
-        vec![numbers("x", [NAN, 1.0, NAN, NAN, 2.0])],
+        vec![numbers("x", [NAN, 1.0, NAN, NAN, 2.0].repeat(3))],
         Vec::new(),
         None,
     )
     .unwrap();
     assert_eq!(
         format!("{:?}", cohort.features()[0].values),
-        "Numbers([NaN, 1.0, 1.0, NaN, 2.0])"
+        format!("Numbers({:?})", [NAN, 1.0, 1.0, NAN, 2.0].repeat(3))
     );
     let summary = &cohort.summary(&Discretisation::default()).features[0];
-    assert_eq!((summary.carried_forward, summary.imputed), (1, 2));
+    assert_eq!((summary.carried_forward, summary.imputed), (3, 6));
 }
 
 #[test]
@@ -118,12 +118,13 @@ fn a_dose_is_none_or_a_quartile_of_the_positive_doses() {
     let actions = |cut_points| {
         let dose = Dose {
             name: "d".into(),
-            amounts: amounts.clone(),
+            amounts: amounts.repeat(5),
             cut_points,
         };
-        let log = discretise(&single_steps(10), Vec::new(), vec![dose], 1).1;
+        let log = discretise(&single_steps(50), Vec::new(), vec![dose], 1).1;
         Vec::from_iter(
             log.stays()
+                .take(10)
                 .map(|stay| &log.actions()[stay.visits[0].action as usize][2..]),
         )
         .join(" ")
@@ -136,14 +137,40 @@ fn a_dose_is_none_or_a_quartile_of_the_positive_doses() {
 }
 
 #[test]
-fn the_outcome_under_another_name_is_no_feature() {
-    let died = numbers("died", [0.0, 1.0].repeat(50));
-    let refusal = Cohort::new(single_steps(100), vec![died], Vec::new(), None).unwrap_err();
-    assert!(
-        refusal
-            .to_string()
-            .contains("the outcome under another name")
-    );
+fn the_outcome_under_another_name_is_found() {
+    let tells = |values: [f64; 4]| {
+        checks::gives_the_outcome_away(&numbers("x", values.repeat(25)), &single_steps(100))
+    };
+    assert!(tells([0.0, 1.0, 0.0, 1.0]));
+    assert!(!tells([0.0, 1.0, 1.0, 0.0]));
+}
+
+#[test]
+fn a_row_s_own_dose_gives_its_action_away_and_the_previous_row_s_does_not() {
+    // Treatment starts once in a stay of 200 steps, so the last dose is right at 99.5% of the rows.
+    let stay = format!("{}{}+", "s:wait ".repeat(80), "s:treat ".repeat(120));
+    let log = log_of(&[stay.as_str()].repeat(40));
+    let dose = |lag: usize, none: f64| {
+        let amount = move |row: usize| {
+            if row % 200 < 80 + lag {
+                none
+            } else {
+                1.0 + (row % 7) as f64
+            }
+        };
+        (0..8000).map(amount)
+    };
+    let doses = [Dose {
+        name: "d".into(),
+        amounts: dose(0, 0.0).collect(),
+        cut_points: Some(Vec::new()),
+    }];
+    for doses in [&doses[..], &[]] {
+        let tells =
+            |lag, none| checks::gives_the_action_away(&numbers("x", dose(lag, none)), &log, doses);
+        assert!(tells(0, 0.0) && tells(0, NAN) && tells(0, 50.0));
+        assert!(!tells(1, 0.0) && !tells(1, NAN));
+    }
 }
 
 #[test]
@@ -178,6 +205,7 @@ fn a_fold_learns_nothing_from_the_patients_that_it_holds_out() {
         let resampling = Resampling {
             resamples: 0,
             seed: 0,
+            ..Resampling::default()
         };
         let study = Study {
             log: &log,

@@ -104,7 +104,7 @@ fn assert_near(found: f64, expected: f64, tolerance: f64) {
 
 #[track_caller]
 fn assert_estimates(survival: &Survival, truth: f64) {
-    let error = survival.standard_error.unwrap();
+    let error = survival.estimate.standard_error.unwrap();
     assert!(error < 0.03);
-    assert_near(survival.p_survival.unwrap(), truth, 3.0 * error);
+    assert_near(survival.estimate.estimate.unwrap(), truth, 3.0 * error);
 }

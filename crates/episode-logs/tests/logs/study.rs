@@ -27,6 +27,7 @@ fn held_out(log: &Log, horizon: usize, actions: Option<TargetActions>) -> HeldOu
         resampling: Resampling {
             resamples: 0,
             seed: 0,
+            ..Resampling::default()
         },
     };
     let target = actions.map(|actions| TargetPolicy {
@@ -68,7 +69,7 @@ fn three_estimators_find_the_survival_of_a_random_policy() {
     let scores = found.survival.stays.iter().map(|stay| stay.score);
     assert_near(
         scores.sum::<f64>() / 20_000.0,
-        found.survival.p_survival.unwrap(),
+        found.survival.estimate.estimate.unwrap(),
         1e-12,
     );
 }
@@ -78,8 +79,8 @@ fn a_silent_policy_is_the_clinicians() {
     let found = held_out(&draw(&ward(), 2000, 1000, 1), 0, Some(by_state(&[])));
     let target = found.target.unwrap();
     assert_near(
-        target.survival.p_survival.unwrap(),
-        found.clinicians.p_survival.unwrap(),
+        target.survival.estimate.estimate.unwrap(),
+        found.clinicians.estimate.estimate.unwrap(),
         1e-9,
     );
     assert_near(target.support.unwrap().silent, 1.0, 1e-12);
@@ -94,7 +95,7 @@ fn a_policy_by_row_may_see_more_than_the_state() {
         codes: [0, 0, 1, 1].repeat(100),
     };
     let found = evaluate(&log, actions).survival;
-    assert_near(found.p_survival.unwrap(), 1.0, 0.02);
+    assert_near(found.estimate.estimate.unwrap(), 1.0, 0.02);
     assert_near(found.others.wis.p_survival.unwrap(), 1.0, 1e-12);
 }
 
@@ -109,10 +110,11 @@ fn a_policy_that_the_log_cannot_follow_is_withheld() {
     );
     let found = evaluate(&log, TargetActions::Uniform);
     assert_near(found.support.unwrap().followed, 0.25, 1e-12);
-    assert_eq!(found.survival.p_survival, None);
+    assert_eq!(found.survival.estimate.estimate, None);
     assert!(
         found
             .survival
+            .estimate
             .withheld
             .unwrap()
             .contains("25% of its steps")
@@ -176,12 +178,20 @@ fn a_placebo_gains_nothing_on_average_even_from_raw_counts() {
             &estimated,
             &audit,
             &settings,
-            Resampling { resamples: 0, seed },
+            Resampling {
+                resamples: 0,
+                seed,
+                ..Resampling::default()
+            },
             &progress,
         )
         .unwrap();
         sums[0] += audit.designs[0].p_survival;
-        sums[1] += found.held_out.designs[0].survival.p_survival.unwrap();
+        sums[1] += found.held_out.designs[0]
+            .survival
+            .estimate
+            .estimate
+            .unwrap();
     }
     assert!(sums[0] / 40.0 > 0.7);
     assert_near(sums[1] / 40.0, 0.5, 0.025);

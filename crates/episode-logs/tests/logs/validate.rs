@@ -50,7 +50,10 @@ fn each_design_s_survival_is_found_with_or_without_censoring() {
         assert_estimates(&held_out.clinicians, RANDOM_SURVIVAL);
         let difference = &held_out.differences[3];
         assert_eq!(difference.policies, ["survival", "death"]);
-        assert!(difference.distinguishable == Some(true) && difference.estimate < -0.15);
+        assert!(
+            difference.distinguishable == Some(true)
+                && difference.estimate.estimate.unwrap() < -0.15
+        );
         let conflict = &stability.pairs[0].conflicts[0];
         assert_eq!((conflict.share, conflict.stable), (1.0, true));
         assert_eq!(conflict.actions, ["operate", "rest"]);
@@ -80,7 +83,11 @@ fn where_no_action_matters_only_the_in_sample_figure_shows_a_gain() {
         },
     ) = run(&draw(&mdp, 6000, 1000, 1), 0.9);
     assert!(audit.designs[0].p_survival > 0.58);
-    assert_near(held_out.designs[0].survival.p_survival.unwrap(), 0.5, 0.06);
+    assert_near(
+        held_out.designs[0].survival.estimate.estimate.unwrap(),
+        0.5,
+        0.06,
+    );
     assert_eq!(held_out.differences[0].distinguishable, Some(false));
     assert!(stability.pairs[0].noise > 2 * stability.pairs[0].stable);
 }
@@ -95,10 +102,22 @@ fn with_one_action_and_no_censoring_every_score_is_the_stay_s_outcome() {
     stays.extend(["s:a t:a +", "t:a s:a s:a -", "s:a +", "t:a +", "s:a -"].repeat(14));
     let held_out = run(&log_of(&stays), 1.0).1.held_out;
     let error = (0.62 * 0.38 / 99.0_f64).sqrt();
-    assert_near(held_out.clinicians.standard_error.unwrap(), error, 1e-12);
-    assert_near(held_out.designs[0].survival.p_survival.unwrap(), 0.62, 1e-9);
     assert_near(
-        held_out.designs[0].survival.standard_error.unwrap(),
+        held_out.clinicians.estimate.standard_error.unwrap(),
+        error,
+        1e-12,
+    );
+    assert_near(
+        held_out.designs[0].survival.estimate.estimate.unwrap(),
+        0.62,
+        1e-9,
+    );
+    assert_near(
+        held_out.designs[0]
+            .survival
+            .estimate
+            .standard_error
+            .unwrap(),
         SQRT_2 * error,
         1e-9,
     );
@@ -116,12 +135,12 @@ fn a_copy_of_each_stay_under_the_same_patient_adds_no_certainty() {
     let doubled = Log::new(log.states(), log.actions(), log.stays().chain(log.stays())).unwrap();
     let [once, twice] = [&log, &doubled].map(|log| run(log, 1.0).1.held_out);
     assert_near(
-        twice.clinicians.standard_error.unwrap(),
-        once.clinicians.standard_error.unwrap(),
+        twice.clinicians.estimate.standard_error.unwrap(),
+        once.clinicians.estimate.standard_error.unwrap(),
         1e-12,
     );
     let [once, twice] =
-        [once, twice].map(|found| found.designs[0].survival.standard_error.unwrap());
+        [once, twice].map(|found| found.designs[0].survival.estimate.standard_error.unwrap());
     assert_near(twice / once, 1.0, 0.05);
 }
 
@@ -142,7 +161,7 @@ fn neither_the_order_of_stays_nor_the_number_of_threads_matters() {
         let figures = found
             .held_out
             .survivals()
-            .map(|(_, survival)| (survival.p_survival, survival.interval));
+            .map(|(_, survival)| (survival.estimate.estimate, survival.estimate.interval()));
         (
             Vec::from_iter(figures),
             &found.held_out.differences,
@@ -176,8 +195,8 @@ fn an_estimate_from_too_few_stays_is_withheld() {
             .held_out;
         let survival = &held_out.designs[0].survival;
         assert!(
-            survival.p_survival.is_none()
-                && survival.withheld.is_some()
+            survival.estimate.estimate.is_none()
+                && survival.estimate.withheld.is_some()
                 && held_out.differences.is_empty()
         );
     }
@@ -187,9 +206,15 @@ fn an_estimate_from_too_few_stays_is_withheld() {
 fn with_hardly_a_death_the_interval_does_not_collapse() {
     // Wilson's interval for 0 deaths in 100 reaches down to 100 / (100 + 1.96²), and for 1 to 0.9455.
     let log = log_of(&[vec!["s:a +"; 99], vec!["s:a -"]].concat());
-    let interval = run(&log, 1.0).1.held_out.clinicians.interval.unwrap();
-    assert_near(interval.low, 0.9455, 0.0005);
-    assert_near(interval.high, 0.9982, 0.0005);
+    let interval = run(&log, 1.0)
+        .1
+        .held_out
+        .clinicians
+        .estimate
+        .interval()
+        .unwrap();
+    assert_near(interval[0], 0.9455, 0.0005);
+    assert_near(interval[1], 0.9982, 0.0005);
 }
 
 #[test]
@@ -205,7 +230,7 @@ fn a_trap_that_the_log_shows_holds_its_patients() {
     let death_only = &found.held_out.designs[1].survival;
     assert_eq!(
         [
-            death_only.p_survival,
+            death_only.estimate.estimate,
             death_only.p_death,
             death_only.p_neither
         ],
@@ -255,7 +280,7 @@ fn states_that_hide_who_is_frail_fail_the_markov_test_and_support_no_claim() {
         ("robust", "a", "survival", 0.1),
     ]);
     let log = draw(&mdp, 2000, 1000, 1);
-    assert!(run(&log, 1.0).1.markov_test.passes());
+    assert!(!run(&log, 1.0).1.markov_test.fails());
     let visits = [Visit {
         state: 0,
         action: 0,
@@ -267,4 +292,11 @@ fn states_that_hide_who_is_frail_fail_the_markov_test_and_support_no_claim() {
     let found = run(&Log::new(log.states(), log.actions(), blind).unwrap(), 1.0).1;
     assert!(found.markov_test.p < 1e-6);
     assert_eq!(found.held_out.differences[0].distinguishable, None);
+}
+
+#[test]
+fn a_test_of_the_states_is_not_made_where_no_stay_has_a_past() {
+    let found = run(&log_of(&["s:a +", "s:b -"].repeat(100)), 1.0).1;
+    assert_eq!(found.markov_test.verdict(), None);
+    assert_eq!(found.held_out.differences[0].distinguishable, Some(true));
 }

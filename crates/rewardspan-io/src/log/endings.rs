@@ -1,6 +1,7 @@
 //! What the codes in a log's outcome column mean, and where in a stay they may stand.
 
 use mdp_core::Outcome;
+use rewardspan_message::{Message, Remedy, message};
 
 use crate::model::{OutcomeNames, OutcomeOptions};
 use crate::table::folded;
@@ -36,7 +37,7 @@ pub(super) struct Mark {
 }
 
 /// A row, and what is wrong with its stay there.
-pub(super) type Fault = (usize, String);
+pub(super) type Fault = (usize, Message);
 
 pub(super) fn marks(
     column: &Labels,
@@ -51,8 +52,9 @@ pub(super) fn marks(
         .map(|code| folded(&canonical_name(code)))
         .collect();
     for code in censored.iter().filter(|code| outcomes.find(code).is_some()) {
-        faults.add(format_args!(
-            "`{code}` is named both as an outcome and by `--censored`. Keep one"
+        faults.add(message!(
+            "`{code}` is named both as an outcome and by {}. Keep one",
+            Remedy::option("censored")
         ));
     }
     censored.push(Ending::Censored.name().to_owned());
@@ -70,9 +72,12 @@ pub(super) fn marks(
         };
         let (ending, is_zero) = (named(code).or_else(|| named(number)), number == "0");
         if ending.is_none() && !is_zero {
-            faults.at(lines.of(row), format_args!(
-                "the outcome `{code}` is not known. Correct it, or say what it means with `--survival`, `--death` or `--censored`"
-            ));
+            faults.at(lines.of(row), message!(
+"the outcome `{code}` is not known. Correct it, or say what it means with {}, {} or {}",
+Remedy::option("survival"),
+Remedy::option("death"),
+Remedy::option("censored")
+));
         }
         Mark {
             ending: ending.unwrap_or(Ending::Unnamed),
@@ -137,7 +142,7 @@ impl StayMarks<'_> {
             );
             return Err((
                 row as usize,
-                format!(
+                message!(
                     "has the outcome {here} here, but {there} in its last row, on {place}. Give one outcome, in the last row or in all, and remove any rows that come after the stay has ended"
                 ),
             ));
@@ -149,7 +154,15 @@ impl StayMarks<'_> {
         };
         match ending {
             Ending::Reached(outcome) => Ok(Some(outcome)),
-            Ending::Unnamed => Err((last, "ends in the outcome `0`, which is not known. Say what it means with `--censored 0`, `--survival 0` or `--death 0`".to_owned())),
+            Ending::Unnamed => Err((
+                last,
+                message!(
+                    "ends in the outcome `0`, which is not known. Say what it means with {}, {} or {}",
+                    Remedy::word("censored", "0"),
+                    Remedy::word("survival", "0"),
+                    Remedy::word("death", "0")
+                ),
+            )),
             _ => Ok(if_empty.filter(|_| is_silent())),
         }
     }
@@ -170,10 +183,10 @@ impl StayMarks<'_> {
             }),
             Some(first) => Err((
                 self.rows[first] as usize,
-                format!(
+                message!(
                     "has its outcome in row {} of {}, and so neither in its last row alone nor in all. If the later rows are padding, remove them: they would count as steps. Otherwise give the outcome in the last row alone",
-                    first + 1,
-                    self.rows.len()
+                    (first + 1).to_string(),
+                    self.rows.len().to_string()
                 ),
             )),
         }

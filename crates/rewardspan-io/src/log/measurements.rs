@@ -1,6 +1,7 @@
 //! A log's columns of features and doses.
 
 use episode_logs::{Dose, Feature, FeatureValues};
+use rewardspan_message::{Remedy, message};
 
 use super::options::LogOptions;
 use super::rows::RowColumns;
@@ -23,9 +24,9 @@ pub(super) fn find(
         columns(&options.factor)?,
     );
     let mut faults = Faults::new(table.name());
-    for (flag, listed) in [("--features", &features), ("--doses", &doses)] {
+    for (option, listed) in [("features", &features), ("doses", &doses)] {
         for (place, &column) in listed.iter().enumerate() {
-            let (name, is_feature) = (table.column_name(column), flag == "--features");
+            let (name, is_feature) = (table.column_name(column), option == "features");
             let why = match Some(column) {
                 _ if column == own.outcome => {
                     "is the outcome, which is not known when a decision is made"
@@ -38,19 +39,32 @@ pub(super) fn find(
                 }
                 found if column == own.id || found == own.patient => "is an identifier",
                 _ if listed[..place].contains(&column) => {
-                    faults.add(format_args!("`{name}` is in `{flag}` twice. Keep one"));
+                    faults.add(message!(
+                        "`{name}` is in {} twice. Keep one",
+                        Remedy::option(option)
+                    ));
                     continue;
                 }
                 _ => continue,
             };
-            faults.add(format_args!("`{name}` {why}. Leave it out of `{flag}`"));
+            faults.add(message!(
+                "`{name}` {why}. Leave it out of {}",
+                Remedy::option(option)
+            ));
         }
     }
-    for &column in factors.iter().filter(|column| !features.contains(column)) {
-        let name = table.column_name(column);
-        faults.add(format_args!(
-            "`{name}` is no feature. Add it to `--features`, or leave it out of `--factor`"
-        ));
+    for (option, listed) in [
+        ("factor", &factors),
+        ("known_before", &columns(&options.known_before)?),
+    ] {
+        for &column in listed.iter().filter(|column| !features.contains(column)) {
+            faults.add(message!(
+                "`{}` is no feature. Add it to {}, or leave it out of {}",
+                table.column_name(column),
+                Remedy::option("features"),
+                Remedy::option(option)
+            ));
+        }
     }
     faults.check()?;
     let kind = |column| {
@@ -100,9 +114,10 @@ pub(super) fn dose(
         .enumerate()
         .filter(|&(_, &amount)| amount < 0.0)
     {
-        faults.at(lines.of(row), format_args!(
-            "the dose `{name}` is {amount}. Correct it or, if it stands for a dose that was not recorded, pass `--na {amount}`"
-        ));
+        faults.at(lines.of(row), message!(
+"the dose `{name}` is {amount}. Correct it or, if it stands for a dose that was not recorded, pass {}",
+Remedy::word("na", amount)
+));
     }
     Dose {
         name: name.to_owned(),

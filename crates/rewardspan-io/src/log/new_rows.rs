@@ -2,11 +2,12 @@
 
 use episode_logs::{Feature, FeatureValues, Scale};
 use mdp_core::{Names, Progress};
+use rewardspan_message::message;
 
 use super::measurements::{feature, select};
 use super::steps::{Order, Spacing};
 use super::stored::StoredPolicy;
-use crate::{Error, Kind, Labels, Source, Table, TableOptions};
+use crate::{Error, Kind, Labels, Source, Table, TableOptions, Values};
 
 /// Rows in their table's order. Every list is by row.
 #[derive(Debug, Clone)]
@@ -92,21 +93,36 @@ pub fn read_new_rows(
         step.map(|column| data.take_labels(column)),
         state.map(|column| data.take_labels(column)),
     );
-    let times = step.map_or_else(
+    let mut times = step.map_or_else(
         || (0..count).map(|row| row as f64).collect(),
         |column| data.take_numbers(column),
     );
-    data.lines.require_labels(&stored.id, &ids, &mut faults);
+    let values = Vec::from_iter(columns.iter().map(|&column| data.take(column)));
+
+    // A row that lacks most features may also lack its stay or its step, as a closing row of totals
+    // does. It then stands alone.
+    let mut stays = ids.clone();
+    for (row, time) in times.iter_mut().enumerate() {
+        let missing = values.iter().filter(|values| match values {
+            Values::Numbers(numbers) => numbers[row].is_nan(),
+            Values::Labels(labels) => labels.get(row).is_none(),
+        });
+        if (time.is_nan() || ids.get(row).is_none()) && 2 * missing.count() > values.len() {
+            (stays.codes[row], *time) = (stays.names.len() as u32, 0.0);
+            stays.names.push("");
+        }
+    }
+    data.lines.require_labels(&stored.id, &stays, &mut faults);
     data.lines
         .require_numbers(&stored.step, &times, &mut faults);
     faults.check()?;
     let (order, spacing) = (
-        Order::new(&ids, &times),
+        Order::new(&stays, &times),
         Spacing::any(&times, step.is_some_and(|column| data.holds_times(column))),
     );
     for (id, stay) in ids.names.iter().zip(order.stays()) {
         if let Err((row, fault)) = spacing.check(stay, &data.lines) {
-            faults.at(data.lines.of(row), format_args!("stay `{id}` {fault}"));
+            faults.at(data.lines.of(row), message!("stay `{id}` {}", fault));
         }
     }
     faults.check()?;
@@ -123,8 +139,8 @@ pub fn read_new_rows(
             .zip(order.stays())
             .map(|(first, stay)| first..first + stay.len())
     };
-    let carried = |(name, &column): (&&str, _)| {
-        let mut feature = feature(name, data.take(column), &sorted);
+    let carried = |(name, values): (&&str, Values)| {
+        let mut feature = feature(name, values, &sorted);
         feature.carry_forward(stays());
         match &mut feature.values {
             FeatureValues::Numbers(values) => *values = select(values, &places),
@@ -132,7 +148,7 @@ pub fn read_new_rows(
         }
         feature
     };
-    let features = names.iter().zip(&columns).map(carried).collect();
+    let features = names.iter().zip(values).map(carried).collect();
     Ok(NewRows {
         ids,
         steps,

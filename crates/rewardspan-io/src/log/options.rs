@@ -65,6 +65,9 @@ pub struct LogOptions {
     /// Read these features as factors, though they hold numbers
     #[schemars(title = "COL,…")]
     pub factor: Vec<String>,
+    /// These features were measured before each row's decision, though they tell what it was
+    #[schemars(title = "COL,…")]
+    pub known_before: Vec<String>,
     /// Make actions from these columns, in place of --action: for each, none or a quartile of the
     /// positive doses
     #[schemars(title = "COL,…")]

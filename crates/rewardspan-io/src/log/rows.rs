@@ -1,6 +1,7 @@
 //! The columns that place a log's rows and say what happened in them.
 
 use mdp_core::Names;
+use rewardspan_message::{Remedy, message};
 
 use super::endings::{Mark, marks};
 use super::options::LogOptions;
@@ -23,6 +24,7 @@ pub(super) struct Rows {
     pub steps_are_times: bool,
     pub state: Labels,
     pub action: Labels,
+    pub outcome: Labels,
     pub marks: Vec<Mark>,
     pub patient: Option<Labels>,
     pub lines: Lines,
@@ -39,7 +41,16 @@ impl RowColumns {
                 .flatten(),
         );
         table.all_columns(&needed).map_err(|error| {
-            error.and("Name a log's columns with `--id`, `--step`, `--state`, `--action` and `--outcome`. `--features` and `--doses` make states and actions from measurements.")
+            error.and(message!(
+"Name a log's columns with {}, {}, {}, {} and {}. {} and {} make states and actions from measurements.",
+Remedy::option("id"),
+Remedy::option("step"),
+Remedy::option("state"),
+Remedy::option("action"),
+Remedy::option("outcome"),
+Remedy::option("features"),
+Remedy::option("doses")
+))
         })?;
         let optional = |name: Option<&str>| name.map(|name| table.column(name)).transpose();
         Ok(Self {
@@ -84,18 +95,14 @@ impl RowColumns {
             },
         };
         let (state, action) = (or_to_be_learned(self.state), or_to_be_learned(self.action));
+        let outcome = data.take_labels(self.outcome);
         let rows = Rows {
             state,
             action,
             id: data.take_labels(self.id),
             patient: self.patient.map(|column| data.take_labels(column)),
-            marks: marks(
-                &data.take_labels(self.outcome),
-                outcomes,
-                &options.censored,
-                &lines,
-                &mut faults,
-            ),
+            marks: marks(&outcome, outcomes, &options.censored, &lines, &mut faults),
+            outcome,
             steps_are_times: data.holds_times(self.step),
             step: data.take_numbers(self.step),
             lines,

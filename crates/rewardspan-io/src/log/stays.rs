@@ -1,7 +1,11 @@
 //! Rows in any order to stays, each checked as a whole.
 
-use episode_logs::{Log, Stay, Visit};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use episode_logs::{Log, OutcomeCode, Reading, Stay, Visit};
 use mdp_core::Outcome;
+use rewardspan_message::message;
 
 use super::endings::{Fault, Placement, StayMarks};
 use super::options::LogOptions;
@@ -64,7 +68,7 @@ pub(super) fn gather(rows: &Rows, options: &LogOptions, input: &str) -> Result<G
             .and_then(|()| check_stay(rows, id, stay, if_empty))
         {
             Ok(checked) => stays.push(checked),
-            Err((row, fault)) => faults.at(rows.lines.of(row), format_args!("stay `{id}` {fault}")),
+            Err((row, fault)) => faults.at(rows.lines.of(row), message!("stay `{id}` {}", fault)),
         }
     }
     faults.check()?;
@@ -85,6 +89,12 @@ pub(super) fn gather(rows: &Rows, options: &LogOptions, input: &str) -> Result<G
             .map_or(Visit::NO_ACTION, |_| rows.action.codes[row as usize]),
     };
     let visits: Vec<Visit> = kept.iter().map(visit).collect();
+    let [.., outcome_column] = options.columns();
+    let reading = Reading {
+        patient_column: options.patient.clone(),
+        outcome_column: outcome_column.to_owned(),
+        codes: outcome_codes(rows, &stays),
+    };
     let mut rest = &visits[..];
     let stays = stays.iter().map(|stay| Stay {
         id: stay.id,
@@ -97,10 +107,27 @@ pub(super) fn gather(rows: &Rows, options: &LogOptions, input: &str) -> Result<G
     let log = Log::new(&rows.state.names, &rows.action.names, stays)
         .map_err(|fault| Error::invalid(input, fault.to_string()))?;
     Ok(Gathered {
-        log,
+        log: log.with_reading(reading),
         rows: kept,
         closing_rows,
     })
+}
+
+fn outcome_codes(rows: &Rows, stays: &[Checked]) -> Vec<OutcomeCode> {
+    let mut found = BTreeMap::new();
+    for stay in stays {
+        let code = rows.outcome.get(stay.last() as usize);
+        let entry = found.entry((code, stay.outcome.map(Outcome::name)));
+        let unseen = || OutcomeCode {
+            code: code.map(str::to_owned),
+            meaning: stay.outcome,
+            stays: 0,
+        };
+        entry.or_insert_with(unseen).stays += 1;
+    }
+    let mut codes = Vec::from_iter(found.into_values());
+    codes.sort_by_key(|code| Reverse(code.stays));
+    codes
 }
 
 fn check_stay<'a>(
@@ -128,18 +155,18 @@ fn check_stay<'a>(
     let steps = stay.len() - usize::from(last_row != LastRow::Visit);
     for row in stay[..steps].iter().map(|&row| row as usize) {
         if rows.state.codes[row] == Labels::MISSING {
-            return Err((row, "has no state here. Fill it in".to_owned()));
+            return Err((row, "has no state here. Fill it in".into()));
         } else if rows.action.codes[row] != Labels::MISSING {
             continue;
         } else if row != last {
             return Err((
                 row,
-                format!("has no action here, which only a stay's last row may lack. {NO_ACTION}"),
+                message!("has no action here, which only a stay's last row may lack. {NO_ACTION}"),
             ));
         } else if outcome.is_some() {
             return Err((
                 row,
-                format!("has no action in its only row. {NO_ACTION}, or remove the stay"),
+                message!("has no action in its only row. {NO_ACTION}, or remove the stay"),
             ));
         }
     }
@@ -164,7 +191,7 @@ fn check_patient(rows: &Rows, stay: &[u32]) -> Result<(), Fault> {
     {
         Some(row) => Err((
             row,
-            format!(
+            message!(
                 "has another patient here than on {}. Give each stay its own id",
                 rows.lines.place(first)
             ),

@@ -2,14 +2,20 @@
 
 use std::ops::Range;
 
+use rewardspan_message::{Message, Remedy, message};
+
 use super::endings::Fault;
 use crate::{Labels, Lines};
 
 /// Two intervals count as the same within this share, since hours such as 1/6 of a day are rounded.
 const TOLERANCE: f64 = 1e-3;
 
-const CLOSE_GAPS: &str =
-    "or pass `--close-gaps` to take each stay's rows as they follow one another";
+fn close_gaps() -> Message {
+    message!(
+        "or pass {} to take each stay's rows as they follow one another",
+        Remedy::switch("close_gaps")
+    )
+}
 
 /// A table's rows, by stay and then by step.
 pub(super) struct Order {
@@ -111,8 +117,9 @@ impl<'a> Spacing<'a> {
             let step = self.steps[first];
             return Err((
                 first,
-                format!(
-                    "starts at step {step}, but stay `{other}` starts at {usual}. Add its missing rows, {CLOSE_GAPS}"
+                message!(
+                    "starts at step {step}, but stay `{other}` starts at {usual}. Add its missing rows, {}",
+                    close_gaps()
                 ),
             ));
         }
@@ -128,7 +135,7 @@ impl<'a> Spacing<'a> {
                 let place = lines.place(before);
                 return Err((
                     row,
-                    format!(
+                    message!(
                         "repeats {what} of {place}. Keep one row, or give each stay its own id"
                     ),
                 ));
@@ -138,7 +145,7 @@ impl<'a> Spacing<'a> {
             if let Some(interval) = self.interval.filter(is_uneven) {
                 return Err((
                     row,
-                    format!("{}, {CLOSE_GAPS}", self.gap(earlier, step, interval)),
+                    message!("{}, {}", self.gap(earlier, step, interval), close_gaps()),
                 ));
             }
         }

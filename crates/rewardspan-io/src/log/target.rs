@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use episode_logs::{Log, TargetActions};
 use mdp_core::{NameIndex, Progress, RowSums};
+use rewardspan_message::{Remedy, message};
 
 use crate::model::PolicyRows;
 use crate::{Error, Source, TableOptions, did_you_mean};
@@ -57,16 +58,14 @@ pub fn read_target_policy(
     }
     for (row, total) in state.first_rows().into_iter().zip(&totals) {
         if let Some(total) = total.filter(|&total| !sums.accepts(total)) {
-            let rescale = if total > 0.0 {
-                ", or pass `--normalize` to rescale them"
-            } else {
-                ""
-            };
+            let rescale = (total > 0.0)
+                .then(|| message!(", or pass {} to rescale them", Remedy::switch("normalize")));
             faults.at(
                 lines.of(row),
-                format_args!(
-                    "the chances in state `{}` sum to {total}, and not 1. Correct them{rescale}",
-                    name(row)
+                message!(
+                    "the chances in state `{}` sum to {total}, and not 1. Correct them{}",
+                    name(row),
+                    rescale
                 ),
             );
         }

@@ -3,6 +3,7 @@
 use std::iter::zip;
 
 use episode_logs::Validation;
+use rewardspan_message::{Remedy, message};
 use sparse_rewards::{AtDiscount, Audit, MOST_CONFLICTS, PolicyAudit, SAME_SURVIVAL};
 
 use super::{Page, held_out, identity_figures};
@@ -52,7 +53,10 @@ pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation
             audit.top_conflicts.len(),
             count(audit.conflict_states, "state"),
         );
-        page.paragraph(format!("Of {all} with a conflict, these are the {shown} that cost most. --out writes every state."));
+        page.paragraph(message!(
+"Of {all} with a conflict, these are the {shown} that cost most. {} writes every state.",
+Remedy::option("out")
+));
     }
     page.summary(text::dead_ends(audit, audit.dead_end_states.len()));
     if audit.dead_ends == 0 {

@@ -6,18 +6,22 @@ use sparse_rewards::{Audit, MOST_CONFLICTS, RewardSweep};
 use super::shell::Page;
 use crate::plot::{Axis, Bars, Figure, Ink, Levels, heat_map};
 use crate::text::held_out::{self as text, IN_SAMPLE, both, label, name, within};
-use crate::text::log::basis;
+use crate::text::log::{basis, what_was_read};
 
 /// Opens the page of a log's audit. All that is added after this is marked as in-sample.
 pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
     let horizon = audit.horizon.map(usize::from);
     page.verdict(text::verdict(found, audit.gamma, horizon))
+        .paragraph(what_was_read(
+            &found.coverage.census,
+            found.reading.as_ref(),
+        ))
         .paragraph(crate::text::audit::key(audit))
         .add(text::audit_survival(audit, found))
         .figures(figures(&found.held_out, horizon))
         .add(text::differences(found, horizon))
         .add(text::other_figures(found, horizon))
-        .add(text::discounts(audit, found, horizon))
+        .add(text::discounts(found, horizon))
         .add(text::stability(&found.stability, MOST_CONFLICTS))
         .add(basis(&found.coverage, found.discretisation.as_ref()))
         .add(text::estimated_audit(audit, found))
@@ -31,6 +35,10 @@ pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
 /// The same for a log's sweep.
 pub(super) fn open_sweep(page: &mut Page, sweep: &RewardSweep, found: &Validation) {
     page.verdict(text::verdict(found, sweep.gamma, None))
+        .paragraph(what_was_read(
+            &found.coverage.census,
+            found.reading.as_ref(),
+        ))
         .add(text::sweep_survival(sweep, found))
         .figures(figures(&found.held_out, None))
         .add(text::differences(found, None))
@@ -47,7 +55,7 @@ fn figures(held_out: &HeldOut, horizon: Option<usize>) -> Vec<Figure> {
     };
     let mut survival = Bars::new(Axis::percent("patients who survive"), "policy");
     for (place, (policy, found)) in held_out.survivals().enumerate() {
-        if let Some((chance, interval)) = found.p_survival.zip(found.interval) {
+        if let Some((chance, interval)) = found.estimate.estimate.zip(found.estimate.interval()) {
             let ink = if policy == CLINICIANS {
                 Ink::REFERENCE
             } else {
@@ -57,16 +65,18 @@ fn figures(held_out: &HeldOut, horizon: Option<usize>) -> Vec<Figure> {
                 &label(name(policy), found.within, horizon),
                 ink,
                 chance,
-                [interval.low, interval.high],
+                interval,
             );
         }
     }
     let mut differences = Bars::new(Axis::new("points of survival"), "difference");
     differences.rule_at(0.0);
     for found in &held_out.differences {
-        let ends = [found.interval.low, found.interval.high].map(|end| 100.0 * end);
+        let points = found.estimate.times(100.0);
         let row = label(both(&found.policies, " − "), found.within, horizon);
-        differences.interval(&row, Ink::MAIN, 100.0 * found.estimate, ends);
+        if let Some((estimate, ends)) = points.estimate.zip(points.interval()) {
+            differences.interval(&row, Ink::MAIN, estimate, ends);
+        }
     }
     let [caveat, reading] = match first.distinguishable {
         Some(_) => [
@@ -78,14 +88,17 @@ fn figures(held_out: &HeldOut, horizon: Option<usize>) -> Vec<Figure> {
             "They support no claim of benefit.",
         ],
     };
+    let level = first.estimate.level;
     vec![
         (survival.draw()).captioned(
             format!("Survival{} on held-out stays{caveat}", within(horizon)),
-            "Each line is a 95% interval.",
+            format!("Each line is a {level} interval."),
         ),
         differences.draw().captioned(
             format!("Paired differences on held-out stays{caveat}"),
-            format!("Each line is a 95% interval that allows for several comparisons. {reading}"),
+            format!(
+                "Each line is a {level} interval that allows for several comparisons. {reading}"
+            ),
         ),
     ]
 }

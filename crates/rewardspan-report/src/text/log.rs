@@ -1,10 +1,11 @@
 //! Patient logs: what was simulated, and what an estimated model rests on.
 
-use episode_logs::{Census, CohortSummary, Coverage, FEWEST_PATIENTS};
+use episode_logs::{Census, CohortSummary, Coverage, FEWEST_PATIENTS, OutcomeCode, Reading};
+use rewardspan_message::{Remedy, message};
 use sparse_rewards::StartSource;
 
 use super::{Summary, Table};
-use crate::wording::{count, significant, thousands};
+use crate::wording::{count, list, significant, thousands};
 
 /// What `simulate` wrote to `file`.
 pub fn simulate(census: &Census, policy: &str, start: &StartSource, file: &str) -> Summary {
@@ -19,14 +20,22 @@ pub fn simulate(census: &Census, policy: &str, start: &StartSource, file: &str) 
         ))
         .paragraph(endings(census));
     if *start == StartSource::Uniform {
-        summary.paragraph("Stays start in every live state equally often. Use `--start` or `--initial` to change that.");
+        summary.paragraph(message!(
+            "Stays start in every live state equally often. Use {} or {} to change that.",
+            Remedy::option("start"),
+            Remedy::option("initial")
+        ));
     }
     summary.paragraph(format!("Next: rewardspan audit {file} --gamma 0.99"));
     summary
 }
 
 /// What `estimate` found.
-pub fn estimate(found: &Coverage, measurements: Option<&CohortSummary>) -> Summary {
+pub fn estimate(
+    found: &Coverage,
+    reading: Option<&Reading>,
+    measurements: Option<&CohortSummary>,
+) -> Summary {
     let mut summary = Summary::default();
     let (states, stays) = (
         count(found.states, "state"),
@@ -34,9 +43,47 @@ pub fn estimate(found: &Coverage, measurements: Option<&CohortSummary>) -> Summa
     );
     summary
         .verdict(format!("Estimated a model of {states} from {stays}."))
+        .paragraph(what_was_read(&found.census, reading))
         .append(basis(found, measurements))
         .caution("A policy looks better on the model it was learned from than it is. Audit the log itself for held-out survival.");
     summary
+}
+
+/// Who counts, and what each code of the outcome was taken for.
+pub(crate) fn what_was_read(census: &Census, reading: Option<&Reading>) -> String {
+    let (stays, rows) = (count(census.stays, "stay"), count(census.rows, "row"));
+    let Some(Reading {
+        patient_column,
+        outcome_column,
+        codes,
+    }) = reading
+    else {
+        return format!("The log has {stays} in {rows}. {}", endings(census));
+    };
+    let patients = match patient_column {
+        Some(column) => format!(
+            "By `{column}`, they are those of {}.",
+            count(census.patients, "patient")
+        ),
+        None => "Each counts as a patient of its own.".to_owned(),
+    };
+    let code = |OutcomeCode {
+                    code,
+                    meaning,
+                    stays,
+                }: &OutcomeCode| {
+        let meaning = meaning.map_or("censored", |outcome| outcome.name());
+        let stays = count(*stays, "stay");
+        match code {
+            Some(code) if code.eq_ignore_ascii_case(meaning) => format!("`{code}` ends {stays}"),
+            Some(code) => format!("`{code}` means {meaning} ({stays})"),
+            None => format!("an empty cell means {meaning} ({stays})"),
+        }
+    };
+    format!(
+        "Read {stays} in {rows}. {patients} In `{outcome_column}`, {}.",
+        list(codes.iter().map(code), "and")
+    )
 }
 
 /// What a log's model rests on: its stays, and how any measurements became states and actions.
@@ -59,10 +106,10 @@ fn features(found: &CohortSummary) -> Summary {
     for feature in &found.features {
         let range = feature
             .range
-            .map(|ends| ends.map(|end| significant(end, 4)).join(" to "));
+            .map(|ends| ends.map(|end| significant(end, 2)).join(" to "));
         let values = range
             .or(feature.levels.map(|levels| count(levels, "level")))
-            .unwrap_or_default();
+            .unwrap_or_else(|| format!("left out: under {FEWEST_PATIENTS} patients"));
         table.row([
             feature.name.clone(),
             values,
@@ -70,11 +117,12 @@ fn features(found: &CohortSummary) -> Summary {
             thousands(feature.imputed),
         ]);
     }
-    let chosen = if found.clusters_by_default {
-        ", a size chosen for this many stays; `--clusters` sets another"
-    } else {
-        ""
-    };
+    let chosen = (found.clusters_by_default).then(|| {
+        message!(
+            ", a size chosen for this many stays; {} sets another",
+            Remedy::option("clusters")
+        )
+    });
     let merged = match clusters - states {
         0 => String::new(),
         _ => format!(
@@ -82,9 +130,9 @@ fn features(found: &CohortSummary) -> Summary {
             thousands(states)
         ),
     };
-    summary.heading("States from features").table(table).paragraph(format!(
-        "k-means was asked for {}{chosen}.{merged} A missing value takes the last one of its stay, or else the median or the commonest level.",
-        count(clusters, "state")
+    summary.heading("States from features").table(table).paragraph(message!(
+        "k-means was asked for {}{}.{merged} A missing value takes the last one of its stay, or else the median or the commonest level. A range ends at the values that {FEWEST_PATIENTS} patients reach, rounded.",
+        count(clusters, "state"), chosen
     ));
     summary
 }
@@ -96,7 +144,10 @@ fn doses(found: &CohortSummary) -> Summary {
         table.row([
             dose.levels.name.clone(),
             dose.levels.labels().join(", "),
-            significant(dose.highest, 4),
+            dose.highest.map_or_else(
+                || format!("under {FEWEST_PATIENTS} patients"),
+                |highest| significant(highest, 2),
+            ),
             thousands(dose.empty),
         ]);
     }
@@ -104,7 +155,7 @@ fn doses(found: &CohortSummary) -> Summary {
         summary
             .heading("Actions from doses")
             .table(table)
-            .paragraph("An empty dose counts as none. A level includes its upper end.");
+            .paragraph(format!("An empty dose counts as none. A level includes its upper end. The highest dose is the one that {FEWEST_PATIENTS} patients reach, rounded."));
     }
     summary
 }
@@ -136,7 +187,10 @@ fn coverage(coverage: &Coverage) -> Summary {
         "A state offers each action that at least {stays} took there, and always logged, the clinicians' pooled behaviour. Each pair has {prior} pseudo-rows of that behaviour."
     ));
     if coverage.pairs_offered == 0 {
-        summary.caution("No action is common enough to be offered, so there is nothing to choose. Use more stays, fewer states or a lower `--min-count`.");
+        summary.caution(message!(
+"No action is common enough to be offered, so there is nothing to choose. Use more stays, fewer states or a lower {}.",
+Remedy::option("min_count")
+));
     }
     summary
 }

@@ -1,6 +1,7 @@
 //! The summary of a sweep.
 
 use mdp_core::{Delta, Piece, Range};
+use rewardspan_message::{Message, Remedy, message};
 use sparse_rewards::{DesignMark, RewardSweep, SAME_SURVIVAL, STEPS_REWARD};
 
 use super::audit::{chance, design_key, design_name, forbidden, start};
@@ -121,14 +122,14 @@ pub(crate) fn verdict(found: &RewardSweep) -> String {
     }
 }
 
-pub(crate) fn setting(found: &RewardSweep) -> String {
+pub(crate) fn setting(found: &RewardSweep) -> Message {
     let [first, last] = &found.rewards;
-    format!(
+    message!(
         "{} The reward here is (1 − δ)·{first} + δ·{last}, at γ = {}. Each δ stands for an exchange \
          rate, which is how much of one reward a unit of the other is worth. A knot is a δ where the \
          optimal actions change. {}{}",
         design_key(found.designs.iter().map(|design| &*design.name)),
-        found.gamma,
+        found.gamma.to_string(),
         start(&found.start, found.states),
         forbidden(found.forbidden_pairs)
     )
@@ -211,7 +212,11 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
     summary.heading("Along δ").table(table);
     if pieces.len() > most {
         let count = thousands(pieces.len());
-        summary.paragraph(format!("The {count} pieces are grouped at the largest changes in survival. `--out` and `--json` give them all."));
+        summary.paragraph(message!(
+"The {count} pieces are grouped at the largest changes in survival. {} and {} give them all.",
+Remedy::option("out"),
+Remedy::switch("json")
+));
     }
     summary
 }

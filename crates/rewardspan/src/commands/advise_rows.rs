@@ -1,9 +1,12 @@
 //! Advice for new rows, from the stored policies of a log.
 
-use episode_logs::{Clustering, Feature, FeatureValues, LearnedPolicy, Scale};
+use episode_logs::{
+    Clustering, Difference, Feature, FeatureValues, LearnedPolicy, NoAdvice, Scale,
+};
 use mdp_core::{NameIndex, Progress};
 use rewardspan_io::log::{NewRows, StoredPolicy, read_new_rows};
 use rewardspan_io::{Labels, Source};
+use rewardspan_message::{Remedy, message};
 use rewardspan_report::text::{self, AdvisedRow, Summary};
 use serde::{Serialize, Serializer};
 
@@ -20,13 +23,14 @@ pub struct RowAdvice {
     policy: LearnedPolicy,
     ids: Labels,
     steps: Option<Labels>,
+    features: Vec<Feature>,
     /// By row: its position among the policy's states, if it has one.
     states: Vec<Option<u32>>,
     /// Each level of a factor that the policy lacks, after the factor's name.
     unknown_levels: Vec<String>,
 }
 
-/// Gives each row its state, each design's action and its risk flag.
+/// Gives each row its state, each design's action and its risk flag, or the reason that it has none.
 ///
 /// # Errors
 /// When the table is wrong or lacks the states or the features, or an option is for a trial's model.
@@ -37,8 +41,13 @@ pub fn advise_rows(
     progress: &Progress,
 ) -> Result<RowAdvice, Error> {
     if options.stage.is_some() || options.delta.is_some() || options.rate.is_some() {
-        let message = "this is a log's policy and not a trial's model, so leave out `--stage`, `--delta` and `--rate`";
-        return Err(Error::options(message.to_owned()));
+        let message = message!(
+            "this is a log's policy and not a trial's model, so leave out {}, {} and {}",
+            Remedy::option("stage"),
+            Remedy::option("delta"),
+            Remedy::option("rate")
+        );
+        return Err(Error::options(message));
     }
     options.table.check(rows)?;
     let NewRows {
@@ -67,6 +76,7 @@ pub fn advise_rows(
         policy,
         ids,
         steps,
+        features,
         states,
         unknown_levels,
     })
@@ -90,13 +100,19 @@ fn unknown_levels(clustering: &Clustering, features: &[Feature]) -> Vec<String> 
 impl RowAdvice {
     /// The rows, in their table's order.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = AdvisedRow<'_>> + Clone {
+        let clustering = self.policy.discretisation.clustering.as_ref();
         self.states
             .iter()
             .enumerate()
-            .map(|(row, state)| AdvisedRow {
+            .map(move |(row, state)| AdvisedRow {
                 id: self.ids.get(row).unwrap_or_default(),
                 step: self.steps.as_ref().and_then(|steps| steps.get(row)),
-                state: state.map(|state| &self.policy.states[state as usize]),
+                state: match clustering.and_then(|found| found.objection(&self.features, row)) {
+                    Some(reason) => Err(reason),
+                    None => state
+                        .map(|state| &self.policy.states[state as usize])
+                        .ok_or(NoAdvice::UnknownState),
+                },
             })
     }
 
@@ -124,24 +140,28 @@ impl Serialize for RowAdvice {
             step: Option<&'a str>,
             state: Option<&'a str>,
             designs: Option<StateAdvice<'a>>,
+            withheld: Option<String>,
         }
         #[derive(Serialize)]
         struct Whole<'a> {
             gamma: f64,
-            markov: bool,
+            markov: Option<bool>,
+            gains: Option<&'a [Difference]>,
             unknown_levels: &'a [String],
             rows: Vec<Row<'a>>,
         }
         let policy = &self.policy;
-        let rows = self.rows().map(|AdvisedRow { id, step, state }| Row {
-            id,
-            step,
-            state: state.map(|state| state.name.as_str()),
-            designs: state.map(|state| StateAdvice { policy, state }),
+        let rows = self.rows().map(|row| Row {
+            id: row.id,
+            step: row.step,
+            state: row.state.ok().map(|state| state.name.as_str()),
+            designs: row.state.ok().map(|state| StateAdvice { policy, state }),
+            withheld: row.withheld(),
         });
         let whole = Whole {
             gamma: policy.gamma.get(),
-            markov: policy.is_markov,
+            markov: policy.verdict.is_markov,
+            gains: policy.verdict.gains.as_deref(),
             unknown_levels: &self.unknown_levels,
             rows: rows.collect(),
         };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use episode_logs::{CohortSummary, Coverage};
+use episode_logs::{CohortSummary, Coverage, Reading};
 use mdp_core::Progress;
 use rewardspan_io::model::{OutcomeOptions, write_edge_list, write_start};
 use rewardspan_io::{Source, Table, TableOptions};
@@ -46,12 +46,19 @@ pub struct Estimated {
     /// How measurements became states and actions, if they did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub discretisation: Option<CohortSummary>,
+    /// How the table was read.
+    #[serde(skip)]
+    pub reading: Option<Reading>,
 }
 
 impl Estimated {
     /// The readable form.
     pub fn summary(&self) -> Summary {
-        text::estimate(&self.coverage, self.discretisation.as_ref())
+        text::estimate(
+            &self.coverage,
+            self.reading.as_ref(),
+            self.discretisation.as_ref(),
+        )
     }
 
     /// The edge list and the start.
@@ -96,6 +103,7 @@ pub fn estimate(
     Ok(Estimated {
         model,
         coverage: loaded.coverage,
+        reading: loaded.log.reading().cloned(),
         discretisation: loaded.discretisation(),
     })
 }

@@ -1,6 +1,7 @@
 //! The policy that an option names.
 
 use rewardspan_io::Source;
+use rewardspan_message::message;
 
 use crate::Error;
 use crate::options::InputFile;
@@ -23,8 +24,9 @@ impl PolicyChoice {
             Some("uniform") => Ok(Self::Uniform),
             Some("logged") => Ok(Self::Logged),
             _ => word.open().cloned().map(Self::Table).map_err(|cause| {
-                Error::options(format!(
-                    "a policy is `uniform`, `logged` or a file; {cause}"
+                Error::options(message!(
+                    "a policy is `uniform`, `logged` or a file; {}",
+                    cause.message()
                 ))
             }),
         }

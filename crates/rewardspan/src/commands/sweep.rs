@@ -2,10 +2,12 @@
 
 use std::num::NonZeroUsize;
 
-use episode_logs::{Resampling, Survival, Validation};
+use episode_logs::{BEST_MIXTURE, Resampling, Survival, Validation};
 use mdp_core::{Discount, Progress};
+use rewardspan_estimate::Level;
 use rewardspan_io::log::FurtherColumns;
 use rewardspan_io::model::ModelFile;
+use rewardspan_message::{Remedy, message};
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
 use schemars::JsonSchema;
@@ -51,6 +53,9 @@ pub struct FoldOptions {
     /// The seed of the folds, and of any clustering [default: 0]
     #[schemars(title = "S")]
     pub seed: Option<u64>,
+    /// The level of every interval [default: 0.95]
+    #[schemars(title = "L", with = "Option<f64>")]
+    pub level: Option<Level>,
 }
 
 impl Options for SweepOptions {
@@ -67,14 +72,17 @@ impl SweepOptions {
                 [first.trim(), last.trim()]
             }
             _ => {
-                return Err(Error::options(
-                    "`--rewards` takes two different names, as in `--rewards survival,steps`",
-                ));
+                return Err(Error::options(message!(
+                    "{} takes two different names, as in {}",
+                    Remedy::option("rewards"),
+                    Remedy::list("rewards", ["survival", "steps"])
+                )));
             }
         };
         if let Some(name) = names.iter().find(|name| name.starts_with('-')) {
-            return Err(Error::options(format!(
-                "`--rewards` cannot negate `{name}`: change the signs in the column itself"
+            return Err(Error::options(message!(
+                "{} cannot negate `{name}`: change the signs in the column itself",
+                Remedy::option("rewards")
             )));
         }
         Ok(names)
@@ -105,7 +113,8 @@ impl Serialize for Swept {
             validation: Option<&'a Validation>,
         }
         let validation = self.validation.as_ref();
-        let best_held_out = validation.map(|found| &found.held_out.designs[0].survival);
+        let best_held_out =
+            validation.and_then(|found| Some(&found.held_out.policy(BEST_MIXTURE)?.survival));
         View {
             sweep: &self.sweep,
             best_held_out,
@@ -185,7 +194,14 @@ pub fn sweep(
     let sweep = sparse_rewards::sweep(&file.model, names, &settings, progress)
         .map_err(Error::in_model(input.name()))?;
     let validate = |log: &LoadedLog| {
-        let study = log.study(&file.model, Resampling { resamples: 0, seed });
+        let study = log.study(
+            &file.model,
+            Resampling {
+                resamples: 0,
+                seed,
+                level: options.folds.level.unwrap_or_default(),
+            },
+        );
         let found = study.validate_sweep(&sweep, &settings, progress);
         found.map_err(|cause| Error::log(input.name(), cause, &options.model.log.columns))
     };

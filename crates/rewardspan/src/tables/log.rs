@@ -178,10 +178,13 @@ pub(crate) fn row_advice_table<'a>(
 ) -> ResultTable<'a> {
     ResultTable::streamed(
         "advice",
-        &["id", "step", "state", "design", "action", "flag", "chances"],
+        &[
+            "id", "step", "state", "design", "action", "flag", "chances", "withheld",
+        ],
         move |sink| {
-            for AdvisedRow { id, step, state } in rows.clone() {
-                let Some(state) = state else {
+            for row @ AdvisedRow { id, step, state } in rows.clone() {
+                let Ok(state) = state else {
+                    let withheld = row.withheld();
                     for design in &policy.designs {
                         sink(&[
                             id.into(),
@@ -191,6 +194,7 @@ pub(crate) fn row_advice_table<'a>(
                             EMPTY,
                             EMPTY,
                             EMPTY,
+                            withheld.as_ref().into(),
                         ])?;
                     }
                     continue;
@@ -213,6 +217,7 @@ pub(crate) fn row_advice_table<'a>(
                         action.into(),
                         flag.into(),
                         chances.as_ref().into(),
+                        EMPTY,
                     ])?;
                 }
             }

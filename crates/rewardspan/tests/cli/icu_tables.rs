@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::Folder;
+use crate::folder::{csv, near};
 
 const MEASURED: &str =
     "icu.csv --features pressure,lactate,creatinine,urine --doses fluids,vasopressor";
@@ -86,13 +87,17 @@ fn a_stored_policy_gives_the_log_s_own_rows_the_audit_s_states_and_actions() {
 }
 
 #[test]
-fn a_stored_policy_has_no_state_of_under_five_patients() {
+fn a_stored_policy_has_no_state_or_action_of_under_five_patients() {
     let folder = Folder::new();
     let row = |id: usize| {
         format!(
             "{id},1,{},{},{}\n",
             if id < 4 { "secret" } else { "usual" },
-            ["a", "a", "a", "b"][id % 4],
+            if id == 4 {
+                "experimental"
+            } else {
+                ["a", "a", "a", "b"][id % 4]
+            },
             ["death", "survival"][id % 2]
         )
     };
@@ -100,21 +105,17 @@ fn a_stored_policy_has_no_state_of_under_five_patients() {
         "log.csv",
         format!(
             "id,step,state,action,outcome\n{}",
-            String::from_iter((0..12).map(row))
+            String::from_iter((0..25).map(row))
         ),
     );
     folder.run("audit log.csv --save-policy log.policy");
-    assert!(
-        !String::from_utf8_lossy(&std::fs::read(folder.path("log.policy")).unwrap())
-            .contains("secret")
-    );
+    let stored = std::fs::read(folder.path("log.policy")).unwrap();
+    let stored = String::from_utf8_lossy(&stored);
+    assert!(!stored.contains("secret") && !stored.contains("experimental"));
     let rows = &folder.json("advise log.policy log.csv")["rows"];
     assert_eq!(rows[0]["designs"], Value::Null);
     assert_eq!(rows[4]["designs"]["death"]["action"], "logged");
-    assert_eq!(
-        rows[4]["designs"]["death"]["chances"],
-        serde_json::json!({"a": 0.75, "b": 0.25})
-    );
+    near(&rows[4]["designs"]["death"]["chances"]["a"], 0.75, 1e-12);
 }
 
 #[test]
@@ -124,10 +125,11 @@ fn policies_of_format_1_open_and_give_their_advice() {
         let advice = folder.run(&format!(
             "advise ../fixtures/logs/{name}.policy ../fixtures/logs/rows.csv --out -"
         ));
-        assert_eq!(
-            advice,
-            folder.read(&format!("../fixtures/logs/{name}_advice.csv"))
-        );
+        let expected = folder.read(&format!("../fixtures/logs/{name}_advice.csv"));
+        assert_eq!(advice.lines().count(), expected.lines().count());
+        for (line, expected) in advice.lines().zip(expected.lines()) {
+            assert!(line.starts_with(&format!("{expected},")), "{line}");
+        }
     }
 }
 
@@ -138,7 +140,7 @@ fn a_damaged_policy_is_refused() {
     folder.write("short.policy", &bytes[..100]);
     bytes[100] ^= 1;
     folder.write("flipped.policy", &bytes);
-    bytes[8] = 2;
+    bytes[8] = 3;
     folder.write("newer.policy", &bytes);
     for (name, cause) in [
         ("short", "truncated"),
@@ -192,4 +194,143 @@ fn what_a_decision_cannot_know_is_no_feature() {
     ] {
         folder.refuses(&format!("audit icu.csv {flags}"), &[cause]);
     }
+}
+
+/// Stays of one step. A fever raises the chance of a drug that does nothing.
+fn fevers(extra: impl Fn(usize) -> String) -> String {
+    let row = |id: usize| {
+        let (temperature, oxygen) = (36.0 + (id % 41) as f64 / 10.0, 21 + id % 59);
+        let dose = usize::from(id * 7 % 41 + id % 41 > 40) * (1 + id % 9);
+        let outcome = if id.is_multiple_of(5) {
+            "death"
+        } else {
+            "survival"
+        };
+        format!(
+            "{id},1,{temperature},{oxygen},{},{dose},{outcome},{}",
+            60 + id % 53,
+            extra(id)
+        )
+    };
+    csv(
+        "id,step,temperature,oxygen,pulse,drug,outcome,extra",
+        (0..600).map(row),
+    )
+}
+
+#[test]
+fn a_feature_that_holds_its_row_s_dose_is_refused_with_ways_out_that_work() {
+    let folder = Folder::new();
+    folder.write(
+        "log.csv",
+        fevers(|id| (usize::from(id * 7 % 41 + id % 41 > 40) * 250).to_string()),
+    );
+    let flags = "audit log.csv --doses drug --cut-points drug=5 --resamples 0 --features";
+    folder.refuses(
+        &format!("{flags} oxygen,extra,pulse"),
+        &[
+            "read from `extra`",
+            "--features oxygen,pulse",
+            "--known-before extra",
+        ],
+    );
+    for way_out in ["oxygen,pulse", "oxygen,extra,pulse --known-before extra"] {
+        let found = folder.json(&format!("{flags} {way_out}"));
+        assert_ne!(found["held_out"]["differences"][0]["distinguishable"], true);
+    }
+}
+
+#[test]
+fn a_row_far_outside_the_log_or_without_most_features_gets_no_advice_and_says_why() {
+    let folder = Folder::new();
+    folder.write("log.csv", fevers(|_| String::new()));
+    folder.run("audit log.csv --features temperature,oxygen,pulse --doses drug --resamples 0 --save-policy p");
+    let rows = [
+        "a,1,41.5,100,70",
+        "b,1,98.4,30,70",
+        "c,1,37,0.3,70",
+        "d,1,37,,70",
+        "d,2,,,",
+        ",,,,350",
+    ];
+    folder.write("rows.csv", csv("id,step,temperature,oxygen,pulse", rows));
+    let advice = folder.json("advise p rows.csv");
+    let reasons = [
+        None,
+        Some("`temperature` is 98.4"),
+        Some("`oxygen` is 0.3"),
+        None,
+        None,
+        Some("lacks 2 of 3"),
+    ];
+    for (row, reason) in reasons.into_iter().enumerate() {
+        let row = &advice["rows"][row];
+        assert_eq!(row["designs"].is_null(), reason.is_some(), "{row}");
+        assert!(reason.is_none_or(|reason| row["withheld"].as_str().unwrap().contains(reason)));
+    }
+    assert!(
+        folder
+            .run("advise p rows.csv --out -")
+            .contains("lacks 2 of 3")
+    );
+}
+
+#[test]
+fn advice_repeats_the_verdict_of_the_audit() {
+    let folder = Folder::new();
+    folder.write("log.csv", fevers(|_| String::new()));
+    let audit = folder
+        .json("audit log.csv --features temperature --doses drug --resamples 0 --save-policy p");
+    let gains = &audit["held_out"]["differences"].as_array().unwrap()[..3];
+    assert_eq!(
+        folder.json("advise p log.csv")["gains"].as_array().unwrap(),
+        gains
+    );
+    assert!(
+        folder
+            .prose("advise p log.csv")
+            .contains("Their audit showed no benefit.")
+    );
+}
+
+#[test]
+fn nothing_that_is_handed_out_holds_a_value_of_under_five_patients() {
+    let folder = Folder::new();
+    // One patient has 60 rows, the highest pulse, and the only viral load and methadone.
+    let own = |step: usize| [171.25, 7300.5, 83.5].map(|base| base + step as f64);
+    let rare = (1..=60).map(|step| {
+        let [pulse, load, methadone] = own(step);
+        format!("rare,{step},{pulse},{load},{methadone},death")
+    });
+    let others = (0..300).map(|id| {
+        format!(
+            "{id},1,{},,,{}",
+            60 + id % 47,
+            ["death", "survival"][id % 2]
+        )
+    });
+    folder.write(
+        "log.csv",
+        csv("id,step,pulse,load,methadone,outcome", rare.chain(others)),
+    );
+    let found =
+        folder.json("audit log.csv --features pulse,load --doses methadone --save-policy p");
+    let stored = std::fs::read(folder.path("p")).unwrap();
+    for value in (1..=60).flat_map(own) {
+        assert!(
+            !stored.windows(8).any(|bytes| bytes == value.to_le_bytes()),
+            "{value}"
+        );
+    }
+    let read = &found["discretisation"];
+    assert_eq!(
+        read["features"][0]["range"],
+        serde_json::json!([60.0, 110.0])
+    );
+    assert!(read["features"][1]["range"].is_null() && read["doses"][0]["highest"].is_null());
+    assert_eq!(read["doses"][0]["cut_points"], serde_json::json!([]));
+    assert_eq!(
+        found["dose_maps"]["shares"][3][1],
+        serde_json::json!([1.0, 0.0])
+    );
 }

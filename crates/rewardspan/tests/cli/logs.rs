@@ -237,3 +237,40 @@ fn wrong_requests_are_refused_and_nothing_is_lost() {
         &["--min-count", "not a patient log"],
     );
 }
+
+#[test]
+fn the_level_sets_the_width_of_every_interval() {
+    let folder = simulated("--episodes 20000");
+    for command in ["audit", "sweep"] {
+        let found = folder.json(&format!("{command} stays.csv --gamma 0.8 --level 0.8"));
+        let clinicians = &found["held_out"]["clinicians"];
+        let width =
+            number(&clinicians["interval"]["high"]) - number(&clinicians["interval"]["low"]);
+        assert!((width / number(&clinicians["standard_error"]) - 2.0 * 1.2816).abs() < 1e-3);
+        assert_eq!(found["held_out"]["differences"][0]["level"], 0.8);
+    }
+    assert!(
+        folder
+            .run("audit stays.csv --level 0.8")
+            .contains("80% interval")
+    );
+}
+
+#[test]
+fn the_summary_says_what_each_code_of_the_outcome_was_taken_for() {
+    let folder = Folder::new();
+    folder.write(
+        "log.csv",
+        "id,step,state,action,died,who\n1,1,s,a,0,x\n2,1,s,a,0,x\n3,1,s,a,1,y\n4,1,s,a,,z\n",
+    );
+    let summary = folder.prose("audit log.csv --outcome died --survival 0 --death 1 --patient who");
+    for part in [
+        "4 stays",
+        "3 patients",
+        "`0` means survival (2 stays)",
+        "`1` means death (1 stay)",
+        "an empty cell means censored (1 stay)",
+    ] {
+        assert!(summary.contains(part), "{summary}");
+    }
+}

@@ -46,6 +46,28 @@ fn awkward_layouts_are_read_right_or_refused() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn doses_among_the_features_are_refused_and_the_rest_find_the_best_policy() {
+    let folder = Folder::new();
+    let audit = format!(
+        "audit {FAULTS}/dose_as_feature.csv.gz --id traj --action a:action --outcome r:reward --survival 1 --death -1 --features"
+    );
+    folder.refuses(
+        &format!("{audit} o:max_dose_vaso,o:Temp_C,o:FiO2_1,o:input_4hourly"),
+        &[
+            "`o:max_dose_vaso` and `o:input_4hourly`",
+            "--features o:Temp_C,o:FiO2_1",
+        ],
+    );
+    let found = folder.json(&format!("{audit} o:Temp_C,o:FiO2_1"));
+    let held_out = &found["designs"]["mixed"]["held_out"];
+    assert!(
+        (held_out["low"].as_f64()..held_out["high"].as_f64()).contains(&Some(0.9)),
+        "{held_out}"
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn a_log_of_the_simulator_shows_its_trap() {
     let folder = Folder::new();
     folder.run(&format!(

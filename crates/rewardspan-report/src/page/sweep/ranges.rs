@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use mdp_core::{ActionRange, Delta, KNOT_TOLERANCE, Mdp, PairId, Range};
+use rewardspan_message::{Remedy, message};
 use sparse_rewards::RewardSweep;
 
 use super::delta_axis;
@@ -135,8 +136,9 @@ fn add_table(page: &mut Page, mdp: &Mdp, changing: &[&[ActionRange]]) {
     }
     if rows > MOST_ROWS {
         let (shown, all) = (thousands(MOST_ROWS), thousands(rows));
-        page.paragraph(format!(
-            "The table lists {shown} of their {all} ranges. --out writes them all."
+        page.paragraph(message!(
+            "The table lists {shown} of their {all} ranges. {} writes them all.",
+            Remedy::option("out")
         ));
     }
     let mut summary = Summary::default();

@@ -3,6 +3,7 @@
 mod tables;
 mod verdict;
 
+use rewardspan_message::{Message, Remedy, message};
 use sparse_rewards::{Audit, OWN_DESIGN, StartSource};
 
 pub(crate) use tables::{conflicts, designs, discounts, pairs};
@@ -109,15 +110,17 @@ pub(crate) fn dead_ends(audit: &Audit, most: usize) -> Summary {
 }
 
 /// The sentence that says where figures are measured from.
-pub(crate) fn start(source: &StartSource, states: usize) -> String {
+pub(crate) fn start(source: &StartSource, states: usize) -> Message {
     match source {
-        StartSource::Uniform => format!(
-            "No start was given, so patients start uniformly over the {}; `--start` or `--initial` sets one.",
-            count(states, "live state")
+        StartSource::Uniform => message!(
+            "No start was given, so patients start uniformly over the {}; {} or {} sets one.",
+            count(states, "live state"),
+            Remedy::option("start"),
+            Remedy::option("initial")
         ),
         StartSource::Model => "Patients start as the model says.".into(),
-        StartSource::State(state) => format!("Patients start in state {state}."),
-        StartSource::Given => "Patients start as `--initial` says.".into(),
+        StartSource::State(state) => message!("Patients start in state {state}."),
+        StartSource::Given => message!("Patients start as {} says.", Remedy::option("initial")),
     }
 }
 

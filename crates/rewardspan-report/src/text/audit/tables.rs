@@ -1,5 +1,6 @@
 //! The tables of an audit's summary.
 
+use rewardspan_message::message;
 use sparse_rewards::{AtDiscount, Audit, PolicyAudit};
 
 use super::{chance, design_name, forbidden, start};
@@ -22,7 +23,7 @@ pub(crate) fn designs(audit: &Audit, baseline: Option<&PolicyAudit>) -> Summary 
         .fold(0.0, f64::max);
     let mut summary = Summary::default();
     // Rounding to one digit may go down by a third, and a bound must not.
-    let note = format!(
+    let note = message!(
         "{}{} Values are proved to within {}.",
         start(&audit.start, audit.states),
         forbidden(audit.forbidden_pairs),

@@ -4,16 +4,16 @@ mod names;
 mod tables;
 mod verdict;
 
-use episode_logs::Validation;
-use sparse_rewards::{Audit, PolicyAudit, RewardSweep};
+use episode_logs::{BEST_MIXTURE, Validation};
+use sparse_rewards::{Audit, RewardSweep};
 
 pub(crate) use names::{both, name, within};
-pub(crate) use tables::{differences, discounts, label, other_figures, stability};
-pub(crate) use verdict::verdict;
+pub(crate) use tables::{differences, discounts, label, other_figures, points, stability};
+pub(crate) use verdict::{compare_with_clinicians, verdict};
 
 use super::Summary;
 use super::audit::{findings, verdict as model_verdict};
-use super::log::basis;
+use super::log::{basis, what_was_read};
 use crate::wording::{count, list};
 
 /// How many stable conflicts a terminal shows.
@@ -29,11 +29,15 @@ pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
     let (mut summary, horizon) = (Summary::default(), audit.horizon.map(usize::from));
     summary
         .verdict(verdict(found, audit.gamma, horizon))
+        .paragraph(what_was_read(
+            &found.coverage.census,
+            found.reading.as_ref(),
+        ))
         .paragraph(super::audit::key(audit))
         .append(audit_survival(audit, found))
         .append(differences(found, horizon))
         .append(other_figures(found, horizon))
-        .append(discounts(audit, found, horizon))
+        .append(discounts(found, horizon))
         .append(stability(&found.stability, STABLE_SHOWN))
         .append(basis(&found.coverage, found.discretisation.as_ref()))
         .append(estimated_audit(audit, found))
@@ -46,6 +50,10 @@ pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
     let mut summary = Summary::default();
     summary
         .verdict(verdict(found, sweep.gamma, None))
+        .paragraph(what_was_read(
+            &found.coverage.census,
+            found.reading.as_ref(),
+        ))
         .append(sweep_survival(sweep, found))
         .append(differences(found, None))
         .append(other_figures(found, None))
@@ -57,42 +65,30 @@ pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
 
 pub(crate) fn audit_survival(audit: &Audit, found: &Validation) -> Summary {
     let horizon = audit.horizon.map(usize::from);
-    let designs = audit.designs.iter().enumerate();
-    let designs = designs.map(|(i, design)| {
-        (
-            design.p_survival,
-            horizon.or(found.extrapolations.within(audit.gamma, i)),
-        )
+    let designs = audit.designs.iter().map(|design| {
+        let within = found.extrapolations.within(audit.gamma, &design.name);
+        (&*design.name, design.p_survival, horizon.or(within))
     });
-    let target = |policy: &PolicyAudit| {
-        (
-            policy.p_survival,
-            found
-                .held_out
-                .target
-                .as_ref()
-                .and_then(|target| target.survival.within),
-        )
-    };
-    tables::survival(
-        found,
-        &Vec::from_iter(designs.chain(audit.policy.iter().map(target))),
-        horizon,
-    )
+    let target = audit.policy.iter().zip(&found.held_out.target);
+    let target =
+        target.map(|(policy, found)| (&*found.name, policy.p_survival, found.survival.within));
+    tables::survival(found, &Vec::from_iter(designs.chain(target)), horizon)
 }
 
 pub(crate) fn sweep_survival(sweep: &RewardSweep, found: &Validation) -> Summary {
-    let is_whole = found
-        .held_out
-        .designs
-        .iter()
-        .all(|best| best.survival.within.is_none());
-    let in_sample = Vec::from_iter(is_whole.then_some((sweep.best.p_survival, None)));
+    let in_sample =
+        Vec::from_iter(is_whole(found).then_some((BEST_MIXTURE, sweep.best.p_survival, None)));
     let mut summary = tables::survival(found, &in_sample, None);
     summary.paragraph(
         "Each fold chooses its own best δ, so the estimate includes the cost of choosing it.",
     );
     summary
+}
+
+/// Whether survival at a sweep's best δ is that of whole stays.
+fn is_whole(found: &Validation) -> bool {
+    let best = found.held_out.policy(BEST_MIXTURE);
+    best.is_none_or(|best| best.survival.within.is_none())
 }
 
 /// What opens the audit of the estimated model.
@@ -104,8 +100,8 @@ pub(crate) fn estimated_audit(audit: &Audit, found: &Validation) -> Summary {
         .filter(|&gamma| gamma != audit.gamma);
     let (mut shortened, mut steps) = (Vec::new(), 0);
     for gamma in [audit.gamma].into_iter().chain(listed) {
-        for (i, design) in audit.designs.iter().enumerate() {
-            if let Some(within) = found.extrapolations.within(gamma, i) {
+        for design in &audit.designs {
+            if let Some(within) = found.extrapolations.within(gamma, &design.name) {
                 shortened.push(format!("{} at γ = {gamma}", name(&design.name)));
                 steps = within;
             }
@@ -132,9 +128,9 @@ pub(crate) fn estimated_sweep(sweep: &RewardSweep, found: &Validation) -> Summar
     summary
         .heading("In the estimated model")
         .caution(OPTIMISTIC);
-    match found.held_out.designs[0].survival.within {
-        None => summary.paragraph(format!("In sample: {}", super::sweep::verdict(sweep))),
-        Some(_) => summary.caution("Near the best δ, the chances of survival below rest on stays over ten times as long as the log's longest. Do not report them."),
+    match is_whole(found) {
+        true => summary.paragraph(format!("In sample: {}", super::sweep::verdict(sweep))),
+        false => summary.caution("Near the best δ, the chances of survival below rest on stays over ten times as long as the log's longest. Do not report them."),
     };
     summary
 }

@@ -1,10 +1,10 @@
 //! The tables of a log's audit.
 
 use episode_logs::{
-    FOLDS, Interval, MARKOV_LEVEL, REPEATS, Recurrence, STABLE_SHARE, Stability, Survival,
-    Validation,
+    FOLDS, MARKOV_LEVEL, REPEATS, Recurrence, STABLE_SHARE, Stability, Survival, Validation,
 };
-use sparse_rewards::Audit;
+use rewardspan_estimate::Estimate;
+use rewardspan_message::{Remedy, message};
 
 use super::names::{both, name, p_value, within};
 use crate::text::{Summary, Table};
@@ -14,13 +14,9 @@ fn chance(chance: Option<f64>) -> String {
     chance.map(|chance| percent(chance, 1)).unwrap_or_default()
 }
 
-fn interval(interval: Option<Interval>) -> String {
-    let ends = interval.map(|ends| {
-        [ends.low, ends.high]
-            .map(|end| percent(end, 1))
-            .join(" to ")
-    });
-    ends.unwrap_or_default()
+/// The heading of a column of intervals.
+pub(super) fn interval_heading(found: &Validation) -> String {
+    format!("{} interval", found.held_out.clinicians.estimate.level)
 }
 
 fn size(size: Option<f64>) -> String {
@@ -30,16 +26,30 @@ fn size(size: Option<f64>) -> String {
 
 /// The estimate, its standard error and its interval.
 fn estimate(survival: &Survival) -> [String; 3] {
+    let found = &survival.estimate;
+    let interval = found
+        .interval()
+        .map(|ends| ends.map(|end| percent(end, 1)).join(" to "));
     [
-        survival
-            .p_survival
-            .map_or("withheld".to_owned(), |chance| percent(chance, 1)),
-        survival
-            .standard_error
+        (found.estimate).map_or("withheld".to_owned(), |chance| percent(chance, 1)),
+        (found.standard_error)
             .map(|error| percent(error, 2))
             .unwrap_or_default(),
-        interval(survival.interval),
+        interval.unwrap_or_default(),
     ]
+}
+
+/// A difference of chances, its standard error and its interval, in points.
+pub(crate) fn points(difference: &Estimate) -> [String; 3] {
+    let found = difference.times(100.0);
+    [
+        found.estimate.map(|points| signed(points, 1)),
+        found.standard_error.map(|error| fixed(error, 2)),
+        found
+            .interval()
+            .map(|ends| ends.map(|end| signed(end, 1)).join(" to ")),
+    ]
+    .map(Option::unwrap_or_default)
 }
 
 /// A policy's name, and its steps if they are not those of the heading.
@@ -47,31 +57,35 @@ pub(crate) fn label(policy: String, steps: Option<usize>, horizon: Option<usize>
     policy + &within(steps.filter(|_| steps != horizon))
 }
 
-/// `in_sample` has each policy's survival in the estimated model, with the steps that it is within.
+/// `in_sample` has each policy's name, its survival in the estimated model, and the steps that this is within.
 pub(crate) fn survival(
     found: &Validation,
-    in_sample: &[(f64, Option<usize>)],
+    in_sample: &[(&str, f64, Option<usize>)],
     horizon: Option<usize>,
 ) -> Summary {
     let mut table = Table::new([
         "policy",
         "held out",
         "std. error",
-        "95% interval",
+        &interval_heading(found),
         "effective size",
         "in sample (optimistic)",
     ]);
     let mut withheld: Vec<(&str, Vec<String>)> = Vec::new();
-    for (place, (policy, survival)) in found.held_out.survivals().enumerate() {
-        let in_sample = in_sample.get(place).map(|&(chance, steps)| {
-            let is_whole = steps.is_none() && survival.within.is_some();
-            percent(chance, 1)
-                + &if is_whole {
-                    " in the end".to_owned()
-                } else {
-                    within(steps.filter(|_| steps != survival.within))
-                }
-        });
+    for (policy, survival) in found.held_out.survivals() {
+        let in_sample =
+            in_sample
+                .iter()
+                .find(|(name, ..)| *name == policy)
+                .map(|&(_, chance, steps)| {
+                    let is_whole = steps.is_none() && survival.within.is_some();
+                    percent(chance, 1)
+                        + &if is_whole {
+                            " in the end".to_owned()
+                        } else {
+                            within(steps.filter(|_| steps != survival.within))
+                        }
+                });
         let cells = [
             size(survival.effective_sample_size),
             in_sample.unwrap_or_default(),
@@ -82,7 +96,7 @@ pub(crate) fn survival(
                 .chain(estimate(survival))
                 .chain(cells),
         );
-        match (survival.withheld.as_deref(), withheld.last_mut()) {
+        match (survival.estimate.withheld.as_deref(), withheld.last_mut()) {
             (Some(reason), Some((last, names))) if reason == *last => names.push(name(policy)),
             (reason, _) => withheld.extend(reason.map(|reason| (reason, vec![name(policy)]))),
         }
@@ -127,9 +141,10 @@ pub(crate) fn survival(
         ),
         significant(MARKOV_LEVEL, 2),
     );
-    match test.passes() {
-        true => summary.paragraph(format!("The states pass the test of the Markov property ({result}; they fail under {statistic}). That is no proof that they hold all that matters.")),
-        false => summary.caution(format!("The states fail the test of the Markov property ({result}). The estimates are then biased, and their standard errors do not show it. States that hold more of the patient's history and condition may pass.")),
+    match test.verdict() {
+        None => summary.paragraph("The test of the Markov property is not made, since the stays have no past that varies."),
+        Some(true) => summary.paragraph(format!("The states pass the test of the Markov property ({result}; they fail under {statistic}). That is no proof that they hold all that matters.")),
+        Some(false) => summary.caution(format!("The states fail the test of the Markov property ({result}). The estimates are then biased, and their standard errors do not show it. States that hold more of the patient's history and condition may pass.")),
     };
     summary
 }
@@ -149,11 +164,11 @@ pub(crate) fn other_figures(found: &Validation, horizon: Option<usize>) -> Summa
     for (policy, survival) in found
         .held_out
         .survivals()
-        .filter(|(_, survival)| survival.withheld.is_none())
+        .filter(|(_, survival)| survival.is_given())
     {
         let (wis, fqe) = (survival.others.wis, survival.others.fqe);
         let chances = [
-            survival.p_survival,
+            survival.estimate.estimate,
             survival.p_death,
             survival.p_neither,
             fqe.p_survival,
@@ -170,7 +185,7 @@ pub(crate) fn other_figures(found: &Validation, horizon: Option<usize>) -> Summa
     if found
         .held_out
         .policies()
-        .any(|policy| policy.survival.withheld.is_none())
+        .any(|policy| policy.survival.is_given())
     {
         summary.heading("Held-out endings, and two other estimates of survival").table(table).paragraph(
             "FQE is fitted-Q evaluation. WIS is weighted importance sampling, which uses only the stays that follow the policy throughout. It favours short stays, and means little when they are few.",
@@ -188,22 +203,20 @@ pub(crate) fn differences(found: &Validation, horizon: Option<usize>) -> Summary
         "difference",
         "points",
         "std. error",
-        "95% interval",
+        &interval_heading(found),
         "told apart",
     ]);
-    let points = |difference: f64| signed(100.0 * difference, 1);
     for difference in &found.held_out.differences {
+        let [estimate, error, interval] = points(&difference.estimate);
         table.row([
             label(
                 both(&difference.policies, " − "),
                 difference.within,
                 horizon,
             ),
-            points(difference.estimate),
-            fixed(100.0 * difference.standard_error, 2),
-            [difference.interval.low, difference.interval.high]
-                .map(points)
-                .join(" to "),
+            estimate,
+            error,
+            interval,
             difference
                 .distinguishable
                 .map_or("not judged", |is_clear| if is_clear { "yes" } else { "no" })
@@ -214,19 +227,26 @@ pub(crate) fn differences(found: &Validation, horizon: Option<usize>) -> Summary
         .heading("Paired differences in held-out survival")
         .table(table);
     if found.held_out.differences.len() > 1 {
-        summary.paragraph("The intervals allow for several comparisons: those against the clinicians hold together at 95%, and so do the others.");
+        let level = found.held_out.clinicians.estimate.level;
+        summary.paragraph(format!("The intervals allow for several comparisons: those against the clinicians hold together at {level}, and so do the others."));
     }
     summary
 }
 
 /// Each design's held-out survival at each γ of the audit's list.
-pub(crate) fn discounts(audit: &Audit, found: &Validation, horizon: Option<usize>) -> Summary {
+pub(crate) fn discounts(found: &Validation, horizon: Option<usize>) -> Summary {
     let mut summary = Summary::default();
-    let mut table = Table::new(["γ", "design", "held out", "std. error", "95% interval"]);
-    for (at, held_out) in audit.by_gamma.iter().zip(&found.by_gamma) {
+    let mut table = Table::new([
+        "γ",
+        "design",
+        "held out",
+        "std. error",
+        &interval_heading(found),
+    ]);
+    for (gamma, held_out) in &found.by_gamma {
         for design in &held_out.designs {
             let labels = [
-                at.gamma.to_string(),
+                gamma.to_string(),
                 label(name(&design.name), design.survival.within, horizon),
             ];
             table.row(labels.into_iter().chain(estimate(&design.survival)));
@@ -281,8 +301,9 @@ pub(crate) fn stability(stability: &Stability, most: usize) -> Summary {
         summary.table(table.sortable());
     }
     if stable.len() > most {
-        summary.paragraph(format!(
-            "`--json` lists the other {}.",
+        summary.paragraph(message!(
+            "{} lists the other {}.",
+            Remedy::switch("json"),
             count(stable.len() - most, "stable conflict")
         ));
     }

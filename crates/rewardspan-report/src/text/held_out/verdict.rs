@@ -13,7 +13,7 @@ const NOTABLY_TRAPPED: f64 = 0.05;
 /// `horizon` is the one that was asked for.
 pub(crate) fn verdict(found: &Validation, gamma: Discount, horizon: Option<usize>) -> String {
     let mut sentences = Vec::new();
-    let is_markov = found.markov_test.passes();
+    let is_markov = !found.markov_test.fails();
     if !is_markov {
         sentences.push(format!(
             "The states fail the test of the Markov property ({}): a patient's past predicts their future beyond the state and the action. The estimates may be far off, and support no claim of benefit.",
@@ -32,7 +32,7 @@ pub(crate) fn verdict(found: &Validation, gamma: Discount, horizon: Option<usize
             .held_out
             .target
             .as_ref()
-            .is_some_and(|target| target.survival.withheld.is_none());
+            .is_some_and(|target| target.survival.is_given());
         let nouns = if has_target {
             ["policy", "policies"]
         } else {
@@ -65,13 +65,16 @@ fn figures(held_out: &HeldOut) -> String {
     let given = || {
         held_out
             .survivals()
-            .filter(|(_, survival)| survival.withheld.is_none())
+            .filter(|(_, survival)| survival.is_given())
     };
     let first = given().next().and_then(|(_, survival)| survival.within);
     let shared = first.filter(|_| given().all(|(_, survival)| survival.within == first));
     let shown = |survival: &Survival| {
         let own = within(survival.within.filter(|_| shared.is_none()));
-        survival.p_survival.map(|chance| percent(chance, 1) + &own)
+        survival
+            .estimate
+            .estimate
+            .map(|chance| percent(chance, 1) + &own)
     };
     let figure = |policy: &episode_logs::HeldOutPolicy| {
         Some(format!(
@@ -84,7 +87,7 @@ fn figures(held_out: &HeldOut) -> String {
     if figures.is_empty() {
         let reason = held_out
             .policies()
-            .find_map(|policy| policy.survival.withheld.as_deref());
+            .find_map(|policy| policy.survival.estimate.withheld.as_deref());
         return format!(
             "Held-out survival is withheld, because {}.",
             reason.unwrap_or_default()
@@ -126,12 +129,12 @@ fn caveats(held_out: &HeldOut, horizon: Option<usize>) -> Vec<String> {
     let withheld = held_out
         .target
         .iter()
-        .filter_map(|target| Some((&target.name, target.survival.withheld.as_ref()?)));
+        .filter_map(|target| Some((&target.name, target.survival.estimate.withheld.as_ref()?)));
     let is_told = |reason: &String| {
         held_out
             .designs
             .iter()
-            .all(|design| design.survival.withheld.as_ref() == Some(reason))
+            .all(|design| design.survival.estimate.withheld.as_ref() == Some(reason))
     };
     let withheld = withheld.filter(|(_, reason)| !is_told(reason));
     caveats.extend(
@@ -146,7 +149,11 @@ fn is_clear(difference: &Difference) -> bool {
     difference.distinguishable == Some(true)
 }
 
-fn compare_with_clinicians(differences: &[&Difference], noun: &str) -> Vec<String> {
+fn is_ahead(difference: &Difference) -> bool {
+    difference.estimate.estimate > Some(0.0)
+}
+
+pub(crate) fn compare_with_clinicians(differences: &[&Difference], noun: &str) -> Vec<String> {
     let sentence = |opening: &str, all: &str, conjunction, applies: fn(&Difference) -> bool| {
         let found = differences.iter().filter(|difference| applies(difference));
         let names: Vec<String> = found.map(|found| name(&found.policies[0])).collect();
@@ -162,10 +169,10 @@ fn compare_with_clinicians(differences: &[&Difference], noun: &str) -> Vec<Strin
     let alike = "The data cannot tell the clinicians apart from";
     let sentences = [
         sentence(higher, "every", "and", |found| {
-            is_clear(found) && found.estimate >= 0.0
+            is_clear(found) && is_ahead(found)
         }),
         sentence(lower, "every", "and", |found| {
-            is_clear(found) && found.estimate < 0.0
+            is_clear(found) && !is_ahead(found)
         }),
         sentence(alike, "any", "or", |found| !is_clear(found)),
     ];
@@ -175,7 +182,7 @@ fn compare_with_clinicians(differences: &[&Difference], noun: &str) -> Vec<Strin
 fn compare_policies(differences: &[&Difference], nouns: &str) -> Option<String> {
     let lead = |difference: &&Difference| {
         let [first, second] = difference.policies.each_ref().map(|policy| name(policy));
-        let (ahead, behind) = if difference.estimate > 0.0 {
+        let (ahead, behind) = if is_ahead(difference) {
             (first, second)
         } else {
             (second, first)

@@ -39,7 +39,7 @@ pub(super) struct AuditView<'a> {
 struct AssumptionsView<'a> {
     #[serde(flatten)]
     of_the_model: &'a Assumptions,
-    /// Whether a log's states pass the test of the Markov property. A model has no past to test.
+    /// Whether a log's states pass the test of the Markov property, if there is a past to test.
     markov: Option<bool>,
 }
 
@@ -92,15 +92,19 @@ impl Serialize for DesignsView<'_> {
 impl<'a> AuditView<'a> {
     pub fn new(audit: &'a Audit, validation: Option<&'a Validation>) -> Self {
         let designs = |gamma, designs: &'a [DesignAudit], held_out: Option<&'a HeldOut>| {
-            let view = |(place, in_sample)| DesignView {
+            let view = |in_sample: &'a DesignAudit| DesignView {
                 in_sample,
-                within: validation.and_then(|found| found.extrapolations.within(gamma, place)),
-                held_out: held_out.map(|held_out| &held_out.designs[place].survival),
+                within: validation
+                    .and_then(|found| found.extrapolations.within(gamma, &in_sample.name)),
+                held_out: held_out
+                    .and_then(|held_out| Some(&held_out.policy(&in_sample.name)?.survival)),
             };
-            DesignsView(designs.iter().enumerate().map(view).collect())
+            DesignsView(designs.iter().map(view).collect())
         };
-        let by_gamma = audit.by_gamma.iter().enumerate().map(|(place, at)| {
-            let held_out = validation.map(|found| &found.by_gamma[place]);
+        let by_gamma = audit.by_gamma.iter().map(|at| {
+            let mut listed = validation.iter().flat_map(|found| &found.by_gamma);
+            let held_out =
+                listed.find_map(|(gamma, held_out)| (*gamma == at.gamma).then_some(held_out));
             DiscountView {
                 gamma: at.gamma,
                 designs: designs(at.gamma, &at.designs, held_out),
@@ -121,7 +125,7 @@ impl<'a> AuditView<'a> {
             agree: audit.agree,
             assumptions: AssumptionsView {
                 of_the_model: &audit.assumptions,
-                markov: validation.map(|found| found.markov_test.passes()),
+                markov: validation.and_then(|found| found.markov_test.verdict()),
             },
             best_p_survival: audit.best_p_survival,
             dead_ends: audit.dead_ends,

@@ -9,7 +9,9 @@ use std::num::NonZeroUsize;
 
 use episode_logs::{CLINICIANS, Resampling};
 use mdp_core::{Discount, Progress};
+use rewardspan_estimate::Level;
 use rewardspan_io::log::FurtherColumns;
+use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparse_rewards::{Beside, Design, audit_with};
@@ -68,6 +70,9 @@ pub struct ValidationOptions {
     /// How many resamples of the patients test each conflict [default: 40]
     #[schemars(title = "B")]
     pub resamples: Option<u16>,
+    /// The level of every interval [default: 0.95]
+    #[schemars(title = "L", with = "Option<f64>")]
+    pub level: Option<Level>,
 }
 
 impl ValidationOptions {
@@ -76,6 +81,7 @@ impl ValidationOptions {
         Resampling {
             resamples: self.resamples.map_or(usual.resamples, usize::from),
             seed: self.seed.unwrap_or(usual.seed),
+            level: self.level.unwrap_or(usual.level),
         }
     }
 }
@@ -101,9 +107,11 @@ pub fn audit(
         &options.validation.policy_column,
     );
     if choice.is_some() && !policy_columns.is_empty() {
-        return Err(Error::options(
-            "give `--policy` or `--policy-column`, not both".to_owned(),
-        ));
+        return Err(Error::options(message!(
+            "give {} or {}, not both",
+            Remedy::option("policy"),
+            Remedy::option("policy_column")
+        )));
     }
     let columns = FurtherColumns {
         rewards: &[],

@@ -4,6 +4,7 @@ use episode_logs::{LearnedPolicy, Resampling, Validation};
 use mdp_core::Progress;
 use rewardspan_io::log::StoredPolicy;
 use rewardspan_io::model::ModelFile;
+use rewardspan_message::{Remedy, message};
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
 use serde::{Serialize, Serializer};
@@ -50,24 +51,34 @@ impl Audited {
     /// For a model, under a horizon, when no state has five patients, or as [`Audited::risk`].
     pub fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error> {
         let Some((log, found)) = self.log.as_ref().zip(self.validation.as_ref()) else {
-            return Err(Error::options(format!(
-                "{} is a model and not a patient log, so leave out `--save-policy`. `--out` writes each design's actions",
-                self.name
+            let name = &self.name;
+            return Err(Error::options(message!(
+                "{name} is a model and not a patient log, so leave out {}. {} writes each design's actions",
+                Remedy::option("save_policy"),
+                Remedy::option("out")
             )));
         };
         if self.audit.horizon.is_some() {
-            let message = "under `--horizon` a policy depends on the step, which a stored one cannot. Leave out that or `--save-policy`";
-            return Err(Error::options(message.to_owned()));
+            let message = message!(
+                "under {} a policy depends on the step, which a stored one cannot. Leave out that or {}",
+                Remedy::option("horizon"),
+                Remedy::option("save_policy")
+            );
+            return Err(Error::options(message));
         }
         let (study, columns) = (
             log.study(&self.file.model, Resampling::default()),
             &self.options.log.columns,
         );
+        let designs = self.audit.designs.iter();
+        let designs =
+            Vec::from_iter(designs.map(|design| (&*design.name, &design.solution.actions[..])));
         let policy = LearnedPolicy::new(
             &study,
-            &self.audit,
+            &designs,
+            self.audit.gamma,
             &self.risk(progress)?,
-            found.markov_test.passes(),
+            found,
         );
         let policy = policy.map_err(|cause| Error::log(&self.name, cause, columns))?;
         Ok(StoredPolicy::new(policy, columns, &self.options.table))

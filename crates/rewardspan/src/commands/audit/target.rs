@@ -3,6 +3,7 @@
 use episode_logs::{CLINICIANS, TargetActions, TargetPolicy};
 use mdp_core::Progress;
 use rewardspan_io::log::read_target_policy;
+use rewardspan_message::{Remedy, message};
 use sparse_rewards::{Design, OWN_DESIGN, Settings};
 
 use crate::Error;
@@ -24,8 +25,13 @@ pub(super) fn target_policy(
         Some(PolicyChoice::Uniform) => Some(TargetActions::Uniform),
         Some(PolicyChoice::Logged) => Some(TargetActions::ByState(Vec::new())),
         Some(PolicyChoice::Table(_)) if options.log.learns_names() => {
-            let message = "each fold learns its own states from `--features` and its own actions from `--doses`, so a table cannot name them. Add what the policy does at each row to the log, and use `--policy-column`";
-            return Err(Error::options(message.to_owned()));
+            let message = message!(
+                "each fold learns its own states from {} and its own actions from {}, so a table cannot name them. Add what the policy does at each row to the log, and use {}",
+                Remedy::option("features"),
+                Remedy::option("doses"),
+                Remedy::option("policy_column")
+            );
+            return Err(Error::options(message));
         }
         Some(PolicyChoice::Table(source)) => Some(read_target_policy(
             source,

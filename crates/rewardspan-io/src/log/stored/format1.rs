@@ -1,42 +1,19 @@
-//! A log's policies as a file. The body has types of its own, and a change to them needs a new version.
-
-use std::path::Path;
+//! Format 1: the states, the actions and each design's choices. Later formats begin with it.
 
 use episode_logs::{
     Clustering, DesignChoice, Discretisation, DoseLevels, LearnedPolicy, Scale, StatePolicy,
+    Verdict,
 };
 use mdp_core::Discount;
 use serde::{Deserialize, Serialize};
 use sparse_rewards::Flag;
 
-use super::options::LogOptions;
-use crate::envelope::{Envelope, decode};
-use crate::{Error, Outputs, Source, TableOptions};
-
-const ENVELOPE: Envelope = Envelope {
-    magic: *b"\x89RWSPOL\n",
-    format: 1,
-    noun: "policy",
-    command: "rewardspan audit LOG --save-policy POLICY",
-    remake: "audit the log again",
-};
+use super::StoredPolicy;
 
 const FLAGS: [Option<Flag>; 3] = [None, Some(Flag::Yellow), Some(Flag::Red)];
 
-/// A log's policies, with what is needed to read new rows as the log was read.
-#[derive(Debug, Clone, PartialEq)]
-pub struct StoredPolicy {
-    /// The policies.
-    pub policy: LearnedPolicy,
-    pub(super) id: String,
-    pub(super) step: String,
-    pub(super) state: String,
-    pub(super) na: Vec<String>,
-    pub(super) not_na: Vec<String>,
-}
-
 #[derive(Serialize, Deserialize)]
-struct Body {
+pub(super) struct Format1 {
     /// The columns of the stay, the step and the state.
     columns: [String; 3],
     na: Vec<String>,
@@ -67,59 +44,11 @@ struct StoredState {
     clinicians: Vec<(u32, f64)>,
 }
 
-impl StoredPolicy {
-    /// The policies of a log that was read with these options.
-    pub fn new(policy: LearnedPolicy, log: &LogOptions, table: &TableOptions) -> Self {
-        let [id, step, state, ..] = log.columns().map(str::to_owned);
-        Self {
-            policy,
-            id,
-            step,
-            state,
-            na: table.na.clone(),
-            not_na: table.not_na.clone(),
-        }
-    }
-
-    /// Whether a file starts as a stored policy does.
-    ///
-    /// # Errors
-    /// When it cannot be read.
-    pub fn is_in(source: &Source) -> Result<bool, Error> {
-        ENVELOPE.starts(source)
-    }
-
-    /// Writes the file.
-    ///
-    /// # Errors
-    /// As [`Outputs::write`].
-    pub fn write(&self, outputs: &mut Outputs, path: &Path) -> Result<(), Error> {
-        ENVELOPE.write(&Body::from(self.clone()), outputs, path)
-    }
-
-    /// What its file holds.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        ENVELOPE.to_bytes(&Body::from(self.clone()))
-    }
-
-    /// Reads a file, and checks everything that advice relies on.
-    ///
-    /// # Errors
-    /// When the file is not a policy, or is truncated, damaged or of a newer format.
-    pub fn read(source: &Source) -> Result<Self, Error> {
-        ENVELOPE.read(source, |_, body| {
-            decode::<Body>(body)?
-                .open()
-                .ok_or_else(|| "its parts do not fit together".to_owned())
-        })
-    }
-}
-
-impl From<StoredPolicy> for Body {
+impl From<StoredPolicy> for Format1 {
     fn from(stored: StoredPolicy) -> Self {
         let LearnedPolicy {
             gamma,
-            is_markov,
+            verdict,
             discretisation,
             designs,
             actions,
@@ -152,7 +81,7 @@ impl From<StoredPolicy> for Body {
             na: stored.na,
             not_na: stored.not_na,
             gamma: gamma.get(),
-            is_markov,
+            is_markov: verdict.is_markov != Some(false),
             features: scales.into_iter().map(feature).collect(),
             centres,
             doses: discretisation
@@ -167,8 +96,8 @@ impl From<StoredPolicy> for Body {
     }
 }
 
-impl Body {
-    fn open(self) -> Option<StoredPolicy> {
+impl Format1 {
+    pub fn open(self) -> Option<StoredPolicy> {
         let scale = |(name, scale)| match scale {
             StoredScale::Quantiles(quantiles) => (quantiles.iter().all(|x| x.is_finite())
                 && quantiles.is_sorted())
@@ -211,6 +140,7 @@ impl Body {
         }
         let discretisation = Discretisation {
             clustering: (!scales.is_empty()).then_some(Clustering {
+                stretches: vec![1.0; scales.len()],
                 scales,
                 centres: self.centres,
             }),
@@ -223,7 +153,10 @@ impl Body {
         let [id, step, state] = self.columns;
         let policy = LearnedPolicy {
             gamma: Discount::new(self.gamma).ok()?,
-            is_markov: self.is_markov,
+            verdict: Verdict {
+                is_markov: Some(self.is_markov),
+                gains: None,
+            },
             discretisation,
             designs: self.designs,
             actions: self.actions,

@@ -1,5 +1,7 @@
 //! A patient log, read and made into a model.
 
+mod checks;
+
 use episode_logs::{
     Cohort, CohortSummary, Coverage, Discretisation, Dose, EstimatedModel, Estimator, Log,
     Resampling, Study, TargetActions,
@@ -8,10 +10,12 @@ use mdp_core::Progress;
 use rewardspan_io::Table;
 use rewardspan_io::log::{FurtherColumns, LogOptions, read_log};
 use rewardspan_io::model::OutcomeOptions;
+use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparse_rewards::Model;
 
+use self::checks::doubt_features;
 use crate::Error;
 use crate::options::Keyed;
 
@@ -91,6 +95,9 @@ impl LogModelOptions {
         let refused = |cause| Error::log(table.name(), cause, &self.columns);
         let mut file = read_log(table, &self.columns, outcomes, needs.columns, progress)?;
         self.set_cut_points(&mut file.doses)?;
+        if let Some(doubt) = doubt_features(&file, &self.columns) {
+            return Err(rewardspan_io::Error::invalid(table.name(), doubt).into());
+        }
         let (log, cohort) = if file.features.is_empty() && file.doses.is_empty() {
             (file.log, None)
         } else {
@@ -132,19 +139,38 @@ impl LogModelOptions {
             ..
         } = &self.columns;
         let contradiction = if !features.is_empty() && state.is_some() {
-            "`--features` makes the states, so leave out `--state`"
+            message!(
+                "{} makes the states, so leave out {}",
+                Remedy::option("features"),
+                Remedy::option("state")
+            )
         } else if !doses.is_empty() && action.is_some() {
-            "`--doses` makes the actions, so leave out `--action`"
+            message!(
+                "{} makes the actions, so leave out {}",
+                Remedy::option("doses"),
+                Remedy::option("action")
+            )
         } else if features.is_empty() && self.clusters.is_some() {
-            "`--clusters` is the number of states to make from `--features`. Name some, or leave it out"
+            message!(
+                "{} is the number of states to make from {}. Name some, or leave it out",
+                Remedy::option("clusters"),
+                Remedy::option("features")
+            )
         } else if doses.is_empty() && policy.len() > 1 {
-            "`--policy-column` takes one column of actions"
+            message!(
+                "{} takes one column of actions",
+                Remedy::option("policy_column")
+            )
         } else if !policy.is_empty() && !doses.is_empty() && policy.len() != doses.len() {
-            "`--policy-column` takes a column of amounts for each of `--doses`, in the same order"
+            message!(
+                "{} takes a column of amounts for each of {}, in the same order",
+                Remedy::option("policy_column"),
+                Remedy::option("doses")
+            )
         } else {
             return Ok(());
         };
-        Err(Error::options(contradiction.to_owned()))
+        Err(Error::options(contradiction))
     }
 
     fn set_cut_points(&self, doses: &mut [Dose]) -> Result<(), Error> {
@@ -155,8 +181,10 @@ impl LogModelOptions {
                 .iter()
                 .position(|dose| dose.trim().eq_ignore_ascii_case(key));
             let unknown = || {
-                Error::options(format!(
-                    "`--cut-points` names `{key}`, which is not one of `--doses`"
+                Error::options(message!(
+                    "{} names `{key}`, which is not one of {}",
+                    Remedy::option("cut_points"),
+                    Remedy::option("doses")
                 ))
             };
             if doses[place.ok_or_else(unknown)?]
@@ -164,8 +192,9 @@ impl LogModelOptions {
                 .replace(values.clone())
                 .is_some()
             {
-                return Err(Error::options(format!(
-                    "`--cut-points` names `{key}` twice. Keep one"
+                return Err(Error::options(message!(
+                    "{} names `{key}` twice. Keep one",
+                    Remedy::option("cut_points")
                 )));
             }
         }
