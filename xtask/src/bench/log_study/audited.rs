@@ -21,12 +21,6 @@ pub struct Audited {
     pub found: Validation,
 }
 
-impl Audited {
-    pub fn fails_the_markov_test(&self) -> bool {
-        !self.found.markov_test.passes()
-    }
-}
-
 impl Setup {
     pub fn at(gamma: f64) -> Self {
         Self {
@@ -60,6 +54,7 @@ impl Setup {
         let resampling = Resampling {
             resamples: 0,
             seed: self.seed,
+            ..Resampling::default()
         };
         let study = Study {
             log,

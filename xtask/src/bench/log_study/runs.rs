@@ -1,7 +1,7 @@
 //! Audits beside the truth, and the limits that every kind of log is held to.
 
 use anyhow::Result;
-use episode_logs::{CLINICIANS, HeldOutPolicy, Log, Survival};
+use episode_logs::{CLINICIANS, HeldOutPolicy, Log};
 
 use super::audited::Audited;
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, mean};
@@ -31,15 +31,6 @@ pub struct DesignRun {
     gain: Answer,
 }
 
-fn survival(found: &Survival, truth: f64) -> Answer {
-    let answer = Answer {
-        standard_error: found.standard_error,
-        interval: found.interval.map(|ends| [ends.low, ends.high]),
-        ..Answer::point(found.p_survival, truth)
-    };
-    answer.in_points()
-}
-
 impl Run {
     /// A design's true survival is the mean over its folds' policies.
     pub fn against(audited: &Audited, log: &Log, truth: &TrueModel) -> Result<Self> {
@@ -63,7 +54,7 @@ impl Run {
     /// Logs in which no action does anything, so that every policy's truth is the clinicians'
     /// survival over all of them.
     pub fn of_placebos(audits: &[Audited]) -> Result<Vec<Self>> {
-        let clinicians = |audited: &Audited| audited.found.held_out.clinicians.p_survival;
+        let clinicians = |audited: &Audited| audited.found.held_out.clinicians.estimate.estimate;
         let truth = mean(audits.iter().filter_map(clinicians));
         let run = |audited| Self::new(audited, &[truth; DESIGNS.len()], |_| Ok(truth));
         audits.iter().map(run).collect()
@@ -83,14 +74,12 @@ impl Run {
             let mut differences = held_out.differences.iter();
             let gain = differences.find(|gain| gain.policies == [&design.name, CLINICIANS]);
             let true_gain = truth - clinicians(gain.and_then(|gain| gain.within))?;
-            let gain = Answer {
-                standard_error: gain.map(|gain| gain.standard_error),
-                interval: gain.map(|gain| [gain.interval.low, gain.interval.high]),
-                ..Answer::point(gain.map(|gain| gain.estimate), true_gain)
-            };
+            let gain = gain.map_or(Answer::point(None, true_gain), |gain| {
+                Answer::new(&gain.estimate, true_gain)
+            });
             Ok(DesignRun {
                 in_sample: point(Some(audit.designs[place].p_survival)),
-                held_out: survival(&design.survival, truth),
+                held_out: Answer::new(&design.survival.estimate, truth).in_points(),
                 fitted_q: point(design.survival.others.fqe.p_survival),
                 importance_sampling: point(design.survival.others.wis.p_survival),
                 gain: gain.in_points(),
@@ -99,8 +88,8 @@ impl Run {
         let observed = &held_out.clinicians;
         Ok(Self {
             designs: (truths.iter().enumerate().map(design)).collect::<Result<_>>()?,
-            clinicians: survival(observed, clinicians(observed.within)?),
-            fails_the_markov_test: audited.fails_the_markov_test(),
+            clinicians: Answer::new(&observed.estimate, clinicians(observed.within)?).in_points(),
+            fails_the_markov_test: found.markov_test.fails(),
             has_trap: !audit.assumptions.trap.is_empty(),
         })
     }
@@ -147,8 +136,9 @@ impl Limits {
                 study.require(case, held_out.mean_error(), bias);
             }
             study.require(case, held_out.coverage(), self.coverage[place]);
-            let width = gain.standard_error_over_spread();
-            study.require(&format!("{case}: gain"), width, self.width[place]);
+            let case = &format!("{case}: gain");
+            study.require(case, gain.coverage(), self.coverage[place]);
+            study.require(case, gain.standard_error_over_spread(), self.width[place]);
         }
     }
 }

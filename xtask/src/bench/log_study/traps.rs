@@ -65,7 +65,7 @@ pub fn run(study: &mut Study) -> Result<()> {
 
     let failures = simulate(1..=logs, generate, |log, _| {
         let audited = setup.audit(&coarsened(&log, &coarse)?)?;
-        Ok(audited.fails_the_markov_test())
+        Ok(audited.found.markov_test.fails())
     })?;
     let failures = Figure::share("states fail", failures);
     study.require("coarse states", failures, Limit::at_least(0.9));
@@ -73,7 +73,8 @@ pub fn run(study: &mut Study) -> Result<()> {
 }
 
 /// Sedation parks a patient for ever, or leaves them as they are. Under treatment a steady patient
-/// mostly keeps their level and a restless one mostly changes it. The coarse states are the levels.
+/// mostly keeps their level of risk, and a restless one mostly changes it. The coarse states are
+/// those levels.
 fn ward_with_a_trap() -> Result<(TrueModel, Coarse)> {
     let mut ward = MdpBuilder::new();
     let [treat, sedate] = ["treat", "sedate"].map(|name| ward.action(name));
@@ -85,12 +86,12 @@ fn ward_with_a_trap() -> Result<(TrueModel, Coarse)> {
             coarse.insert(format!("{kind} {level}"), level.into());
             ward.state(&format!("{kind} {level}"))
         });
-        for (here, other) in [(low, high), (high, low)] {
+        for (here, other, risk) in [(low, high, 0.01), (high, low, 0.15)] {
             for (action, next, chance) in [
                 (treat, here, keeps),
                 (treat, other, 0.8 - keeps),
-                (treat, home, 0.15),
-                (treat, dead, 0.05),
+                (treat, home, 0.2 - risk),
+                (treat, dead, risk),
                 (sedate, here, 0.9),
                 (sedate, parked, 0.1),
             ] {

@@ -108,7 +108,10 @@ impl fmt::Display for Figure {
         match self.kind {
             Kind::Mean { standard_error } => {
                 // Two digits of the simulation error.
-                let decimals = (1.0 - standard_error.log10().floor()).clamp(0.0, 5.0) as usize;
+                let decimals = match standard_error > 0.0 {
+                    true => (1.0 - standard_error.log10().floor()).clamp(0.0, 5.0) as usize,
+                    false => 1,
+                };
                 let [value, error] = [value, standard_error].map(|x| fixed(x, decimals));
                 write!(f, "{value} ± {error}")
             }
