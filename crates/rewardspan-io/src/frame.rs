@@ -33,6 +33,13 @@ pub enum FrameColumn {
         /// The numbers that have a label, each with its label.
         labels: Vec<(f64, String)>,
     },
+    /// Text with value labels, as in SPSS.
+    LabelledText {
+        /// Each row's code, empty where it is missing.
+        codes: Names,
+        /// The codes that have a label, each with its label, in the order of their levels.
+        labels: Vec<(String, String)>,
+    },
 }
 
 impl FrameColumn {
@@ -43,7 +50,7 @@ impl FrameColumn {
             | Self::Durations(numbers)
             | Self::Labelled { numbers, .. } => numbers.len(),
             Self::Singles(numbers) => numbers.len(),
-            Self::Text(cells) => cells.len(),
+            Self::Text(cells) | Self::LabelledText { codes: cells, .. } => cells.len(),
             Self::Factor { codes, .. } => codes.len(),
         }
     }

@@ -16,6 +16,7 @@
 //! # Ok::<(), rewardspan_io::Error>(())
 //! ```
 
+mod checks;
 mod container;
 mod envelope;
 mod error;
@@ -36,8 +37,8 @@ pub use output::{Cell, CsvWriter, Outputs};
 pub use source::Source;
 pub use suggest::did_you_mean;
 pub use table::{
-    Codebook, ColumnId, Data, DecimalMark, Kind, Labels, Table, TableOptions, Values,
+    Codebook, ColumnId, Data, DecimalMark, Kind, Labels, Table, TableOptions, ValueLabels, Values,
     canonical_name,
 };
 
-use table::Lines;
+use table::{Lines, Precedent};

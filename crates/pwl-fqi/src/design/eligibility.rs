@@ -28,7 +28,13 @@ impl Eligibility {
         patients: &Patients,
         stage: usize,
     ) -> Result<(Self, Vec<String>), Error> {
-        let tests: Vec<&OneOf> = tests_of(&decision.when, &decision.open).collect();
+        let when = as_spelt(&decision.when, patients);
+        let rule = |rule: &OpenRule| OpenRule {
+            when: as_spelt(&rule.when, patients),
+            arms: values_of(&decision.action, &rule.arms, patients),
+        };
+        let open: Vec<OpenRule> = decision.open.iter().map(rule).collect();
+        let tests: Vec<&OneOf> = tests_of(&when, &open).collect();
         let columns = tests
             .iter()
             .map(|test| &test.column)
@@ -63,11 +69,7 @@ impl Eligibility {
                 values,
             });
         }
-        let mut eligibility = Self {
-            when: decision.when.clone(),
-            open: decision.open.clone(),
-            tested,
-        };
+        let mut eligibility = Self { when, open, tested };
         // The action cells of those who do not face the decision are ignored.
         let screening = eligibility.screening(&[], patients, stage)?;
         let faces = |&patient: &usize| matches!(screening.faces(patient), Ok(true));
@@ -81,7 +83,7 @@ impl Eligibility {
             what,
             "group the treatments into fewer arms",
         )?;
-        let named = decision.open.iter().flat_map(|rule| &rule.arms);
+        let named = eligibility.open.iter().flat_map(|rule| &rule.arms);
         check_known(Some(stage), &decision.action, named, &arms)?;
         if !decision.open_by.is_empty() {
             for (when, members) in
@@ -183,6 +185,21 @@ impl Eligibility {
             all,
         })
     }
+}
+
+/// A condition with its values as the patients' columns spell them.
+fn as_spelt(condition: &Condition, patients: &Patients) -> Condition {
+    let test = |test: &OneOf| OneOf {
+        column: test.column.clone(),
+        values: values_of(&test.column, &test.values, patients),
+    };
+    Condition(condition.0.iter().map(test).collect())
+}
+
+fn values_of(column: &str, words: &[String], patients: &Patients) -> Vec<String> {
+    let synonyms = patients.synonyms(column);
+    let values = distinct(words.iter().map(|word| synonyms.value(word)));
+    values.into_iter().map(str::to_owned).collect()
 }
 
 /// Every test in a stage's `when` and in its rules.

@@ -16,6 +16,7 @@ pub struct Patients {
     ids: Names,
     columns: BTreeMap<String, Column>,
     stages: Vec<StageRows>,
+    synonyms: BTreeMap<String, Synonyms>,
 }
 
 #[derive(Debug, Clone)]
@@ -55,6 +56,25 @@ impl Patients {
         let columns = columns.into_iter().collect();
         self.stages.push(StageRows { present, columns });
         self
+    }
+
+    /// Gives some of a column's values other words that a plan may call them by. Each pair is a
+    /// word and its value, such as the code `2` and the label `Drug`.
+    #[must_use]
+    pub fn with_synonyms(
+        mut self,
+        column: &str,
+        pairs: impl IntoIterator<Item = (String, String)>,
+    ) -> Self {
+        let synonyms = Synonyms(pairs.into_iter().collect());
+        self.synonyms.insert(column.to_owned(), synonyms);
+        self
+    }
+
+    /// The other words for a column's values.
+    pub fn synonyms(&self, column: &str) -> &Synonyms {
+        static NONE: Synonyms = Synonyms(BTreeMap::new());
+        self.synonyms.get(column).unwrap_or(&NONE)
     }
 
     /// The patients' names.
@@ -127,6 +147,54 @@ impl Patients {
             Column::Labels(labels) => Cow::Borrowed(labels),
             Column::Numbers(numbers) => Cow::Owned(numbers.iter().map(label).collect()),
         })
+    }
+
+    /// A column that names values of the column `like`, as a rule names arms, spelt as that one is.
+    ///
+    /// Where both have labels, only the labels are compared, since their codes need not agree.
+    ///
+    /// # Errors
+    /// As [`Patients::column`].
+    pub fn labels_like(
+        &self,
+        stage: usize,
+        name: &str,
+        like: &str,
+    ) -> Result<Cow<'_, Labels>, Error> {
+        let labels = self.labels(stage, name)?;
+        let (own, theirs) = (self.synonyms(name), self.synonyms(like));
+        let values: Vec<&str> = match (own.0.is_empty(), theirs.0.is_empty()) {
+            (true, false) => labels.names.iter().map(|word| theirs.value(word)).collect(),
+            (false, true) => {
+                let known = self.labels(stage, like)?;
+                let known: NameIndex = known.names.iter().collect();
+                let is_known = |code: &&str| known.find(code).is_some();
+                let value = |label| own.codes(label).find(is_known).unwrap_or(label);
+                labels.names.iter().map(value).collect()
+            }
+            _ => return Ok(labels),
+        };
+        let cells = (0..self.ids.len()).map(|patient| Some(values[labels.code(patient)?]));
+        Ok(Cow::Owned(cells.collect()))
+    }
+}
+
+/// Other words for the values of one column, such as the codes of a file with value labels.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Synonyms(BTreeMap<String, String>);
+
+impl Synonyms {
+    /// The value that a user means by `word`, as the column spells it.
+    ///
+    /// One value's code may be another's label, so look a word up only once.
+    pub fn value<'a>(&'a self, word: &'a str) -> &'a str {
+        self.0.get(word).map_or(word, String::as_str)
+    }
+
+    /// The other words for `value`.
+    pub fn codes<'a>(&'a self, value: &'a str) -> impl Iterator<Item = &'a str> {
+        let pairs = self.0.iter().filter(move |(_, meant)| *meant == value);
+        pairs.map(|(word, _)| word.as_str())
     }
 }
 

@@ -12,6 +12,8 @@ pub(super) struct Batch {
     pub text: String,
     pub bounds: Vec<usize>,
     pub rows: Vec<Row>,
+    /// The line of a text file's last row, if no line end follows it.
+    pub unended: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +29,7 @@ impl Default for Batch {
             text: String::new(),
             bounds: vec![0],
             rows: Vec::new(),
+            unended: None,
         }
     }
 }

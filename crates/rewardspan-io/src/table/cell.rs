@@ -46,7 +46,9 @@ impl<'a> Cell<'a> {
                 Self::Number(numbers[row])
             }
             FrameColumn::Singles(numbers) => Self::Single(numbers[row]),
-            FrameColumn::Text(cells) => Self::Text(cells[row].trim_matches(is_padding)),
+            FrameColumn::Text(cells) | FrameColumn::LabelledText { codes: cells, .. } => {
+                Self::Text(cells[row].trim_matches(is_padding))
+            }
             FrameColumn::Times(times) if !times[row].is_nan() => {
                 Self::Time(Time::Instant(times[row]))
             }

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 use super::batch::{Batch, Row};
 use super::cell::{Part, Rows, TextRows};
 use super::column::Column;
-use super::data::ReadColumn;
 use super::layout::Layout;
 use super::links::{LinkColumns, Links};
 use super::number::NumberReader;
 use super::{ColumnId, Data, DecimalMark, Kind, Lines, Table};
+use crate::checks::delimited::cut_short;
 use crate::limits::{self, grouped};
 use crate::{Error, Faults};
 
@@ -22,6 +22,8 @@ pub(super) struct Collector<'a> {
     links: Option<LinkColumns<'a>>,
     /// The fewest cells that a row may have.
     least_width: usize,
+    /// Whether some row so far has left off its last cell.
+    has_short_rows: bool,
     lines: Lines,
     faults: Faults,
 }
@@ -34,15 +36,7 @@ impl<'a> Collector<'a> {
         used: &[usize],
     ) -> Self {
         let lines = Lines::new(table.name(), table.layout.unit());
-        let column = |&(id, kind)| {
-            Column::new(
-                id,
-                table.column_name(id),
-                kind,
-                &table.missing,
-                lines.faults(),
-            )
-        };
+        let column = |&(id, kind)| Column::new(table, id, kind, lines.faults());
         let width = table.header.names.len();
         // People who type a file leave off an empty last cell. If that column is wanted, its reader
         // sees the gap. In any other short row, cells may have slid into the wrong columns unseen.
@@ -57,6 +51,7 @@ impl<'a> Collector<'a> {
                 LinkColumns::new(ids.map(|id| (id, table.column_name(id))), lines.faults())
             }),
             least_width,
+            has_short_rows: false,
             faults: lines.faults(),
             lines,
         }
@@ -132,6 +127,13 @@ impl<'a> Collector<'a> {
 
     fn fits_header(&mut self, batch: &Batch, row: Row) -> bool {
         let (width, cells) = (self.table.header.names.len(), row.width);
+        if cells < width
+            && !std::mem::replace(&mut self.has_short_rows, true)
+            && batch.unended == Some(row.line)
+        {
+            self.faults.at(row.line, cut_short(cells, width));
+            return false;
+        }
         let advice = if cells < self.least_width {
             "Give every column a cell, even an empty one, or remove the row"
         } else if matches!(self.table.layout, Layout::Delimited(_))
@@ -204,31 +206,17 @@ impl<'a> Collector<'a> {
             .for_each(|links| self.faults.merge(&links.faults));
         let times = self.columns.iter().filter(|column| column.holds_times());
         let times = times.map(|column| column.id).collect();
-        let finish = |column: Column| (column.id, column.kind, column.finish(mark, &self.lines));
+        let finish = |column: Column| column.finish(mark, &self.lines);
         let (links, finished) = rayon::join(
             || self.links.map(|links| links.finish(mark)),
             || self.columns.into_par_iter().map(finish).collect::<Vec<_>>(),
         );
         let mut columns = Vec::new();
-        for (id, kind, (values, faults)) in finished {
+        for (column, faults) in finished {
             self.faults.merge(&faults);
-            let name = self.table.column_name(id).to_owned();
-            columns.push(ReadColumn {
-                id,
-                name,
-                kind,
-                values,
-            });
+            columns.push(column);
         }
         self.faults.check()?;
-        Ok((
-            Data {
-                columns,
-                times,
-                missing: self.table.missing.clone(),
-                lines: self.lines,
-            },
-            links,
-        ))
+        Ok((Data::new(columns, times, self.lines), links))
     }
 }

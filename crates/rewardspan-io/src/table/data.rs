@@ -1,29 +1,69 @@
 //! The columns of a table, once read.
 
 use super::missing::MissingCodes;
-use super::{ColumnId, Kind, Labels, Lines, Values, nines};
+use super::{Codebook, ColumnId, Kind, Labels, Lines, ValueLabels, Values};
 use crate::Error;
+use crate::checks::missing_codes::{self, Held};
 
 /// The columns that [`Table::read`](super::Table::read) was asked for. Rows count from 0.
 #[derive(Debug)]
 pub struct Data {
-    pub(super) columns: Vec<ReadColumn>,
+    columns: Vec<ReadColumn>,
+    /// The value labels of each column that has them, with its name.
+    labels: Vec<(ColumnId, String, ValueLabels)>,
+    /// What the columns that have been taken may hold.
+    taken: Vec<Held>,
     /// The columns that held dates, times or durations.
-    pub(super) times: Vec<ColumnId>,
-    pub(super) missing: MissingCodes,
+    times: Vec<ColumnId>,
     /// Where each row stands in the file.
     pub(crate) lines: Lines,
 }
 
 #[derive(Debug)]
-pub(super) struct ReadColumn {
+pub(crate) struct ReadColumn {
     pub id: ColumnId,
     pub name: String,
     pub kind: Kind,
     pub values: Values,
+    pub labels: ValueLabels,
+    /// The codes of no and yes, if they have become 0 and 1.
+    pub answers: Option<[f64; 2]>,
+    pub missing: MissingCodes,
+    /// The range of the column's [`Precedent`](super::Precedent).
+    pub range: Option<[f64; 2]>,
 }
 
 impl Data {
+    pub(super) fn new(columns: Vec<ReadColumn>, times: Vec<ColumnId>, lines: Lines) -> Self {
+        let labelled = columns.iter().filter(|column| !column.labels.is_empty());
+        let labels = labelled.map(|it| (it.id, it.name.clone(), it.labels.clone()));
+        Self {
+            labels: labels.collect(),
+            columns,
+            taken: Vec::new(),
+            times,
+            lines,
+        }
+    }
+
+    /// The value labels by which a column was read, even if it has been taken.
+    pub fn value_labels(&self, column: ColumnId) -> ValueLabels {
+        let own = self.labels.iter().find(|(id, ..)| *id == column);
+        own.map(|(.., labels)| labels.clone()).unwrap_or_default()
+    }
+
+    /// The value labels of some columns, under the names that the table gives them.
+    pub fn codebook(&self, columns: &[ColumnId]) -> Codebook {
+        let labelled = self.labels.iter().filter(|(id, ..)| columns.contains(id));
+        let entries = labelled.map(|(_, name, labels)| (name.clone(), labels.to_pairs()));
+        entries.collect()
+    }
+
+    /// The columns that have not been taken.
+    pub(crate) fn columns(&self) -> &[ReadColumn] {
+        &self.columns
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.lines.rows()
@@ -35,38 +75,20 @@ impl Data {
         self.times.contains(&column)
     }
 
-    /// Refuses values that look like codes for "missing", such as an age of 999, in the columns
+    /// Refuses values that look like codes for "missing", such as an age of 999 or a pH of −1, in the columns
     /// that have not been taken. It suits records of patients, and not a model that someone wrote.
     ///
     /// `usual` may give a range in which a column's values are known to be real.
     ///
     /// # Errors
-    /// With the first line of each such code.
+    /// With the first line of each column that has such codes.
     pub fn refuse_missing_codes(
         &self,
         usual: impl Fn(ColumnId) -> Option<[f64; 2]>,
     ) -> Result<(), Error> {
-        let mut faults = self.lines.faults();
-        let mut screened = Vec::new();
-        for ReadColumn {
-            id,
-            name,
-            kind,
-            values,
-        } in &self.columns
-        {
-            if screened.contains(id) || self.holds_times(*id) {
-                continue;
-            }
-            for suspect in nines::suspects(values, *kind, usual(*id), &self.missing) {
-                screened.push(*id);
-                faults.at(
-                    self.lines.of(suspect.row),
-                    format_args!("`{name}` {suspect}"),
-                );
-            }
-        }
-        faults.check()
+        let judged = self.columns.iter().filter(|it| !self.holds_times(it.id));
+        let judged = judged.map(|column| (column, usual(column.id).or(column.range)));
+        missing_codes::check(&Vec::from_iter(judged), &self.taken, &self.lines)
     }
 
     /// Moves a column out.
@@ -104,8 +126,8 @@ impl Data {
             .columns
             .iter()
             .position(|read| read.id == column && fits(&read.values));
-        self.columns
-            .remove(index.expect("a column is taken as it was read, once"))
-            .values
+        let taken = (self.columns).remove(index.expect("a column is taken as it was read, once"));
+        self.taken.extend(Held::of(&taken));
+        taken.values
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use csv_core::ReadRecordResult;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use rewardspan_message::{Message, Remedy, message};
 
 use super::TableOptions;
 use super::batch::{BATCH_BYTES, Batch, Sink};
@@ -82,7 +83,10 @@ impl Splitter<'_> {
                 let rows = batch
                     .rows
                     .partition_point(|row| batch.bounds[row.first_cell] <= offset);
-                let message = "this is not UTF-8 text. Name its encoding, as in `--encoding windows-1252`, or save it as CSV UTF-8";
+                let message = message!(
+                    "this is not UTF-8 text. Name its encoding, as in {}, or save it as CSV UTF-8",
+                    Remedy::word("encoding", "windows-1252")
+                );
                 Err(self.fault(batch.rows[rows - 1].line, message))
             }
         }
@@ -154,6 +158,14 @@ impl Splitter<'_> {
             .bounds
             .extend(self.ends[..width].iter().map(|end| start + end));
         batch.end_row(self.line);
+        // Only the line end that `scan` adds can be the last byte.
+        let rest = self.text.fill_buf();
+        if rest
+            .map_err(|cause| self.source.unreadable(cause))?
+            .is_empty()
+        {
+            batch.unended = Some(self.line);
+        }
         let feeds = (self.parser.line() - feeds_before) as usize;
         let inner_lines = feeds.saturating_sub(usize::from(!self.after_return));
         if inner_lines > 0
@@ -177,7 +189,7 @@ impl Splitter<'_> {
         self.fault(self.line, message)
     }
 
-    fn fault(&self, line: usize, message: &str) -> Error {
+    fn fault(&self, line: usize, message: impl Into<Message>) -> Error {
         Error::at(self.source.name(), "line", line, message)
     }
 }

@@ -2,6 +2,7 @@
 
 use mdp_core::NameIndex;
 use rayon::prelude::*;
+use rewardspan_message::{Message, Remedy, message};
 
 use super::label::canonical_cell;
 use super::missing::{MissingCodes, is_missing};
@@ -27,7 +28,7 @@ pub(super) struct Placed<'a> {
 impl Dictionary {
     #[inline]
     pub fn code(&mut self, cell: Placed, missing: &MissingCodes, faults: &mut Faults) -> u32 {
-        if is_missing(cell.text) && !missing.is_real(cell.text) {
+        if is_missing(cell.text) && !missing.keeps(cell.text) {
             return Labels::MISSING;
         }
         let known = self.spellings.names().len();
@@ -66,25 +67,32 @@ impl Dictionary {
     }
 }
 
+/// What to say of a name in which some bytes were no letter.
+pub(super) fn lost_letter() -> Message {
+    message!(
+        "where a letter has been lost, since the text is not in the encoding that it was read in. Name its encoding, as in {}, or export the file again as UTF-8",
+        Remedy::word("encoding", "windows-1252")
+    )
+}
+
 fn check(Placed { text, column, line }: Placed, faults: &mut Faults) {
     let fault = if text.len() > limits::NAME_BYTES {
-        format!(
+        message!(
             "which passes the limit of {} bytes in a name. Shorten it",
             grouped(limits::NAME_BYTES)
         )
     } else if !text.is_ascii() && text.contains('\u{fffd}') {
-        "where a letter has been lost. Check `--encoding`, or export the file again as UTF-8"
-            .to_owned()
+        lost_letter()
     } else if matches!(
         text,
         "#DIV/0!" | "#VALUE!" | "#REF!" | "#NAME?" | "#NUM!" | "#NULL!"
     ) {
-        "which is a spreadsheet's error. Correct the cell".to_owned()
+        "which is a spreadsheet's error. Correct the cell".into()
     } else {
         return;
     };
     faults.at(
         line,
-        format_args!("`{column}` is {}, {fault}", Quoted(text)),
+        message!("`{column}` is {}, {}", Quoted(text).to_string(), fault),
     );
 }

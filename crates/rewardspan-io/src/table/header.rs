@@ -81,7 +81,7 @@ impl Header {
         (self.matches, self.names.len())
     }
 
-    /// The columns that answer to `name`. Spacing counts only where it tells two columns apart.
+    /// The columns that answer to `name`. Case and spacing count only where they tell two columns apart.
     pub fn matching(&self, name: &str) -> Vec<usize> {
         let alike = |simplify: fn(&str) -> String| -> Vec<usize> {
             let wanted = simplify(name);
@@ -90,9 +90,10 @@ impl Header {
                 .filter(|&i| is_wanted(&self.names[i]))
                 .collect()
         };
-        Some(alike(folded))
-            .filter(|columns| !columns.is_empty())
-            .unwrap_or_else(|| alike(key))
+        let mut matches = [str::to_owned, folded, key].into_iter().map(alike);
+        matches
+            .find(|columns| !columns.is_empty())
+            .unwrap_or_default()
     }
 }
 

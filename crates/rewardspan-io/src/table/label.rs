@@ -1,8 +1,7 @@
-//! A cell as a name: which spellings are one name, and which are too alike to be two.
+//! A cell as a name: which spellings are one name.
 
 use std::borrow::Cow;
 
-use mdp_core::{NameIndex, Names};
 use unicode_normalization::UnicodeNormalization;
 
 use super::DecimalMark;
@@ -65,7 +64,7 @@ fn is_integer(text: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_decimal(name: &str, mark: char) -> bool {
+pub(crate) fn is_decimal(name: &str, mark: char) -> bool {
     name.split_once(mark)
         .is_some_and(|(whole, fraction)| is_integer(whole) && is_integer(fraction))
 }
@@ -86,48 +85,4 @@ pub(crate) fn folded(name: &str) -> String {
     } else {
         name.nfkc().flat_map(char::to_lowercase).collect()
     }
-}
-
-/// Pairs of names, the earlier first, that differ only in case, in a full stop at the end, or in a
-/// number's trailing zeros.
-pub(crate) fn lookalikes(names: &Names) -> Vec<(usize, usize)> {
-    let is_plain = |name: &str| {
-        name.bytes()
-            .all(|b| b.is_ascii() && !b.is_ascii_uppercase())
-            && unpadded(name).len() == name.len()
-    };
-    if names.iter().all(is_plain) {
-        return Vec::new();
-    }
-    let (mut keys, mut first, mut pairs) = (NameIndex::default(), Vec::new(), Vec::new());
-    for (i, name) in names.iter().enumerate() {
-        let key = folded(unpadded(name));
-        match first.get(keys.number(&key) as usize) {
-            Some(&earlier) => pairs.push((earlier, i)),
-            None => first.push(i),
-        }
-    }
-    pairs
-}
-
-fn unpadded(name: &str) -> &str {
-    if name.ends_with('0') && is_decimal(name, '.') {
-        name.trim_end_matches('0')
-    } else {
-        name.strip_suffix('.').unwrap_or(name)
-    }
-}
-
-/// What to tell a user about one of the [`lookalikes`].
-pub(crate) fn lookalike_fault(later: &str, earlier: &str, place: &str) -> String {
-    let how = if folded(later) == folded(earlier) {
-        "letter case"
-    } else if is_decimal(later, '.') && is_decimal(earlier, '.') {
-        "trailing zeros"
-    } else {
-        "a full stop"
-    };
-    format!(
-        "`{later}` differs only in {how} from `{earlier}` on {place}. Spell them alike if they are the same, or else rename one"
-    )
 }

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rewardspan_message::{Remedy, message};
+
 use super::batch::{Batch, Sink};
 use super::cell::{Part, PartSink};
 use super::formats::workbook::{self, Sheet, Workbook};
@@ -123,7 +125,10 @@ fn find_separator(
             Err(error)
         }
         (Some((_, header)), _) if header.names.iter().any(|name| name.contains('\0')) => {
-            let message = "this is not UTF-8 text. If it is a table, name its encoding, as in `--encoding utf-16le`";
+            let message = message!(
+                "this is not UTF-8 text. If it is a table, name its encoding, as in {}",
+                Remedy::word("encoding", "utf-16le")
+            );
             Err(Error::invalid(source.name(), message))
         }
         (Some(best), _) => Ok(best),
@@ -150,9 +155,10 @@ fn find_sheet(
             .iter()
             .map(|(sheet, _)| format!("`{}`", sheet.name))
             .collect();
-        let message = format!(
-            "the table could be on any of the sheets {}. Choose one with `--sheet`",
-            names.join(", ")
+        let message = message!(
+            "the table could be on any of the sheets {}. Choose one with {}",
+            names.join(", "),
+            Remedy::option("sheet")
         );
         return Err(Error::invalid(source.name(), message));
     }

@@ -71,7 +71,7 @@ impl<'a> LinkColumns<'a> {
             let cells = self.codes.iter_mut().flatten();
             for (code, labels) in cells.zip(self.labels.iter().cycle()) {
                 if *code != Labels::MISSING {
-                    *code = names.number(labels.of(&unlabelled[*code as usize]));
+                    *code = names.number(&labels.level(&unlabelled[*code as usize]));
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! wanted columns into numbers or numbered names. So every format follows the same rules, and only
 //! the wanted columns are ever held. A cell is text, unless its format gives it a type.
 
+mod answer;
 mod batch;
 mod cell;
 mod collect;
@@ -21,27 +22,31 @@ mod layout;
 mod lines;
 mod links;
 mod missing;
-mod nines;
 mod number;
 mod options;
+mod precedent;
 mod time;
 mod value_labels;
 mod values;
 
+use std::collections::HashMap;
 use std::sync::mpsc;
 use std::thread;
 
 use mdp_core::Progress;
 
 pub use data::Data;
+pub(crate) use data::ReadColumn;
 pub(crate) use grid::read_grid;
 pub use kind::Kind;
 pub use label::canonical_name;
-pub(crate) use label::{folded, lookalike_fault, lookalikes, opens_as_formula};
+pub(crate) use label::{folded, is_decimal, opens_as_formula};
 pub(crate) use lines::Lines;
 pub(crate) use links::Links;
 pub use options::{DecimalMark, TableOptions};
-pub use value_labels::Codebook;
+pub(crate) use precedent::Precedent;
+pub use value_labels::{Codebook, ValueLabels};
+pub(crate) use value_labels::{bare_code, number as code_number, spelled};
 pub(crate) use values::first_places;
 pub use values::{Labels, Values};
 
@@ -50,6 +55,7 @@ use self::guard::guarded;
 use self::header::Header;
 use self::layout::Layout;
 use self::missing::MissingCodes;
+pub(crate) use crate::checks::lookalikes::{lookalike_fault, lookalikes};
 use crate::error::Quoted;
 use crate::{Error, Faults, Source, did_you_mean};
 
@@ -61,6 +67,7 @@ pub struct Table {
     missing: MissingCodes,
     layout: Layout,
     header: Header,
+    precedents: HashMap<ColumnId, Precedent>,
 }
 
 /// A column of a [`Table`].
@@ -83,7 +90,15 @@ impl Table {
             missing,
             layout,
             header,
+            precedents: HashMap::new(),
         })
+    }
+
+    /// Has the column `name`, if there is one, read as it was in an earlier table.
+    pub(crate) fn follow(&mut self, name: &str, precedent: Precedent) -> Result<(), Error> {
+        let column = self.find(name)?;
+        self.precedents.extend(column.map(|id| (id, precedent)));
+        Ok(())
     }
 
     /// What messages call this table.

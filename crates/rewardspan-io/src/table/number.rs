@@ -1,8 +1,11 @@
 //! A cell as a number, and the decimal mark of a table.
 
+use rewardspan_message::{Remedy, message};
+
 use super::DecimalMark;
 use super::missing::is_missing;
 use crate::Faults;
+use crate::checks::delimited::decimals_or_thousands;
 use crate::error::Quoted;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -121,13 +124,11 @@ impl NumberReader {
             }
         };
         match stated {
-            Some(stated) if stated != mark => faults.at(line, format_args!(
-                "{cell} does not have the mark that `--decimal` names. Save the numbers without thousands separators"
+            Some(stated) if stated != mark => faults.at(line, message!(
+                "{cell} does not have the mark that {} names. Save the numbers without thousands separators",
+                Remedy::option("decimal")
             )),
-            None if mark != usual && !seen.surely_decimal => faults.at(line, format_args!(
-                "in {cell}, the mark could set apart decimals or thousands. For decimals pass `--decimal {}`; otherwise save the numbers without thousands separators",
-                if mark == DecimalMark::Point { "point" } else { "comma" }
-            )),
+            None if mark != usual && !seen.surely_decimal => faults.at(line, decimals_or_thousands(&cell, mark)),
             _ => {}
         }
         mark

@@ -1,6 +1,7 @@
 //! The options that every command with a table shares.
 
 use encoding_rs::Encoding;
+use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -21,10 +22,11 @@ pub struct TableOptions {
     /// The decimal mark, for a file where 1,234 or 1.234 could mean either
     #[schemars(title = "MARK")]
     pub decimal: Option<DecimalMark>,
-    /// A code that means missing in features, rewards, actions and conditions. May repeat
+    /// A code that means missing in features, rewards, actions and conditions, or as COL=CODE in
+    /// one column. May repeat
     #[schemars(title = "CODE")]
     pub na: Vec<String>,
-    /// A value that is real, though it looks like such a code, as 999 or NA may. May repeat
+    /// A value that is real, though it looks like such a code, as 999, -1 or NA may. May repeat
     #[schemars(title = "CODE")]
     pub not_na: Vec<String>,
 }
@@ -47,9 +49,15 @@ impl TableOptions {
                 None => (false, source.path().is_some()),
             };
         let fault = if self.sheet.is_some() && !has_sheets {
-            "this is not a workbook, so leave out `--sheet`"
+            message!(
+                "this is not a workbook, so leave out {}",
+                Remedy::option("sheet")
+            )
         } else if self.encoding.is_some() && !is_text {
-            "this is not a text file, so leave out `--encoding`"
+            message!(
+                "this is not a text file, so leave out {}",
+                Remedy::option("encoding")
+            )
         } else {
             return Ok(());
         };
@@ -65,15 +73,25 @@ impl TableOptions {
         // Python and R write `latin-1` and `shift-jis` for what the web calls `latin1` and `shift_jis`.
         let spellings = [label.clone(), label.replace(['-', '_'], ""), label.replace('_', "-")];
         let known = spellings.iter().find_map(|s| Encoding::for_label_no_replacement(s.as_bytes()));
-        known.ok_or_else(|| {
-            let message = format!(
-                "`--encoding {label}` is not a known encoding. Try utf-8, windows-1252, macintosh, utf-16le, shift_jis or gbk"
+        known.or_else(|| by_code_page(label)).ok_or_else(|| {
+            let message = message!(
+                "{} is not a known encoding. Try utf-8, windows-1252, macintosh, utf-16le, shift_jis or gbk",
+                Remedy::word("encoding", label)
             );
             Error::invalid(source.name(), message)
         })
     });
         encoding.transpose()
     }
+}
+
+/// The encoding that Python, R and SAS call by its Windows code page, such as `cp932`.
+pub(super) fn by_code_page(label: &str) -> Option<&'static Encoding> {
+    let label = label.to_ascii_lowercase();
+    let page = label
+        .strip_prefix("cp")
+        .or(label.strip_prefix("windows-"))?;
+    codepage::to_encoding_no_replacement(page.parse().ok()?)
 }
 
 /// What sets a number's fraction apart.

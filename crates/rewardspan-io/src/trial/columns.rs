@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 
 use mdp_core::Progress;
 use pwl_fqi::{
-    Column, Condition, FollowUp, Labels, OneOf, OpenRule, Plan, QModel, RewardSource, Term,
-    Variable,
+    Column, Condition, FollowUp, Labels, OneOf, OpenRule, Patients, Plan, QModel, RewardSource,
+    Term, Variable,
 };
 
+use super::labelled::{for_advice, synonyms};
+use super::{Layout, Shape};
 use crate::error::Quoted;
-use crate::{ColumnId, Data, Error, Kind, Table, Values, canonical_name};
+use crate::{Codebook, ColumnId, Data, Error, Kind, Table, Values, canonical_name};
 
 /// Every place where a plan names a column, with the kind that it calls for there.
 fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
     let (mut numbers, mut labels, mut either) = (Vec::new(), Vec::new(), Vec::new());
-    let mut tested = Vec::new();
+    let (mut tested, mut variables) = (Vec::new(), Vec::new());
     let defined = plan.follow_up.iter().flat_map(FollowUp::rewards);
     let defined: Vec<String> = defined.map(str::to_owned).collect();
     for decision in &mut plan.stages {
@@ -33,20 +35,22 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
             QModel::Discrete(state) => labels.push(state),
             QModel::Regression { main, contrast } => {
                 let terms = main.iter_mut().chain(contrast);
-                for variable in terms.flat_map(|term| term.0.iter_mut().flatten()) {
-                    either.push(&mut variable.column);
-                }
+                variables.extend(terms.flat_map(|term| term.0.iter_mut().flatten()));
             }
         }
         let confounders = decision.propensity.iter_mut().flatten();
-        either.extend(
-            confounders
-                .flat_map(|term| term.0.iter_mut().flatten())
-                .map(|variable| &mut variable.column),
-        );
+        variables.extend(confounders.flat_map(|term| term.0.iter_mut().flatten()));
         let tests = tests_of(&mut decision.when, &mut decision.open);
         tested.extend(tests.map(|test| &mut test.column));
         tested.extend(&mut decision.open_by);
+    }
+    tested.extend(plan.death.iter_mut().map(|death| &mut death.when.column));
+    let mut amounts = Vec::new();
+    for variable in variables {
+        match variable.function {
+            Some(_) => amounts.push(&mut variable.column),
+            None => either.push(&mut variable.column),
+        }
     }
     numbers.extend(
         plan.final_rewards
@@ -67,6 +71,7 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
         (numbers, Kind::Numbers),
         (labels, Kind::Labels),
         (ends, Kind::LabelsInAnyCase),
+        (amounts, Kind::Amounts),
         (tested, Kind::Condition),
         (either, Kind::NumbersOrLabels),
     ];
@@ -172,15 +177,16 @@ impl Wanted {
             .collect();
         if requests.is_empty() {
             // A model without features needs only the number of rows.
-            requests.extend(
-                table
-                    .header()
-                    .next()
-                    .map(|(id, _)| (id, Kind::LabelsInAnyCase)),
-            );
+            requests.extend(table.header().next().map(|(id, _)| (id, Kind::Codes)));
         }
         let mut data = table.read(&requests, progress)?;
         data.refuse_missing_codes(|_| None)?;
+        let named = || self.names().into_iter().zip(&data.columns()[keys.len()..]);
+        let labelled = named().filter(|(_, column)| !column.labels.is_empty());
+        let codebook = labelled.map(|(name, column)| (name.to_owned(), column.labels.to_pairs()));
+        let codebook = codebook.collect();
+        let synonyms = named().map(|(name, column)| (name.to_owned(), synonyms(column)));
+        let synonyms = synonyms.collect();
         let mut values = ids.iter().map(|&id| data.take(id)).collect::<Vec<_>>();
         let columns = self
             .names()
@@ -191,6 +197,8 @@ impl Wanted {
         Ok(Read {
             keys: values,
             columns,
+            codebook,
+            synonyms,
             data,
         })
     }
@@ -199,12 +207,32 @@ impl Wanted {
 pub(super) struct Read {
     pub(super) keys: Vec<Values>,
     pub(super) columns: Vec<(String, Values)>,
+    codebook: Codebook,
+    /// By column, the other words for its values.
+    synonyms: Vec<(String, Vec<(String, String)>)>,
     pub(super) data: Data,
 }
 
 impl Read {
+    /// How this table is laid out, for the patients who will want advice.
+    pub(super) fn layout(&self, shape: Shape, plan: &Plan) -> Layout {
+        Layout {
+            shape,
+            numbers: self.numbers(),
+            codebook: for_advice(self.codebook.clone(), plan),
+        }
+    }
+
+    /// Lets a plan name the values of the `patients` by their other words.
+    pub(super) fn give_synonyms(&mut self, patients: Patients) -> Patients {
+        let columns = self.synonyms.drain(..);
+        columns.fold(patients, |patients, (name, pairs)| {
+            patients.with_synonyms(&name, pairs)
+        })
+    }
+
     /// The columns that hold numbers.
-    pub(super) fn numbers(&self) -> Vec<String> {
+    fn numbers(&self) -> Vec<String> {
         let numbers = self
             .columns
             .iter()
@@ -283,10 +311,10 @@ pub(super) fn settle_values(plan: &mut Plan, numbers: &[String]) {
     let decisions = plan.stages.iter_mut();
     let tests = decisions
         .flat_map(|decision| tests_of(&mut decision.when, &mut decision.open))
+        .chain(plan.death.iter_mut().map(|death| &mut death.when))
         .filter(|test| numbers.contains(&test.column));
     for value in tests.flat_map(|test| &mut test.values) {
-        let truth = ["FALSE", "TRUE"].iter().position(|truth| truth == value);
-        if let Some(number) = truth.map(|truth| truth as f64).or(value.parse().ok()) {
+        if let Ok(number) = value.parse::<f64>() {
             *value = (number + 0.0).to_string();
         }
     }

@@ -2,12 +2,14 @@
 
 use mdp_core::{Names, Progress};
 use pwl_fqi::{Column, Patients, Plan, limits::STAGES};
+use rewardspan_message::{Remedy, message};
 
 use super::columns::{Read, Wanted, settle_names};
-use super::ids::{check_ids, check_rows_are_patients};
 use super::rows::{NO_ROW, Rows};
 use super::stages::StageColumn;
-use super::{Layout, Records, Shape, wide};
+use super::{Records, Shape, wide};
+use crate::checks::patients::check_rows_are_patients;
+use crate::checks::{imputations, repeated_measures, summary_rows};
 use crate::error::Quoted;
 use crate::limits::{TRIAL_CELLS, grouped};
 use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
@@ -80,6 +82,7 @@ pub fn read_long<E: From<Error>>(
         options,
         &[&keys.names()[..], &Wanted::of_plan(&mut template).names()].concat(),
     )?;
+    imputations::check_names(&table, progress)?;
     settle_names(&mut template, &table)?;
     keys.action.clone_from(&template.stages[0].action);
     let wanted = Wanted::of_plan(&mut template);
@@ -106,8 +109,15 @@ pub fn read_long<E: From<Error>>(
     let ids = take_ids(&mut read, Some(&keys.id))?;
     let mut stages = vec![0; ids.codes.len()];
     if ids.names.len() < ids.codes.len() {
+        let action = read.columns.iter().find(|(name, _)| *name == keys.action);
+        if let Some((name, Values::Labels(arms))) = action {
+            repeated_measures::check(table.name(), &ids, name, arms)?;
+        }
         let Some(labels) = stage_labels else {
-            let advice = "Some ids have several rows, so the table needs a column of stages: name it with `--stage-column COL`.";
+            let advice = message!(
+                "Some ids have several rows, so the table needs a column of stages: name it with {}.",
+                Remedy::word("stage_column", "COL")
+            );
             return Err(table
                 .column(&keys.stage)
                 .expect_err("it was not found")
@@ -122,16 +132,17 @@ pub fn read_long<E: From<Error>>(
     check_no_gaps(&rows, &keys)?;
     let plan = spread(template, &keys.stages)?;
     check_earlier(&plan, &earlier, &table)?;
-    let numbers = read.numbers();
-    let patients = pivot(&rows, read.columns, &earlier, &keys.action);
+    let layout = read.layout(Shape::Long(keys.clone()), &plan);
+    let patients = pivot(
+        &rows,
+        std::mem::take(&mut read.columns),
+        &earlier,
+        &keys.action,
+    );
     Ok(Records {
         plan,
-        patients,
-        layout: Layout {
-            shape: Shape::Long(keys),
-            numbers,
-            codebook: Vec::new(),
-        },
+        patients: read.give_synonyms(patients),
+        layout,
         rows,
     })
 }
@@ -212,7 +223,8 @@ fn take_ids(read: &mut Read, column: Option<&str>) -> Result<Labels, Error> {
         });
     };
     let (ids, mut faults) = (take_key(read), read.data.lines.faults());
-    check_ids(name, &ids, &read.data.lines, &mut faults);
+    summary_rows::check_ids(name, &ids, &read.data.lines, &mut faults);
+    read.data.lines.require_labels(name, &ids, &mut faults);
     faults.check().map(|()| ids)
 }
 
@@ -272,9 +284,9 @@ fn check_earlier(plan: &Plan, earlier: &[(String, usize)], table: &Table) -> Res
         {
             return Err(Error::invalid(
                 table.name(),
-                format_args!(
-                    "`{name}` is the action at stage {taken}, so it cannot be a feature of stage {stage}. Give each stage its own features, as in `--features {}={name}`",
-                    taken + 1
+                message!(
+                    "`{name}` is the action at stage {taken}, so it cannot be a feature of stage {stage}. Give each stage its own features, as in {}",
+                    Remedy::keyed("features", taken + 1, [name])
                 ),
             ));
         }

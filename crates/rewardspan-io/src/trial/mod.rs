@@ -1,7 +1,7 @@
 //! Trials, specs, patients who want advice, and stored models.
 
 mod columns;
-mod ids;
+mod labelled;
 mod long;
 mod rows;
 mod spec;
@@ -15,14 +15,14 @@ use pwl_fqi::{Patients, Plan, StageModel, Trial};
 use rewardspan_message::Message;
 
 use self::columns::Wanted;
-use self::ids::id_column;
 pub use self::long::read_long;
 use self::rows::Rows;
 pub use self::spec::{FollowUpParts, Spec};
 pub use self::stored::StoredModel;
 pub use self::wide::read_wide;
 pub use self::write::{write_long, write_wide};
-use crate::{Codebook, Error, Source, Table, TableOptions};
+use crate::checks::patients::id_column;
+use crate::{Codebook, Error, Kind, Source, Table, TableOptions};
 
 /// How a trial's table was laid out. Patients who want advice come in the same layout.
 #[derive(Debug, Clone, PartialEq)]
@@ -92,10 +92,19 @@ pub fn read_patients(
     let asked = columns.iter().zip(1..);
     let asked = asked.filter(|(_, number)| stage.is_none_or(|stage| stage == *number));
     let needs: Vec<Vec<&str>> = asked.map(|(columns, _)| columns.clone()).collect();
-    let Layout { shape, numbers, .. } = &stored.layout;
+    let Layout {
+        shape,
+        numbers,
+        codebook,
+    } = &stored.layout;
     let wanted = Wanted::of_advice(&needs.concat(), numbers);
     let keys = shape.keys();
-    let table = Table::open(source, options, &[&keys[..], &wanted.names()].concat())?;
+    let mut table = Table::open(source, options, &[&keys[..], &wanted.names()].concat())?;
+    let action = match shape {
+        Shape::Long(keys) => Some(keys.action.as_str()),
+        Shape::Wide(_) => None,
+    };
+    labelled::follow_trial(&mut table, &stored.model, codebook, action)?;
     let mut known = columns.concat();
     known.extend(numbers.iter().map(String::as_str).chain(keys.clone()));
     let id = match keys.first() {
@@ -118,7 +127,8 @@ pub fn read_patients(
         }
         Shape::Wide(_) => {
             let wanted = wanted.available(&table, &needs)?;
-            wide::read(&table, id, &wanted, progress).map(|(patients, _)| patients)
+            let read = wanted.read(&table, id.map(|id| (id, Kind::Ids)).as_slice(), progress)?;
+            wide::patients(read, id).map(|(patients, _)| patients)
         }
     }
 }

@@ -3,9 +3,9 @@
 use mdp_core::Progress;
 use pwl_fqi::{Patients, Plan};
 
-use super::columns::{Wanted, into_column, settle_names, settle_values};
-use super::ids::{check_ids, check_no_summary, is_summary};
-use super::{Layout, Records, Rows, Shape, Spec};
+use super::columns::{Read, Wanted, into_column, settle_names, settle_values};
+use super::{Records, Rows, Shape, Spec};
+use crate::checks::{imputations, summary_rows};
 use crate::error::Quoted;
 use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
 
@@ -29,6 +29,7 @@ pub fn read_wide(
         ]
         .concat(),
     )?;
+    imputations::check_names(&table, progress)?;
     settle_names(&mut plan, &table)?;
     records(&table, id, plan, progress)
 }
@@ -39,9 +40,14 @@ pub(super) fn records(
     mut plan: Plan,
     progress: &Progress,
 ) -> Result<Records, Error> {
-    let (patients, (lines, numbers)) =
-        read(table, id.as_deref(), &Wanted::of_plan(&mut plan), progress)?;
-    settle_values(&mut plan, &numbers);
+    let key = id.as_deref().map(|id| (id, Kind::Ids));
+    let read = Wanted::of_plan(&mut plan).read(table, key.as_slice(), progress)?;
+    if id.is_none() {
+        imputations::check_blocks(table, &read.columns, read.data.rows(), progress)?;
+    }
+    let layout = read.layout(Shape::Wide(id.clone()), &plan);
+    settle_values(&mut plan, &layout.numbers);
+    let (patients, lines) = patients(read, id.as_deref())?;
     let rows = Rows {
         ids: patients.ids().clone(),
         lines,
@@ -50,56 +56,40 @@ pub(super) fn records(
     Ok(Records {
         plan,
         patients,
-        layout: Layout {
-            shape: Shape::Wide(id),
-            numbers,
-            codebook: Vec::new(),
-        },
+        layout,
         rows,
     })
 }
 
-/// The patients, with their lines and the names of the columns that hold numbers.
-pub(super) fn read(
-    table: &Table,
-    id: Option<&str>,
-    wanted: &Wanted,
-    progress: &Progress,
-) -> Result<(Patients, (Lines, Vec<String>)), Error> {
-    let mut read = wanted.read(table, id.map(|id| (id, Kind::Ids)).as_slice(), progress)?;
-    let numbers = read.numbers();
-    let mut patients = match (id, read.keys.pop()) {
+/// The patients in the columns that were read, with their lines.
+pub(super) fn patients(mut read: Read, id: Option<&str>) -> Result<(Patients, Lines), Error> {
+    let patients = match (id, read.keys.pop()) {
         (Some(name), Some(Values::Labels(ids))) => {
             check_one_row_each(name, &ids, &read.data.lines)?;
             Patients::new(ids.names)
         }
         _ => {
-            // Without ids, a summary shows as a label that only the last row has.
             let mut faults = read.data.lines.faults();
             for (name, values) in &read.columns {
-                if let Values::Labels(labels) = values
-                    && let Some(&row) = labels
-                        .first_rows()
-                        .last()
-                        .filter(|&&row| row + 1 == labels.codes.len())
-                    && labels.get(row).is_some_and(is_summary)
-                {
-                    check_no_summary(name, labels, &read.data.lines, &mut faults);
+                if let Values::Labels(labels) = values {
+                    summary_rows::check_last_row(name, labels, &read.data.lines, &mut faults);
                 }
             }
             faults.check()?;
             Patients::numbered(read.data.rows())
         }
     };
+    let mut patients = read.give_synonyms(patients);
     for (name, values) in read.columns {
         patients = patients.with(&name, into_column(values));
     }
-    Ok((patients, (read.data.lines, numbers)))
+    Ok((patients, read.data.lines))
 }
 
 fn check_one_row_each(name: &str, ids: &Labels, lines: &Lines) -> Result<(), Error> {
     let mut faults = lines.faults();
-    check_ids(name, ids, lines, &mut faults);
+    summary_rows::check_ids(name, ids, lines, &mut faults);
+    lines.require_labels(name, ids, &mut faults);
     let first_rows = ids.first_rows();
     for (row, &code) in ids.codes.iter().enumerate() {
         if let Some(&first) = first_rows.get(code as usize).filter(|&&first| first != row) {

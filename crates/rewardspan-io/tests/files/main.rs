@@ -3,6 +3,7 @@
 mod arrays;
 mod damaged;
 mod edge_lists;
+mod labelled;
 mod logs;
 mod missing_codes;
 mod outputs;

@@ -65,7 +65,7 @@ fn a_code_of_nines_is_refused_further_from_the_others_than_their_range() {
     );
     assert_refused(
         plain("-99 20 80 99 999.9", Kind::Numbers),
-        &["2 faults", "is -99,", "is 999.9,"],
+        &["is -99 or 999.9,", "`--na -99 --na 999.9`"],
     );
     assert_eq!(
         shown(plain("1 2 990 9.9 1999", Kind::Numbers)),
@@ -98,4 +98,82 @@ fn a_code_among_labels_or_in_a_condition_is_refused_too() {
         "'a' 'null'"
     );
     assert_refused(plain("1 200 99", Kind::Condition), &["`--na 99`"]);
+}
+
+/// 120 cells that take `values` in turn, but for every tenth, which is `code`.
+fn with_code(values: impl IntoIterator<Item: ToString>, code: &str) -> String {
+    let values = Vec::from_iter(values.into_iter().map(|value| value.to_string()));
+    let cell = |i: usize| {
+        if i % 10 == 4 {
+            code
+        } else {
+            &values[(i - i / 10) % values.len()]
+        }
+    };
+    Vec::from_iter((0..120).map(cell)).join(" ")
+}
+
+fn tenths(range: std::ops::Range<i32>) -> impl Iterator<Item = f64> {
+    range.map(|tenths| f64::from(tenths) / 10.0)
+}
+
+#[test]
+fn a_code_is_judged_against_its_column() {
+    for (cells, code) in [
+        (with_code(tenths(70..77), "-1"), "-1"),
+        (with_code(tenths(3..90), "-1"), "-1"),
+        (with_code(18..90, "-3"), "-3"),
+        (with_code(1..7, "-1"), "-1"),
+        (with_code(tenths(-30..30), "-50"), "-50"),
+        (with_code(18..90, "888"), "888"),
+        (with_code(0..11, "98"), "98"),
+        (with_code(18..90, "500"), "500"),
+    ] {
+        let way_out = format!("`--na {code}`");
+        assert_refused(plain(&cells, Kind::NumbersOrLabels), &["line 6", &way_out]);
+        assert!(column(&cells, Kind::NumbersOrLabels, &[], &[code]).is_ok());
+        let named = shown(column(&cells, Kind::NumbersOrLabels, &[code], &[]));
+        assert_eq!(named.split(' ').filter(|&cell| cell == "-").count(), 12);
+    }
+}
+
+#[test]
+fn a_zero_a_point_of_a_scale_a_cap_and_a_lone_outlier_are_no_codes() {
+    let outlier = format!("{} 250000 250000 250000", with_code(100..200, "150"));
+    for (cells, kind) in [
+        (with_code(5000..5100, "0"), Kind::Numbers),
+        (with_code(80..120, "0"), Kind::NumbersOrLabels),
+        (with_code(0..22, "-1"), Kind::Numbers),
+        (with_code([1], "-1"), Kind::NumbersOrLabels),
+        (with_code([1, 2], "-2"), Kind::Numbers),
+        (with_code([0, 1], "-10"), Kind::Numbers),
+        (with_code(tenths(-30..30), "-1"), Kind::Numbers),
+        (with_code(1..60, "365"), Kind::Numbers),
+        (with_code(85..101, "98"), Kind::NumbersOrLabels),
+        (outlier, Kind::NumbersOrLabels),
+    ] {
+        assert!(plain(&cells, kind).is_ok(), "{cells}");
+    }
+}
+
+#[test]
+fn a_factor_s_level_na_is_neither_dropped_nor_kept_in_silence() {
+    let column = FrameColumn::Factor {
+        levels: Box::new(FrameColumn::Text(["EU", "NA"].into_iter().collect())),
+        codes: vec![0, 1],
+    };
+    let source = Source::from_frame("frame", vec![("x".to_owned(), column)]);
+    let with = |na: &[&str], not_na: &[&str]| {
+        let [na, not_na] =
+            [na, not_na].map(|codes| codes.iter().map(|&code| code.into()).collect());
+        let options = TableOptions {
+            na,
+            not_na,
+            ..Default::default()
+        };
+        read(&source, &options, "x", Kind::NumbersOrLabels)
+    };
+    assert_refused(with(&[], &[]), &["`--not-na NA`"]);
+    assert_eq!(shown(with(&["NA"], &[])), "'EU' -");
+    assert_eq!(shown(with(&[], &["NA"])), "'EU' 'NA'");
 }

@@ -104,3 +104,120 @@ fn a_vast_length_that_a_stata_file_claims_is_not_believed() {
         &["vast length"],
     );
 }
+
+/// A fixture in which each run of bytes has been replaced by another as long.
+fn edited(file: &str, changes: &[(&[u8], &[u8])]) -> Vec<u8> {
+    let mut bytes = fixture(&format!("formats/{file}")).bytes(1 << 20).unwrap();
+    for (old, new) in changes {
+        let start = bytes
+            .windows(old.len())
+            .position(|run| run == *old)
+            .unwrap();
+        bytes[start..start + old.len()].copy_from_slice(new);
+    }
+    bytes
+}
+
+fn names(bytes: &[u8], column: &str, encoding: Option<&str>) -> Result<Values, Error> {
+    let options = TableOptions {
+        encoding: encoding.map(str::to_owned),
+        ..Default::default()
+    };
+    read(
+        &Source::from_bytes("t", bytes),
+        &options,
+        column,
+        Kind::Labels,
+    )
+}
+
+const UNICODE: [&str; 4] = [
+    "visits.dta",
+    "visits_plain.sav",
+    "visits.sas7bdat",
+    "visits.xpt",
+];
+
+#[test]
+fn a_byte_that_is_no_letter_matters_only_where_it_is_used() {
+    for file in UNICODE {
+        let bytes = edited(file, &[("Zürich".as_bytes(), b"Z\xfcriche")]);
+        assert!(names(&bytes, "arm", None).is_ok(), "{file}");
+        assert_refused(
+            names(&bytes, "site", None),
+            &["row 1", "`--encoding windows-1252`"],
+        );
+        assert_eq!(
+            shown(names(&bytes, "site", Some("windows-1252"))),
+            "'Züriche' - 'Cork'"
+        );
+    }
+    for file in ["visits.dta", "visits.sav"] {
+        let bytes = edited(file, &[(b"placebo", b"plac\xe9bo")]);
+        assert!(names(&bytes, "site", None).is_ok(), "{file}");
+        assert_refused(
+            names(&bytes, "arm", None),
+            &["row 2", "`--encoding windows-1252`"],
+        );
+        assert_eq!(
+            shown(names(&bytes, "arm", Some("latin1"))),
+            "'drug' 'placébo' -"
+        );
+    }
+}
+
+#[test]
+fn a_letter_that_was_cut_in_two_is_written_out() {
+    for file in UNICODE {
+        let bytes = edited(file, &[("Zürich".as_bytes(), b"Neucha\xc3")]);
+        assert_eq!(
+            shown(names(&bytes, "site", None)),
+            "'Neucha<c3>' - 'Cork'",
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_sas_file_in_a_code_page_of_asia_keeps_its_letters() {
+    let changes: [(&[u8], &[u8]); 2] = [
+        ("Zürich".as_bytes(), b"\x93\x8c\x8b\x9e   "),
+        (b"site", b"\x8e\x7b\x90\xdd"),
+    ];
+    let mut bytes = edited("visits.sas7bdat", &changes);
+    assert_eq!(
+        shown(names(&bytes, "施設", Some("cp932"))),
+        "'東京' - 'Cork'"
+    );
+    // The header's number for that code page.
+    bytes[70] = 138;
+    assert_eq!(shown(names(&bytes, "施設", None)), "'東京' - 'Cork'");
+}
+
+#[test]
+fn no_start_of_a_file_is_read_as_other_than_the_whole() {
+    let packages = all().map(|file| (file, "arm"));
+    for (file, name) in packages.chain([("types.parquet", "arm"), ("ward.xlsx", "next_state")]) {
+        let bytes = fixture(&format!("formats/{file}")).bytes(1 << 20).unwrap();
+        let whole = shown(names(&bytes, name, None));
+        // A transport file cut anywhere else is no whole number of cards.
+        let step = if file.ends_with("xpt") {
+            80
+        } else {
+            bytes.len() / 400 + 1
+        };
+        for length in (0..bytes.len()).step_by(step) {
+            let Ok(values) = names(&bytes[..length], name, None) else {
+                continue;
+            };
+            assert_eq!(shown(Ok(values)), whole, "{length} bytes of {file}");
+        }
+    }
+}
+
+#[test]
+fn a_text_file_that_ends_within_its_last_row_is_refused() {
+    assert_refused(names(b"x,y\n1,a\n2", "y", None), &["line 3", "cut short"]);
+    assert_eq!(shown(names(b"x,y\n1,a\n2\n", "y", None)), "'a' -");
+    assert_eq!(shown(names(b"x,y\n1\n2,a\n3", "y", None)), "- 'a' -");
+}

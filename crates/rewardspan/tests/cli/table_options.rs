@@ -1,5 +1,8 @@
 //! The options that every table takes.
 
+mod labelled;
+mod shapes;
+
 use serde_json::Value;
 
 use crate::Folder;
@@ -57,4 +60,35 @@ fn an_option_that_cannot_apply_to_the_format_is_refused() {
     folder.refuses(arrays, &["not a table, so leave out `--decimal`"]);
     folder.write("start.csv", "state;probability\n0;1,000\n");
     folder.run(&format!("{arrays} --initial start.csv"));
+}
+
+#[test]
+fn a_code_that_is_real_in_another_column_is_named_with_its_own() {
+    let table = |code: &str| {
+        let row = |i: i32| {
+            let ph = format!("7.{}", 20 + i * 7 % 23);
+            let ph = if i % 8 == 3 { code } else { &ph };
+            format!("{i},{},{ph},{},{}", i % 2, i * 5 % 11 - 5, i % 3)
+        };
+        crate::folder::csv("id,action,age,y,z", (0..40).map(row))
+    };
+    (Folder::new().write("t.csv", table("-1"))).refuses(FIT, &["7.2 to 7.42", "`--na age=-1`"]);
+    let empty = fitted(table(""), "");
+    assert_eq!(fitted(table("-1"), "--na age=-1"), empty);
+    assert_eq!(fitted(table("-1"), "--na -1 --not-na y=-1"), empty);
+    assert_ne!(fitted(table("-1"), "--na -1"), empty);
+}
+
+#[test]
+fn a_new_patient_s_code_is_judged_against_the_trial() {
+    let folder = Folder::new();
+    folder
+        .write("t.csv", trial(3, "50"))
+        .run(&format!("{FIT} --out model"));
+    folder
+        .write("new.csv", "id,age\n1,-1\n")
+        .refuses("advise model new.csv", &["`--na -1`"]);
+    folder
+        .write("new.csv", "id,age\n1,30\n")
+        .run("advise model new.csv");
 }

@@ -40,6 +40,9 @@ fn declared(column: &FrameColumn) -> Option<Declared> {
         FrameColumn::Labelled { labels, .. } => Some(Declared::ValueLabels(
             ValueLabels::of_numbers(labels.clone()),
         )),
+        FrameColumn::LabelledText { labels, .. } => {
+            Some(Declared::ValueLabels(ValueLabels::of_text(labels.clone())))
+        }
         _ => None,
     }
 }

@@ -4,6 +4,7 @@ mod records;
 mod sas;
 mod spss;
 mod stata;
+mod text;
 
 use encoding_rs::Encoding;
 
@@ -11,7 +12,7 @@ use crate::container::Package;
 use crate::table::cell::PartSink;
 use crate::{Error, Source};
 
-/// `encoding` is the user's, which overrides the file's own. A SAS data file always has its own.
+/// `encoding` is the user's, which overrides the file's own.
 pub(in crate::table) fn column_names(
     package: Package,
     source: &Source,
@@ -20,8 +21,8 @@ pub(in crate::table) fn column_names(
     match package {
         Package::Stata => stata::column_names(source, encoding),
         Package::Spss => spss::column_names(source, encoding),
-        Package::SasData => sas::data_column_names(source),
-        Package::SasTransport => sas::transport_column_names(source, encoding),
+        Package::SasData => sas::data::column_names(source, encoding),
+        Package::SasTransport => sas::transport::column_names(source, encoding),
     }
 }
 
@@ -38,7 +39,7 @@ pub(in crate::table) fn scan(
     match package {
         Package::Stata => stata::scan(source, encoding, &used, sink),
         Package::Spss => spss::scan(source, encoding, &used, sink),
-        Package::SasData => sas::scan_data(source, &used, sink),
-        Package::SasTransport => sas::scan_transport(source, encoding, &used, sink),
+        Package::SasData => sas::data::scan(source, encoding, &used, sink),
+        Package::SasTransport => sas::transport::scan(source, encoding, &used, sink),
     }
 }

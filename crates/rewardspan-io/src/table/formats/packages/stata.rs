@@ -13,9 +13,10 @@ use dta::stata::dta::value::Value as Stored;
 use dta::stata::dta::variable::Variable;
 use dta::stata::dta::variable_type::VariableType;
 use dta::stata::temporal::TemporalKind;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use super::records::{Holds, Records, START_OF_1960, Value};
+use super::text::{EVERY_BYTE, decode, transcode};
 use crate::source::Seekable;
 use crate::table::cell::{Declared, Part, PartSink, bounded};
 use crate::table::time::SECONDS_IN_A_DAY;
@@ -32,12 +33,12 @@ pub(super) fn column_names(
     encoding: Option<&'static Encoding>,
 ) -> Result<Vec<String>, Error> {
     let file = File(source.reader()?.into());
-    let dictionary = file
+    let (dictionary, encoding) = file
         .open(encoding)
         .map_err(|cause| damaged(source, cause))?;
     let variables = dictionary.schema().variables().iter();
     Ok(variables
-        .map(|variable| variable.name().to_owned())
+        .map(|variable| transcode(variable.name(), encoding).into_owned())
         .collect())
 }
 
@@ -57,10 +58,9 @@ fn read(
     used: &[usize],
     sink: &mut PartSink,
 ) -> Result<(), Fault> {
-    let mut notes = file.open(encoding)?;
+    let (mut notes, encoding) = file.open(encoding)?;
     let variables = notes.schema().variables().to_vec();
     let (release, order) = (notes.header().release(), notes.header().byte_order());
-    let encoding = notes.encoding();
 
     // Since Stata 13, a map at the start of the file tells where the records are.
     let mut rows = if release >= Release::V117 {
@@ -86,7 +86,7 @@ fn read(
             let Some(text) = section.read_long_string()? else {
                 break;
             };
-            let (content, _) = encoding.decode_without_bom_handling(bounded(text.data()));
+            let content = decode(bounded(text.data()), encoding);
             long_strings.insert((text.variable(), text.observation()), content.into_owned());
         }
         rows = section.seek_records()?;
@@ -106,7 +106,12 @@ fn read(
                 .entries()
                 .iter()
                 .filter(|entry| entry.value() <= 2_147_483_620);
-            let labels = entries.map(|entry| (entry.value().into(), entry.label().to_owned()));
+            let labels = entries.map(|entry| {
+                (
+                    entry.value().into(),
+                    transcode(entry.label(), encoding).into_owned(),
+                )
+            });
             sink(Part::Declared(
                 index,
                 Declared::ValueLabels(ValueLabels::of_numbers(labels)),
@@ -125,7 +130,7 @@ fn read(
                 Stored::Long(stored) => number(stored.present().map(f64::from)),
                 Stored::Float(stored) => number(stored.present().map(f64::from)),
                 Stored::Double(stored) => number(stored.present()),
-                Stored::String(text) => Value::Text(text),
+                Stored::String(text) => Value::Text(transcode(text, encoding)),
                 Stored::LongStringRef(place) => {
                     let text = long_strings.get(&(place.variable(), place.observation()));
                     Value::Text(text.map_or("", String::as_str).into())
@@ -160,18 +165,20 @@ fn holds(variable: &Variable) -> Holds {
 struct File(RefCell<Box<dyn Seekable>>);
 
 impl File {
+    /// Also gives the encoding of its text, which is the user's if they named one.
     fn open(
         &self,
         encoding: Option<&'static Encoding>,
-    ) -> Result<CharacteristicReader<&Self>, Fault> {
-        let reader = encoding
-            .into_iter()
-            .fold(DtaReader::new(), DtaReader::encoding);
+    ) -> Result<(CharacteristicReader<&Self>, &'static Encoding), Fault> {
+        let reader = DtaReader::new().encoding(EVERY_BYTE);
         let schema = reader.from_reader(self).read_header()?;
         if schema.header().variable_count() > VARIABLES {
             return Err("it claims more variables than Stata allows".into());
         }
-        Ok(schema.read_schema()?)
+        // Stata 14 was the first to write UTF-8.
+        let is_unicode = schema.header().release() >= Release::V118;
+        let usual = if is_unicode { UTF_8 } else { WINDOWS_1252 };
+        Ok((schema.read_schema()?, encoding.unwrap_or(usual)))
     }
 
     /// Checks the length that comes next, after any of the `tags` and then `gap` bytes.

@@ -93,7 +93,12 @@ impl Cases {
                 },
                 Some(0) => {}
                 Some(252) => return Ok(None),
-                Some(253) => return self.raw(),
+                Some(253) => {
+                    return self
+                        .raw()?
+                        .map(Some)
+                        .ok_or(io::ErrorKind::UnexpectedEof.into());
+                }
                 Some(254) => return Ok(Some([b' '; 8])),
                 Some(255) => return number(SYSTEM_MISSING),
                 Some(code) => return number(f64::from(code) - bias),

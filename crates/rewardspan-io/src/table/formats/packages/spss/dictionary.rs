@@ -9,6 +9,7 @@ use super::cases::{SYSTEM_MISSING, Storage};
 use super::fields::{Fields, Order};
 use crate::limits::{self, Capped};
 use crate::table::formats::packages::records::{Holds, Value};
+use crate::table::formats::packages::text::{decode, unpadded};
 use crate::table::value_labels::ValueLabels;
 
 /// SPSS counts time from 14 October 1582. This is that moment, in seconds since 1970.
@@ -281,14 +282,8 @@ impl Dictionary {
     }
 
     fn text(&self, bytes: &[u8]) -> String {
-        let (text, _) = self.encoding.decode_without_bom_handling(unpadded(bytes));
-        text.into_owned()
+        decode(unpadded(bytes), self.encoding).into_owned()
     }
-}
-
-fn unpadded(bytes: &[u8]) -> &[u8] {
-    let last = bytes.iter().rposition(|byte| !matches!(byte, b' ' | 0));
-    &bytes[..last.map_or(0, |last| last + 1)]
 }
 
 /// The entries of a record such as `AGE=age_years<tab>SEX=sex`.

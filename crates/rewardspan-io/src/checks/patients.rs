@@ -1,22 +1,12 @@
-//! The column that names the patients.
+//! Whether the rows of a table without ids can be taken for its patients.
 
 use std::collections::HashSet;
 
 use mdp_core::Progress;
+use rewardspan_message::{Doubt, Remedy, message};
 
 use crate::error::Quoted;
-use crate::{Error, Faults, Kind, Labels, Lines, Table};
-
-/// What a spreadsheet's summary row has in place of an id.
-const SUMMARIES: [&str; 7] = [
-    "total",
-    "totals",
-    "subtotal",
-    "grand total",
-    "sum",
-    "mean",
-    "average",
-];
+use crate::{Error, Kind, Table};
 
 /// How the name of a column of patients usually starts, and what may follow that.
 const PATIENT_WORDS: [&str; 9] = [
@@ -36,26 +26,28 @@ const STAGE_WORDS: [&str; 4] = ["stage", "visit", "period", "phase"];
 
 /// Refuses a table without ids if a patient may have several of its rows: the options speak of
 /// stages, a column seems to count them, or one that seems to name the patients repeats.
-pub(super) fn check_rows_are_patients(
+pub(crate) fn check_rows_are_patients(
     table: &Table,
     is_staged: bool,
     progress: &Progress,
 ) -> Result<(), Error> {
     let refuse = |cause: &str| {
-        Err(Error::invalid(
-            table.name(),
-            format_args!(
-                "there is no column `id`, and {cause}. Name the column of patients with `--id-column COL`. If each row is a patient, add an `id` that numbers the rows"
-            ),
+        let doubt = Doubt::new(
+            format!("there is no column `id`, and {cause}"),
+            "A patient may have several rows",
+        )
+        .way_out(message!(
+            "Name the column of patients with {}",
+            Remedy::word("id_column", "COL")
         ))
+        .way_out("If each row is a patient, add an `id` that numbers the rows");
+        Err(Error::invalid(table.name(), doubt))
     };
     if is_staged {
         return refuse("the options describe several stages");
     }
     for (column, name) in table.header() {
-        let letters = name
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "");
+        let letters = letters(name);
         let names_patients = |start: &&str| {
             letters != "p"
                 && letters
@@ -67,7 +59,7 @@ pub(super) fn check_rows_are_patients(
             continue;
         }
         let labels = table
-            .read(&[(column, Kind::LabelsInAnyCase)], progress)?
+            .read(&[(column, Kind::Codes)], progress)?
             .take_labels(column);
         let starts = labels.names.iter().any(|label| matches!(label, "0" | "1"));
         if is_stage && starts && labels.names.len() > 1 {
@@ -84,7 +76,7 @@ pub(super) fn check_rows_are_patients(
 
 /// `id`, if the table has that column. Rows may go by their numbers only if every column is
 /// `known`: any other might hold the ids, and advice would then go to the wrong patients.
-pub(super) fn id_column<'a>(
+pub(crate) fn id_column<'a>(
     table: &Table,
     id: &'a str,
     known: &[&str],
@@ -96,38 +88,23 @@ pub(super) fn id_column<'a>(
     let known: HashSet<_> = known.collect::<Result<_, _>>()?;
     match table.header().find(|(column, _)| !known.contains(column)) {
         None => Ok(None),
-        Some((_, other)) => Err(Error::invalid(
-            table.name(),
-            format_args!(
-                "there is no column `{id}`, and the model does not use {}. If that holds the ids, rename it. To number the patients by row, keep only the model's columns",
-                Quoted(other)
-            ),
-        )),
-    }
-}
-
-/// Adds a fault for each row that has no id, or is a summary of the others.
-pub(super) fn check_ids(name: &str, ids: &Labels, lines: &Lines, faults: &mut Faults) {
-    check_no_summary(name, ids, lines, faults);
-    lines.require_labels(name, ids, faults);
-}
-
-/// Adds a fault for each label that marks a summary of the other rows.
-pub(super) fn check_no_summary(name: &str, ids: &Labels, lines: &Lines, faults: &mut Faults) {
-    for (code, id) in (0..).zip(ids.names.iter()) {
-        if is_summary(id)
-            && let Some(row) = ids.codes.iter().position(|&other| other == code)
-        {
-            faults.at(lines.of(row), format_args!(
-                "`{name}` is {}, which looks like a summary and not a patient. Remove the row, or rename the patient",
-                Quoted(id)
-            ));
+        Some((_, other)) => {
+            let doubt = Doubt::new(
+                format!(
+                    "there is no column `{id}`, and the model does not use {}",
+                    Quoted(other)
+                ),
+                "That column may hold the ids",
+            )
+            .way_out("If it does, rename it")
+            .way_out("To number the patients by row, keep only the model's columns");
+            Err(Error::invalid(table.name(), doubt))
         }
     }
 }
 
-pub(super) fn is_summary(label: &str) -> bool {
-    SUMMARIES
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(label.trim_end_matches(':')))
+/// A column's name in lower case, with only its letters and digits.
+pub(super) fn letters(name: &str) -> String {
+    name.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
 }
