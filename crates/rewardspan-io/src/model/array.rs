@@ -3,20 +3,20 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use mdp_core::Progress;
+use mdp_core::{Names, Progress};
 
 use super::ArrayLayout;
 use crate::Error;
 
-/// A model as arrays. States and actions are named by their positions, from 0.
+/// A model as arrays. States and actions have the labels of the transitions, or else numbers.
 #[derive(Debug, Clone)]
 pub struct Arrays {
     /// What messages call this input.
     pub name: String,
-    /// State × action × next state, or action × state × next state.
+    /// The number of the first state and of the first action, where they have no labels.
+    pub first_number: usize,
+    /// The chance of each next state, in any [`ArrayLayout`].
     pub transitions: Array,
-    /// Which of the two it is, where the input itself says so.
-    pub layout: Option<ArrayLayout>,
     /// By state, by state and action, or in the shape of `transitions`.
     pub rewards: Option<Array>,
     /// The chance of starting in each state.
@@ -31,6 +31,10 @@ pub struct Array {
     pub(super) name: String,
     pub(super) shape: Vec<usize>,
     pub(super) entries: Entries,
+    /// The order of its three axes, where the input itself says so.
+    pub(super) layout: Option<ArrayLayout>,
+    /// For each axis, a name for each position or no names at all.
+    labels: Vec<Names>,
 }
 
 #[derive(Debug, Clone)]
@@ -72,28 +76,27 @@ impl Array {
     ///
     /// # Errors
     /// When an index lies outside `shape`.
-    pub fn sparse<const N: usize>(
+    pub fn sparse<Index: IntoIterator<Item = usize> + Clone>(
         name: &str,
-        shape: [usize; N],
-        entries: impl IntoIterator<Item = ([usize; N], f64)>,
+        shape: impl AsRef<[usize]>,
+        entries: impl IntoIterator<Item = (Index, f64)>,
     ) -> Result<Self, Error> {
-        let locate = |(index, value): ([usize; N], f64)| {
-            let position = index
-                .iter()
-                .zip(shape)
-                .try_fold(0u64, |position, (&i, length)| {
-                    position
-                        .checked_mul(length as u64)?
-                        .checked_add(i as u64)
-                        .filter(|_| i < length)
-                });
+        let shape = shape.as_ref();
+        let locate = |(index, value): (Index, f64)| {
+            let mut axes = index.clone().into_iter();
+            let position = shape.iter().try_fold(0u64, |position, &length| {
+                let i = axes.next().filter(|&i| i < length)?;
+                position.checked_mul(length as u64)?.checked_add(i as u64)
+            });
             let outside = || {
+                let index = Vec::from_iter(index);
                 Error::invalid(
                     name,
                     format!("index {index:?} lies outside its shape {shape:?}"),
                 )
             };
             position
+                .filter(|_| axes.next().is_none())
                 .map(|position| (position, value))
                 .ok_or_else(outside)
         };
@@ -108,15 +111,50 @@ impl Array {
             is_same
         });
         listed.retain(|&(_, value)| value != 0.0);
-        Ok(Self::listed(name, &shape, listed))
+        Ok(Self::listed(name, shape, listed))
     }
 
-    pub(super) fn listed(name: &str, shape: &[usize], entries: Vec<(u64, f64)>) -> Self {
+    /// The same array, whose axes are known to be in this order.
+    #[must_use]
+    pub fn in_layout(self, layout: ArrayLayout) -> Self {
+        let layout = Some(layout);
+        Self { layout, ..self }
+    }
+
+    /// The same array with names along its axes, as R's `dimnames` are. An axis with an empty list
+    /// has none. Two arrays that both name their states, or their actions, are matched by name.
+    ///
+    /// # Errors
+    /// When a list is neither empty nor as long as its axis.
+    pub fn labelled(self, labels: Vec<Names>) -> Result<Self, Error> {
+        let fits = |(axis, names): (usize, &Names)| {
+            names.is_empty() || self.shape.get(axis) == Some(&names.len())
+        };
+        match labels.iter().enumerate().all(fits) {
+            true => Ok(Self { labels, ..self }),
+            false => Err(Error::invalid(
+                &self.name,
+                "its labels do not fit its shape",
+            )),
+        }
+    }
+
+    pub(super) fn new(name: &str, shape: &[usize], entries: Entries) -> Self {
         Self {
             name: name.to_owned(),
             shape: shape.to_vec(),
-            entries: Entries::Listed(entries),
+            entries,
+            layout: None,
+            labels: Vec::new(),
         }
+    }
+
+    pub(super) fn listed(name: &str, shape: &[usize], entries: Vec<(u64, f64)>) -> Self {
+        Self::new(name, shape, Entries::Listed(entries))
+    }
+
+    pub(super) fn labels(&self, axis: usize) -> Option<&Names> {
+        self.labels.get(axis).filter(|names| !names.is_empty())
     }
 
     /// The same array in memory, if it is still in an archive and has few entries that are not 0.
@@ -135,7 +173,10 @@ impl Array {
                 .ok_or_else(|| Error::invalid(&self.name, "it is not sparse"))
         };
         self.for_each(progress, &mut list).ok()?;
-        Some(Self::listed(&self.name, &self.shape, entries))
+        Some(Self {
+            entries: Entries::Listed(entries),
+            ..self.clone()
+        })
     }
 
     /// Visits the entries that are not 0. The caller has checked the shape.

@@ -7,7 +7,7 @@ use mdp_core::{NameIndex, StateId};
 use super::ModelFile;
 use crate::{Error, Faults, Labels, Lines, Source, Table, TableOptions, did_you_mean};
 
-/// `--sheet` is meant for the model, unless this table cannot be found without it.
+/// The option `sheet` is meant for the model, unless this table cannot be found without it.
 pub(super) fn open_beside_a_model(
     source: &Source,
     options: &TableOptions,

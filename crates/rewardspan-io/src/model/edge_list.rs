@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use mdp_core::{Mdp, MdpBuilder, NameIndex, Names, Progress, StateKey};
+use rewardspan_message::{Remedy, message};
 use sparse_rewards::{Design, Model, OWN_DESIGN, REWARD_COLUMN, STEPS_REWARD};
 
 use super::outcome_rewards::Transitions;
 use super::outcomes::{OutcomeNames, none_named, require_both};
 use super::{ModelFile, ReadOptions, logged_policy, row_faults, unless_rounded_below_zero};
-use crate::table::{Links, first_places, lookalike_fault, lookalikes};
+use crate::checks::lookalikes::{lookalike_fault, lookalikes};
+use crate::table::{Links, first_places};
 use crate::{Cell, ColumnId, Error, Faults, Kind, Labels, Lines, Outputs, Table, did_you_mean};
 
 /// The columns that every edge list has.
@@ -97,9 +99,11 @@ impl Edges {
         further_rewards: &[&str],
         progress: &Progress,
     ) -> Result<(NameIndex, Self), Error> {
-        let [state, action, next, probability] = table.columns(EDGE_COLUMNS).map_err(|error| error.and(
-            "An edge list has state, action, next_state and probability. A patient log has id, step, state, action and outcome, or the columns that `--id`, `--step` and so on name.",
-        ))?;
+        let [state, action, next, probability] = table.columns(EDGE_COLUMNS).map_err(|error| error.and(message!(
+            "An edge list has state, action, next_state and probability. A patient log has id, step, state, action and outcome, or the columns that {}, {} and so on name.",
+            Remedy::option("id"),
+            Remedy::option("step"),
+        )))?;
         let rewards = reward_columns(table, further_rewards)?;
         let mut wanted = vec![(action, Kind::Labels), (probability, Kind::Numbers)];
         wanted.extend(rewards.iter().map(|&(_, column)| (column, Kind::Numbers)));

@@ -46,8 +46,8 @@ pub(super) fn open(
     transitions.shape = vec![states, rows / states, states];
     Ok(Arrays {
         name,
-        layout: Some(super::ArrayLayout::StateActionState),
-        transitions,
+        first_number: 0,
+        transitions: transitions.in_layout(super::ArrayLayout::StateActionState),
         rewards: rewards?,
         start: start?,
         logged: logged?,

@@ -24,7 +24,7 @@ pub use array::{Array, Arrays};
 pub use array_names::find_arrays;
 pub(crate) use edge_list::reward_columns;
 pub use edge_list::{EDGE_COLUMNS, read_edge_list, write_edge_list};
-pub use from_arrays::read_arrays;
+pub use from_arrays::{names_in_arrays, read_arrays};
 pub use options::{
     ArrayLayout, OutcomeOptions, OutcomeRewards, PairReward, ReadOptions, StateReward,
 };

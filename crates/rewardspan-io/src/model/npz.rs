@@ -57,8 +57,8 @@ pub(super) fn open(source: &Source) -> Result<Option<Arrays>, Error> {
     })?;
     Ok(Some(Arrays {
         name: source.name().to_owned(),
+        first_number: 0,
         transitions,
-        layout: None,
         rewards: rewards?,
         start: start?,
         logged: logged?,
@@ -73,11 +73,8 @@ fn unzip(source: &Source) -> Result<Archive, Error> {
 impl Member {
     fn array(&self, archive: &mut Archive) -> Result<Array, Error> {
         let (header, _) = self.open(archive).map_err(|cause| self.fault(&cause))?;
-        Ok(Array {
-            name: self.name.clone(),
-            shape: header.shape,
-            entries: Entries::Packed(Arc::new(self.clone())),
-        })
+        let entries = Entries::Packed(Arc::new(self.clone()));
+        Ok(Array::new(&self.name, &header.shape, entries))
     }
 
     fn open<'a>(&self, archive: &'a mut Archive) -> io::Result<(Header, impl Read + use<'a>)> {

@@ -67,6 +67,33 @@ pub enum ArrayLayout {
     StateActionState,
     /// Action × state × next state, as in pymdptoolbox
     ActionStateState,
+    /// State × next state × action, as in the MDP toolbox for R and MATLAB
+    StateStateAction,
+}
+
+impl ArrayLayout {
+    pub(super) const ALL: [Self; 3] = [
+        Self::StateActionState,
+        Self::ActionStateState,
+        Self::StateStateAction,
+    ];
+
+    /// The axes of the state, the action and the next state.
+    pub(super) fn axes(self) -> [usize; 3] {
+        match self {
+            Self::StateActionState => [0, 1, 2],
+            Self::ActionStateState => [1, 0, 2],
+            Self::StateStateAction => [0, 2, 1],
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::StateActionState => "state-action-state",
+            Self::ActionStateState => "action-state-state",
+            Self::StateStateAction => "state-state-action",
+        }
+    }
 }
 
 /// When a reward by state is paid.

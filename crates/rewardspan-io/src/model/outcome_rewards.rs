@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use mdp_core::Names;
+use rewardspan_message::{Remedy, message};
 
 use super::OutcomeRewards;
 use crate::Faults;
@@ -58,6 +59,7 @@ impl Transitions<'_> {
         if own.is_empty() || choice == Some(OutcomeRewards::Ignore) {
             return;
         }
+        let pay = |how| Remedy::word("outcome_rewards", how);
         let mut paid = HashMap::new();
         for (outcome, entering) in self.entering(rewards, &own) {
             let (name, (lowest, highest)) = (&self.names[outcome], own[&outcome]);
@@ -65,11 +67,15 @@ impl Transitions<'_> {
             match (choice, entering) {
                 (_, Entering::TheSame) | (None, Entering::Otherwise) => {}
                 (Some(_), _) if is_one_amount => _ = paid.insert(outcome, highest),
-                _ if is_one_amount => faults.add(format_args!(
-                    "outcome `{name}` has a `{column}` of {highest} on its own rows, which are never taken, since a stay ends there. Pass `--outcome-rewards once` to pay it on entering the outcome, or `--outcome-rewards ignore`"
+                _ if is_one_amount => faults.add(message!(
+                    "outcome `{name}` has a `{column}` of {highest} on its own rows, which are never taken, since a stay ends there. Pass {} to pay it on entering the outcome, or {}",
+                    pay("once"),
+                    pay("ignore"),
                 )),
-                _ => faults.add(format_args!(
-                    "outcome `{name}` has a `{column}` from {lowest} to {highest} on its own rows, which are never taken, since a stay ends there. Make them equal and pass `--outcome-rewards once`, or pass `--outcome-rewards ignore`"
+                _ => faults.add(message!(
+                    "outcome `{name}` has a `{column}` from {lowest} to {highest} on its own rows, which are never taken, since a stay ends there. Make them equal and pass {}, or pass {}",
+                    pay("once"),
+                    pay("ignore"),
                 )),
             }
         }

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use mdp_core::{Mdp, Names, Outcome, StateId};
+use rewardspan_message::{Message, Remedy, message};
 
 use super::OutcomeOptions;
+use super::row_faults::Deferred;
 use crate::table::folded;
 use crate::{Error, Faults, canonical_name, did_you_mean};
 
@@ -46,9 +48,10 @@ impl OutcomeNames {
                     folded,
                     is_given,
                 }),
-                Some(earlier) if is_given && earlier.outcome != outcome => faults.add(
-                    format_args!("`{name}` is named by both `--survival` and `--death`. Keep one"),
-                ),
+                Some(earlier) if is_given && earlier.outcome != outcome => faults.add(message!(
+                    "`{name}` is named by both {}. Keep one",
+                    outcome_options("and")
+                )),
                 Some(_) => {}
             }
         };
@@ -73,25 +76,28 @@ impl OutcomeNames {
         Some((position, &self.names[position]))
     }
 
-    /// The names that the user gave.
-    pub fn given(&self) -> impl Iterator<Item = &str> {
-        let given = self.names.iter().filter(|known| known.is_given);
-        given.map(|known| known.name.as_str())
+    /// The names that the user gave, and whose position no state `is_found` to spell.
+    pub fn absent(&self, is_found: impl Fn(usize) -> bool) -> impl Iterator<Item = &OutcomeName> {
+        let names = self.names.iter().enumerate();
+        names.filter_map(move |(i, known)| (known.is_given && !is_found(i)).then_some(known))
     }
 
-    /// Reports each name that the user gave, and whose position no state `is_found` to spell.
+    /// Reports each of those.
     pub fn require(&self, is_found: impl Fn(usize) -> bool, states: &Names, faults: &mut Faults) {
-        for (_, absent) in self
-            .names
-            .iter()
-            .enumerate()
-            .filter(|&(i, known)| known.is_given && !is_found(i))
-        {
-            let (name, flag) = (&absent.name, absent.outcome.name());
-            let hint = std::fmt::from_fn(|f| f.write_str(&did_you_mean(name, states.iter())));
-            faults.add(format_args!("`--{flag} {name}` names no state. {hint}"));
+        for absent in self.absent(is_found) {
+            faults.add(Deferred(|| {
+                let given = Remedy::word(absent.outcome.name(), &absent.name);
+                let hint = did_you_mean(&absent.name, states.iter());
+                message!("{} names no state. {hint}", given)
+            }));
         }
     }
+}
+
+/// The options that name the outcomes, with a word between them.
+pub(super) fn outcome_options(between: &str) -> Message {
+    let [survival, death] = ["survival", "death"].map(Remedy::option);
+    message!("{} {between} {}", survival, death)
 }
 
 /// The `given` names, with each list of numbers replaced by its numbers.
@@ -156,18 +162,22 @@ pub(super) fn require_both(mdp: &Mdp, input: &str) -> Result<(), Error> {
     let (outcome, likely) = (missing.name(), likely.join(", "));
     Err(Error::invalid(
         input,
-        format!(
-            "no state stands for {outcome}, but stays seem to end in {likely}. Name that outcome with `--{outcome}`. If such a stay never ends, add a state that only leads to itself, and name that one"
+        message!(
+            "no state stands for {outcome}, but stays seem to end in {likely}. Name that outcome with {}. If such a stay never ends, add a state that only leads to itself, and name that one",
+            Remedy::option(outcome)
         ),
     ))
 }
 
 /// What to say of a model in which no state is an outcome. `ends` look as if they were.
-pub(super) fn none_named<'a>(ends: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn none_named<'a>(ends: impl Iterator<Item = &'a str>) -> Message {
     let ends: Vec<String> = ends.take(8).map(|name| format!("`{name}`")).collect();
-    let advice = "no state is called `survival` or `death`. Name the outcome states with `--survival` and `--death`";
+    let advice = message!(
+        "no state is called `survival` or `death`. Name the outcome states with {}",
+        outcome_options("and")
+    );
     match ends.as_slice() {
-        [] => advice.to_owned(),
-        _ => format!("{advice}. Stays seem to end in {}", ends.join(", ")),
+        [] => advice,
+        _ => message!("{}. Stays seem to end in {}", advice, ends.join(", ")),
     }
 }

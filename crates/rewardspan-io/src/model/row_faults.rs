@@ -1,12 +1,22 @@
-//! A builder's complaints, with their lines and the flags that answer them.
+//! A builder's complaints, with their lines and the options that answer them.
 
 use std::collections::HashSet;
-use std::fmt::{self, Display};
 
 use mdp_core::{Mdp, MdpBuilder, ModelError, Names, RowSums};
+use rewardspan_message::{Message, Remedy, message};
 
+use super::outcomes::outcome_options;
 use crate::suggest::nearest;
 use crate::{Error, Faults, Lines};
+
+/// A message that is written only if it is shown. The search for a near name reads every state.
+pub(super) struct Deferred<F>(pub F);
+
+impl<F: FnOnce() -> Message> From<Deferred<F>> for Message {
+    fn from(Deferred(write): Deferred<F>) -> Self {
+        write()
+    }
+}
 
 /// Builds the model. With `lines`, transition `i` of the builder was row `i` of a table.
 pub(super) fn build(
@@ -21,8 +31,7 @@ pub(super) fn build(
         if matches!(&fault, ModelError::Dangling { next, .. } if !dangling.insert(next.clone())) {
             return;
         }
-        let message = fmt::from_fn(|f| explain(&fault, names, lines, f));
-        let message = format_args!("{message}");
+        let message = Deferred(|| explain(&fault, names, lines));
         match lines.zip(position(&fault)) {
             Some((lines, row)) => faults.at(lines.of(row), message),
             None => faults.add(message),
@@ -47,47 +56,43 @@ fn position(fault: &ModelError) -> Option<usize> {
     }
 }
 
-fn explain(
-    fault: &ModelError,
-    names: &Names,
-    lines: Option<&Lines>,
-    f: &mut fmt::Formatter,
-) -> fmt::Result {
+fn explain(fault: &ModelError, names: &Names, lines: Option<&Lines>) -> Message {
     match (fault, lines) {
         (ModelError::Repeated { first, .. }, Some(lines)) => {
-            write!(f, "{fault} (the other is on {})", lines.place(*first))
+            message!("{fault} (the other is on {})", lines.place(*first))
         }
         (ModelError::Dangling { next, .. }, _) => {
             // One number is a slip of the finger away from many others.
             let is_word = next.parse::<f64>().is_err();
-            match nearest(next, names.iter().filter(|name| name != next)).filter(|_| is_word) {
-                Some(name) => write!(f, "{fault}. Did you mean `{name}`? If not, give")?,
-                None => write!(f, "{fault}. Give")?,
-            }
-            write!(f, " it actions, or name it with `--survival` or `--death`")
+            let near = nearest(next, names.iter().filter(|name| name != next)).filter(|_| is_word);
+            let give = near.map_or("Give".to_owned(), |name| {
+                format!("Did you mean `{name}`? If not, give")
+            });
+            message!(
+                "{fault}. {give} it actions, or name it with {}",
+                outcome_options("or")
+            )
         }
-        _ => with_way_out(fault).fmt(f),
+        _ => with_way_out(fault),
     }
 }
 
-/// A fault, and the flag that answers it if it is a wrong sum.
-pub(super) fn with_way_out(fault: &ModelError) -> String {
-    fmt::from_fn(move |f| match *fault {
+/// A fault, and the option that answers it if it is a wrong sum.
+pub(super) fn with_way_out(fault: &ModelError) -> Message {
+    match *fault {
         ModelError::RowSum { sum, .. }
         | ModelError::PolicySum { sum, .. }
         | ModelError::StartSum { sum }
             if sum > 0.0 =>
         {
-            write!(
-                f,
-                "{fault}. Correct them, or pass `--normalize` to rescale them"
+            message!(
+                "{fault}. Correct them, or pass {} to rescale them",
+                Remedy::switch("normalize")
             )
         }
-        ModelError::RowSum { .. } => write!(
-            f,
-            "{fault}. Remove the rows of an action that is not offered"
-        ),
-        _ => fault.fmt(f),
-    })
-    .to_string()
+        ModelError::RowSum { .. } => {
+            message!("{fault}. Remove the rows of an action that is not offered")
+        }
+        _ => fault.to_string().into(),
+    }
 }

@@ -270,3 +270,49 @@ fn an_outcomes_own_reward_is_paid_once_beside_a_step_reward() {
     let values: Vec<f64> = audit.designs.iter().map(|design| design.value).collect();
     assert_eq!(values, [0.25, -0.75, 0.0, 1.0]);
 }
+
+fn labelled(array: Array, axes: &[&str]) -> Array {
+    let labels = axes.iter().map(|axis| axis.split_whitespace().collect());
+    array.labelled(labels.collect()).unwrap()
+}
+
+/// State × next state × action, with its next states in another order than its states.
+fn named_ward(rewards: Array) -> Result<Vec<String>, Error> {
+    let entries = [([0, 2, 0], 0.5), ([0, 1, 0], 0.5), ([0, 0, 1], 1.0)];
+    let transitions = Array::sparse("P", [3, 3, 2], entries).unwrap();
+    let axes = ["ill survival death", "death survival ill", "rest operate"];
+    let arrays = Arrays {
+        transitions: labelled(transitions, &axes),
+        rewards: Some(rewards),
+        start: None,
+        logged: None,
+        ..ward()
+    };
+    Ok(listing(&read(&arrays, &ReadOptions::default())?.model.mdp))
+}
+
+#[test]
+fn labelled_arrays_are_matched_by_name_and_others_by_position() {
+    let by_pair = |values: [f64; 2]| Array::dense("R", &[3, 2], values);
+    let by_transition = [([1, 1, 1], 1.0), ([1, 1, 0], 1.0), ([0, 1, 2], 2.0)];
+    let by_transition = Array::sparse("R", [2, 3, 3], by_transition).unwrap();
+    let axes = ["operate rest", "survival ill death", "survival ill death"];
+    for rewards in [
+        by_pair([1.0, 2.0]),
+        labelled(by_pair([2.0, 1.0]), &["", "operate rest"]),
+        labelled(by_transition, &axes).in_layout(ArrayLayout::ActionStateState),
+    ] {
+        assert_eq!(
+            named_ward(rewards).unwrap(),
+            [
+                "ill rest ill 0.5 1",
+                "ill rest survival 0.5 1",
+                "ill operate death 1 2"
+            ]
+        );
+    }
+    for (actions, cause) in [("rest op", "the action `op`"), ("rest rest", "two actions")] {
+        let rewards = labelled(by_pair([1.0, 2.0]), &["", actions]);
+        assert_refused(named_ward(rewards), &["`R`", cause]);
+    }
+}

@@ -1,5 +1,7 @@
 //! The transitions of a model that is given as arrays, and which of its states are outcomes.
 
+use std::collections::HashSet;
+
 use mdp_core::{Names, Outcome};
 
 use super::Reader;
@@ -26,23 +28,18 @@ impl Reader<'_> {
     /// In order of state, action and next state.
     pub fn edges(&self) -> Result<Vec<Edge>, Error> {
         let mut edges = Vec::new();
-        self.arrays
-            .transitions
-            .for_each(self.progress, &mut |index, probability| {
-                if edges.len() == limits::ROWS {
-                    return Err(self.refuse(format_args!(
-                        "it passes the limit of {} transitions",
-                        grouped(limits::ROWS)
-                    )));
-                }
-                if unless_rounded_below_zero(probability) != 0.0 {
-                    edges.push(Edge {
-                        index: self.oriented(index),
-                        probability,
-                    });
-                }
-                Ok(())
-            })?;
+        self.by_transition(&self.arrays.transitions, |index, probability| {
+            if edges.len() == limits::ROWS {
+                return Err(self.refuse(format_args!(
+                    "it passes the limit of {} transitions",
+                    grouped(limits::ROWS)
+                )));
+            }
+            if unless_rounded_below_zero(probability) != 0.0 {
+                edges.push(Edge { index, probability });
+            }
+            Ok(())
+        })?;
         edges.sort_unstable_by_key(|edge| edge.index);
         Ok(edges)
     }
@@ -51,14 +48,16 @@ impl Reader<'_> {
     pub fn outcomes(&self, names: &Names, edges: &[Edge]) -> Result<(Outcomes, Vec<bool>), Error> {
         let mut faults = Faults::new(&self.arrays.name);
         let outcomes = OutcomeNames::new(&self.options.outcomes, names, &mut faults);
-        let is_state = |name: &str| {
-            let state = name.parse::<usize>();
-            state.is_ok_and(|state| state < self.states && outcomes.find(&names[state]).is_some())
-        };
-        for name in outcomes.given() {
-            if !is_state(name) {
-                let last = self.states.saturating_sub(1);
-                faults.add(format_args!("there is no state `{name}`. The states of an array are numbered from 0 to {last}"));
+        let named = |name| Some(outcomes.find(name)?.0);
+        let named: HashSet<usize> = names.iter().filter_map(named).collect();
+        if self.states.is_labelled {
+            outcomes.require(|outcome| named.contains(&outcome), names, &mut faults);
+        } else {
+            let first = self.arrays.first_number;
+            let last = (first + names.len()).saturating_sub(1);
+            for absent in outcomes.absent(|outcome| named.contains(&outcome)) {
+                let name = &absent.name;
+                faults.add(format_args!("there is no state `{name}`. The states of an array are numbered from {first} to {last}"));
             }
         }
         let outcome = |(state, name)| Some((state, outcomes.find(name)?.1.outcome));
@@ -69,7 +68,7 @@ impl Reader<'_> {
             .for_each(|&(state, _)| is_outcome[state] = true);
         if faults.count() == 0 && found.is_empty() {
             faults.add(none_named(
-                ends(edges, self.states).map(|state| &names[state]),
+                ends(edges, names.len()).map(|state| &names[state]),
             ));
         }
         faults.check().map(|()| (found, is_outcome))

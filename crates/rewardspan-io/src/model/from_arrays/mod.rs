@@ -1,18 +1,20 @@
 //! Arrays to a checked model.
 
+mod axes;
 mod chances;
 mod edges;
 mod reader;
 mod rewards;
 
-use mdp_core::{Mdp, MdpBuilder, Names, Progress, StateId};
+use mdp_core::{Mdp, MdpBuilder, NameIndex, Names, Progress, StateId};
 use rayon::prelude::*;
 use sparse_rewards::{Model, OwnReward, StartSource};
 
+use self::axes::Axes;
 use self::reader::Reader;
 use self::rewards::Rewards;
 use super::outcomes::require_both;
-use super::{Array, Arrays, ModelFile, ReadOptions, row_faults};
+use super::{Array, Arrays, ModelFile, ReadOptions, logged_policy, row_faults};
 use crate::{Error, Faults};
 
 /// Checks a model that is given as arrays. An action whose row is all 0 is not offered, and
@@ -28,15 +30,15 @@ pub fn read_arrays(
 ) -> Result<ModelFile, Error> {
     let _span = tracing::info_span!("read_arrays").entered();
     let reader = Reader::new(arrays, options, progress)?;
-    let names: Names = (0..reader.states).map(|state| state.to_string()).collect();
-    let (mdp, own_kind) = build(&reader, &names)?;
+    let names = &reader.states.names;
+    let (mdp, own_kind) = build(&reader, names)?;
     require_both(&mdp, &arrays.name)?;
-    let mut ids = vec![None; reader.states];
-    for (id, name) in mdp.state_names().iter().enumerate() {
-        ids[name.parse::<usize>().expect("states are named by position")] = Some(StateId::new(id));
-    }
+    let kept: NameIndex = mdp.state_names().iter().collect();
+    let id = |name| kept.find(name).map(|id| StateId::new(id as usize));
+    let ids = Vec::from_iter(names.iter().map(id));
     let mut model = Model {
         own_kind,
+        logged: logged_policy(&mdp),
         ..Model::new(mdp)
     };
     if let Some(array) = &arrays.start {
@@ -51,6 +53,15 @@ pub fn read_arrays(
         model,
         ignored_states: ignored.map(|(name, _)| name.to_owned()).collect(),
     })
+}
+
+/// The names that [`read_arrays`] gives to the states and to the actions, in the arrays' order.
+///
+/// # Errors
+/// When the shape does not tell the layout, or the labels are not distinct.
+pub fn names_in_arrays(arrays: &Arrays, options: &ReadOptions) -> Result<[Names; 2], Error> {
+    let axes = Axes::new(arrays, options.layout)?;
+    Ok([axes.states.names, axes.actions.names])
 }
 
 fn build(reader: &Reader, names: &Names) -> Result<(Mdp, OwnReward), Error> {
@@ -73,8 +84,8 @@ fn build(reader: &Reader, names: &Names) -> Result<(Mdp, OwnReward), Error> {
     };
     let mut builder = MdpBuilder::with_rewards(columns.iter().map(|&(name, _)| name));
     let states: Vec<_> = names.iter().map(|name| builder.state(name)).collect();
-    let actions: Vec<_> = (0..reader.actions)
-        .map(|action| builder.action(&action.to_string()))
+    let actions: Vec<_> = (reader.actions.names.iter())
+        .map(|name| builder.action(name))
         .collect();
     for (state, outcome) in outcomes {
         builder.outcome(&names[state], outcome);

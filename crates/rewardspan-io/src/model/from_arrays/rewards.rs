@@ -34,7 +34,7 @@ impl Reader<'_> {
             kind == OwnReward::Step && self.options.outcome_rewards == Some(OutcomeRewards::Once);
         let steps = may_split.then(|| rewards.clone());
         // A reward by state is paid on entering an outcome already.
-        if kind != OwnReward::ByTransition || array.shape == self.arrays.transitions.shape {
+        if kind != OwnReward::ByTransition || self.is_by_transition(array) {
             let transitions = Transitions {
                 row: &|row| (edges[row].place(), edges[row].probability),
                 is_outcome,
@@ -68,7 +68,7 @@ impl Reader<'_> {
         is_outcome: &[bool],
     ) -> Result<(Vec<f64>, OwnReward), Error> {
         let places = edges.iter().map(Edge::place);
-        if array.shape == self.arrays.transitions.shape {
+        if self.is_by_transition(array) {
             Ok((self.by_edge(array, edges)?, OwnReward::ByTransition))
         } else if let Some(by_pair) = self.by_pair(array)? {
             let pay =
@@ -93,8 +93,7 @@ impl Reader<'_> {
     /// Values in the shape of the transitions. Those where there is no edge are never paid.
     fn by_edge(&self, array: &Array, edges: &[Edge]) -> Result<Vec<f64>, Error> {
         let (mut rewards, mut cursor) = (vec![0.0; edges.len()], 0);
-        array.for_each(self.progress, &mut |index, reward| {
-            let index = self.oriented(index);
+        self.by_transition(array, |index, reward| {
             let is_before = |edge: &Edge| edge.index < index;
             if !edges[..cursor].last().is_none_or(is_before) {
                 cursor = 0;
