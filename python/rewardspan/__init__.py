@@ -14,50 +14,17 @@ from typing import TYPE_CHECKING
 from ._native import VERSION
 
 if TYPE_CHECKING:
-    from ._api import (
-        Advice,
-        Audit,
-        Estimate,
-        Fit,
-        Model,
-        Policy,
-        Record,
-        RowAdvice,
-        Sweep,
-        audit,
-        estimate,
-        fit,
-        load,
-        simulate,
-        sweep,
-    )
+    from ._api import *
 else:
     # NumPy and pandas load on first use, so that the `rewardspan` command starts without them.
     def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module 'rewardspan' has no attribute {name!r}")
-        return getattr(import_module("._api", __name__), name)
+        if name == "__all__" or not name.startswith("_") and name in __dir__():
+            return getattr(import_module("._api", __name__), name)
+        raise AttributeError(f"module 'rewardspan' has no attribute {name!r}")
 
 
-__all__ = [
-    "Advice",
-    "Audit",
-    "Estimate",
-    "Fit",
-    "Model",
-    "Policy",
-    "Record",
-    "RowAdvice",
-    "Sweep",
-    "audit",
-    "estimate",
-    "fit",
-    "load",
-    "simulate",
-    "sweep",
-]
 __version__ = VERSION
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*import_module("._api", __name__).__all__, "__version__"]

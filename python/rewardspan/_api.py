@@ -1,6 +1,7 @@
 """The public names."""
 
 from ._audit import Audit, audit
+from ._errors import InputError
 from ._load import load
 from ._logs import Estimate, estimate, simulate
 from ._policy import Policy, RowAdvice
@@ -13,6 +14,7 @@ __all__ = [
     "Audit",
     "Estimate",
     "Fit",
+    "InputError",
     "Model",
     "Policy",
     "Record",

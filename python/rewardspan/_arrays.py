@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import InputError
 from ._native import Input, find_arrays
 
 NAME = "the arrays"
@@ -30,7 +31,7 @@ def array_input(model: Any, keywords: dict[str, Any]) -> Input:
     keys = list(map(str, arrays))
     name, *others = (None if i is None else keys[i] for i in find_arrays(NAME, keys))
     if name is None:
-        raise ValueError(
+        raise InputError(
             f"{NAME}: there is no array `tx_mat` or `P`. Name it: {{'P': array}}. "
             "To pass a table, make it a DataFrame"
         )
@@ -81,17 +82,17 @@ def numbers(name: str, array: Any) -> NDArray[Any]:
     try:
         dense = np.asarray(array)
     except ValueError as ragged:
-        raise ValueError(f"`{name}` has rows of different lengths. Pad them with 0") from ragged
+        raise InputError(f"`{name}` has rows of different lengths. Pad them with 0") from ragged
     if dense.dtype.kind not in "biuf":
         held = type(array).__name__ if dense.ndim == 0 else f"an array of {dense.dtype}"
-        raise ValueError(f"`{name}` must be an array of real numbers, not {held}")
+        raise InputError(f"`{name}` must be an array of real numbers, not {held}")
     return np.where(array.mask, np.nan, dense) if np.ma.is_masked(array) else dense
 
 
 def _stacked(name: str, matrices: list[Entries]) -> Entries:
     shapes = {matrix.shape for matrix in matrices}
     if len(shapes) > 1:
-        raise ValueError(f"{NAME}: the matrices of `{name}` differ in shape: {sorted(shapes)}")
+        raise InputError(f"{NAME}: the matrices of `{name}` differ in shape: {sorted(shapes)}")
     first = np.repeat(np.arange(len(matrices), dtype=np.int64), [m.values.size for m in matrices])
     rest = [np.concatenate(axis) for axis in zip(*(m.indices for m in matrices), strict=True)]
     values = np.concatenate([matrix.values for matrix in matrices])
@@ -104,8 +105,8 @@ def _unstacked(matrix: Entries, layout: str | None) -> Entries:
     if not 0 < states <= rows or rows % states:
         return matrix
     actions = rows // states
-    if layout is None and actions > 1:
-        raise ValueError(
+    if layout not in ("state-action-state", _BY_ACTION) and actions > 1:
+        raise InputError(
             f"{NAME}: `{matrix.name}` has shape {rows} × {states}, which does not tell the order "
             f"of its rows. Pass layout='state-action-state' if row {actions}·state + action is "
             f"a state's action, or layout='{_BY_ACTION}' if it is row {states}·action + state"

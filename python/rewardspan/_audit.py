@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _native
+from ._errors import InputError
 from ._keyword_types import AuditKeywords
 from ._keywords import call, options, with_keywords
 from ._models import model_input
@@ -100,7 +101,7 @@ class Audit(Solved):
 
     def _of(self, design: str, table: pd.DataFrame) -> pd.DataFrame:
         if design not in self.designs:
-            raise ValueError(f"there is no design `{design}`. Use {', '.join(self.designs)}")
+            raise InputError(f"there is no design `{design}`. Use {', '.join(self.designs)}")
         return table[table["design"] == design]
 
 
@@ -153,7 +154,7 @@ def audit(
 
     Raises
     ------
-    ValueError
+    InputError
         On bad input, with the place, the cause and the way out.
     """
     given: dict[str, Any] = {"gamma": gamma, **keywords}

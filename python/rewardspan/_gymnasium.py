@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ._errors import InputError
 from ._keywords import items
 from ._native import Input
 from ._tables import table_input
@@ -53,7 +54,7 @@ def whole_table(environment: Any) -> Any:
     if getattr(inner, "fickle_passenger", False):
         cause = "a fickle passenger changes destination outside it"
     if cause:
-        raise ValueError(
+        raise InputError(
             f"{NAME} is not the whole story of this environment: {cause}. To solve the table as "
             "it is, pass the table itself, `env.unwrapped.P`"
         )
@@ -91,13 +92,13 @@ def _split(table: Mapping[Any, Any]) -> tuple[list[_Edge], list[tuple[_Edge, Any
                     names = str(state), str(action), str(next_state)
                     edge = _Edge(*names, float(chance), float(reward))
                     if not edge.probability >= 0:
-                        raise ValueError(f"{chance} is not a probability")
+                        raise InputError(f"{chance} is not a probability")
                     if edge.probability and terminated:
                         endings.append((edge, next_state))
                     elif edge.probability:
                         moves.append(edge)
         except (AttributeError, TypeError, ValueError) as fault:
-            raise ValueError(
+            raise InputError(
                 f"{NAME}: state {state} must map each action to a list of "
                 f"(probability, next_state, reward, terminated): {fault}"
             ) from fault
@@ -121,9 +122,9 @@ def _outcomes(endings: list[tuple[_Edge, Any]], rules: list[Any]) -> list[str]:
     states = dict.fromkeys(edge.next_state for edge, _ in endings)
     where = f"Episodes end in {', '.join(list(states)[:12])}{', …' * (len(states) > 12)}"
     if not states:
-        raise ValueError(f"{NAME}: no transition is terminated, so no episode ends")
+        raise InputError(f"{NAME}: no transition is terminated, so no episode ends")
     if all(rule is None for rule in rules):
-        raise ValueError(
+        raise InputError(
             f"{NAME}: say which endings are survival, with survival=[state, …] or "
             f"survival=lambda next_state, reward: reward > 0. {where}"
         )
@@ -134,7 +135,7 @@ def _outcomes(endings: list[tuple[_Edge, Any]], rules: list[Any]) -> list[str]:
         elif rule is not None:
             names = set(items(rule))
             if unknown := sorted(names - states.keys()):
-                raise ValueError(
+                raise InputError(
                     f"{NAME}: `{outcome}` names {unknown[0]}, which is no end. {where}"
                 )
             verdicts[outcome] = [edge.next_state in names for edge, _ in endings]
@@ -142,7 +143,7 @@ def _outcomes(endings: list[tuple[_Edge, Any]], rules: list[Any]) -> list[str]:
     for (edge, _), lives, dies in zip(endings, survives, verdicts.get("death", []), strict=False):
         if lives == dies:
             fault = "both survival and" if lives else "neither survival nor"
-            raise ValueError(
+            raise InputError(
                 f"{NAME}: the ending in {edge.next_state} is {fault} death. Name it once, or give "
                 "`survival` alone to make every other ending death"
             )

@@ -54,7 +54,7 @@ class ModelKeywords(LogKeywords, total=False):
     start: Name | None
     initial: Table | ArrayLike | Mapping[Any, float] | None
     normalize: bool
-    layout: Literal["state-action-state", "action-state-state"] | None
+    layout: Literal["state-action-state", "action-state-state", "state-state-action"] | None
     state_reward: Literal["entering", "leaving"] | None
     pair_reward: Literal["own", "step"] | None
     outcome_rewards: Literal["once", "ignore"] | None

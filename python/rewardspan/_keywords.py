@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from . import _native
+from ._errors import InputError
 from ._paths import expand, is_path
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def options(command: str, keywords: Mapping[str, Any]) -> Keywords:
         elif isinstance(value, _native.Input):
             given.files.append((name, value))
         else:
-            raise ValueError(f"`{name}` cannot be a {type(value).__name__}. Give a path")
+            raise InputError(f"`{name}` cannot be a {type(value).__name__}. Give a path")
     return given
 
 

@@ -12,7 +12,7 @@ def load(path: Path) -> Model | Policy:
 
     Raises
     ------
-    ValueError
+    InputError
         If the file is neither, or is truncated, damaged or of a newer format.
     """
     if policy := _native.Policy.find(expand(path)):

@@ -50,7 +50,7 @@ def estimate(
 
     Raises
     ------
-    ValueError
+    InputError
         On bad input, with the place, the cause and the way out.
     """
     given, source = options("estimate", keywords), table_input("the DataFrame", log)
@@ -80,7 +80,7 @@ def simulate(
 
     Raises
     ------
-    ValueError
+    InputError
         On bad input, with the place, the cause and the way out.
     """
     given: dict[str, Any] = {"episodes": episodes, **keywords}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ._arrays import array_input, numbers
+from ._errors import InputError
 from ._gymnasium import gymnasium_input, is_gymnasium_table, whole_table
 from ._native import Input
 from ._paths import is_path
@@ -31,11 +32,11 @@ def _model_input(model: Any, keywords: dict[str, Any]) -> Input:
     if is_gymnasium_table(model):
         return gymnasium_input(model, keywords)
     if callable(keywords.get("survival")) or callable(keywords.get("death")):
-        raise ValueError("only a Gymnasium table takes a function for an outcome. Name the states")
+        raise InputError("only a Gymnasium table takes a function for an outcome. Name the states")
     if is_path(model) or is_frame(model):
         return table_input("the DataFrame", model)
     if np.isscalar(model) or not (hasattr(model, "__len__") or hasattr(model, "shape")):
-        raise ValueError(
+        raise InputError(
             "the model must be a path, a DataFrame, arrays, sparse matrices or a Gymnasium table, "
             f"not {type(model).__name__}"
         )
@@ -65,7 +66,7 @@ def _allowed_input(allowed: Any) -> Input:
     """A table, the actions of each state, or a matrix of true and false."""
     if not _is_table(allowed):
         if isinstance(allowed, np.ndarray) and allowed.ndim == 2 and allowed.dtype != bool:
-            raise ValueError(
+            raise InputError(
                 "`allowed` is a matrix of numbers, which could be actions or a mask. Pass "
                 "`allowed.tolist()` for each state's actions, or `allowed.astype(bool)` for a mask"
             )
@@ -98,5 +99,5 @@ def _by_state(keyword: str, values: Any, column: str) -> dict[str, Any]:
     if isinstance(values, Mapping | pd.Series):
         return {"state": list(values.keys()), column: [value for _, value in values.items()]}
     if np.ndim(values) != 1:
-        raise ValueError(f"`{keyword}` must be a path, a table, or one {column} for each state")
+        raise InputError(f"`{keyword}` must be a path, a table, or one {column} for each state")
     return {"state": range(len(values)), column: values}

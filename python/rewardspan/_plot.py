@@ -3,6 +3,7 @@
 import pathlib
 from dataclasses import dataclass, field
 
+from ._errors import InputError
 from ._paths import Path, expand
 
 
@@ -20,7 +21,7 @@ class Plot:
         """Write the plot as an SVG file."""
         file = pathlib.Path(expand(path))
         if file.suffix.lower() != ".svg":
-            raise ValueError(f"cannot write {file}: a plot is saved as SVG. End the name with .svg")
+            raise InputError(f"cannot write {file}: a plot is saved as SVG. End the name with .svg")
         file.write_text(self.svg, encoding="utf-8")
 
     def _repr_svg_(self) -> str:

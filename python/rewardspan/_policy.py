@@ -52,7 +52,7 @@ class Policy:
 
         Raises
         ------
-        ValueError
+        InputError
             On bad input, with the place, the cause and the way out.
         """
         given, source = options("advise", keywords), table_input("the rows", rows)

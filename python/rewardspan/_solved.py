@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._errors import InputError
 from ._paths import Path, expand
 from ._result import Result
 
@@ -47,7 +48,7 @@ class Solved(Result):
 
     def _log_table(self, name: str) -> pd.DataFrame:
         if "held_out" not in self._fields:
-            raise ValueError("only the result of a patient log has this table")
+            raise InputError("only the result of a patient log has this table")
         return self._table(name)
 
     def report(self, path: Path) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _native
+from ._errors import InputError
 from ._keyword_types import SweepKeywords
 from ._keywords import call, options, with_keywords
 from ._models import model_input
@@ -39,7 +40,7 @@ class Sweep(Solved):
     def optimal_actions(self, delta: float) -> NDArray[np.bool_]:
         """Whether each action is optimal at δ, by `state_names` and `action_names`."""
         if not 0 <= delta <= 1:
-            raise ValueError(f"δ must be a number from 0 to 1, not {delta}")
+            raise InputError(f"δ must be a number from 0 to 1, not {delta}")
         ranges = self.range_table
         holding = ranges[(ranges["from"] <= delta) & (delta <= ranges["to"])]
         return self._by_pair(holding, True, False)
@@ -71,7 +72,7 @@ def sweep(
 
     Raises
     ------
-    ValueError
+    InputError
         On bad input, with the place, the cause and the way out.
     """
     given: dict[str, Any] = {"gamma": gamma, **keywords}

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from ._errors import InputError
 from ._native import Input
 from ._paths import Path, expand, is_path
 
@@ -55,7 +56,7 @@ def _as_pandas(name: str, table: Any) -> pd.DataFrame:
         return pd.DataFrame([dict(table)] if is_record else dict(table))
     if isinstance(table, Sequence) and all(isinstance(row, Mapping) for row in table):
         return pd.DataFrame(list(table))
-    raise ValueError(
+    raise InputError(
         f"{name} must be a path, a pandas or Polars DataFrame, or a dictionary of columns, "
         f"not {type(table).__name__}"
     )

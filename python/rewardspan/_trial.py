@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from . import _native
+from ._errors import InputError
 from ._keyword_types import Columns, FitKeywords, TableKeywords
 from ._keywords import call, options, plain, with_keywords
 from ._paths import Path, expand, expand_if_given
@@ -87,7 +88,7 @@ class Model:
 
         Raises
         ------
-        ValueError
+        InputError
             On bad input, with the place, the cause and the way out.
         """
         given = options("advise", {"delta": delta, "rate": rate, "stage": stage, **keywords})
@@ -178,7 +179,7 @@ class Fit(Result, Model):
     def effect_table(self) -> pd.DataFrame:
         """Each arm against the reference arm, term by term. It needs `delta` or `rate`."""
         if self["delta"] is None:
-            raise ValueError("effects are given at one δ. Fit with delta= or rate=")
+            raise InputError("effects are given at one δ. Fit with delta= or rate=")
         return self._table("effects")
 
     @property
@@ -193,7 +194,7 @@ class Fit(Result, Model):
 
     def _regime_table(self, name: str) -> pd.DataFrame:
         if self["values"] is None:
-            raise ValueError("the policies were not evaluated. Fit with values=True")
+            raise InputError("the policies were not evaluated. Fit with values=True")
         return self._table(name)
 
     def report(self, path: Path) -> None:
@@ -236,7 +237,7 @@ def fit(
 
     Raises
     ------
-    ValueError
+    InputError
         On bad input, with the place, the cause and the way out.
     """
     given: dict[str, Any] = {"rewards": rewards, "features": features, **keywords}

@@ -1,4 +1,5 @@
 import inspect
+import pickle
 
 import pytest
 from references import OUTCOMES
@@ -77,6 +78,29 @@ def test_a_bad_file_raises_the_command_lines_message(trial, command, line, call)
     with pytest.raises(ValueError) as refusal:
         call()
     assert str(refusal.value) == command.refusal(line)
+
+
+def test_a_refusal_has_its_remedies_as_keywords_even_from_a_pickle(edges):
+    edges["probability"] *= 2
+    with pytest.raises(rewardspan.InputError) as refusal:
+        rewardspan.audit(edges, **OUTCOMES)
+    remedy = pickle.loads(pickle.dumps(refusal.value)).remedies[0]
+    assert remedy == {"normalize": True}
+    assert rewardspan.audit(edges, **OUTCOMES, **remedy).states == 10
+
+
+def test_a_summary_names_keywords_as_text_and_in_a_notebook(trial):
+    trial.loc[0, "x1"] = None
+    fit = rewardspan.fit(trial, "relief,functioning", "x1", missing="drop")
+    assert 'missing="weight"' in repr(fit)
+    assert "missing=&quot;weight&quot;" in fit._repr_html_()
+    assert "`--" not in repr(fit)
+
+
+def test_a_cell_that_looks_like_a_flag_is_quoted_as_it_is(trial):
+    trial["relief"] = ["--seed 1", *trial["relief"][1:]]
+    with pytest.raises(rewardspan.InputError, match="`--seed 1`"):
+        rewardspan.fit(trial, "relief,functioning")
 
 
 def test_a_mistyped_keyword_is_refused_with_a_suggestion(edges):

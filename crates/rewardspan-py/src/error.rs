@@ -1,42 +1,29 @@
-//! Refusals as exceptions, whose ways out are keywords.
+//! Refusals as exceptions, with their remedies as data.
 
-use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use rewardspan::Error;
-use rewardspan::bindings::{is_plain_number, respell};
+use rewardspan_message::Message;
 use serde_json::Value;
 
-/// `ValueError` where the command line exits with 2, and `OSError` where it exits with 1.
+use crate::spelling::{in_python, keywords};
+
+pyo3::import_exception!(rewardspan._errors, InputError);
+
+/// `InputError` where the command line exits with 2, and `OSError` where it exits with 1.
 pub fn raised(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let keyword = |name: &str, value: Option<&Value>| match value {
-        Some(value) => format!("{name}={}", literal(value)),
-        None => format!("{name}="),
-    };
-    let message = respell(&error.to_string(), keyword);
+    let message = error.message();
     match error.is_bad_input() {
-        true => PyValueError::new_err(message),
-        false => PyOSError::new_err(message),
+        true => Python::attach(|py| refusal(py, &message).unwrap_or_else(|failure| failure)),
+        false => PyOSError::new_err(message.printable(in_python)),
     }
 }
 
-fn literal(value: &Value) -> String {
-    match value {
-        Value::Bool(true) => "True".to_owned(),
-        Value::String(text) if is_plain_number(text) => text.clone(),
-        Value::Array(items) => match &items[..] {
-            [one] if !one.to_string().contains(',') => literal(one),
-            _ => format!("[{}]", Vec::from_iter(items.iter().map(literal)).join(", ")),
-        },
-        Value::Object(entries) => {
-            let entry = |(key, values): (&String, _)| {
-                format!("{}: {}", literal(&key.as_str().into()), literal(values))
-            };
-            format!(
-                "{{{}}}",
-                Vec::from_iter(entries.iter().map(entry)).join(", ")
-            )
-        }
-        value => value.to_string(),
-    }
+fn refusal(py: Python, message: &Message) -> PyResult<PyErr> {
+    let remedies = message.remedies().map(keywords);
+    let remedies = Value::from_iter(remedies.filter(|keywords| !keywords.is_empty()));
+    let remedies = (py.import("json")?).call_method1("loads", (remedies.to_string(),))?;
+    let text = message.printable(in_python);
+    Ok(InputError::new_err((text, remedies.unbind())))
 }

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use pyo3::buffer::PyBuffer;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rewardspan::commands::ModelInput;
 use rewardspan_io::model::{self, Array, Arrays};
 use rewardspan_io::{FrameColumn, Source};
 
-use crate::error::raised;
+use crate::error::{InputError, raised};
 use crate::work::work;
 
 /// A model or a table that has not been read yet.
@@ -42,8 +41,8 @@ impl Input {
         let copy = |entries: Option<Entries>| entries.map(|entries| entries.copy(py)).transpose();
         Ok(Self(ModelInput::Arrays(Box::new(Arrays {
             name,
+            first_number: 0,
             transitions: transitions.copy(py)?,
-            layout: None,
             rewards: copy(rewards)?,
             start: copy(start)?,
             logged: copy(logged)?,
@@ -61,7 +60,7 @@ impl Input {
 impl Input {
     pub fn table(&self) -> PyResult<Source> {
         let source = self.0.source().cloned();
-        source.ok_or_else(|| PyValueError::new_err("a table is needed here, not arrays"))
+        source.ok_or_else(|| InputError::new_err("a table is needed here, not arrays"))
     }
 }
 
@@ -129,24 +128,11 @@ struct Entries {
 
 impl Entries {
     fn copy(self, py: Python) -> PyResult<Array> {
-        match self.shape[..] {
-            [a] => self.copy_as(py, [a]),
-            [a, b] => self.copy_as(py, [a, b]),
-            [a, b, c] => self.copy_as(py, [a, b, c]),
-            // The reader refuses it for its shape.
-            _ => Ok(Array::dense(&self.name, &self.shape, [])),
-        }
-    }
-
-    fn copy_as<const N: usize>(&self, py: Python, shape: [usize; N]) -> PyResult<Array> {
         let axes = self.indices.iter().map(|axis| axis.to_vec(py));
         let (axes, values) = (axes.collect::<PyResult<Vec<_>>>()?, self.values.to_vec(py)?);
-        let index = |i: usize| std::array::from_fn(|axis| axes[axis][i] as usize);
-        let entries = values
-            .iter()
-            .enumerate()
-            .map(|(i, &value)| (index(i), value));
-        py.detach(|| Array::sparse(&self.name, shape, entries))
+        let index = |entry: usize| axes.iter().map(move |axis| axis[entry] as usize);
+        let entries = (0..).map(index).zip(values);
+        py.detach(|| Array::sparse(&self.name, &self.shape, entries))
             .map_err(raised)
     }
 }

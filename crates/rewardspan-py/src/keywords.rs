@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rewardspan::commands;
 use rewardspan::options::{Given, Options, Parameter, ValueKind};
 
-use crate::error::raised;
+use crate::error::{InputError, raised};
 use crate::input::Input;
 
 /// The keywords of one call.
@@ -29,8 +28,7 @@ impl Keywords<'_> {
         let mut given = Vec::new();
         for (name, json) in self.values {
             let value = serde_json::from_str(&json);
-            let value =
-                value.map_err(|cause| PyValueError::new_err(format!("`{name}`: {cause}")))?;
+            let value = value.map_err(|cause| InputError::new_err(format!("`{name}`: {cause}")))?;
             given.push((name, Given::Value(value)));
         }
         for (name, file) in self.files {

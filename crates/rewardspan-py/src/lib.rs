@@ -15,6 +15,7 @@ mod output;
 mod policy;
 mod report;
 mod solved;
+mod spelling;
 mod state;
 mod work;
 

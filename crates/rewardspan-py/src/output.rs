@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use rewardspan::bindings::Views;
 
 use crate::columns::{Column, columns};
+use crate::spelling::in_python;
 use crate::work::work;
 
 /// The base class of the results.
@@ -27,11 +28,11 @@ impl Output {
     }
 
     fn text(&self, py: Python) -> String {
-        py.detach(|| self.0.summary().to_string())
+        py.detach(|| self.0.summary().spelt(in_python).to_string())
     }
 
     fn html(&self, py: Python) -> String {
-        py.detach(|| self.0.summary().render().into_string())
+        py.detach(|| self.0.summary().spelt(in_python).render().into_string())
     }
 
     fn plots(&self, py: Python) -> PyResult<Vec<(String, String)>> {

@@ -2,15 +2,18 @@
 
 mod columns;
 mod interrupt;
+mod keywords;
 mod views;
 
 use rewardspan_io::Source;
-use serde_json::Value;
+use rewardspan_io::model::ReadOptions;
 
 pub use self::columns::{Column, ColumnType, columns};
 pub use self::interrupt::interruptible;
+pub use self::keywords::keyword_value;
 pub use self::views::Views;
-use crate::{Error, commands, options};
+use crate::Error;
+use crate::options::Options;
 
 /// A trial's spec, from its keys in JSON.
 ///
@@ -22,13 +25,5 @@ pub fn spec(json: &str) -> Result<Source, Error> {
     Ok(Source::from_bytes("the spec", spec.to_string()))
 }
 
-/// `message`, with the options of every command written by `spell`, as in [`options::respell`].
-pub fn respell(message: &str, spell: impl Fn(&str, Option<&Value>) -> String) -> String {
-    let parameters = commands::parameters().into_iter().flat_map(|(_, all)| all);
-    options::respell(message, &Vec::from_iter(parameters), spell)
-}
-
-/// Whether an option's value may be written as a number. A code such as 007 must stay text.
-pub fn is_plain_number(text: &str) -> bool {
-    (text.parse::<f64>()).is_ok_and(|number| number.is_finite() && number.to_string() == text)
-}
+/// R asks for the names of a model's states before it gives the other options.
+impl Options for ReadOptions {}

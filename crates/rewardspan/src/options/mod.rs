@@ -19,13 +19,14 @@
 
 mod input_file;
 mod parameter;
-mod respell;
 mod value;
 
 use std::fmt::Display;
 use std::str::FromStr;
 
 use rewardspan_io::Source;
+pub use rewardspan_message::shell_word;
+use rewardspan_message::{Message, Remedy, message};
 use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -33,9 +34,7 @@ use serde_json::{Value, json};
 
 pub use self::input_file::InputFile;
 pub use self::parameter::{Parameter, ValueKind};
-pub use self::respell::respell;
 use crate::Error;
-pub use rewardspan_message::shell_word;
 
 /// What a front end was given for one parameter.
 #[derive(Debug)]
@@ -79,7 +78,7 @@ pub trait Options: DeserializeOwned + JsonSchema {
                 }
             };
             let refuse = |cause: &dyn Display| {
-                Error::options(format!("`{}`: {cause}", value::spell(parameter, &value)))
+                Error::options(message!("{}: {cause}", value::as_given(parameter, &value)))
             };
             let typed = value::typed(parameter, value.clone()).map_err(|cause| refuse(&cause))?;
             *(parameter.path.iter()).fold(&mut fields, |group, field| &mut group[field]) = typed;
@@ -126,11 +125,14 @@ where
         let field = format!("/{}", parameter.path.join("/"));
         set.pointer(&field) != usual.pointer(&field)
     });
-    let flags = parameters.iter().map(|set| format!("`--{}`", set.flag()));
-    match Vec::from_iter(flags).join(" and ") {
-        flags if flags.is_empty() => Ok(()),
-        flags => Err(Error::options(format!("{because}, so leave out {flags}"))),
+    if parameters.is_empty() {
+        return Ok(());
     }
+    let set = parameters.iter().map(|set| Remedy::option(&set.name));
+    Err(Error::options(message!(
+        "{because}, so leave out {}",
+        Message::join(set, " and ")
+    )))
 }
 
 /// Reads a field whose type parses from text.

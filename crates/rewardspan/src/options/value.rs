@@ -3,7 +3,7 @@
 //! It first takes its shape: one value, a list, or a list of [`Keyed`](super::Keyed). Then each
 //! value in that shape takes its type.
 
-use rewardspan_message::shell_word;
+use rewardspan_message::Remedy;
 use serde_json::{Value, json};
 
 use super::parameter::{Parameter, ValueKind};
@@ -48,6 +48,8 @@ pub(super) fn from_value(parameter: &Parameter, value: Value) -> Value {
             from_words(parameter, &Vec::from_iter(words.iter().map(text)))
         }
         Value::Array(none) if none.is_empty() && parameter.is_list => json!([]),
+        // R cannot tell an empty word from a list that holds one.
+        Value::Array(none) if none == [""] && parameter.syntax.contains(',') => json!([]),
         values if is_keyed => json!([{ "key": "", "values": items(values) }]),
         values if parameter.is_list => json!(items(values)),
         Value::Array(mut one) if one.len() == 1 => one.remove(0),
@@ -75,24 +77,22 @@ pub(super) fn typed(parameter: &Parameter, shape: Value) -> Result<Value, String
     }
 }
 
-/// A shape as flags, which is how every message names an option.
-pub(super) fn spell(parameter: &Parameter, shape: &Value) -> String {
-    let word = |item: &Value| match item["key"].as_str() {
-        Some("") => text(&item["values"]),
-        Some(key) => format!("{key}={}", text(&item["values"])),
-        None => text(item),
+/// A parameter with the shape that it was given, for a message to name.
+pub(super) fn as_given(parameter: &Parameter, shape: &Value) -> Remedy {
+    let words = |values: &Value| Vec::from_iter(items(values.clone()).iter().map(text));
+    let entry = |entry: &Value| Some((entry["key"].as_str()?.to_owned(), words(&entry["values"])));
+    let name = &parameter.name;
+    let Some(list) = shape.as_array() else {
+        return Remedy::word(name, text(shape));
     };
-    let words = match shape.as_array() {
-        Some(list) if parameter.syntax.contains('=') || !parameter.syntax.contains(',') => {
-            list.iter().map(word).collect()
+    match list.iter().map(entry).collect::<Option<Vec<_>>>() {
+        Some(entries) if entries.iter().any(|(key, _)| !key.is_empty()) => {
+            Remedy::new(name, rewardspan_message::Value::Keyed(entries))
         }
-        _ => vec![text(shape)],
-    };
-    let flags = words.iter().map(|word| {
-        let word = shell_word(word);
-        format!("--{} {word}", parameter.flag())
-    });
-    Vec::from_iter(flags).join(" ")
+        Some(entries) => Remedy::list(name, entries.into_iter().flat_map(|(_, words)| words)),
+        None if parameter.syntax.contains(',') => Remedy::list(name, words(shape)),
+        None => Remedy::repeated(name, words(shape)),
+    }
 }
 
 /// An optional key is a number, so that a column's name may hold a `=`.

@@ -1,7 +1,8 @@
 //! Options: how each front end sets them, and which of them an input can obey.
 
-use rewardspan::commands::{AuditOptions, FitOptions, SimulateOptions, SweepOptions, parameters};
-use rewardspan::options::{Given, Keyed, Options, ValueKind, respell};
+use rewardspan::commands::{AuditOptions, FitOptions, SimulateOptions, SweepOptions};
+use rewardspan::options::{Given, Keyed, Options, ValueKind};
+use rewardspan_message::Remedy;
 use serde_json::{Value, json};
 
 use crate::Folder;
@@ -59,16 +60,26 @@ fn reading_the_options_opens_no_file() {
 }
 
 #[test]
-fn a_way_out_is_respelt_with_each_options_value() {
-    let all = Vec::from_iter(parameters().into_iter().flat_map(|(_, all)| all));
-    let message = "`a` or `--`: add `--values --features 1=x --features '2=x,y z'`, not `--state`";
+fn a_bad_value_is_named_by_a_remedy_with_what_was_given() {
+    let given = Given::Value(json!({"cautious": [1, "high"]}));
+    let refusal = AuditOptions::read([("design".to_owned(), given)]).unwrap_err();
     assert_eq!(
-        respell(message, &all, |name, value| format!(
-            "{name}:{}",
-            json!(value)
-        )),
-        r#"`a` or `--`: add `values:true, features:{"1":["x"],"2":["x","y z"]}`, not `state:null`"#
+        Vec::from_iter(refusal.message().remedies()),
+        [&Remedy::keyed("design", "cautious", ["1", "high"])]
     );
+}
+
+#[test]
+fn an_empty_word_is_an_empty_list_in_every_front_end() {
+    for given in [
+        Given::Words(vec![String::new()]),
+        Given::Value(json!("")),
+        Given::Value(json!([""])),
+        Given::Value(json!([])),
+    ] {
+        let weight_on = fit_options("weight_on", given).missing_data.weight_on;
+        assert_eq!(weight_on, Some(Vec::new()));
+    }
 }
 
 #[test]
