@@ -19,14 +19,13 @@ fit_tradeoffs <- function(data, rewards = NULL, action = NULL, formula = NULL, .
   } else {
     options <- c(wide_options(stages, rewards, id, options), long)
   }
-  options <- with_terms(checked_options("fit", options), "factor", c(features = "formula"))
-  compute(recipe("fit", "fit_tradeoffs", list(data = data), options))
+  trial <- as_lm_reads(data, with_terms(checked_options("fit", options)))
+  compute(c(recipe("fit", "fit_tradeoffs", trial["data"], trial$options), trial["units"]))
 }
 
 trial_stage <- function(action, formula = NULL, rewards = NULL, ...) {
   stage <- without_nulls(list(action = action, features = formula, rewards = rewards, ...))
-  stage <- with_terms(stage, "factors", c(features = "formula"))
-  structure(stage, class = "rewardspan_stage")
+  structure(with_terms(stage), class = "rewardspan_stage")
 }
 
 # A wide table with one column of arms for each stage, and outcomes that come at the end.

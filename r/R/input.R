@@ -8,6 +8,8 @@ as_input <- function(input, argument) {
     list(type = "bytes", name = name, bytes = input)
   } else if (inherits(input, "rewardspan_spec")) {
     list(type = "spec", json = to_json(unclass(input)))
+  } else if (inherits(input, "rewardspan_arrays")) {
+    c(list(type = "arrays", name = name), unclass(input))
   } else if (is.data.frame(input)) {
     columns <- as.list(input)
     is_flat <- vapply(columns, function(x) NCOL(x) == 1 && is.atomic(x), TRUE) |
@@ -41,7 +43,11 @@ as_column <- function(x) {
     x <- factor(x, levels(x)[!is.na(levels(x))])
     return(list(type = "factor", levels = as_text(levels(x)), codes = as.integer(x)))
   }
-  if (is.numeric(x) && !inherits(x, "integer64")) {
+  if (inherits(x, "integer64")) {
+    # Its methods may not be loaded, so it goes as its bits.
+    return(list(type = "integer64", numbers = as.double(unclass(x))))
+  }
+  if (is.numeric(x)) {
     return(list(type = "numbers", numbers = as.double(x)))
   }
   list(type = "text", texts = as_text(x))
@@ -49,18 +55,22 @@ as_column <- function(x) {
 
 # haven's value labels, with the values that SPSS declares missing.
 labelled_column <- function(x) {
-  labels <- attr(x, "labels", exact = TRUE)
-  labels <- labels[!is.na(labels)]
-  values <- as.vector(unclass(x))
-  range <- attr(x, "na_range") %||% c(NA, NA)
-  values[which(values %in% attr(x, "na_values") | values >= range[1] & values <= range[2])] <- NA
-  if (is.character(values)) {
-    codes <- sort(unique(c(labels, values)), method = "radix")
-    named <- ifelse(codes %in% labels, names(labels)[match(codes, labels)], codes)
-    return(as_column(factor(values, codes, named)))
+  range <- attr(x, "na_range")
+  is_missing <- function(values) {
+    in_range <- if (is.null(range)) FALSE else values >= range[1] & values <= range[2]
+    is.na(values) | values %in% attr(x, "na_values") | in_range
   }
-  list(type = "labelled", numbers = as.double(values), codes = as.double(labels),
-       labels = as_text(names(labels)))
+  labels <- attr(x, "labels", exact = TRUE)
+  labels <- labels[!is_missing(labels)]
+  labels <- labels[order(labels %||% integer(), method = "radix")]
+  values <- as.vector(unclass(x))
+  values[is_missing(values)] <- NA
+  column <- if (is.character(values)) {
+    list(type = "labelled_text", texts = as_text(values), codes = as_text(labels))
+  } else {
+    list(type = "labelled", numbers = as.double(values), codes = as.double(labels))
+  }
+  c(column, list(labels = as_text(names(labels))))
 }
 
 # Valid UTF-8, which is empty where it is missing.

@@ -1,19 +1,11 @@
 # Audits and sweeps of a model or a log.
 
 audit_rewards <- function(model, gamma = NULL, ...) {
-  recipe <- mdp_recipe("audit", "audit_rewards", model, list(gamma = gamma, ...))
-  # Only the stored policy can tell which state a new row's features belong to.
-  given <- names(recipe$options)
-  audit <- compute(recipe, policy = "features" %in% given && !"horizon" %in% given)
-  attr(audit, "tables") <- c(list(survival = survival_table(audit)), attr(audit, "tables"))
-  audit
+  compute(mdp_recipe("audit", "audit_rewards", model, list(gamma = gamma, ...)))
 }
 
 sweep_rewards <- function(model, gamma = NULL, ...) {
-  swept <- compute(mdp_recipe("sweep", "sweep_rewards", model, list(gamma = gamma, ...)))
-  tables <- attr(swept, "tables")
-  attr(swept, "tables") <- tables[union("pieces", names(tables))]
-  swept
+  compute(mdp_recipe("sweep", "sweep_rewards", model, list(gamma = gamma, ...)))
 }
 
 estimate_mdp <- function(log, ...) {
@@ -34,15 +26,14 @@ mdp_recipe <- function(command, caller, model, options) {
     }
     model <- as.data.frame(model)
   }
-  labels <- list()
   if (!is_path(model) && !is.data.frame(model)) {
-    arrays <- read_arrays(model, options[["layout"]])
-    options$layout <- NULL
-    model <- arrays$edges
-    labels <- arrays$labels
+    model <- as_arrays(model)
+  }
+  labels <- function() {
+    if (inherits(model, "rewardspan_arrays")) names_in_arrays(model, options[["layout"]])
   }
   for (name in intersect(c("initial", "policy", "allowed"), names(options))) {
-    options[[name]] <- by_state(options[[name]], name, labels)
+    options[[name]] <- by_state(options[[name]], name, labels())
   }
   recipe(command, caller, list(model = model), options)
 }

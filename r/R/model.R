@@ -12,8 +12,11 @@ predict.rewardspan_model <- function(object, newdata, type = c("advice", "q", "c
   if (is.list(newdata) && !is.data.frame(newdata)) {
     newdata <- list2DF(newdata)
   }
+  if (is.data.frame(newdata)) {
+    newdata <- as_model_reads(newdata, object)
+  }
   reply <- run_command("advise", list(object = stored(object), newdata = newdata), options)
-  if (type == "q") q_by_arm(reply$tables$advice, reply$ids) else reply$tables[[type]]
+  if (type == "q") q_by_arm(reply$tables$advice, reply$names$id) else reply$tables[[type]]
 }
 
 # A row for each patient and stage, in the patients' order, and a column for each arm.
@@ -37,7 +40,8 @@ stored <- function(x) {
 
 load_model <- function(file) {
   reply <- run_command("load", list(file = absolute_path(file, "file")))
-  structure(list(), class = "rewardspan_model", text = reply$text, stored = reply$stored)
+  structure(list(), class = "rewardspan_model", text = reply$text, stored = reply$stored,
+            columns = reply$names$column)
 }
 
 save_model <- function(x, file) {

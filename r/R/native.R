@@ -7,7 +7,8 @@ run_command <- function(command, inputs, options = list(), ...) {
   inputs <- Map(as_input, inputs, names(inputs))
   reply <- .Call(C_run, to_json(request), inputs, poll)
   if (!is.null(reply$error)) {
-    refuse(reply$error, left_out(inputs, reply$error), class = reply$class)
+    refuse(reply$error, left_out(inputs, reply$error), class = reply$class,
+           remedies = from_json(reply$remedies))
   }
   reply$tables <- lapply(reply$tables, as_data_frame)
   reply
@@ -19,8 +20,8 @@ poll <- function(forecast) {
   Sys.sleep(0)
 }
 
-refuse <- function(..., class = "rewardspan_input_error") {
-  stop(errorCondition(paste0(...), class = c(class, "rewardspan_error")))
+refuse <- function(..., class = "rewardspan_input_error", remedies = list()) {
+  stop(errorCondition(paste0(...), remedies = remedies, class = c(class, "rewardspan_error")))
 }
 
 to_json <- function(value) {

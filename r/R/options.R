@@ -36,6 +36,11 @@ option_value <- function(value, name, is_keyed) {
     keys <- factor(names(value), unique(names(value)))
     return(lapply(split(value, keys), option_value, name, is_keyed = FALSE))
   }
+  for (unread in c("difftime", "Date", "POSIXt", "integer64")) {
+    if (any(vapply(if (is.list(value)) value else list(value), inherits, TRUE, unread))) {
+      refuse("`", name, "` cannot be of class ", unread, " here. Give a plain number or text")
+    }
+  }
   value <- unlist(value, use.names = FALSE) %||% character()
   if (!is.atomic(value) || anyNA(value)) {
     refuse("`", name, "` must be names, numbers, TRUE or FALSE, with no NA")

@@ -20,11 +20,25 @@ checksums <- function(paths) {
   tools::md5sum(c(paths[!dir.exists(paths)], list.files(paths, full.names = TRUE)))
 }
 
-compute <- function(recipe, ...) {
-  reply <- run_command(recipe$command, recipe$inputs, recipe$options, call = recipe$call, ...)
+compute <- function(recipe, ..., policy = needs_policy(recipe)) {
+  reply <- run_command(recipe$command, recipe$inputs, recipe$options, call = recipe$call,
+                       policy = policy, ...)
+  fields <- from_json(reply$json)
+  # The first table is the one that `as.data.frame` gives.
+  tables <- switch(recipe$command,
+    audit = c(list(survival = survival_table(fields)), reply$tables),
+    sweep = reply$tables[union("pieces", names(reply$tables))],
+    reply$tables
+  )
   kinds <- c(recipe$command, "result", if (recipe$command == "fit") "model")
-  structure(from_json(reply$json), class = paste0("rewardspan_", kinds), recipe = recipe,
-            text = reply$text, tables = reply$tables, stored = reply$stored)
+  structure(fields, class = paste0("rewardspan_", kinds), recipe = recipe, text = reply$text,
+            tables = tables, stored = reply$stored, columns = reply$names$column)
+}
+
+# Only an audit's stored policy can tell which state a new row's features belong to.
+needs_policy <- function(recipe) {
+  given <- names(recipe$options)
+  recipe$command == "audit" && "features" %in% given && !any(c("state", "horizon") %in% given)
 }
 
 # The result again, with some options changed. NULL takes one away.
@@ -62,7 +76,7 @@ as.data.frame.rewardspan_result <- function(x, row.names = NULL, # nolint: objec
   tables <- attr(x, "tables")
   table <- table %||% names(tables)[1]
   if (!table %in% names(tables) && inherits(x, "rewardspan_audit")) {
-    tables <- c(tables[1], attr(recompute(x, further_tables = TRUE), "tables"))
+    tables <- attr(recompute(x, further_tables = TRUE), "tables")
   }
   if (!table %in% names(tables)) {
     refuse("this result has no table `", table, "`. It has ", toString(names(tables)))

@@ -35,6 +35,10 @@ audit_rewards(model, gamma = NULL, ...)
   its \code{layout}, unless it has as many actions as states: then give
   \code{"state-state-action"}, \code{"state-action-state"} or \code{"action-state-state"}. Of the two
   states, the next one comes second.
+
+  Rewards are by state, by state and action, or by transition. Where they and the transitions both
+  have \code{dimnames} they are matched by name, and otherwise by position. A reward by state is paid
+  on entering the state, unless \code{state_reward = "leaving"}.
 }
 \value{
   A \code{rewardspan_audit}. \code{coef}, \code{confint} and \code{plot} give each policy's chance of

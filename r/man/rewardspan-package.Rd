@@ -9,10 +9,20 @@
   trial to a table and a figure.
 }
 \section{Data frames}{
-  A factor keeps its levels and their order, so the first is the reference. An ordered factor is
-  treated as any other. Value labels from \pkg{haven} make a factor, but a reward uses their codes.
-  Every kind of \code{NA} is missing, and so are the values that SPSS declares missing. A path may
-  stand wherever a data frame does.
+  A trial's columns mean what they mean to \code{\link{lm}} and \code{survfit}.
+  \itemize{
+    \item A factor keeps its levels and their order, so the first is the reference. An ordered factor
+      is treated as any other. Text is a factor, with its levels in the order of the locale.
+    \item A logical is 1 and 0. In \code{x:smoker} without \code{x}, it is a factor.
+    \item A \code{difftime} counts in its own units, and \code{until} may be one. In a term, a
+      \code{Date} counts the days since 1970, and a \code{POSIXct} the seconds. A model from
+      \code{\link{load_model}} does not know these units, so give it plain numbers.
+    \item An \code{integer64} is its number, whether or not \pkg{bit64} is loaded.
+    \item A value that has a label from \pkg{haven} answers to its label and to its code. As a reward
+      or a feature, yes and no are 1 and 0, however they are coded.
+    \item Every kind of \code{NA} is missing, and so are the values that SPSS declares missing.
+  }
+  A path may stand wherever a data frame does.
 }
 \section{Results}{
   A result is a list with the fields of the command's JSON. Like a result of \code{\link{lm}}, it
@@ -22,8 +32,10 @@
 }
 \section{Conditions}{
   Bad input raises an error of class \code{rewardspan_input_error}, which names the place, the cause
-  and the way out. A file that cannot be written raises \code{rewardspan_file_error}. Both inherit
-  from \code{rewardspan_error}. A long call stops on an interrupt.
+  and the way out. Its field \code{remedies} has a list of arguments for each set that the message
+  names, with \code{NULL} for one that is named without a value. A file that cannot be written raises
+  \code{rewardspan_file_error}. Both inherit from \code{rewardspan_error}.
+  A long call stops on an interrupt.
 }
 \examples{
 # A made-up ward. Rest saves more patients, and an operation ends the stay sooner.

@@ -14,6 +14,7 @@ use rewardspan::options::ValueKind;
 use savvy::{FunctionArgs, FunctionSexp, ListSexp, Sexp, savvy};
 use serde_json::{Value, json};
 
+use crate::input::Input;
 use crate::request::Request;
 
 /// Runs a [`Request`] in JSON. `poll` is called now and then, once with a forecast if the work is
@@ -23,14 +24,11 @@ fn run(request: &str, inputs: ListSexp, poll: FunctionSexp) -> savvy::Result<Sex
     let request: Request = serde_json::from_str(request)?;
     let inputs = inputs
         .iter()
-        .map(|(name, input)| Ok((name.to_owned(), input::read(input)?)));
+        .map(|(name, input)| Ok((name.to_owned(), Input::read(input)?)));
     let inputs = inputs.collect::<savvy::Result<Vec<_>>>()?;
     let poll = |forecast: Option<String>| {
         let mut arguments = FunctionArgs::new();
-        arguments.add(
-            "forecast",
-            Vec::from_iter(forecast.as_deref().map(spelling::in_r)),
-        )?;
+        arguments.add("forecast", Vec::from_iter(forecast))?;
         poll.call(arguments).map(drop)
     };
     match interruptible(|progress| request.run(&inputs, progress), poll)? {
@@ -47,7 +45,7 @@ fn parameters(command: &str) -> savvy::Result<Sexp> {
         .filter(|(name, _)| *name == command);
     let described = named.flat_map(|(_, all)| all).map(|parameter| {
         let fields = json!({
-            "help": parameter.help.as_deref().map(spelling::in_r),
+            "help": parameter.help,
             "syntax": parameter.syntax,
             "is_file": parameter.kind == ValueKind::File,
         });

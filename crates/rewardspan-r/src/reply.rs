@@ -4,8 +4,9 @@ use rewardspan::Error;
 use rewardspan::bindings::{Column, Views, columns};
 use rewardspan::tables::ResultTable;
 use savvy::{OwnedListSexp, Sexp};
+use serde_json::Value;
 
-use crate::spelling::in_r;
+use crate::spelling::{arguments, in_r};
 
 #[derive(Default)]
 pub struct Reply {
@@ -14,18 +15,15 @@ pub struct Reply {
     pub tables: Vec<(&'static str, Vec<Column>)>,
     /// The file of a trial's model, or of a log's policy.
     pub stored: Option<Vec<u8>>,
-    /// The patients who were advised, in their table's order.
-    pub ids: Vec<String>,
+    /// Lists of names, such as the patients who were advised, in their table's order.
+    pub names: Vec<(&'static str, Vec<String>)>,
 }
 
 impl Reply {
     pub fn of(result: &impl Views) -> Self {
         let reply = Self {
             json: result.json(),
-            text: result
-                .summary()
-                .spelt(|remedy| in_r(&format!("`{}`", remedy.flags())).replace('`', ""))
-                .to_string(),
+            text: result.summary().spelt(in_r).to_string(),
             ..Self::default()
         };
         reply.with_tables(&result.tables())
@@ -36,7 +34,18 @@ impl Reply {
         self
     }
 
+    pub fn with_names(
+        mut self,
+        of: &'static str,
+        names: impl IntoIterator<Item: ToString>,
+    ) -> Self {
+        let names = names.into_iter().map(|name| name.to_string());
+        self.names.push((of, names.collect()));
+        self
+    }
+
     pub fn into_r(self) -> savvy::Result<Sexp> {
+        let names = (self.names.into_iter()).map(|(of, names)| (of, Field::Texts(names)));
         let tables = self.tables.into_iter().map(|(name, columns)| {
             let columns = columns
                 .into_iter()
@@ -47,21 +56,25 @@ impl Reply {
             ("json", Field::Texts(vec![self.json])),
             ("text", Field::Texts(vec![self.text])),
             ("tables", Field::List(tables.collect())),
-            ("ids", Field::Texts(self.ids)),
+            ("names", Field::List(names.collect())),
         ];
         fields.extend(self.stored.map(|bytes| ("stored", Field::Bytes(bytes))));
         Field::List(fields).into_r()
     }
 }
 
-/// The message and the class of a condition.
+/// The message, the class and, in JSON, the remedies of a condition.
 pub fn refusal(error: &Error) -> savvy::Result<Sexp> {
     let class = match error.is_bad_input() {
         true => "rewardspan_input_error",
         false => "rewardspan_file_error",
     };
+    let message = error.message();
+    let remedies = message.remedies().map(arguments);
+    let remedies = Value::from_iter(remedies.filter(|arguments| !arguments.is_empty()));
     let fields = vec![
-        ("error", Field::Texts(vec![in_r(&error.to_string())])),
+        ("error", Field::Texts(vec![message.printable(in_r)])),
+        ("remedies", Field::Texts(vec![remedies.to_string()])),
         ("class", Field::Texts(vec![class.to_owned()])),
     ];
     Field::List(fields).into_r()

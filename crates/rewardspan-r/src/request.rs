@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use mdp_core::Progress;
 use rewardspan::bindings::Views;
 use rewardspan::commands::{self, FitOptions, ModelInput, Solved};
-use rewardspan::options::{Given, InputFile, Options};
+use rewardspan::options::{Given, Options};
 use rewardspan::tables::log_table;
 use rewardspan::{Error, Files, Origin};
 use rewardspan_io::Source;
 use rewardspan_io::log::StoredPolicy;
+use rewardspan_io::model::names_in_arrays;
 use rewardspan_io::trial::StoredModel;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::input::Input;
 use crate::reply::Reply;
 
 #[derive(Deserialize)]
@@ -46,46 +48,48 @@ enum Command {
     Simulate,
     Load,
     Save,
+    /// The states and the actions of arrays.
+    Names,
 }
 
-/// A request whose first input is open. Each other one is named for its option.
+/// A request with its first input. Each other one is named for its option.
 struct Call<'a> {
     request: &'a Request,
-    input: Source,
-    others: &'a [(String, InputFile)],
+    input: &'a Input,
+    others: &'a [(String, Input)],
     progress: &'a Progress,
 }
 
 impl Request {
-    pub fn run(&self, inputs: &[(String, InputFile)], progress: &Progress) -> Result<Reply, Error> {
+    pub fn run(&self, inputs: &[(String, Input)], progress: &Progress) -> Result<Reply, Error> {
         let ((_, first), others) = inputs.split_first().expect("every command has an input");
         let call = Call {
             request: self,
-            input: first.open()?.clone(),
+            input: first,
             others,
             progress,
         };
-        let model = ModelInput::Source(call.input.clone());
         match self.command {
             Command::Fit => call.fit(),
             Command::Advise => call.advise(),
             Command::Aid => call.aid(),
             Command::Audit => {
-                let (audited, mut reply) = call.solve(&model, commands::audit)?;
+                let (audited, mut reply) = call.solve(commands::audit)?;
                 if self.policy {
                     reply.stored = Some(audited.stored_policy(progress)?.to_bytes());
                 }
                 Ok(reply)
             }
-            Command::Sweep => Ok(call.solve(&model, commands::sweep)?.1),
+            Command::Sweep => Ok(call.solve(commands::sweep)?.1),
             Command::Estimate => {
-                let estimated = commands::estimate(&call.input, &call.options()?, progress)?;
+                let estimated = commands::estimate(call.source()?, &call.options()?, progress)?;
                 Ok(Reply::of(&estimated))
             }
             Command::Simulate => {
-                let simulated = commands::simulate(&model, &call.options()?, progress)?;
+                let simulated = commands::simulate(&first.model()?, &call.options()?, progress)?;
                 Ok(Reply::default().with_tables(&[log_table(&simulated.log)]))
             }
+            Command::Names => call.names(),
             Command::Load => call.load(),
             Command::Save => {
                 let bytes = call.load()?.stored.unwrap_or_default();
@@ -99,15 +103,22 @@ impl Request {
 }
 
 impl Call<'_> {
+    fn source(&self) -> Result<&Source, Error> {
+        self.input.file()?.open()
+    }
+
     fn options<O: Options>(&self) -> Result<O, Error> {
         self.options_with(self.others)
     }
 
-    fn options_with<O: Options>(&self, files: &[(String, InputFile)]) -> Result<O, Error> {
+    fn options_with<O: Options>(&self, files: &[(String, Input)]) -> Result<O, Error> {
         let values = self.request.options.clone().into_iter();
         let values = values.map(|(name, value)| (name, Given::Value(value)));
-        let files = files.iter().cloned();
-        O::read(values.chain(files.map(|(name, file)| (name, Given::File(file)))))
+        let mut given = Vec::from_iter(values);
+        for (name, input) in files {
+            given.push((name.clone(), Given::File(input.file()?.clone())));
+        }
+        O::read(given)
     }
 
     /// Writes the request's file, if it names one. `sources` are the other inputs that were read.
@@ -119,7 +130,7 @@ impl Call<'_> {
         let Some(path) = &self.request.file else {
             return Ok(());
         };
-        let inputs = [self.input.clone()].into_iter().chain(sources);
+        let inputs = self.source().ok().cloned().into_iter().chain(sources);
         let mut files = Origin::new(&self.request.call, inputs).files();
         add(&mut files, path)?;
         Ok(files.outputs.commit()?)
@@ -127,24 +138,19 @@ impl Call<'_> {
 
     fn fit(&self) -> Result<Reply, Error> {
         let mut options: FitOptions = self.options()?;
-        let fitted = commands::fit(&self.input, &options, self.progress)?;
+        let fitted = commands::fit(self.source()?, &options, self.progress)?;
         self.write(options.sources(), |files, path| {
             fitted.write(files, None, None, Some(path))
         })?;
-        let reply = Reply::of(&fitted);
-        Ok(Reply {
-            stored: Some(fitted.into_stored().to_bytes()),
-            ..reply
-        })
+        Ok(with_model(Reply::of(&fitted), &fitted.into_stored()))
     }
 
     fn solve<O: Options, T: Solved + Views>(
         &self,
-        model: &ModelInput,
         command: fn(&ModelInput, &O, &Progress) -> Result<T, Error>,
     ) -> Result<(T, Reply), Error> {
         let mut options = self.options()?;
-        let solved = command(model, &options, self.progress)?;
+        let solved = command(&self.input.model()?, &options, self.progress)?;
         self.write(options.sources(), |files, path| {
             solved.write(files, None, Some(path), self.progress)
         })?;
@@ -157,22 +163,20 @@ impl Call<'_> {
 
     /// Its second input is the patients. R takes only the tables, which may be long.
     fn advise(&self) -> Result<Reply, Error> {
-        let (patients, options) = (self.others[0].1.open()?, self.options_with(&[])?);
-        if StoredPolicy::is_in(&self.input)? {
-            let policy = StoredPolicy::read(&self.input)?;
+        let (patients, options) = (self.others[0].1.file()?.open()?, self.options_with(&[])?);
+        if StoredPolicy::is_in(self.source()?)? {
+            let policy = StoredPolicy::read(self.source()?)?;
             let advice = commands::advise_rows(&policy, patients, &options, self.progress)?;
             return Ok(Reply::default().with_tables(&advice.tables()));
         }
-        let model = StoredModel::read(&self.input)?;
+        let model = StoredModel::read(self.source()?)?;
         let advice = commands::advise(&model, patients, &options, self.progress)?;
-        Ok(Reply {
-            ids: advice.ids().iter().map(str::to_owned).collect(),
-            ..Reply::default().with_tables(&advice.tables())
-        })
+        let reply = Reply::default().with_tables(&advice.tables());
+        Ok(reply.with_names("id", advice.ids().iter()))
     }
 
     fn aid(&self) -> Result<Reply, Error> {
-        let aid = commands::aid(&StoredModel::read(&self.input)?.model, &self.options()?)?;
+        let aid = commands::aid(&StoredModel::read(self.source()?)?.model, &self.options()?)?;
         self.write(Vec::new(), |files, path| files.page(path, &aid.page))?;
         Ok(Reply {
             text: aid.warning().unwrap_or_default(),
@@ -181,23 +185,34 @@ impl Call<'_> {
     }
 
     fn load(&self) -> Result<Reply, Error> {
-        let (text, bytes) = if StoredPolicy::is_in(&self.input)? {
-            let stored = StoredPolicy::read(&self.input)?;
+        let mut reply = Reply::default();
+        if StoredPolicy::is_in(self.source()?)? {
+            let stored = StoredPolicy::read(self.source()?)?;
             let states = stored.policy.states.len();
-            (
-                format!("A log's policies, in {states} states.\n"),
-                stored.to_bytes(),
-            )
-        } else {
-            let stored = StoredModel::read(&self.input)?;
-            (describe(&stored), stored.to_bytes())
-        };
-        Ok(Reply {
-            text,
-            stored: Some(bytes),
-            ..Reply::default()
-        })
+            reply.text = format!("A log's policies, in {states} states.\n");
+            reply.stored = Some(stored.to_bytes());
+            return Ok(reply);
+        }
+        let stored = StoredModel::read(self.source()?)?;
+        reply.text = describe(&stored);
+        Ok(with_model(reply, &stored))
     }
+
+    fn names(&self) -> Result<Reply, Error> {
+        let Input::Arrays(arrays) = self.input else {
+            return Ok(Reply::default());
+        };
+        let [states, actions] = names_in_arrays(arrays, &self.options()?)?;
+        let reply = Reply::default().with_names("state", states.iter());
+        Ok(reply.with_names("action", actions.iter()))
+    }
+}
+
+/// Adds a trial's model, and the columns that its advice reads.
+fn with_model(mut reply: Reply, stored: &StoredModel) -> Reply {
+    reply.stored = Some(stored.to_bytes());
+    let stages = stored.model.stages().iter();
+    reply.with_names("column", stages.flat_map(|stage| stage.columns()))
 }
 
 fn describe(StoredModel { model, .. }: &StoredModel) -> String {

@@ -1,9 +1,10 @@
-//! A message's ways out, as R's arguments.
+//! A remedy, as R's arguments.
 
-use rewardspan::bindings::{is_plain_number, respell};
-use serde_json::Value;
+use rewardspan::bindings::keyword_value;
+use rewardspan_message::{Remedy, Setting};
+use serde_json::{Map, Value};
 
-/// The flags that give a result in another form, with the functions that stand for them.
+/// The options that give a result in another form, with the functions that stand for them.
 const WRITERS: [(&str, &str); 5] = [
     ("html", "write_report()"),
     ("json", "unclass()"),
@@ -19,24 +20,38 @@ const SHORTER: [(&str, &str); 3] = [
     ("stage_column", "stage"),
 ];
 
-pub fn in_r(message: &str) -> String {
-    respell(message, |name, value| {
-        if let Some((_, function)) = WRITERS.iter().find(|(flag, _)| *flag == name) {
-            return (*function).to_owned();
-        }
-        let shorter = SHORTER.iter().find(|(long, _)| *long == name);
-        let name = shorter.map_or(name, |(_, short)| short);
-        value.map_or(name.to_owned(), |value| {
-            format!("{name} = {}", literal(value))
-        })
-    })
+fn listed(table: &[(&str, &'static str)], setting: &Setting) -> Option<&'static str> {
+    let found = table.iter().find(|(option, _)| *option == setting.option);
+    found.map(|&(_, name)| name)
+}
+
+fn argument(setting: &Setting) -> (String, Value) {
+    let name = listed(&SHORTER, setting).unwrap_or(&setting.option);
+    (name.to_owned(), keyword_value(&setting.value))
+}
+
+/// Each argument with its value.
+pub fn arguments(remedy: &Remedy) -> Map<String, Value> {
+    let settings = remedy.settings().iter();
+    let arguments = settings.filter(|setting| listed(&WRITERS, setting).is_none());
+    arguments.map(argument).collect()
+}
+
+/// As it is typed in a call.
+pub fn in_r(remedy: &Remedy) -> String {
+    let spell = |setting| match (listed(&WRITERS, setting), argument(setting)) {
+        (Some(function), _) => function.to_owned(),
+        (None, (name, Value::Null)) => name,
+        (None, (name, value)) => format!("{name} = {}", literal(&value)),
+    };
+    Vec::from_iter(remedy.settings().iter().map(spell)).join(", ")
 }
 
 fn literal(value: &Value) -> String {
     match value {
         Value::Bool(true) => "TRUE".to_owned(),
-        Value::String(text) if is_plain_number(text) => text.clone(),
         Value::Array(items) => match &items[..] {
+            [] => "character()".to_owned(),
             [one] => literal(one),
             _ => format!(
                 "c({})",

@@ -8,6 +8,21 @@ test_that("a refusal names R's arguments", {
   expect_refusal(coef(audit_rewards(ward), gamma = 0.9), "`gamma` has no use here")
 })
 
+test_that("a refusal has its remedies as arguments, which can be given as they are", {
+  trial <- simulated_trial()
+  trial$age[1] <- NA
+  remedies <- tryCatch(fit_trial(trial), rewardspan_input_error = function(error) error$remedies)
+  dropping <- Find(function(remedy) identical(remedy$missing, "drop"), remedies)
+  expect_equal(coef(do.call(fit_trial, c(list(trial), dropping))), coef(fit_trial(trial[-1, ])))
+  expect_equal(tryCatch(fit_trial(1:3), error = function(error) error$remedies), list())
+})
+
+test_that("a cell that looks like a flag is quoted as it is", {
+  trial <- simulated_trial()
+  trial$sleep[1] <- "--seed 1"
+  expect_refusal(fit_trial(trial), "`--seed 1`")
+})
+
 test_that("a summary names R's arguments too", {
   trial <- simulated_trial()
   trial$age[1] <- NA

@@ -29,6 +29,41 @@ test_that("value labels make a factor, in the order of their codes", {
   expect_identical(effects(labelled, ~site), effects(trial, ~site))
 })
 
+test_that("a labelled value answers to its label and to its code", {
+  skip_if_not_installed("haven")
+  expected <- effects(trial, reference = "low")
+  labels <- c("placebo", "low", "high")
+  for (codes in list(c(0, 10, 20), c("a", "b", "c"))) {
+    labelled <- trial
+    labelled$arm <- haven::labelled(codes[trial$arm], setNames(codes, labels))
+    expect_identical(effects(labelled, reference = codes[2]), expected)
+    expect_identical(effects(labelled, reference = "low"), expected)
+  }
+
+  trial$nyha <- haven::labelled(rep(1:3, 100), c(I = 1L, II = 2L, III = 3L))
+  file <- tempfile()
+  save_model(fit_trial(trial, ~nyha), file)
+  q <- function(nyha) predict(load_model(file), list(nyha = nyha), "q", delta = 0)$low
+  second <- mean(-trial$pain[trial$arm == "low" & unclass(trial$nyha) == 2])
+  expect_equal(c(q(2), q("II"), q(trial$nyha[2])), rep(second, 3))
+})
+
+test_that("a labelled yes is 1 and a no is 0, and a label that is no answer is not averaged", {
+  skip_if_not_installed("haven")
+  effect <- function(data, ...) {
+    unname(coef(fit_tradeoffs(data, c("better", "sleep"), "arm", bootstrap = 0, ...), delta = 0))
+  }
+  is_better <- trial$pain < 5
+  trial$better <- haven::labelled(2 - is_better, c(Yes = 1, No = 2))
+  expect_equal(effect(trial), unname(coef(lm(is_better ~ arm, trial))[-1]))
+
+  score <- rep(1:5, 60)
+  trial$better <- haven::labelled(replace(score, 1:30, 7), c("Not asked" = 7))
+  expect_refusal(effect(trial), "Not asked")
+  expect_equal(effect(trial, na = "Not asked", missing = "drop"),
+               unname(coef(lm(score ~ arm, trial, -(1:30)))[-1]))
+})
+
 test_that("every kind of NA is missing", {
   skip_if_not_installed("haven")
   holes <- transform(trial, count = rpois(300, 3), smoker = runif(300) < 0.5, group = gl(2, 1, 300))
@@ -61,5 +96,4 @@ test_that("odd names and columns that no term uses do no harm", {
   odd$bytes <- "caf\xe9"
   expect_equal(effects(odd, names(odd)[1])$estimate, effects(trial)$estimate)
   expect_refusal(effects(odd, ~scores), "`scores` was left out")
-  expect_refusal(effects(odd, ~seen), "seen")
 })

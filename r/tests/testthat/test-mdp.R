@@ -28,7 +28,7 @@ test_that("an array with no names is numbered from 1", {
 test_that("an array whose shape does not tell its layout is refused", {
   cube <- by_name[, , c(1, 2, 2)]
   dimnames(cube)[[3]][3] <- "operate again"
-  expect_refusal(survival(cube), "`layout`")
+  expect_refusal(survival(cube), "`layout = \"state-state-action\"`")
   expect_equal(survival(cube, layout = "state-state-action"), expected)
 })
 
@@ -37,6 +37,30 @@ test_that("rewards by state and action, or by transition, are the model's own", 
   # Resting pays 1 at each step, and goes on with chance 0.9.
   expect_equal(own(rbind(c(1, 2), 0, 0)), 1 / (1 - 0.9 * 0.9))
   expect_equal(own(replace(by_name * 0, cbind(1, 2, 2), 10)), 8)
+})
+
+test_that("rewards are matched to the transitions by their dimnames", {
+  own <- function(rewards, transitions = by_name) {
+    audit_rewards(list(P = transitions, R = rewards), 0.9)$designs$own$value
+  }
+  by_pair <- matrix(c(1, 0, 0, 2, 0, 0), 3, dimnames = dimnames(by_name)[-2])
+  resting <- 1 / (1 - 0.9 * 0.9)
+  expect_equal(own(by_pair[3:1, 2:1]), resting)
+  expect_equal(own(t(by_pair[, 2:1])), resting)
+  expect_equal(own(by_pair, by_name[, 3:1, ]), resting)
+  by_transition <- replace(by_name * 0, cbind(1, 2, 2), 10)
+  expect_equal(own(by_transition[c(2, 3, 1), 3:1, 2:1]), 8)
+  expect_equal(own(asplit(by_transition, 3)[2:1], aperm(by_name, c(3, 1, 2))), 8)
+  expect_equal(own(c(death = -10, survival = 10, ill = 0)), 6)
+  colnames(by_pair)[2] <- "operation"
+  expect_refusal(own(by_pair), "the action `operation`")
+})
+
+test_that("a summary with other options has all of a result's tables, in their order", {
+  for (result in list(audit_rewards(ward, 0.9), sweep_rewards(ward, 0.9))) {
+    expect_named(summary(result, gamma = 1), names(summary(result)))
+  }
+  expect_equal(summary(audit_rewards(ward, 0.9), gamma = 1)$survival$estimate, rep(0.95, 3))
 })
 
 test_that("allowed actions and a start may be a matrix and a named vector", {
