@@ -46,12 +46,14 @@ pub use analysis::{
 };
 pub use design::Trial;
 pub use design::assignment::{Assignment, NeverGiven};
-pub use design::balance::BalanceTest;
 pub use design::cells::LossPoint;
+pub use design::checks::Suspicion;
+pub use design::checks::balance::BalanceTest;
 pub use design::counts::{ArmCounts, Group};
+pub use design::deaths::{DeathSummary, ValueIfDead};
 pub use design::eligibility::Eligibility;
 pub use design::encoding::{Encoding, Feature, FeatureKind, Part, Regressor, Spline, Transform};
-pub use design::follow_up::kaplan_meier::{ArmFollowUp, FollowUpSummary};
+pub use design::follow_up::kaplan_meier::{ArmFollowUp, FollowUpSummary, StatusCount};
 pub use design::missing::LossModel;
 pub use design::propensity::{ArmOverlap, PropensitySummary, TermBalance};
 pub use design::summary::{ArmFlow, ColumnRange, DataSummary};
@@ -62,8 +64,8 @@ pub use inference::bootstrap::Resampling;
 pub use inference::effects::{Effect, EffectMeasure};
 pub use inference::heterogeneity::Heterogeneity;
 pub use inference::values::{
-    Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, ValueEstimate,
-    ValueOptions, Values,
+    Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, ValueOptions,
+    Values,
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use model::*;

@@ -28,7 +28,8 @@ pub const SCORES: usize = 150_000_000;
 pub const FOLLOWERS: usize = 5;
 /// A fitted chance of an open arm below this is rare. No regime's value divides by a smaller one.
 pub const RARE_CHANCE: f64 = 0.01;
-/// The largest share of a stage's patients who may have a rare chance.
+/// The largest share of a stage's patients who may have a rare chance: of any arm, once that is
+/// measured against the arm's share, or of the arm that a regime with a value gives them.
 pub const RARE_SHARE: f64 = 0.05;
 /// The size of a feature, of a product of features, or of a reward.
 pub const MAGNITUDE: f64 = 1e100;

@@ -254,7 +254,7 @@ impl Checked<'_> {
             })
         };
         let members: Vec<Member> = (0..self.patients.ids().len()).filter_map(member).collect();
-        Censoring::new(self.plan, self.patients, times, arms, &members).map(Some)
+        Censoring::new(self, times, arms, &members).map(Some)
     }
 
     /// Joins each visit to the patient's next, across the stages that they skip, and scales

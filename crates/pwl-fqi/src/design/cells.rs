@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::deaths::Deaths;
 use super::eligibility::Screening;
 use crate::{Column, Error, Labels, Patients, Plan, RewardSource, limits};
 
@@ -77,13 +78,18 @@ pub(super) fn signed_column<'a>(
 }
 
 /// A pair of rewards, bound to their columns. One that is paid once is no part of any stage.
-pub(crate) struct RewardCells<'a>([Option<SignedColumn<'a>>; 2]);
+pub(crate) struct RewardCells<'a> {
+    columns: [Option<SignedColumn<'a>>; 2],
+    deaths: &'a Deaths,
+    stage: usize,
+}
 
 impl<'a> RewardCells<'a> {
     fn new(
         plan: &Plan,
         rewards: Option<&'a [RewardSource; 2]>,
         patients: &'a Patients,
+        deaths: &'a Deaths,
         stage: usize,
     ) -> Result<Self, Error> {
         let bind = |outcome: usize| {
@@ -92,34 +98,48 @@ impl<'a> RewardCells<'a> {
             let reward = rewards.map(|rewards| &rewards[outcome]).filter(is_by_stage);
             reward.map_or(Ok(None), |reward| signed_column(reward, patients, stage))
         };
-        Ok(Self([bind(0)?, bind(1)?]))
+        let columns = [bind(0)?, bind(1)?];
+        Ok(Self {
+            columns,
+            deaths,
+            stage,
+        })
     }
 
+    /// With the plan's value for the dead, and NaN for a missing one.
     pub(crate) fn get(&self, patient: usize) -> [f64; 2] {
-        self.0
-            .map(|cells| cells.map_or(0.0, |(_, numbers, sign)| sign * numbers[patient]))
+        [0, 1].map(|k| match self.columns[k] {
+            None => 0.0,
+            Some((_, cells, sign)) if cells[patient].is_nan() => {
+                sign * self.deaths.fill(patient, self.stage, k)
+            }
+            Some((_, cells, sign)) => sign * cells[patient],
+        })
     }
 
     fn empty(&self, patient: usize) -> impl Iterator<Item = &'a str> {
-        let columns = self.0.iter().flatten();
-        columns
-            .filter(move |(_, numbers, _)| numbers[patient].is_nan())
-            .map(|(name, ..)| *name)
+        let columns = self.columns.into_iter().zip(self.get(patient));
+        columns.filter_map(|(column, reward)| Some(column.filter(|_| reward.is_nan())?.0))
     }
 
     fn is_complete(&self, patient: usize) -> bool {
         self.empty(patient).next().is_none()
     }
 
+    /// The cells as the table has them.
+    fn written(&self, patient: usize) -> impl Iterator<Item = f64> {
+        self.columns
+            .iter()
+            .flatten()
+            .map(move |(_, cells, _)| cells[patient])
+    }
+
     fn pays(&self, patient: usize) -> bool {
-        self.get(patient).iter().any(|reward| reward.abs() > 0.0)
+        self.written(patient).any(|reward| reward.abs() > 0.0)
     }
 
     fn is_blank(&self, patient: usize) -> bool {
-        self.0
-            .iter()
-            .flatten()
-            .all(|(_, numbers, _)| numbers[patient].is_nan())
+        self.written(patient).all(f64::is_nan)
     }
 }
 
@@ -138,6 +158,7 @@ impl<'a> StageCells<'a> {
         plan: &'a Plan,
         screening: Screening<'a>,
         patients: &'a Patients,
+        deaths: &'a Deaths,
         stage: usize,
     ) -> Result<Self, Error> {
         let decision = &plan.stages[stage];
@@ -145,8 +166,14 @@ impl<'a> StageCells<'a> {
         Ok(Self {
             screening,
             action: patients.labels(stage, &decision.action)?,
-            rewards: RewardCells::new(plan, Some(&decision.rewards), patients, stage)?,
-            otherwise: RewardCells::new(plan, decision.otherwise.as_ref(), patients, stage)?,
+            rewards: RewardCells::new(plan, Some(&decision.rewards), patients, deaths, stage)?,
+            otherwise: RewardCells::new(
+                plan,
+                decision.otherwise.as_ref(),
+                patients,
+                deaths,
+                stage,
+            )?,
             action_name: &decision.action,
             features: decision
                 .columns()
@@ -200,7 +227,7 @@ impl<'a> StageCells<'a> {
             true => self.action.code(patient).map(|_| &self.rewards)?,
             false => &self.otherwise,
         };
-        let (name, numbers, _) = rewards.0[outcome]?;
+        let (name, numbers, _) = rewards.columns[outcome]?;
         (name == column).then(|| numbers[patient])
     }
 

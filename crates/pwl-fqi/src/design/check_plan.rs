@@ -1,6 +1,6 @@
 //! What can be wrong with a plan, whatever its patients' cells hold.
 
-use crate::{Decision, Error, Patients, Plan, limits};
+use crate::{Decision, Error, Outcome, Patients, Plan, limits};
 
 pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> {
     if plan.stages.is_empty() {
@@ -40,6 +40,15 @@ pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> 
         }
     }
     plan.check_links()?;
+    let if_dead = plan.death.iter().flat_map(|death| &death.values);
+    let mut named = plan.labels.iter().chain(if_dead).map(|(name, _)| name);
+    if let Some(name) = named.find(|name| !(0..2).any(|k| plan.is_outcome(name, k))) {
+        let measure = |k| Outcome::describe(plan, k, std::iter::empty()).measure;
+        return Err(Error::NotAnOutcome {
+            name: name.clone(),
+            outcomes: (0..2).map(measure).collect(),
+        });
+    }
     let rewards = || {
         [0, 1]
             .into_iter()

@@ -1,7 +1,9 @@
 //! Rewards that are paid once, after a patient's last decision.
 
 use super::cells::{StageCells, signed_column};
+use super::deaths::Deaths;
 use super::follow_up::{Status, Times};
+use super::trajectories::{Ending, Trajectories, Trajectory};
 use crate::{Error, Patients, Plan, RewardSource};
 
 /// One final reward of one outcome.
@@ -16,6 +18,7 @@ struct FinalReward<'a> {
 pub(crate) struct FinalRewards<'a> {
     rewards: Vec<FinalReward<'a>>,
     pub(crate) times: Option<Times<'a>>,
+    pub(super) deaths: &'a Deaths,
 }
 
 impl<'a> FinalRewards<'a> {
@@ -23,9 +26,9 @@ impl<'a> FinalRewards<'a> {
         plan: &'a Plan,
         patients: &Patients,
         cells: &[StageCells],
+        times: Option<Times<'a>>,
+        deaths: &'a Deaths,
     ) -> Result<Self, Error> {
-        let read = |follow_up| Times::read(follow_up, patients, cells.len());
-        let times = plan.follow_up.as_ref().map(read).transpose()?;
         let mut rewards: Vec<FinalReward> = Vec::new();
         for (outcome, reward) in [0, 1]
             .into_iter()
@@ -46,7 +49,10 @@ impl<'a> FinalRewards<'a> {
             let follow_up = times.as_ref().filter(|_| plan.follow_up_defines(name));
             let values = match follow_up {
                 Some(times) => Vec::from_iter(times.reward(name).iter().map(|x| reward.sign() * x)),
-                None => on_last_rows(reward, patients, cells)?,
+                None => {
+                    let if_dead = |i| reward.sign() * deaths.fill(i, cells.len(), outcome);
+                    on_last_rows(reward, patients, cells, if_dead)?
+                }
             };
             rewards.push(FinalReward {
                 name,
@@ -55,7 +61,37 @@ impl<'a> FinalRewards<'a> {
                 is_from_follow_up: follow_up.is_some(),
             });
         }
-        Ok(Self { rewards, times })
+        Ok(Self {
+            rewards,
+            times,
+            deaths,
+        })
+    }
+
+    /// Pays the dead what their outcomes count at the stages that they did not live to reach.
+    pub(super) fn add_after_death(&mut self, cells: &[StageCells], trajectories: &Trajectories) {
+        for outcome in (0..2).filter(|_| self.deaths.summary.is_some()) {
+            let unreached = |(patient, trajectory): (usize, &Trajectory)| {
+                let Ending::Finished(end) = trajectory.ending else {
+                    return 0.0;
+                };
+                let rewards = cells[end.into()..]
+                    .iter()
+                    .map(|cells| cells.rewards.get(patient)[outcome]);
+                rewards.filter(|reward| !reward.is_nan()).sum()
+            };
+            self.rewards.push(FinalReward {
+                name: "",
+                outcome,
+                values: trajectories
+                    .patients
+                    .iter()
+                    .enumerate()
+                    .map(unreached)
+                    .collect(),
+                is_from_follow_up: false,
+            });
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -77,7 +113,8 @@ impl<'a> FinalRewards<'a> {
     /// Whether an outcome is unknown for a patient who is censored.
     pub(crate) fn can_be_censored(&self, outcome: usize) -> bool {
         let mut rewards = self.rewards.iter();
-        rewards.any(|reward| reward.outcome == outcome && reward.is_from_follow_up)
+        self.deaths.censors[outcome]
+            || rewards.any(|reward| reward.outcome == outcome && reward.is_from_follow_up)
     }
 
     /// The outcome and the column of each empty cell. Censoring leaves no cell empty.
@@ -99,6 +136,7 @@ fn on_last_rows(
     reward: &RewardSource,
     patients: &Patients,
     cells: &[StageCells],
+    if_dead: impl Fn(usize) -> f64,
 ) -> Result<Vec<f64>, Error> {
     let mut values = vec![f64::NAN; patients.ids().len()];
     for (stage, cells) in cells.iter().enumerate() {
@@ -110,6 +148,13 @@ fn on_last_rows(
                 *value = sign * number;
             }
         }
+    }
+    for (patient, value) in values
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, value)| value.is_nan())
+    {
+        *value = if_dead(patient);
     }
     Ok(values)
 }

@@ -2,17 +2,17 @@
 
 mod assembly;
 pub(crate) mod assignment;
-pub(crate) mod balance;
 pub(crate) mod cells;
 mod check_plan;
+pub(crate) mod checks;
 pub(crate) mod counts;
+pub(crate) mod deaths;
 pub(crate) mod eligibility;
 pub(crate) mod encoding;
 mod final_rewards;
 pub(crate) mod follow_up;
 pub(crate) mod missing;
 pub(crate) mod propensity;
-mod repeated_rewards;
 pub(crate) mod scale;
 mod stage;
 pub(crate) mod summary;
@@ -27,8 +27,11 @@ use rayon::prelude::*;
 use self::assembly::{Checked, check_size};
 use self::cells::StageCells;
 use self::check_plan::check_plan;
+use self::checks::{repeated_rewards, status_codes};
+use self::deaths::Deaths;
 use self::eligibility::Eligibility;
 use self::final_rewards::FinalRewards;
+use self::follow_up::Times;
 use self::follow_up::censoring::Censoring;
 use self::missing::Observation;
 use self::scale::Scale;
@@ -70,18 +73,24 @@ impl Trial {
         let rules = for_each_stage(&plan, |stage| {
             Eligibility::learn(&plan.stages[stage], &patients, stage)
         })?;
+        let read = |follow_up| Times::read(follow_up, &patients, plan.stages.len());
+        let times = plan.follow_up.as_ref().map(read).transpose()?;
+        times.iter().try_for_each(status_codes::check)?;
+        let deaths = Deaths::read(&plan, &patients, times.as_ref())?;
         let cells = for_each_stage(&plan, |stage| {
             let (eligibility, arms) = &rules[stage];
             StageCells::new(
                 &plan,
                 eligibility.screening(arms, &patients, stage)?,
                 &patients,
+                &deaths,
                 stage,
             )
         })?;
         repeated_rewards::check(&plan, &patients, &cells)?;
-        let finals = FinalRewards::read(&plan, &patients, &cells)?;
-        let trajectories = Trajectories::follow(&plan, &patients, &cells, &finals)?;
+        let mut finals = FinalRewards::read(&plan, &patients, &cells, times, &deaths)?;
+        let (trajectories, unexplained) = Trajectories::follow(&plan, &patients, &cells, &finals)?;
+        finals.add_after_death(&cells, &trajectories);
         let checked = Checked {
             plan: &plan,
             patients: &patients,
@@ -89,6 +98,10 @@ impl Trial {
             finals: &finals,
             trajectories: &trajectories,
         };
+        checked.check_undefined()?;
+        if let Some(unexplained) = unexplained {
+            return Err(Error::Unexplained(unexplained));
+        }
         let censoring = checked.censoring(&rules[0].1)?;
         let designs = for_each_stage(&plan, |stage| checked.design(stage, rules[stage].1.len()))?;
         check_size(&designs, &rules)?;
@@ -99,22 +112,20 @@ impl Trial {
             || checked.link(&mut stages),
             || ((0..rules.len()).flat_map(flow).collect(), checked.ranges()),
         );
-        let observations =
-            Observation::all(&plan, &patients, &trajectories, &|i, k| checked.total(i, k))?;
+        let observations = Observation::all(&checked)?;
+        let (outcomes, outcome_ranges) = checked.outcomes();
         let summary = DataSummary {
             randomised: plan.randomised,
             pays_by_stage: plan.pays_by_stage(),
             assignment: for_each_stage(&plan, |stage| checked.assignment(stage, &stages))?,
             flow,
             ranges,
+            outcome_ranges,
+            deaths: deaths.summary.clone(),
             follow_up: censoring
                 .as_ref()
                 .map(|censoring| censoring.summary.clone()),
         };
-        let outcomes = [0, 1].map(|k| {
-            let analysed = (0..patients.ids().len()).filter(|&i| trajectories.is_analysed(i));
-            Outcome::describe(&plan, k, analysed.map(|i| checked.total(i, k)))
-        });
         drop((cells, finals));
         let mut trial = Self {
             plan,

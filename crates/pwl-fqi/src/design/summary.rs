@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use super::assembly::Checked;
 use super::assignment::Assignment;
+use super::deaths::DeathSummary;
 use super::follow_up::kaplan_meier::FollowUpSummary;
 use super::trajectories::Cause;
 use crate::engine::vector::extremes;
-use crate::{Column, StageId};
+use crate::{Column, Outcome, StageId};
 
 /// What the trial's data hold, and what the fit assumes of them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -24,6 +25,10 @@ pub struct DataSummary {
     pub flow: Vec<ArmFlow>,
     /// The range of each column of numbers that was used.
     pub ranges: Vec<ColumnRange>,
+    /// The range of each outcome's measure, over the analysed patients' totals.
+    pub outcome_ranges: Vec<ColumnRange>,
+    /// Who died and what their outcomes count, if the plan says.
+    pub deaths: Option<DeathSummary>,
     /// Events and censorings, if the plan has follow-up.
     pub follow_up: Option<FollowUpSummary>,
 }
@@ -86,6 +91,29 @@ impl Checked<'_> {
             } += 1;
         }
         flow
+    }
+
+    /// What each outcome is, and its range.
+    pub(super) fn outcomes(&self) -> ([Outcome; 2], Vec<ColumnRange>) {
+        let analysed =
+            || (0..self.patients.ids().len()).filter(|&i| self.trajectories.is_analysed(i));
+        let describe = |k: usize| {
+            let totals = Vec::from_iter(
+                analysed()
+                    .map(|i| self.total(i, k))
+                    .filter(|total| !total.is_nan()),
+            );
+            let outcome = Outcome::describe(self.plan, k, totals.iter().copied());
+            let [min, max] = extremes(
+                totals
+                    .iter()
+                    .map(|total| outcome.direction.sign() * total + 0.0),
+            );
+            let column = outcome.measure.clone();
+            (outcome, ColumnRange { column, min, max })
+        };
+        let (first, second) = rayon::join(|| describe(0), || describe(1));
+        ([first.0, second.0], vec![first.1, second.1])
     }
 
     pub(super) fn ranges(&self) -> Vec<ColumnRange> {

@@ -102,13 +102,14 @@ struct Walk<'a> {
 }
 
 impl Trajectories {
-    /// Follows every patient, and refuses what the plan gives no meaning to.
+    /// Follows every patient. What the plan gives no meaning to is returned beside them, since the
+    /// checks may find its cause.
     pub(crate) fn follow<'a>(
         plan: &'a Plan,
         patients: &'a Patients,
         cells: &'a [StageCells<'a>],
         finals: &'a FinalRewards<'a>,
-    ) -> Result<Self, Error> {
+    ) -> Result<(Self, Option<Unexplained>), Error> {
         let count = patients.ids().len();
         let patients_in_parts = || (0..count).into_par_iter().with_min_len(4096);
         let read = |cells: &StageCells| patients_in_parts().map(|i| cells.record(i)).collect();
@@ -127,18 +128,19 @@ impl Trajectories {
         };
         let trajectories = (0..count).map(|patient| walk.follow(patient));
         let trajectories: Vec<Trajectory> = trajectories.collect::<Result<_, _>>()?;
-        let empty_cells = walk.finish()?;
+        let (empty_cells, unexplained) = walk.finish();
         // Censoring before a decision hides the later rewards of both outcomes. Only the model of
         // censoring can make up for those patients, and it stands for all who are censored.
         let hides_decisions = trajectories
             .iter()
             .any(|t| matches!(t.ending, Ending::Censored(_)));
-        Ok(Self {
+        let all = Self {
             censors: [0, 1].map(|outcome| hides_decisions || finals.can_be_censored(outcome)),
             records,
             patients: trajectories,
             empty_cells,
-        })
+        };
+        Ok((all, unexplained))
     }
 
     /// Whether the patient has a record with something in it, and is not lost to both outcomes.
@@ -250,10 +252,11 @@ impl<'a> Walk<'a> {
             (stage as u8, record.last_point()),
         );
         let is_censored = status == Some(Status::Censored);
-        let had_event = matches!(
-            status,
-            Some(Status::Event(_) | Status::EventFree { later_event: true })
-        );
+        let had_event = self.finals.deaths.has_died(patient)
+            || matches!(
+                status,
+                Some(Status::Event(_) | Status::EventFree { later_event: true })
+            );
         let meaning = declared
             .or(had_event.then_some(EarlyEnd::Finished))
             .or(self.plan.early_end);
@@ -342,8 +345,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The empty cells, once the plan is known to give everything a meaning.
-    fn finish(mut self) -> Result<Vec<EmptyCells>, Error> {
+    /// The empty cells, and what the plan gives no meaning to.
+    fn finish(mut self) -> (Vec<EmptyCells>, Option<Unexplained>) {
         let describe = |(&(stage, column), &(patients, first)): (&(usize, &str), _)| EmptyCells {
             stage: StageId::at(stage),
             column: column.to_owned(),
@@ -359,12 +362,10 @@ impl<'a> Walk<'a> {
             (unexplained.dropouts, unexplained.incomplete) = (0, 0);
         }
         if unexplained.early_ends + unexplained.dropouts + unexplained.incomplete == 0 {
-            return Ok(cells);
+            return (cells, None);
         }
-        Err(Error::Unexplained(Unexplained {
-            cells,
-            ..unexplained
-        }))
+        unexplained.cells.clone_from(&cells);
+        (cells, Some(unexplained))
     }
 
     /// Whether a column is a reward that could be an event or a time: none of it is negative.

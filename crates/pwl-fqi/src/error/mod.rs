@@ -5,7 +5,7 @@ mod unexplained;
 use mdp_core::Stopped;
 
 pub use self::unexplained::{EmptyCells, Unexplained};
-use crate::{engine, limits};
+use crate::{Suspicion, engine, limits};
 
 /// A refusal, whose message names the cause. Where the way out is to change the [`Plan`](crate::Plan),
 /// a front end words that in its own terms.
@@ -58,14 +58,6 @@ pub enum Error {
         "stage {stage} depends on `{column}`, which is an outcome of that decision and is not known when it is made. A regression on it would hide what the arms do. Leave it out, or put its earlier value in a column of its own"
     )]
     RewardAsFeature { stage: usize, column: String },
-    #[error(
-        "`{column}` is the same at every stage for each of {patients} patients, so it looks like one final outcome, which would be counted once for each stage"
-    )]
-    RewardRepeated { column: String, patients: usize },
-    #[error(
-        "`{column}` is empty on every row but a patient's last, so it looks like one final outcome"
-    )]
-    RewardOnlyAtEnd { column: String },
     #[error("`{0}` is said to be paid once or at every stage, but it is not one of the rewards")]
     NotAReward(String),
     #[error(
@@ -93,20 +85,17 @@ pub enum Error {
         stage: usize,
         arm: String,
     },
-    #[error("at stage {stage} the features predict the arm that a patient received (p {}), and `{feature}` most of all. Randomisation with the same chances for all would hardly do that, and an arm could be advised to patients who could not have received it", p_value(*.p))]
-    Unbalanced {
-        stage: usize,
-        feature: String,
-        p: f64,
-    },
-    #[error(
-        "at stage {stage} the chances in `{column}` imply that a patient could have received {implied:.1} arms, on average, but {open:.1} are open. The column must hold the chance of the arm that was received"
-    )]
-    ChancesDoNotAddUp {
-        stage: usize,
+    #[error("{0}. {reason}", reason = .0.could_mean())]
+    Suspect(#[from] Suspicion),
+    #[error("`{name}` is not an outcome: choose from {}", .outcomes.join(" and "))]
+    NotAnOutcome { name: String, outcomes: Vec<String> },
+    #[error("`{outcome}` is said to count `{value}` for the dead: give a number, or yes or no")]
+    BadValueIfDead { outcome: String, value: String },
+    #[error("no patient has `{value}` in `{column}`, which is said to mean death: choose from {}", .known.join(", "))]
+    UnknownDeath {
         column: String,
-        implied: f64,
-        open: f64,
+        value: String,
+        known: Vec<String>,
     },
     #[error("the rule `{rule}` must name one column, or one for each of the {stages} stages")]
     RuleColumns { rule: String, stages: usize },
@@ -216,8 +205,6 @@ pub enum Error {
         most = limits::REPLICATES.end()
     )]
     Replicates(usize),
-    #[error("the level of the intervals is {0}: give a share from 0.5 to 0.9999, such as 0.95")]
-    Level(f64),
     #[error("{what}: {found} is past the limit of {limit}; {way_out}")]
     Limit {
         what: String,
@@ -231,18 +218,6 @@ pub enum Error {
     NotConverged { of: &'static str, stage: usize },
     #[error("stage {stage} has both known chances of its arms and a model of them")]
     ChanceAndPropensity { stage: usize },
-    #[error(
-        "at stage {stage}, {patients} of {of} patients have a chance under {} of some open arm, most often `{arm}`. \
-         That is over {}% of them, so positivity fails: the data do not show what that arm does for such patients",
-        limits::RARE_CHANCE,
-        100.0 * limits::RARE_SHARE
-    )]
-    NoOverlap {
-        stage: usize,
-        patients: usize,
-        of: usize,
-        arm: String,
-    },
     #[error("`{name}` is not a reward of the last stage, which has {}", .rewards.join(" and "))]
     NotALastReward { name: String, rewards: Vec<String> },
     #[error("`{0}` is said to be both logistic and linear")]
@@ -270,14 +245,6 @@ pub enum Error {
     InvalidModel(&'static str),
     #[error(transparent)]
     Stopped(#[from] Stopped),
-}
-
-fn p_value(p: f64) -> String {
-    if p < 1e-6 {
-        "< 0.000001".to_owned()
-    } else {
-        format!("= {p:.6}")
-    }
 }
 
 impl From<engine::Error> for Error {

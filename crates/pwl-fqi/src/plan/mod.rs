@@ -24,7 +24,8 @@ pub struct Plan {
     pub early_end_column: Option<String>,
     /// What to do about dropouts and empty cells.
     pub missing: Option<Missing>,
-    /// The columns that predict who is observed, beside the actions. Default: the history.
+    /// The columns that predict who is observed, beside the actions. Default: the history, and for
+    /// censoring the first propensity's terms with each feature that clearly predicts it.
     pub weight_on: Option<Vec<String>>,
     /// The arms are known to have been randomised, so that their balance is not checked.
     pub randomised: bool,
@@ -148,8 +149,8 @@ pub struct Death {
     /// The test that a patient died. If its column is the follow-up's status, only deaths by the
     /// horizon count.
     pub when: OneOf,
-    /// By an outcome's name, the value of its empty cells for the dead, in the column's own sign.
-    pub values: Vec<(String, f64)>,
+    /// By an outcome's name, what its empty cells hold for the dead: a number, `yes` or `no`.
+    pub values: Vec<(String, String)>,
 }
 
 /// What it means when a patient's rows stop before the last stage.

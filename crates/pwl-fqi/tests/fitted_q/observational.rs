@@ -1,6 +1,6 @@
 //! Propensity scores against the closed forms of two strata.
 
-use pwl_fqi::{Analysis, Delta, Error, Extras, Patients, Progress, QModel, Trial};
+use pwl_fqi::{Analysis, Delta, Error, Extras, Patients, Progress, QModel, Suspicion, Trial};
 
 use crate::{assert_near, one_stage};
 
@@ -40,7 +40,7 @@ fn an_effect_weights_each_stratum_by_its_overlap_and_a_value_by_its_size() {
         1e-9,
     );
     let values = analysis.values.unwrap();
-    let [a, b] = [0, 1].map(|arm| values.sequences[arm].outcomes[0].value);
+    let [a, b] = [0, 1].map(|arm| values.sequences[arm].outcomes[0].estimate.unwrap());
     assert_near(b - a, 2.0, 0.1);
 }
 
@@ -87,11 +87,11 @@ fn an_arm_that_over_a_twentieth_could_hardly_have_had_is_refused() {
             .map(|model| model.rare)
     };
     assert_eq!(analyse([190, 190, 0, 20]).map(rare), Ok(Some(20)));
-    let refusal = Error::NoOverlap {
+    let refusal = Suspicion::NoOverlap {
         stage: 1,
         patients: 22,
         of: 402,
         arm: "A".into(),
     };
-    assert_eq!(analyse([190, 190, 0, 22]).map(rare), Err(refusal));
+    assert_eq!(analyse([190, 190, 0, 22]).map(rare), Err(refusal.into()));
 }

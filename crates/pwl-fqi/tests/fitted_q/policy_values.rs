@@ -3,8 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use pwl_fqi::{
-    Decision, Patients, Plan, Progress, QModel, RewardSource, Trial, ValueEstimate, ValueOptions,
-    Values,
+    Decision, Estimate, Patients, Plan, Progress, QModel, RewardSource, Trial, ValueOptions, Values,
 };
 
 use crate::random_trial::{Kind, RandomTrial};
@@ -51,15 +50,19 @@ fn without_noise_each_policy_and_sequence_has_its_exact_value() {
             [0.0, 2.0]
         };
         for (k, observed) in [3.0, 1.0].into_iter().enumerate() {
-            assert_near(policy.outcomes[k].value, expected[k], 1e-9);
-            assert_near(policy.gains[k].value, expected[k] - observed, 1e-9);
+            assert_near(policy.outcomes[k].estimate.unwrap(), expected[k], 1e-9);
+            assert_near(
+                policy.gains[k].estimate.unwrap(),
+                expected[k] - observed,
+                1e-9,
+            );
         }
     }
     let rounded = values.sequences.iter().map(|fixed| {
         (
             fixed.actions.concat(),
             fixed.followers,
-            fixed.outcomes.map(|mean| mean.value.round()),
+            [0, 1].map(|k| fixed.outcomes[k].estimate.unwrap().round()),
         )
     });
     let expected = [
@@ -88,13 +91,17 @@ fn a_column_of_chances_undoes_unequal_randomisation() {
         .with("r1", vec![0.0; 1000]);
     let mut plan = one_stage(QModel::per_arm(&[]));
     assert_near(
-        values(plan.clone(), patients.clone()).sequences[0].outcomes[0].value,
+        values(plan.clone(), patients.clone()).sequences[0].outcomes[0]
+            .estimate
+            .unwrap(),
         8.0,
         0.1,
     );
     plan.stages[0].chance = Some("p".into());
     assert_near(
-        values(plan, patients).sequences[0].outcomes[0].value,
+        values(plan, patients).sequences[0].outcomes[0]
+            .estimate
+            .unwrap(),
         5.0,
         0.1,
     );
@@ -104,7 +111,9 @@ fn a_column_of_chances_undoes_unequal_randomisation() {
 fn when_arms_do_nothing_the_mean_gain_is_within_simulation_error_of_zero() {
     let gain = |seed| {
         let trial = RandomTrial::draw(seed, 120, &[Kind::PerArm; 2], 2, false);
-        values(trial.plan(), trial.patients()).policies[0].gains[0].value
+        values(trial.plan(), trial.patients()).policies[0].gains[0]
+            .estimate
+            .unwrap()
     };
     let gains: Vec<f64> = (0..24).map(gain).collect();
     let error = gains.iter().map(|gain| gain * gain).sum::<f64>().sqrt() / 24.0;
@@ -112,7 +121,7 @@ fn when_arms_do_nothing_the_mean_gain_is_within_simulation_error_of_zero() {
 }
 
 /// The first outcome under every regime, when each patient also gets a final reward of `constant`.
-fn with_final_reward(trial: &RandomTrial, constant: f64) -> Vec<ValueEstimate> {
+fn with_final_reward(trial: &RandomTrial, constant: f64) -> Vec<Estimate> {
     let mut plan = trial.plan();
     let last = plan.stages.last_mut().unwrap();
     last.rewards[0] = RewardSource::from("final");
@@ -121,9 +130,18 @@ fn with_final_reward(trial: &RandomTrial, constant: f64) -> Vec<ValueEstimate> {
     let outcome = |patient: usize| constant + trial.rows[0][patient].unwrap().rewards[1];
     let outcomes = Vec::from_iter((0..trial.rows[0].len()).map(outcome));
     let values = values(plan, trial.patients().with("final", outcomes));
-    let fitted = values.policies.iter().map(|policy| policy.outcomes[0]);
-    let fixed = values.sequences.iter().map(|regime| regime.outcomes[0]);
-    fitted.chain(fixed).chain([values.observed[0]]).collect()
+    let fitted = values
+        .policies
+        .iter()
+        .map(|policy| policy.outcomes[0].clone());
+    let fixed = values
+        .sequences
+        .iter()
+        .map(|regime| regime.outcomes[0].clone());
+    fitted
+        .chain(fixed)
+        .chain([values.observed[0].clone()])
+        .collect()
 }
 
 proptest! {
@@ -139,10 +157,10 @@ proptest! {
         let (before, after) = (with_final_reward(&trial, 0.0), with_final_reward(&trial, constant));
         prop_assert_eq!(before.len(), after.len());
         for (before, after) in before.iter().zip(after) {
-            prop_assert_eq!(before.is_withheld(), after.is_withheld());
-            if !before.is_withheld() {
-                assert_near(after.value, before.value + constant, 1e-8);
-                assert_near(after.standard_error, before.standard_error, 1e-8);
+            prop_assert_eq!(&before.withheld, &after.withheld);
+            if let Some(value) = before.estimate {
+                assert_near(after.estimate.unwrap(), value + constant, 1e-8);
+                assert_near(after.standard_error.unwrap(), before.standard_error.unwrap(), 1e-8);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Lines and points against two axes.
 
 use maud::{Markup, html};
+use rewardspan_estimate::Estimate;
 
 use super::axis::Scale;
 use super::ink::RULE;
@@ -98,10 +99,14 @@ impl Chart {
         self.add(Mark::Band, ink, edge(0).chain(edge(1).rev()));
     }
 
-    /// A cross of error bars around `(x, y)`, reaching `dx` and `dy` to each side.
-    pub(crate) fn error_bars(&mut self, ink: Ink, (x, y): Point, (dx, dy): Point) {
-        let ends = [(x - dx, y), (x + dx, y), (x, y - dy), (x, y + dy)];
-        self.add(Mark::Whiskers, ink, ends);
+    /// A cross of the intervals of two estimates.
+    pub(crate) fn error_bars(&mut self, ink: Ink, x: &Estimate, y: &Estimate) {
+        let Some(centre) = x.estimate.zip(y.estimate) else {
+            return;
+        };
+        let across = x.interval().into_iter().flatten().map(|x| (x, centre.1));
+        let up = y.interval().into_iter().flatten().map(|y| (centre.0, y));
+        self.add(Mark::Whiskers, ink, across.chain(up));
     }
 
     /// A horizontal line at `y`.

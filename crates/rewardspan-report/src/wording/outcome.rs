@@ -1,67 +1,93 @@
 //! An outcome as its readers know it: a risk of 22%, and not a reward of −0.22.
 
-use pwl_fqi::{Outcome, OutcomeScale, ValueEstimate};
+use pwl_fqi::{Direction, Estimate, Kind, Outcome, Period};
 
 use super::{fixed, significant};
 
-/// How to show the values of one outcome.
+/// How to show one outcome. No other view looks at its kind.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Shown<'a> {
-    /// The outcome, or the column that it negates.
+    outcome: &'a Outcome,
+    /// What readers call its measure.
     pub(crate) name: &'a str,
-    unit: Option<&'a str>,
     pub(crate) lower_is_better: bool,
+    /// Whether a mean of it is a chance, which is shown in percent.
     pub(crate) is_chance: bool,
 }
 
 impl<'a> Shown<'a> {
-    pub(crate) fn new(outcome: &'a Outcome, scale: &'a OutcomeScale) -> Self {
+    pub(crate) fn new(outcome: &'a Outcome) -> Self {
         Self {
-            name: scale.negates.as_deref().unwrap_or(&outcome.name),
-            unit: outcome.unit.as_deref().filter(|_| !scale.is_yes_or_no),
-            lower_is_better: scale.negates.is_some(),
-            is_chance: scale.is_yes_or_no,
+            outcome,
+            name: outcome.title(),
+            lower_is_better: outcome.direction == Direction::Lower,
+            is_chance: outcome.kind == Kind::YesOrNo,
         }
     }
 
     /// Its name with its unit.
     pub(crate) fn title(&self) -> String {
-        self.unit.map_or(self.name.to_owned(), |unit| {
-            format!("{} ({unit})", self.name)
-        })
+        match self.outcome.unit.as_ref().filter(|_| !self.is_chance) {
+            Some(unit) => format!("{} ({unit})", self.name),
+            None => self.name.to_owned(),
+        }
     }
 
-    /// A value or a difference, with the outcome's own sign.
-    pub(crate) fn own(&self, value: f64) -> f64 {
-        if self.lower_is_better { -value } else { value }
+    /// What it is, in a sentence. `range` holds the patients' least and greatest values.
+    pub(crate) fn description(&self, range: [f64; 2], stages: usize) -> String {
+        let [least, most] = range.map(|end| significant(end, 6));
+        let kind = match self.outcome.kind {
+            Kind::Amount => format!("an amount from {least} to {most}"),
+            Kind::YesOrNo if least == most => format!("yes or no, and {least} for everybody"),
+            Kind::YesOrNo => "yes (1) or no (0)".to_owned(),
+            Kind::Time => format!("a time from {least} to {most}"),
+        };
+        let period = match &self.outcome.period {
+            Period::Horizon { time, until } => {
+                format!(", until {time} = {}", significant(*until, 6))
+            }
+            _ if stages == 1 => String::new(),
+            Period::EachStage => ", added up over the stages".to_owned(),
+            Period::Final => ", measured once at the end".to_owned(),
+        };
+        let better = if self.lower_is_better {
+            "Lower"
+        } else {
+            "Higher"
+        };
+        format!("{} is {kind}{period}. {better} is better.", self.title())
+    }
+
+    /// An estimate of its reward, as one of its measure.
+    pub(crate) fn own(&self, estimate: &Estimate) -> Estimate {
+        estimate.times(self.outcome.direction.sign())
+    }
+
+    fn in_table(&self, estimate: &Estimate) -> Estimate {
+        self.own(estimate)
+            .times(if self.is_chance { 100.0 } else { 1.0 })
     }
 
     /// A mean and its standard error: `22.1% ± 3.7`.
-    pub(crate) fn estimate(&self, mean: ValueEstimate) -> String {
-        let (factor, sign) = if self.is_chance {
-            (100.0, "%")
-        } else {
-            (1.0, "")
-        };
-        if mean.is_withheld() {
-            return "withheld".to_owned();
+    pub(crate) fn estimate(&self, mean: &Estimate) -> String {
+        let (mean, sign) = (self.in_table(mean), if self.is_chance { "%" } else { "" });
+        match mean.estimate {
+            Some(value) => with_error(value, mean.standard_error.unwrap_or(0.0), sign),
+            None => "withheld".to_owned(),
         }
-        with_error(
-            factor * self.own(mean.value),
-            factor * mean.standard_error,
-            sign,
-        )
     }
 
     /// A difference and its interval, in percentage points for a chance: `-9.5 (-19.8 to 0.8)`.
-    pub(crate) fn difference(&self, value: f64, ends: [f64; 2]) -> String {
-        if value.is_nan() {
-            return "withheld".to_owned();
+    pub(crate) fn difference(&self, difference: &Estimate) -> String {
+        let difference = self.in_table(difference);
+        match (difference.estimate, difference.interval()) {
+            (Some(value), Some(interval)) => {
+                let [estimate, low, high] = to_width(value, interval);
+                format!("{estimate} ({low} to {high})")
+            }
+            (Some(value), None) => format!("{} (no interval)", significant(value, 6)),
+            (None, _) => "withheld".to_owned(),
         }
-        let factor = self.own(if self.is_chance { 100.0 } else { 1.0 });
-        let [a, b] = ends.map(|end| factor * end);
-        let [estimate, low, high] = to_width(factor * value, [a.min(b), a.max(b)]);
-        format!("{estimate} ({low} to {high})")
     }
 }
 

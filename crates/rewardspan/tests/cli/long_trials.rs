@@ -1,8 +1,11 @@
 //! `fit` and `advise` on long tables.
 
+mod checks;
+mod deaths;
 mod designs;
 mod effects;
 mod follow_up;
+mod outcomes;
 
 use serde_json::{Value, json};
 

@@ -6,10 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use super::cox::{Hazard, Subject};
-use super::kaplan_meier::{ArmFollowUp, FollowUpSummary};
-use super::{Status, Times};
-use crate::{Column, Error, Labels, Patients, Plan, limits};
+use super::Times;
+use super::cox::Hazard;
+use super::kaplan_meier::{ArmFollowUp, FollowUpSummary, StatusCount};
+use super::predictors::{Predictors, falls_short};
+use crate::design::assembly::Checked;
+use crate::{Error, limits};
 
 /// A patient whose follow-up bears on the chance of being censored.
 pub(crate) struct Member {
@@ -27,69 +29,53 @@ pub(crate) struct Censoring {
     pub(crate) summary: FollowUpSummary,
 }
 
-/// The columns that predict censoring. A factor, or a number that takes only two values, splits the
-/// arms into strata. Any other number multiplies the hazard.
-#[derive(Default)]
-struct Predictors<'a> {
-    names: Vec<String>,
-    factors: Vec<(&'a str, Labels)>,
-    numbers: Vec<Vec<f64>>,
-}
-
 impl Censoring {
-    pub(crate) fn new(
-        plan: &Plan,
-        patients: &Patients,
+    pub(in crate::design) fn new(
+        checked: &Checked,
         times: &Times,
         arms: &[String],
         members: &[Member],
     ) -> Result<Self, Error> {
-        let predictors = Predictors::of(plan, patients, members)?;
-        let (mut by_arm, mut strata) = (BTreeMap::new(), BTreeMap::new());
-        for member in members {
-            let patient = member.patient;
-            let levels = predictors
-                .factors
-                .iter()
-                .map(|(_, labels)| labels.code(patient));
-            let subject = Subject {
-                patient,
-                time: times.times[patient].min(times.plan.until),
-                is_censored: times.status[patient] == Status::Censored && !member.is_dropout,
-            };
-            let key = (member.first_arm, Vec::from_iter(levels));
-            strata.entry(key).or_insert_with(Vec::new).push(subject);
-            by_arm
-                .entry(member.first_arm)
-                .or_insert_with(Vec::new)
-                .push(patient);
-        }
+        let predictors = match &checked.plan.weight_on {
+            Some(names) => Predictors::named(names, checked, members)?,
+            None => Predictors::usual(checked, times, members)?,
+        };
+        let (strata, until) = (predictors.strata(times, members), times.plan.until);
         let short = strata.iter().filter_map(|((arm, _), subjects)| {
-            let reach = subjects.iter().fold(0.0, |most, s| s.time.max(most));
-            let falls_short = reach < times.plan.until && subjects.iter().any(|s| s.is_censored);
-            falls_short.then_some((reach, *arm, subjects[0].patient))
+            Some((falls_short(subjects, until)?, *arm, subjects[0].patient))
         });
         if let Some((reach, arm, patient)) = short.min_by(|a, b| a.0.total_cmp(&b.0)) {
             return Err(Error::HorizonNotReached {
-                until: times.plan.until,
+                until,
                 reach,
                 arm: arm.map(|arm| arms[arm].clone()),
                 levels: predictors.levels(patient),
             });
         }
+        let mut by_arm: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for member in members {
+            by_arm
+                .entry(member.first_arm)
+                .or_default()
+                .push(member.patient);
+        }
         let describe = |(arm, members): (Option<usize>, Vec<usize>)| {
             ArmFollowUp::new(arm.map(|arm| arms[arm].clone()), &members, times)
         };
-        let row = |patient: usize| predictors.numbers.iter().map(move |column| column[patient]);
-        let x = (0..patients.ids().len()).flat_map(row).collect();
+        let hazard = Hazard::new(strata.into_values().collect(), times.times.len())
+            .given(&predictors.numbers);
+        let is_rare = |chance: &f64| *chance < limits::RARE_CHANCE;
         Ok(Self {
-            hazard: Hazard::new(strata.into_values().collect(), x, predictors.numbers.len()),
             summary: FollowUpSummary {
                 time: times.plan.time.clone(),
-                until: times.plan.until,
+                until,
                 given: predictors.names,
+                cannot_reach: hazard.uncensored_throughout().filter(is_rare).count(),
+                status: times.plan.status.clone(),
+                statuses: StatusCount::all(times),
                 arms: by_arm.into_iter().map(describe).collect(),
             },
+            hazard,
         })
     }
 
@@ -103,57 +89,4 @@ impl Censoring {
     pub(crate) fn add_influence(&self, estimates: &mut [Vec<f64>]) {
         self.hazard.add_influence(estimates);
     }
-}
-
-impl<'a> Predictors<'a> {
-    /// Those of the plan's columns that every member has at the first stage.
-    fn of(plan: &'a Plan, patients: &Patients, members: &[Member]) -> Result<Self, Error> {
-        let (mut predictors, members) = (Self::default(), || members.iter().map(|m| m.patient));
-        for name in plan.weight_on.iter().flatten() {
-            let column = patients.column_at(0, name)?;
-            if members().any(|patient| column.is_empty_at(patient)) {
-                continue;
-            }
-            predictors.names.push(name.clone());
-            match column {
-                Column::Numbers(numbers)
-                    if !plan.is_coded(0, name) && !is_two_valued(members().map(|i| numbers[i])) =>
-                {
-                    if let Some(patient) = members().find(|&i| numbers[i].abs() > limits::MAGNITUDE)
-                    {
-                        let (id, column) = (patients.id(patient), name.clone());
-                        return Err(Error::TooLarge {
-                            id,
-                            stage: 1,
-                            column,
-                        });
-                    }
-                    let count = members().count() as f64;
-                    let centre = members().map(|i| numbers[i]).sum::<f64>() / count;
-                    let spread =
-                        members().map(|i| (numbers[i] - centre).abs()).sum::<f64>() / count;
-                    let standardised = numbers.iter().map(|x| (x - centre) / spread);
-                    predictors.numbers.push(standardised.collect());
-                }
-                _ => predictors
-                    .factors
-                    .push((name, patients.labels(0, name)?.into_owned())),
-            }
-        }
-        Ok(predictors)
-    }
-
-    /// The patient's value of each factor.
-    fn levels(&self, patient: usize) -> Vec<(String, String)> {
-        let level = |(name, labels): &(&str, Labels)| {
-            Some((name.to_string(), labels.get(patient)?.to_owned()))
-        };
-        self.factors.iter().filter_map(level).collect()
-    }
-}
-
-fn is_two_valued(mut numbers: impl Iterator<Item = f64>) -> bool {
-    let first = numbers.next();
-    let second = numbers.find(|&x| Some(x) != first);
-    numbers.all(|x| [first, second].contains(&Some(x)))
 }

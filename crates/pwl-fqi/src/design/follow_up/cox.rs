@@ -2,6 +2,7 @@
 
 use faer::Mat;
 use faer::linalg::solvers::Solve;
+use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::engine::vector::{add_scaled, dot};
 
@@ -21,6 +22,7 @@ pub(super) struct Subject {
     pub(super) is_censored: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Hazard {
     /// Each stratum's subjects by time. At one time the censored come last, since a patient who has
     /// an event is not at risk of being censored at that moment.
@@ -28,6 +30,9 @@ pub(super) struct Hazard {
     /// The standardised predictors, by patient.
     x: Vec<f64>,
     width: usize,
+    patients: usize,
+    /// The coefficients in the trial itself, from which a resample starts.
+    beta: Vec<f64>,
 }
 
 /// The log partial likelihood, its gradient and its information.
@@ -37,8 +42,22 @@ struct Likelihood {
     information: Vec<f64>,
 }
 
+impl Likelihood {
+    fn newton_step(&self) -> Vec<f64> {
+        let width = self.score.len();
+        let information = Mat::from_fn(width, width, |j, k| self.information[j * width + k]);
+        let score = Mat::from_fn(width, 1, |j, _| self.score[j]);
+        information
+            .partial_piv_lu()
+            .solve(score)
+            .col_as_slice(0)
+            .to_vec()
+    }
+}
+
 impl Hazard {
-    pub(super) fn new(mut strata: Vec<Vec<Subject>>, x: Vec<f64>, width: usize) -> Self {
+    /// A model with no predictors, for a trial of so many `patients`.
+    pub(super) fn new(mut strata: Vec<Vec<Subject>>, patients: usize) -> Self {
         for subjects in &mut strata {
             subjects.sort_by(|a, b| {
                 a.time
@@ -46,7 +65,50 @@ impl Hazard {
                     .then(a.is_censored.cmp(&b.is_censored))
             });
         }
-        Self { strata, x, width }
+        Self {
+            strata,
+            x: Vec::new(),
+            width: 0,
+            patients,
+            beta: Vec::new(),
+        }
+    }
+
+    /// The same strata, fitted with these predictors.
+    pub(super) fn given(self, columns: &[Vec<f64>]) -> Self {
+        let mut hazard = self.at_zero(columns);
+        hazard.beta = hazard.coefficients(&vec![1.0; hazard.patients]);
+        hazard
+    }
+
+    /// The p-value of the score test that none of these predictors changes the hazard.
+    pub(super) fn score_test(&self, columns: &[Vec<f64>]) -> f64 {
+        let Ok(distribution) = ChiSquared::new(columns.len() as f64) else {
+            return 1.0;
+        };
+        let hazard = self.clone().at_zero(columns);
+        let null = hazard.likelihood(&hazard.beta, &vec![1.0; self.patients]);
+        distribution.sf(dot(&null.newton_step(), &null.score).max(0.0))
+    }
+
+    fn at_zero(self, columns: &[Vec<f64>]) -> Self {
+        let row = |patient: usize| columns.iter().map(move |column| column[patient]);
+        Self {
+            x: (0..self.patients).flat_map(row).collect(),
+            width: columns.len(),
+            beta: vec![0.0; columns.len()],
+            ..self
+        }
+    }
+
+    /// Each subject's chance of not being censored before the horizon.
+    pub(super) fn uncensored_throughout(&self) -> impl Iterator<Item = f64> {
+        let counts = vec![1.0; self.patients];
+        self.strata.iter().flat_map(move |subjects| {
+            let total: f64 = self.hazards(subjects, &self.beta, &counts).iter().sum();
+            let chance = move |subject| f64::exp(-total * self.risk(subject, &self.beta));
+            subjects.iter().map(chance)
+        })
     }
 
     /// Each patient's chance of being still uncensored just before their own time, in a sample that
@@ -55,25 +117,12 @@ impl Hazard {
     /// With no predictors this is the Kaplan–Meier estimate, and otherwise Breslow's.
     pub(super) fn uncensored(&self, counts: &[f64]) -> Vec<f64> {
         let beta = self.coefficients(counts);
-        let risk = |subject: &Subject| dot(self.x(subject), &beta).exp();
         let mut chances = vec![1.0; counts.len()];
         for subjects in &self.strata {
-            let (mut at_risk, mut hazards) = (0.0, Vec::new());
-            for tied in ties(subjects).rev() {
-                at_risk += tied
-                    .iter()
-                    .map(|s| counts[s.patient] * risk(s))
-                    .sum::<f64>();
-                hazards.push(match censorings(tied, counts) {
-                    0.0 => 0.0,
-                    censored if self.width == 0 => -(-censored / at_risk).ln_1p(),
-                    censored => censored / at_risk,
-                });
-            }
             let mut cumulative = 0.0;
-            for (tied, hazard) in ties(subjects).zip(hazards.into_iter().rev()) {
+            for (tied, hazard) in ties(subjects).zip(self.hazards(subjects, &beta, counts)) {
                 for subject in tied {
-                    chances[subject.patient] = f64::exp(-cumulative * risk(subject));
+                    chances[subject.patient] = f64::exp(-cumulative * self.risk(subject, &beta));
                 }
                 cumulative += hazard;
             }
@@ -81,16 +130,32 @@ impl Hazard {
         chances
     }
 
+    /// A stratum's baseline hazard at each run of its ties.
+    fn hazards(&self, subjects: &[Subject], beta: &[f64], counts: &[f64]) -> Vec<f64> {
+        let (mut at_risk, mut hazards) = (0.0, Vec::new());
+        for tied in ties(subjects).rev() {
+            let risks = tied.iter().map(|s| counts[s.patient] * self.risk(s, beta));
+            at_risk += risks.sum::<f64>();
+            hazards.push(match censorings(tied, counts) {
+                0.0 => 0.0,
+                censored if self.width == 0 => -(-censored / at_risk).ln_1p(),
+                censored => censored / at_risk,
+            });
+        }
+        hazards.reverse();
+        hazards
+    }
+
+    fn risk(&self, subject: &Subject, beta: &[f64]) -> f64 {
+        dot(self.x(subject), beta).exp()
+    }
+
     /// Adds to each patient's influence on some weighted estimate their influence through the
     /// weights: `∫ h(t)·dM(t)`, where `M` is their censoring martingale and `h` the mean influence of
     /// those who are still followed. The coefficients count as known,
     /// which errs on the wide side.
     pub(super) fn add_influence(&self, estimates: &mut [Vec<f64>]) {
-        let Some(patients) = estimates.first().map(Vec::len) else {
-            return;
-        };
-        let beta = self.coefficients(&vec![1.0; patients]);
-        let risk = |subject: &Subject| dot(self.x(subject), &beta).exp();
+        let risk = |subject: &Subject| self.risk(subject, &self.beta);
         for subjects in &self.strata {
             for influence in &mut *estimates {
                 let (mut at_risk, mut later, mut steps) = (0.0, 0.0, Vec::new());
@@ -125,16 +190,13 @@ impl Hazard {
 
     /// Newton's method, with each step halved until the likelihood rises.
     fn coefficients(&self, counts: &[f64]) -> Vec<f64> {
-        let (width, mut beta) = (self.width, vec![0.0; self.width]);
-        if width == 0 {
+        let mut beta = self.beta.clone();
+        if self.width == 0 {
             return beta;
         }
         let mut here = self.likelihood(&beta, counts);
         for _ in 0..MOST_STEPS {
-            let information = Mat::from_fn(width, width, |j, k| here.information[j * width + k]);
-            let score = Mat::from_fn(width, 1, |j, _| here.score[j]);
-            let solution = information.partial_piv_lu().solve(score);
-            let step = solution.col_as_slice(0);
+            let step = &here.newton_step();
             if dot(step, &here.score) < CONVERGED {
                 break;
             }
@@ -222,7 +284,7 @@ mod tests {
     #[test]
     fn an_event_comes_before_a_censoring_at_the_same_time() {
         let cells = [(1.0, true), (1.0, false), (2.0, false), (3.0, false)];
-        let chances = Hazard::new(subjects(&cells), Vec::new(), 0).uncensored(&[1.0; 4]);
+        let chances = Hazard::new(subjects(&cells), cells.len()).uncensored(&[1.0; 4]);
         for (chance, expected) in chances[1..].iter().zip([1.0, 2.0 / 3.0, 2.0 / 3.0]) {
             assert!((chance - expected).abs() < 1e-15);
         }
@@ -238,7 +300,7 @@ mod tests {
             (4.0, false),
             (4.0, false),
         ];
-        let hazard = Hazard::new(subjects(&cells), Vec::new(), 0);
+        let hazard = Hazard::new(subjects(&cells), cells.len());
         // Two patients live to the horizon of 4, after events among six and then among three.
         let (share, chances) = (5.0 / 6.0 * 2.0 / 3.0, hazard.uncensored(&[1.0; 6]));
         let own = |i: usize| f64::from(!cells[i].1) * (f64::from(i > 3) - share) / chances[i] / 6.0;
@@ -252,7 +314,7 @@ mod tests {
     fn the_coefficient_maximises_the_partial_likelihood() {
         // With r = exp(β) the likelihood is r/(2r + 1) · 1/(r + 1), which is largest at r² = ½.
         let cells = [(1.0, true), (2.0, true), (3.0, false)];
-        let hazard = Hazard::new(subjects(&cells), vec![1.0, 0.0, 1.0], 1);
-        assert!((hazard.coefficients(&[1.0; 3])[0] - 0.5 * 0.5_f64.ln()).abs() < 1e-4);
+        let hazard = Hazard::new(subjects(&cells), 3).given(&[vec![1.0, 0.0, 1.0]]);
+        assert!((hazard.beta[0] - 0.5 * 0.5_f64.ln()).abs() < 1e-4);
     }
 }

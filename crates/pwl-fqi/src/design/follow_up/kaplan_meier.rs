@@ -14,8 +14,42 @@ pub struct FollowUpSummary {
     pub until: f64,
     /// The columns that the chance of being censored depends on, beside the first arm.
     pub given: Vec<String>,
+    /// The patients whose chance of being followed to the horizon is under
+    /// [`RARE_CHANCE`](crate::limits::RARE_CHANCE), so that hardly anybody can stand in for them.
+    pub cannot_reach: usize,
+    /// The column that says how follow-up ended.
+    pub status: String,
+    /// Each of its values.
+    pub statuses: Vec<StatusCount>,
     /// Each first arm.
     pub arms: Vec<ArmFollowUp>,
+}
+
+/// One way in which follow-up ended, before or after the horizon.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct StatusCount {
+    /// The status.
+    pub status: String,
+    /// Whether it counts as censoring. Otherwise it is an event.
+    pub is_censoring: bool,
+    /// The patients who have it.
+    pub patients: usize,
+}
+
+impl StatusCount {
+    pub(super) fn all(times: &Times) -> Vec<Self> {
+        let mut counts = vec![0; times.statuses.len()];
+        for &code in times.codes.iter().flatten() {
+            counts[usize::from(code)] += 1;
+        }
+        let count = |(status, patients): (&String, usize)| Self {
+            status: status.clone(),
+            is_censoring: times.plan.censored.contains(status),
+            patients,
+        };
+        times.statuses.iter().zip(counts).map(count).collect()
+    }
 }
 
 /// The follow-up of the patients who began on one arm, whatever they received later.

@@ -3,6 +3,7 @@
 pub(crate) mod censoring;
 mod cox;
 pub(crate) mod kaplan_meier;
+mod predictors;
 
 use super::eligibility::check_known;
 use crate::{Error, FollowUp, Patients, limits};
@@ -26,7 +27,9 @@ pub(crate) struct Times<'a> {
     /// The time to the first event or to censoring, which may pass the horizon.
     pub(crate) times: Vec<f64>,
     pub(crate) status: Vec<Status>,
-    statuses: Vec<String>,
+    /// Each patient's place in `statuses`, even where their time is empty.
+    pub(super) codes: Vec<Option<u8>>,
+    pub(super) statuses: Vec<String>,
 }
 
 impl<'a> Times<'a> {
@@ -47,9 +50,14 @@ impl<'a> Times<'a> {
         statuses.dedup();
         check_statuses(plan, &statuses)?;
         let (mut times, mut status) = (vec![f64::NAN; count], vec![Status::Unknown; count]);
+        let mut codes = vec![None; count];
         for (stage, labels) in labels.iter().enumerate() {
             let places = labels.places(&statuses);
             for (patient, &time) in patients.numbers(stage, &plan.time)?.iter().enumerate() {
+                let place = labels.code(patient).and_then(|code| places[code]);
+                if !time.is_nan() || (times[patient].is_nan() && place.is_some()) {
+                    codes[patient] = place.map(|place| place as u8);
+                }
                 if time < 0.0 || time < times[patient] {
                     return Err(Error::BadTime {
                         id: patients.id(patient),
@@ -60,7 +68,6 @@ impl<'a> Times<'a> {
                     continue;
                 }
                 times[patient] = time;
-                let place = labels.code(patient).and_then(|code| places[code]);
                 status[patient] = place.map_or(Status::Unknown, |place| {
                     match !plan.censored.contains(&statuses[place]) {
                         true if time <= plan.until => Status::Event(place as u8),
@@ -74,6 +81,7 @@ impl<'a> Times<'a> {
             plan,
             times,
             status,
+            codes,
             statuses,
         })
     }

@@ -14,11 +14,12 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use self::history::{AtRisk, History};
+use crate::design::assembly::Checked;
 use crate::design::cells::{LossPoint, Record};
 use crate::design::trajectories::{Cause, Place, Trajectories, Trajectory};
 use crate::engine::ArmSet;
 use crate::engine::regression::logistic::Cases;
-use crate::{Error, Missing, Patients, Plan, StageId};
+use crate::{Error, Missing, Plan, StageId};
 
 /// A fitted chance below this is one that the likelihood is pushing to zero.
 pub(super) const SEPARATED: f64 = 1e-8;
@@ -59,13 +60,14 @@ pub(super) fn is_weighted(plan: &Plan, cause: Cause) -> bool {
 
 impl Observation {
     /// A model for each place at which some patients are lost, and then for each at which some
-    /// first lack one outcome. `total` gives a patient's outcome, or NaN.
-    pub(super) fn all(
-        plan: &Plan,
-        patients: &Patients,
-        trajectories: &Trajectories,
-        total: &dyn Fn(usize, usize) -> f64,
-    ) -> Result<Vec<Self>, Error> {
+    /// first lack one outcome.
+    pub(super) fn all(checked: &Checked) -> Result<Vec<Self>, Error> {
+        let Checked {
+            plan,
+            patients,
+            trajectories,
+            ..
+        } = *checked;
         let gap = |trajectory: &Trajectory| match (trajectory.loss(), trajectory.lacks) {
             (Some((place, cause)), _) => is_weighted(plan, cause).then_some((None, place)),
             (_, lacks) => lacks.map(|(outcome, place)| (Some(usize::from(outcome)), place)),
@@ -94,7 +96,19 @@ impl Observation {
             };
             let mut history = History::of(&risk)?;
             if let Some(other) = outcome.map(|k| 1 - k).filter(|_| plan.weight_on.is_none()) {
-                history.add_outcome(&risk, &plan.outcomes[other].name, |i| total(i, other))?;
+                history.add_outcome(&risk, &plan.outcomes[other].name, |i| {
+                    checked.total(i, other)
+                })?;
+            }
+            // The dead are never missing, and must not be taken to stand in for the living who are.
+            if let Some(death) = plan
+                .death
+                .as_ref()
+                .filter(|_| place.1 >= LossPoint::Rewards)
+            {
+                let is_filled = |i, k| !checked.finals.deaths.fill(i, risk.stage, k).is_nan();
+                let is_settled = |i| f64::from((0..2).any(|k| is_filled(i, k)));
+                history.add_outcome(&risk, &death.when.column, is_settled)?;
             }
             let row = |row: usize| history.columns.iter().map(move |column| column[row]);
             Ok(Self {

@@ -61,7 +61,6 @@ impl PropensitySummary {
         model: &Propensity,
         chances: &Chances,
         by_patient: &[f64],
-        rare: usize,
     ) -> Self {
         let rows = &stage.rows;
         let before = Vec::from_iter(
@@ -121,7 +120,9 @@ impl PropensitySummary {
                 .map(|feature| feature.name.clone())
                 .collect(),
             smallest_chance: least.copied().fold(1.0, f64::min),
-            rare,
+            rare: (0..rows.visits.len())
+                .filter(|&row| !chances.rare(row).is_empty())
+                .count(),
             overlap,
             balance,
         }

@@ -91,7 +91,7 @@ impl Stage {
 }
 
 impl Chances<'_> {
-    fn of(&self, row: usize, arm: usize) -> f64 {
+    pub(super) fn of(&self, row: usize, arm: usize) -> f64 {
         self.by_row[row * self.rows.arms + arm].max(LEAST_CHANCE)
     }
 
@@ -110,27 +110,10 @@ impl Chances<'_> {
         self.received().enumerate().map(weight).collect()
     }
 
-    /// Refuses chances under which some arm was, in effect, closed to many patients.
-    fn check_positivity(&self, t: usize, arms: &[String]) -> Result<usize, Error> {
-        let (mut by_arm, mut patients) = (vec![0; arms.len()], 0);
-        for (row, visit) in self.rows.visits.iter().enumerate() {
-            let rare = visit
-                .open
-                .filter(|arm| self.of(row, arm) < limits::RARE_CHANCE);
-            rare.iter().for_each(|arm| by_arm[arm] += 1);
-            patients += usize::from(!rare.is_empty());
-        }
-        let of = self.rows.visits.len();
-        if patients as f64 <= limits::RARE_SHARE * of as f64 {
-            return Ok(patients);
-        }
-        let arm = arms[ArmSet::all(arms.len()).best(|arm| f64::from(by_arm[arm]))].clone();
-        Err(Error::NoOverlap {
-            stage: t + 1,
-            patients,
-            of,
-            arm,
-        })
+    /// The open arms of which a row's chance is under [`limits::RARE_CHANCE`].
+    pub(crate) fn rare(&self, row: usize) -> ArmSet {
+        let open = self.rows.visits[row].open;
+        open.filter(|arm| self.of(row, arm) < limits::RARE_CHANCE)
     }
 }
 
@@ -147,16 +130,15 @@ impl Trial {
             else {
                 continue;
             };
-            let rare = chances.check_positivity(t, &stage.arms)?;
+            chances.check_positivity(t, &stage.rows, &stage.arms)?;
             if !chances.converged {
                 return Err(Error::NotConverged {
                     of: "the arm received",
                     stage: t + 1,
                 });
             }
-            self.summary.assignment[t].propensity = Some(PropensitySummary::new(
-                stage, model, &chances, &weights, rare,
-            ));
+            self.summary.assignment[t].propensity =
+                Some(PropensitySummary::new(stage, model, &chances, &weights));
         }
         Ok(())
     }

@@ -3,20 +3,17 @@
 use std::ops::Range;
 
 use mdp_core::Delta;
+use rewardspan_estimate::{Estimate, Level};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::cross_fit::{Fit, ROUNDING};
 use super::regime::Support;
-use super::results::{
-    Comparison, Difference, PolicyValue, RuleValue, SequenceValue, ValueEstimate,
-};
-use crate::design::scale::Scale;
-use crate::limits::FOLLOWERS;
+use super::results::{Comparison, Difference, PolicyValue, RuleValue, SequenceValue};
+use crate::Trial;
+use crate::limits::{FOLLOWERS, RARE_CHANCE, RARE_SHARE};
 
-const WITHHELD: ValueEstimate = ValueEstimate {
-    value: f64::NAN,
-    standard_error: f64::NAN,
-};
+/// A regime, an outcome, and the factor by which that value enters a sum.
+type Term = (usize, usize, f64);
 
 /// A regime's name, and the patients who stand behind its value.
 pub(super) struct Supported {
@@ -26,11 +23,10 @@ pub(super) struct Supported {
 
 /// The estimates of all regimes, of which the last is usual care.
 pub(super) struct Estimates<'a> {
+    trial: &'a Trial,
     regimes: Vec<Supported>,
     fit: &'a Fit,
-    scale: Scale,
-    /// The chance that an interval leaves on each side.
-    tail: f64,
+    level: Level,
     /// The standard errors to each side of an interval, by regime and outcome.
     quantiles: Vec<[f64; 2]>,
 }
@@ -43,24 +39,26 @@ fn quantile(tail: f64, followers: usize) -> f64 {
 }
 
 impl<'a> Estimates<'a> {
-    pub(super) fn new(regimes: Vec<Supported>, fit: &'a Fit, scale: Scale, tail: f64) -> Self {
-        let of = |regime: &Supported| {
-            regime
-                .support
-                .with_outcome
-                .map(|count| quantile(tail, count))
-        };
+    pub(super) fn new(
+        trial: &'a Trial,
+        regimes: Vec<Supported>,
+        fit: &'a Fit,
+        level: Level,
+    ) -> Self {
+        let counts = regimes.iter().map(|regime| regime.support.with_outcome);
         Self {
-            quantiles: regimes.iter().map(of).collect(),
+            quantiles: counts
+                .map(|counts| counts.map(|count| quantile(level.tail(), count)))
+                .collect(),
+            trial,
             regimes,
             fit,
-            scale,
-            tail,
+            level,
         }
     }
 
-    pub(super) fn outcomes(&self, regime: usize) -> [ValueEstimate; 2] {
-        [0, 1].map(|k| self.combination(&[(regime, k, 1.0)]))
+    pub(super) fn outcomes(&self, regime: usize) -> Vec<Estimate> {
+        (0..2).map(|k| self.estimate(&[(regime, k, 1.0)])).collect()
     }
 
     pub(super) fn policy(
@@ -78,7 +76,7 @@ impl<'a> Estimates<'a> {
             advice,
             followers: support.followers,
             usual_care: support.usual_care,
-            withheld: why_withheld(support),
+            withheld: why_withheld(support, &[0, 1]),
             versus_best_fixed: self.versus_best(regime, delta, fixed),
         }
     }
@@ -90,7 +88,7 @@ impl<'a> Estimates<'a> {
             actions,
             followers: support.followers,
             usual_care: support.usual_care,
-            withheld: why_withheld(*support),
+            withheld: why_withheld(*support, &[0, 1]),
             outcomes: self.outcomes(regime),
         }
     }
@@ -101,7 +99,7 @@ impl<'a> Estimates<'a> {
             name: name.clone(),
             followers: support.followers,
             usual_care: support.usual_care,
-            withheld: why_withheld(*support),
+            withheld: why_withheld(*support, &[0, 1]),
             outcomes: self.outcomes(regime),
         }
     }
@@ -110,25 +108,18 @@ impl<'a> Estimates<'a> {
     pub(super) fn differences(&self) -> Vec<Difference> {
         let count = self.regimes.len();
         let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
-        let describe = |(a, b): (usize, usize)| {
-            let outcomes = self.difference(a, b);
-            let interval = |k: usize| {
-                let reach =
-                    self.quantiles[a][k].max(self.quantiles[b][k]) * outcomes[k].standard_error;
-                [outcomes[k].value - reach, outcomes[k].value + reach]
-            };
-            Difference {
-                first: self.regimes[a].name.clone(),
-                second: self.regimes[b].name.clone(),
-                outcomes,
-                intervals: [0, 1].map(interval),
-            }
+        let describe = |(a, b): (usize, usize)| Difference {
+            first: self.regimes[a].name.clone(),
+            second: self.regimes[b].name.clone(),
+            outcomes: self.difference(a, b),
         };
         pairs.map(describe).collect()
     }
 
-    fn difference(&self, first: usize, second: usize) -> [ValueEstimate; 2] {
-        [0, 1].map(|k| self.combination(&[(first, k, 1.0), (second, k, -1.0)]))
+    fn difference(&self, first: usize, second: usize) -> Vec<Estimate> {
+        (0..2)
+            .map(|k| self.estimate(&[(first, k, 1.0), (second, k, -1.0)]))
+            .collect()
     }
 
     /// The gain over the best regime is the least of the gains over each. So the least lower end
@@ -140,69 +131,89 @@ impl<'a> Estimates<'a> {
             let terms = counted().flat_map(|k| [(policy, k, weights[k]), (other, k, -weights[k])]);
             let followers =
                 |k: usize| [policy, other].map(|r| self.regimes[r].support.with_outcome[k]);
-            let gain = Some(self.combination(&Vec::from_iter(terms)))
-                .filter(|gain| !gain.is_withheld())?;
-            Some((sequence, gain, counted().flat_map(followers).min()?))
+            let gain = self.estimate(&Vec::from_iter(terms));
+            let figures = [gain.estimate?, gain.standard_error?];
+            Some((sequence, figures, counted().flat_map(followers).min()?))
         };
         let gains: Vec<_> = fixed.enumerate().filter_map(gain).collect();
         let least = |side: f64, tail: f64| {
-            let ends = gains.iter().map(|(_, gain, followers)| {
-                gain.value + side * quantile(tail, *followers) * gain.standard_error
+            let ends = gains.iter().map(|&(_, [gain, error], followers)| {
+                gain + side * quantile(tail, followers) * error
             });
             ends.fold(f64::INFINITY, f64::min)
         };
-        let (sequence, best, _) = gains
-            .iter()
-            .min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
-        Some(Comparison {
-            sequence: *sequence,
-            estimate: best.value,
-            low: least(-1.0, self.tail),
-            high: least(1.0, self.tail / gains.len() as f64),
-        })
+        let &(sequence, [gain, error], _) =
+            gains.iter().min_by(|a, b| a.1[0].total_cmp(&b.1[0]))?;
+        let tail = self.level.tail();
+        let interval = [least(-1.0, tail), least(1.0, tail / gains.len() as f64)];
+        let gain = Estimate::new(gain, error, interval, self.level);
+        Some(Comparison { sequence, gain })
     }
 
-    /// A sum of values in the outcomes' own units. Each term is a regime, an outcome and a factor.
-    fn combination(&self, terms: &[(usize, usize, f64)]) -> ValueEstimate {
-        let is_withheld = |&(regime, k, _): &(usize, usize, f64)| {
-            regime + 1 < self.regimes.len()
-                && self.regimes[regime].support.with_outcome[k] < FOLLOWERS
-        };
-        if terms.iter().any(is_withheld) {
-            return WITHHELD;
+    /// A sum of values in the outcomes' own units, with the interval of its least followed regime.
+    fn estimate(&self, terms: &[Term]) -> Estimate {
+        let support = |regime: usize| self.regimes[regime].support;
+        let mut designed = terms
+            .iter()
+            .filter(|(regime, ..)| regime + 1 < self.regimes.len());
+        if let Some(reason) = designed.find_map(|&(r, k, _)| why_withheld(support(r), &[k])) {
+            return Estimate::withheld(reason, self.level);
         }
-        let terms = || {
-            terms
-                .iter()
-                .map(|&(r, k, factor)| (2 * r + k, factor * self.scale.size(k)))
-        };
+        let (value, mut variance) = self.moments(terms);
+        for &(r, k, factor) in terms.iter().filter(|&&(r, k, _)| !support(r).varies[k]) {
+            let unseen = self.trial.outcomes[k]
+                .kind
+                .unseen_variance(support(r).with_outcome[k]);
+            variance += factor * factor * unseen.unwrap_or(0.0);
+        }
+        // Where an outcome does vary, no variance means that two regimes treat everybody alike.
+        if variance == 0.0 && !terms.iter().any(|&(r, k, _)| support(r).varies[k]) {
+            let reason = "the outcome is the same for all who followed a regime";
+            return Estimate::without_interval(value, reason, self.level);
+        }
+        let quantiles = terms.iter().map(|&(r, k, _)| self.quantiles[r][k]);
+        Estimate::symmetric(
+            value,
+            variance.sqrt(),
+            quantiles.fold(0.0, f64::max),
+            self.level,
+        )
+    }
+
+    /// The sum and its variance, each of which is 0 where it is only rounding.
+    fn moments(&self, terms: &[Term]) -> (f64, f64) {
+        let scaled = |&(r, k, factor): &Term| (2 * r + k, factor * self.trial.scale.size(k));
+        let terms = || terms.iter().map(scaled);
         let value: f64 = terms().map(|(j, factor)| factor * self.fit.values[j]).sum();
         let covariances = terms().flat_map(|(i, a)| {
             terms().map(move |(j, b)| a * b * self.fit.covariance[i.max(j)][i.min(j)])
         });
         let (variance, size) =
             covariances.fold((0.0, 0.0), |(sum, size), x| (sum + x, size + x.abs()));
-        // Regimes that treat everybody alike differ by rounding alone, which must not look certain.
         let rounding = ROUNDING * terms().map(|(_, factor)| factor.abs()).sum::<f64>();
         let is_rounding = variance <= (ROUNDING * size).max(rounding * rounding);
-        ValueEstimate {
-            value: if value.abs() <= rounding { 0.0 } else { value },
-            standard_error: if is_rounding {
-                0.0
-            } else {
-                f64::sqrt(variance)
-            },
-        }
+        (
+            if value.abs() <= rounding { 0.0 } else { value },
+            if is_rounding { 0.0 } else { variance },
+        )
     }
 }
 
-fn why_withheld(support: Support) -> Option<String> {
-    let fewest = support.with_outcome[0].min(support.with_outcome[1]);
-    let whose = if fewest < support.followers {
-        " and have that outcome"
-    } else {
-        ""
-    };
-    (fewest < FOLLOWERS)
-        .then(|| format!("{FOLLOWERS} patients must have followed it{whose}, and {fewest} did"))
+/// Why a regime has no value for some of these outcomes.
+fn why_withheld(support: Support, outcomes: &[usize]) -> Option<String> {
+    let fewest = outcomes.iter().map(|&k| support.with_outcome[k]).min()?;
+    if fewest < FOLLOWERS {
+        let whose = if fewest < support.followers {
+            " and have that outcome"
+        } else {
+            ""
+        };
+        return Some(format!(
+            "{FOLLOWERS} patients must have followed it{whose}, and {fewest} did"
+        ));
+    }
+    (support.rare_share > RARE_SHARE).then(|| {
+        let percent = 100.0 * support.rare_share;
+        format!("it gives {percent:.0}% of patients an arm of which their chance was under {RARE_CHANCE}")
+    })
 }

@@ -18,11 +18,10 @@ use self::compare::{Estimates, Supported};
 use self::cross_fit::CrossFit;
 use self::regime::{Availability, Choices};
 pub use self::results::{
-    Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, ValueEstimate,
-    Values,
+    Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, Values,
 };
 use self::score::Observed;
-use crate::{Error, Level, RewardSource, TreatmentRule, Trial, limits};
+use crate::{Error, Level, TreatmentRule, Trial, limits};
 
 /// The even steps of δ that a table shows.
 const SHOWN_STEPS: usize = 4;
@@ -99,8 +98,8 @@ impl Trial {
         )?;
 
         let fitted = self.problem().fit(&self.row_weights(&weights), progress)?;
-        let available = Availability::new(self, &fitted);
-        let support = |choices: &Choices| choices.support(self, &available, &weights);
+        let available = Availability::new(self, &fitted, &weights);
+        let support = |choices: &Choices| choices.support(self, &available, &weights, &observed);
         let (mut supports, mut advice, mut previous) = (Vec::new(), Vec::new(), None);
         for &point in &points {
             let choices = Choices::of_policy(self, &fitted, point);
@@ -144,7 +143,7 @@ impl Trial {
         if let Some(rule) = self.plan.rules.iter().find(is_taken) {
             return Err(Error::RuleName(rule.name.clone()));
         }
-        let estimates = Estimates::new(regimes, &fit, self.scale, options.level.tail());
+        let estimates = Estimates::new(self, regimes, &fit, options.level);
         let (first_fixed, first_rule) = (deltas.len(), deltas.len() + actions.len());
         let usual = first_rule + self.plan.rules.len();
         let policy =
@@ -157,32 +156,13 @@ impl Trial {
                 .map(|(r, arms)| estimates.sequence(r, arms))
                 .collect(),
             rules: (first_rule..usual).map(|r| estimates.rule(r)).collect(),
-            scales: [0, 1].map(|k| self.outcome_scale(k, &observed)),
+            scales: self.outcomes.iter().map(OutcomeScale::from).collect(),
             level: options.level,
             repeats: fit.repeats,
             seed_spread: fit.seed_spread,
             shown: grid(SHOWN_STEPS),
             differences: estimates.differences(),
         })
-    }
-
-    fn outcome_scale(&self, outcome: usize, observed: &Observed) -> OutcomeScale {
-        let mut rewards = self
-            .plan
-            .rewards_of(outcome)
-            .filter(|reward| reward.column().is_some());
-        let negates = match rewards.next() {
-            Some(first @ RewardSource::Negated(column)) if rewards.all(|other| other == first) => {
-                Some(column.clone())
-            }
-            _ => None,
-        };
-        let one = if negates.is_some() { -1.0 } else { 1.0 } / self.scale.size(outcome);
-        let mut totals = observed.totals.iter().map(|totals| totals[outcome]);
-        OutcomeScale {
-            is_yes_or_no: totals.all(|total| total == 0.0 || total == one || total.is_nan()),
-            negates,
-        }
     }
 }
 

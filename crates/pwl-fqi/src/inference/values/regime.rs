@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::chances::cells;
+use super::score::Observed;
 use crate::design::{NO_ARM, PatientWeights, Stage};
 use crate::engine::{ArmSet, QAt, QFunction, QFunctions};
 use crate::{Trial, limits};
@@ -13,7 +14,11 @@ pub(super) struct Choices(pub(super) Vec<Vec<u8>>);
 
 /// The arms whose outcomes the trial can estimate, by stage and row. Where a regime names any other
 /// arm, the patient gets usual care, so that an unseen arm is never counted as a reward of 0.
-pub(super) struct Availability(Vec<Vec<ArmSet>>);
+pub(super) struct Availability {
+    arms: Vec<Vec<ArmSet>>,
+    /// The arms that a patient had hardly any chance of. A randomised stage has no rows here.
+    rare: Vec<Vec<ArmSet>>,
+}
 
 /// How many patients stand behind a regime's value.
 #[derive(Debug, Clone, Copy, Default)]
@@ -21,7 +26,12 @@ pub(super) struct Support {
     pub(super) followers: usize,
     /// Those of them for whom each outcome is known.
     pub(super) with_outcome: [usize; 2],
+    /// Whether each outcome differs between any two of those.
+    pub(super) varies: [bool; 2],
     pub(super) usual_care: usize,
+    /// The largest share of a stage's patients to whom it gives an arm that they had hardly any
+    /// chance of.
+    pub(super) rare_share: f64,
 }
 
 impl Choices {
@@ -56,8 +66,14 @@ impl Choices {
         trial: &Trial,
         available: &Availability,
         weights: &PatientWeights,
+        observed: &Observed,
     ) -> Support {
-        let mut support = Support::default();
+        let (mut support, mut first) = (Support::default(), [None; 2]);
+        for (arms, rare) in self.0.iter().zip(&available.rare) {
+            let is_rare = |(&arm, rare): (&u8, &ArmSet)| arm != NO_ARM && rare.contains(arm.into());
+            let count = arms.iter().zip(rare).filter(|&pair| is_rare(pair)).count();
+            support.rare_share = support.rare_share.max(count as f64 / arms.len() as f64);
+        }
         for (patient, entry) in trial
             .entries()
             .enumerate()
@@ -75,9 +91,11 @@ impl Choices {
             support.usual_care += usize::from(has_usual_care);
             if next.is_none() {
                 support.followers += 1;
-                (0..2).for_each(|k| {
-                    support.with_outcome[k] += usize::from(weights.of(k)[patient] > 0.0)
-                });
+                for k in (0..2).filter(|&k| weights.of(k)[patient] > 0.0) {
+                    let total = observed.totals[patient][k];
+                    support.with_outcome[k] += 1;
+                    support.varies[k] |= *first[k].get_or_insert(total) != total;
+                }
             }
         }
         support
@@ -116,7 +134,7 @@ impl Availability {
     /// An arm is available if it is open and its Q is estimable, if enough patients with the same
     /// open arms received it, and if any did after the same earlier arm. A patient whose chance of
     /// their own arm was 1 has no other.
-    pub(super) fn new(trial: &Trial, fitted: &QFunctions) -> Self {
+    pub(super) fn new(trial: &Trial, fitted: &QFunctions, weights: &PatientWeights) -> Self {
         let at_stage = |(t, stage): (usize, &Stage)| {
             let (rows, cells) = (&stage.rows, cells(trial, t));
             let (mut by_group, mut by_cell) = (BTreeMap::new(), BTreeMap::new());
@@ -142,10 +160,19 @@ impl Availability {
             };
             (0..rows.visits.len()).map(at_row).collect()
         };
-        Self(trial.stages.iter().enumerate().map(at_stage).collect())
+        let rare = |stage: &Stage| match stage.propensities(&weights.future) {
+            Some(chances) => (0..stage.rows.visits.len())
+                .map(|row| chances.rare(row))
+                .collect(),
+            None => Vec::new(),
+        };
+        Self {
+            arms: trial.stages.iter().enumerate().map(at_stage).collect(),
+            rare: trial.stages.iter().map(rare).collect(),
+        }
     }
 
     pub(super) fn has(&self, stage: usize, row: usize, arm: u8) -> bool {
-        arm != NO_ARM && self.0[stage][row].contains(arm.into())
+        arm != NO_ARM && self.arms[stage][row].contains(arm.into())
     }
 }

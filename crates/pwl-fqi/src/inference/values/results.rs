@@ -1,30 +1,23 @@
 //! The values of treatment regimes, as they are reported.
 
 use mdp_core::Delta;
-use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Normal};
+use rewardspan_estimate::Estimate;
+use serde::{Serialize, Serializer};
 
-use crate::Level;
+use crate::{Direction, Kind, Level, Outcome};
 
-/// A mean and its standard error. Both are NaN, and `null` in JSON, where the value is withheld.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct ValueEstimate {
-    /// The mean.
-    pub value: f64,
-    /// Its standard error.
-    pub standard_error: f64,
-}
-
-impl ValueEstimate {
-    /// Whether too few patients followed the regime for it to have a value.
-    pub fn is_withheld(&self) -> bool {
-        self.value.is_nan()
+/// In JSON, an estimate of a regime's outcome is also called its `value`.
+fn as_values<S: Serializer>(estimates: &[Estimate], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Value<'a> {
+        value: Option<f64>,
+        #[serde(flatten)]
+        all: &'a Estimate,
     }
-
-    /// How far its normal interval reaches to each side.
-    pub fn margin(&self, level: Level) -> f64 {
-        Normal::standard().inverse_cdf(1.0 - level.tail()) * self.standard_error
-    }
+    serializer.collect_seq(estimates.iter().map(|all| Value {
+        value: all.estimate,
+        all,
+    }))
 }
 
 /// The expected total of each outcome under several treatment regimes.
@@ -32,7 +25,8 @@ impl ValueEstimate {
 #[non_exhaustive]
 pub struct Values {
     /// Under usual care: the arms that the patients in fact received.
-    pub observed: [ValueEstimate; 2],
+    #[serde(serialize_with = "as_values")]
+    pub observed: Vec<Estimate>,
     /// Under the fitted policy, along δ.
     pub policies: Vec<PolicyValue>,
     /// Under each fixed regime.
@@ -40,7 +34,7 @@ pub struct Values {
     /// Under each of the plan's rules.
     pub rules: Vec<RuleValue>,
     /// How each outcome reads best.
-    pub scales: [OutcomeScale; 2],
+    pub scales: Vec<OutcomeScale>,
     /// The level of the intervals.
     pub level: Level,
     /// How many times the patients were dealt into folds.
@@ -67,11 +61,7 @@ impl Values {
                 names if names == (second, first) => Some(Difference {
                     first: first.to_owned(),
                     second: second.to_owned(),
-                    outcomes: known.outcomes.map(|mean| ValueEstimate {
-                        value: -mean.value,
-                        ..mean
-                    }),
-                    intervals: known.intervals.map(|[low, high]| [-high, -low]),
+                    outcomes: Vec::from_iter(known.outcomes.iter().map(|e| e.times(-1.0))),
                 }),
                 _ => None,
             }
@@ -83,10 +73,19 @@ impl Values {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct OutcomeScale {
-    /// The column that the outcome is the negative of, if there is just one.
+    /// The column that the outcome is the negative of, if any.
     pub negates: Option<String>,
     /// Whether each patient's total is 0 or 1, but for that sign, so that a value is a chance.
     pub is_yes_or_no: bool,
+}
+
+impl From<&Outcome> for OutcomeScale {
+    fn from(outcome: &Outcome) -> Self {
+        Self {
+            negates: (outcome.direction == Direction::Lower).then(|| outcome.measure.clone()),
+            is_yes_or_no: outcome.kind == Kind::YesOrNo,
+        }
+    }
 }
 
 /// The value of the learning procedure at one δ: of fitting a policy to four fifths of a trial like
@@ -97,9 +96,11 @@ pub struct PolicyValue {
     /// The δ.
     pub delta: Delta,
     /// Each outcome.
-    pub outcomes: [ValueEstimate; 2],
+    #[serde(serialize_with = "as_values")]
+    pub outcomes: Vec<Estimate>,
     /// Each outcome's gain over usual care.
-    pub gains: [ValueEstimate; 2],
+    #[serde(serialize_with = "as_values")]
+    pub gains: Vec<Estimate>,
     /// Neighbouring δ have the same number if the fit gives all the trial's patients the same arms.
     pub advice: usize,
     /// As [`SequenceValue::followers`], for the policy that is fitted to all patients.
@@ -122,11 +123,8 @@ pub struct Comparison {
     /// The place in [`Values::sequences`] of the regime with the highest estimate.
     pub sequence: usize,
     /// The policy's value minus that regime's.
-    pub estimate: f64,
-    /// The interval's lower end.
-    pub low: f64,
-    /// Its upper end.
-    pub high: f64,
+    #[serde(flatten)]
+    pub gain: Estimate,
 }
 
 /// The value of a fixed regime, which gives the same arm to all who have the same arms open. In a
@@ -147,7 +145,8 @@ pub struct SequenceValue {
     /// Why a value is withheld.
     pub withheld: Option<String>,
     /// Each outcome.
-    pub outcomes: [ValueEstimate; 2],
+    #[serde(serialize_with = "as_values")]
+    pub outcomes: Vec<Estimate>,
 }
 
 /// The value of one of the plan's [rules](crate::TreatmentRule).
@@ -163,7 +162,8 @@ pub struct RuleValue {
     /// Why a value is withheld.
     pub withheld: Option<String>,
     /// Each outcome.
-    pub outcomes: [ValueEstimate; 2],
+    #[serde(serialize_with = "as_values")]
+    pub outcomes: Vec<Estimate>,
 }
 
 /// One regime's value minus another's. A regime is named `observed`, `fitted 0.5`, or by the
@@ -176,7 +176,6 @@ pub struct Difference {
     /// The regime that is subtracted.
     pub second: String,
     /// The difference in each outcome.
-    pub outcomes: [ValueEstimate; 2],
-    /// The ends of each one's interval.
-    pub intervals: [[f64; 2]; 2],
+    #[serde(serialize_with = "as_values")]
+    pub outcomes: Vec<Estimate>,
 }

@@ -5,7 +5,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use pwl_fqi::{
-    Condition, Decision, Event, FollowUp, OneOf, OpenRule, Plan, QModel, Term, TreatmentRule,
+    Condition, Death, Decision, Event, FollowUp, OneOf, OpenRule, Plan, QModel, Term, TreatmentRule,
 };
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
@@ -95,6 +95,12 @@ struct Document {
     until: Option<f64>,
     #[serde(default)]
     event: Named,
+    #[serde(default)]
+    dead: Named,
+    #[serde(default)]
+    if_dead: Named,
+    #[serde(default)]
+    label: Named,
     #[serde(default)]
     rule: Named,
     #[serde(default)]
@@ -190,6 +196,9 @@ impl Spec {
             recurring_rewards: document.every_stage.0,
             logistic: document.logistic.0,
             linear: document.linear.0,
+            death: death(document.dead, document.if_dead)
+                .map_err(|fault| Error::invalid(source.name(), fault))?,
+            labels: document.label.pairs(),
             rules: document
                 .rule
                 .0
@@ -270,6 +279,24 @@ impl Spec {
             na: document.na.0,
             not_na: document.not_na.0,
         })
+    }
+}
+
+fn death(dead: Named, if_dead: Named) -> Result<Option<Death>, &'static str> {
+    let (dead, values) = (dead.pairs(), if_dead.pairs());
+    match dead.first() {
+        None if values.is_empty() => Ok(None),
+        None => Err("`if_dead` needs to know who died. Add it, as in dead = { status = \"dead\" }"),
+        Some((column, _)) if dead.iter().any(|(other, _)| other != column) => {
+            Err("`dead` names several columns. Name one, with each of its codes of death")
+        }
+        Some((column, _)) => {
+            let when = OneOf {
+                column: column.clone(),
+                values: dead.iter().map(|(_, code)| code.clone()).collect(),
+            };
+            Ok(Some(Death { when, values }))
+        }
     }
 }
 

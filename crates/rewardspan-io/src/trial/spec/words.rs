@@ -71,6 +71,16 @@ impl<'de, T: FromStr<Err = &'static str>> Deserialize<'de> for Keyword<T> {
 #[serde(try_from = "Value")]
 pub(super) struct Named(pub(super) Vec<(String, Vec<String>)>);
 
+impl Named {
+    /// Each word, with its name.
+    pub(super) fn pairs(self) -> Vec<(String, String)> {
+        let pairs = |(name, words): (String, Vec<String>)| {
+            words.into_iter().map(move |word| (name.clone(), word))
+        };
+        self.0.into_iter().flat_map(pairs).collect()
+    }
+}
+
 impl TryFrom<Value> for Named {
     type Error = &'static str;
 

@@ -32,11 +32,12 @@ pub fn fit(analysis: &Analysis) -> Page {
         page.add(text::values(analysis))
             .figures(value_figures(analysis, values));
     }
+    page.add(text::reading(analysis, |exact| exact));
     for section in [text::flow, text::early_ends, text::follow_up] {
         page.add(section(analysis));
     }
     if let Some(follow_up) = &analysis.data.follow_up {
-        page.figures([kaplan_meier(follow_up)]);
+        page.figures([kaplan_meier(analysis, follow_up)]);
     }
     for section in [text::weights, text::assignment, text::propensity] {
         page.add(section(analysis));
@@ -49,7 +50,7 @@ pub fn fit(analysis: &Analysis) -> Page {
     {
         page.figures(overlap_figures(analysis).take(MOST_PLOTS));
     }
-    for section in [text::models, text::ranges, text::intervals] {
+    for section in [text::models, text::intervals] {
         page.add(section(analysis));
     }
     let shares = analysis

@@ -1,6 +1,7 @@
-//! What the fit assumes of how the arms were assigned, and the ranges of the columns that it read.
+//! What the fit assumes of how the arms were assigned.
 
 use pwl_fqi::{Analysis, Assignment};
+use rewardspan_message::{Remedy, message};
 
 use super::MOST_LISTED;
 use crate::text::Summary;
@@ -50,29 +51,12 @@ pub(crate) fn assignment(analysis: &Analysis) -> Summary {
             .never_given
             .iter()
             .map(|pair| format!("{} after {}", pair.action, pair.after));
-        summary.caution(format!(
-            "At stage {0} nobody received {1}, yet the fit may advise it. If it was closed to them, say so with `--open {0}=COL`, naming the earlier action or whichever column decided.",
-            stage.stage,
-            list(pairs.take(MOST_LISTED), "or")
+        summary.caution(message!(
+            "At stage {} nobody received {}, yet the fit may advise it. If it was closed to them, say so with {}, naming the earlier action or whichever column decided.",
+            stage.stage.to_string(),
+            list(pairs.take(MOST_LISTED), "or"),
+            Remedy::keyed("open", stage.stage, ["COL"])
         ));
-    }
-    summary
-}
-
-/// A code for "missing" that was read as a number shows here.
-pub(crate) fn ranges(analysis: &Analysis) -> Summary {
-    let mut summary = Summary::default();
-    let ranges = analysis.data.ranges.iter().map(|range| {
-        format!(
-            "{} {} to {}",
-            range.column,
-            significant(range.min, 6),
-            significant(range.max, 6)
-        )
-    });
-    let ranges = Vec::from_iter(ranges).join("; ");
-    if !ranges.is_empty() {
-        summary.paragraph(format!("Ranges of the columns: {ranges}."));
     }
     summary
 }

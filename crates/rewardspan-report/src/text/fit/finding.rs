@@ -2,8 +2,8 @@
 
 use pwl_fqi::{Analysis, Comparison, PolicyValue, Values};
 
-use super::values::{at_shown_deltas, delta_of, regime_name, shown};
-use crate::wording::{Tradeoff, list, to_width};
+use super::values::{at_shown_deltas, delta_of, figures, regime_name, shown};
+use crate::wording::{Tradeoff, list};
 
 /// Whether personalising beats the best fixed regime: at the δ that was asked for, or else at those
 /// that the tables show. There is no finding if no fixed regime has a value.
@@ -13,14 +13,18 @@ pub(super) fn personalising(analysis: &Analysis, values: &Values) -> Option<Stri
     let compared: Vec<(&PolicyValue, &Comparison)> = policies
         .filter_map(|policy| Some((policy, policy.versus_best_fixed.as_ref()?)))
         .collect();
-    let winning = Vec::from_iter(compared.iter().filter(|(_, versus)| versus.low > 0.0));
+    let winning = Vec::from_iter(
+        compared
+            .iter()
+            .filter(|(_, versus)| versus.gain.low > Some(0.0)),
+    );
     Some(match (&compared[..], &winning[..]) {
         ([], _) => return None,
         ([(policy, versus)], _) => {
-            let [gain, low, high] = to_width(versus.estimate, [versus.low, versus.high]);
+            let [gain, low, high] = figures(&versus.gain)?;
             let claim = match versus {
-                _ if versus.low > 0.0 => "personalising beats",
-                _ if versus.high < 0.0 => "personalising does worse than",
+                _ if versus.gain.low > Some(0.0) => "personalising beats",
+                _ if versus.gain.excludes(0.0) => "personalising does worse than",
                 _ => "the trial does not show that personalising beats",
             };
             format!(
@@ -48,7 +52,7 @@ pub(super) fn personalising(analysis: &Analysis, values: &Values) -> Option<Stri
 
 /// Which fixed regime has the best estimate of each outcome, if there are several to choose from.
 pub(super) fn best_fixed(analysis: &Analysis, values: &Values) -> Option<String> {
-    let shown = shown(analysis, values);
+    let shown = shown(analysis);
     let known = || {
         values
             .sequences
@@ -58,12 +62,12 @@ pub(super) fn best_fixed(analysis: &Analysis, values: &Values) -> Option<String>
     known().nth(1)?;
     let best = |k: usize| {
         let best = known()
-            .map(|regime| regime.outcomes[k].value)
+            .filter_map(|regime| regime.outcomes[k].estimate)
             .reduce(f64::max)?;
-        let mut leaders = known().filter(|regime| regime.outcomes[k].value == best);
+        let mut leaders = known().filter(|regime| regime.outcomes[k].estimate == Some(best));
         let only = leaders.next().filter(|_| leaders.next().is_none())?;
         Some(format!("of {} is \"{}\"", shown[k].name, regime_name(only)))
     };
-    let leaders = list((0..2).filter_map(best), "and");
+    let leaders = list((0..shown.len()).filter_map(best), "and");
     (!leaders.is_empty()).then(|| format!("The fixed regime with the best estimate {leaders}."))
 }

@@ -1,12 +1,26 @@
 //! Events and censorings in each first arm.
 
-use pwl_fqi::{Analysis, ArmFollowUp};
+use pwl_fqi::{Analysis, ArmFollowUp, FollowUpSummary};
+use rewardspan_message::{Remedy, message};
 
 use crate::text::{Summary, Table};
-use crate::wording::{list, significant, thousands, with_error};
+use crate::wording::{count, list, significant, thousands, with_error};
 
 pub(crate) fn arm_name(arm: &ArmFollowUp) -> &str {
     arm.action.as_deref().unwrap_or("(no first decision)")
+}
+
+/// A further sentence for Kaplan–Meier estimates, where the fit allows for more than they do.
+pub(crate) fn unadjusted(analysis: &Analysis) -> &'static str {
+    let first = &analysis.data.assignment[0];
+    let is_given = |follow_up: &FollowUpSummary| !follow_up.given.is_empty();
+    if first.propensity.is_some() || first.chance.is_some() {
+        " They are not adjusted for how the arms were assigned, so they do not show what an arm does, and may point the other way from the fit."
+    } else if analysis.data.follow_up.as_ref().is_some_and(is_given) {
+        " They are not adjusted for what predicts censoring, and may differ from the fit."
+    } else {
+        ""
+    }
 }
 
 pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
@@ -39,8 +53,16 @@ pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
         .heading(format!("Follow-up until {} = {}", follow_up.time, significant(follow_up.until, 6)))
         .table(table)
         .paragraph(format!(
-            "The last two columns are Kaplan–Meier estimates ± one standard error: the restricted mean time, and the chance of no event. The fit weights by the inverse chance of not being censored, which it takes to depend only on {}.",
+            "The last two columns are Kaplan–Meier estimates ± one standard error: the restricted mean time, and the chance of no event.{} The fit weights by the inverse chance of not being censored, which it takes to depend only on {}.",
+            unadjusted(analysis),
             list(given, "and")
         ));
+    if follow_up.cannot_reach > 0 {
+        summary.caution(message!(
+            "Some patients cannot reach the horizon: {} had hardly any chance of being followed that long. Nobody can stand in for those of them who were censored, so the estimates lean towards early events. Give {} an earlier horizon, or keep to the patients who could be followed to this one.",
+            count(follow_up.cannot_reach, "patient"),
+            Remedy::option("until")
+        ));
+    }
     summary
 }

@@ -9,18 +9,20 @@ mod models;
 mod patients;
 mod policies;
 mod propensity;
+mod reading;
 mod values;
 
 use pwl_fqi::Analysis;
 
-pub(crate) use assumptions::{assignment, ranges};
+pub(crate) use assumptions::assignment;
 pub(crate) use effects::effects;
-pub(crate) use follow_up::{arm_name, follow_up};
+pub(crate) use follow_up::{arm_name, follow_up, unadjusted};
 pub(crate) use intervals::intervals;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};
 use policies::shares;
 pub(crate) use propensity::propensity;
+pub(crate) use reading::reading;
 pub(crate) use values::{regime_name, shown, shown_policies, values};
 
 use super::Summary;
@@ -31,6 +33,7 @@ const MOST_LISTED: usize = 8;
 /// What `fit` prints.
 pub fn fit(analysis: &Analysis) -> Summary {
     let mut summary = verdict(analysis);
+    summary.append(reading(analysis, |exact| exact));
     for section in [
         flow,
         early_ends,
@@ -39,7 +42,6 @@ pub fn fit(analysis: &Analysis) -> Summary {
         assignment,
         propensity,
         models,
-        ranges,
         shares,
         coefficients,
         effects,

@@ -1,6 +1,7 @@
 //! Who was analysed, who ended early, and how those who were lost are made up for.
 
 use pwl_fqi::{Analysis, ArmFlow, LeftOut, LossPoint, Missing, StageSummary};
+use rewardspan_message::{Remedy, message};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
@@ -50,7 +51,7 @@ pub(crate) fn flow(analysis: &Analysis) -> Summary {
     }
     let is_lost = |stage: &StageSummary| stage.left_out.dropped_out + stage.left_out.incomplete > 0;
     if analysis.missing == Some(Missing::Drop) && stages.iter().any(is_lost) {
-        summary.caution("Lost patients were left out of every stage. That biases Q if being lost depends on how a patient fared; `--missing weight` corrects for what was observed.");
+        summary.caution(message!("Lost patients were left out of every stage. That biases Q if being lost depends on how a patient fared; {} corrects for what was observed.", Remedy::word("missing", "weight")));
     }
     summary
 }

@@ -1,6 +1,7 @@
 //! The overlap and the balance of arms that were not randomised.
 
 use pwl_fqi::{Analysis, PropensitySummary, StageSummary, TermBalance, limits};
+use rewardspan_message::{Remedy, message};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
@@ -90,17 +91,19 @@ fn balance(stage: &StageSummary, terms: &[TermBalance]) -> Summary {
         summary.table(table);
     }
     if terms.len() > MOST_TERMS {
-        summary.paragraph(format!(
-            "Not shown: {}. `--json` has them all.",
-            count(terms.len() - MOST_TERMS, "more term")
+        summary.paragraph(message!(
+            "Not shown: {}. {} has them all.",
+            count(terms.len() - MOST_TERMS, "more term"),
+            Remedy::switch("json")
         ));
     }
     let unbalanced = terms.iter().filter(|term| term.after > IMBALANCE);
     let unbalanced = list_some(unbalanced.map(|term| &term.term), MOST_LISTED);
     if !unbalanced.is_empty() {
-        summary.caution(format!(
-            "At stage {}, the weighted arms still differ by over {IMBALANCE} standard deviations in {unbalanced}. Give `--propensity` any such term that it lacks, or else its square or its products.",
-            stage.stage
+        summary.caution(message!(
+            "At stage {}, the weighted arms still differ by over {IMBALANCE} standard deviations in {unbalanced}. Give {} any such term that it lacks, or else its square or its products.",
+            stage.stage.to_string(),
+            Remedy::option("propensity")
         ));
     }
     summary

@@ -1,13 +1,13 @@
 //! What each treatment regime would achieve, and how the regimes compare.
 
-use pwl_fqi::{Analysis, PolicyValue, SequenceValue, ValueEstimate, Values};
+use pwl_fqi::{Analysis, Estimate, PolicyValue, SequenceValue, Values};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
 use crate::wording::{Shown, Tradeoff, count, list, list_some, significant, thousands, to_width};
 
-pub(crate) fn shown<'a>(analysis: &'a Analysis, values: &'a Values) -> [Shown<'a>; 2] {
-    [0, 1].map(|k| Shown::new(&analysis.outcomes[k], &values.scales[k]))
+pub(crate) fn shown(analysis: &Analysis) -> Vec<Shown<'_>> {
+    analysis.outcomes.iter().map(Shown::new).collect()
 }
 
 /// The fitted policies at the δ that tables show.
@@ -50,10 +50,15 @@ pub(crate) fn delta_of(policy: &PolicyValue) -> String {
     significant(delta, 3 + nines.saturating_sub(1))
 }
 
+/// An estimate and the ends of its interval, if it has them.
+pub(super) fn figures(estimate: &Estimate) -> Option<[String; 3]> {
+    Some(to_width(estimate.estimate?, estimate.interval()?))
+}
+
 /// One row of the table of values.
 struct Regime<'a> {
     name: String,
-    outcomes: [ValueEstimate; 2],
+    outcomes: &'a [Estimate],
     followers: usize,
     usual_care: usize,
     withheld: &'a Option<String>,
@@ -64,21 +69,21 @@ fn regimes(values: &Values) -> Vec<Regime<'_>> {
         .into_iter()
         .map(|(policy, deltas)| Regime {
             name: format!("fitted for δ = {deltas}"),
-            outcomes: policy.outcomes,
+            outcomes: &policy.outcomes,
             followers: policy.followers,
             usual_care: policy.usual_care,
             withheld: &policy.withheld,
         });
     let sequences = values.sequences.iter().map(|sequence| Regime {
         name: regime_name(sequence),
-        outcomes: sequence.outcomes,
+        outcomes: &sequence.outcomes,
         followers: sequence.followers,
         usual_care: sequence.usual_care,
         withheld: &sequence.withheld,
     });
     let rules = values.rules.iter().map(|rule| Regime {
         name: format!("the rule {}", rule.name),
-        outcomes: rule.outcomes,
+        outcomes: &rule.outcomes,
         followers: rule.followers,
         usual_care: rule.usual_care,
         withheld: &rule.withheld,
@@ -91,18 +96,21 @@ pub(crate) fn values(analysis: &Analysis) -> Summary {
     let Some(values) = &analysis.values else {
         return summary;
     };
-    let (shown, regimes) = (shown(analysis, values), regimes(values));
+    let (shown, regimes) = (shown(analysis), regimes(values));
     let titles = ["regime", "followed by"].map(String::from);
     let mut table = Table::new(titles.into_iter().chain(shown.iter().map(Shown::title)));
-    let mut row = |name: &str, followers: usize, outcomes: [ValueEstimate; 2]| {
-        let estimates = (0..2).map(|k| shown[k].estimate(outcomes[k]));
+    let mut row = |name: &str, followers: usize, outcomes: &[Estimate]| {
+        let estimates = shown
+            .iter()
+            .zip(outcomes)
+            .map(|(shown, mean)| shown.estimate(mean));
         table.row(
             [name.to_owned(), thousands(followers)]
                 .into_iter()
                 .chain(estimates),
         );
     };
-    row("usual care", analysis.patients, values.observed);
+    row("usual care", analysis.patients, &values.observed);
     regimes
         .iter()
         .for_each(|regime| row(&regime.name, regime.followers, regime.outcomes));
@@ -164,8 +172,9 @@ fn against_best_fixed(analysis: &Analysis, values: &Values) -> Summary {
     let interval = format!("{} interval", values.level);
     let mut table = Table::new(["best fixed regime", "δ", "rate", "gain", &interval]);
     for policy in policies {
-        if let Some(versus) = &policy.versus_best_fixed {
-            let [gain, low, high] = to_width(versus.estimate, [versus.low, versus.high]);
+        if let Some(versus) = &policy.versus_best_fixed
+            && let Some([gain, low, high]) = figures(&versus.gain)
+        {
             let name = regime_name(&values.sequences[versus.sequence]);
             let rate = significant(policy.delta.exchange_rate().get(), 3);
             table.row([
@@ -187,7 +196,7 @@ fn against_best_fixed(analysis: &Analysis, values: &Values) -> Summary {
 /// Each fixed regime and each rule against the first fixed regime with the most reference arms, or
 /// else against usual care.
 fn differences(analysis: &Analysis, values: &Values) -> Summary {
-    let (mut summary, shown) = (Summary::default(), shown(analysis, values));
+    let (mut summary, shown) = (Summary::default(), shown(analysis));
     let sequences = values
         .sequences
         .iter()
@@ -232,9 +241,8 @@ fn differences(analysis: &Analysis, values: &Values) -> Summary {
         let Some(difference) = values.difference(name, base) else {
             continue;
         };
-        let cell =
-            |k: usize| shown[k].difference(difference.outcomes[k].value, difference.intervals[k]);
-        table.row([label, cell(0), cell(1)]);
+        let cells = shown.iter().zip(&difference.outcomes);
+        table.row(std::iter::once(label).chain(cells.map(|(shown, own)| shown.difference(own))));
     }
     summary
         .heading(format!(

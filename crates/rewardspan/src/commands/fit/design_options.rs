@@ -1,11 +1,13 @@
 //! The options of `fit` that describe a trial's design and its outcomes, in a long table or a wide one.
 
-use pwl_fqi::{Event, Plan};
+use pwl_fqi::{Death, Event, OneOf, Plan};
 use rewardspan_io::canonical_name;
 use rewardspan_io::trial::FollowUpParts;
+use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::way_out;
 use crate::Error;
 use crate::options::Keyed;
 
@@ -29,7 +31,7 @@ pub struct AssignmentOptions {
 /// When the rewards are paid, and the follow-up that defines some of them.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(title = "Outcomes: final, yes or no, and censored")]
+#[schemars(title = "Outcomes: final, yes or no, censored, and undefined by death")]
 #[non_exhaustive]
 pub struct OutcomeOptions {
     /// This reward is paid once, at a patient's last row. May repeat
@@ -61,6 +63,15 @@ pub struct OutcomeOptions {
     /// to add codes
     #[schemars(title = "NAME=CODE")]
     pub event: Vec<Keyed<String>>,
+    /// Who died. Repeat it to add codes. If COL is the status, only deaths by the horizon count
+    #[schemars(title = "COL=CODE")]
+    pub dead: Vec<Keyed<String>>,
+    /// What an outcome counts for the dead, where its cell is empty. May repeat
+    #[schemars(title = "OUTCOME=VALUE")]
+    pub if_dead: Vec<Keyed<String>>,
+    /// What readers call an outcome, in summaries, reports and the decision aid. May repeat
+    #[schemars(title = "OUTCOME=TEXT")]
+    pub label: Vec<Keyed<String>>,
 }
 
 impl OutcomeOptions {
@@ -76,8 +87,10 @@ impl OutcomeOptions {
             .iter()
             .find(|name| plan.recurring_rewards.contains(name))
         {
-            return Err(Error::options(format!(
-                "`{both}` is named by both `--final` and `--every-stage`. Keep one"
+            return Err(Error::options(message!(
+                "`{both}` is named by both {} and {}. Keep one",
+                Remedy::option("final"),
+                Remedy::option("every_stage")
             )));
         }
         plan.logistic.extend_from_slice(&self.logistic);
@@ -104,10 +117,57 @@ impl OutcomeOptions {
                 .collect(),
         };
         plan.follow_up = parts.complete().map_err(|absent| {
-            Error::options(format!(
-                "follow-up needs all of `--time COL --status COL --censored CODE --until T`. Add `--{absent}`"
+            Error::options(message!(
+                "follow-up needs all of {}. Add {}",
+                way_out::follow_up(),
+                Remedy::option(absent)
             ))
         })?;
+        plan.labels.extend(pairs(&self.label));
+        self.lay_death_over(plan)
+    }
+
+    fn lay_death_over(&self, plan: &mut Plan) -> Result<(), Error> {
+        let dead = Vec::from_iter(pairs(&self.dead));
+        if let Some((column, _)) = dead.first() {
+            if let Some((other, _)) = dead.iter().find(|(other, _)| other != column) {
+                return Err(Error::options(message!(
+                    "{} names both `{column}` and `{other}`. Name one column, with each of its codes of death",
+                    Remedy::option("dead")
+                )));
+            }
+            let when = OneOf {
+                column: column.clone(),
+                values: Vec::from_iter(
+                    dead.iter()
+                        .map(|(_, code)| canonical_name(code).into_owned()),
+                ),
+            };
+            let values = plan
+                .death
+                .take()
+                .map(|death| death.values)
+                .unwrap_or_default();
+            plan.death = Some(Death { when, values });
+        }
+        match &mut plan.death {
+            Some(death) => death.values.extend(pairs(&self.if_dead)),
+            None if self.if_dead.is_empty() => {}
+            None => {
+                return Err(Error::options(message!(
+                    "{} needs to know who died. Add {}",
+                    Remedy::option("if_dead"),
+                    Remedy::keyed("dead", "COL", ["CODE"])
+                )));
+            }
+        }
         Ok(())
     }
+}
+
+/// Each value of an option such as `NAME=CODE`, with its key.
+fn pairs(entries: &[Keyed<String>]) -> impl Iterator<Item = (String, String)> {
+    entries
+        .iter()
+        .flat_map(|Keyed { key, values }| values.iter().map(|value| (key.clone(), value.clone())))
 }

@@ -1,6 +1,7 @@
 //! Fitted-Q for every δ, from a trial's table.
 
 mod design_options;
+mod doubts;
 mod options;
 mod plan;
 mod template;
@@ -12,6 +13,7 @@ use mdp_core::{Delta, ExchangeRate, Progress};
 use pwl_fqi::{Analysis, Extras};
 use rewardspan_io::trial::{Layout, StoredModel};
 use rewardspan_io::{Source, canonical_name};
+use rewardspan_message::{Remedy, message};
 use rewardspan_report::page;
 use serde::Serialize;
 
@@ -97,10 +99,11 @@ pub(super) fn one_delta(
     rate: Option<ExchangeRate>,
 ) -> Result<Option<Delta>, Error> {
     if delta.is_some() && rate.is_some() {
-        return Err(Error::options(
-            "`--delta` and `--rate` say the same thing in two ways. Give one or the other"
-                .to_owned(),
-        ));
+        return Err(Error::options(message!(
+            "{} and {} say the same thing in two ways. Give one or the other",
+            Remedy::option("delta"),
+            Remedy::option("rate")
+        )));
     }
     Ok(delta.or(rate.map(ExchangeRate::delta)))
 }

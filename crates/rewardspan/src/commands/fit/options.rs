@@ -95,7 +95,8 @@ pub struct MissingOptions {
     #[serde(deserialize_with = "parsed")]
     #[schemars(title = "drop|weight", with = "Option<String>")]
     pub missing: Option<Missing>,
-    /// The columns that predict who is observed or censored, beside the actions [default: the history]
+    /// The columns that predict who is observed or censored, beside the actions, or '' for none
+    /// [default: the history; for censoring, the propensity's terms and each feature that clearly predicts it]
     #[schemars(title = "COL,…")]
     pub weight_on: Option<Vec<String>>,
 }

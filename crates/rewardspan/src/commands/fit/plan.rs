@@ -4,6 +4,7 @@ use mdp_core::Progress;
 use pwl_fqi::{Missing, Plan, RewardSource, TreatmentRule, Trial};
 use rewardspan_io::Source;
 use rewardspan_io::trial::{FollowUpParts, Layout, Spec, read_long, read_wide};
+use rewardspan_message::{Remedy, message};
 
 use super::options::FitOptions;
 use super::template::{ByStage, items, no_such_stage};
@@ -19,8 +20,8 @@ pub(super) fn read_trial(
 ) -> Result<(Trial, Layout), Error> {
     options.table.check(source)?;
     let (long, mut table) = (&options.long, options.table.clone());
-    let open = ByStage::read("--open", &options.assignment.open)?;
-    let propensity = ByStage::read("--propensity", &options.assignment.propensity)?;
+    let open = ByStage::read("open", &options.assignment.open)?;
+    let propensity = ByStage::read("propensity", &options.assignment.propensity)?;
     let records = if let Some(spec) = &options.spec {
         refuse_any(long, "`--spec` describes a wide table and not a long one")?;
         let mut spec = Spec::read(spec.open()?)?;
@@ -48,16 +49,18 @@ pub(super) fn read_trial(
         let spread = |template, stages: &[f64]| labels.spread(template, stages);
         read_long(source, keys, template, spread, &table, progress)?
     };
-    Ok(records.check(|cause| explain_trial(cause).into())?)
+    Ok(records.check(explain_trial)?)
 }
 
 impl FitOptions {
     /// Applies the options that serve both layouts.
     fn lay_over(&self, plan: &mut Plan, follow_up: FollowUpParts) -> Result<(), Error> {
         if !matches!(self.units.len(), 0 | 2) {
-            return Err(Error::options(
-                "`--units` takes two words, such as `--units weeks,points`",
-            ));
+            return Err(Error::options(message!(
+                "{} takes two words, such as {}",
+                Remedy::option("units"),
+                Remedy::list("units", ["weeks", "points"])
+            )));
         }
         for (outcome, unit) in plan.outcomes.iter_mut().zip(&self.units) {
             outcome.unit = Some(unit.trim().to_owned()).filter(|unit| !unit.is_empty());
@@ -68,9 +71,11 @@ impl FitOptions {
             && plan.is_observational()
             && plan.stages.iter().all(|stage| stage.propensity.is_some())
         {
-            return Err(Error::options(
-                "`--randomised` says that the arms were randomised, and `--propensity` that they were not. Keep one",
-            ));
+            return Err(Error::options(message!(
+                "{} says that the arms were randomised, and {} that they were not. Keep one",
+                Remedy::option("randomised"),
+                Remedy::option("propensity")
+            )));
         }
         self.outcomes.lay_over(plan, follow_up)?;
         let rule = |Keyed { key, values }| TreatmentRule {
@@ -96,9 +101,11 @@ impl FitOptions {
             && plan.missing != Some(Missing::Weight)
             && plan.follow_up.is_none()
         {
-            return Err(Error::options(
-                "`--weight-on` needs `--missing weight`, or follow-up",
-            ));
+            return Err(Error::options(message!(
+                "{} needs {}, or follow-up",
+                Remedy::option("weight_on"),
+                Remedy::word("missing", "weight")
+            )));
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use pwl_fqi::{Decision, Plan, QModel, Term};
+use rewardspan_message::{Remedy, message};
 
 use super::options::LongOptions;
 use crate::Error;
@@ -12,19 +13,24 @@ use crate::options::Keyed;
 pub(super) struct ByStage(BTreeMap<Option<usize>, Vec<String>>);
 
 impl ByStage {
-    pub(super) fn read(flag: &str, lists: &[Keyed<String>]) -> Result<Self, Error> {
+    pub(super) fn read(option: &str, lists: &[Keyed<String>]) -> Result<Self, Error> {
         let mut by_stage = BTreeMap::new();
         for Keyed { key, values } in lists {
             let stage = (!key.is_empty()).then(|| key.parse()).transpose();
             let stage = stage.map_err(|_| {
-                Error::options(format!("`{flag}`: `{key}` is not the number of a stage"))
+                Error::options(message!(
+                    "{}: `{key}` is not the number of a stage",
+                    Remedy::option(option)
+                ))
             })?;
             if by_stage.insert(stage, items(values)).is_some() {
                 let which = stage.map_or("with no stage".to_owned(), |stage| {
                     format!("for stage {stage}")
                 });
-                return Err(Error::options(format!(
-                    "`{flag}` is given twice {which}. List a stage's columns together, as in `{flag} 1=age,sex`"
+                return Err(Error::options(message!(
+                    "{} is given twice {which}. List a stage's columns together, as in {}",
+                    Remedy::option(option),
+                    Remedy::keyed(option, 1, ["age", "sex"])
                 )));
             }
         }
@@ -71,17 +77,22 @@ impl LongOptions {
         let action = self.action_column.as_deref().unwrap_or("action");
         let rewards = items(&self.rewards);
         let [r0, r1] = &rewards[..] else {
-            return Err(Error::options(
-                "name the two reward columns of a long table with `--rewards R0,R1`, or describe a wide table with `--spec FILE`",
-            ));
+            return Err(Error::options(message!(
+                "name the two reward columns of a long table with {}, or describe a wide table with {}",
+                Remedy::list("rewards", ["R0", "R1"]),
+                Remedy::word("spec", "FILE")
+            )));
         };
         if self.state.is_some() && self.features.len() + self.shared.len() > 0 {
-            return Err(Error::options(
-                "`--state` takes averages, and `--features` or `--shared` fits a regression. Give one or the other, or list the state among the features",
-            ));
+            return Err(Error::options(message!(
+                "{} takes averages, and {} or {} fits a regression. Give one or the other, or list the state among the features",
+                Remedy::option("state"),
+                Remedy::option("features"),
+                Remedy::option("shared")
+            )));
         }
-        let own = ByStage::read("--features", &self.features)?;
-        let shared = ByStage::read("--shared", &self.shared)?;
+        let own = ByStage::read("features", &self.features)?;
+        let shared = ByStage::read("shared", &self.shared)?;
         let mut labels: Vec<Option<usize>> = own.stages().chain(shared.stages()).collect();
         let others = || open.stages().chain(propensity.stages());
         // Once any stage has features of its own, each must have some or be said to have none.
@@ -117,8 +128,10 @@ impl LongOptions {
 }
 
 fn no_features(stage: usize) -> Error {
-    Error::options(format!(
-        "stage {stage} has no features. Add `--features {stage}=COL,…`, or `--features {stage}=` for none"
+    Error::options(message!(
+        "stage {stage} has no features. Add {}, or {} for none",
+        Remedy::keyed("features", stage, ["COL", "…"]),
+        Remedy::keyed("features", stage, [""; 0])
     ))
 }
 

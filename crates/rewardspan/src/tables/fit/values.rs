@@ -2,7 +2,7 @@
 
 use std::io;
 
-use pwl_fqi::{Analysis, ValueEstimate, Values};
+use pwl_fqi::{Analysis, Estimate, Values};
 use rewardspan_io::Cell;
 
 use crate::tables::table::{EMPTY, ResultTable, Sink};
@@ -40,21 +40,19 @@ pub(super) fn value_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
     ]
 }
 
-/// A withheld number has an empty cell.
-fn cell(number: f64) -> Cell<'static> {
-    (!number.is_nan()).then_some(number).into()
-}
-
 fn values(sink: Sink, analysis: &Analysis, values: &Values) -> io::Result<()> {
-    let mut rows =
-        |policy: [Cell; 3], outcomes: [ValueEstimate; 2], gains: Option<[ValueEstimate; 2]>| {
-            let cells = |mean: ValueEstimate| [mean.value, mean.standard_error].map(cell);
-            (0..2).try_for_each(|k| {
-                let name = [Cell::from(&analysis.outcomes[k].name)];
-                let gain = gains.map_or([EMPTY; 2], |gains| cells(gains[k]));
-                sink(&[&policy[..], &name, &cells(outcomes[k]), &gain].concat())
+    let mut rows = |policy: [Cell; 3], outcomes: &[Estimate], gains: Option<&[Estimate]>| {
+        let cells = |mean: &Estimate| [mean.estimate, mean.standard_error].map(Cell::from);
+        analysis
+            .outcomes
+            .iter()
+            .enumerate()
+            .try_for_each(|(k, outcome)| {
+                let name = [Cell::from(&outcome.name)];
+                let gain = gains.map_or([EMPTY; 2], |gains| cells(&gains[k]));
+                sink(&[&policy[..], &name, &cells(&outcomes[k]), &gain].concat())
             })
-        };
+    };
     let gains = |name: &str| {
         values
             .difference(name, Values::OBSERVED)
@@ -62,28 +60,28 @@ fn values(sink: Sink, analysis: &Analysis, values: &Values) -> io::Result<()> {
     };
     rows(
         [Values::OBSERVED.into(), EMPTY, EMPTY],
-        values.observed,
+        &values.observed,
         None,
     )?;
     for policy in &values.policies {
         rows(
             ["fitted".into(), policy.delta.get().into(), EMPTY],
-            policy.outcomes,
-            Some(policy.gains),
+            &policy.outcomes,
+            Some(&policy.gains),
         )?;
     }
     for regime in &values.sequences {
         rows(
             ["fixed".into(), EMPTY, (&regime.name).into()],
-            regime.outcomes,
-            gains(&regime.name),
+            &regime.outcomes,
+            gains(&regime.name).as_deref(),
         )?;
     }
     for rule in &values.rules {
         rows(
             ["rule".into(), EMPTY, (&rule.name).into()],
-            rule.outcomes,
-            gains(&rule.name),
+            &rule.outcomes,
+            gains(&rule.name).as_deref(),
         )?;
     }
     Ok(())
@@ -91,16 +89,10 @@ fn values(sink: Sink, analysis: &Analysis, values: &Values) -> io::Result<()> {
 
 fn differences(sink: Sink, analysis: &Analysis, values: &Values) -> io::Result<()> {
     for pair in &values.differences {
-        for (k, outcome) in analysis.outcomes.iter().enumerate() {
-            let (
-                ValueEstimate {
-                    value,
-                    standard_error,
-                },
-                [low, high],
-            ) = (pair.outcomes[k], pair.intervals[k]);
+        for (outcome, own) in analysis.outcomes.iter().zip(&pair.outcomes) {
             let names = [&pair.first, &pair.second, &outcome.name].map(Cell::from);
-            sink(&[&names[..], &[value, standard_error, low, high].map(cell)].concat())?;
+            let figures = [own.estimate, own.standard_error, own.low, own.high].map(Cell::from);
+            sink(&[&names[..], &figures].concat())?;
         }
     }
     Ok(())

@@ -21,7 +21,7 @@ const FREE: f64 = 8.0 / 15.0;
 const TIME_FREE: f64 = 2.0 + 4.0 * 0.8 + 4.0 * FREE;
 
 /// Each arm's first-stage Q at δ = 0 and at δ = 1, in a fit without features.
-fn check_q(folder: &Folder, fit: &str, expected: [[f64; 2]; 2]) -> Value {
+pub(super) fn check_q(folder: &Folder, fit: &str, expected: [[f64; 2]; 2]) -> Value {
     let fits = [0, 1].map(|delta| folder.json(&format!("{fit} --delta {delta}")));
     for (fit, expected) in fits.iter().zip(expected) {
         for (arm, q) in expected.into_iter().enumerate() {

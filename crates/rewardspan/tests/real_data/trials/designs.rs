@@ -70,7 +70,7 @@ fn actg_175_has_the_reference_q_with_one_outcome_censored() {
     matches_q(
         "actg175",
         &format!(
-            "{ACTG} --rewards time_free,-offtrt --features age,cd40,karnof,symptom --linear offtrt"
+            "{ACTG} --rewards time_free,-offtrt --features age,cd40,karnof,symptom --linear offtrt --weight-on="
         ),
         "actg175_q",
     );

@@ -1,8 +1,9 @@
 //! The refusal of a final outcome that the plan would pay at every stage.
 
-use super::cells::StageCells;
+use super::Suspicion;
+use crate::design::cells::StageCells;
 use crate::plan::distinct;
-use crate::{Error, Patients, Plan};
+use crate::{Patients, Plan};
 
 /// With fewer patients than this, a long table's rewards may well repeat by chance.
 const FEWEST_PATIENTS: usize = 5;
@@ -10,7 +11,11 @@ const FEWEST_PATIENTS: usize = 5;
 /// reward gets no such allowance, since it often stays the same.
 const ALLOWANCE: usize = 20;
 
-pub(super) fn check(plan: &Plan, patients: &Patients, cells: &[StageCells]) -> Result<(), Error> {
+pub(in crate::design) fn check(
+    plan: &Plan,
+    patients: &Patients,
+    cells: &[StageCells],
+) -> Result<(), Suspicion> {
     for outcome in (0..2).filter(|_| cells.len() > 1) {
         let named = plan
             .rewards_of(outcome)
@@ -32,7 +37,7 @@ fn check_column(
     outcome: usize,
     patients: &Patients,
     cells: &[StageCells],
-) -> Result<(), Error> {
+) -> Result<(), Suspicion> {
     let count = patients.ids().len();
     let (mut repeating, mut differing, mut only_last, mut earlier) = (0, 0, 0, 0);
     let (mut paid, mut values) = (Vec::new(), Vec::new());
@@ -66,7 +71,7 @@ fn check_column(
     }
     let column = name.to_owned();
     if only_last > 0 && earlier == 0 {
-        return Err(Error::RewardOnlyAtEnd { column });
+        return Err(Suspicion::RewardOnlyAtEnd { column });
     }
     let repeats = match values.len() {
         0 | 1 => false,
@@ -74,7 +79,7 @@ fn check_column(
         _ => differing * ALLOWANCE <= repeating,
     };
     if repeats && (repeating >= FEWEST_PATIENTS || !patients.is_long()) {
-        return Err(Error::RewardRepeated {
+        return Err(Suspicion::RewardRepeated {
             column,
             patients: repeating,
         });

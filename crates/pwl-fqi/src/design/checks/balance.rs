@@ -5,19 +5,22 @@
 //! is the smaller of the score and the likelihood-ratio statistic, since the first is too large when
 //! a rare level meets a rare arm, and the second when there are many sparse levels.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use crate::Encoding;
+use super::{Suspicion, THRESHOLD};
+use crate::design::Stage;
+use crate::design::assembly::Checked;
+use crate::design::eligibility::Groups;
 use crate::engine::regression::least_squares::LeastSquares;
 use crate::engine::regression::logistic::Cases;
 use crate::engine::vector::{add_scaled, dot};
-use crate::engine::{ArmSet, Rows};
+use crate::engine::{ArmSet, Rows, Visit};
+use crate::{Encoding, Error};
 
-/// A stage whose p-value is below this is refused.
-pub(super) const THRESHOLD: f64 = 0.001;
 /// The most patients times squared coefficients for which the likelihood ratio is worked out.
 const MOST_WORK: usize = 500_000_000;
 
@@ -34,7 +37,7 @@ pub struct BalanceTest {
 }
 
 /// Patients who had the same chance of each arm, if the stage was randomised.
-pub(super) struct Group<'a> {
+struct Group<'a> {
     rows: &'a Rows,
     members: Vec<u32>,
     /// Each arm's place among those that occur, which is its class.
@@ -43,9 +46,74 @@ pub(super) struct Group<'a> {
     counts: Vec<f64>,
 }
 
+impl Checked<'_> {
+    /// Refuses a stage whose features predict its arm.
+    pub(in crate::design) fn check_balance(
+        &self,
+        t: usize,
+        stage: &Stage,
+    ) -> Result<Option<BalanceTest>, Error> {
+        let encoding = &stage.encoding;
+        if encoding.features.is_empty() {
+            return Ok(None);
+        }
+        let rows = self.all_treated(t, stage)?;
+        let (mut numbering, mut members) = (Groups::default(), Vec::<Vec<u32>>::new());
+        for (row, visit) in (0..).zip(&rows.visits) {
+            let group = match rows {
+                Cow::Borrowed(_) => stage.group(row as usize),
+                Cow::Owned(_) => numbering.of(&self.cells[t].screening, visit.patient as usize),
+            };
+            match members.get_mut(group as usize) {
+                Some(group) => group.push(row),
+                None => members.push(vec![row]),
+            }
+        }
+        let groups = Vec::from_iter(members.into_iter().map(|own| Group::new(&rows, own)));
+        let test = BalanceTest::of(&groups, encoding);
+        let Some(failed) = test.filter(|test| test.p < THRESHOLD) else {
+            return Ok(test);
+        };
+        let feature = &encoding.features[least_balanced(&groups, encoding)];
+        Err(Error::Suspect(Suspicion::Unbalanced {
+            stage: t + 1,
+            feature: feature.name.clone(),
+            p: failed.p,
+        }))
+    }
+
+    /// The stage's rows, and those of the patients who were treated there and then left out. The
+    /// analysed alone may differ by arm through who is lost.
+    fn all_treated<'a>(&self, t: usize, stage: &'a Stage) -> Result<Cow<'a, Rows>, Error> {
+        let (action, reader) = (
+            &self.cells[t].action,
+            stage.encoding.reader(self.patients, t)?,
+        );
+        let arm_of_code = action.places(&stage.arms);
+        let (mut rows, mut x) = (
+            Cow::Borrowed(&stage.rows),
+            vec![0.0; stage.encoding.width()],
+        );
+        let is_left_out = |&patient: &usize| {
+            !self.trajectories.is_analysed(patient) && self.trajectories.was_treated(t, patient)
+        };
+        for patient in (0..self.patients.ids().len()).filter(is_left_out) {
+            if let Some(arm) = action.code(patient).and_then(|code| arm_of_code[code])
+                && reader.unreadable(patient).next().is_none()
+                && reader.fill(patient, &mut x).is_ok()
+            {
+                let mut visit = Visit::new(patient as u32, arm as u8, ArmSet::default(), [0.0; 2]);
+                visit.stratum = reader.stratum(patient) as u16;
+                rows.to_mut().push(&x, visit);
+            }
+        }
+        Ok(rows)
+    }
+}
+
 impl BalanceTest {
     /// The test over all groups, unless there is nothing to test.
-    pub(super) fn of(groups: &[Group], encoding: &Encoding) -> Option<Self> {
+    fn of(groups: &[Group], encoding: &Encoding) -> Option<Self> {
         let compared = || groups.iter().filter(|group| group.counts.len() > 1);
         let (mut statistic, mut df) = (0.0, 0);
         for (score, free) in compared().map(|group| group.score(encoding)) {
@@ -64,7 +132,7 @@ impl BalanceTest {
 }
 
 /// The place of the feature whose regressor differs most between the arms.
-pub(super) fn least_balanced(groups: &[Group], encoding: &Encoding) -> usize {
+fn least_balanced(groups: &[Group], encoding: &Encoding) -> usize {
     let imbalance = |j: usize| groups.iter().map(|group| group.imbalance(j)).sum::<f64>();
     let regressors =
         (1..encoding.width()).map(|j| (imbalance(j), encoding.regressors[j].parts[0].feature));
@@ -74,7 +142,7 @@ pub(super) fn least_balanced(groups: &[Group], encoding: &Encoding) -> usize {
 }
 
 impl<'a> Group<'a> {
-    pub(super) fn new(rows: &'a Rows, members: Vec<u32>) -> Self {
+    fn new(rows: &'a Rows, members: Vec<u32>) -> Self {
         let mut by_arm = vec![0_u32; rows.arms];
         for &row in &members {
             by_arm[usize::from(rows.visits[row as usize].arm)] += 1;

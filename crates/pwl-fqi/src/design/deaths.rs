@@ -1,0 +1,218 @@
+//! Who died, and what an outcome that death leaves undefined counts for them.
+//!
+//! From a patient's last decision on, each empty cell of such an outcome takes the plan's value, also
+//! at the stages that they did not live to reach. An earlier empty cell is missing like any other.
+
+use serde::Serialize;
+
+use super::follow_up::{Status, Times};
+use crate::plan::distinct;
+use crate::{Death, Error, Outcome, Patients, Plan, RewardSource};
+
+/// The deaths in a trial whose plan says who died.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DeathSummary {
+    /// The column that says who died.
+    pub column: String,
+    /// Its values that mean death.
+    pub codes: Vec<String>,
+    /// The patients who died.
+    pub patients: usize,
+    /// Each outcome that has a value for them.
+    pub outcomes: Vec<ValueIfDead>,
+}
+
+/// What one outcome counts for the dead.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ValueIfDead {
+    /// The outcome's measure.
+    pub outcome: String,
+    /// What an empty cell counts.
+    pub value: f64,
+    /// The dead who had an empty cell.
+    pub filled: usize,
+    /// The dead who had none, and keep their own value.
+    pub own_value: usize,
+    /// Whether the censored lack it too, so that the weights for censoring make up for them.
+    pub is_censored: bool,
+}
+
+/// How a patient's outcomes come to be undefined, with the stage of their last decision.
+#[derive(Clone, Copy)]
+enum Fate {
+    Alive,
+    Dead(u8),
+    /// It is not known whether they lived to the horizon.
+    Censored(u8),
+}
+
+#[derive(Default)]
+pub(crate) struct Deaths {
+    /// By patient. It is empty unless the plan says who died.
+    fates: Vec<Fate>,
+    values: [Option<f64>; 2],
+    /// Whether each outcome is unknown for the censored, as their survival is.
+    pub(super) censors: [bool; 2],
+    pub(super) summary: Option<DeathSummary>,
+}
+
+impl Deaths {
+    pub(super) fn read(
+        plan: &Plan,
+        patients: &Patients,
+        times: Option<&Times>,
+    ) -> Result<Self, Error> {
+        let Some(death) = &plan.death else {
+            return Ok(Self::default());
+        };
+        let times = times.filter(|times| times.plan.status == death.when.column);
+        let mut deaths = Self {
+            fates: fates(plan, death, patients, times)?,
+            ..Self::default()
+        };
+        let mut outcomes = Vec::new();
+        for k in 0..2 {
+            let Some((name, word)) = death.values.iter().rfind(|(of, _)| plan.is_outcome(of, k))
+            else {
+                continue;
+            };
+            let value = number(word).ok_or_else(|| Error::BadValueIfDead {
+                outcome: name.clone(),
+                value: word.clone(),
+            })?;
+            let (mut dead, mut filled) = (0, 0);
+            for (fate, has_empty) in deaths
+                .fates
+                .iter()
+                .zip(deaths.with_empty_cell(plan, patients, k)?)
+            {
+                match fate {
+                    Fate::Dead(_) => (dead, filled) = (dead + 1, filled + usize::from(has_empty)),
+                    Fate::Censored(_) => deaths.censors[k] |= has_empty,
+                    Fate::Alive => {}
+                }
+            }
+            deaths.values[k] = Some(value);
+            outcomes.push(ValueIfDead {
+                outcome: Outcome::describe(plan, k, std::iter::empty()).measure,
+                value,
+                filled,
+                own_value: dead - filled,
+                is_censored: deaths.censors[k],
+            });
+        }
+        deaths.summary = Some(DeathSummary {
+            column: death.when.column.clone(),
+            codes: death.when.values.clone(),
+            patients: (0..deaths.fates.len())
+                .filter(|&i| deaths.has_died(i))
+                .count(),
+            outcomes,
+        });
+        Ok(deaths)
+    }
+
+    pub(super) fn has_died(&self, patient: usize) -> bool {
+        matches!(self.fates.get(patient), Some(Fate::Dead(_)))
+    }
+
+    /// What stands in for a patient's empty cell at a stage, or NaN if it is missing. The censored
+    /// have no weight, so their 0 only keeps them from counting as missing too.
+    pub(super) fn fill(&self, patient: usize, stage: usize, outcome: usize) -> f64 {
+        match self.fates.get(patient) {
+            Some(&Fate::Dead(last)) if stage >= last.into() => {
+                self.values[outcome].unwrap_or(f64::NAN)
+            }
+            Some(&Fate::Censored(last)) if stage >= last.into() && self.censors[outcome] => 0.0,
+            _ => f64::NAN,
+        }
+    }
+
+    /// Whether each dead or censored patient has an empty cell of an outcome, from their last
+    /// decision on.
+    fn with_empty_cell(
+        &self,
+        plan: &Plan,
+        patients: &Patients,
+        k: usize,
+    ) -> Result<Vec<bool>, Error> {
+        let mut found = vec![false; self.fates.len()];
+        let last_reward = plan.last_reward(k).and_then(RewardSource::column);
+        for (stage, decision) in plan.stages.iter().enumerate() {
+            let final_reward = last_reward.filter(|name| plan.is_final(name));
+            let name = decision.rewards[k].column().or(final_reward);
+            let Some(name) = name.filter(|name| !plan.follow_up_defines(name)) else {
+                continue;
+            };
+            for (patient, cell) in patients.numbers(stage, name)?.iter().enumerate() {
+                if let Fate::Dead(last) | Fate::Censored(last) = self.fates[patient]
+                    && stage >= last.into()
+                {
+                    // A final reward may stand on any of those rows.
+                    found[patient] = match plan.is_final(name) {
+                        true => cell.is_nan() && (stage == last.into() || found[patient]),
+                        false => cell.is_nan() || found[patient],
+                    };
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// With `times`, the column of death is the follow-up's status.
+fn fates(
+    plan: &Plan,
+    death: &Death,
+    patients: &Patients,
+    times: Option<&Times>,
+) -> Result<Vec<Fate>, Error> {
+    let (count, test) = (patients.ids().len(), &death.when);
+    let (mut died, mut last, mut known) = (vec![false; count], vec![0; count], Vec::new());
+    for (stage, decision) in plan.stages.iter().enumerate() {
+        let (codes, arms) = (
+            patients.labels(stage, &test.column)?,
+            patients.labels(stage, &decision.action)?,
+        );
+        let means_death = codes.places(&test.values);
+        for patient in 0..count {
+            died[patient] |= codes
+                .code(patient)
+                .is_some_and(|code| means_death[code].is_some());
+            if arms.code(patient).is_some() {
+                last[patient] = stage as u8;
+            }
+        }
+        known.extend(codes.levels(0..count));
+    }
+    if let Some(value) = test.values.iter().find(|value| !known.contains(value)) {
+        return Err(Error::UnknownDeath {
+            column: test.column.clone(),
+            value: value.clone(),
+            known: distinct(&known)
+                .into_iter()
+                .take(crate::limits::ARMS)
+                .map(str::to_owned)
+                .collect(),
+        });
+    }
+    let fate = |patient: usize| match times.map(|times| times.status[patient]) {
+        None | Some(Status::Event(_)) if died[patient] => Fate::Dead(last[patient]),
+        Some(Status::Censored) => Fate::Censored(last[patient]),
+        _ => Fate::Alive,
+    };
+    Ok((0..count).map(fate).collect())
+}
+
+fn number(word: &str) -> Option<f64> {
+    match word.trim().to_lowercase().as_str() {
+        "yes" | "y" | "true" => Some(1.0),
+        "no" | "n" | "false" => Some(0.0),
+        number => number
+            .parse()
+            .ok()
+            .filter(|x: &f64| x.abs() <= crate::limits::MAGNITUDE),
+    }
+}
