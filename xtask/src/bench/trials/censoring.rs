@@ -13,7 +13,7 @@ use rand_pcg::Pcg64;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::fixed;
 
-use super::answers::{self, IRREGULAR};
+use super::IRREGULAR;
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
 use crate::bench::timing::{duration, time};
 use crate::bench::{Bench, Target};
@@ -127,7 +127,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
         let analysis = trial.analyse(extras, progress)?;
         let effect = |stage: usize, truth| {
             let effect = analysis.stages[stage].effects.first().context("no effect");
-            effect.map(|effect| answers::effect(effect, truth))
+            effect.map(|effect| Answer::new(&effect.size, truth))
         };
         let robust = Patients::numbered(1).with("frail", vec![0.0]);
         let predictor = analysis.model.predict(&robust, StageId::at(0))?;
@@ -137,7 +137,10 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
             Answer::point(predictor.q(0, "B", Delta::ZERO), time_free(false, [1, 1])),
             effect(0, first_effect)?,
             effect(1, second_effect)?,
-            answers::difference(&regimes.context("no such regime")?, between_regimes),
+            Answer::new(
+                &regimes.context("no such regime")?.outcomes[0],
+                between_regimes,
+            ),
         ];
         Ok((found, censored as f64 / PATIENTS as f64))
     })?;

@@ -7,8 +7,8 @@ use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 use rewardspan_report::wording::percent;
 
-use super::answers::{self, IRREGULAR, REGULAR};
-use crate::bench::study::{Answers, Figure, Limit, Study, simulate};
+use super::{IRREGULAR, REGULAR};
+use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
 
 const PATIENTS: usize = 400;
 const DELTA: f64 = 0.3;
@@ -95,7 +95,7 @@ pub(super) fn two_stages(study: &mut Study) -> Result<()> {
                 Ok([0, 1].map(|t| {
                     let truth =
                         |j: usize| Delta::clamped(DELTA).mix(blips[t][0][j], blips[t][1][j]);
-                    let effects = [0, 1].map(|j| answers::effect(&stages[t].effects[j], truth(j)));
+                    let effects = [0, 1].map(|j| Answer::new(&stages[t].effects[j].size, truth(j)));
                     let test = stages[t].heterogeneity.as_ref();
                     (effects, test.is_some_and(|test| test.p < 0.05))
                 }))
@@ -156,9 +156,9 @@ pub(super) fn yes_or_no(study: &mut Study) -> Result<()> {
             let contrast = contrast.context("no contrast")?;
             let effects = &analysis.stages[0].effects;
             Ok([
-                answers::effect(&effects[0], effect.exp()),
-                answers::effect(&effects[1], (0.5 * effect).exp()),
-                answers::contrast(&contrast, chance(0.5, 0.0) - chance(0.5, 1.0)),
+                Answer::new(&effects[0].size, effect.exp()),
+                Answer::new(&effects[1].size, (0.5 * effect).exp()),
+                Answer::new(contrast.difference, chance(0.5, 0.0) - chance(0.5, 1.0)),
             ])
         })?;
         let case = format!("risk {}, log odds ratio {effect}", percent(risk, 0));

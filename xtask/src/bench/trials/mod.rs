@@ -1,6 +1,5 @@
 //! The speed of fitted-Q for every δ, and studies of its estimates on simulated trials.
 
-mod answers;
 mod censoring;
 pub mod commands;
 mod effects;
@@ -14,7 +13,12 @@ use anyhow::{Context, Result, bail};
 use envs::trials::LongTrial;
 use pwl_fqi::{Column, Patients, Plan, StageId};
 
-use super::study::Protocol;
+use super::study::{Limit, Protocol};
+
+/// The coverage of a 95% interval where the estimate is asymptotically normal.
+const REGULAR: Limit = Limit::between(0.93, 0.98);
+/// Near a tie between later arms, or with few events, an interval may be wider than it need be.
+const IRREGULAR: Limit = Limit::at_least(0.93);
 
 pub const STUDIES: &[Protocol] = &[
     Protocol {

@@ -13,7 +13,7 @@ use pwl_fqi::{
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::answers::{self, IRREGULAR, REGULAR};
+use super::{IRREGULAR, REGULAR};
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, mean, simulate};
 
 const PATIENTS: usize = 500;
@@ -147,7 +147,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
             let values = trial.evaluate(options, &Progress::default())?;
             let between = |first, second, truth| {
                 let found = values.difference(first, second).context("no such regime");
-                found.map(|found| answers::difference(&found, truth))
+                found.map(|found| Answer::new(&found.outcomes[0], truth))
             };
             let best = values.policies[0].versus_best_fixed.as_ref();
             let best = best.context("no fixed regime")?;
@@ -155,10 +155,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
                 between("B, B", "A, A", always_b)?,
                 between("rule", Values::OBSERVED, rule - usual)?,
                 between("fitted 0", Values::OBSERVED, learned - usual)?,
-                Answer {
-                    interval: Some([best.low, best.high]),
-                    ..Answer::point(None, learned - always_b)
-                },
+                Answer::new(&best.gain, learned - always_b),
             ])
         })?;
         // Learning a policy near a tie is not regular, and nor is picking the best regime.

@@ -6,10 +6,8 @@ use pwl_fqi::{Column, Delta, Labels, Patients, Progress, Question, Trial, ValueO
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
-use rewardspan_estimate::{Estimate, Level};
 
-use super::answers::IRREGULAR;
-use super::{StageArrays, randomised};
+use super::{IRREGULAR, StageArrays, randomised};
 use crate::bench::study::{Answer, Answers, Limit, Study, mean, simulate};
 
 const DESIGN: LongTrial = LongTrial {
@@ -38,11 +36,10 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
         let best = advice
             .patients()
             .filter_map(|answer| answer.q?.into_values().flatten().reduce(f64::max));
-        let gain = values.policies[0].gains[0];
-        let gain = Estimate::normal(gain.value, gain.standard_error, Level::default());
+        let observed = values.observed[0].estimate;
         Ok([
-            Answer::new(&gain, 0.0),
-            Answer::point(mean(best) - values.observed[0].value, 0.0),
+            Answer::new(&values.policies[0].gains[0], 0.0),
+            Answer::point(observed.map(|observed| mean(best) - observed), 0.0),
         ])
     })?;
     let [held_out, fitted] = [0, 1].map(|k| Answers::from_iter(runs.iter().map(|run| run[k])));

@@ -4,8 +4,7 @@ use anyhow::{Context, Result};
 use envs::trials::{LaterEffect, Smart};
 use pwl_fqi::{Advice, Delta, FittedModel, Missing, Patients, Plan, Progress, Question, Trial};
 
-use super::answers::{self, IRREGULAR, REGULAR};
-use super::randomised;
+use super::{IRREGULAR, REGULAR, randomised};
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
 
 const AGE: f64 = 45.0;
@@ -50,7 +49,8 @@ pub(super) fn contrasts(study: &mut Study) -> Result<()> {
             let at = |stage: usize| {
                 let answer = advice.patients().nth(stage);
                 let contrast = answer.and_then(|answer| answer.contrasts?.pop());
-                let found = contrast.map(|contrast| answers::contrast(&contrast, truths[stage]));
+                let found =
+                    contrast.map(|contrast| Answer::new(contrast.difference, truths[stage]));
                 found.context("no contrast")
             };
             Ok(([at(0)?, at(1)?], how.resampled as f64))
