@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mdp_core::{Delta, Progress, Range};
+use mdp_core::{Delta, Progress, Range, Stopped};
 use rayon::prelude::*;
 
 use crate::design::eligibility::{Screening, Unreadable};
@@ -11,7 +11,9 @@ use crate::design::scale::Scale;
 use crate::engine::ArmSet;
 use crate::engine::QFunction;
 use crate::engine::envelope::{Batch, Envelope, Segment};
-use crate::inference::intervals::{Difference, Intervals, Tails};
+use crate::inference::intervals::{
+    Comparisons, Difference, Intervals, Replicated, Summarised, Tails,
+};
 use crate::{Error, Feature, Level, Patients, Redundancy, StageModel, limits};
 
 const PATIENTS_PER_TASK: usize = 256;
@@ -110,7 +112,7 @@ impl<'a> Adviser<'a> {
                 }
                 progress.tick("advising")
             })?;
-        if !self.model.strata[0].replicates.is_empty() {
+        if self.model.spreads.is_some() || !self.model.strata[0].replicates.is_empty() {
             self.add_intervals(&mut replies, progress)?;
         }
         Ok(replies)
@@ -235,38 +237,51 @@ impl<'a> Adviser<'a> {
                 by_stratum[self.reader.stratum(patient)].push((patient, answer));
             }
         }
-        let tails = Tails::new(self.model.strata[0].replicates.len(), self.level);
-        for (stratum, answers) in self
-            .model
-            .strata
-            .iter()
-            .zip(by_stratum)
-            .filter(|(_, answers)| !answers.is_empty())
-        {
-            let intervals = Intervals::new(self.model, stratum, &tails);
-            let slice = self.delta.map(|delta| (intervals.at(delta), delta));
-            answers.into_par_iter().try_for_each(|(patient, answer)| {
-                let mut x = vec![0.0; self.model.encoding.width()];
-                // A row that cannot be read has no estimable arm, and is never used.
-                self.reader.fill(patient, &mut x).ok();
-                let (scale, mut own) = (self.model.scale, intervals.patient(&x, answer.estimable));
-                let clearly_dominated =
-                    own.always_behind(answer.dominated(scale), &answer.segments);
-                let undecided = own
-                    .undecided(&answer.segments)
-                    .into_iter()
-                    .filter(|[from, to]| to - from >= limits::NARROW)
-                    .map(|[from, to]| scale.range(from, to));
-                let notes = answer.notes.get_or_insert_default();
-                notes.clearly_dominated = clearly_dominated;
-                notes.undecided = Some(undecided.filter(|range| range.width() > 0.0).collect());
-                notes.contrasts = slice
-                    .as_ref()
-                    .map(|(slice, delta)| own.contrasts(slice, *delta));
-                progress.tick("finding intervals")
-            })?;
+        let (model, level, delta) = (self.model, self.level, self.delta);
+        let tails = Tails::new(model.strata[0].replicates.len(), level);
+        let asked = by_stratum.into_iter().enumerate();
+        for (place, answers) in asked.filter(|(_, answers)| !answers.is_empty()) {
+            let stratum = &model.strata[place];
+            if let Some(spreads) = &model.spreads {
+                let intervals = Summarised::new(model, &stratum.q, &spreads[place], level, delta);
+                self.annotate(answers, &intervals, progress)?;
+            } else {
+                self.annotate(
+                    answers,
+                    &Replicated::new(model, stratum, &tails, delta),
+                    progress,
+                )?;
+            }
         }
         Ok(())
+    }
+
+    fn annotate(
+        &self,
+        answers: Vec<(usize, &mut Answer)>,
+        intervals: &impl Intervals,
+        progress: &Progress,
+    ) -> Result<(), Stopped> {
+        answers.into_par_iter().try_for_each(|(patient, answer)| {
+            let mut x = vec![0.0; self.model.encoding.width()];
+            // A row that cannot be read has no estimable arm, and is never used.
+            self.reader.fill(patient, &mut x).ok();
+            let (scale, arms) = (self.model.scale, answer.estimable);
+            let mut own = intervals.patient(&x, arms);
+            let clearly_dominated = own.always_behind(answer.dominated(scale), &answer.segments);
+            let undecided = own
+                .undecided(arms, &answer.segments)
+                .into_iter()
+                .filter(|[from, to]| to - from >= limits::NARROW)
+                .map(|[from, to]| scale.range(from, to));
+            let notes = answer.notes.get_or_insert_default();
+            notes.clearly_dominated = clearly_dominated;
+            notes.undecided = Some(undecided.filter(|range| range.width() > 0.0).collect());
+            notes.contrasts = self
+                .delta
+                .map(|delta| own.contrasts(arms, scale.unit(delta)));
+            progress.tick("finding intervals")
+        })
     }
 }
 

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use crate::engine::Rows;
 use crate::engine::envelope::Batch;
 use crate::engine::vector::add_scaled;
-use crate::inference::intervals::{Intervals, Tails};
+use crate::inference::intervals::{Comparisons, Intervals, Replicated, Tails};
 use crate::{Level, StageModel};
 
 const ROWS_PER_TASK: usize = 128;
 
-/// The share at each δ of `grid`, by the rule of the advice. `weights` is by patient.
+/// The share at each δ of `grid`, by the rule of the advice, from the replicates themselves. `weights` is by patient.
 pub(super) fn shares(
     model: &StageModel,
     rows: &Rows,
@@ -30,7 +30,7 @@ pub(super) fn shares(
         .zip(model.envelopes())
         .zip(rows.by_stratum())
     {
-        let intervals = Intervals::new(model, stratum, &tails);
+        let intervals = Replicated::new(model, stratum, &tails, None);
         let count = |members: &[u32]| {
             let (mut undecided, mut total, mut batch) =
                 (vec![0.0; grid.len()], 0.0, Batch::default());
@@ -46,7 +46,7 @@ pub(super) fn shares(
                 total += weight;
                 for [from, to] in intervals
                     .patient(x, arms)
-                    .undecided(envelope.segments(x, arms, &mut batch))
+                    .undecided(arms, envelope.segments(x, arms, &mut batch))
                 {
                     let inside = points.partition_point(|&point| point < from)
                         ..points.partition_point(|&point| point <= to);

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::encoding::{Encoding, Feature, Regressor};
 use crate::engine::Visit;
-use crate::{Error, Patients};
+use crate::{Eligibility, Error, Patients, SmallGroup};
 
 /// The patients who have one level of each of some features, by the places of both. A number that
 /// was always 0 or 1 has those two levels, and any other number has none.
 pub type Group = Vec<(usize, usize)>;
 
 /// One stage's analysed patients, counted by the arm that they received.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ArmCounts {
     /// By arm.
     pub arms: Vec<usize>,
@@ -19,6 +19,8 @@ pub struct ArmCounts {
     pub features: Vec<Vec<usize>>,
     /// Each combination of levels that the model crosses and some patient has, by arm.
     pub interactions: Vec<(Group, Vec<usize>)>,
+    /// The groups that are too small in some way that those counts do not show.
+    pub rare: Vec<SmallGroup>,
 }
 
 impl ArmCounts {
@@ -75,7 +77,21 @@ impl ArmCounts {
             interactions.extend(cells);
         }
         interactions.sort_by_key(|(group, _)| group.len());
+        let mut rare = Vec::new();
+        for feature in (0..levels.len()).filter(|&feature| levels[feature].is_none()) {
+            let numbers = patients.numbers(stage, &encoding.features[feature].name)?;
+            let in_arm = |arm: usize| {
+                let own = visits.iter().filter(|visit| usize::from(visit.arm) == arm);
+                usual_value(own.map(|visit| numbers[visit.patient as usize]))
+            };
+            rare.extend(
+                (0..arms)
+                    .filter_map(in_arm)
+                    .map(|usual| SmallGroup::Unusual { feature, usual }),
+            );
+        }
         Ok(Self {
+            rare,
             arms: count(1, &|_| 0),
             features: encoding
                 .features
@@ -85,6 +101,32 @@ impl ArmCounts {
                 .collect(),
             interactions,
         })
+    }
+
+    /// Adds the values that too few patients have in the columns that a stage's `rules` test.
+    pub(super) fn with_tested(
+        mut self,
+        rules: &Eligibility,
+        patients: &Patients,
+        stage: usize,
+    ) -> Result<Self, Error> {
+        for test in &rules.tested {
+            let labels = patients.labels(stage, &test.column)?;
+            let (places, mut counts) = (labels.places(&test.values), vec![0; test.values.len()]);
+            let known =
+                (0..patients.ids().len()).filter_map(|patient| places[labels.code(patient)?]);
+            known.for_each(|place| counts[place] += 1);
+            let few = test
+                .values
+                .iter()
+                .zip(counts)
+                .filter(|&(_, count)| SmallGroup::is_small(count, 1));
+            self.rare.extend(few.map(|(value, _)| SmallGroup::Tested {
+                column: test.column.clone(),
+                value: value.clone(),
+            }));
+        }
+        Ok(self)
     }
 
     /// Everybody, each level and each interaction, with its patients by arm. A group comes before
@@ -113,14 +155,30 @@ impl ArmCounts {
         let is_level = |&(feature, level): &(usize, usize)| {
             (self.features.get(feature)).is_some_and(|counts| level < counts.len() / arms)
         };
-        let is_group = |(group, by_arm): &(Group, Vec<usize>)| {
-            by_arm.len() == arms
-                && group.is_sorted_by(|a, b| a.0 < b.0)
-                && group.iter().all(is_level)
+        let is_group =
+            |group: &Group| group.is_sorted_by(|a, b| a.0 < b.0) && group.iter().all(is_level);
+        let is_counted =
+            |(group, by_arm): &(Group, Vec<usize>)| by_arm.len() == arms && is_group(group);
+        let is_known = |group: &SmallGroup| match group {
+            SmallGroup::Levels(group) => is_group(group),
+            SmallGroup::Unusual { feature, usual } => {
+                usual.is_finite() && self.features.get(*feature).is_some_and(Vec::is_empty)
+            }
+            SmallGroup::Tested { .. } => true,
         };
         self.arms.len() == arms
             && self.features.len() == encoding.features.len()
             && encoding.features.iter().zip(&self.features).all(fits)
-            && self.interactions.iter().all(is_group)
+            && self.interactions.iter().all(is_counted)
+            && self.rare.iter().all(is_known)
     }
+}
+
+/// The number that all but a few of an arm's patients have, if there is one and they are enough.
+fn usual_value(numbers: impl Iterator<Item = f64> + Clone) -> Option<f64> {
+    let fewest = SmallGroup::FEWEST_PATIENTS;
+    numbers.clone().take(fewest).find(|&usual| {
+        let others = numbers.clone().filter(|&x| x != usual).take(fewest).count();
+        SmallGroup::is_small(others, 1) && numbers.clone().count() >= others + fewest
+    })
 }

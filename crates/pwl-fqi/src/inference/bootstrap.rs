@@ -15,6 +15,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::no_events::Shocks;
 use super::{intervals, near_ties};
 use crate::engine::q_function::into_knots;
 use crate::engine::{Problem, QFunction, QFunctions, Weights};
@@ -44,7 +45,7 @@ impl Trial {
     /// Fits the trial and `replicates` resamples of it, so that advice comes with intervals.
     ///
     /// # Errors
-    /// As [`Trial::fit`], and when the replicates are too few, too many or too large to store.
+    /// As [`Trial::fit`], and when the replicates are too few, too many or too large to hold.
     pub fn bootstrap(
         &self,
         replicates: usize,
@@ -56,10 +57,10 @@ impl Trial {
         let mut model =
             self.fit_inspecting(self.problem(), &weights, progress, |_, _, _| Ok(()))?;
         let resampling = self.resample(&mut model, &weights, replicates, seed, progress)?;
-        Ok((model, resampling))
+        Ok((model.without_replicates(), resampling))
     }
 
-    /// Adds replicates to this trial's own model, which was fitted with `weights`.
+    /// Adds replicates and their spreads to this trial's own model, which was fitted with `weights`.
     pub(crate) fn resample(
         &self,
         model: &mut FittedModel,
@@ -87,6 +88,13 @@ impl Trial {
         let last = model.stages[self.stages.len() - 1].strata.iter();
         let last = Vec::from_iter(last.map(|stratum| stratum.q.clone()));
         let (problem, fitted) = (self.problem().only_at(&points).replicating(&last), &*model);
+        let of_stage = |(t, stage)| self.shocks(stage, t, &weights[t]);
+        let shocks = Vec::from_iter(fitted.stages.iter().enumerate().flat_map(of_stage));
+        let shocked = if shocks.iter().all(Shocks::is_empty) {
+            0
+        } else {
+            self.ids.len()
+        };
         let done = AtomicUsize::new(0);
         let fit = |seed| {
             progress.advance(
@@ -98,12 +106,17 @@ impl Trial {
                 .replicate(&problem, &pool, resampled, seed)?
                 .into_iter()
                 .flatten();
-            let errors = fits.zip(functions(fitted)).map(|(replicate, q)| {
-                let knots = replicate.knots.clone();
-                let mut errors = replicate.minus(q, knots);
-                errors.remove_straight_knots();
-                errors
-            });
+            let signs = Shocks::signs(shocked, seed);
+            let errors =
+                fits.zip(functions(fitted))
+                    .zip(&shocks)
+                    .map(|((replicate, q), shocks)| {
+                        let knots = replicate.knots.clone();
+                        let mut errors = replicate.minus(q, knots);
+                        errors.remove_straight_knots();
+                        shocks.disturb(&mut errors, &signs);
+                        errors
+                    });
             Ok(errors.collect())
         };
         let fits: Vec<Vec<QFunction>> = seeds
@@ -115,6 +128,11 @@ impl Trial {
             strata
                 .zip(fit)
                 .for_each(|(stratum, q)| stratum.replicates.push(q));
+        }
+        model.replicates = replicates;
+        for stage in &mut model.stages {
+            progress.tick("summing up the replicates")?;
+            stage.spreads = Some(stage.spreads().into_owned());
         }
         Ok(Resampling {
             replicates,
@@ -181,10 +199,10 @@ fn points(model: &FittedModel) -> Vec<f64> {
     into_knots((0..STEPS).flat_map(both).collect())
 }
 
-/// How many replicates of a model can be stored.
+/// How many replicates of a model can be held while it is fitted.
 ///
 /// A replicate keeps two points for each knot of the fit and each of its own, or else all points.
-/// Advice also tabulates one stratum's replicates on a grid.
+/// The share of the undecided also tabulates one stratum's replicates on a grid.
 pub(crate) fn most_replicates(model: &FittedModel) -> usize {
     let table = functions(model)
         .map(|q| q.stride * intervals::GRID_STEPS)

@@ -108,6 +108,29 @@ impl<'a> Term<'a> {
     }
 }
 
+/// The last step of a reward's logistic regression, and by slot the standard deviation of its
+/// working response, `1/√(p·(1 − p))`.
+pub(super) fn log_odds_smoother(
+    rows: &Rows,
+    members: &[u32],
+    weights: &Weights,
+    q: &QFunction,
+    reward: usize,
+) -> (Smoother, Vec<f64>) {
+    let variance = |row: usize| {
+        let predictor = q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
+        Link::Logit(1.0).mean(predictor) * Link::Logit(1.0).mean(-predictor)
+    };
+    let mut working = weights.of(Component::Reward(reward)).to_vec();
+    for row in members.iter().map(|&row| row as usize) {
+        working[row] *= variance(row);
+    }
+    let smoother = Smoother::new(rows, members, &working);
+    let deviation = |&row: &u32| variance(row as usize).sqrt().recip();
+    let deviations = smoother.members.iter().map(deviation).collect();
+    (smoother, deviations)
+}
+
 impl Covariance {
     pub(super) fn zero(size: usize) -> Self {
         Self {
@@ -196,25 +219,14 @@ impl Covariance {
         q: &QFunction,
         reward: usize,
     ) -> Self {
-        let variance = |row: usize| {
-            let predictor = q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
-            Link::Logit(1.0).mean(predictor) * Link::Logit(1.0).mean(-predictor)
-        };
-        let mut working = weights.of(Component::Reward(reward)).to_vec();
-        for row in members.iter().map(|&row| row as usize) {
-            working[row] *= variance(row);
-        }
-        let smoother = &Smoother::new(rows, members, &working);
-        let residuals = smoother
-            .members
-            .iter()
-            .map(|&row| variance(row as usize).sqrt().recip());
+        let (smoother, residuals) = log_odds_smoother(rows, members, weights, q, reward);
+        let smoother = &smoother;
         Self::sandwich(
             rows,
             members,
             &[Term {
                 smoother,
-                residuals: residuals.collect(),
+                residuals,
             }],
         )
     }

@@ -107,8 +107,14 @@ impl Trial {
                 .map(|(members, stratum)| covariance(&members, stratum))
                 .collect()
         };
-        let hc3 =
-            |point| by_stratum(&|members, _| Covariance::hc3(self, rows, members, weights, point));
+        let hc3 = |point| {
+            let mut all: Vec<Covariance> =
+                by_stratum(&|members, _| Covariance::hc3(self, rows, members, weights, point));
+            for (covariance, shocks) in all.iter_mut().zip(self.shocks(stage, t, weights)) {
+                shocks.widen(covariance, point);
+            }
+            all
+        };
         let at = |delta| Regression {
             model: stage,
             reference,
@@ -199,13 +205,7 @@ impl Regression<'_> {
 
     /// The regressors that each arm has its own coefficient for.
     fn own_terms(&self) -> std::ops::Range<usize> {
-        0..self
-            .model
-            .encoding
-            .regressors
-            .iter()
-            .filter(|term| !term.shared)
-            .count()
+        0..self.model.own_terms()
     }
 
     /// The combination that gives an arm's coefficient minus the reference arm's, times the term's

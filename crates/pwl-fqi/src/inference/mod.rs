@@ -6,5 +6,6 @@ pub(crate) mod effects;
 pub(crate) mod heterogeneity;
 pub(crate) mod intervals;
 mod near_ties;
+mod no_events;
 mod targets;
 pub(crate) mod values;

@@ -29,18 +29,21 @@ impl Trial {
         mut inspect: impl FnMut(usize, &Rows, &[QFunction]) -> Result<(), Error>,
     ) -> Result<FittedModel, Error> {
         let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
+        let mut counts = Vec::from_iter(self.stages.iter().map(|stage| stage.counts.clone()));
         let fitted = problem.fit_inspecting(weights, progress, |t, rows, strata| {
+            counts[t].add_unobserved(&self.stages[t].encoding, rows, &weights[t]);
             self.check_estimable(t, rows, strata)?;
             if t + 1 == self.stages.len() {
                 self.check_chances(rows, strata)?;
             }
             inspect(t, rows, strata)
         })?;
-        let stage_model = |(stage, strata): (&Stage, Vec<QFunction>)| StageModel {
+        let stage_model = |((stage, strata), counts): ((&Stage, Vec<QFunction>), _)| StageModel {
             arms: stage.arms.clone(),
             eligibility: stage.eligibility.clone(),
             encoding: stage.encoding.clone(),
-            counts: Some(stage.counts.clone()),
+            counts: Some(counts),
+            spreads: None,
             scale: self.scale,
             strata: strata
                 .into_iter()
@@ -53,7 +56,14 @@ impl Trial {
         let is_finished = |patient: &Trajectory| matches!(patient.ending, Ending::Finished(1..));
         Ok(FittedModel {
             outcomes: self.outcomes.clone(),
-            stages: self.stages.iter().zip(fitted).map(stage_model).collect(),
+            stages: self
+                .stages
+                .iter()
+                .zip(fitted)
+                .zip(counts)
+                .map(stage_model)
+                .collect(),
+            replicates: 0,
             method: Method {
                 target: self.target(),
                 finished_early: self.summary.pays_by_stage

@@ -1,7 +1,10 @@
 //! A fitted model: every stage's Q for every δ, and no patient's row.
 
+mod disclosure;
 mod fit;
 mod predict;
+mod spread;
+mod subspace;
 mod validate;
 
 use mdp_core::Delta;
@@ -9,7 +12,10 @@ use rayon::prelude::*;
 pub use rewardspan_estimate::{Estimate, Level};
 use serde::Serialize;
 
+pub(crate) use self::disclosure::Functions;
+pub use self::disclosure::{Published, SmallGroup, rounded_outward};
 pub use self::predict::Predictor;
+pub use self::spread::Spread;
 use crate::design::scale::Scale;
 use crate::engine::envelope::Envelope;
 use crate::engine::q_function::into_knots;
@@ -23,6 +29,7 @@ pub struct FittedModel {
     pub(crate) outcomes: [Outcome; 2],
     pub(crate) stages: Vec<StageModel>,
     pub(crate) method: Method,
+    pub(crate) replicates: usize,
 }
 
 /// What a reader of a model's advice should know about how it was fitted.
@@ -45,6 +52,8 @@ pub struct StageModel {
     pub(crate) counts: Option<ArmCounts>,
     pub(crate) scale: Scale,
     pub(crate) strata: Vec<Stratum>,
+    /// By stratum, once its replicates have been summed up.
+    pub(crate) spreads: Option<Vec<Vec<Spread>>>,
 }
 
 /// The fit to the patients of one discrete state, or to all patients of a regression. It is in
@@ -54,6 +63,8 @@ pub struct Stratum {
     /// The fitted Q.
     pub q: QFunction,
     /// Each bootstrap replicate's coefficients minus the fit's, and the columns that it dropped.
+    /// They can be solved for the patients, so a finished fit has only their [`Spread`]s. A model
+    /// from a file of format 1 or 2 still has them.
     pub replicates: Vec<QFunction>,
 }
 
@@ -124,7 +135,20 @@ impl FittedModel {
 
     /// How many bootstrap replicates were drawn: 0 for a model without intervals.
     pub fn replicates(&self) -> usize {
-        self.stages[0].strata[0].replicates.len()
+        self.replicates
+    }
+
+    /// The same model once its replicates, whose spreads it has, are no longer needed.
+    pub(crate) fn without_replicates(mut self) -> Self {
+        let strata = self.stages.iter_mut().flat_map(|stage| &mut stage.strata);
+        strata.for_each(|stratum| stratum.replicates = Vec::new());
+        self
+    }
+
+    /// The same model, with other descriptions of its outcomes.
+    #[must_use]
+    pub fn with_outcomes(self, outcomes: [Outcome; 2]) -> Self {
+        Self { outcomes, ..self }
     }
 
     /// Values of δ for a table or a plot: `steps` even steps, and as many again that are even
@@ -160,6 +184,15 @@ impl StageModel {
     /// The analysed patients by arm. A model that was stored in format 1 has no counts.
     pub fn counts(&self) -> Option<&ArmCounts> {
         self.counts.as_ref()
+    }
+
+    /// How many regressors each arm has a coefficient of its own for.
+    pub fn own_terms(&self) -> usize {
+        self.encoding
+            .regressors
+            .iter()
+            .filter(|term| !term.shared)
+            .count()
     }
 
     /// Whether the feature at this place is a number that was always 0 or 1.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{FittedModel, Method, StageModel, Stratum};
+use super::{FittedModel, Method, SmallGroup, Spread, StageModel, Stratum};
 use crate::design::eligibility::tests_of;
 use crate::design::scale::Scale;
 use crate::engine::QFunction;
@@ -37,7 +37,52 @@ impl FittedModel {
             outcomes,
             stages,
             method,
+            replicates: count,
         })
+    }
+
+    /// The same model with the spreads of so many `replicates`, by stage and then stratum.
+    ///
+    /// # Errors
+    /// When they do not fit its stages.
+    pub fn with_spreads(
+        mut self,
+        replicates: usize,
+        spreads: Vec<Vec<Vec<Spread>>>,
+    ) -> Result<Self, Error> {
+        require(limits::REPLICATES.contains(&replicates), "replicates")?;
+        require(spreads.len() == self.stages.len(), "intervals")?;
+        for (stage, spreads) in self.stages.iter_mut().zip(spreads) {
+            let is_valid = |spread: &Spread| {
+                spread.is_valid(stage.arms.len(), stage.encoding.width(), stage.links())
+            };
+            let fits =
+                |own: &Vec<Spread>| own.iter().all(is_valid) && own.is_sorted_by_key(|it| it.arms);
+            require(
+                spreads.len() == stage.strata.len() && spreads.iter().all(fits),
+                "intervals",
+            )?;
+            stage.spreads = Some(spreads);
+        }
+        Ok(Self {
+            replicates,
+            ..self.without_replicates()
+        })
+    }
+
+    /// The same model with each stage's [rare groups](ArmCounts::rare).
+    ///
+    /// # Errors
+    /// When they do not fit its stages.
+    pub fn with_rare_groups(mut self, groups: Vec<Vec<SmallGroup>>) -> Result<Self, Error> {
+        require(groups.len() == self.stages.len(), "counts")?;
+        for (stage, rare) in self.stages.iter_mut().zip(groups) {
+            if let Some(counts) = &mut stage.counts {
+                counts.rare = rare;
+                require(counts.fit(&stage.encoding, stage.arms.len()), "counts")?;
+            }
+        }
+        Ok(self)
     }
 }
 
@@ -62,6 +107,7 @@ impl StageModel {
             counts,
             scale,
             strata,
+            spreads: None,
         };
         check_stage(&stage).map(|()| stage)
     }

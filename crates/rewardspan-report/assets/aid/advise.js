@@ -17,6 +17,11 @@ export function advise(stage, cells) {
   if (stage.strata.length === 0) return TOO_FEW;
   const fieldsOf = (/** @type {string[]} */ columns) =>
     stage.fields.filter(({ column }) => columns.includes(column));
+  // Every value of a tested column that is not in its menu is one that too few patients had.
+  const isUnlisted = (/** @type {Field} */ { column, choices }) =>
+    cells.has(column) && !new Map(choices).has(cells.get(column) ?? "");
+  if (stage.fields.some((field) => field.isTested && isUnlisted(field))) return TOO_FEW;
+  if (when.some(({ values }) => values.length === 0)) return TOO_FEW;
   if (fails(when, cells)) {
     const tests = when.map(({ column, values }) => {
       const [{ label, choices }] = fieldsOf([column]);
@@ -38,6 +43,7 @@ export function advise(stage, cells) {
     return `Only ${stage.arms[open[0]]} is open to this patient, so there is nothing to compare.`;
   if (fails(levels, cells) || stage.suppressed.some((group) => !fails(group, cells)))
     return TOO_FEW;
+  if (stage.usual.some(({ column, value }) => Number(cells.get(column)) !== value)) return TOO_FEW;
 
   const x = regressorsOf(stage, cells);
   if (!x.every((xj) => Math.abs(xj) <= model.magnitude))

@@ -1,50 +1,57 @@
-// Uncertainty from the stored bootstrap replicates, by the rules of `rewardspan advise`.
+// Uncertainty from the stored spreads, by the rules of `rewardspan advise`.
 
-import { bytesOf, curvesOf, isDetermined, meansOf, model, valueAt } from "./model.js";
+import { bytesOf, dot, isDetermined, model, pieceOf, valueAt } from "./model.js";
 
-/** An interval is withheld if a smaller share of the replicates can estimate it. */
-const ENOUGH = 0.9;
+/** A variance below this share of its terms' is all that is left where they cancel. */
+const CANCELLED = 1e-10;
 
 /**
  * @param {Advice} advice
  * @returns {Interval | undefined}
  */
-export function intervalsOf({ stage, stratum, x, predictors, q }) {
-  if (stratum.replicates.length === 0) return undefined;
-  /** @type {(a: Curves, sign: number, b: Curves) => Curves} */
-  const add = ({ points, byArm }, sign, b) => ({
-    points,
-    byArm: byArm.map((a, arm) =>
-      Float64Array.from(a, (value, k) => value + sign * b.byArm[arm][k]),
-    ),
-  });
-  const throughLinks = (/** @type {Curves} */ errors) =>
-    stage.events.some(Boolean) ? add(meansOf(stage, add(predictors, 1, errors)), -1, q) : errors;
-  const replicates = stratum.replicates.map(({ errors, nullSpace }) => ({
-    nullSpace,
-    errors: throughLinks(curvesOf(x, stage.grid, new Float32Array(bytesOf(errors)))),
-  }));
+export function intervalsOf(advice) {
+  if (!model.hasIntervals) return undefined;
+  const { stage, stratum, x, q } = advice;
+  const known = stratum.spreads.filter(({ unknown }) => isDetermined(stage, unknown, x, 0));
+  const byArms = new Map(
+    known.map((spread) => [String(spread.arms), { spread, errors: errorsOf(advice, spread) }]),
+  );
   return (a, b, point) => {
-    const usable = replicates.filter(({ nullSpace }) => isDetermined(stage, nullSpace, x, a, b));
-    if (usable.length < ENOUGH * replicates.length) return undefined;
-    const gap = (/** @type {Curves} */ curves) =>
-      valueAt(curves, a, point) - valueAt(curves, b, point);
-    const [upper, lower] = tails(Float64Array.from(usable, ({ errors }) => gap(errors)));
-    return [gap(q) - upper, gap(q) - lower];
+    const found = byArms.get(String([Math.min(a, b), Math.max(a, b)]));
+    if (!found) return undefined;
+    const { points, quantile, correlation } = found.spread;
+    const piece = pieceOf(points, point);
+    const share = (point - points[piece]) / (points[piece + 1] - points[piece] || 1);
+    const [from, to] = [(1 - share) * found.errors[piece], share * found.errors[piece + 1]];
+    const error = Math.sqrt(Math.abs(from ** 2 + 2 * (correlation ?? 1) * from * to + to ** 2));
+    const gap = valueAt(q, a, point) - valueAt(q, b, point);
+    return error > 0 ? [gap - quantile * error, gap + quantile * error] : undefined;
   };
 }
 
 /**
- * The upper and lower tail points. Errors that are too few to reach them give ±t·rms.
- * @param {Float64Array} errors
+ * A patient's standard error at each of a spread's points. It is 0 where outcomes never varied.
+ * @param {Advice} advice
+ * @param {Spread} spread
  */
-function tails(errors) {
-  const count = errors.length;
-  const rank = Math.floor((count + 1) * model.tail + 1e-9) - 1;
-  if (rank >= 0) return [errors.sort()[count - 1 - rank], errors[rank]];
-  const t = model.student[count - 1];
-  const reach = t * Math.sqrt(errors.reduce((sum, error) => sum + error * error, 0) / count);
-  return [reach, -reach];
+function errorsOf({ stage, x, predictors }, { arms, factors }) {
+  return factors.map((factor, place) => {
+    const event = stage.events[place] ?? null;
+    let gradient = x;
+    if (event !== null) {
+      const [a, b] = arms.map((arm) => {
+        const steepest = event / model.sizes[place] / 4;
+        return steepest / Math.cosh(predictors.byArm[arm][place] / 2) ** 2;
+      });
+      gradient = [a, a - b].flatMap((slope) => x.map((xj) => slope * xj));
+    }
+    const columns = new Float32Array(bytesOf(factor));
+    let variance = 0;
+    for (let c = 0; c * gradient.length < columns.length; c++)
+      variance += dot(gradient, columns, c) ** 2;
+    const terms = columns.reduce((sum, c, i) => sum + (c * gradient[i % gradient.length]) ** 2, 0);
+    return variance > CANCELLED * terms ? Math.sqrt(variance) : 0;
+  });
 }
 
 /**

@@ -32,12 +32,18 @@ export function outcomeRows({ stage, estimable, q }, point) {
   let low = pieceOf(points, point ?? 0);
   let high = low + 1;
   while (points[high] - points[low] < SLOPE_WIDTH) high + 1 < points.length ? high++ : low--;
-  const columns = model.outcomes.map(({ sign }, end) => {
+  const columns = model.outcomes.map(({ sign, isChance: isYesOrNo, bounds }, end) => {
     const share = (end - points[low]) / (points[high] - points[low]);
     const own = (/** @type {number} */ arm) =>
       sign * model.sizes[end] * ((1 - share) * byArm[arm][low] + share * byArm[arm][high]);
-    const values = estimable.map((arm) => own(arm) - (model.onlyContrasts ? own(estimable[0]) : 0));
-    const isChance = stage.events[end] === sign;
+    // Least squares can put a mean a little past what any patient can have.
+    const [least, most] = bounds ?? [-Infinity, Infinity];
+    const values = estimable.map((arm) =>
+      model.onlyContrasts
+        ? own(arm) - own(estimable[0])
+        : Math.min(Math.max(own(arm), least), most),
+    );
+    const isChance = isYesOrNo || stage.events[end] === sign;
     const largest = Math.max(1e-6 * model.sizes[end], ...values.map(Math.abs));
     const decimals = Math.min(20, Math.max(0, 2 - Math.floor(Math.log10(largest))));
     const format = new Intl.NumberFormat("en", {

@@ -16,11 +16,9 @@ interface Model {
   tie: number;
   narrow: number;
   magnitude: number;
-  /** The level of the intervals, such as `95%`, and the chance of missing on one side. */
+  /** The level of the intervals, such as `95%`, and whether the page has any. */
   level: string;
-  tail: number;
-  /** Student's t at that level, for 1, 2, … replicates while they are too few to reach the tails. */
-  student: number[];
+  hasIntervals: boolean;
   /** The points at which intervals are compared with 0. */
   steps: number[];
   /** The look of each arm, by its place in a stage. */
@@ -35,6 +33,9 @@ interface Outcome {
   /** The title of its expected values, which are −1 times the reward if `sign` says so. */
   heading: string;
   sign: number;
+  /** Whether it is yes or no, and the least and the most that a patient can have. */
+  isChance: boolean;
+  bounds: [number, number] | null;
 }
 
 interface Ink {
@@ -56,6 +57,8 @@ interface Stage {
   levels: OneOf[];
   /** Further groups of patients that it does not answer for. */
   suppressed: OneOf[][];
+  /** The numbers that it answers for at one value alone, since too few patients had another. */
+  usual: { column: string; value: number }[];
   isDiscrete: boolean;
   regressors: Regressor[];
   resolution: number;
@@ -63,8 +66,6 @@ interface Stage {
   events: [number | null, number | null];
   /** One for each discrete state, in the order of its levels, or one for a regression. */
   strata: Stratum[];
-  /** The points at which replicates are stored. */
-  grid: number[];
 }
 
 interface Field {
@@ -74,6 +75,8 @@ interface Field {
   choices: [string, string][] | null;
   /** Whether a patient may have a value that the menu lacks. */
   hasOther: boolean;
+  /** Whether the stage's rules test it. */
+  isTested: boolean;
   /** For a number, round bounds on the trial's values. */
   range: [number, number] | null;
 }
@@ -105,13 +108,22 @@ interface Stratum {
   coefficients: string;
   /** Changes of the coefficients that the data cannot detect. */
   nullSpace: number[][];
-  replicates: Replicate[];
+  /** One for each pair of arms that has intervals. */
+  spreads: Spread[];
 }
 
-interface Replicate {
-  /** Base64 of 32-bit floats: its coefficients minus the fit's, on the grid. */
-  errors: string;
-  nullSpace: number[][];
+/** The uncertainty of a difference between two arms, as `Spread` in `pwl-fqi` describes it. */
+interface Spread {
+  arms: [number, number];
+  /** How many standard errors an interval reaches to each side. */
+  quantile: number;
+  /** It says nothing of a patient whose regressors have a part in one of these directions. */
+  unknown: number[][];
+  points: number[];
+  /** For each point, base64 of 32-bit floats: the columns of a factor of the mean square error. */
+  factors: string[];
+  /** With a logit link, that of the two outcomes' errors. */
+  correlation: number | null;
 }
 
 // What the page works out for one patient.
@@ -151,10 +163,10 @@ interface Advice {
   spans: Span[];
 }
 
-/** An interval for Q(a) − Q(b) at a point, unless too few replicates estimate it. */
+/** An interval for Q(a) − Q(b) at a point, unless it is withheld. */
 type Interval = (a: number, b: number, point: number) => [number, number] | undefined;
 
-/** The advice with its uncertainty, if the page has replicates. */
+/** The advice with its uncertainty, if the page has intervals. */
 interface Answer extends Advice {
   interval: Interval | undefined;
   undecided: Undecided[];

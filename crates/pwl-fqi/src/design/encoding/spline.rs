@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::engine::vector::{add_scaled, dot};
+use crate::limits;
 
 /// A function that is cubic between its knots and linear beyond them.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -34,17 +35,24 @@ impl Spline {
         let lists = [&self.knots, &self.values, &self.curvatures];
         let is_whole =
             |list: &&Vec<f64>| list.len() == self.knots.len() && list.iter().all(|x| x.is_finite());
-        self.knots.len() >= 2 && ascends(&self.knots) && lists.iter().all(is_whole)
+        limits::SPLINE_DF.contains(&self.knots.len().saturating_sub(1))
+            && ascends(&self.knots)
+            && lists.iter().all(is_whole)
     }
 
     /// The `df` basis functions whose knots lie at even quantiles of `sample`, unless two of those
     /// coincide.
+    pub(super) fn basis(mut sample: Vec<f64>, df: usize) -> Option<Vec<Self>> {
+        sample.sort_unstable_by(f64::total_cmp);
+        Self::on_knots((0..=df).map(|k| quantile(&sample, k, df)).collect())
+    }
+
+    /// The basis functions of two or more knots, if those ascend.
     ///
     /// They are the cubic B-splines but the first, combined so that none is curved at either end.
     /// The combinations are the last columns of `Q` in the QR factorisation of those two constraints.
-    pub(super) fn basis(mut sample: Vec<f64>, df: usize) -> Option<Vec<Self>> {
-        sample.sort_unstable_by(f64::total_cmp);
-        let knots: Vec<f64> = (0..=df).map(|k| quantile(&sample, k, df)).collect();
+    pub(crate) fn on_knots(knots: Vec<f64>) -> Option<Vec<Self>> {
+        let df = knots.len() - 1;
         if !ascends(&knots) {
             return None;
         }

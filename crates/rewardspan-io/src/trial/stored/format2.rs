@@ -1,5 +1,5 @@
-//! The body of a model of format 2, which this version writes. It borrows those types of
-//! [format 1](super::format1) that have not changed.
+//! The body of a model of format 2, which is also the core of [format 3](super::format3). It
+//! borrows those types of [format 1](super::format1) that have not changed.
 //!
 //! bincode writes a field by its place, so any change to these types needs a new format.
 
@@ -65,7 +65,7 @@ struct Counts {
 }
 
 /// The places of some features, each with that of one level.
-type Group = Vec<(usize, usize)>;
+pub(super) type Group = Vec<(usize, usize)>;
 
 #[derive(Serialize, Deserialize)]
 struct Encoding {
@@ -101,7 +101,7 @@ enum Transform {
 #[derive(Serialize, Deserialize)]
 struct Stratum<'a> {
     q: QFunction<'a>,
-    /// Each replicate's coefficients minus the fit's.
+    /// Each replicate's coefficients minus the fit's. Format 3 has none.
     replicates: Vec<QFunction<'a>>,
 }
 
@@ -216,6 +216,7 @@ impl Stage<'_> {
                  features,
                  interactions,
              }| ArmCounts {
+                rare: Vec::new(),
                 arms,
                 features,
                 interactions,
@@ -296,9 +297,9 @@ impl<'a> From<&'a StageModel> for Stage<'a> {
             Link::Identity => None,
             Link::Logit(event) => Some(event),
         };
-        let stratum = |pwl_fqi::Stratum { q, replicates }: &'a pwl_fqi::Stratum| Stratum {
+        let stratum = |pwl_fqi::Stratum { q, .. }: &'a pwl_fqi::Stratum| Stratum {
             q: q.into(),
-            replicates: each(replicates),
+            replicates: Vec::new(),
         };
         Self {
             arms: stage.arms().to_vec(),
@@ -309,6 +310,7 @@ impl<'a> From<&'a StageModel> for Stage<'a> {
                      arms,
                      features,
                      interactions,
+                     ..
                  }| Counts {
                     arms,
                     features,

@@ -3,6 +3,7 @@
 
 mod format1;
 mod format2;
+mod format3;
 
 use std::path::Path;
 
@@ -14,7 +15,7 @@ use crate::{Error, Outputs, Source};
 
 const ENVELOPE: Envelope = Envelope {
     magic: *b"\x89RWSPAN\n",
-    format: 2,
+    format: 3,
     noun: "model",
     command: "rewardspan fit TRIAL --out MODEL",
     remake: "fit the trial again",
@@ -30,7 +31,7 @@ pub struct StoredModel {
 }
 
 impl StoredModel {
-    /// Writes a model with its layout.
+    /// Writes a model with its layout. The file never holds replicates, even if the model does.
     ///
     /// # Errors
     /// As [`Outputs::write`].
@@ -41,12 +42,12 @@ impl StoredModel {
         path: &Path,
     ) -> Result<(), Error> {
         let _span = tracing::info_span!("write model").entered();
-        ENVELOPE.write(&format2::Body::of(layout, model), outputs, path)
+        ENVELOPE.write(&format3::Body::of(layout, model), outputs, path)
     }
 
     /// What its file holds.
     pub fn to_bytes(&self) -> Vec<u8> {
-        ENVELOPE.to_bytes(&format2::Body::of(&self.layout, &self.model))
+        ENVELOPE.to_bytes(&format3::Body::of(&self.layout, &self.model))
     }
 
     /// Reads a model, and checks everything that advice relies on.
@@ -58,7 +59,8 @@ impl StoredModel {
         ENVELOPE.read(source, |format, body| {
             let opened = match format {
                 1 => decode::<format1::Body>(body)?.open(),
-                _ => decode::<format2::Body>(body)?.open(),
+                2 => decode::<format2::Body>(body)?.open(),
+                _ => decode::<format3::Body>(body)?.open(),
             };
             let (layout, model) = opened.map_err(|inconsistency| inconsistency.to_string())?;
             Ok(Self { layout, model })

@@ -1,18 +1,12 @@
 //! How much of a model fits in a page of 5 MB.
 
 use mdp_core::Delta;
-use pwl_fqi::engine::QFunction;
-use pwl_fqi::{Curve, FittedModel, Redundancy, StageModel};
-
-use super::suppression::Published;
+use pwl_fqi::{Curve, FittedModel, Published, Spread, StageModel};
 
 /// The bytes for numbers. The rest is for the script, the style and the names.
 const BUDGET: usize = 4_500_000;
 /// A page grows past the budget sooner than move Q by more than this share of the outcomes' size.
 const LOOSEST: f64 = 1e-3;
-const GRID_STEPS: [usize; 5] = [100, 50, 25, 10, 4];
-/// Fewer replicates than this do not reach a 2.5% tail.
-const FEWEST_REPLICATES: usize = 39;
 
 /// Every stratum's curve, by stage, with as many of its knots as fit.
 pub(super) struct Knots {
@@ -22,13 +16,9 @@ pub(super) struct Knots {
 }
 
 impl Knots {
-    /// Keeps every knot if they fit, in half of the budget when replicates need the other.
-    pub fn choose(model: &FittedModel, curves: Vec<Vec<Curve>>) -> Self {
-        let budget = if model.replicates() > 0 {
-            BUDGET / 2
-        } else {
-            BUDGET
-        };
+    /// Keeps every knot if they fit beside the bytes that are `used`.
+    pub fn choose(model: &FittedModel, curves: Vec<Vec<Curve>>, used: usize) -> Self {
+        let budget = BUDGET - used;
         let mut exact = Self {
             curves,
             total: 0,
@@ -74,9 +64,12 @@ impl Knots {
             .sum()
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         let numbers = |curve: &Curve| curve.deltas.len() + curve.coefficients.len();
-        let bytes = |curve| base64_bytes(8 * numbers(curve)) + overhead(&curve.redundancies);
+        let bytes = |curve: &Curve| {
+            base64_bytes(8 * numbers(curve))
+                + overhead(curve.redundancies.iter().map(|dropped| &dropped.direction))
+        };
         self.curves.iter().flatten().map(bytes).sum()
     }
 }
@@ -118,77 +111,29 @@ fn thin(curve: &Curve, allowed: [f64; 2]) -> Curve {
     }
 }
 
-/// How many of the bootstrap's replicates fit, and at which points.
-pub(super) struct Replicates {
-    pub kept: usize,
-    /// The steps of the grid that they are moved to, or 0 if they keep their own points.
-    pub steps: usize,
-    /// By stage. A point is δ with both outcomes brought to one size.
-    pub points: Vec<Vec<f64>>,
-}
-
-impl Replicates {
-    /// Coarsens the grid first, and leaves replicates out only after that.
-    pub fn choose(stages: &[Published], all: usize, used: usize) -> Self {
-        let fitting = |steps| {
-            let points = Vec::from_iter(stages.iter().map(|stage| points(stage, steps)));
-            let stages = stages.iter().zip(&points);
-            let bytes: usize = stages
-                .map(|(stage, points)| Self::bytes(stage, points.len()))
-                .sum();
-            let share = BUDGET.saturating_sub(used) as f64 / bytes.max(1) as f64;
-            let kept = (share.min(1.0) * all as f64) as usize;
-            Self {
-                kept,
-                steps,
-                points,
-            }
-        };
-        let mut choice = fitting(0);
-        for steps in GRID_STEPS {
-            if choice.kept < all {
-                choice = fitting(steps);
-            }
-        }
-        if choice.kept < all.min(FEWEST_REPLICATES) {
-            choice.kept = 0;
-        }
-        choice
-    }
-
-    fn bytes(stage: &Published, points: usize) -> usize {
-        let stride = stage.model.arms().len() * stage.regressors.len();
-        let errors = base64_bytes(4 * stride * points);
-        replicates(stage)
-            .map(|own| errors + overhead(own.redundancies()))
-            .sum()
-    }
-}
-
-fn replicates<'a>(stage: &'a Published) -> impl Iterator<Item = &'a QFunction> {
-    (stage.strata.iter()).flat_map(|&i| &stage.model.stratum(i).replicates)
-}
-
-/// Every knot of a stage's replicates, unless those are more than a grid of `steps` would have.
-fn points(stage: &Published, steps: usize) -> Vec<f64> {
-    let mut own = Vec::from_iter(replicates(stage).flat_map(QFunction::knots).copied());
-    own.sort_unstable_by(f64::total_cmp);
-    own.dedup();
-    if steps == 0 || own.len() <= steps {
-        return own;
-    }
-    (0..=steps).map(|step| step as f64 / steps as f64).collect()
+/// The bytes of every spread, unless they would take over half of the page.
+pub(super) fn room_for_spreads(stages: &[Published]) -> Option<usize> {
+    let bytes = |spread: &Spread| {
+        let factors = spread
+            .factors
+            .iter()
+            .map(|factor| base64_bytes(4 * factor.len()) + 25);
+        factors.sum::<usize>() + overhead(&spread.unknown) + 40
+    };
+    let spreads = stages
+        .iter()
+        .flat_map(|stage| stage.spreads.iter().flatten());
+    Some(spreads.map(bytes).sum()).filter(|&bytes| bytes <= BUDGET / 2)
 }
 
 fn base64_bytes(bytes: usize) -> usize {
     4 * bytes.div_ceil(3)
 }
 
-/// The bytes of a curve's JSON keys and of the directions of its dropped columns.
-fn overhead(redundancies: &[Redundancy]) -> usize {
+/// The bytes of some JSON keys, and of the directions that the data cannot see.
+fn overhead<'a>(directions: impl IntoIterator<Item = &'a Vec<f64>>) -> usize {
     let digits = |&step: &f64| if step == 0.0 { 5 } else { 25 };
-    let directions = redundancies.iter().flat_map(|dropped| &dropped.direction);
-    70 + directions.map(digits).sum::<usize>()
+    70 + directions.into_iter().flatten().map(digits).sum::<usize>()
 }
 
 #[cfg(test)]

@@ -44,7 +44,7 @@ pub(super) fn body(contents: &Contents) -> Markup {
         h2 { "What the trial suggests" }
         div aria-live="polite" { p #unlike.caution hidden {} div #ranges {} }
         div #advice hidden {
-            @if contents.replicates.kept == 0 {
+            @if !contents.has_intervals {
                 p { small { "These ranges are point estimates, and may be chance." } }
             }
             div.figures {
@@ -88,7 +88,9 @@ pub(super) fn body(contents: &Contents) -> Markup {
 
 /// Q and its intervals, which a patient need not read.
 fn analysis(contents: &Contents, second: &str) -> Markup {
-    let level = (contents.replicates.kept > 0).then_some(contents.model.method().level);
+    let level = contents
+        .has_intervals
+        .then_some(contents.model.method().level);
     let bands = level.map_or_else(String::new, |level| {
         format!(" A band is a {level} interval.")
     });

@@ -2,14 +2,16 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mdp_core::Delta;
-use pwl_fqi::engine::{Link, QFunction, Target};
-use pwl_fqi::{Curve, FeatureKind, FittedModel, Group, OpenRule, Part, Redundancy, limits};
+use pwl_fqi::engine::{Link, Target};
+use pwl_fqi::{
+    Condition, Curve, FeatureKind, FittedModel, Group, OneOf, OpenRule, Part, Published, Regressor,
+    SmallGroup, Spread, limits, rounded_outward,
+};
 use serde_json::{Value, json};
 
-use super::abridge::{Knots, Replicates};
+use super::abridge::Knots;
 use super::labels::{AidLabels, levels_of};
-use super::scales::{Sizes, rounded_outward};
-use super::suppression::Published;
+use super::scales::Sizes;
 use crate::plot::Ink;
 
 /// `advise` compares intervals with 0 at this many steps.
@@ -21,7 +23,7 @@ pub(super) struct Contents<'a> {
     pub labels: &'a AidLabels,
     pub stages: &'a [Published<'a>],
     pub knots: &'a Knots,
-    pub replicates: &'a Replicates,
+    pub has_intervals: bool,
     pub sizes: Sizes,
     pub typical_rate: f64,
 }
@@ -43,8 +45,7 @@ impl Contents<'_> {
             "narrow": limits::NARROW,
             "magnitude": limits::MAGNITUDE,
             "level": method.level.to_string(),
-            "tail": method.level.tail(),
-            "student": Vec::from_iter((1..=self.replicates.kept).take_while(|&count| (count + 1) as f64 * method.level.tail() + 1e-9 < 1.0).map(|count| method.level.student_quantile(count as f64))),
+            "hasIntervals": self.has_intervals,
             "steps": Vec::from_iter((0..=STEPS).map(step)),
             "inks": Vec::from_iter((0..limits::ARMS).map(Ink::nth)),
             "stages": Vec::from_iter((0..self.stages.len()).map(|t| self.stage(t))),
@@ -58,7 +59,9 @@ impl Contents<'_> {
         let features = &encoding.features;
         let rule = |rule: &OpenRule| {
             let open = (0..arms.len()).filter(|&arm| rule.arms.contains(&arms[arm]));
-            json!({ "when": rule.when, "arms": Vec::from_iter(open) })
+            let when = published_tests(stage, &rule.when);
+            let can_apply = when.iter().all(|test| !test.values.is_empty());
+            can_apply.then(|| json!({ "when": when, "arms": Vec::from_iter(open) }))
         };
         let levels = (0..features.len()).filter_map(|feature| {
             let values = published_levels(stage, feature)?;
@@ -71,15 +74,26 @@ impl Contents<'_> {
             };
             Vec::from_iter(group.iter().map(test))
         };
-        let is_listed =
-            |group: &&Group| !matches!(group[..], [(f, _)] if features[f].levels().is_some());
+        let (mut suppressed, mut usual) = (Vec::new(), Vec::new());
+        for group in &stage.suppressed {
+            match group {
+                // The menu simply lacks a factor's level.
+                SmallGroup::Levels(group) if matches!(group[..], [(f, _)] if features[f].levels().is_some()) =>
+                    {}
+                SmallGroup::Levels(group) => suppressed.push(tests(group)),
+                SmallGroup::Unusual {
+                    feature,
+                    usual: value,
+                } => usual.push(json!({ "column": features[*feature].name, "value": value })),
+                SmallGroup::Tested { .. } => {}
+            }
+        }
         let part = |part: &Part| {
             let feature = &features[part.feature];
             let level = part.level.map(|level| feature.level_name(level));
             json!({ "column": feature.name, "level": level, "transform": part.transform })
         };
-        let regressor = |&j: &usize| {
-            let regressor = &encoding.regressors[j];
+        let regressor = |regressor: &Regressor| {
             let parts = Vec::from_iter(regressor.parts.iter().map(part));
             json!({ "parts": parts, "centre": regressor.centre, "scale": regressor.scale })
         };
@@ -87,24 +101,22 @@ impl Contents<'_> {
             Link::Identity => None,
             Link::Logit(event) => Some(event),
         };
-        let fitted = Sizes(self.model.outcome_sizes());
-        let grid = Vec::from_iter(self.replicates.points[t].iter().map(|&u| fitted.delta(u)));
-        let strata = stage.strata.iter().zip(&self.knots.curves[t]);
+        let strata = self.knots.curves[t].iter().zip(&stage.spreads);
         json!({
             "name": self.labels.stage(t),
             "arms": Vec::from_iter(arms.iter().map(|arm| self.labels.arm(t, arm))),
             "fields": self.fields(stage),
-            "when": eligibility.when,
-            "open": Vec::from_iter(eligibility.open.iter().map(rule)),
+            "when": published_tests(stage, &eligibility.when),
+            "open": Vec::from_iter(eligibility.open.iter().filter_map(rule)),
             "features": Vec::from_iter(features.iter().map(|feature| &feature.name)),
             "levels": Vec::from_iter(levels),
-            "suppressed": Vec::from_iter(stage.suppressed.iter().filter(is_listed).map(tests)),
+            "suppressed": suppressed,
+            "usual": usual,
             "isDiscrete": encoding.states().is_some(),
             "regressors": Vec::from_iter(stage.regressors.iter().map(regressor)),
             "resolution": encoding.resolution,
             "events": stage.model.links().map(event),
-            "strata": Vec::from_iter(strata.map(|(&i, curve)| self.stratum(stage, i, curve, &grid))),
-            "grid": Vec::from_iter(grid.iter().map(|&delta| self.sizes.point(delta))),
+            "strata": Vec::from_iter(strata.map(|(curve, spreads)| self.stratum(stage, curve, spreads))),
         })
     }
 
@@ -118,11 +130,31 @@ impl Contents<'_> {
         let field = |column: &str| {
             let place = features.iter().position(|feature| feature.name == column);
             let factor = place.and_then(|place| published_levels(stage, place));
-            let factor = factor.filter(|_| !is_tested(column));
-            let has_other = factor.is_some();
-            let levels = factor.or_else(|| levels_of(stage.model, column));
-            let range = match (&levels, place.map(|place| &features[place].kind)) {
-                (None, Some(&FeatureKind::Number(range))) => Some(rounded_outward(range)),
+            let all = levels_of(stage.model, column);
+            let levels = match is_tested(column) {
+                true => all.clone().map(|all| {
+                    Vec::from_iter(
+                        all.into_iter()
+                            .filter(|value| !is_hidden(stage, column, value)),
+                    )
+                }),
+                false => factor.clone().or(all.clone()),
+            };
+            let has_other = if is_tested(column) {
+                levels != all
+            } else {
+                factor.is_some()
+            };
+            // The ends of a number that few have are those few patients' own.
+            let is_unusual = |group: &SmallGroup| matches!(*group, SmallGroup::Unusual { feature, .. } if Some(feature) == place);
+            let has_range = levels.is_none()
+                && !stage.curves.is_empty()
+                && !stage.suppressed.iter().any(is_unusual);
+            let range = match place
+                .filter(|_| has_range)
+                .map(|place| &features[place].kind)
+            {
+                Some(&FeatureKind::Number(range)) => Some(rounded_outward(range)),
                 _ => None,
             };
             let choice = |level| (level, self.labels.level(column, level));
@@ -131,52 +163,77 @@ impl Contents<'_> {
                 "label": self.labels.of(column),
                 "choices": levels.map(|levels| Vec::from_iter(levels.into_iter().map(choice))),
                 "hasOther": has_other,
+                "isTested": is_tested(column),
                 "range": range,
             })
         };
         columns.into_iter().map(field).collect()
     }
 
-    fn stratum(&self, stage: &Published, stratum: usize, curve: &Curve, grid: &[Delta]) -> Value {
-        let (links, fitted) = (stage.model.links(), Sizes(self.model.outcome_sizes()));
-        let scaled = |deltas: &[Delta], own: &[f64]| {
-            let rows = deltas.iter().zip(own.chunks(own.len() / deltas.len()));
-            Vec::from_iter(rows.flat_map(|(&delta, row)| {
-                let unit = self.sizes.unit(delta, links);
-                row.iter().map(move |beta| without_noise(beta / unit))
-            }))
-        };
-        let replicate = |errors: &QFunction| {
-            let own = grid.iter().flat_map(|&delta| {
-                let row = errors.coefficients_at(fitted.point(delta)).into_iter();
-                row.map(move |error| error * fitted.unit(delta, links))
-            });
-            let (own, dropped) = stage.reduce(own.collect(), errors.redundancies());
-            let singles = scaled(grid, &own).into_iter().map(|error| error as f32);
-            json!({
-                "errors": packed(singles.flat_map(f32::to_le_bytes)),
-                "nullSpace": null_space(&dropped),
-            })
-        };
+    fn stratum(&self, stage: &Published, curve: &Curve, spreads: &[Spread]) -> Value {
+        let links = stage.model.links();
+        let rows = curve
+            .coefficients
+            .chunks(curve.coefficients.len() / curve.deltas.len());
+        let coefficients = curve.deltas.iter().zip(rows).flat_map(|(&delta, row)| {
+            let unit = self.sizes.unit(delta, links);
+            row.iter().map(move |beta| without_noise(beta / unit))
+        });
         let points = curve.deltas.iter().map(|&delta| self.sizes.point(delta));
-        let coefficients = scaled(&curve.deltas, &curve.coefficients).into_iter();
-        let replicates = &stage.model.stratum(stratum).replicates[..self.replicates.kept];
+        let spreads = spreads.iter().filter(|_| self.has_intervals);
         json!({
             "points": packed(points.flat_map(f64::to_le_bytes)),
             "coefficients": packed(coefficients.flat_map(f64::to_le_bytes)),
-            "nullSpace": null_space(&curve.redundancies),
-            "replicates": Vec::from_iter(replicates.iter().map(replicate)),
+            "nullSpace": null_space(curve.redundancies.iter().map(|dropped| &dropped.direction)),
+            "spreads": Vec::from_iter(spreads.map(|spread| self.spread(spread, links))),
         })
     }
+
+    fn spread(&self, spread: &Spread, links: [Link; 2]) -> Value {
+        let factor = |(&delta, factor): (&Delta, &Vec<f64>)| {
+            let unit = self.sizes.unit(delta, links);
+            packed(
+                factor
+                    .iter()
+                    .flat_map(|entry| ((entry / unit) as f32 + 0.0).to_le_bytes()),
+            )
+        };
+        json!({
+            "arms": spread.arms,
+            "quantile": self.model.method().level.student_quantile(spread.freedom),
+            "unknown": null_space(&spread.unknown),
+            "points": Vec::from_iter(spread.deltas.iter().map(|&delta| self.sizes.point(delta))),
+            "factors": Vec::from_iter(spread.deltas.iter().zip(&spread.factors).map(factor)),
+            "correlation": spread.correlation,
+        })
+    }
+}
+
+/// Whether so few patients had this value in a tested column that the page does not name it.
+fn is_hidden(stage: &Published, column: &str, value: &str) -> bool {
+    stage.model.counts().is_some_and(|counts| {
+        let (column, value) = (column.to_owned(), value.to_owned());
+        counts.rare.contains(&SmallGroup::Tested { column, value })
+    })
+}
+
+fn published_tests(stage: &Published, condition: &Condition) -> Vec<OneOf> {
+    let mut tests = condition.0.clone();
+    for OneOf { column, values } in &mut tests {
+        values.retain(|value| !is_hidden(stage, column, value));
+    }
+    tests
 }
 
 /// The levels of a factor, or the discrete states, that are not suppressed.
 fn published_levels<'a>(stage: &Published<'a>, feature: usize) -> Option<Vec<&'a str>> {
     let levels = stage.model.encoding().features[feature].levels()?;
-    let remains = |&level: &usize| {
-        !stage.strata.is_empty() && !stage.suppressed.contains(&vec![(feature, level)])
+    let is_suppressed = |level| {
+        stage
+            .suppressed
+            .contains(&SmallGroup::Levels(vec![(feature, level)]))
     };
-    let kept = (0..levels.len()).filter(remains);
+    let kept = (0..levels.len()).filter(|&level| !stage.curves.is_empty() && !is_suppressed(level));
     Some(kept.map(|level| levels[level].as_str()).collect())
 }
 
@@ -187,11 +244,9 @@ fn without_noise(scaled: f64) -> f64 {
     (scaled * STEPS_IN_ONE).round() / STEPS_IN_ONE + 0.0
 }
 
-fn null_space(dropped: &[Redundancy]) -> Vec<&[f64]> {
-    dropped
-        .iter()
-        .map(|dropped| &dropped.direction[..])
-        .collect()
+fn null_space<'a>(directions: impl IntoIterator<Item = &'a Vec<f64>>) -> Vec<Vec<f64>> {
+    let rounded = |direction: &Vec<f64>| direction.iter().copied().map(without_noise).collect();
+    directions.into_iter().map(rounded).collect()
 }
 
 fn packed(bytes: impl Iterator<Item = u8>) -> String {

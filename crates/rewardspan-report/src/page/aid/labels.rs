@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pwl_fqi::{Direction, FittedModel, Outcome, StageModel};
+use pwl_fqi::{Direction, FittedModel, Kind, Outcome, StageModel};
 use serde::Serialize;
 
 use crate::wording::{Measure, harmless};
@@ -20,12 +20,15 @@ pub struct AidLabels {
 
 /// One outcome in each of the forms that a sentence or a table needs.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct OutcomeWords {
     pub name: String,
     pub one: String,
     pub many: String,
     pub heading: String,
     pub sign: f64,
+    pub is_chance: bool,
+    pub bounds: Option<[f64; 2]>,
 }
 
 impl AidLabels {
@@ -106,6 +109,8 @@ impl AidLabels {
             many: measure(&name).many(),
             heading: format!("{} – {better} is better", measure(&measured)),
             sign: outcome.direction.sign(),
+            is_chance: outcome.kind == Kind::YesOrNo,
+            bounds: outcome.bounds,
             name: name.clone(),
         }
     }

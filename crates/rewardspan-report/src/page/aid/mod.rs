@@ -5,22 +5,21 @@ mod body;
 mod contents;
 mod labels;
 mod scales;
-mod suppression;
 
 use maud::{PreEscaped, html};
-use pwl_fqi::{FittedModel, Group, Level};
+use pwl_fqi::{FittedModel, Level, SmallGroup, Spread, StageModel};
 use rewardspan_message::{Remedy, message};
 use serde::Serialize;
 
-use self::abridge::{Knots, Replicates};
+use self::abridge::{Knots, room_for_spreads};
 use self::contents::Contents;
 pub use self::labels::AidLabels;
 use self::scales::{Sizes, typical_rate};
-use self::suppression::{FEWEST_PATIENTS, Published};
 use super::shell::Page;
 use crate::text::Summary;
-use crate::wording::{count, list, list_some, significant, thousands};
+use crate::wording::{count, list_some, significant, thousands};
 
+const FEWEST_PATIENTS: usize = SmallGroup::FEWEST_PATIENTS;
 const STYLE: &str = include_str!("../../../assets/aid/aid.css");
 
 /// Each comes after those whose constants it reads while loading.
@@ -49,11 +48,13 @@ pub struct Aid {
     /// How far leaving the rest out can move Q, as a share of the outcomes' size, for a patient
     /// whose features are a typical distance from the mean.
     pub tolerance: f64,
-    /// The model's bootstrap replicates.
+    /// Where there are splines, the most by which refitting them on rounded knots moves Q.
+    pub spline_change: Option<f64>,
+    /// The model's bootstrap replicates. The page holds none of them.
     pub replicates: usize,
-    /// Those that fit in the page.
+    /// Those that the page's intervals sum up: all, or none if the intervals do not fit in it.
     pub replicates_kept: usize,
-    /// The steps of the grid of δ that they were moved to, or 0 if they are as in the model.
+    /// The steps of the grid of δ on which their standard errors are given, or 0.
     pub grid_steps: usize,
     /// The level of the intervals.
     pub level: Level,
@@ -68,16 +69,15 @@ pub struct Aid {
 impl Aid {
     /// Builds the aid for a fitted model.
     pub fn new(model: &FittedModel, labels: &AidLabels) -> Self {
-        let stages = Vec::from_iter(model.stages().iter().map(Published::new));
-        let curves = Vec::from_iter(stages.iter().map(Published::curves));
+        let stages = Vec::from_iter(model.stages().iter().map(StageModel::published));
+        let curves = Vec::from_iter(stages.iter().map(|stage| stage.curves.clone()));
         let sizes = Sizes::of(model, &curves);
         let typical_rate = typical_rate(model, &curves, sizes);
-        let knots = Knots::choose(model, curves);
-        let replicates = Replicates::choose(&stages, model.replicates(), knots.bytes());
-        let suppressed = stages.iter().enumerate().flat_map(|(t, stage)| {
-            let groups = stage.suppressed.iter();
-            groups.map(move |group| format!("stage {}: {}", t + 1, describe(stage, group)))
-        });
+        let used = room_for_spreads(&stages).filter(|_| model.replicates() > 0);
+        let (knots, has_intervals) = (
+            Knots::choose(model, curves, used.unwrap_or(0)),
+            used.is_some(),
+        );
         let has_counts = model.stages().iter().all(|stage| stage.counts().is_some());
         let title = labels.title.as_ref();
         let mut aid = Self {
@@ -86,10 +86,14 @@ impl Aid {
             knots_kept: knots.kept(),
             tolerance: knots.tolerance,
             replicates: model.replicates(),
-            replicates_kept: replicates.kept,
-            grid_steps: replicates.steps,
+            replicates_kept: if has_intervals { model.replicates() } else { 0 },
+            grid_steps: if has_intervals { Spread::STEPS } else { 0 },
+            spline_change: stages
+                .iter()
+                .filter_map(|stage| stage.spline_change)
+                .reduce(f64::max),
             level: model.method().level,
-            suppressed: has_counts.then(|| suppressed.collect()),
+            suppressed: model.small_groups(),
             page: Page::new(title.map_or("Decision aid".into(), |t| format!("Decision aid: {t}"))),
         };
         let contents = Contents {
@@ -97,7 +101,7 @@ impl Aid {
             labels,
             stages: &stages,
             knots: &knots,
-            replicates: &replicates,
+            has_intervals,
             sizes,
             typical_rate,
         };
@@ -130,9 +134,9 @@ impl Aid {
             )),
             Some(groups) if groups.is_empty() => None,
             Some(groups) => Some(format!(
-                "The page gives no advice for {} with under {FEWEST_PATIENTS} patients in an arm, \
-                 whose outcomes it would reveal: {}. To advise them, merge those levels or arms \
-                 and fit again.",
+                "The page gives no advice for {} with so few patients in an arm that it would reveal \
+                 their own values: {}. To advise them, merge those levels or arms, or use fewer \
+                 features, and fit again.",
                 count(groups.len(), "group"),
                 list_some(groups.iter().map(|group| format!("({group})")), 8),
             )),
@@ -143,13 +147,21 @@ impl Aid {
     pub fn notes(&self) -> Summary {
         let mut notes = Summary::default();
         notes.bullet(
-            "The page holds fitted coefficients and each feature's rounded range, and no patient \
-             rows. What is typed into it is neither stored nor sent.",
+            "The page holds fitted coefficients, their rounded standard errors and each feature's \
+             rounded range. It holds no patient's row and no bootstrap replicate. What is typed into it is neither stored nor sent.",
         );
         if self.suppressed.is_some() {
             notes.bullet(format!(
                 "It leaves out any group of which under {FEWEST_PATIENTS} patients received one of \
                  the treatments."
+            ));
+        }
+        if let Some(change) = self.spline_change {
+            notes.bullet(format!(
+                "Its splines are refitted on rounded knots, since the model's are patients' own \
+                 values. Within the trial's ranges the largest change in Q is {} or less, so its \
+                 ranges and intervals differ a little from those of `rewardspan advise`.",
+                significant(change, 2),
             ));
         }
         if self.knots_kept < self.knots {
@@ -168,25 +180,13 @@ impl Aid {
                  data can tell the treatments apart.",
                 Remedy::word("bootstrap", 200)
             ),
-            (_, 0) => "The ranges are point estimates, since the bootstrap replicates do not fit \
-                       in 5 MB. `rewardspan advise` gives their intervals."
+            (_, 0) => "The ranges are point estimates, since their standard errors do not fit \
+                       in 5 MB. `rewardspan advise` gives the intervals."
                 .into(),
-            (all, kept) => format!(
-                "The {} intervals come from {} of the model's {}.{}",
+            (all, _) => format!(
+                "The {} intervals come from {}.",
                 self.level,
-                if kept == all {
-                    "all".to_owned()
-                } else {
-                    thousands(kept)
-                },
-                count(all, "bootstrap replicate"),
-                match self.grid_steps {
-                    0 => String::new(),
-                    steps => format!(
-                        " To fit in the page, they are interpolated between {} preferences.",
-                        steps + 1
-                    ),
-                },
+                count(all, "bootstrap replicate")
             )
             .into(),
         });
@@ -199,16 +199,4 @@ fn script() -> String {
     let lines = MODULES.iter().flat_map(|module| module.lines());
     let own: Vec<_> = lines.filter(|line| !line.starts_with("import ")).collect();
     own.join("\n")
-}
-
-fn describe(stage: &Published, group: &Group) -> String {
-    let features = &stage.model.encoding().features;
-    let tests = group.iter().map(|&(feature, level)| {
-        let feature = &features[feature];
-        format!("{} is {}", feature.name, feature.level_name(level))
-    });
-    match group.len() {
-        0 => "everybody".to_owned(),
-        _ => list(tests, "and"),
-    }
 }

@@ -84,34 +84,7 @@ fn ends<'a>(
     })
 }
 
+/// The nearest power of ten, as the number that would be typed.
 fn power_of_ten(size: f64) -> f64 {
-    decimal(1.0, size.log10().round())
-}
-
-/// `digits·10^exponent`, as the number that would be typed.
-fn decimal(digits: f64, exponent: f64) -> f64 {
-    format!("{digits}e{exponent}").parse().unwrap_or(digits)
-}
-
-/// Round numbers that enclose a range, since its ends are some patient's own values.
-pub(super) fn rounded_outward([least, most]: [f64; 2]) -> [f64; 2] {
-    let widths = [(most - least) / 2.0, most.abs(), 1.0].into_iter();
-    let mut exponents = widths.map(|width| width.log10().floor());
-    let exponent = exponents.find(|e| e.is_finite()).unwrap_or_default();
-    let step = decimal(1.0, exponent);
-    let [low, high] = [(least / step).floor(), (most / step).ceil()];
-    [low, high].map(|steps| decimal(steps + 0.0, exponent))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_range_grows_to_round_numbers() {
-        assert_eq!(rounded_outward([18.0, 77.0]), [10.0, 80.0]);
-        assert_eq!(rounded_outward([-0.237, 0.61]), [-0.3, 0.7]);
-        assert_eq!(rounded_outward([43.0, 43.0]), [40.0, 50.0]);
-        assert_eq!(rounded_outward([0.0, 0.0]), [0.0, 0.0]);
-    }
+    format!("1e{}", size.log10().round()).parse().unwrap_or(1.0)
 }

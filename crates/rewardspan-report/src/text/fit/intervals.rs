@@ -1,15 +1,38 @@
-//! How the intervals were found, or why there are none.
+//! How the intervals were found, or why there are none, and whether the model may be shared.
 
 use pwl_fqi::{Analysis, Extras, NoReplicates, StageModel, StageSummary};
 use rewardspan_message::{Message, Remedy, message};
 
 use crate::text::Summary;
-use crate::wording::{count, list, percent, thousands};
+use crate::wording::{count, list, list_some, percent, thousands};
 
 /// With fewer patients than this for each coefficient of an arm, resampling understates the noise.
 const FEW_PATIENTS: usize = 5;
 
 pub(crate) fn intervals(analysis: &Analysis) -> Summary {
+    let mut summary = bootstrap(analysis);
+    summary.append(sharing(analysis));
+    summary
+}
+
+/// Whether a model that is stored from this fit gives some patients away.
+pub(crate) fn sharing(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    if let Some(groups) = analysis
+        .model
+        .small_groups()
+        .filter(|groups| !groups.is_empty())
+    {
+        summary.caution(format!(
+            "Do not share a stored model, the coefficients or the report of this fit. They describe {} with so few patients in an arm that they reveal those patients' own values: {}. The decision aid leaves such groups out.",
+            count(groups.len(), "group"),
+            list_some(groups.iter().map(|group| format!("({group})")), 8),
+        ));
+    }
+    summary
+}
+
+fn bootstrap(analysis: &Analysis) -> Summary {
     let mut summary = Summary::default();
     summary.heading("Bootstrap");
     let Some(how) = &analysis.bootstrap else {
@@ -44,13 +67,7 @@ pub(crate) fn intervals(analysis: &Analysis) -> Summary {
     }
     summary.paragraph(text);
     let is_small = |(stage, model): &(&StageSummary, &StageModel)| {
-        let own = model
-            .encoding()
-            .regressors
-            .iter()
-            .filter(|term| !term.shared)
-            .count()
-            * model.strata();
+        let own = model.own_terms() * model.strata();
         stage
             .arms
             .iter()

@@ -1,0 +1,183 @@
+//! The uncertainty of a yes-or-no outcome in a cell where everybody had the same answer.
+//!
+//! Such a cell leaves no residual, and resampling it changes nothing, yet no event in 8 patients is
+//! far from a risk of 0. So each of its `n` patients gets the variance `p·(1 − p)`, with
+//! `p = 1/(n + 2)`, as if one more had had the event and one more had not. A cell is an arm's
+//! patients in any group for which that arm has a mean of its own.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::covariance::{Covariance, log_odds_smoother};
+use crate::engine::regression::smoother::Smoother;
+use crate::engine::vector::add_scaled;
+use crate::engine::{Component, Link, QFunction, Weights};
+use crate::model::Functions;
+use crate::{RewardSource, StageModel, Trial};
+
+/// How far one standard deviation of a patient's outcome moves the coefficients.
+struct Shock {
+    patient: usize,
+    outcome: usize,
+    /// The first coefficient that it bears on.
+    first: usize,
+    influence: Vec<f64>,
+}
+
+/// The shocks of one stratum. Most have none.
+#[derive(Default)]
+pub(super) struct Shocks(Vec<Shock>);
+
+impl Shocks {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Adds their variance at `point` to a least-squares covariance.
+    pub(super) fn widen(&self, covariance: &mut Covariance, point: f64) {
+        for shock in &self.0 {
+            let share = [1.0 - point, point][shock.outcome];
+            covariance.add(share * share, shock.first, &shock.influence);
+        }
+    }
+
+    /// For each patient, the signs that a wild bootstrap gives both outcomes' shocks.
+    pub(super) fn signs(patients: usize, seed: u64) -> Vec<[bool; 2]> {
+        let mut draws = Pcg64::seed_from_u64(!seed);
+        (0..patients)
+            .map(|_| [draws.random(), draws.random()])
+            .collect()
+    }
+
+    /// Adds them to a replicate's errors.
+    pub(super) fn disturb(&self, errors: &mut QFunction, signs: &[[bool; 2]]) {
+        if self.is_empty() {
+            return;
+        }
+        let mut sums = [0, 1].map(|_| vec![0.0; errors.stride]);
+        for shock in &self.0 {
+            let sign = if signs[shock.patient][shock.outcome] {
+                1.0
+            } else {
+                -1.0
+            };
+            add_scaled(
+                &mut sums[shock.outcome][shock.first..],
+                sign,
+                &shock.influence,
+            );
+        }
+        for (knot, row) in errors
+            .knots
+            .iter()
+            .zip(errors.coefficients.chunks_exact_mut(errors.stride))
+        {
+            add_scaled(row, 1.0 - knot, &sums[0]);
+            add_scaled(row, *knot, &sums[1]);
+        }
+    }
+}
+
+impl Trial {
+    /// The shocks of each stratum of stage `t`, whose `model` was fitted with `weights`.
+    pub(super) fn shocks(&self, model: &StageModel, t: usize, weights: &Weights) -> Vec<Shocks> {
+        let rows = &self.stages[t].rows;
+        let mut all = Vec::from_iter(model.strata.iter().map(|_| Shocks::default()));
+        for outcome in 0..2 {
+            let own = weights.of(Component::Reward(outcome));
+            let Some(cells) = self.constant_cells(t, outcome, own) else {
+                continue;
+            };
+            let strata = rows
+                .by_stratum()
+                .into_iter()
+                .zip(&model.strata)
+                .zip(&mut all);
+            for ((members, stratum), shocks) in strata {
+                if members.iter().all(|&row| cells[row as usize].is_none()) {
+                    continue;
+                }
+                // Firth's fit has its own chance for such a cell, which is neither 0 nor 1.
+                let (smoother, deviations) = match rows.links[outcome] {
+                    Link::Logit(_) => {
+                        log_odds_smoother(rows, &members, weights, &stratum.q, outcome)
+                    }
+                    Link::Identity => {
+                        let smoother = Smoother::new(rows, &members, own);
+                        let deviation = |&row: &u32| {
+                            let chance = (cells[row as usize].unwrap_or(0) as f64 + 2.0).recip();
+                            (chance * (1.0 - chance)).sqrt() / self.scale.size(outcome)
+                        };
+                        let deviations = smoother.members.iter().map(deviation).collect();
+                        (smoother, deviations)
+                    }
+                };
+                for (slot, &row) in smoother.members.iter().enumerate() {
+                    let visit = &rows.visits[row as usize];
+                    let (first, w) = smoother.influence(slot, visit.arm);
+                    shocks.0.extend(cells[row as usize].map(|_| Shock {
+                        patient: visit.patient as usize,
+                        outcome,
+                        first,
+                        influence: w.iter().map(|w| deviations[slot] * w).collect(),
+                    }));
+                }
+            }
+        }
+        all
+    }
+
+    /// For each row of stage `t`, the size of the smallest cell around it in which an outcome is
+    /// the same for all, unless that outcome is not yes or no.
+    fn constant_cells(
+        &self,
+        t: usize,
+        outcome: usize,
+        weights: &[f64],
+    ) -> Option<Vec<Option<usize>>> {
+        let stage = &self.stages[t];
+        let answers = self.answers(t, outcome, weights)?;
+        let (functions, mut cells) = (Functions(&stage.encoding), vec![None; answers.len()]);
+        for (group, members) in functions.members(&stage.counts, &stage.rows) {
+            let mut tallies = vec![[0; 2]; stage.arms.len()];
+            let arm = |row: usize| usize::from(stage.rows.visits[row].arm);
+            let answered = || members.iter().filter_map(|&row| Some((row, answers[row]?)));
+            answered().for_each(|(row, answer)| tallies[arm(row)][usize::from(answer)] += 1);
+            if functions.has_own_mean(&group) {
+                for (row, _) in answered().filter(|&(row, _)| tallies[arm(row)].contains(&0)) {
+                    let size: usize = tallies[arm(row)].iter().sum();
+                    cells[row] = Some(cells[row].map_or(size, |known: usize| known.min(size)));
+                }
+            }
+        }
+        Some(cells)
+    }
+
+    /// Whether each row's patient had the event from stage `t` on, if the outcome is yes or no.
+    /// One that is 0 from here on, but not before, may simply not be paid here.
+    fn answers(&self, t: usize, outcome: usize, weights: &[f64]) -> Option<Vec<Option<bool>>> {
+        let total = |row: usize| {
+            let later = |&(t, row): &(usize, usize)| self.stages[t].rows.visits[row].next();
+            let visits = std::iter::successors(Some((t, row)), later);
+            let rewards = visits.map(|(t, row)| self.stages[t].rows.visits[row].rewards[outcome]);
+            rewards.sum::<f64>().abs() * self.scale.size(outcome)
+        };
+        let answer = |(row, &weight): (usize, &f64)| match total(row) {
+            total if weight == 0.0 || total.is_nan() => Some(None),
+            total => (total == 0.0 || total == 1.0).then_some(Some(total == 1.0)),
+        };
+        let answers: Vec<_> = weights
+            .iter()
+            .enumerate()
+            .map(answer)
+            .collect::<Option<_>>()?;
+        let mut earlier = self.stages[..t].iter().flat_map(|stage| &stage.rows.visits);
+        let is_paid_here = answers.contains(&Some(true))
+            || !earlier.any(|visit| visit.rewards[outcome].abs() > 0.0);
+        let is_measured = self
+            .plan
+            .rewards_of(outcome)
+            .any(|reward| *reward != RewardSource::Zero);
+        (is_paid_here && is_measured).then_some(answers)
+    }
+}

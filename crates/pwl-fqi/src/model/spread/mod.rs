@@ -1,0 +1,125 @@
+//! All that a model keeps of its bootstrap replicates.
+//!
+//! The draws depend only on the seed and the number of patients, so each replicate is a known
+//! linear equation in the patients' outcomes, and enough of them can be solved. An interval needs
+//! only the mean square of the replicates' errors. That is quadratic in the outcomes, and in a
+//! small trial it could be solved too, so it is [rounded](factor) to its own sampling error.
+
+mod factor;
+mod summarise;
+
+use mdp_core::Delta;
+
+use super::subspace::{Subspace, size_of};
+use crate::engine::Link;
+use crate::engine::vector::dot;
+
+/// A variance below this share of its terms' is all that is left where they cancel.
+const CANCELLED: f64 = 1e-10;
+
+/// The uncertainty of `Q(x, a) − Q(x, b)` in one stratum, for any regressors `x`.
+///
+/// At one of its `deltas` the standard error is `√Σ_c (g·c)²`, over the columns `c` of that δ's
+/// factor, in the outcomes' own units. For least squares `g` is `x`. For a logit link it is `x`
+/// times the slope of arm `a`'s mean, followed by `x` times that slope less arm `b`'s.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spread {
+    /// The arms `a` and `b`, in ascending order.
+    pub arms: [usize; 2],
+    /// Whether it is for the patients of [small groups](crate::SmallGroup), and so rests on their
+    /// outcomes. It then follows a spread for all other patients, which does not.
+    pub is_of_small_groups: bool,
+    /// The degrees of freedom of its standard errors.
+    pub freedom: f64,
+    /// It says nothing of a patient for whom `x·d` is not 0, for any of these directions `d`.
+    pub unknown: Vec<Vec<f64>>,
+    /// Ascending from 0 to 1. Standard errors are interpolated between them.
+    pub deltas: Vec<Delta>,
+    /// For each δ, one column after another.
+    pub factors: Vec<Vec<f64>>,
+    /// At a stage with a logit link, the correlation of the two outcomes' errors. Such a stage has
+    /// only δ = 0 and 1, and this takes the place of interpolation.
+    pub correlation: Option<f64>,
+}
+
+/// How many blocks of regressors a column has.
+fn blocks(link: Link) -> usize {
+    1 + usize::from(link != Link::Identity)
+}
+
+impl Spread {
+    /// The even steps between its values of δ, once both outcomes' errors have one size.
+    pub const STEPS: usize = 8;
+
+    /// Whether it applies to a patient with regressors `x`.
+    pub(crate) fn knows(&self, x: &[f64], resolution: f64) -> bool {
+        self.unknown.iter().all(|direction| {
+            let size: f64 = x.iter().zip(direction).map(|(x, d)| (x * d).abs()).sum();
+            dot(x, direction).abs() <= 1e3 * resolution * (1.0 + size)
+        })
+    }
+
+    /// The standard error at the δ in this place. It is 0 where the outcomes never varied.
+    pub(crate) fn standard_error(&self, place: usize, g: &[f64]) -> f64 {
+        let (mut variance, mut terms) = (0.0, 0.0);
+        for column in self.factors[place].chunks_exact(g.len()) {
+            variance += dot(g, column).powi(2);
+            terms += g
+                .iter()
+                .zip(column)
+                .map(|(g, c)| (g * c).powi(2))
+                .sum::<f64>();
+        }
+        if variance > CANCELLED * terms {
+            variance.sqrt()
+        } else {
+            0.0
+        }
+    }
+
+    /// The same spread once `map` has taken coefficients from `width` regressors to others.
+    pub(super) fn mapped(&self, width: usize, map: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        let mut unknown = Subspace::default();
+        for direction in &self.unknown {
+            unknown.insert(map(direction), size_of(direction));
+        }
+        let factor = |columns: &Vec<f64>| columns.chunks_exact(width).flat_map(&map).collect();
+        Self {
+            unknown: unknown.into_directions(),
+            factors: self.factors.iter().map(factor).collect(),
+            deltas: self.deltas.clone(),
+            ..*self
+        }
+    }
+
+    /// Rounds the factors afresh. Their steps would otherwise show how they were mapped.
+    pub(super) fn round(&mut self, width: usize, links: [Link; 2]) {
+        for (place, columns) in self.factors.iter_mut().enumerate() {
+            *columns = factor::rounded(columns, width * blocks(links[place.min(1)]), self.freedom);
+        }
+    }
+
+    /// Whether it could belong to a stage with so many arms and regressors.
+    pub(super) fn is_valid(&self, arms: usize, width: usize, links: [Link; 2]) -> bool {
+        let is_sound = |values: &Vec<f64>| values.iter().all(|value| value.abs() <= 1e150);
+        let is_factor = |(place, columns): (usize, &Vec<f64>)| {
+            columns
+                .len()
+                .is_multiple_of(width * blocks(links[place.min(1)]))
+                && is_sound(columns)
+        };
+        let has_its_points = match self.correlation {
+            Some(correlation) => self.deltas.len() == 2 && correlation.abs() <= 1.0,
+            None => links == [Link::Identity; 2],
+        };
+        self.arms[0] < self.arms[1]
+            && self.arms[1] < arms
+            && (0.5..=1e6).contains(&self.freedom)
+            && self.unknown.iter().all(|d| d.len() == width && is_sound(d))
+            && matches!(self.deltas[..], [first, .., last] if [first, last] == [Delta::ZERO, Delta::ONE])
+            && self.deltas.is_sorted()
+            && self.factors.len() == self.deltas.len()
+            && self.factors.iter().enumerate().all(is_factor)
+            && has_its_points
+    }
+}

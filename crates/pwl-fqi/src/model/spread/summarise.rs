@@ -1,0 +1,236 @@
+//! From a stratum's replicates to the spread of each pair of arms.
+
+use std::borrow::Cow;
+
+use mdp_core::Delta;
+use rayon::prelude::*;
+
+use super::{Spread, blocks, factor};
+use crate::design::scale::Scale;
+use crate::engine::vector::dot;
+use crate::engine::{Link, QFunction};
+use crate::inference::intervals::Tails;
+use crate::model::subspace::{Subspace, size_of};
+use crate::{Redundancy, StageModel, Stratum};
+
+/// An error below this share of its outcome's size is rounding.
+const ROUNDING: f64 = 1e-11;
+
+impl StageModel {
+    /// Each stratum's spreads, in the order of their arms. There are none without a bootstrap.
+    /// Those of a model from a file of format 1 or 2 are worked out from its replicates.
+    pub fn spreads(&self) -> Cow<'_, [Vec<Spread>]> {
+        if let Some(spreads) = &self.spreads {
+            return Cow::Borrowed(spreads);
+        }
+        let hidden = self.hidden_directions();
+        let arms = self.arms.len() * usize::from(!self.strata[0].replicates.is_empty());
+        let pairs = Vec::from_iter((0..arms).flat_map(|a| (a + 1..arms).map(move |b| [a, b])));
+        let of_stratum = |stratum: usize| {
+            let of_pair = |&arms: &[usize; 2]| {
+                let pair = Pair::new(self, stratum, arms);
+                let whole = (!hidden.0.is_empty()).then(|| pair.spread(&Subspace::default(), true));
+                pair.spread(&hidden, false)
+                    .into_iter()
+                    .chain(whole.flatten())
+            };
+            pairs.par_iter().flat_map_iter(of_pair).collect()
+        };
+        Cow::Owned(
+            (0..self.strata.len())
+                .into_par_iter()
+                .map(of_stratum)
+                .collect(),
+        )
+    }
+}
+
+/// Two arms of one stratum.
+struct Pair<'a> {
+    model: &'a StageModel,
+    stratum: &'a Stratum,
+    arms: [usize; 2],
+    width: usize,
+    freedom: f64,
+}
+
+impl<'a> Pair<'a> {
+    fn new(model: &'a StageModel, stratum: usize, arms: [usize; 2]) -> Self {
+        // Welch's degrees of freedom for two arms with one variance, and then the replicates' own.
+        let patients = model.counts.as_ref().map_or(f64::INFINITY, |counts| {
+            let by_arm = match model.encoding.states() {
+                Some(_) => &counts.features[0][stratum * model.arms.len()..],
+                None => &counts.arms[..],
+            };
+            let spare = |arm: usize| by_arm[arm].saturating_sub(model.own_terms()).max(1) as f64;
+            let [a, b] = arms.map(|arm| spare(arm).recip());
+            (a + b).powi(2) / (a.powi(3) + b.powi(3))
+        });
+        let stratum = &model.strata[stratum];
+        Self {
+            model,
+            stratum,
+            arms,
+            width: model.encoding.width(),
+            freedom: (patients.recip() + (stratum.replicates.len() as f64).recip()).recip(),
+        }
+    }
+
+    /// Arm `a`'s coefficients minus arm `b`'s, and then arm `b`'s.
+    fn blocks(&self, coefficient: impl Fn(usize) -> f64) -> impl Iterator<Item = f64> {
+        let ([a, b], width) = (self.arms.map(|arm| arm * self.width), self.width);
+        (0..2 * width).map(move |j| match j.checked_sub(width) {
+            None => coefficient(a + j) - coefficient(b + j),
+            Some(j) => coefficient(b + j),
+        })
+    }
+
+    /// Adds to `known` the ways in which a dropped column moves the contrast, but for those that
+    /// are already `unknown`, and says if any was new.
+    fn note(&self, dropped: &Redundancy, unknown: &Subspace, known: &mut Subspace) -> bool {
+        let both = Vec::from_iter(self.blocks(|j| dropped.direction[j]));
+        let count = if self.stratum.q.is_linear() { 1 } else { 2 };
+        let mut is_new = false;
+        for mut direction in both.chunks(self.width).take(count).map(<[f64]>::to_vec) {
+            unknown.eliminate(&mut direction);
+            is_new |= known.insert(direction, size_of(&dropped.direction));
+        }
+        is_new
+    }
+
+    /// The `hidden` directions, and those that the fit or too many replicates cannot see.
+    fn unknown(&self, hidden: &Subspace) -> Subspace {
+        let (Stratum { q, replicates }, none) = (self.stratum, Subspace::default());
+        let mut unknown = hidden.clone();
+        for dropped in &q.redundancies {
+            self.note(dropped, &none, &mut unknown);
+        }
+        let mut by_regressor: Vec<Vec<(usize, &Redundancy)>> = vec![Vec::new(); self.width];
+        for (b, replicate) in replicates.iter().enumerate() {
+            for dropped in &replicate.redundancies {
+                if self.note(dropped, &unknown, &mut Subspace::default()) {
+                    by_regressor[dropped.regressor].push((b, dropped));
+                }
+            }
+        }
+        for lacking in by_regressor {
+            let able = replicates.len() - lacking.chunk_by(|a, b| a.0 == b.0).count();
+            if able < Tails::fewest(replicates.len()) {
+                for (_, dropped) in lacking {
+                    self.note(dropped, &none, &mut unknown);
+                }
+            }
+        }
+        unknown
+    }
+
+    /// There is none if nothing is known of the contrast.
+    fn spread(&self, hidden: &Subspace, is_of_small_groups: bool) -> Option<Spread> {
+        let (unknown, q) = (self.unknown(hidden), &self.stratum.q);
+        if unknown.0.len() == self.width {
+            return None;
+        }
+        // A replicate's error is arbitrary along the columns that it dropped.
+        let unseen = Vec::from_iter(self.stratum.replicates.iter().map(|replicate| {
+            let mut unseen = Subspace::default();
+            for dropped in &replicate.redundancies {
+                self.note(dropped, &unknown, &mut unseen);
+            }
+            unseen
+        }));
+        let link = |delta: Delta| q.links[usize::from(delta == Delta::ONE)];
+        let length = |delta: Delta| self.width * blocks(link(delta));
+        let errors = |delta: Delta| {
+            let (scale, mut all) = (self.model.scale, Vec::new());
+            for (replicate, unseen) in self.stratum.replicates.iter().zip(&unseen) {
+                let first = all.len();
+                all.extend(
+                    self.errors_at(replicate, scale.point(delta))
+                        .take(length(delta)),
+                );
+                for block in all[first..].chunks_exact_mut(self.width) {
+                    unknown.eliminate(block);
+                    unseen.eliminate(block);
+                }
+            }
+            let unit = if link(delta) == Link::Identity {
+                scale.unit(delta)
+            } else {
+                1.0
+            };
+            let own = |error: f64| {
+                if error.abs() > ROUNDING {
+                    unit * error
+                } else {
+                    0.0
+                }
+            };
+            Vec::from_iter(all.into_iter().map(own))
+        };
+        let ends = [Delta::ZERO, Delta::ONE];
+        let (deltas, correlation) = if q.is_linear() {
+            (balanced_grid(ends.map(errors)), None)
+        } else {
+            // The first regressor is 1, and the others are 0 for the average patient.
+            let average = ends.map(|delta| {
+                let sign = if link(delta) == Link::Identity {
+                    1.0
+                } else {
+                    link(delta).mean(0.0).signum()
+                };
+                let first = errors(delta).into_iter().step_by(length(delta));
+                Vec::from_iter(first.map(|error| sign * error))
+            });
+            (
+                ends.into(),
+                Some(correlation(average, factor::step(self.freedom))),
+            )
+        };
+        let factor = |&delta: &Delta| factor::of_errors(errors(delta), length(delta), self.freedom);
+        Some(Spread {
+            arms: self.arms,
+            is_of_small_groups,
+            freedom: self.freedom,
+            factors: deltas.iter().map(factor).collect(),
+            deltas,
+            correlation,
+            unknown: unknown.into_directions(),
+        })
+    }
+
+    fn errors_at(&self, replicate: &QFunction, point: f64) -> impl Iterator<Item = f64> {
+        let (piece, knots) = (replicate.piece(point), &replicate.knots);
+        let share = (point - knots[piece]) / (knots[piece + 1] - knots[piece]);
+        let [from, to] = [piece, piece + 1].map(|knot| replicate.at_knot(knot));
+        self.blocks(move |j| (1.0 - share) * from[j] + share * to[j])
+    }
+}
+
+/// Even steps once the errors at both ends have one size, to within a quarter of an octave.
+fn balanced_grid(ends: [Vec<f64>; 2]) -> Vec<Delta> {
+    let [first, second] = ends.map(|errors| errors.iter().map(|error| error.abs()).sum::<f64>());
+    let octaves = ((second / first).log2() * 4.0).round() / 4.0;
+    let scale = Scale([
+        1.0,
+        if octaves.is_finite() {
+            octaves.exp2()
+        } else {
+            1.0
+        },
+    ]);
+    let mut deltas = Vec::from_iter(
+        (0..=Spread::STEPS).map(|step| scale.delta(step as f64 / Spread::STEPS as f64)),
+    );
+    deltas.dedup();
+    deltas
+}
+
+fn correlation([first, second]: [Vec<f64>; 2], step: f64) -> f64 {
+    let exact = dot(&first, &second) / (dot(&first, &first).sqrt() * dot(&second, &second).sqrt());
+    // Fisher's transform has the same sampling error at every correlation.
+    if exact.is_finite() {
+        ((exact.clamp(-1.0, 1.0).atanh() / step).round() * step).tanh() + 0.0
+    } else {
+        0.0
+    }
+}
