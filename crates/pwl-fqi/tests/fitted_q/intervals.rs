@@ -1,5 +1,7 @@
 //! The bootstrap against the standard error of a difference in means.
 
+mod no_events;
+
 use pwl_fqi::{
     Decision, FittedModel, Missing, Patients, Plan, Progress, QModel, Resampling, Trial,
 };

@@ -1,4 +1,6 @@
-//! Models that earlier versions wrote.
+//! Stored models of each format, and what they give away.
+
+mod small_groups;
 
 use serde_json::json;
 
@@ -9,7 +11,7 @@ use crate::long_trials::{TRIAL, ranges};
 fn a_long_trials_model_of_each_format_gives_its_closed_form_advice() {
     let folder = Folder::new();
     folder.write("trial.csv", TRIAL);
-    for format in [1, 2] {
+    for format in [1, 2, 3] {
         let advice = folder.json(&format!(
             "advise ../fixtures/trials/format{format}_long.model trial.csv"
         ));
@@ -19,7 +21,7 @@ fn a_long_trials_model_of_each_format_gives_its_closed_form_advice() {
 }
 
 #[test]
-fn a_model_of_format_2_with_every_kind_of_field_gives_the_advice_of_a_new_fit() {
+fn a_model_of_format_2_or_3_with_every_kind_of_field_gives_the_advice_of_a_new_fit() {
     let folder = Folder::new();
     let row = |i: usize| {
         let (arm, site) = (["A", "B"][i * i % 7 % 2], ["north", "south"][i % 5 % 2]);
@@ -40,19 +42,33 @@ fn a_model_of_format_2_with_every_kind_of_field_gives_the_advice_of_a_new_fit() 
         "fit trial.csv --rewards relief,-relapse --features log(age)*site --shared ns(age,2) --logistic relapse \
          --propensity age --bootstrap 10 --level 0.8 --out new.model",
     );
-    let [stored, new] = ["../fixtures/trials/format2.model", "new.model"]
-        .map(|model| folder.json(&format!("advise {model} trial.csv --delta 0.7")));
-    assert!(
-        stored["replicates"] == 10 && stored["level"] == 0.8 && stored["observational"] == true
-    );
-    for (answer, arm) in (0..240).flat_map(|answer| [(answer, "A"), (answer, "B")]) {
-        near(
-            &stored["patients"][answer]["q"][arm],
-            new["patients"][answer]["q"][arm].as_f64().unwrap(),
-            1e-7,
+    let advise = |model: &str| folder.json(&format!("advise {model} trial.csv --delta 0.7"));
+    let new = advise("new.model");
+    for format in [2, 3] {
+        let stored = advise(&format!("../fixtures/trials/format{format}.model"));
+        assert!(
+            stored["replicates"] == 10 && stored["level"] == 0.8 && stored["observational"] == true
         );
-        assert!(stored["patients"][answer]["contrasts"][0]["low"].is_f64());
+        for (answer, arm) in (0..240).flat_map(|answer| [(answer, "A"), (answer, "B")]) {
+            near(
+                &stored["patients"][answer]["q"][arm],
+                new["patients"][answer]["q"][arm].as_f64().unwrap(),
+                1e-7,
+            );
+            assert!(stored["patients"][answer]["contrasts"][0]["low"].is_f64());
+        }
     }
+}
+
+#[test]
+fn a_model_of_format_2_gives_the_intervals_that_its_own_version_gave() {
+    let folder = Folder::new();
+    folder.write("new.csv", "id\nann\n");
+    let advice =
+        folder.json("advise ../fixtures/trials/format2_replicates.model new.csv --delta 0.5");
+    let contrast = &advice["patients"][0]["contrasts"][0];
+    near(&contrast["low"], -5.312957157784733, 1e-12);
+    near(&contrast["high"], 2.3870428422152665, 1e-12);
 }
 
 #[test]
