@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use self::shares::Shares;
 pub use self::stage::{ArmSummary, Coefficient, DroppedColumn, FeatureSummary, StageSummary};
-use crate::design::PatientWeights;
+use crate::design::{PatientWeights, Stage};
 use crate::inference::bootstrap;
 use crate::plan::distinct;
 use crate::{
@@ -145,7 +145,7 @@ impl Trial {
     /// As [`Trial::fit`] and [`Trial::bootstrap`], and when no stage has a reference arm.
     pub fn analyse(mut self, extras: Extras, progress: &Progress) -> Result<Analysis, Error> {
         let replicates = self.replicates(extras.bootstrap)?;
-        self.check_references(&extras.reference)?;
+        let reference = self.reference_arms(&extras.reference)?;
         // The folds' fits come first, so that they are gone before the model takes its memory.
         let options = ValueOptions {
             seed: extras.seed,
@@ -200,7 +200,7 @@ impl Trial {
                 )?);
             }
             if let Some(delta) = extras.delta {
-                let mut named = extras.reference.iter();
+                let mut named = reference.iter();
                 let reference =
                     named.find_map(|name| stage.arms.iter().position(|arm| arm == name));
                 let effects =
@@ -218,7 +218,7 @@ impl Trial {
         let is_weighted =
             self.plan.missing == Some(Missing::Weight) || self.plan.follow_up.is_some();
         Ok(Analysis {
-            model,
+            model: model.without_replicates(),
             patients: weights
                 .future
                 .iter()
@@ -234,7 +234,7 @@ impl Trial {
             bootstrap,
             no_replicates: replicates.err(),
             level: extras.level,
-            reference: extras.reference,
+            reference,
             delta: extras.delta,
             stages,
             grid,
@@ -254,16 +254,26 @@ impl Trial {
         })
     }
 
-    fn check_references(&self, named: &[String]) -> Result<(), Error> {
-        let arms = distinct(self.stages.iter().flat_map(|stage| &stage.arms));
-        match named.iter().find(|name| !arms.contains(&name.as_str())) {
-            None => Ok(()),
-            Some(name) => Err(Error::UnknownValue {
-                stage: Some(1),
-                column: self.plan.stages[0].action.clone(),
-                value: name.clone(),
-                known: arms.into_iter().map(str::to_owned).collect(),
-            }),
+    /// The arms that these names or codes stand for.
+    fn reference_arms(&self, named: &[String]) -> Result<Vec<String>, Error> {
+        let mut arms = Vec::new();
+        for name in named {
+            let own = |stage: &Stage| {
+                let arm = stage.synonyms.value(name);
+                stage.arms.iter().find(|known| *known == arm).cloned()
+            };
+            let count = arms.len();
+            arms.extend(self.stages.iter().filter_map(own));
+            if arms.len() == count {
+                let known = distinct(self.stages.iter().flat_map(|stage| &stage.arms));
+                return Err(Error::UnknownValue {
+                    stage: Some(1),
+                    column: self.plan.stages[0].action.clone(),
+                    value: name.clone(),
+                    known: known.into_iter().map(str::to_owned).collect(),
+                });
+            }
         }
+        Ok(arms)
     }
 }

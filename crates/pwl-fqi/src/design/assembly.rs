@@ -112,8 +112,13 @@ impl Checked<'_> {
             groups: (!eligibility.open.is_empty()).then(|| rows.iter().map(group).collect()),
             rules: self.treatment_rules(stage, rules, rows)?,
             arms: arms.clone(),
+            synonyms: self
+                .patients
+                .synonyms(&self.plan.stages[stage].action)
+                .clone(),
             eligibility: eligibility.clone(),
-            counts: ArmCounts::new(&encoding, self.patients, stage, arms.len(), &visits)?,
+            counts: ArmCounts::new(&encoding, self.patients, stage, arms.len(), &visits)?
+                .with_tested(eligibility, self.patients, stage)?,
             rows: Rows {
                 shared: encoding
                     .regressors
@@ -194,7 +199,9 @@ impl Checked<'_> {
         let known = Vec::from_iter(distinct(every_arm).into_iter().map(str::to_owned));
         let patients = || rows.iter().map(|&patient| patient as usize);
         let arms_of = |column: &str| {
-            let labels = self.patients.labels(stage, column)?;
+            let labels =
+                self.patients
+                    .labels_like(stage, column, &self.plan.stages[stage].action)?;
             if let Some(value) = labels
                 .levels(patients())
                 .into_iter()

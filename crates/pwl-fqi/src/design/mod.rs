@@ -5,6 +5,7 @@ pub(crate) mod assignment;
 pub(crate) mod cells;
 mod check_plan;
 pub(crate) mod checks;
+mod codes;
 pub(crate) mod counts;
 pub(crate) mod deaths;
 pub(crate) mod eligibility;
@@ -67,15 +68,18 @@ impl Trial {
     /// does not say what an early end or an empty cell means, the features predict a randomised arm or
     /// all but decide another, or a
     /// [limit](crate::limits) is passed.
-    pub fn new(plan: Plan, patients: Patients) -> Result<Self, Error> {
+    pub fn new(mut plan: Plan, patients: Patients) -> Result<Self, Error> {
         let _span = tracing::info_span!("check trial", patients = patients.ids().len()).entered();
         check_plan(&plan, &patients)?;
+        codes::settle(&mut plan, &patients);
         let rules = for_each_stage(&plan, |stage| {
             Eligibility::learn(&plan.stages[stage], &patients, stage)
         })?;
         let read = |follow_up| Times::read(follow_up, &patients, plan.stages.len());
         let times = plan.follow_up.as_ref().map(read).transpose()?;
-        times.iter().try_for_each(status_codes::check)?;
+        times
+            .iter()
+            .try_for_each(|times| status_codes::check(times, &patients))?;
         let deaths = Deaths::read(&plan, &patients, times.as_ref())?;
         let cells = for_each_stage(&plan, |stage| {
             let (eligibility, arms) = &rules[stage];

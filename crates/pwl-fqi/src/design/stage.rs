@@ -4,12 +4,15 @@ use super::counts::ArmCounts;
 use super::eligibility::Eligibility;
 use super::encoding::Encoding;
 use crate::engine::{Rows, Visit};
+use crate::plan::patients::Synonyms;
 
 /// In place of an arm, where a rule or a regime gives none.
 pub(crate) const NO_ARM: u8 = u8::MAX;
 
 pub(crate) struct Stage {
     pub(crate) arms: Vec<String>,
+    /// The other words for them, such as their codes in a labelled file.
+    pub(crate) synonyms: Synonyms,
     pub(crate) eligibility: Eligibility,
     pub(crate) encoding: Encoding,
     /// The randomisation chance of each visit's arm, if the plan names a column.

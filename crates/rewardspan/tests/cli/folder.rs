@@ -1,7 +1,9 @@
 //! An empty folder in which to run the binary.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -50,7 +52,9 @@ impl Folder {
     /// The standard output of a command that must succeed.
     pub fn run(&self, line: &str) -> String {
         let run = self.command(line).assert().success();
-        String::from_utf8(run.get_output().stdout.clone()).unwrap()
+        let printed = String::from_utf8(run.get_output().stdout.clone()).unwrap();
+        assert_flags_exist(&printed);
+        printed
     }
 
     /// The same on one line, with single spaces.
@@ -68,9 +72,26 @@ impl Folder {
     pub fn refuses(&self, line: &str, causes: &[&str]) {
         let run = self.command(line).assert().code(2).stdout("");
         let message = String::from_utf8_lossy(&run.get_output().stderr);
+        assert_flags_exist(&message);
         for cause in causes {
             assert!(message.contains(cause), "no {cause:?} in: {message}");
         }
+    }
+}
+
+/// Checks that each option that a remedy names in `text` is one that some command takes.
+#[track_caller]
+fn assert_flags_exist(text: &str) {
+    static FLAGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let listed = Folder::new().command("completions bash").output().unwrap();
+        let listed = String::from_utf8(listed.stdout).unwrap();
+        listed.split([' ', '"']).map(str::to_owned).collect()
+    });
+    let remedies = text.split('`').filter(|part| part.starts_with("--"));
+    for word in remedies.flat_map(str::split_whitespace) {
+        let is_flag =
+            (word.strip_prefix("--")).is_some_and(|name| name.starts_with(char::is_lowercase));
+        assert!(!is_flag || FLAGS.contains(word), "no {word}, in: {text}");
     }
 }
 

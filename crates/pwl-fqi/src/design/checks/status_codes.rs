@@ -1,6 +1,7 @@
 //! A status against the usual codes of censoring.
 
 use super::Suspicion;
+use crate::Patients;
 use crate::design::follow_up::{Status, Times};
 
 /// The beginnings of words by which a status says that follow-up ended with no event.
@@ -33,11 +34,17 @@ const DEATH: [&str; 3] = ["dead", "death", "died"];
 
 /// Refuses a status that would count as an event, and that usually means censoring, until the plan
 /// names it as one or the other.
-pub(in crate::design) fn check(times: &Times) -> Result<(), Suspicion> {
+pub(in crate::design) fn check(times: &Times, patients: &Patients) -> Result<(), Suspicion> {
     let (plan, column) = (times.plan, words(&times.plan.status));
+    let code = |status: &str| {
+        let codes = patients.synonyms(&plan.status).codes(status);
+        codes
+            .chain([status])
+            .find_map(|code| code.parse::<f64>().ok())
+    };
     let is_censoring = |status: &str| match column.trim() {
         // In the ADaM standard, 0 is the event and each positive code a reason for censoring.
-        "cnsr" if status.parse::<f64>().is_ok() => status.parse().is_ok_and(|code: f64| code > 0.0),
+        "cnsr" if code(status).is_some() => code(status) > Some(0.0),
         name if name == "event" || DEATH.contains(&name) => {
             ["0", "false", "no", "n"].contains(&words(status).trim()) || says_censored(status)
         }

@@ -104,7 +104,11 @@ impl Checked<'_> {
             let is_no = |place: usize| !is_yes(place) && !other[place].has_empty;
             for (value, found) in [("1", explains(&is_yes)), ("0", explains(&is_no))] {
                 if let Some((column, found)) = column.zip(found) {
-                    return suspect(column, vec![value.to_owned()], found);
+                    // In a labelled file, 1 and 0 may be the codes of other values.
+                    let synonyms = self.patients.synonyms(column);
+                    let mut words = [value].into_iter().chain(synonyms.codes(value));
+                    let word = words.find(|word| synonyms.value(word) == value);
+                    return suspect(column, vec![word.unwrap_or(value).to_owned()], found);
                 }
             }
         }

@@ -5,7 +5,7 @@ mod overlap;
 mod values;
 
 use pwl_fqi::engine::Link;
-use pwl_fqi::{Analysis, StageId, StageSummary};
+use pwl_fqi::{Analysis, StageId, StageSummary, rounded_outward};
 
 use self::follow_up::kaplan_meier;
 use self::overlap::overlap_figures;
@@ -32,7 +32,7 @@ pub fn fit(analysis: &Analysis) -> Page {
         page.add(text::values(analysis))
             .figures(value_figures(analysis, values));
     }
-    page.add(text::reading(analysis, |exact| exact));
+    page.add(text::reading(analysis, rounded_outward));
     for section in [text::flow, text::early_ends, text::follow_up] {
         page.add(section(analysis));
     }

@@ -107,7 +107,7 @@ pub struct MissingOptions {
 #[schemars(title = "Further estimates")]
 #[non_exhaustive]
 pub struct FurtherEstimates {
-    /// Keep B bootstrap replicates, for the intervals of advice and of effects, or 0 for none
+    /// Draw B bootstrap replicates, for the intervals of advice and of effects, or 0 for none
     /// [default: 200, up to 20,000 patients]
     #[schemars(title = "B")]
     pub bootstrap: Option<usize>,

@@ -21,6 +21,8 @@ pub(super) fn value_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
         "standard_error",
         "gain",
         "gain_standard_error",
+        "low",
+        "high",
     ];
     let values = ResultTable::streamed("values", header, |sink| values(sink, analysis, all));
     let header = &[
@@ -50,7 +52,16 @@ fn values(sink: Sink, analysis: &Analysis, values: &Values) -> io::Result<()> {
             .try_for_each(|(k, outcome)| {
                 let name = [Cell::from(&outcome.name)];
                 let gain = gains.map_or([EMPTY; 2], |gains| cells(&gains[k]));
-                sink(&[&policy[..], &name, &cells(&outcomes[k]), &gain].concat())
+                sink(
+                    &[
+                        &policy[..],
+                        &name,
+                        &cells(&outcomes[k]),
+                        &gain,
+                        &[outcomes[k].low, outcomes[k].high].map(Cell::from),
+                    ]
+                    .concat(),
+                )
             })
     };
     let gains = |name: &str| {
