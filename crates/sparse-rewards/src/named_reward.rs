@@ -7,6 +7,22 @@ use crate::{
     Settings,
 };
 
+/// The parts of a named reward, for a caller who pays it on other transitions than a model's.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Payments {
+    /// For reaching survival.
+    pub survival: f64,
+    /// For reaching death.
+    pub death: f64,
+    /// For a transition between live states.
+    pub step: f64,
+    /// The reward column that is added to those.
+    pub column: Option<String>,
+    /// Whether `column` also pays for transitions into an outcome.
+    pub column_pays_outcomes: bool,
+}
+
 /// A reward function, as the sum of its parts.
 #[derive(Debug, Clone)]
 pub(crate) struct NamedReward<'a> {
@@ -107,6 +123,16 @@ impl<'a> NamedReward<'a> {
     /// The design that this is the reward of.
     pub fn design(&self) -> DesignName {
         DesignName::new(&self.name)
+    }
+
+    pub fn payments(&self) -> Payments {
+        Payments {
+            survival: self.survival,
+            death: self.death,
+            step: self.step,
+            column: self.column.map(|column| column.name().into()),
+            column_pays_outcomes: self.column_pays_outcomes,
+        }
     }
 
     pub fn pays(&self, transition: Transition) -> f64 {

@@ -5,7 +5,7 @@ use mdp_core::{
 };
 use serde::Serialize;
 
-use crate::named_reward::{NamedReward, transitions};
+use crate::named_reward::{NamedReward, Payments, transitions};
 use crate::optimal::solve_each;
 use crate::{DesignName, Error, Model, SAME_SURVIVAL, Settings, StartSource};
 
@@ -134,6 +134,16 @@ pub fn solve_mixture(
     let mixture = Reward::new(mdp, |_, step| delta.mix(first.pays(step), last.pays(step)));
     let solution = Solver::new(mdp, settings.discount, progress).solve(&mixture);
     solution.map_err(Error::solving(format!("the reward at δ = {}", delta.get())))
+}
+
+/// What the reward of this name pays, which is any that a [`sweep`] takes.
+///
+/// # Errors
+/// When the name is unknown, or the settings are not usable.
+pub fn payments(model: &Model, name: &str, settings: &Settings) -> Result<Payments, Error> {
+    let designs = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
+    let [reward, _] = find_ends(&model.mdp, &designs, [name; 2])?;
+    Ok(reward.payments())
 }
 
 /// The rewards of these names, among the designs, `steps` and the model's columns.

@@ -52,11 +52,13 @@ impl DesignAudit {
         }
     }
 
-    /// The figures without the solution.
+    /// The figures with no more of the solution than its policy.
     pub(super) fn figures(&self) -> Self {
+        let mut solution = Solution::default();
+        solution.actions.clone_from(&self.solution.actions);
         Self {
             name: self.name.clone(),
-            solution: Solution::default(),
+            solution,
             ..*self
         }
     }

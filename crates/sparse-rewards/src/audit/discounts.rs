@@ -12,7 +12,7 @@ use crate::{Disagreement, Error, Model, Settings};
 pub struct AtDiscount {
     /// γ.
     pub gamma: Discount,
-    /// Each design's figures. To save memory, their `solution` is empty.
+    /// Each design's figures. To save memory, their `solution` holds only its `actions`.
     #[serde(serialize_with = "designs_by_name")]
     pub designs: Vec<DesignAudit>,
     /// Where each two of them disagree.
