@@ -64,8 +64,8 @@ pub use inference::bootstrap::Resampling;
 pub use inference::effects::{Effect, EffectMeasure};
 pub use inference::heterogeneity::Heterogeneity;
 pub use inference::values::{
-    Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, ValueOptions,
-    Values,
+    BenefitRisk, BreakEven, Comparison, Difference, EValue, OutcomeEffect, OutcomeScale,
+    PolicyValue, RuleValue, SequenceValue, ValueOptions, Values,
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use model::*;

@@ -13,8 +13,8 @@ use crate::design::{PatientWeights, Stage};
 use crate::inference::bootstrap;
 use crate::plan::distinct;
 use crate::{
-    DataSummary, EarlyEnd, EmptyCells, Error, FittedModel, Level, LossModel, Missing, Outcome,
-    Resampling, Trial, ValueOptions, Values,
+    BenefitRisk, DataSummary, EarlyEnd, EmptyCells, Error, FittedModel, Level, LossModel, Missing,
+    Outcome, Resampling, Trial, ValueOptions, Values,
 };
 
 const GRID_STEPS: usize = 100;
@@ -70,6 +70,8 @@ pub struct Analysis {
     pub enrolled: usize,
     /// The outcomes. δ is the weight of the second against the first.
     pub outcomes: Vec<Outcome>,
+    /// Each fixed regime against the reference.
+    pub benefit_risk: Vec<BenefitRisk>,
     /// What an early end meant, unless a column said otherwise.
     pub early_end: Option<EarlyEnd>,
     /// What was done about dropouts and empty cells.
@@ -153,10 +155,10 @@ impl Trial {
             level: extras.level,
             ..ValueOptions::default()
         };
-        let values = (extras.values || !self.plan.rules.is_empty())
-            .then(|| self.evaluate(options, progress))
-            .transpose()?;
+        let options = (extras.values || !self.plan.rules.is_empty()).then_some(options);
         let (weights, grid) = (self.own_weights()?, self.scale.grid(GRID_STEPS));
+        let (benefit_risk, values) =
+            self.compare_regimes(options, &weights, &reference, extras.level, progress)?;
         let (row_weights, mut shares) = (self.row_weights(&weights), Vec::new());
         let problem = match (replicates, extras.delta) {
             (Err(_), None) => self.take_problem(),
@@ -226,6 +228,7 @@ impl Trial {
                 .count(),
             enrolled: self.ids.len(),
             outcomes: self.outcomes.to_vec(),
+            benefit_risk,
             early_end: self.plan.early_end,
             missing: self.plan.missing,
             empty_cells: self.trajectories.empty_cells.clone(),

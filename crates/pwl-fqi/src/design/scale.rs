@@ -6,7 +6,6 @@
 
 use mdp_core::{Delta, Range};
 
-use crate::engine::vector::larger;
 use crate::limits;
 
 /// The size of each outcome: a power of two, so that dividing by it is exact.
@@ -15,7 +14,7 @@ pub(crate) struct Scale(pub(crate) [f64; 2]);
 
 impl Scale {
     pub(crate) fn of(rewards: impl Iterator<Item = [f64; 2]>) -> Self {
-        let widen = |most: [f64; 2], own: [f64; 2]| [0, 1].map(|k| larger(own[k].abs(), most[k]));
+        let widen = |most: [f64; 2], own: [f64; 2]| [0, 1].map(|k| own[k].abs().max(most[k]));
         Self(rewards.fold([0.0; 2], widen).map(|largest| {
             if largest == 0.0 {
                 return 1.0;

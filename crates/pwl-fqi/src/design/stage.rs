@@ -40,7 +40,7 @@ impl Stage {
         self.groups.as_ref().map_or(0, |groups| groups[row])
     }
 
-    pub(super) fn group_count(&self) -> usize {
+    pub(crate) fn group_count(&self) -> usize {
         self.groups
             .iter()
             .flatten()

@@ -34,6 +34,15 @@ impl Kind {
         }
     }
 
+    /// A difference from the mean `reference` as a ratio of risks. For anything but a chance it is
+    /// VanderWeele and Ding's approximation, from the difference in standard deviations.
+    pub(crate) fn risk_ratio(self, difference: f64, reference: f64, deviation: f64) -> f64 {
+        match self {
+            Self::YesOrNo => (1.0 + difference / reference).max(0.0),
+            Self::Amount | Self::Time => f64::exp(0.91 * difference / deviation),
+        }
+    }
+
     /// The variance of a mean over `patients` who all have the same value, which their own spread
     /// would put at 0. For a chance it is that of Agresti and Caffo (2000), who add one yes and one
     /// no. Nothing limits how far an amount could vary.

@@ -8,8 +8,8 @@ use pwl_fqi::Outcome;
 use super::significant;
 
 /// Units whose plural is known to add an s. English has no rule for the others.
-const COMMON_UNITS: [&str; 9] = [
-    "unit", "point", "step", "minute", "hour", "day", "week", "month", "year",
+const COMMON_UNITS: [&str; 10] = [
+    "unit", "case", "point", "step", "minute", "hour", "day", "week", "month", "year",
 ];
 
 /// A reward, as a sentence names an amount of it.
@@ -46,7 +46,7 @@ impl Measure<'_> {
         }
     }
 
-    fn amount(&self, number: &str) -> String {
+    pub(super) fn amount(&self, number: &str) -> String {
         match number {
             "1" => self.one(),
             _ => format!("{number} {}", self.many()),

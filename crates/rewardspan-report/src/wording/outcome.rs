@@ -2,7 +2,7 @@
 
 use pwl_fqi::{Direction, Estimate, Kind, Outcome, Period};
 
-use super::{fixed, significant};
+use super::{Measure, fixed, significant};
 
 /// How to show one outcome. No other view looks at its kind.
 #[derive(Debug, Clone, Copy)]
@@ -56,6 +56,61 @@ impl<'a> Shown<'a> {
             "Higher"
         };
         format!("{} is {kind}{period}. {better} is better.", self.title())
+    }
+
+    /// An amount of its measure: `one case of stroke`, or `2.8 days of time_free`.
+    pub(crate) fn amount(&self, number: &str) -> String {
+        let unit = if self.is_chance {
+            Some("cases")
+        } else {
+            self.outcome.unit.as_deref()
+        };
+        Measure {
+            name: self.name,
+            unit,
+        }
+        .amount(number)
+    }
+
+    /// What a regime does to its measure, as the rest of a sentence. Only an effect whose interval
+    /// leaves out 0 is put as a fact.
+    pub(crate) fn effect(&self, difference: &Estimate) -> String {
+        let (name, is_clear) = (self.name, difference.excludes(0.0));
+        let falls = is_clear && difference.estimate < Some(0.0);
+        let size = if self.is_chance { 1000.0 } else { 1.0 };
+        let shown = difference.times(if falls { -size } else { size });
+        let Some(value) = shown.estimate else {
+            return format!("has an effect on {name} that cannot be estimated");
+        };
+        let (value, interval) = match shown.interval().map(|interval| to_width(value, interval)) {
+            Some([value, low, high]) => (value, format!("({low} to {high})")),
+            None => (significant(value, 3), "(with no interval)".to_owned()),
+        };
+        let unit = match &self.outcome.unit {
+            _ if self.is_chance => " cases per 1,000 patients".to_owned(),
+            Some(unit) => format!(" {unit}"),
+            None => String::new(),
+        };
+        let is_prevented = self.is_chance && self.lower_is_better && is_clear;
+        match (is_prevented, is_clear, falls) {
+            (true, _, true) => {
+                format!("prevents {value} cases of {name} per 1,000 patients {interval}")
+            }
+            (true, _, false) => {
+                format!("causes {value} cases of {name} per 1,000 patients {interval}")
+            }
+            (_, true, true) => format!("lowers {name} by {value}{unit} {interval}"),
+            (_, true, false) => format!("raises {name} by {value}{unit} {interval}"),
+            (_, false, _) => format!("changes {name} by {value}{unit} {interval}"),
+        }
+    }
+
+    /// The title of an axis of differences in its measure, and what to multiply them by.
+    pub(crate) fn axis_of_effects(&self) -> (String, f64) {
+        match self.is_chance {
+            true => (format!("{} (cases per 1,000 patients)", self.name), 1000.0),
+            false => (self.title(), 1.0),
+        }
     }
 
     /// An estimate of its reward, as one of its measure.

@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "MODEL", help_heading = "Outputs")]
     out: Option<PathBuf>,
 
-    /// Write coefficients.csv, shares.csv, with --delta effects.csv, and with --values values.csv
+    /// Write coefficients.csv, shares.csv, benefit_risk.csv, with --delta effects.csv, and with --values values.csv
     /// and differences.csv
     #[arg(long, value_name = "DIR", help_heading = "Outputs")]
     tables: Option<PathBuf>,

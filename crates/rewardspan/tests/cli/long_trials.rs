@@ -1,5 +1,6 @@
 //! `fit` and `advise` on long tables.
 
+mod benefit_risk;
 mod checks;
 mod deaths;
 mod designs;

@@ -3,6 +3,7 @@
 mod designs;
 
 mod effects;
+mod stroke;
 
 use std::collections::{BTreeMap, BTreeSet};
 

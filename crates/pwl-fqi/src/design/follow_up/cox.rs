@@ -105,8 +105,16 @@ impl Hazard {
     pub(super) fn uncensored_throughout(&self) -> impl Iterator<Item = f64> {
         let counts = vec![1.0; self.patients];
         self.strata.iter().flat_map(move |subjects| {
-            let total: f64 = self.hazards(subjects, &self.beta, &counts).iter().sum();
-            let chance = move |subject| f64::exp(-total * self.risk(subject, &self.beta));
+            let hazards = self.hazards(subjects, &self.beta, &counts);
+            let (total, largest) = (
+                hazards.iter().sum::<f64>(),
+                hazards.into_iter().fold(0.0, f64::max),
+            );
+            let chance = move |subject| match self.risk(subject, &self.beta) {
+                risk if self.width == 0 => f64::exp(-total * risk),
+                // Breslow's estimate stays above 0 where the last of a kind is censored.
+                risk => f64::exp(-total * risk).min(1.0 - largest * risk).max(0.0),
+            };
             subjects.iter().map(chance)
         })
     }

@@ -1,35 +1,39 @@
 //! Each patient's chance of the arm that they received.
 
-use std::collections::BTreeMap;
-
 use crate::{Trial, limits};
 
-/// Patients who are taken to have had the same chance of each arm.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Cell {
-    /// They fall under the same rules on open arms.
-    pub(super) group: u32,
-    /// The stage and the arm of their previous decision. A SMART may randomise differently after
-    /// each, and where it does not, shares within these cells are still right.
-    previous: Option<(u8, u8)>,
+/// The patients who are taken to have had the same chance of each arm at one stage: those who fall
+/// under the same rules on open arms, and had the same arm at their previous decision. A SMART may
+/// randomise differently after each, and where it does not, shares within these cells are still right.
+pub(super) struct Cells {
+    pub(super) of_row: Vec<u32>,
+    /// Each cell's group of open arms.
+    pub(super) groups: Vec<u32>,
 }
 
-/// The cell of each row of stage `t`.
-pub(super) fn cells(trial: &Trial, t: usize) -> Vec<Cell> {
-    let stage = &trial.stages[t];
-    let cell = |row| Cell {
-        group: stage.group(row),
-        previous: None,
-    };
-    let mut cells: Vec<Cell> = (0..stage.rows.visits.len()).map(cell).collect();
-    for (s, earlier) in (0..).zip(&trial.stages[..t]) {
-        for visit in &earlier.rows.visits {
-            if let Some((_, row)) = visit.next().filter(|&(later, _)| later == t) {
-                cells[row].previous = Some((s, visit.arm));
+impl Cells {
+    pub(super) fn new(trial: &Trial, t: usize) -> Self {
+        let stage = &trial.stages[t];
+        let (mut of_row, mut histories) = (vec![0; stage.rows.visits.len()], 1);
+        for earlier in &trial.stages[..t] {
+            for visit in &earlier.rows.visits {
+                if let Some((_, row)) = visit.next().filter(|&(later, _)| later == t) {
+                    of_row[row] = histories + u32::from(visit.arm);
+                }
             }
+            histories += earlier.arms.len() as u32;
         }
+        let mut numbers = vec![None; histories as usize * stage.group_count()];
+        let mut groups = Vec::new();
+        for (row, cell) in of_row.iter_mut().enumerate() {
+            let group = stage.group(row);
+            *cell = *numbers[(group * histories + *cell) as usize].get_or_insert_with(|| {
+                groups.push(group);
+                groups.len() as u32 - 1
+            });
+        }
+        Self { of_row, groups }
     }
-    cells
 }
 
 /// The chance of each row's arm at stage `t` by its propensity model, if it has one, fitted with the
@@ -51,16 +55,17 @@ pub(super) fn chances(trial: &Trial, t: usize, weights: &[f64]) -> Vec<f64> {
     if let Some(chances) = &stage.chances {
         return chances.clone();
     }
-    let (cells, mut totals) = (cells(trial, t), BTreeMap::new());
-    let visits = || stage.rows.visits.iter().zip(&cells);
-    for (visit, cell) in visits() {
-        let by_arm = totals
-            .entry(cell)
-            .or_insert_with(|| vec![0.0; stage.arms.len()]);
-        by_arm[usize::from(visit.arm)] += weights[visit.patient as usize];
+    let cells = Cells::new(trial, t);
+    let mut totals = vec![vec![0.0; stage.arms.len()]; cells.groups.len()];
+    let visits = || stage.rows.visits.iter().zip(&cells.of_row);
+    for (visit, &cell) in visits() {
+        totals[cell as usize][usize::from(visit.arm)] += weights[visit.patient as usize];
     }
-    let share = |by_arm: &Vec<f64>, arm: u8| by_arm[usize::from(arm)] / by_arm.iter().sum::<f64>();
+    for by_arm in &mut totals {
+        let total: f64 = by_arm.iter().sum();
+        by_arm.iter_mut().for_each(|weight| *weight /= total);
+    }
     visits()
-        .map(|(visit, cell)| share(&totals[cell], visit.arm))
+        .map(|(visit, &cell)| totals[cell as usize][usize::from(visit.arm)])
         .collect()
 }

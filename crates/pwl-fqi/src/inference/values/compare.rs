@@ -7,6 +7,7 @@ use rewardspan_estimate::{Estimate, Level};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::cross_fit::{Fit, ROUNDING};
+use super::fixed::Fixed;
 use super::regime::Support;
 use super::results::{Comparison, Difference, PolicyValue, RuleValue, SequenceValue};
 use crate::Trial;
@@ -18,21 +19,62 @@ type Term = (usize, usize, f64);
 /// A regime's name, and the patients who stand behind its value.
 pub(super) struct Supported {
     pub(super) name: String,
+    /// What a fixed regime does at each stage.
+    pub(super) actions: Option<Vec<String>>,
     pub(super) support: Support,
+    /// Usual care is what was seen, so it has a value however few the patients are.
+    pub(super) is_usual_care: bool,
 }
 
-/// The estimates of all regimes, of which the last is usual care.
+impl Supported {
+    pub(super) fn new(name: String, support: Support) -> Self {
+        Self {
+            name,
+            actions: None,
+            support,
+            is_usual_care: false,
+        }
+    }
+
+    pub(super) fn fixed(regime: &Fixed, support: Support) -> Self {
+        let actions = Some(regime.actions.clone());
+        Self {
+            actions,
+            ..Self::new(regime.name(), support)
+        }
+    }
+
+    /// The first fixed regime with the most of the `reference` arms, among those that have a value
+    /// if any does.
+    pub(super) fn reference(regimes: &[Self], reference: &[String]) -> Option<usize> {
+        let rank = |(r, regime): (usize, &Self)| {
+            let actions = regime.actions.as_ref()?.iter();
+            let others = actions.filter(|arm| !reference.contains(arm)).count();
+            Some((why_withheld(regime.support, &[0, 1]).is_some(), others, r))
+        };
+        regimes
+            .iter()
+            .enumerate()
+            .filter_map(rank)
+            .min()
+            .map(|(.., r)| r)
+    }
+}
+
+/// The estimates of some regimes. If usual care is among them, it is the last.
 pub(super) struct Estimates<'a> {
-    trial: &'a Trial,
-    regimes: Vec<Supported>,
-    fit: &'a Fit,
-    level: Level,
+    pub(super) trial: &'a Trial,
+    pub(super) regimes: Vec<Supported>,
+    pub(super) fit: Fit,
+    /// Each outcome's standard deviation between patients, in scaled units.
+    pub(super) deviations: [f64; 2],
+    pub(super) level: Level,
     /// The standard errors to each side of an interval, by regime and outcome.
     quantiles: Vec<[f64; 2]>,
 }
 
 /// Student's quantile, with the degrees of freedom of a mean of so many followers.
-fn quantile(tail: f64, followers: usize) -> f64 {
+pub(super) fn quantile(tail: f64, followers: usize) -> f64 {
     // Beyond this many degrees of freedom the quantile no longer changes in its third digit.
     let df = followers.clamp(2, 10_000) - 1;
     StudentsT::new(0.0, 1.0, df as f64).map_or(f64::NAN, |t| t.inverse_cdf(1.0 - tail))
@@ -42,7 +84,8 @@ impl<'a> Estimates<'a> {
     pub(super) fn new(
         trial: &'a Trial,
         regimes: Vec<Supported>,
-        fit: &'a Fit,
+        fit: Fit,
+        deviations: [f64; 2],
         level: Level,
     ) -> Self {
         let counts = regimes.iter().map(|regime| regime.support.with_outcome);
@@ -53,6 +96,7 @@ impl<'a> Estimates<'a> {
             trial,
             regimes,
             fit,
+            deviations,
             level,
         }
     }
@@ -81,11 +125,16 @@ impl<'a> Estimates<'a> {
         }
     }
 
-    pub(super) fn sequence(&self, regime: usize, actions: Vec<String>) -> SequenceValue {
-        let Supported { name, support } = &self.regimes[regime];
+    pub(super) fn sequence(&self, regime: usize) -> SequenceValue {
+        let Supported {
+            name,
+            actions,
+            support,
+            ..
+        } = &self.regimes[regime];
         SequenceValue {
             name: name.clone(),
-            actions,
+            actions: actions.clone().unwrap_or_default(),
             followers: support.followers,
             usual_care: support.usual_care,
             withheld: why_withheld(*support, &[0, 1]),
@@ -94,7 +143,7 @@ impl<'a> Estimates<'a> {
     }
 
     pub(super) fn rule(&self, regime: usize) -> RuleValue {
-        let Supported { name, support } = &self.regimes[regime];
+        let Supported { name, support, .. } = &self.regimes[regime];
         RuleValue {
             name: name.clone(),
             followers: support.followers,
@@ -116,7 +165,7 @@ impl<'a> Estimates<'a> {
         pairs.map(describe).collect()
     }
 
-    fn difference(&self, first: usize, second: usize) -> Vec<Estimate> {
+    pub(super) fn difference(&self, first: usize, second: usize) -> Vec<Estimate> {
         (0..2)
             .map(|k| self.estimate(&[(first, k, 1.0), (second, k, -1.0)]))
             .collect()
@@ -132,6 +181,7 @@ impl<'a> Estimates<'a> {
             let followers =
                 |k: usize| [policy, other].map(|r| self.regimes[r].support.with_outcome[k]);
             let gain = self.estimate(&Vec::from_iter(terms));
+            gain.interval()?;
             let figures = [gain.estimate?, gain.standard_error?];
             Some((sequence, figures, counted().flat_map(followers).min()?))
         };
@@ -155,7 +205,7 @@ impl<'a> Estimates<'a> {
         let support = |regime: usize| self.regimes[regime].support;
         let mut designed = terms
             .iter()
-            .filter(|(regime, ..)| regime + 1 < self.regimes.len());
+            .filter(|(regime, ..)| !self.regimes[*regime].is_usual_care);
         if let Some(reason) = designed.find_map(|&(r, k, _)| why_withheld(support(r), &[k])) {
             return Estimate::withheld(reason, self.level);
         }
@@ -169,7 +219,9 @@ impl<'a> Estimates<'a> {
         // Where an outcome does vary, no variance means that two regimes treat everybody alike.
         if variance == 0.0 && !terms.iter().any(|&(r, k, _)| support(r).varies[k]) {
             let reason = "the outcome is the same for all who followed a regime";
-            return Estimate::without_interval(value, reason, self.level);
+            let mut estimate = Estimate::without_interval(value, reason, self.level);
+            estimate.standard_error = Some(0.0);
+            return estimate;
         }
         let quantiles = terms.iter().map(|&(r, k, _)| self.quantiles[r][k]);
         Estimate::symmetric(
@@ -178,6 +230,16 @@ impl<'a> Estimates<'a> {
             quantiles.fold(0.0, f64::max),
             self.level,
         )
+    }
+
+    /// The covariance of the two outcomes' differences between two regimes, in their own units.
+    pub(super) fn covariance_of_differences(&self, first: usize, second: usize) -> f64 {
+        let of = |a: usize, b: usize| {
+            let (i, j) = (2 * a, 2 * b + 1);
+            self.fit.covariance[i.max(j)][i.min(j)]
+        };
+        let scaled = of(first, first) + of(second, second) - of(first, second) - of(second, first);
+        scaled * self.trial.scale.size(0) * self.trial.scale.size(1)
     }
 
     /// The sum and its variance, each of which is 0 where it is only rounding.

@@ -13,32 +13,66 @@ const MOST_REGIMES: usize = 64;
 /// One stage of a regime: its arm for each set of open arms that its followers meet there.
 type Arms = BTreeMap<ArmSet, u8>;
 
-/// Each fixed regime, with what it does at each stage in words.
-pub(super) fn regimes(trial: &Trial) -> Vec<(Vec<String>, Choices)> {
-    let entries: Vec<(usize, usize)> = trial.entries().filter_map(|entry| entry.next()).collect();
-    let mut regimes = Vec::new();
-    if extend(trial, &mut Vec::new(), &entries, &mut regimes).is_none() {
-        return trial.stages[0]
-            .arms
-            .iter()
-            .filter_map(|arm| always(trial, arm))
-            .collect();
-    }
-    let apply = |regime: Vec<Arms>| {
-        let at_stage = |(stage, arms): (&Stage, &Arms)| {
-            let arm = |open| arms.get(open).copied().unwrap_or(NO_ARM);
-            let choices = stage.rows.visits.iter().map(|visit| arm(&visit.open));
-            (describe(stage, arms), choices.collect())
-        };
-        let (words, choices) = trial.stages.iter().zip(&regime).map(at_stage).unzip();
-        (words, Choices(choices))
-    };
-    regimes.into_iter().map(apply).collect()
+/// A fixed regime.
+pub(super) struct Fixed {
+    /// What it does at each stage, in words.
+    pub(super) actions: Vec<String>,
+    pub(super) arms: Vec<Arms>,
 }
 
-pub(super) fn name(actions: &[String]) -> String {
-    let faced = actions.iter().filter(|action| !action.is_empty());
-    Vec::from_iter(faced.map(String::as_str)).join(", ")
+impl Fixed {
+    /// Every fixed regime. Those that begin alike stand together.
+    pub(super) fn all(trial: &Trial) -> Vec<Self> {
+        let entries: Vec<(usize, usize)> =
+            trial.entries().filter_map(|entry| entry.next()).collect();
+        let mut regimes = Vec::new();
+        if extend(trial, &mut Vec::new(), &entries, &mut regimes).is_none() {
+            let open = |stage: &Stage| open_sets(stage, 0..stage.rows.visits.len());
+            let open = Vec::from_iter(trial.stages.iter().map(open));
+            let arms = trial.stages[0].arms.iter();
+            return arms.filter_map(|arm| always(trial, &open, arm)).collect();
+        }
+        let in_words = |arms: Vec<Arms>| Self {
+            actions: Vec::from_iter(
+                trial
+                    .stages
+                    .iter()
+                    .zip(&arms)
+                    .map(|(s, arms)| describe(s, arms)),
+            ),
+            arms,
+        };
+        regimes.into_iter().map(in_words).collect()
+    }
+
+    pub(super) fn name(&self) -> String {
+        let faced = self.actions.iter().filter(|action| !action.is_empty());
+        Vec::from_iter(faced.map(String::as_str)).join(", ")
+    }
+
+    /// Its arm for a patient who has these arms open at stage `t`.
+    pub(super) fn arm(&self, t: usize, open: ArmSet) -> u8 {
+        self.arms[t].get(&open).copied().unwrap_or(NO_ARM)
+    }
+
+    pub(super) fn choices(&self, trial: &Trial) -> Choices {
+        let at_stage = |(t, stage): (usize, &Stage)| {
+            stage
+                .rows
+                .visits
+                .iter()
+                .map(|visit| self.arm(t, visit.open))
+                .collect()
+        };
+        Choices(trial.stages.iter().enumerate().map(at_stage).collect())
+    }
+}
+
+/// The sets of open arms that some of a stage's rows have.
+fn open_sets(stage: &Stage, rows: impl Iterator<Item = usize>) -> BTreeSet<ArmSet> {
+    let mut sets = BTreeSet::new();
+    sets.extend(rows.map(|row| stage.rows.visits[row].open));
+    sets
 }
 
 /// Adds every regime that begins with `start`, unless that makes too many. `followers` holds the
@@ -57,7 +91,7 @@ fn extend(
     let visits = &stage.rows.visits;
     let here = followers.iter().filter(|(next, _)| *next == t);
     let mut options = vec![Arms::new()];
-    for open in BTreeSet::from_iter(here.map(|&(_, row)| visits[row].open)) {
+    for open in open_sets(stage, here.map(|&(_, row)| row)) {
         let with_each_arm = |arms: Arms| {
             let with = move |arm| {
                 arms.clone()
@@ -79,7 +113,8 @@ fn extend(
                 .next()
                 .filter(|_| arms[&visits[row].open] == visits[row].arm)
         };
-        let followers: Vec<(usize, usize)> = followers.iter().filter_map(go_on).collect();
+        let going_on = followers.iter().filter(|_| t + 1 < trial.stages.len());
+        let followers: Vec<(usize, usize)> = going_on.filter_map(go_on).collect();
         start.push(arms);
         extend(trial, start, &followers, regimes)?;
         start.pop();
@@ -88,13 +123,20 @@ fn extend(
 }
 
 /// The regime that gives this arm wherever it is open, if every stage has such an arm.
-fn always(trial: &Trial, name: &String) -> Option<(Vec<String>, Choices)> {
-    let at_stage = |stage: &Stage| {
+fn always(trial: &Trial, open: &[BTreeSet<ArmSet>], name: &String) -> Option<Fixed> {
+    let at_stage = |(stage, open): (&Stage, &BTreeSet<ArmSet>)| {
         let arm = stage.arms.iter().position(|arm| arm == name)?;
-        Some(vec![arm as u8; stage.rows.visits.len()])
+        Some(open.iter().map(|&open| (open, arm as u8)).collect())
     };
-    let choices = trial.stages.iter().map(at_stage).collect::<Option<_>>()?;
-    Some((vec![name.clone(); trial.stages.len()], Choices(choices)))
+    Some(Fixed {
+        actions: vec![name.clone(); trial.stages.len()],
+        arms: trial
+            .stages
+            .iter()
+            .zip(open)
+            .map(at_stage)
+            .collect::<Option<_>>()?,
+    })
 }
 
 /// Patients who have only one arm open are mentioned only if nobody has a choice.

@@ -4,23 +4,28 @@
 //! policy is learned from four fifths of the patients and scored on the other fifth, by augmented
 //! inverse-probability weighting. Every value is a weighted mean of the patients' scores.
 
+mod benefit_risk;
 mod chances;
 mod compare;
 mod cross_fit;
 mod fixed;
+mod followers;
 mod regime;
 mod results;
 mod score;
 
 use mdp_core::{Delta, Progress};
 
+pub use self::benefit_risk::{BenefitRisk, BreakEven, EValue, OutcomeEffect};
 use self::compare::{Estimates, Supported};
 use self::cross_fit::CrossFit;
-use self::regime::{Availability, Choices};
+use self::fixed::Fixed;
+use self::regime::{Availability, Choices, Support};
 pub use self::results::{
     Comparison, Difference, OutcomeScale, PolicyValue, RuleValue, SequenceValue, Values,
 };
 use self::score::Observed;
+use crate::design::PatientWeights;
 use crate::{Error, Level, TreatmentRule, Trial, limits};
 
 /// The even steps of δ that a table shows.
@@ -73,9 +78,37 @@ impl Trial {
     /// # Errors
     /// As [`Trial::fit`], and when the patients' scores would pass [`limits::SCORES`].
     pub fn evaluate(&self, options: ValueOptions, progress: &Progress) -> Result<Values, Error> {
+        Ok(self.cross_fit(options, &self.own_weights()?, progress)?.0)
+    }
+
+    /// Each fixed regime against that of the `reference` arms, from the regimes' values if there
+    /// are `options` for those, and otherwise from the means of their followers.
+    pub(crate) fn compare_regimes(
+        &self,
+        options: Option<ValueOptions>,
+        weights: &PatientWeights,
+        reference: &[String],
+        level: Level,
+        progress: &Progress,
+    ) -> Result<(Vec<BenefitRisk>, Option<Values>), Error> {
+        let (values, estimates) = match options {
+            Some(options) => {
+                let (values, estimates) = self.cross_fit(options, weights, progress)?;
+                (Some(values), estimates)
+            }
+            None => (None, self.followers_means(weights, reference, level)),
+        };
+        Ok((estimates.benefit_risk(reference), values))
+    }
+
+    fn cross_fit(
+        &self,
+        options: ValueOptions,
+        weights: &PatientWeights,
+        progress: &Progress,
+    ) -> Result<(Values, Estimates<'_>), Error> {
         let _span = tracing::info_span!("evaluate regimes").entered();
-        let weights = self.own_weights()?;
-        let observed = Observed::new(self, &weights);
+        let observed = Observed::new(self, weights);
         // The grid follows the outcomes' spread, so that it does not move with their origin.
         let grid = |steps| with_delta(observed.spread.grid(steps), options.delta);
         let deltas = grid(options.steps);
@@ -86,7 +119,8 @@ impl Trial {
             .map(|&d| self.scale.point(d).clamp(low, high))
             .collect();
 
-        let (actions, mut given): (Vec<_>, Vec<_>) = fixed::regimes(self).into_iter().unzip();
+        let fixed = Fixed::all(self);
+        let mut given = Vec::from_iter(fixed.iter().map(|regime| regime.choices(self)));
         given.extend((0..self.plan.rules.len()).map(|rule| Choices::of_rule(self, rule)));
         let scores = self.ids.len() * (points.len() + given.len());
         let what = || "patients times regimes to evaluate".into();
@@ -97,9 +131,9 @@ impl Trial {
             "evaluate a sample of the patients",
         )?;
 
-        let fitted = self.problem().fit(&self.row_weights(&weights), progress)?;
-        let available = Availability::new(self, &fitted, &weights);
-        let support = |choices: &Choices| choices.support(self, &available, &weights, &observed);
+        let fitted = self.problem().fit(&self.row_weights(weights), progress)?;
+        let available = Availability::new(self, Some(&fitted), weights);
+        let support = |choices: &Choices| choices.support(self, &available, weights, &observed);
         let (mut supports, mut advice, mut previous) = (Vec::new(), Vec::new(), None);
         for &point in &points {
             let choices = Choices::of_policy(self, &fitted, point);
@@ -112,26 +146,26 @@ impl Trial {
 
         let cross_fit = CrossFit {
             trial: self,
-            weights: &weights,
+            weights,
             observed: &observed,
             available: &available,
             points: &points,
             given: &given,
         };
         let fit = cross_fit.run(options.seed, progress)?;
-        let policies = deltas.iter().map(|delta| format!("fitted {}", delta.get()));
-        let rules = self.plan.rules.iter().map(|rule| rule.name.clone());
-        let names = policies
-            .chain(actions.iter().map(|arms| fixed::name(arms)))
-            .chain(rules);
-        let mut regimes = Vec::from_iter(
-            names
-                .zip(supports)
-                .map(|(name, support)| Supported { name, support }),
-        );
+        let (first_fixed, first_rule) = (deltas.len(), deltas.len() + fixed.len());
+        let named = |(r, support): (usize, Support)| match r {
+            _ if r < first_fixed => Supported::new(format!("fitted {}", deltas[r].get()), support),
+            _ if r < first_rule => Supported::fixed(&fixed[r - first_fixed], support),
+            _ => Supported::new(self.plan.rules[r - first_rule].name.clone(), support),
+        };
+        let mut regimes = Vec::from_iter(supports.into_iter().enumerate().map(named));
         regimes.push(Supported {
-            name: Values::OBSERVED.to_owned(),
-            support: support(&Choices::usual_care(self)),
+            is_usual_care: true,
+            ..Supported::new(
+                Values::OBSERVED.to_owned(),
+                support(&Choices::usual_care(self)),
+            )
         });
         let is_taken = |rule: &&TreatmentRule| {
             regimes
@@ -143,26 +177,25 @@ impl Trial {
         if let Some(rule) = self.plan.rules.iter().find(is_taken) {
             return Err(Error::RuleName(rule.name.clone()));
         }
-        let estimates = Estimates::new(self, regimes, &fit, options.level);
-        let (first_fixed, first_rule) = (deltas.len(), deltas.len() + actions.len());
+        let estimates = Estimates::new(self, regimes, fit, observed.deviations, options.level);
         let usual = first_rule + self.plan.rules.len();
         let policy =
             |(r, (&delta, advice))| estimates.policy(r, delta, advice, first_fixed..first_rule);
-        Ok(Values {
+        let values = Values {
             observed: estimates.outcomes(usual),
             policies: deltas.iter().zip(advice).enumerate().map(policy).collect(),
-            sequences: (first_fixed..)
-                .zip(actions)
-                .map(|(r, arms)| estimates.sequence(r, arms))
+            sequences: (first_fixed..first_rule)
+                .map(|r| estimates.sequence(r))
                 .collect(),
             rules: (first_rule..usual).map(|r| estimates.rule(r)).collect(),
             scales: self.outcomes.iter().map(OutcomeScale::from).collect(),
             level: options.level,
-            repeats: fit.repeats,
-            seed_spread: fit.seed_spread,
+            repeats: estimates.fit.repeats,
+            seed_spread: estimates.fit.seed_spread,
             shown: grid(SHOWN_STEPS),
             differences: estimates.differences(),
-        })
+        };
+        Ok((values, estimates))
     }
 }
 

@@ -1,8 +1,6 @@
 //! A treatment regime as the arm that it gives at each of the trial's visits.
 
-use std::collections::BTreeMap;
-
-use super::chances::cells;
+use super::chances::Cells;
 use super::score::Observed;
 use crate::design::{NO_ARM, PatientWeights, Stage};
 use crate::engine::{ArmSet, QAt, QFunction, QFunctions};
@@ -26,12 +24,35 @@ pub(super) struct Support {
     pub(super) followers: usize,
     /// Those of them for whom each outcome is known.
     pub(super) with_outcome: [usize; 2],
-    /// Whether each outcome differs between any two of those.
+    /// The first value of each outcome among those, and whether any other differs from it.
+    first: [Option<f64>; 2],
     pub(super) varies: [bool; 2],
     pub(super) usual_care: usize,
     /// The largest share of a stage's patients to whom it gives an arm that they had hardly any
     /// chance of.
     pub(super) rare_share: f64,
+}
+
+impl Support {
+    pub(super) fn new(rare_share: f64) -> Self {
+        Self {
+            rare_share,
+            ..Self::default()
+        }
+    }
+
+    /// NaN stands for an outcome that the follower lacks.
+    pub(super) fn add_follower(&mut self, totals: [f64; 2]) {
+        self.followers += 1;
+        for (k, total) in totals
+            .into_iter()
+            .enumerate()
+            .filter(|(_, total)| !total.is_nan())
+        {
+            self.with_outcome[k] += 1;
+            self.varies[k] |= *self.first[k].get_or_insert(total) != total;
+        }
+    }
 }
 
 impl Choices {
@@ -68,12 +89,7 @@ impl Choices {
         weights: &PatientWeights,
         observed: &Observed,
     ) -> Support {
-        let (mut support, mut first) = (Support::default(), [None; 2]);
-        for (arms, rare) in self.0.iter().zip(&available.rare) {
-            let is_rare = |(&arm, rare): (&u8, &ArmSet)| arm != NO_ARM && rare.contains(arm.into());
-            let count = arms.iter().zip(rare).filter(|&pair| is_rare(pair)).count();
-            support.rare_share = support.rare_share.max(count as f64 / arms.len() as f64);
-        }
+        let mut support = Support::new(available.rare_share(|t, row| self.0[t][row]));
         for (patient, entry) in trial
             .entries()
             .enumerate()
@@ -90,12 +106,7 @@ impl Choices {
             }
             support.usual_care += usize::from(has_usual_care);
             if next.is_none() {
-                support.followers += 1;
-                for k in (0..2).filter(|&k| weights.of(k)[patient] > 0.0) {
-                    let total = observed.totals[patient][k];
-                    support.with_outcome[k] += 1;
-                    support.varies[k] |= *first[k].get_or_insert(total) != total;
-                }
+                support.add_follower(observed.totals[patient]);
             }
         }
         support
@@ -131,23 +142,25 @@ impl<'a> Policy<'a> {
 }
 
 impl Availability {
-    /// An arm is available if it is open and its Q is estimable, if enough patients with the same
-    /// open arms received it, and if any did after the same earlier arm. A patient whose chance of
-    /// their own arm was 1 has no other.
-    pub(super) fn new(trial: &Trial, fitted: &QFunctions, weights: &PatientWeights) -> Self {
+    /// An arm is available if it is open, if enough patients with the same open arms received it,
+    /// if any did after the same earlier arm, and if its Q is estimable where one was `fitted`. A
+    /// patient whose chance of their own arm was 1 has no other.
+    pub(super) fn new(
+        trial: &Trial,
+        fitted: Option<&QFunctions>,
+        weights: &PatientWeights,
+    ) -> Self {
         let at_stage = |(t, stage): (usize, &Stage)| {
-            let (rows, cells) = (&stage.rows, cells(trial, t));
-            let (mut by_group, mut by_cell) = (BTreeMap::new(), BTreeMap::new());
-            for (visit, cell) in rows.visits.iter().zip(&cells) {
-                let arm = usize::from(visit.arm);
-                by_group
-                    .entry(cell.group)
-                    .or_insert_with(|| vec![0; rows.arms])[arm] += 1;
-                let given: &mut ArmSet = by_cell.entry(cell).or_default();
-                *given = *given | ArmSet::only(arm);
+            let (rows, cells) = (&stage.rows, Cells::new(trial, t));
+            let mut by_group = vec![vec![0; rows.arms]; stage.group_count()];
+            let mut by_cell = vec![ArmSet::default(); cells.groups.len()];
+            for (visit, &cell) in rows.visits.iter().zip(&cells.of_row) {
+                let (arm, cell) = (usize::from(visit.arm), cell as usize);
+                by_group[cells.groups[cell] as usize][arm] += 1;
+                by_cell[cell] = by_cell[cell] | ArmSet::only(arm);
             }
-            for (cell, given) in &mut by_cell {
-                *given = given.filter(|arm| by_group[&cell.group][arm] >= limits::FOLLOWERS);
+            for (given, &group) in by_cell.iter_mut().zip(&cells.groups) {
+                *given = given.filter(|arm| by_group[group as usize][arm] >= limits::FOLLOWERS);
             }
             let at_row = |row: usize| {
                 let visit = &rows.visits[row];
@@ -155,8 +168,14 @@ impl Availability {
                     Some(chances) if chances[row] == 1.0 => ArmSet::only(visit.arm.into()),
                     _ => visit.open,
                 };
-                let q = &fitted[t][usize::from(visit.stratum)];
-                q.estimable(rows.x(row), open & by_cell[&cells[row]], rows.resolution)
+                let given = open & by_cell[cells.of_row[row] as usize];
+                fitted.map_or(given, |fitted| {
+                    fitted[t][usize::from(visit.stratum)].estimable(
+                        rows.x(row),
+                        given,
+                        rows.resolution,
+                    )
+                })
             };
             (0..rows.visits.len()).map(at_row).collect()
         };
@@ -170,6 +189,15 @@ impl Availability {
             arms: trial.stages.iter().enumerate().map(at_stage).collect(),
             rare: trial.stages.iter().map(rare).collect(),
         }
+    }
+
+    /// The largest share of a stage's patients whose `arm`, by stage and row, is rare for them.
+    pub(super) fn rare_share(&self, arm: impl Fn(usize, usize) -> u8) -> f64 {
+        let share = |(t, rare): (usize, &Vec<ArmSet>)| {
+            let is_rare = |row: &usize| rare[*row].iter().any(|rare| rare == arm(t, *row).into());
+            (0..rare.len()).filter(is_rare).count() as f64 / rare.len().max(1) as f64
+        };
+        self.rare.iter().enumerate().map(share).fold(0.0, f64::max)
     }
 
     pub(super) fn has(&self, stage: usize, row: usize, arm: u8) -> bool {

@@ -29,6 +29,8 @@ pub(super) struct Observed {
     pub(super) totals: Vec<[f64; 2]>,
     /// The totals' standard deviations, in the outcomes' own units and to a power of two.
     pub(super) spread: Scale,
+    /// The same deviations, unrounded and in scaled units.
+    pub(super) deviations: [f64; 2],
     /// For each stage and outcome, the rewards from there on.
     remaining: Vec<[Moments; 2]>,
 }
@@ -83,10 +85,13 @@ impl Observed {
         let moments =
             |sums: &Vec<[f64; 2]>| [0, 1].map(|k| Moments::of(sums.iter().map(|sum| sum[k])));
         // The factor rounds to the nearest power, and keeps a deviation of just ½ off the boundary.
-        let deviations = moments(&totals).map(|moments| 1.4 * moments.deviation);
+        let deviations = moments(&totals).map(|moments| moments.deviation);
         Self {
-            spread: Scale::of([[0, 1].map(|k| deviations[k] * trial.scale.size(k))].into_iter()),
+            spread: Scale::of(
+                [[0, 1].map(|k| 1.4 * deviations[k] * trial.scale.size(k))].into_iter(),
+            ),
             remaining: sums.iter().map(moments).collect(),
+            deviations,
             totals,
         }
     }

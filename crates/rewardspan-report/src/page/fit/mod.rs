@@ -1,5 +1,6 @@
 //! The page of a trial's fit.
 
+mod benefit_risk;
 mod follow_up;
 mod overlap;
 mod values;
@@ -7,6 +8,7 @@ mod values;
 use pwl_fqi::engine::Link;
 use pwl_fqi::{Analysis, StageId, StageSummary, rounded_outward};
 
+use self::benefit_risk::benefit_risk_figures;
 use self::follow_up::kaplan_meier;
 use self::overlap::overlap_figures;
 use self::values::value_figures;
@@ -28,6 +30,7 @@ pub fn fit(analysis: &Analysis) -> Page {
         r0.name, r1.name
     ));
     page.add(text::verdict(analysis));
+    page.figures(benefit_risk_figures(analysis));
     if let Some(values) = &analysis.values {
         page.add(text::values(analysis))
             .figures(value_figures(analysis, values));

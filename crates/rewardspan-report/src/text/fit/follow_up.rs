@@ -6,6 +6,9 @@ use rewardspan_message::{Remedy, message};
 use crate::text::{Summary, Table};
 use crate::wording::{count, list, significant, thousands, with_error};
 
+/// A few patients in the tail of a predictor always have a small chance, and are no group.
+const NEGLIGIBLE: f64 = 0.01;
+
 pub(crate) fn arm_name(arm: &ArmFollowUp) -> &str {
     arm.action.as_deref().unwrap_or("(no first decision)")
 }
@@ -57,7 +60,7 @@ pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
             unadjusted(analysis),
             list(given, "and")
         ));
-    if follow_up.cannot_reach > 0 {
+    if follow_up.cannot_reach as f64 > NEGLIGIBLE * analysis.enrolled as f64 {
         summary.caution(message!(
             "Some patients cannot reach the horizon: {} had hardly any chance of being followed that long. Nobody can stand in for those of them who were censored, so the estimates lean towards early events. Give {} an earlier horizon, or keep to the patients who could be followed to this one.",
             count(follow_up.cannot_reach, "patient"),

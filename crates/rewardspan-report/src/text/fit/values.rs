@@ -37,9 +37,13 @@ pub(crate) fn shown_policies(values: &Values) -> Vec<(&PolicyValue, String)> {
     runs.collect()
 }
 
-/// `drug, then augment`.
 pub(crate) fn regime_name(sequence: &SequenceValue) -> String {
-    let faced = sequence.actions.iter().filter(|action| !action.is_empty());
+    then(&sequence.actions)
+}
+
+/// `drug, then augment`.
+pub(crate) fn then(actions: &[String]) -> String {
+    let faced = actions.iter().filter(|action| !action.is_empty());
     Vec::from_iter(faced.map(String::as_str)).join(", then ")
 }
 

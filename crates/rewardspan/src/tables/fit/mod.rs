@@ -1,5 +1,6 @@
 //! The tables of a fit.
 
+mod benefit_risk;
 mod values;
 
 use std::io;
@@ -7,10 +8,11 @@ use std::io;
 use pwl_fqi::{Analysis, Delta, EffectMeasure};
 use rewardspan_io::Cell;
 
+use self::benefit_risk::benefit_risk_table;
 use self::values::value_tables;
 use super::table::{EMPTY, ResultTable, Sink};
 
-/// `coefficients`, `shares`, `effects` if a δ was given, and `values` and `differences` if the
+/// `coefficients`, `shares`, `benefit_risk`, `effects` if a δ was given, and `values` and `differences` if the
 /// regimes were evaluated.
 pub fn fit_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
     let header = &["stage", "state", "delta", "action", "term", "value"];
@@ -40,7 +42,7 @@ pub fn fit_tables(analysis: &Analysis) -> Vec<ResultTable<'_>> {
             effects(sink, analysis, delta)
         })
     });
-    [coefficients, shares]
+    [coefficients, shares, benefit_risk_table(analysis)]
         .into_iter()
         .chain(effects)
         .chain(value_tables(analysis))
