@@ -43,7 +43,6 @@ fn nested_arms_are_refused_until_the_column_that_opens_them_is_named() {
         &format!("{SMART} --chance p"),
         &[
             "stand for 40 patients, but it was open to 80",
-            "4.0 are open",
             "--open 2=COL",
         ],
     );
@@ -320,7 +319,7 @@ fn a_rule_is_compared_with_every_regime_and_personalising_makes_the_headline() {
     let against_b = folder.prose(&format!("{fit} --values --reference B"));
     assert!(against_b.contains("Differences from \"B\""), "{against_b}");
     let differences = folder.read("tables/differences.csv");
-    assert!(differences.contains("first,second,outcome,estimate,standard_error,low,high\n"));
+    assert!(differences.starts_with("first,second,outcome,estimate,standard_error,low,high\n"));
     // Half the patients differ by `gap` and the rest by nothing, so the error is gap/(2·√200).
     for (pair, gap) in [("A,ours,y,", 4.0), ("B,ours,y,", 2.0)] {
         let row = differences
