@@ -49,6 +49,7 @@ pub use design::assignment::{Assignment, NeverGiven};
 pub use design::cells::LossPoint;
 pub use design::checks::Suspicion;
 pub use design::checks::balance::BalanceTest;
+pub use design::clusters::ClusterSummary;
 pub use design::counts::{ArmCounts, Group};
 pub use design::deaths::{DeathSummary, ValueIfDead};
 pub use design::eligibility::Eligibility;

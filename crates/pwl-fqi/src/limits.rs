@@ -26,6 +26,8 @@ pub const RULES: usize = 32;
 pub const SCORES: usize = 150_000_000;
 /// The fewest patients who must have followed a regime, or received an arm, for it to have a value.
 pub const FOLLOWERS: usize = 5;
+/// The fewest clusters that must have followed a regime for it to have a value.
+pub const CLUSTERS: usize = 3;
 /// A fitted chance of an open arm below this is rare. No regime's value divides by a smaller one.
 pub const RARE_CHANCE: f64 = 0.01;
 /// The largest share of a stage's patients who may have a rare chance: of any arm, once that is

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::cells::{Record, StageCells};
+use super::clusters::Clusters;
 use super::counts::ArmCounts;
 use super::eligibility::Groups;
 use super::encoding::check_coefficients;
@@ -47,12 +48,19 @@ pub(super) fn check_size(designs: &[Design], rules: &[Rules]) -> Result<(), Erro
 pub(super) struct Checked<'a> {
     pub(super) plan: &'a Plan,
     pub(super) patients: &'a Patients,
+    pub(super) clusters: Option<&'a Clusters>,
     pub(super) cells: &'a [StageCells<'a>],
     pub(super) finals: &'a FinalRewards<'a>,
     pub(super) trajectories: &'a Trajectories,
 }
 
 impl Checked<'_> {
+    /// Whether a test that needs independent patients counts this one.
+    pub(super) fn is_tested(&self, patient: usize) -> bool {
+        self.clusters
+            .is_none_or(|clusters| clusters.is_representative(patient))
+    }
+
     pub(super) fn design(&self, stage: usize, arms: usize) -> Result<Design, Error> {
         let treated = |&i: &u32| {
             self.trajectories.analysed_record(stage, i as usize) == Some(Record::Treated)

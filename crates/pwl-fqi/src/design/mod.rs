@@ -5,6 +5,7 @@ pub(crate) mod assignment;
 pub(crate) mod cells;
 mod check_plan;
 pub(crate) mod checks;
+pub(crate) mod clusters;
 mod codes;
 pub(crate) mod counts;
 pub(crate) mod deaths;
@@ -29,6 +30,7 @@ use self::assembly::{Checked, check_size};
 use self::cells::StageCells;
 use self::check_plan::check_plan;
 use self::checks::{repeated_rewards, status_codes};
+use self::clusters::Clusters;
 use self::deaths::Deaths;
 use self::eligibility::Eligibility;
 use self::final_rewards::FinalRewards;
@@ -50,6 +52,7 @@ pub struct Trial {
     pub(crate) plan: Plan,
     pub(crate) outcomes: [Outcome; 2],
     pub(crate) ids: Names,
+    pub(crate) clusters: Option<Clusters>,
     pub(crate) trajectories: Trajectories,
     pub(crate) stages: Vec<Stage>,
     /// The way to the first decision, for each patient who skips the first stage.
@@ -95,7 +98,9 @@ impl Trial {
         let mut finals = FinalRewards::read(&plan, &patients, &cells, times, &deaths)?;
         let (trajectories, unexplained) = Trajectories::follow(&plan, &patients, &cells, &finals)?;
         finals.add_after_death(&cells, &trajectories);
+        let clusters = Clusters::read(&plan, &patients)?;
         let checked = Checked {
+            clusters: clusters.as_ref(),
             plan: &plan,
             patients: &patients,
             cells: &cells,
@@ -125,6 +130,10 @@ impl Trial {
             flow,
             ranges,
             outcome_ranges,
+            clusters: clusters
+                .as_ref()
+                .zip(plan.cluster.as_ref())
+                .map(|(all, column)| all.summary(column)),
             deaths: deaths.summary.clone(),
             follow_up: censoring
                 .as_ref()
@@ -135,6 +144,7 @@ impl Trial {
             plan,
             outcomes,
             ids: patients.into_ids(),
+            clusters,
             trajectories,
             stages,
             late_entries,
@@ -146,6 +156,20 @@ impl Trial {
         trial.check_predictors()?;
         trial.set_links()?;
         trial.check_propensities().map(|()| trial)
+    }
+
+    /// The unit of sampling that a patient belongs to: their cluster, or else themselves.
+    pub(crate) fn unit(&self, patient: usize) -> usize {
+        self.clusters
+            .as_ref()
+            .map_or(patient, |clusters| clusters.of(patient))
+    }
+
+    /// How many such units there are.
+    pub(crate) fn units(&self) -> usize {
+        self.clusters
+            .as_ref()
+            .map_or(self.ids.len(), Clusters::count)
     }
 
     /// For each patient, the way to their first decision.

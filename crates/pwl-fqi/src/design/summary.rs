@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::assembly::Checked;
 use super::assignment::Assignment;
+use super::clusters::ClusterSummary;
 use super::deaths::DeathSummary;
 use super::follow_up::kaplan_meier::FollowUpSummary;
 use super::trajectories::Cause;
@@ -27,6 +28,8 @@ pub struct DataSummary {
     pub ranges: Vec<ColumnRange>,
     /// The range of each outcome's measure, over the analysed patients' totals.
     pub outcome_ranges: Vec<ColumnRange>,
+    /// The clusters, if the plan names them.
+    pub clusters: Option<ClusterSummary>,
     /// Who died and what their outcomes count, if the plan says.
     pub deaths: Option<DeathSummary>,
     /// Events and censorings, if the plan has follow-up.

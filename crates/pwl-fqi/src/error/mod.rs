@@ -87,6 +87,15 @@ pub enum Error {
     },
     #[error("{0}. {reason}", reason = .0.could_mean())]
     Suspect(#[from] Suspicion),
+    #[error(
+        "patient {id} has no cluster in `{column}`: fill the cell, with a value of its own for a patient who is alone"
+    )]
+    NoCluster { id: String, column: String },
+    #[error(
+        "`{column}` has {clusters} clusters, and an interval needs at least {}. If every arm was given within each of them, make it a feature instead",
+        2 * limits::CLUSTERS
+    )]
+    FewClusters { column: String, clusters: usize },
     #[error("`{name}` is not an outcome: choose from {}", .outcomes.join(" and "))]
     NotAnOutcome { name: String, outcomes: Vec<String> },
     #[error("`{outcome}` is said to count `{value}` for the dead: give a number, or yes or no")]
@@ -281,6 +290,7 @@ impl Error {
             | Self::Gap {
                 id, later: stage, ..
             } => Some((id, *stage)),
+            Self::NoCluster { id, .. } => Some((id, 1)),
             _ => None,
         }
     }

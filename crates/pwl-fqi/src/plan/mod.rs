@@ -29,6 +29,10 @@ pub struct Plan {
     pub weight_on: Option<Vec<String>>,
     /// The arms are known to have been randomised, so that their balance is not checked.
     pub randomised: bool,
+    /// A column whose values are clusters: patients who share one are not independent.
+    pub cluster: Option<String>,
+    /// The patients are known to have been assigned singly, though some column looks like a cluster.
+    pub independent: bool,
     /// Reward columns that are paid once, at a patient's last row, whichever stages name them.
     pub final_rewards: Vec<String>,
     /// Reward columns that are paid at every stage that names them, even if they never change.
@@ -62,6 +66,8 @@ impl Plan {
             missing: None,
             weight_on: None,
             randomised: false,
+            cluster: None,
+            independent: false,
             final_rewards: Vec::new(),
             recurring_rewards: Vec::new(),
             follow_up: None,

@@ -64,11 +64,10 @@ impl Checked<'_> {
                 Cow::Borrowed(_) => stage.group(row as usize),
                 Cow::Owned(_) => numbering.of(&self.cells[t].screening, visit.patient as usize),
             };
-            match members.get_mut(group as usize) {
-                Some(group) => group.push(row),
-                None => members.push(vec![row]),
-            }
+            members.resize(members.len().max(group as usize + 1), Vec::new());
+            members[group as usize].extend(self.is_tested(visit.patient as usize).then_some(row));
         }
+        members.retain(|own| !own.is_empty());
         let groups = Vec::from_iter(members.into_iter().map(|own| Group::new(&rows, own)));
         let test = BalanceTest::of(&groups, encoding);
         let Some(failed) = test.filter(|test| test.p < THRESHOLD) else {

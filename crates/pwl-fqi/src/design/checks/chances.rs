@@ -53,6 +53,7 @@ impl Checked<'_> {
         let mut totals = vec![[Total::default(); 2]; arms.len()];
         for (patient, &chance) in chances.iter().enumerate() {
             if cells.has_action(patient)
+                && self.is_tested(patient)
                 && chance > 0.0
                 && chance < 1.0
                 && let Some(received) = cells.action.code(patient).and_then(|c| arm_of_code[c])

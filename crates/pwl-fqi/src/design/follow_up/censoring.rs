@@ -60,7 +60,11 @@ impl Censoring {
                 .push(member.patient);
         }
         let describe = |(arm, members): (Option<usize>, Vec<usize>)| {
-            ArmFollowUp::new(arm.map(|arm| arms[arm].clone()), &members, times)
+            let mut own = ArmFollowUp::new(arm.map(|arm| arms[arm].clone()), &members, times);
+            if checked.clusters.is_some() {
+                (own.time_free_error, own.event_free_error) = (None, None);
+            }
+            own
         };
         let hazard = Hazard::new(strata.into_values().collect(), times.times.len())
             .given(&predictors.numbers);

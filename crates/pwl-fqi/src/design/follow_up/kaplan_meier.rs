@@ -66,12 +66,12 @@ pub struct ArmFollowUp {
     pub censored: usize,
     /// The area under the curve: the restricted mean time free of events.
     pub time_free: f64,
-    /// Its standard error.
-    pub time_free_error: f64,
+    /// Its standard error, unless the patients are in clusters.
+    pub time_free_error: Option<f64>,
     /// The curve's height at the horizon.
     pub event_free: f64,
-    /// Its standard error, by Greenwood's formula.
-    pub event_free_error: f64,
+    /// Its standard error, by Greenwood's formula, on the same condition.
+    pub event_free_error: Option<f64>,
     /// Each time at which the curve steps down, with its height from there on.
     #[serde(skip)]
     pub steps: Vec<(f64, f64)>,
@@ -108,9 +108,9 @@ impl ArmFollowUp {
             events: count(&has_event),
             censored: count(&|i| times.status[i] == Status::Censored),
             time_free: area + end,
-            time_free_error: f64::sqrt(variance),
+            time_free_error: Some(f64::sqrt(variance)),
             event_free: height,
-            event_free_error: height * greenwood.iter().sum::<f64>().abs().sqrt(),
+            event_free_error: Some(height * greenwood.iter().sum::<f64>().abs().sqrt()),
             steps,
         }
     }

@@ -11,7 +11,7 @@ use super::fixed::Fixed;
 use super::regime::Support;
 use super::results::{Comparison, Difference, PolicyValue, RuleValue, SequenceValue};
 use crate::Trial;
-use crate::limits::{FOLLOWERS, RARE_CHANCE, RARE_SHARE};
+use crate::limits::{CLUSTERS, FOLLOWERS, RARE_CHANCE, RARE_SHARE};
 
 /// A regime, an outcome, and the factor by which that value enters a sum.
 type Term = (usize, usize, f64);
@@ -73,7 +73,7 @@ pub(super) struct Estimates<'a> {
     quantiles: Vec<[f64; 2]>,
 }
 
-/// Student's quantile, with the degrees of freedom of a mean of so many followers.
+/// Student's quantile, with the degrees of freedom of a mean of so many independent followers.
 pub(super) fn quantile(tail: f64, followers: usize) -> f64 {
     // Beyond this many degrees of freedom the quantile no longer changes in its third digit.
     let df = followers.clamp(2, 10_000) - 1;
@@ -88,7 +88,7 @@ impl<'a> Estimates<'a> {
         deviations: [f64; 2],
         level: Level,
     ) -> Self {
-        let counts = regimes.iter().map(|regime| regime.support.with_outcome);
+        let counts = regimes.iter().map(|regime| regime.support.units);
         Self {
             quantiles: counts
                 .map(|counts| counts.map(|count| quantile(level.tail(), count)))
@@ -178,8 +178,7 @@ impl<'a> Estimates<'a> {
         let gain = |(sequence, other): (usize, usize)| {
             let counted = || (0..2).filter(|&k| weights[k] > 0.0);
             let terms = counted().flat_map(|k| [(policy, k, weights[k]), (other, k, -weights[k])]);
-            let followers =
-                |k: usize| [policy, other].map(|r| self.regimes[r].support.with_outcome[k]);
+            let followers = |k: usize| [policy, other].map(|r| self.regimes[r].support.units[k]);
             let gain = self.estimate(&Vec::from_iter(terms));
             gain.interval()?;
             let figures = [gain.estimate?, gain.standard_error?];
@@ -213,7 +212,7 @@ impl<'a> Estimates<'a> {
         for &(r, k, factor) in terms.iter().filter(|&&(r, k, _)| !support(r).varies[k]) {
             let unseen = self.trial.outcomes[k]
                 .kind
-                .unseen_variance(support(r).with_outcome[k]);
+                .unseen_variance(support(r).units[k]);
             variance += factor * factor * unseen.unwrap_or(0.0);
         }
         // Where an outcome does vary, no variance means that two regimes treat everybody alike.
@@ -272,6 +271,12 @@ fn why_withheld(support: Support, outcomes: &[usize]) -> Option<String> {
         };
         return Some(format!(
             "{FOLLOWERS} patients must have followed it{whose}, and {fewest} did"
+        ));
+    }
+    let clusters = outcomes.iter().map(|&k| support.units[k]).min()?;
+    if clusters < CLUSTERS {
+        return Some(format!(
+            "{CLUSTERS} clusters must have followed it, and {clusters} did"
         ));
     }
     (support.rare_share > RARE_SHARE).then(|| {

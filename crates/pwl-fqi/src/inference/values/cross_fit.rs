@@ -96,7 +96,7 @@ impl CrossFit<'_> {
                 pairs.for_each(|(tally, scores)| tally.add(&held_out, scores, &shares));
                 // Welford's update, with each score's distance from the mean of the earlier ones.
                 let distance = |place: usize, j: usize| scores[j / 2][place][j % 2];
-                let products = products(0..held_out.len(), between_deals.len(), &distance);
+                let products = products_by_unit(trial, &held_out, between_deals.len(), &distance);
                 add_triangle(&mut between_deals, 1.0 - 1.0 / repeats as f64, &products);
             }
             let spreads = tallies.iter().map(|tally| tally.seed_spread(&shares));
@@ -128,8 +128,10 @@ impl CrossFit<'_> {
                 censoring.add_influence(of_outcome);
             }
         }
-        let influence = |i: usize, j: usize| influences[j % 2][j / 2][i];
-        let mut covariance = products(0..entries.len(), values.len(), &influence);
+        let mut everybody = Vec::from_iter(0..entries.len());
+        everybody.sort_by_key(|&patient| trial.unit(patient));
+        let influence = |place: usize, j: usize| influences[j % 2][j / 2][everybody[place]];
+        let mut covariance = products_by_unit(trial, &everybody, values.len(), &influence);
         add_triangle(
             &mut covariance,
             LEARNING / (repeats - 1) as f64,
@@ -249,40 +251,78 @@ fn mean(scores: &[[f64; 2]], shares: &[[f64; 2]]) -> [f64; 2] {
     })
 }
 
-/// Deals the patients into folds, evenly within each first arm.
-struct Dealer {
-    /// Each patient with their first arm.
-    patients: Vec<(Option<u8>, usize)>,
+/// Deals the patients into folds, evenly within each first arm. A cluster stays together.
+struct Dealer<'a> {
+    trial: &'a Trial,
+    /// The patients who count.
+    patients: Vec<usize>,
+    /// Each unit, with the first arm of its first patient.
+    units: Vec<(Option<u8>, usize)>,
     draws: Pcg64,
 }
 
-impl Dealer {
-    fn new(trial: &Trial, entries: &[Onward], shares: &[[f64; 2]], seed: u64) -> Self {
+impl<'a> Dealer<'a> {
+    fn new(trial: &'a Trial, entries: &[Onward], shares: &[[f64; 2]], seed: u64) -> Self {
         let first_arm = |i: usize| {
             entries[i]
                 .next()
                 .map(|(t, row)| trial.stages[t].rows.visits[row].arm)
         };
-        let counted = (0..entries.len()).filter(|&patient| shares[patient] != [0.0; 2]);
-        let mut patients: Vec<_> = counted
-            .map(|patient| (first_arm(patient), patient))
-            .collect();
+        let mut patients = Vec::from_iter((0..entries.len()).filter(|&i| shares[i] != [0.0; 2]));
         // Dealing from the order of ids makes the folds the same in any order of rows.
-        patients.sort_by_key(|&(_, patient)| &trial.ids[patient]);
+        patients.sort_by_key(|&patient| &trial.ids[patient]);
+        let mut is_seen = vec![false; trial.units()];
+        let firsts = patients
+            .iter()
+            .filter(|&&i| !std::mem::replace(&mut is_seen[trial.unit(i)], true));
+        let units = firsts.map(|&i| (first_arm(i), trial.unit(i))).collect();
+        patients.sort_unstable_by_key(|&patient| (trial.unit(patient), patient));
         let draws = Pcg64::seed_from_u64(seed);
-        Self { patients, draws }
+        Self {
+            trial,
+            patients,
+            units,
+            draws,
+        }
     }
 
+    /// Each fold's patients, in the order of their units.
     fn deal(&mut self) -> [Vec<usize>; FOLDS] {
-        self.patients.shuffle(&mut self.draws);
-        self.patients.sort_by_key(|&(arm, _)| arm);
-        std::array::from_fn(|fold| {
-            let dealt = self.patients.iter().skip(fold).step_by(FOLDS);
-            let mut members: Vec<usize> = dealt.map(|&(_, patient)| patient).collect();
-            members.sort_unstable();
-            members
-        })
+        self.units.shuffle(&mut self.draws);
+        self.units.sort_by_key(|&(arm, _)| arm);
+        let mut fold_of = vec![0; self.trial.units()];
+        for (place, &(_, unit)) in self.units.iter().enumerate() {
+            fold_of[unit] = (place % FOLDS) as u8;
+        }
+        let mut folds: [Vec<usize>; FOLDS] = Default::default();
+        for &patient in &self.patients {
+            folds[usize::from(fold_of[self.trial.unit(patient)])].push(patient);
+        }
+        folds
     }
+}
+
+/// The lower triangle of the sum over units of `v·vᵀ`, where `v` adds up the entries of a unit's
+/// patients. `entry` takes a place in `patients`, who are in the order of their units.
+fn products_by_unit(
+    trial: &Trial,
+    patients: &[usize],
+    size: usize,
+    entry: &(impl Fn(usize, usize) -> f64 + Sync),
+) -> Vec<Vec<f64>> {
+    if trial.clusters.is_none() {
+        return products(0..patients.len(), size, entry);
+    }
+    let mut starts = vec![0];
+    for unit in patients.chunk_by(|&a, &b| trial.unit(a) == trial.unit(b)) {
+        starts.push(starts[starts.len() - 1] + unit.len());
+    }
+    let sum = |unit: usize, j: usize| {
+        (starts[unit]..starts[unit + 1])
+            .map(|place| entry(place, j))
+            .sum()
+    };
+    products(0..starts.len() - 1, size, &sum)
 }
 
 fn triangle(size: usize) -> Vec<Vec<f64>> {

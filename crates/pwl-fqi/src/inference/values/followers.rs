@@ -2,7 +2,7 @@
 //!
 //! A follower counts by the inverse of their chance of having received the regime's arms. That needs
 //! no model of the outcomes, and no folds. With one randomised stage it is the arm's plain mean, and
-//! its error is HC3. The chances count as known, which errs on the wide side.
+//! its error is HC3, or CR3 for clusters. The chances count as known, which errs on the wide side.
 
 use super::chances::{chances, fitted_chances};
 use super::compare::{Estimates, Supported};
@@ -27,7 +27,7 @@ struct Follower {
     has_strayed: bool,
 }
 
-/// Each patient's influence on a regime's two values, for those who have any.
+/// Each unit's influence on a regime's two values. A unit is a cluster, or else a patient.
 type Influences = Vec<(u32, [f64; 2])>;
 /// For each follower and outcome, their share of the weight and that share times their residual.
 type Residuals = Vec<(u32, [[f64; 2]; 2])>;
@@ -149,14 +149,13 @@ impl Means<'_> {
 
     fn support(&self, regime: &Fixed, followers: &[Follower]) -> Support {
         let arm = |t: usize, row: usize| regime.arm(t, self.trial.stages[t].rows.visits[row].open);
-        let mut support = Support::new(self.available.rare_share(arm));
-        for follower in followers {
-            support.usual_care += usize::from(follower.has_usual_care);
-            if !follower.has_strayed {
-                support.add_follower(self.observed.totals[follower.patient as usize]);
-            }
+        let faithful = followers.iter().filter(|follower| !follower.has_strayed);
+        let faithful = Vec::from_iter(faithful.map(|follower| follower.patient as usize));
+        Support {
+            usual_care: followers.iter().filter(|own| own.has_usual_care).count(),
+            rare_share: self.available.rare_share(arm),
+            ..Support::of(self.trial, self.observed, &faithful)
         }
-        support
     }
 
     /// The two means, and how far each follower is from them.
@@ -188,30 +187,39 @@ impl Means<'_> {
         (means, followers.iter().map(of_follower).collect())
     }
 
-    /// Each influence over one minus its share of the weight, which is its leverage, and with what
-    /// the estimated weights for censoring add.
+    /// Each unit's influence: its patients' residuals over one minus its share of the weight, which
+    /// is its leverage, and what the estimated weights for censoring add.
     fn corrected(&self, plain: Residuals) -> Influences {
-        let inflate = |[share, influence]: [f64; 2]| influence / (1.0 - share).max(f64::EPSILON);
-        let inflated = plain
-            .into_iter()
-            .map(|(patient, own)| (patient, own.map(inflate)));
-        let models = [0, 1].map(|k| self.trial.censoring_of(k));
-        if models.iter().all(Option::is_none) {
-            return inflated.collect();
+        let trial = self.trial;
+        let inflate = |share: f64, residual: f64| residual / (1.0 - share).max(f64::EPSILON);
+        let models = [0, 1].map(|k| trial.censoring_of(k));
+        if trial.clusters.is_none() && models.iter().all(Option::is_none) {
+            let own = |[share, residual]: [f64; 2]| inflate(share, residual);
+            return plain
+                .into_iter()
+                .map(|(patient, both)| (patient, both.map(own)))
+                .collect();
         }
-        let mut dense = [0, 1].map(|_| [vec![0.0; self.trial.ids.len()]]);
-        for (patient, own) in inflated {
-            (0..2).for_each(|k| dense[k][0][patient as usize] = own[k]);
-        }
-        for (model, dense) in models.into_iter().zip(&mut dense) {
+        let mut by_unit = vec![[0.0; 2]; trial.units()];
+        for (k, model) in models.into_iter().enumerate() {
+            let (mut shares, mut dense) = (vec![0.0; trial.units()], [vec![0.0; trial.ids.len()]]);
+            let patients = || {
+                plain
+                    .iter()
+                    .map(|&(patient, own)| (patient as usize, own[k]))
+            };
+            patients().for_each(|(i, [share, _])| shares[trial.unit(i)] += share);
+            for (i, [_, residual]) in patients() {
+                dense[0][i] = inflate(shares[trial.unit(i)], residual);
+            }
             if let Some(censoring) = model {
-                censoring.add_influence(dense);
+                censoring.add_influence(&mut dense);
+            }
+            for (i, influence) in dense[0].iter().enumerate() {
+                by_unit[trial.unit(i)][k] += influence;
             }
         }
-        let [[first], [second]] = dense;
-        (0..)
-            .zip(first.into_iter().zip(second).map(<[f64; 2]>::from))
-            .collect()
+        (0..).zip(by_unit).collect()
     }
 
     fn covariance(&self, plain: Vec<Residuals>, base: Option<usize>) -> Vec<Vec<f64>> {
@@ -219,16 +227,16 @@ impl Means<'_> {
         let Some(base) = base else {
             return covariance;
         };
-        let mut of_base = vec![[0.0; 2]; self.trial.ids.len()];
-        for (patient, own) in self.corrected(plain[base].clone()) {
-            of_base[patient as usize] = own;
+        let mut of_base = vec![[0.0; 2]; self.trial.units()];
+        for (unit, own) in self.corrected(plain[base].clone()) {
+            of_base[unit as usize] = own;
         }
         for (r, plain) in plain.into_iter().enumerate() {
             let (mut within, mut between) = ([[0.0; 2]; 2], [[0.0; 2]; 2]);
-            for (patient, own) in self.corrected(plain) {
+            for (unit, own) in self.corrected(plain) {
                 for (j, k) in PAIRS {
                     within[j][k] += own[j] * own[k];
-                    between[j][k] += own[j] * of_base[patient as usize][k];
+                    between[j][k] += own[j] * of_base[unit as usize][k];
                 }
             }
             for (other, block) in [(base, between), (r, within)] {

@@ -1,5 +1,7 @@
 //! A treatment regime as the arm that it gives at each of the trial's visits.
 
+use std::collections::BTreeSet;
+
 use super::chances::Cells;
 use super::score::Observed;
 use crate::design::{NO_ARM, PatientWeights, Stage};
@@ -24,8 +26,9 @@ pub(super) struct Support {
     pub(super) followers: usize,
     /// Those of them for whom each outcome is known.
     pub(super) with_outcome: [usize; 2],
-    /// The first value of each outcome among those, and whether any other differs from it.
-    first: [Option<f64>; 2],
+    /// The independent units that those make up: clusters, or else as many patients.
+    pub(super) units: [usize; 2],
+    /// Whether each outcome differs between any two of them.
     pub(super) varies: [bool; 2],
     pub(super) usual_care: usize,
     /// The largest share of a stage's patients to whom it gives an arm that they had hardly any
@@ -34,24 +37,29 @@ pub(super) struct Support {
 }
 
 impl Support {
-    pub(super) fn new(rare_share: f64) -> Self {
-        Self {
-            rare_share,
+    /// Of a regime that these patients followed.
+    pub(super) fn of(trial: &Trial, observed: &Observed, followers: &[usize]) -> Self {
+        let mut support = Self {
+            followers: followers.len(),
             ..Self::default()
+        };
+        for k in 0..2 {
+            let total = |patient: usize| observed.totals[patient][k];
+            let known = || {
+                followers
+                    .iter()
+                    .copied()
+                    .filter(|&patient| !total(patient).is_nan())
+            };
+            let first = known().next().map(total);
+            support.with_outcome[k] = known().count();
+            support.varies[k] = known().any(|patient| Some(total(patient)) != first);
+            support.units[k] = match &trial.clusters {
+                Some(clusters) => BTreeSet::from_iter(known().map(|i| clusters.of(i))).len(),
+                None => support.with_outcome[k],
+            };
         }
-    }
-
-    /// NaN stands for an outcome that the follower lacks.
-    pub(super) fn add_follower(&mut self, totals: [f64; 2]) {
-        self.followers += 1;
-        for (k, total) in totals
-            .into_iter()
-            .enumerate()
-            .filter(|(_, total)| !total.is_nan())
-        {
-            self.with_outcome[k] += 1;
-            self.varies[k] |= *self.first[k].get_or_insert(total) != total;
-        }
+        support
     }
 }
 
@@ -89,7 +97,7 @@ impl Choices {
         weights: &PatientWeights,
         observed: &Observed,
     ) -> Support {
-        let mut support = Support::new(available.rare_share(|t, row| self.0[t][row]));
+        let (mut followers, mut usual_care) = (Vec::new(), 0);
         for (patient, entry) in trial
             .entries()
             .enumerate()
@@ -104,12 +112,14 @@ impl Choices {
                 }
                 next = visit.next();
             }
-            support.usual_care += usize::from(has_usual_care);
-            if next.is_none() {
-                support.add_follower(observed.totals[patient]);
-            }
+            usual_care += usize::from(has_usual_care);
+            followers.extend(next.is_none().then_some(patient));
         }
-        support
+        Support {
+            usual_care,
+            rare_share: available.rare_share(|t, row| self.0[t][row]),
+            ..Support::of(trial, observed, &followers)
+        }
     }
 }
 

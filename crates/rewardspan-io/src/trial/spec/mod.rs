@@ -78,6 +78,9 @@ struct Document {
     weight_on: Option<Words>,
     #[serde(default)]
     randomised: bool,
+    cluster_column: Option<String>,
+    #[serde(default)]
+    independent: bool,
     #[serde(default)]
     open: Named,
     #[serde(default, rename = "final")]
@@ -192,6 +195,8 @@ impl Spec {
             missing: document.missing.map(|word| word.0),
             weight_on: document.weight_on.map(|words| words.0),
             randomised: document.randomised,
+            cluster: document.cluster_column,
+            independent: document.independent,
             final_rewards: document.final_rewards.0,
             recurring_rewards: document.every_stage.0,
             logistic: document.logistic.0,

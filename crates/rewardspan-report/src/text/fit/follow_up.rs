@@ -39,11 +39,20 @@ pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
         "time free",
         "event-free",
     ]);
+    let shown = |value: f64, error: Option<f64>, factor: f64, sign: &str| match error {
+        Some(error) => with_error(factor * value, factor * error, sign),
+        None => format!("{}{sign}", significant(factor * value, 3)),
+    };
+    let errors = if analysis.data.clusters.is_some() {
+        ""
+    } else {
+        " ± one standard error"
+    };
     for arm in &follow_up.arms {
         let counts = [arm.patients, arm.events, arm.censored].map(thousands);
         let estimates = [
-            with_error(arm.time_free, arm.time_free_error, ""),
-            with_error(100.0 * arm.event_free, 100.0 * arm.event_free_error, "%"),
+            shown(arm.time_free, arm.time_free_error, 1.0, ""),
+            shown(arm.event_free, arm.event_free_error, 100.0, "%"),
         ];
         table.row(
             std::iter::once(arm_name(arm).to_owned())
@@ -56,7 +65,7 @@ pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
         .heading(format!("Follow-up until {} = {}", follow_up.time, significant(follow_up.until, 6)))
         .table(table)
         .paragraph(format!(
-            "The last two columns are Kaplan–Meier estimates ± one standard error: the restricted mean time, and the chance of no event.{} The fit weights by the inverse chance of not being censored, which it takes to depend only on {}.",
+            "The last two columns are Kaplan–Meier estimates{errors}: the restricted mean time, and the chance of no event.{} The fit weights by the inverse chance of not being censored, which it takes to depend only on {}.",
             unadjusted(analysis),
             list(given, "and")
         ));

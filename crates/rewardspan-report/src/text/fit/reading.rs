@@ -21,6 +21,11 @@ pub(crate) fn reading(analysis: &Analysis, show: fn([f64; 2]) -> [f64; 2]) -> Su
     if let Some(dead) = &data.deaths {
         summary.bullet(deaths(dead));
     }
+    if let Some(own) = &data.clusters {
+        let [smallest, largest] = [own.smallest, own.largest].map(thousands);
+        let (clusters, column) = (count(own.clusters, "cluster"), &own.column);
+        summary.bullet(format!("The patients are in {clusters} by {column}, of {smallest} to {largest} each. Every interval allows for that."));
+    }
     let ranges = data.ranges.iter().map(|range| {
         let [least, most] = show([range.min, range.max]).map(|end| significant(end, 6));
         format!("{} {least} to {most}", range.column)

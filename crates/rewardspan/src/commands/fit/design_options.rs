@@ -26,6 +26,11 @@ pub struct AssignmentOptions {
     /// squares. Repeat with STAGE= for terms that differ by stage
     #[schemars(title = "[STAGE=]TERM,…")]
     pub propensity: Vec<Keyed<String>>,
+    /// Patients who share this value are not independent: a village, a ward, a pair of eyes
+    #[schemars(title = "COL")]
+    pub cluster_column: Option<String>,
+    /// Patients were assigned singly, though some column looks like a cluster
+    pub independent: bool,
 }
 
 /// When the rewards are paid, and the follow-up that defines some of them.

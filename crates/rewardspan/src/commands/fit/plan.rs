@@ -23,7 +23,7 @@ pub(super) fn read_trial(
     let open = ByStage::read("open", &options.assignment.open)?;
     let propensity = ByStage::read("propensity", &options.assignment.propensity)?;
     let records = if let Some(spec) = &options.spec {
-        refuse_any(long, "`--spec` describes a wide table and not a long one")?;
+        refuse_any(long, "a spec describes a wide table and not a long one")?;
         let mut spec = Spec::read(spec.open()?)?;
         let stages = &mut spec.plan.stages;
         if let Some(stray) = open
@@ -75,6 +75,19 @@ impl FitOptions {
                 "{} says that the arms were randomised, and {} that they were not. Keep one",
                 Remedy::option("randomised"),
                 Remedy::option("propensity")
+            )));
+        }
+        plan.cluster = self
+            .assignment
+            .cluster_column
+            .clone()
+            .or(plan.cluster.take());
+        plan.independent |= self.assignment.independent;
+        if plan.independent && plan.cluster.is_some() {
+            return Err(Error::options(message!(
+                "{} says that the patients are in clusters, and {} that they are not. Keep one",
+                Remedy::option("cluster_column"),
+                Remedy::option("independent")
             )));
         }
         self.outcomes.lay_over(plan, follow_up)?;

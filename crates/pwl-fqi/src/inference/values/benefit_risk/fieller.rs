@@ -38,7 +38,7 @@ pub(super) struct Pair {
 }
 
 impl Pair {
-    /// `followers` is the number of patients behind the less followed regime.
+    /// `followers` is the number of patients, or of clusters, behind the less followed regime.
     pub(super) fn new(
         effects: [f64; 2],
         errors: [f64; 2],

@@ -97,9 +97,7 @@ impl Estimates<'_> {
             self.difference(regime, base),
             outcomes.each_ref().map(|o| o.direction.sign()),
         );
-        let counts = both
-            .into_iter()
-            .flat_map(|regime| regime.support.with_outcome);
+        let counts = both.into_iter().flat_map(|regime| regime.support.units);
         let followers = counts.min().unwrap_or_default();
         // An effect with no interval is known if it is a constant, such as a price. One of 0 may
         // only mean that nothing happened to anybody.
