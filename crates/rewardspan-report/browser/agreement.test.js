@@ -42,7 +42,7 @@ test("so does a wide trial's, with factors, a condition and intervals", async ()
 });
 
 test("a small trial's separate ranges and inestimable arms are those of advise", async () => {
-  rewardspan("generate trial --patients 90 --arms 6 --seed 3 --out all.csv");
+  rewardspan("generate trial --patients 150 --arms 6 --seed 3 --out all.csv");
   const site = (row) => (row.action !== "A" && row.id % 2 === 1 ? 2 : 1);
   writeRows(
     "small.csv",
@@ -125,20 +125,57 @@ test("a model too large for the page is abridged, and its ranges barely move", a
   );
 });
 
-test("splines, logarithms, roots and their products are those of advise", async () => {
+test("logarithms, roots and their products are those of advise", async () => {
   const positive = (row) => ({ ...row, x2: Math.exp(row.x2), x3: row.x3 ** 2 });
   writeRows("terms.csv", rowsOf("long.csv").map(positive));
-  aidOf("terms", "terms.csv", "--rewards relief,functioning --features ns(x1,3),log(x2)*sqrt(x3)");
-  writeRows(
-    "beyond.csv",
-    [-4.5, 4.5].map((x1, id) => ({ id, stage: 1, x1, x2: 1, x3: 1 })),
-  );
+  aidOf("terms", "terms.csv", "--rewards relief,functioning --features x1,log(x2)*sqrt(x3)");
   await visit("terms.html", async (page) => {
     await agreesWithAdvise(page, "terms.model", "terms.csv");
-    await agreesWithAdvise(page, "terms.model", "beyond.csv");
     await enter(page, 1, { x1: 0, x2: 0, x3: 1 });
     assert.match(await page.textContent("#ranges"), /there is no advice/);
   });
+});
+
+test("a spline on rounded knots stays within its stated change of advise", async () => {
+  const flags = "--rewards relief,functioning --features ns(x1,3)*x2 --shared ns(x3,2)";
+  const { spline_change: change } = aidOf("spline", "long.csv", flags);
+  assert(0 < change && change < 0.5, `${change}`);
+  await visit("spline.html", async (page) => {
+    await agreesWithAdvise(page, "spline.model", "long.csv", {
+      tolerance: 0.02,
+      undecided: null,
+      change,
+    });
+    assert((await page.innerText("main")).includes(`largest change in Q is ${change} or less`));
+  });
+});
+
+test("a cell with no events has the interval of advise, and an amount that never varies none", async () => {
+  const rows = Array.from({ length: 80 }, (_, id) => {
+    const isIll = id >= 16 && id % 3 === 0;
+    const state = id < 16 ? "well" : "ill";
+    return {
+      id,
+      stage: 1,
+      action: "AB"[id % 2],
+      state,
+      r: id % 7,
+      bleed: +isIll,
+      cost: 7 * isIll,
+      days: 3 * isIll,
+    };
+  });
+  writeRows("none.csv", rows);
+  for (const [rewards, isWithheld] of [
+    ["r,-bleed", false],
+    ["days,-cost", true],
+  ]) {
+    aidOf("none", "none.csv", `--rewards ${rewards} --features state`);
+    await visit("none.html", async (page) => {
+      const [{ contrasts }] = await agreesWithAdvise(page, "none.model", "none.csv", { count: 1 });
+      assert.equal(contrasts[0].low === null, isWithheld);
+    });
+  }
 });
 
 test("logistic stages are those of advise, and show each arm's risk", async () => {

@@ -69,9 +69,16 @@ function assertSpans(found, expected, tolerance, what) {
 /**
  * Requires the aid to agree with `advise` on the first `count` answers that are `wanted`: on the
  * ranges, on each arm's status, and on Q and the intervals at δ = 0.5. Returns those answers.
+ * With splines, `change` is the most by which the aid says that its Q differs.
  */
 export async function agreesWithAdvise(page, model, table, options = {}) {
-  const { count = 8, wanted = () => true, tolerance = 1e-9, undecided = 1e-4 } = options;
+  const {
+    count = 8,
+    wanted = () => true,
+    tolerance = 1e-9,
+    undecided = 1e-4,
+    change = 0,
+  } = options;
   const rows = rowsOf(table);
   const answers = json(`advise ${model} --delta 0.5`, table)
     .patients.filter(wanted)
@@ -96,33 +103,33 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
     );
     // The aid's ranges are rounded outward.
     assert(!shown.isUnlike || answer.outside_trial.length > 0, what);
-    // The aid keeps the replicates as 32-bit floats, and on a coarser grid if it must.
+    // The aid keeps its standard errors as 32-bit floats.
     if (undecided)
       assertSpans(shown.undecided, answer.undecided ?? [], undecided, `${what}, undecided`);
-    for (const arm of answer.dominated) {
+    for (const arm of change ? [] : answer.dominated) {
       assert.equal(
         shown.clearly.includes(arm),
         answer.clearly_dominated?.includes(arm) ?? false,
         what,
       );
     }
-    assertRows(shown.rows, answer, what);
+    assertRows(shown.rows, answer, what, change);
   }
   return answers;
 }
 
-function assertRows(rows, answer, what) {
+function assertRows(rows, answer, what, change) {
   const armsThatAre = (status) => rows.filter((row) => row[1] === status).map(([arm]) => arm);
   assert.deepEqual(armsThatAre("never best"), answer.dominated, what);
   assert.deepEqual(armsThatAre("closed"), answer.closed, what);
   assert.deepEqual(armsThatAre("not estimable"), answer.not_estimable, what);
   const [best] = armsThatAre("best");
-  const rounded = (found, exact) =>
-    assertNear(Number(found), exact, 0.006 * Math.abs(exact) + 1e-6, what);
+  const rounded = (found, exact, slack) =>
+    assertNear(Number(found), exact, 0.006 * Math.abs(exact) + 1e-6 + slack, what);
   for (const [arm, , q, , interval] of rows) {
     assert.equal(q === "", (answer.q[arm] ?? null) === null, what);
     if (q === "") continue;
-    rounded(q, answer.q[arm]);
+    rounded(q, answer.q[arm], change);
     if (arm === best || !answer.contrasts) continue;
     const { actions, low, high } = answer.contrasts.find(
       ({ actions }) => actions.includes(arm) && actions.includes(best),
@@ -130,6 +137,8 @@ function assertRows(rows, answer, what) {
     assert.equal(interval === "withheld", low === null, what);
     if (low === null) continue;
     const ends = actions[0] === best ? [low, high] : [-high, -low];
-    for (const [i, end] of interval.split(" to ").entries()) rounded(end, ends[i]);
+    // The standard errors of a refitted spline are rounded afresh.
+    const slack = change && 2 * change + 0.06 * (high - low);
+    for (const [i, end] of interval.split(" to ").entries()) rounded(end, ends[i], slack);
   }
 }

@@ -62,6 +62,19 @@ for (const [name, [flags, apart, others = common]] of Object.entries(CASES)) {
   });
 }
 
+test("the page advises only at the usual dose, and in the sites that a rule may name", async () => {
+  const lone = { ...common[0], id: 240, site: "south", dose: 37.25 };
+  writeRows("dose.csv", [...common.map((row) => ({ ...row, dose: 0 })), lone]);
+  aidOf("dose", "dose.csv", "--rewards r,f --features age,dose --open 1=site --randomised");
+  await visit("dose.html", async (page) => {
+    await agreesWithAdvise(page, "dose.model", "dose.csv", { count: 2, undecided: null });
+    for (const apart of [{ dose: 30 }, { site: "something else" }]) {
+      await enter(page, 1, { ...common[0], dose: 0, ...apart });
+      assert.match(await page.innerText("#ranges"), /^Too few of the trial's patients/);
+    }
+  });
+});
+
 test("five patients in an arm are enough, and four are not", () => {
   const suppressed = (count) => {
     const south = common.slice(0, 2 * count).map((row) => ({ ...row, site: "south" }));

@@ -1,9 +1,9 @@
 //! The uncertainty of a yes-or-no outcome in a cell where everybody had the same answer.
 //!
 //! Such a cell leaves no residual, and resampling it changes nothing, yet no event in 8 patients is
-//! far from a risk of 0. So each of its `n` patients gets the variance `p·(1 − p)`, with
-//! `p = 1/(n + 2)`, as if one more had had the event and one more had not. A cell is an arm's
-//! patients in any group for which that arm has a mean of its own.
+//! far from a risk of 0. So its patients share the [variance](Kind::unseen_variance) that its mean
+//! would have if one more had had the event and one more had not. A cell is an arm's patients in
+//! any group for which that arm has a mean of its own.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -13,7 +13,7 @@ use crate::engine::regression::smoother::Smoother;
 use crate::engine::vector::add_scaled;
 use crate::engine::{Component, Link, QFunction, Weights};
 use crate::model::Functions;
-use crate::{RewardSource, StageModel, Trial};
+use crate::{Kind, RewardSource, StageModel, Trial};
 
 /// How far one standard deviation of a patient's outcome moves the coefficients.
 struct Shock {
@@ -105,8 +105,9 @@ impl Trial {
                     Link::Identity => {
                         let smoother = Smoother::new(rows, &members, own);
                         let deviation = |&row: &u32| {
-                            let chance = (cells[row as usize].unwrap_or(0) as f64 + 2.0).recip();
-                            (chance * (1.0 - chance)).sqrt() / self.scale.size(outcome)
+                            let patients = cells[row as usize].unwrap_or(0);
+                            let of_mean = Kind::YesOrNo.unseen_variance(patients).unwrap_or(0.0);
+                            (patients as f64 * of_mean).sqrt() / self.scale.size(outcome)
                         };
                         let deviations = smoother.members.iter().map(deviation).collect();
                         (smoother, deviations)

@@ -1,6 +1,6 @@
 //! Directions along which coefficients are unknown or hidden, and their elimination.
 
-use crate::engine::vector::{add_scaled, larger};
+use crate::engine::vector::add_scaled;
 
 /// What is left of a direction is rounding, if it is below this share of the direction's size.
 const ROUNDING: f64 = 1e-8;
@@ -11,7 +11,7 @@ pub(crate) struct Subspace(pub(crate) Vec<(usize, Vec<f64>)>);
 
 /// The largest absolute value.
 pub(crate) fn size_of(vector: &[f64]) -> f64 {
-    vector.iter().fold(0.0, |most, x| larger(x.abs(), most))
+    vector.iter().fold(0.0, |most, x| x.abs().max(most))
 }
 
 impl Subspace {

@@ -60,7 +60,7 @@ impl Args {
         let stored = StoredModel::read(&model)?;
         if self.contrasts.is_some() && stored.model.replicates() == 0 {
             return Err(Error::options(message!(
-                "{} needs a model with replicates. Fit it with {}",
+                "{} needs a model with intervals. Fit it with {}",
                 Remedy::option("contrasts"),
                 Remedy::word("bootstrap", 200)
             )));

@@ -1,5 +1,6 @@
 //! Stored models of each format, and what they give away.
 
+mod recovery;
 mod small_groups;
 
 use serde_json::json;

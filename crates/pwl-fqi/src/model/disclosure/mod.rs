@@ -2,7 +2,7 @@
 //!
 //! The mean of a few patients gives their outcomes away, so [`Published`] holds nothing about a
 //! group that small. A discrete state is simply left out, and in a regression the group's own
-//! [functions](functions) are eliminated. [Splines](splines) move to rounded knots.
+//! functions of the regressors are eliminated. Splines move to rounded knots.
 
 mod functions;
 mod groups;

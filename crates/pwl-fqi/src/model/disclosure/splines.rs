@@ -8,7 +8,7 @@ use faer::Mat;
 use faer::linalg::solvers::SolveLstsq;
 
 use super::rounding::rounded_knots;
-use crate::engine::vector::{add_scaled, larger};
+use crate::engine::vector::add_scaled;
 use crate::model::subspace::size_of;
 use crate::{Feature, FeatureKind, Part, Regressor, Spline, Transform};
 
@@ -195,5 +195,5 @@ fn largest(part: &Part, features: &[Feature]) -> f64 {
         return 1.0;
     };
     let [low, high] = ends.map(|end| part.transform.as_ref().map_or(end, |it| it.at(end)).abs());
-    larger(low, high)
+    low.max(high)
 }

@@ -17,6 +17,11 @@ pub(super) fn step(freedom: f64) -> f64 {
     freedom.sqrt().recip().min(0.25)
 }
 
+/// The nearest power of `e^step`, or 0 for 0.
+fn to_step(size: f64, step: f64) -> f64 {
+    ((size.ln() / step).round() * step).exp()
+}
+
 /// The factor of `Σ v·vᵀ`, on those coordinates in which some `v` is not 0.
 struct Cholesky {
     live: Vec<usize>,
@@ -24,10 +29,9 @@ struct Cholesky {
 }
 
 impl Cholesky {
-    /// `vectors` holds one `v` of this `length` after another. If they are too few to span the
-    /// coordinates, `floor` is the least share of a variance that a pivot keeps: the exact span of
-    /// a few replicates would be as many equations as the replicates themselves.
-    fn new(vectors: &[f64], length: usize, floor: f64) -> Self {
+    /// `vectors` holds one `v` of this `length` after another. `floor` gives, for the number of
+    /// coordinates, the least share of its variance that a pivot keeps.
+    fn new(vectors: &[f64], length: usize, floor: impl Fn(usize) -> f64) -> Self {
         let is_live = |&j: &usize| vectors.iter().skip(j).step_by(length).any(|&x| x != 0.0);
         let live = Vec::from_iter((0..length).filter(is_live));
         let mut columns = vec![vec![0.0; live.len()]; live.len()];
@@ -37,19 +41,15 @@ impl Cholesky {
                 add_scaled(&mut column[j..], own[j], &own[j..]);
             }
         }
-        let least = if vectors.len() / length < live.len() {
-            floor.max(RIDGE)
-        } else {
-            RIDGE
-        };
+        let least = floor(live.len()).max(RIDGE);
         for j in 0..live.len() {
             let (earlier, rest) = columns.split_at_mut(j);
-            let (column, variance) = (&mut rest[0][j..], &mut 0.0);
-            *variance = column[0];
+            let column = &mut rest[0][j..];
+            let variance = column[0];
             for other in earlier {
                 add_scaled(column, -other[j], &other[j..]);
             }
-            column[0] = (column[0] + RIDGE * *variance).max(least * *variance);
+            column[0] = (column[0] + RIDGE * variance).max(least * variance);
             let pivot = column[0].max(f64::MIN_POSITIVE).sqrt();
             column.iter_mut().for_each(|x| *x /= pivot);
             column[0] = pivot;
@@ -72,7 +72,7 @@ impl Cholesky {
         for j in (0..self.columns.len()).rev() {
             let (earlier, later) = self.columns.split_at_mut(j + 1);
             let mut rest = std::mem::take(&mut earlier[j]);
-            let pivot = (((rest[j].ln() / step).round()) * step).exp();
+            let pivot = to_step(rest[j], step);
             let stretch = pivot / rest[j];
             rest.iter_mut().for_each(|x| *x *= stretch);
             let mut rounded = vec![0.0; rest.len()];
@@ -92,8 +92,12 @@ impl Cholesky {
 }
 
 /// The columns of the rounded factor of `Σ v·vᵀ`, one after another, each of the vectors' `length`.
-pub(super) fn rounded(vectors: &[f64], length: usize, freedom: f64) -> Vec<f64> {
-    let mut factor = Cholesky::new(vectors, length, step(freedom).powi(2));
+///
+/// Where the `rank` cannot be full, each pivot keeps a step of its standard deviation. The exact
+/// span of a few replicates would be as many equations as the replicates themselves.
+pub(super) fn rounded(vectors: &[f64], length: usize, rank: usize, freedom: f64) -> Vec<f64> {
+    let floor = |size| f64::from(rank < size) * step(freedom).powi(2);
+    let mut factor = Cholesky::new(vectors, length, floor);
     factor.round(step(freedom));
     let mut columns = vec![0.0; factor.live.len() * length];
     for (whole, column) in columns.chunks_exact_mut(length).zip(&factor.columns) {
@@ -102,16 +106,17 @@ pub(super) fn rounded(vectors: &[f64], length: usize, freedom: f64) -> Vec<f64> 
     columns
 }
 
-/// The same for the mean square of some replicates' `errors`.
+/// Divides some replicates' `errors` by the root of their number, so that their sum of squares is
+/// their mean square.
 ///
 /// A resample that is nearly singular has a huge error, which would swamp a mean square though it
-/// hardly moves a tail point. So an error is drawn in to a distance of `√d + 3`, which a normal
-/// error in `d` dimensions all but never passes.
-pub(super) fn of_errors(mut errors: Vec<f64>, length: usize, freedom: f64) -> Vec<f64> {
+/// hardly moves a tail point. So an error is first drawn in to a distance of `√d + 3`, which a
+/// normal error in `d` dimensions all but never passes.
+fn tamed(mut errors: Vec<f64>, length: usize) -> Vec<f64> {
     let root = ((errors.len() / length) as f64).sqrt();
     errors.iter_mut().for_each(|error| *error /= root);
     for _ in 0..ROUNDS {
-        let (factor, mut is_settled) = (Cholesky::new(&errors, length, 0.0), true);
+        let (factor, mut is_settled) = (Cholesky::new(&errors, length, |_| 0.0), true);
         let radius = ((factor.live.len() as f64).sqrt() + 3.0) / root;
         for error in errors.chunks_exact_mut(length) {
             let excess = factor.distance(error) / radius;
@@ -124,7 +129,40 @@ pub(super) fn of_errors(mut errors: Vec<f64>, length: usize, freedom: f64) -> Ve
             break;
         }
     }
-    rounded(&errors, length, freedom)
+    errors
+}
+
+/// The rounded factor of the mean square of some replicates' `errors`.
+pub(super) fn of_errors(errors: Vec<f64>, length: usize, freedom: f64) -> Vec<f64> {
+    let replicates = errors.len() / length;
+    rounded(&tamed(errors, length), length, replicates, freedom)
+}
+
+/// The same for the errors at each of several δ, as multiples of one factor. That takes a third of
+/// the numbers that depend on the patients, or fewer.
+pub(super) fn of_one_shape(by_delta: Vec<Vec<f64>>, length: usize, freedom: f64) -> Vec<Vec<f64>> {
+    let replicates = by_delta[0].len() / length;
+    let by_delta = Vec::from_iter(by_delta.into_iter().map(|errors| tamed(errors, length)));
+    let varying = || by_delta.iter().filter(|errors| dot(errors, errors) > 0.0);
+    let mut pooled = Vec::new();
+    for errors in varying() {
+        let size = (dot(errors, errors) * varying().count() as f64).sqrt();
+        pooled.extend(errors.iter().map(|error| error / size));
+    }
+    let (shape, step) = (rounded(&pooled, length, replicates, freedom), step(freedom));
+    let metric = Cholesky::new(&pooled, length, |_| 0.0);
+    let squares = |errors: &[f64]| -> f64 {
+        errors
+            .chunks_exact(length)
+            .map(|error| metric.distance(error).powi(2))
+            .sum()
+    };
+    let unit = squares(&pooled);
+    let multiple = |errors: &Vec<f64>| {
+        let times = to_step((squares(errors) / unit).sqrt(), step);
+        shape.iter().map(|entry| times * entry).collect()
+    };
+    by_delta.iter().map(multiple).collect()
 }
 
 #[cfg(test)]
@@ -152,7 +190,7 @@ mod tests {
     #[test]
     fn rounding_moves_every_standard_error_by_under_a_step_despite_collinearity() {
         let vectors = collinear(200);
-        let factor = rounded(&vectors, 3, 400.0);
+        let factor = rounded(&vectors, 3, 200, 400.0);
         for g in [
             [1.0, 0.0, 0.0],
             [1.0, -1.0, 0.0],
@@ -160,6 +198,17 @@ mod tests {
             [0.0, 0.0, 1.0],
         ] {
             assert!((norm(&factor, g) / norm(&vectors, g) - 1.0).abs() < 0.05);
+        }
+    }
+
+    #[test]
+    fn errors_that_differ_only_in_size_keep_their_sizes_under_one_shape() {
+        let (errors, g) = (collinear(200), [1.0, -1.0, 0.0]);
+        let sizes = [0.0, 1.0, 300.0];
+        let by_delta = sizes.map(|size| Vec::from_iter(errors.iter().map(|error| size * error)));
+        for (factor, size) in of_one_shape(by_delta.into(), 3, 400.0).iter().zip(sizes) {
+            let expected = size * norm(&errors, g) / 200_f64.sqrt();
+            assert!((norm(factor, g) - expected).abs() <= 0.06 * expected);
         }
     }
 

@@ -3,7 +3,8 @@
 //! The draws depend only on the seed and the number of patients, so each replicate is a known
 //! linear equation in the patients' outcomes, and enough of them can be solved. An interval needs
 //! only the mean square of the replicates' errors. That is quadratic in the outcomes, and in a
-//! small trial it could be solved too, so it is [rounded](factor) to its own sampling error.
+//! small trial it could be solved too, so it is rounded to its own sampling error, and
+//! has one shape at every δ where the patients are few beside its entries.
 
 mod factor;
 mod summarise;
@@ -95,7 +96,8 @@ impl Spread {
     /// Rounds the factors afresh. Their steps would otherwise show how they were mapped.
     pub(super) fn round(&mut self, width: usize, links: [Link; 2]) {
         for (place, columns) in self.factors.iter_mut().enumerate() {
-            *columns = factor::rounded(columns, width * blocks(links[place.min(1)]), self.freedom);
+            let length = width * blocks(links[place.min(1)]);
+            *columns = factor::rounded(columns, length, columns.len() / length, self.freedom);
         }
     }
 

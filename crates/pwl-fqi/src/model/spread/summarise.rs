@@ -51,6 +51,8 @@ struct Pair<'a> {
     stratum: &'a Stratum,
     arms: [usize; 2],
     width: usize,
+    /// The degrees of freedom of the patients alone, and with those of the replicates.
+    patients: f64,
     freedom: f64,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Pair<'a> {
             stratum,
             arms,
             width: model.encoding.width(),
+            patients,
             freedom: (patients.recip() + (stratum.replicates.len() as f64).recip()).recip(),
         }
     }
@@ -187,11 +190,22 @@ impl<'a> Pair<'a> {
             )
         };
         let factor = |&delta: &Delta| factor::of_errors(errors(delta), length(delta), self.freedom);
+        // Three matrices give every δ of the last stage. Rounding hides the patients only while
+        // those have fewer entries than the patients have residuals in two outcomes.
+        let terms = self.model.own_terms() as f64;
+        let factors = match q.is_linear() && terms * (terms + 1.0) > self.patients {
+            true => factor::of_one_shape(
+                deltas.iter().map(|&delta| errors(delta)).collect(),
+                self.width,
+                self.freedom,
+            ),
+            false => deltas.iter().map(factor).collect(),
+        };
         Some(Spread {
             arms: self.arms,
             is_of_small_groups,
             freedom: self.freedom,
-            factors: deltas.iter().map(factor).collect(),
+            factors,
             deltas,
             correlation,
             unknown: unknown.into_directions(),

@@ -6,8 +6,9 @@ use pwl_fqi::{
 
 use crate::{advise, assert_near, one_stage};
 
-/// The standard error of a difference between two cells of 8 in which nobody had the event.
-const NONE_IN_EIGHT: f64 = 0.15;
+/// The standard error of a difference between two cells of 8 in which nobody had the event,
+/// which is `√(2·0.1·0.9/10)`.
+const NONE_IN_EIGHT: f64 = 0.134_164_078_649_987_4;
 
 /// Each arm has 8 well patients, whose `r1` is `well`, and 32 ill ones, whose `r1` is 0 or `yes`.
 fn patients(well: f64, yes: f64) -> Patients {

@@ -38,7 +38,7 @@ fn bootstrap(analysis: &Analysis) -> Summary {
     let Some(how) = &analysis.bootstrap else {
         let why = match analysis.no_replicates {
             Some(NoReplicates::ManyPatients) => message!(
-                ", since the trial has over {} patients. {} keeps them",
+                ", since the trial has over {} patients. {} draws them",
                 thousands(Extras::MOST_PATIENTS),
                 Remedy::word("bootstrap", Extras::USUAL_REPLICATES)
             ),
@@ -49,7 +49,7 @@ fn bootstrap(analysis: &Analysis) -> Summary {
             ),
             _ => Message::default(),
         };
-        summary.caution(message!("No replicates were kept{}. Without them, the shares and the advice are point estimates, and may be chance.", why));
+        summary.caution(message!("No replicates were drawn{}. Without them, the shares and the advice are point estimates, and may be chance.", why));
         return summary;
     };
     let mut text = format!(

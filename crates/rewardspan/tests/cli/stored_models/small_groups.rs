@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::folder::{Folder, csv};
 
-const HEADER: &str = "action,site,age,dose,r,f";
+const HEADER: &str = "id,action,site,age,dose,r,f";
 const WARNING: &str = "Do not share a stored model";
 
 /// 240 patients at three sites, none of whom has a dose, and then some `others`.
@@ -17,10 +17,9 @@ fn trial(folder: &Folder, others: &[String]) {
         );
         format!("{arm},{site},{age},0,{},{f}", r + (age / 9.0).sin())
     };
-    folder.write(
-        "trial.csv",
-        csv(HEADER, (0..240).map(row).chain(others.iter().cloned())),
-    );
+    let rows = (0..240).map(row).chain(others.iter().cloned());
+    let rows = rows.enumerate().map(|(id, row)| format!("{id},{row}"));
+    folder.write("trial.csv", csv(HEADER, rows));
 }
 
 /// Whether `fit` warns, the groups that the aid leaves out, and its page.
