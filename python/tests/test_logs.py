@@ -90,3 +90,22 @@ def test_a_model_has_no_scores_and_no_policy_to_store():
     for ask in (lambda: audit.score_table, audit.learned_policy):
         with pytest.raises(ValueError, match="patient log"):
             ask()
+
+
+def test_a_sweep_stores_the_policy_at_its_rate(stays):
+    for rate, action in ((0.001, "rest"), (1, "operate")):
+        sweep = rewardspan.sweep(
+            stays, rewards=["survival", "steps"], rate=rate, save_policy="a.policy"
+        )
+        for policy in (sweep.learned_policy(), rewardspan.load("a.policy")):
+            assert list(policy.advise({"state": "ill"}).table["action"]) == [action]
+    operating = sweep.held_out_front.corners[-1].totals.survival
+    assert abs(operating.estimate - 0.7) < 3 * operating.standard_error
+
+
+def test_features_beside_a_state_are_adjusted_for(stays):
+    audit = rewardspan.audit(
+        stays.assign(bed=stays.index % 7), 0.8, state="state", features="bed", level=0.9
+    )
+    assert audit.held_out.adjusted_for == ["bed"]
+    assert audit.held_out.adjustments[0].after.level == 0.9

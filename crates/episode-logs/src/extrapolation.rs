@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use mdp_core::{Chain, Discount, Progress, Solution};
-use sparse_rewards::{Audit, Model, Settings, solve_designs};
+use sparse_rewards::{Audit, Model, Settings};
 
 use crate::Error;
 use crate::rule::Rule;
@@ -58,25 +58,13 @@ impl Extrapolations {
             }
             Ok(())
         };
-        for design in &audit.designs {
-            check(audit.gamma, &design.name, &design.solution)?;
-        }
-        for discount in audit
-            .by_gamma
-            .iter()
-            .map(|at| at.gamma)
-            .filter(|&gamma| gamma != audit.gamma)
+        let further = audit.by_gamma.iter().filter(|at| at.gamma != audit.gamma);
+        for (gamma, designs) in further
+            .map(|at| (at.gamma, &at.designs))
+            .chain([(audit.gamma, &audit.designs)])
         {
-            let solved = solve_designs(
-                model,
-                &Settings {
-                    discount,
-                    ..settings.clone()
-                },
-                progress,
-            )?;
-            for (design, solution) in &solved {
-                check(discount, design, solution)?;
+            for design in designs {
+                check(gamma, &design.name, &design.solution)?;
             }
         }
         Ok(all)

@@ -3,7 +3,8 @@
 //! [`estimate()`] turns a [`Log`] into a model that `sparse_rewards` can audit. A policy looks
 //! better on that model than it is, so [`validate()`] scores each design on stays that it was not
 //! learned from, tests the states, and tells stable conflicts from noise. A [`Cohort`] makes the
-//! states and actions from measurements, and [`simulate()`] draws a log from any model.
+//! states and actions from measurements, which its scores are then adjusted for.
+//! [`simulate()`] draws a log from any model.
 //!
 //! ```
 //! use episode_logs::{Estimator, Log, Resampling, Stay, Visit, estimate, validate};
@@ -25,7 +26,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adjustment;
 pub mod checks;
+mod cross_products;
 mod dose_maps;
 mod error;
 mod estimate;
@@ -52,8 +55,9 @@ pub use features::{
     FEWEST_PATIENTS, Feature, FeatureSummary, FeatureValues, Scale,
 };
 pub use held_out::{
-    CLINICIANS, Difference, FOLDS, FittedQEvaluation, HeldOut, HeldOutPolicy, ImportanceSampling,
-    LEAST_FOLLOWED, OtherEstimates, REPEATS, StayScore, Support, Survival,
+    Adjusted, Balance, CLINICIANS, Corner, Difference, FOLDS, FittedQEvaluation, HeldOut,
+    HeldOutFront, HeldOutPolicy, ImportanceSampling, LEAST_FOLLOWED, OtherEstimates, RARE, REPEATS,
+    StayScore, Support, Survival, Totals,
 };
 pub use learned_policy::{DesignChoice, LearnedPolicy, NoAdvice, StatePolicy, Verdict};
 pub use log::{Census, Log, OutcomeCode, Reading, Stay, Visit};
@@ -61,5 +65,5 @@ pub use markov::{MARKOV_LEVEL, MarkovTest};
 pub use rule::EXTRAPOLATION_LIMIT;
 pub use simulate::{Simulation, simulate};
 pub use stability::{PairStability, Recurrence, Resampling, STABLE_SHARE, Stability};
-pub use study::{BEST_MIXTURE, Study, Validation, validate};
+pub use study::{BEST_MIXTURE, CHOSEN_MIXTURE, Study, Validation, validate};
 pub use target::{TargetActions, TargetPolicy};

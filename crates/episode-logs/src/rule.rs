@@ -34,6 +34,8 @@ pub(crate) struct Occupancy {
     pub visits: Vec<Vec<f64>>,
     /// Whether the policy's survival rests on stays far longer than any in the log.
     pub extrapolates: bool,
+    /// The chance of being parked in a trap at each live state, unless `visits` follows the patient there.
+    pub trapped: Vec<f64>,
 }
 
 /// The chances of each outcome from every state, the outcomes included.
@@ -136,8 +138,22 @@ impl Rule {
             }
             let extrapolates = visits.iter().sum::<f64>() > limit as f64
                 || self.has_slow_survivors(mdp, now, &fate.survival, limit, progress)?;
+            let arrivals = self
+                .advance(mdp, 0, &visits)
+                .into_iter()
+                .zip(start.chances());
+            let trapped = arrivals
+                .zip(&fate.neither)
+                .map(|((arriving, starting), &neither)| {
+                    if neither > 1.0 - NEGLIGIBLE {
+                        arriving + starting
+                    } else {
+                        0.0
+                    }
+                });
             return Ok(Occupancy {
                 extrapolates,
+                trapped: trapped.collect(),
                 visits: vec![visits],
             });
         };
@@ -153,6 +169,40 @@ impl Rule {
         Ok(Occupancy {
             visits,
             extrapolates,
+            trapped: vec![0.0; now.len()],
+        })
+    }
+
+    /// As [`Rule::occupancy`] without a horizon, when each later visit counts for `discount` times the last.
+    pub fn discounted_occupancy(
+        &self,
+        mdp: &Mdp,
+        start: &Start,
+        discount: f64,
+        longest_stay: usize,
+        progress: &Progress,
+    ) -> Result<Occupancy, Error> {
+        if discount == 1.0 {
+            return self.occupancy(mdp, start, None, longest_stay, progress);
+        }
+        let (mut now, mut visits) = (start.chances().to_vec(), vec![0.0; start.chances().len()]);
+        let left = |now: &[f64]| now.iter().sum::<f64>();
+        for _ in 0..EXTRAPOLATION_LIMIT * longest_stay {
+            progress.tick("following a policy")?;
+            visits
+                .iter_mut()
+                .zip(&now)
+                .for_each(|(sum, chance)| *sum += chance);
+            now = self.advance(mdp, 0, &now);
+            now.iter_mut().for_each(|chance| *chance *= discount);
+            if left(&now) < LATE_SURVIVAL.powi(2) {
+                break;
+            }
+        }
+        Ok(Occupancy {
+            visits: vec![visits],
+            extrapolates: left(&now) > LATE_SURVIVAL,
+            trapped: vec![0.0; now.len()],
         })
     }
 

@@ -1,4 +1,4 @@
-//! The model of some of the patients, in states and actions that were learned from them alone.
+//! The model of some of the patients, in states that were learned from them alone.
 
 use mdp_core::{NameIndex, Progress, RowSums, Start};
 use sparse_rewards::{Model, StartSource};
@@ -13,7 +13,7 @@ use crate::target::{Followed, TargetPolicy};
 /// Makes the models of folds and of resamples.
 pub(crate) struct Sampler<'a> {
     tally: Tally<'a>,
-    cohort: Option<&'a Cohort>,
+    pub cohort: Option<&'a Cohort>,
     estimator: Estimator,
     /// By the log's state: the start that the user chose in place of the log's own.
     given_start: Option<Vec<f64>>,
@@ -27,7 +27,8 @@ pub(crate) struct Sample<'a> {
     pub learned: &'a Discretisation,
     /// Its start is that of their stays.
     pub fit: &'a Fit,
-    copies: &'a [u32],
+    /// By patient: how many times they count.
+    pub copies: &'a [u32],
     given_start: Option<&'a [f64]>,
 }
 
@@ -62,9 +63,9 @@ impl<'a> Sampler<'a> {
         self.tally.log
     }
 
-    /// Whether each sample has states and actions of its own.
+    /// Whether each sample has states of its own.
     pub fn learns_states(&self) -> bool {
-        self.cohort.is_some()
+        self.cohort.is_some_and(Cohort::learns_states)
     }
 
     pub fn has_given_start(&self) -> bool {
@@ -79,6 +80,9 @@ impl<'a> Sampler<'a> {
         work: impl FnOnce(&Sample) -> Result<T, Error>,
     ) -> Result<T, Error> {
         match self.cohort {
+            Some(cohort) if !cohort.learns_states() => {
+                self.run(&self.tally, &cohort.without_states(), copies, work)
+            }
             Some(cohort) => {
                 let (learned, log) = cohort.learn(copies, seed, self.progress)?;
                 self.run(&Tally::new(&log), &learned, copies, work)

@@ -234,7 +234,7 @@ fn count_recurrences(
 /// if the states are the same.
 fn rows_by_state(sampler: &Sampler, resample: &Sample) -> Vec<Vec<u32>> {
     let states = 0..sampler.log().states().len() as u32;
-    if resample.learned.clustering.is_none() {
+    if !sampler.learns_states() {
         return states.map(|state| vec![state]).collect();
     }
     let mut rows = vec![Vec::new(); states.len()];

@@ -1,6 +1,6 @@
 //! What an audit or a sweep of an estimated model is worth on new patients.
 
-use mdp_core::{Discount, Progress};
+use mdp_core::{Delta, Discount, Progress};
 use serde::Serialize;
 use sparse_rewards::{
     Audit, Model, PolicyAudit, RewardSweep, Settings, schedule_designs, solve_designs,
@@ -12,7 +12,7 @@ use crate::dose_maps::{DoseMaps, dose_maps};
 use crate::estimate::{Coverage, EstimatedModel};
 use crate::extrapolation::Extrapolations;
 use crate::features::{Cohort, CohortSummary, Discretisation};
-use crate::held_out::{Candidates, HeldOut, Learner, held_out};
+use crate::held_out::{Candidates, HeldOut, HeldOutFront, Learner, held_out, held_out_front};
 use crate::log::{Log, Reading};
 use crate::markov::MarkovTest;
 use crate::rule::Rule;
@@ -22,6 +22,9 @@ use crate::target::TargetPolicy;
 
 /// What a sweep's held-out figures call the policy at the δ that saves the most.
 pub const BEST_MIXTURE: &str = "best δ";
+
+/// What they call the policy at the trade-off that the user chose.
+pub const CHOSEN_MIXTURE: &str = "chosen rate";
 
 /// A log with the model that was estimated from it.
 #[derive(Debug, Clone, Copy)]
@@ -54,7 +57,10 @@ pub struct Validation {
     pub markov_test: MarkovTest,
     /// Survival on stays that the policies were not learned from.
     pub held_out: HeldOut,
-    /// The same at each γ of the audit's list.
+    /// For a sweep, both rewards' totals on those stays.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out_front: Option<HeldOutFront>,
+    /// `held_out` at each γ of the audit's list.
     #[serde(skip)]
     pub by_gamma: Vec<(Discount, HeldOut)>,
     /// Which conflicts are stable, and which are noise. A sweep has none.
@@ -183,13 +189,15 @@ impl<'a> Study<'a> {
     }
 
     /// Evaluates the choice of δ that a `sweep` of the model makes. Each fold sweeps its own training
-    /// model, and takes the middle of the first range of δ that saves the most there.
+    /// model, and takes the middle of the first range of δ that saves the most there. A `chosen` δ is
+    /// evaluated too, and so are both rewards' totals at the sweep's corners.
     ///
     /// # Errors
     /// When the clinicians' survival in the model cannot be proved, or `progress` asks to stop.
     pub fn validate_sweep(
         &self,
         sweep: &RewardSweep,
+        chosen: Option<Delta>,
         settings: &Settings,
         progress: &Progress,
     ) -> Result<Validation, Error> {
@@ -199,23 +207,33 @@ impl<'a> Study<'a> {
             let best = sparse_rewards::sweep(&model, rewards, settings, progress)?
                 .best
                 .ranges[0];
-            let solution = solve_mixture(&model, rewards, best.middle(), settings, progress)?;
-            Ok(vec![(
-                BEST_MIXTURE.to_owned(),
-                Rule::Stationary(solution.policy(&model.mdp)),
-            )])
+            let solve = |(name, delta): (&str, Delta)| {
+                let solution = solve_mixture(&model, rewards, delta, settings, progress)?;
+                Ok((
+                    name.to_owned(),
+                    Rule::Stationary(solution.policy(&model.mdp)),
+                ))
+            };
+            let chosen = chosen.map(|delta| (CHOSEN_MIXTURE, delta));
+            [(BEST_MIXTURE, best.middle())]
+                .into_iter()
+                .chain(chosen)
+                .map(solve)
+                .collect()
         };
+        let names = [Some(BEST_MIXTURE), chosen.map(|_| CHOSEN_MIXTURE)];
         let learner = Learner {
-            names: vec![BEST_MIXTURE.to_owned()],
+            names: names.into_iter().flatten().map(str::to_owned).collect(),
             learn: Box::new(learn),
         };
         let candidates = Candidates {
             learners: vec![learner],
             target: None,
         };
-        Ok(self
-            .evaluate(&self.sampler(progress), &candidates, settings)?
-            .0)
+        let sampler = self.sampler(progress);
+        let (mut found, _) = self.evaluate(&sampler, &candidates, settings)?;
+        found.held_out_front = Some(held_out_front(self, &sampler, sweep, settings)?);
+        Ok(found)
     }
 
     fn sampler<'p>(&self, progress: &'p Progress) -> Sampler<'p>
@@ -255,6 +273,7 @@ impl<'a> Study<'a> {
             discretisation: self.cohort.map(|(cohort, learned)| cohort.summary(learned)),
             markov_test,
             held_out: std::mem::replace(&mut by_learner[0], first),
+            held_out_front: None,
             by_gamma: Vec::new(),
             stability: Stability::default(),
             dose_maps: None,

@@ -20,6 +20,8 @@ pub(crate) struct Fit {
     pub rows_per_stay: Vec<f64>,
     /// The stays that were counted.
     pub stays: f64,
+    /// The number of actions in the log's longest stay.
+    pub longest_stay: usize,
     /// By pair, in order. The model numbers them, but makes none from a number.
     pairs: Vec<PairId>,
 }
@@ -64,6 +66,7 @@ impl Fit {
             actions: assembled.actions,
             rows_per_stay: assembled.rows.iter().map(|rows| rows / stays).collect(),
             stays,
+            longest_stay: tally.log.longest_stay(),
             pairs,
         })
     }
@@ -80,6 +83,11 @@ impl Fit {
 
     pub fn logged_pair(&self, state: StateId) -> PairId {
         logged_pair(&self.model.mdp, state)
+    }
+
+    /// The rows per stay in a state.
+    pub fn rows_in(&self, state: StateId) -> f64 {
+        self.rows_per_stay[self.logged_pair(state).index()]
     }
 
     /// The policy that takes `logged` everywhere.

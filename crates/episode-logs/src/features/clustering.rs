@@ -1,19 +1,21 @@
-//! Features to states: a scale for each feature, and the centres of k-means.
+//! Features to states: a scale and a stretch for each feature, and the centres of k-means.
 
 use std::cmp::Reverse;
 
-use mdp_core::{Progress, Stopped};
+use mdp_core::{Outcome, Progress, Stopped};
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 
 use super::columns::{Feature, FeatureValues};
 use super::disclosure::FEWEST_PATIENTS;
+use super::doses::Component;
 use super::kmeans::Points;
+use super::relevance::stretches;
 use super::scale::Scale;
-use crate::log::count_patients;
+use crate::log::{Log, count_patients};
 
 /// Scales are learned from at most this many rows, and centres from at least this many.
-const SAMPLE: usize = 20_000;
+pub(super) const SAMPLE: usize = 20_000;
 /// The sampled rows for each centre, for seeding and for Lloyd's iterations.
 const ROWS_PER_CENTRE: [usize; 2] = [16, 40];
 /// The most iterations on the sample, and then on all the training rows.
@@ -30,6 +32,11 @@ pub(super) struct Training<'a> {
     pub rows: Vec<u32>,
     /// The patient of each of the log's rows.
     pub patients: &'a [u32],
+    /// The outcome of each row's stay.
+    pub outcomes: &'a [Option<Outcome>],
+    /// All the stays, with their actions.
+    pub log: &'a Log,
+    pub components: &'a [Component],
 }
 
 impl Training<'_> {
@@ -64,19 +71,14 @@ impl Clustering {
         rng: &mut Pcg64,
         progress: &Progress,
     ) -> Result<(Self, Vec<u32>), Stopped> {
-        let mut shuffled = training.rows.clone();
-        shuffled.shuffle(rng);
+        let mut rows = training.rows.clone();
+        let wanted = SAMPLE.max(ROWS_PER_CENTRE[1] * clusters).min(rows.len());
+        let (shuffled, _) = rows.partial_shuffle(rng, wanted);
         let sample = |size: usize| &shuffled[..size.min(shuffled.len())];
-        let scale = |feature: &Feature| {
-            let common = common_levels(feature, training);
-            (
-                feature.name.clone(),
-                Scale::learn(feature, sample(SAMPLE), training.patients, &common),
-            )
-        };
-        let scales: Vec<_> = features.iter().map(scale).collect();
-        let stretches = vec![1.0; scales.len()];
-        let points = scaled(&scales, &stretches, features);
+        let scales = learn_scales(features, training, sample(SAMPLE));
+        let mut points = scaled(&scales, features);
+        let stretches = stretches(&points, &scales, training, sample(SAMPLE));
+        stretch(&mut points, &scales, &stretches);
 
         let [for_seeds, for_means] = ROWS_PER_CENTRE.map(|rows| rows * clusters);
         let mut centres = points
@@ -114,7 +116,7 @@ impl Clustering {
             count: self.centres.len(),
             coordinates: (0..width).flat_map(column).collect(),
         };
-        let nearest = scaled(&self.scales, &self.stretches, features).nearest(&centres);
+        let nearest = self.points(features).nearest(&centres);
         nearest.iter().map(|nearest| nearest.centre).collect()
     }
 
@@ -123,12 +125,18 @@ impl Clustering {
     /// # Panics
     /// As [`Clustering::states`].
     pub fn coordinates(&self, features: &[Feature]) -> Vec<f32> {
-        scaled(&self.scales, &self.stretches, features).coordinates
+        self.points(features).coordinates
+    }
+
+    fn points(&self, features: &[Feature]) -> Points {
+        let mut points = scaled(&self.scales, features);
+        stretch(&mut points, &self.scales, &self.stretches);
+        points
     }
 
     /// What marks each state out from the rows as a whole, such as `low pressure, high creatinine`.
     pub(super) fn descriptions(&self, features: &[Feature]) -> Vec<String> {
-        let points = scaled(&self.scales, &self.stretches, features);
+        let points = scaled(&self.scales, features);
         let mean = |column: &[f32]| {
             column.iter().copied().map(f64::from).sum::<f64>() / column.len() as f64
         };
@@ -143,7 +151,12 @@ impl Clustering {
             })
             .collect();
         let describe = |centre: &Vec<f32>| {
-            let offsets = centre.iter().zip(&means).map(|(x, mean)| x - mean);
+            let stretched = centre
+                .iter()
+                .zip(by_coordinate(&self.scales, &self.stretches));
+            let offsets = stretched
+                .zip(&means)
+                .map(|((x, stretch), mean)| x / stretch - mean);
             let mark = |(offset, &(name, level)): (f32, &(&str, Option<&String>))| match level {
                 // An indicator's spread is at most half that of a normal score.
                 Some(level) => (2.0 * offset, format!("{name} {level}")),
@@ -171,16 +184,43 @@ impl Clustering {
     }
 }
 
-fn scaled(scales: &[(String, Scale)], stretches: &[f32], features: &[Feature]) -> Points {
+/// Each feature's name and scale, from a `sample` of the `training` rows.
+pub(super) fn learn_scales(
+    features: &[Feature],
+    training: &Training,
+    sample: &[u32],
+) -> Vec<(String, Scale)> {
+    let scale = |feature: &Feature| {
+        let common = common_levels(feature, training);
+        (
+            feature.name.clone(),
+            Scale::learn(feature, sample, training.patients, &common),
+        )
+    };
+    features.iter().map(scale).collect()
+}
+
+fn scaled(scales: &[(String, Scale)], features: &[Feature]) -> Points {
     let count = features.first().map_or(0, Feature::rows);
     let width: usize = scales.iter().map(|(_, scale)| scale.width()).sum();
     let mut coordinates = Vec::with_capacity(count * width);
-    for (((_, scale), stretch), feature) in scales.iter().zip(stretches).zip(features) {
-        let first = coordinates.len();
+    for ((_, scale), feature) in scales.iter().zip(features) {
         scale.apply(feature, &mut coordinates);
-        coordinates[first..].iter_mut().for_each(|x| *x *= stretch);
     }
     Points { count, coordinates }
+}
+
+/// Each coordinate's stretch, given each feature's.
+fn by_coordinate(scales: &[(String, Scale)], stretches: &[f32]) -> impl Iterator<Item = f32> {
+    let features = scales.iter().zip(stretches);
+    features.flat_map(|((_, scale), &stretch)| std::iter::repeat_n(stretch, scale.width()))
+}
+
+fn stretch(points: &mut Points, scales: &[(String, Scale)], stretches: &[f32]) {
+    let columns = points.coordinates.chunks_mut(points.count.max(1));
+    for (column, stretch) in columns.zip(by_coordinate(scales, stretches)) {
+        column.iter_mut().for_each(|x| *x *= stretch);
+    }
 }
 
 /// For each level of a factor, whether enough training patients have it.

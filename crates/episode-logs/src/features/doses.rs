@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::columns::Dose;
 use super::disclosure::pooled;
+use crate::log::Visit;
 
 /// How one dose is cut into levels. Level 0 is none, and level `i` is above cut point `i − 1` and at
 /// most cut point `i`, counted from 1.
@@ -111,4 +112,49 @@ pub(super) fn action_names(doses: &[DoseLevels]) -> Names {
         actions = actions.iter().flat_map(extended).collect();
     }
     actions.iter().map(|parts| parts.join(", ")).collect()
+}
+
+/// One of the choices that make up an action: a dose's level or, without doses, the action itself.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Component {
+    pub levels: usize,
+    /// The actions that lie between one of its levels and the next.
+    stride: usize,
+}
+
+impl Component {
+    /// Those of the `doses`, or else the one of a log's own `actions`.
+    pub(super) fn all(doses: &[DoseLevels], actions: usize) -> Vec<Self> {
+        if doses.is_empty() {
+            return vec![Self {
+                levels: actions.max(1),
+                stride: 1,
+            }];
+        }
+        let component = |(place, dose): (usize, &DoseLevels)| Self {
+            levels: dose.count(),
+            stride: doses[place + 1..].iter().map(DoseLevels::count).product(),
+        };
+        doses.iter().enumerate().map(component).collect()
+    }
+
+    pub fn level(self, action: u32) -> usize {
+        action as usize / self.stride % self.levels
+    }
+
+    /// How many of some rows' actions have each level.
+    pub fn count(self, actions: impl Iterator<Item = u32>) -> Vec<usize> {
+        let mut counts = vec![0; self.levels];
+        for action in actions.filter(|&action| action != Visit::NO_ACTION) {
+            counts[self.level(action)] += 1;
+        }
+        counts
+    }
+
+    /// The levels that have any of `counts`, the commonest first.
+    pub fn commonest(self, counts: &[usize]) -> Vec<usize> {
+        let mut levels = Vec::from_iter((0..self.levels).filter(|&level| counts[level] > 0));
+        levels.sort_by_key(|&level| std::cmp::Reverse(counts[level]));
+        levels
+    }
 }

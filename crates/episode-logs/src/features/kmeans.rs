@@ -6,6 +6,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use mdp_core::{Progress, Stopped};
+use pulp::{Arch, Simd, WithSimd};
 use rand::RngExt;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
@@ -63,7 +64,7 @@ impl Points {
 
     /// Each point's nearest centre, or the first of several.
     pub fn nearest(&self, centres: &Self) -> Vec<Nearest> {
-        let lengths = centres.squared_lengths();
+        let (lengths, arch) = (centres.squared_lengths(), Arch::new());
         let mut nearest = vec![
             Nearest {
                 centre: 0,
@@ -73,18 +74,11 @@ impl Points {
         ];
         let search = |products: &mut Vec<f32>, (block, nearest): (usize, &mut [Nearest])| {
             let points = self.matrix().subrows(block * BLOCK, nearest.len());
-            minus_twice_the_products(points, centres, products);
-            let (mut least, mut found) = ([f32::INFINITY; BLOCK], [0_u32; BLOCK]);
-            for ((centre, products), length) in
-                (0..).zip(products.chunks(nearest.len())).zip(&lengths)
-            {
-                // This loop has no branch, so that it becomes vector code.
-                for ((least, found), product) in least.iter_mut().zip(&mut found).zip(products) {
-                    let excess = product + length;
-                    *found = if excess < *least { centre } else { *found };
-                    *least = if excess < *least { excess } else { *least };
-                }
-            }
+            minus_twice_the_products(points, centres, BLOCK, products);
+            let (least, found) = arch.dispatch(Least {
+                products,
+                lengths: &lengths,
+            });
             for (nearest, (centre, excess)) in nearest.iter_mut().zip(found.into_iter().zip(least))
             {
                 *nearest = Nearest { centre, excess };
@@ -103,7 +97,12 @@ impl Points {
         let mut candidates = vec![rng.random_range(0..self.count) as u32];
         let (mut chosen, mut trials, mut running) = (Vec::new(), Vec::new(), Vec::new());
         loop {
-            minus_twice_the_products(self.matrix(), &self.select(&candidates), &mut trials);
+            minus_twice_the_products(
+                self.matrix(),
+                &self.select(&candidates),
+                self.count,
+                &mut trials,
+            );
             let try_candidate = |(trial, &row): (&mut [f32], &u32)| {
                 for ((trial, length), &known) in trial.iter_mut().zip(&lengths).zip(&distances) {
                     let distance = *trial + length + lengths[row as usize];
@@ -190,10 +189,49 @@ impl Points {
     }
 }
 
-/// Fills `products` with `−2·x·c` for all points, one centre after another.
-fn minus_twice_the_products(points: MatRef<'_, f32>, centres: &Points, products: &mut Vec<f32>) {
-    products.resize(points.nrows() * centres.count, 0.0);
-    let products = MatMut::from_column_major_slice_mut(products, points.nrows(), centres.count);
+/// For each point of a block, the least of its products plus a centre's squared length, and the first
+/// centre that has it.
+struct Least<'a> {
+    products: &'a [f32],
+    lengths: &'a [f32],
+}
+
+impl WithSimd for Least<'_> {
+    type Output = ([f32; BLOCK], [u32; BLOCK]);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (mut least, mut found) = ([f32::INFINITY; BLOCK], [0; BLOCK]);
+        let (leasts, founds) = (
+            S::as_mut_simd_f32s(&mut least).0,
+            S::as_mut_simd_u32s(&mut found).0,
+        );
+        for (centre, (products, &length)) in
+            self.products.chunks(BLOCK).zip(self.lengths).enumerate()
+        {
+            let (centre, length) = (simd.splat_u32s(centre as u32), simd.splat_f32s(length));
+            let products = S::as_simd_f32s(products).0;
+            for lane in 0..leasts.len() {
+                let excess = simd.add_f32s(products[lane], length);
+                let is_nearer = simd.less_than_f32s(excess, leasts[lane]);
+                founds[lane] = simd.select_u32s(is_nearer, centre, founds[lane]);
+                leasts[lane] = simd.min_f32s(excess, leasts[lane]);
+            }
+        }
+        (least, found)
+    }
+}
+
+/// Fills `products` with `−2·x·c` for all points, one centre after another. Each has `room` for so many.
+fn minus_twice_the_products(
+    points: MatRef<'_, f32>,
+    centres: &Points,
+    room: usize,
+    products: &mut Vec<f32>,
+) {
+    products.resize(room * centres.count, 0.0);
+    let products = MatMut::from_column_major_slice_mut(products, room, centres.count)
+        .subrows_mut(0, points.nrows());
     matmul(
         products,
         Accum::Replace,

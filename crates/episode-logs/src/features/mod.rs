@@ -1,7 +1,8 @@
 //! States from features and actions from doses, as in Komorowski et al. (2018).
 //!
-//! Medians, scales, centres and cut points are all learned from rows, so each fold and each resample
-//! learns its own [`Discretisation`] from its own patients.
+//! Medians, scales, stretches and centres are learned from rows and their outcomes, so each fold and
+//! each resample learns its own [`Clustering`] from its own patients. The doses' cut points use no
+//! outcome, and are those of all patients, so that an action means the same in every fold.
 
 mod clustering;
 mod columns;
@@ -9,20 +10,23 @@ mod disclosure;
 mod doses;
 mod kmeans;
 mod limits;
+mod relevance;
 mod scale;
 mod summary;
 
-use mdp_core::{Names, Progress, Stopped};
+use mdp_core::{Outcome, Progress, Stopped};
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 
 pub use self::clustering::Clustering;
-use self::clustering::Training;
+use self::clustering::{SAMPLE, Training, learn_scales};
 pub use self::columns::{Dose, Feature, FeatureValues};
 pub use self::disclosure::FEWEST_PATIENTS;
+pub(crate) use self::doses::Component;
 pub use self::doses::DoseLevels;
 use self::limits::{check_doses, check_feature};
 pub use self::scale::Scale;
+pub(crate) use self::scale::bends;
 pub use self::summary::{CohortSummary, DoseSummary, FeatureSummary};
 use crate::Error;
 use crate::log::{Log, Visit};
@@ -38,16 +42,22 @@ const MOST_CLUSTERS_BY_DEFAULT: usize = 750;
 /// Stays whose states, actions or both are still measurements.
 #[derive(Debug, Clone)]
 pub struct Cohort {
+    /// With the actions that any doses make.
     stays: Log,
     features: Vec<Feature>,
-    doses: Vec<Dose>,
+    levels: Vec<DoseLevels>,
+    components: Vec<Component>,
+    keeps_states: bool,
     clusters: usize,
     clusters_by_default: bool,
     feature_summaries: Vec<FeatureSummary>,
+    dose_summaries: Vec<DoseSummary>,
     /// The stays, in an order that does not depend on the one in which they came.
     order: Vec<usize>,
     /// The patient of each row.
     patients: Vec<u32>,
+    /// The outcome of each row's stay.
+    outcomes: Vec<Option<Outcome>>,
 }
 
 /// What was learned from some patients' rows, to give any row a state and an action.
@@ -124,16 +134,44 @@ impl Cohort {
                 most,
             });
         }
+        let all_rows = Vec::from_iter(0..rows as u32);
+        let levels = Vec::from_iter(
+            doses
+                .iter()
+                .map(|dose| DoseLevels::learn(dose, &all_rows, &patients)),
+        );
+        let dose_summaries = doses
+            .iter()
+            .zip(&levels)
+            .map(|(dose, levels)| DoseSummary::new(dose, levels, &patients));
+        let dose_summaries = dose_summaries.collect();
+        let stays = with_doses(stays, &doses, &levels);
+        let outcomes = stays
+            .stays()
+            .flat_map(|stay| std::iter::repeat_n(stay.outcome, stay.visits.len()));
         Ok(Self {
             order: stays.stays_by_patient(),
+            components: Component::all(&levels, stays.actions().len()),
+            outcomes: outcomes.collect(),
             patients,
             stays,
             features,
-            doses,
+            levels,
+            keeps_states: false,
             clusters,
             clusters_by_default,
             feature_summaries,
+            dose_summaries,
         })
+    }
+
+    /// Keeps the states of the stays. The features then only adjust the held-out estimates.
+    #[must_use]
+    pub fn with_own_states(self) -> Self {
+        Self {
+            keeps_states: true,
+            ..self
+        }
     }
 
     /// The features that five patients have, with missing values carried forward within each stay.
@@ -147,15 +185,12 @@ impl Cohort {
             .clustering
             .as_ref()
             .map(|clustering| clustering.centres.len());
-        let doses = self.doses.iter().zip(&learned.doses);
         CohortSummary {
             clusters: states.map(|_| self.clusters),
             clusters_by_default: self.clusters_by_default,
             states,
             features: self.feature_summaries.clone(),
-            doses: doses
-                .map(|(dose, levels)| DoseSummary::new(dose, levels, &self.patients))
-                .collect(),
+            doses: self.dose_summaries.clone(),
         }
     }
 
@@ -183,13 +218,38 @@ impl Cohort {
         Ok((learned, log))
     }
 
-    /// All the stays, in the states and actions that were `learned` from some of them.
+    /// All the stays, in the states that were `learned` from some of them.
     pub fn apply(&self, learned: &Discretisation) -> Log {
         let states = learned
             .clustering
             .as_ref()
             .map(|clustering| clustering.states(&self.features));
-        self.log(learned, states.as_deref())
+        self.log(learned, states)
+    }
+
+    /// Whether states are made from the features.
+    pub(crate) fn learns_states(&self) -> bool {
+        !self.features.is_empty() && !self.keeps_states
+    }
+
+    /// What does not depend on the patients that are learned from.
+    pub(crate) fn without_states(&self) -> Discretisation {
+        Discretisation {
+            clustering: None,
+            doses: self.levels.clone(),
+        }
+    }
+
+    pub(crate) fn components(&self) -> &[Component] {
+        &self.components
+    }
+
+    /// Each feature's scale, from rows of all the patients.
+    pub(crate) fn scales(&self) -> Vec<(String, Scale)> {
+        let training = self.training(&vec![1; self.stays.patient_count()]);
+        let rows = training.rows.iter().copied();
+        let sample = Vec::from_iter(rows.step_by(training.rows.len().div_ceil(SAMPLE).max(1)));
+        learn_scales(&self.features, &training, &sample)
     }
 
     /// Learns from each patient as many times as `copies` says, and applies that to all.
@@ -200,51 +260,62 @@ impl Cohort {
         progress: &Progress,
     ) -> Result<(Discretisation, Log), Stopped> {
         let _span = tracing::debug_span!("discretise").entered();
-        let mut rows = Vec::new();
-        for &stay in &self.order {
-            let patient = self.stays.patient(stay);
-            for _ in 0..copies[patient] {
-                rows.extend(self.stays.rows(stay).map(|row| row as u32));
-            }
-        }
-        let training = Training {
-            rows,
-            patients: &self.patients,
-        };
-        let doses = self
-            .doses
-            .iter()
-            .map(|dose| DoseLevels::learn(dose, &training.rows, &self.patients))
-            .collect();
-        let rng = &mut Pcg64::seed_from_u64(seed);
-        let (clustering, states) = (!self.features.is_empty() && !training.rows.is_empty())
+        let (training, rng) = (self.training(copies), &mut Pcg64::seed_from_u64(seed));
+        let (clustering, states) = (self.learns_states() && !training.rows.is_empty())
             .then(|| Clustering::learn(&self.features, &training, self.clusters, rng, progress))
             .transpose()?
             .unzip();
-        let learned = Discretisation { clustering, doses };
-        let log = self.log(&learned, states.as_deref());
+        let learned = Discretisation {
+            clustering,
+            ..self.without_states()
+        };
+        let log = self.log(&learned, states);
         Ok((learned, log))
     }
 
-    fn log(&self, learned: &Discretisation, states: Option<&[u32]>) -> Log {
-        let visit = |(row, own): (usize, &Visit)| Visit {
-            state: states.map_or(own.state, |states| states[row]),
-            action: match own.action {
-                own if own == Visit::NO_ACTION || self.doses.is_empty() => own,
-                _ => learned.action(self.doses.iter().map(|dose| dose.amounts[row])),
-            },
-        };
-        let state_names: Names = match &learned.clustering {
-            Some(clustering) => (1..=clustering.centres.len())
-                .map(|state| state.to_string())
-                .collect(),
-            None => self.stays.states().clone(),
-        };
-        let action_names = match &learned.doses[..] {
-            [] => self.stays.actions().clone(),
-            doses => doses::action_names(doses),
-        };
-        let visits = self.stays.visits.iter().enumerate().map(visit).collect();
-        self.stays.recoded(state_names, action_names, visits)
+    fn training(&self, copies: &[u32]) -> Training<'_> {
+        let mut rows = Vec::new();
+        for &stay in &self.order {
+            for _ in 0..copies[self.stays.patient(stay)] {
+                rows.extend(self.stays.rows(stay).map(|row| row as u32));
+            }
+        }
+        Training {
+            rows,
+            patients: &self.patients,
+            outcomes: &self.outcomes,
+            log: &self.stays,
+            components: &self.components,
+        }
     }
+
+    /// The stays, in the `states` that each row has under what was `learned`, if it has any.
+    fn log(&self, learned: &Discretisation, states: Option<Vec<u32>>) -> Log {
+        let Some((clustering, states)) = learned.clustering.as_ref().zip(states) else {
+            return self.stays.clone();
+        };
+        let names = (1..=clustering.centres.len())
+            .map(|state| state.to_string())
+            .collect();
+        let visits = self.stays.visits.iter().zip(states);
+        let visits = visits.map(|(own, state)| Visit { state, ..*own }).collect();
+        self.stays
+            .recoded(names, self.stays.actions().clone(), visits)
+    }
+}
+
+/// The stays, with the actions that their `doses` make at these `levels`.
+fn with_doses(stays: Log, doses: &[Dose], levels: &[DoseLevels]) -> Log {
+    if doses.is_empty() {
+        return stays;
+    }
+    let visit = |(row, own): (usize, &Visit)| match own.action {
+        Visit::NO_ACTION => *own,
+        _ => Visit {
+            action: doses::action(levels, doses.iter().map(|dose| dose.amounts[row])),
+            ..*own
+        },
+    };
+    let visits = stays.visits.iter().enumerate().map(visit).collect();
+    stays.recoded(stays.states().clone(), doses::action_names(levels), visits)
 }

@@ -8,6 +8,9 @@ use super::disclosure::pooled;
 /// A number is placed among this many quantiles: the percentiles from 1 to 99.
 const QUANTILES: usize = 99;
 
+/// They are those of at most this many values.
+const MOST_VALUES: usize = 5000;
+
 /// A value is far outside the percentiles if it is beyond them by this many times their span.
 const FAR_IN_WIDTHS: f64 = 2.0;
 /// Or if it is this many times smaller than the lowest, as a share is beside percentages.
@@ -39,7 +42,7 @@ impl Scale {
             .filter_map(|&row| Some((feature.get(row as usize)?, patients[row as usize])));
         match &feature.values {
             FeatureValues::Numbers(_) => {
-                let values = pooled(present.collect());
+                let values = pooled(present.take(MOST_VALUES).collect());
                 let quantile = |i| values.get(i * values.len() / (QUANTILES + 1)).copied();
                 Self::Quantiles((1..=QUANTILES).filter_map(quantile).collect())
             }
@@ -72,6 +75,10 @@ impl Scale {
         (low < high && is_far).then_some([low, high])
     }
 
+    pub(crate) fn is_numeric(&self) -> bool {
+        matches!(self, Self::Quantiles(_))
+    }
+
     /// The number of coordinates.
     pub fn width(&self) -> usize {
         match self {
@@ -84,7 +91,7 @@ impl Scale {
     ///
     /// # Panics
     /// When the feature is a factor and the scale is for numbers, or the other way round.
-    pub(super) fn apply(&self, feature: &Feature, columns: &mut Vec<f32>) {
+    pub(crate) fn apply(&self, feature: &Feature, columns: &mut Vec<f32>) {
         match (self, &feature.values) {
             (Self::Quantiles(quantiles), FeatureValues::Numbers(values)) => {
                 let scores = NormalScores::new(quantiles);
@@ -110,10 +117,20 @@ impl Scale {
     }
 }
 
+/// How far a normal score lies above its upper tertile, and below its lower one. With the score
+/// itself, they give a regression three linear pieces.
+pub(crate) fn bends(score: f32) -> [f32; 2] {
+    const TERTILE: f32 = 0.43;
+    [(score - TERTILE).max(0.0), (-score - TERTILE).max(0.0)]
+}
+
+/// The power of two above [`QUANTILES`].
+const STEPS: usize = 128;
+
 /// A step function from values to normal scores. Ties share the score of their middle rank.
 struct NormalScores {
-    /// The distinct quantiles.
-    steps: Vec<f64>,
+    /// The distinct quantiles, and then NaN, which no value passes.
+    steps: [f64; STEPS],
     /// The score below the first of them, at it, between it and the next, and so on.
     scores: Vec<f32>,
     median: f64,
@@ -125,10 +142,13 @@ impl NormalScores {
             let share = (rank + 0.5) / (quantiles.len() + 1) as f64;
             Normal::standard().inverse_cdf(share) as f32
         };
-        let (mut steps, mut scores, mut below) = (Vec::new(), vec![score(0.0)], 0.0);
-        for ties in quantiles.chunk_by(|a, b| a == b) {
+        let (mut steps, mut scores, mut below) = ([f64::NAN; STEPS], vec![score(0.0)], 0.0);
+        for (step, ties) in steps[..STEPS - 1]
+            .iter_mut()
+            .zip(quantiles.chunk_by(|a, b| a == b))
+        {
             let count = ties.len() as f64;
-            steps.push(ties[0]);
+            *step = ties[0];
             scores.extend([score(below + count / 2.0), score(below + count)]);
             below += count;
         }
@@ -141,7 +161,14 @@ impl NormalScores {
 
     fn of(&self, value: f64) -> f32 {
         let value = if value.is_nan() { self.median } else { value };
-        let below = self.steps.partition_point(|&step| step < value);
-        self.scores[2 * below + usize::from(self.steps.get(below) == Some(&value))]
+        // A binary search of fixed depth has no branch, so the searches of several rows overlap.
+        let halve = |below: usize, half: usize| {
+            below + half * usize::from(self.steps[(below + half - 1) % STEPS] < value)
+        };
+        let below = halve(
+            halve(halve(halve(halve(halve(halve(0, 64), 32), 16), 8), 4), 2),
+            1,
+        );
+        self.scores[2 * below + usize::from(self.steps[below % STEPS] == value)]
     }
 }

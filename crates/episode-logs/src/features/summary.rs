@@ -16,7 +16,7 @@ pub struct CohortSummary {
     pub clusters_by_default: bool,
     /// The centres that were kept, since they have five patients.
     pub states: Option<usize>,
-    /// Each feature.
+    /// Each feature, whether it made the states or was only adjusted for.
     pub features: Vec<FeatureSummary>,
     /// Each dose.
     pub doses: Vec<DoseSummary>,

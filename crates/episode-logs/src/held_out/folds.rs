@@ -2,12 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rand::seq::SliceRandom;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-use super::paths::PARTS;
+use super::adjusted::Regressions;
+use super::deal::{FOLDS, Fold, deals};
 use super::score::Scorer;
 use super::scores::{Scores, StayScore};
 use crate::Error;
@@ -15,12 +13,6 @@ use crate::features::Discretisation;
 use crate::rule::Rule;
 use crate::sample::{Sample, Sampler};
 use crate::target::TargetPolicy;
-
-/// The number of folds.
-pub const FOLDS: usize = 5;
-
-/// When states or actions are learned, the whole cross-fit is repeated this many times.
-pub const REPEATS: usize = 5;
 
 /// Under a horizon, the most steps times states that a policy's values may take up.
 const MOST_CELLS: usize = 10_000_000;
@@ -59,6 +51,8 @@ pub(super) struct CrossFit {
     pub scores: Vec<OrWithheld<Vec<Scores>>>,
     /// What each fold of each repeat learned, in the order of [`Scores::actions`].
     pub discretisations: Vec<Discretisation>,
+    /// The feature and the spread of each coordinate that is adjusted for.
+    pub coordinates: Vec<(String, f64)>,
 }
 
 /// Scores every stay under every candidate, within `horizon` if there is one. A policy that some fold
@@ -69,40 +63,29 @@ pub(super) fn cross_fit(
     horizon: Option<usize>,
     seed: u64,
 ) -> Result<CrossFit, Error> {
-    let (log, mut rng) = (sampler.log(), Pcg64::seed_from_u64(seed));
-    let repeats = if sampler.learns_states() { REPEATS } else { 1 };
+    let (log, deals) = (sampler.log(), deals(sampler, seed));
+    let (repeats, done) = (deals.len(), AtomicUsize::new(0));
     let observed = Scores::observed(log, horizon).filter(|_| !sampler.has_given_start());
+    let regressions = Regressions::new(sampler, horizon, seed)?;
     let mut found = CrossFit {
         scores: vec![Ok(Vec::new()); candidates.count()],
         discretisations: Vec::new(),
+        coordinates: regressions
+            .as_ref()
+            .map(|found| found.adjustment.history().coordinates.clone())
+            .unwrap_or_default(),
     };
-    let (order, done) = (log.stays_by_patient(), AtomicUsize::new(0));
-    for _ in 0..repeats {
-        let mut deal: Vec<usize> = (0..log.patient_count())
-            .map(|patient| patient % (FOLDS * PARTS))
-            .collect();
-        deal.shuffle(&mut rng);
-        let fold = |number: usize| {
-            let places = order.iter().map(|&stay| (stay, deal[log.patient(stay)]));
-            let held_out = places.filter(|&(_, place)| place % FOLDS == number);
-            Fold {
-                stays: held_out
-                    .map(|(stay, place)| (stay, place / FOLDS))
-                    .collect(),
-                copies: deal
-                    .iter()
-                    .map(|place| u32::from(place % FOLDS != number))
-                    .collect(),
-                seed: rng.random(),
+    for folds in deals {
+        let score = |fold: &Fold| {
+            let scoring = Scoring {
+                fold,
+                regressions: regressions.as_ref(),
                 sampler,
                 candidates,
                 horizon,
                 observes_clinicians: observed.is_some(),
-            }
-        };
-        let folds: Vec<Fold> = (0..FOLDS).map(fold).collect();
-        let score = |fold: &Fold| {
-            let scored = fold.score()?;
+            };
+            let scored = scoring.score()?;
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             sampler
                 .progress
@@ -127,6 +110,22 @@ pub(super) fn cross_fit(
     if let Some(observed) = observed {
         found.scores[candidates.count() - 1] = Ok(vec![observed; repeats]);
     }
+    if let Some((clinicians, policies)) = found
+        .scores
+        .split_last_mut()
+        .filter(|_| regressions.is_some())
+    {
+        for policy in policies {
+            match (&mut *policy, &*clinicians) {
+                (Ok(gains), Ok(usual)) => gains
+                    .iter_mut()
+                    .zip(usual)
+                    .for_each(|(gains, usual)| gains.add_clinicians(usual)),
+                (Ok(_), Err(reason)) => *policy = Err(reason.clone()),
+                (Err(_), _) => {}
+            }
+        }
+    }
     Ok(found)
 }
 
@@ -141,12 +140,10 @@ fn join(folds: &[Fold], by_fold: Vec<OrWithheld<Scores>>, stays: usize) -> OrWit
     Ok(joined)
 }
 
-struct Fold<'a> {
-    /// The held-out stays, each with its part.
-    stays: Vec<(usize, usize)>,
-    /// By patient: 1 for those who train, and 0 for those held out.
-    copies: Vec<u32>,
-    seed: u64,
+/// One fold, and what it is to score.
+struct Scoring<'a> {
+    fold: &'a Fold,
+    regressions: Option<&'a Regressions<'a>>,
     sampler: &'a Sampler<'a>,
     candidates: &'a Candidates<'a>,
     horizon: Option<usize>,
@@ -154,11 +151,11 @@ struct Fold<'a> {
     observes_clinicians: bool,
 }
 
-impl Fold<'_> {
+impl Scoring<'_> {
     fn score(&self) -> Result<(Discretisation, Vec<OrWithheld<Scores>>), Error> {
         let work =
             |training: &Sample| Ok((training.learned.clone(), self.score_candidates(training)?));
-        let scored = or_withheld(self.sampler.with(&self.copies, self.seed, work))?;
+        let scored = or_withheld(self.sampler.with(&self.fold.copies, self.fold.seed, work))?;
         Ok(scored.unwrap_or_else(|reason| {
             (
                 Discretisation::default(),
@@ -175,14 +172,14 @@ impl Fold<'_> {
         {
             return Err(Error::HorizonTooLong(horizon));
         }
-        let mut rules = self.learn(training)?;
-        if !self.observes_clinicians {
-            rules.push(Ok(Rule::Stationary(training.fit.logged_policy())));
-        }
+        let rules = self.learn(training)?;
+        let clinicians =
+            (!self.observes_clinicians).then(|| Rule::Stationary(training.fit.logged_policy()));
         let scorer = Scorer::new(
             training,
-            &self.stays,
-            rules.iter().flatten(),
+            &self.fold.stays,
+            rules.iter().flatten().chain(&clinicians),
+            self.regressions,
             self.horizon,
             progress,
         )?;
@@ -199,16 +196,18 @@ impl Fold<'_> {
                 (None, Err(reason)) => Err(reason.clone()),
             });
         }
-        if self.observes_clinicians {
-            scores.push(Ok(Scores::default()));
-        }
+        scores.push(match &clinicians {
+            Some(rule) => or_withheld(scorer.by_states(rule, None))?.map(|(scores, _)| scores),
+            None => Ok(Scores::default()),
+        });
         if let Some(target) = self.candidates.target {
             let scored = training.with_target(target, progress, |training, followed| {
                 let rule = Rule::Stationary(followed.policy.clone());
                 let scorer = Scorer::new(
                     training,
-                    &self.stays,
+                    &self.fold.stays,
                     std::iter::once(&rule),
+                    self.regressions,
                     self.horizon,
                     progress,
                 )?;
@@ -234,7 +233,7 @@ impl Fold<'_> {
     }
 }
 
-fn or_withheld<T>(result: Result<T, Error>) -> Result<OrWithheld<T>, Error> {
+pub(super) fn or_withheld<T>(result: Result<T, Error>) -> Result<OrWithheld<T>, Error> {
     match result {
         Ok(found) => Ok(Ok(found)),
         Err(error) if error.is_stopped() => Err(error),

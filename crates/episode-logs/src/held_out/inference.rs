@@ -1,12 +1,14 @@
 //! Scores to estimates, with standard errors that respect a patient's several stays.
 
 use rewardspan_estimate::{Estimate, Level};
-use statrs::distribution::{ContinuousCDF, Normal};
 
+use super::adjusted::Sums;
 use super::results::{
-    Difference, FittedQEvaluation, ImportanceSampling, OtherEstimates, Support, Survival,
+    Adjusted, Difference, FittedQEvaluation, ImportanceSampling, OtherEstimates, Support, Survival,
 };
 use super::scores::{Scores, StayScore};
+use super::sensitivity::Exposure;
+use super::simultaneous::quantile;
 use crate::log::Log;
 
 /// An estimate that rests on fewer effective patients is withheld.
@@ -31,6 +33,39 @@ pub(super) struct Repeats<'a> {
 }
 
 impl Repeats<'_> {
+    /// A stay's score, as a mean over the repeats.
+    fn score(&self, stay: usize) -> f64 {
+        self.mean(|scores| scores.by_stay[stay].score)
+    }
+
+    /// What shows the adjustment for features, over all the repeats.
+    fn sums(&self) -> Option<Sums> {
+        let mut all = Sums::default();
+        for scores in self.scores {
+            all.merge(scores.adjusted.as_ref()?);
+        }
+        Some(all)
+    }
+
+    /// The hidden advantage at which the interval of this `gain` over the clinicians reaches 0.
+    pub fn tipping_odds(&self, gain: &Estimate) -> Option<f64> {
+        let low = gain.low.filter(|&low| low > NEGLIGIBLE)?;
+        let stays: usize = self.scores.iter().map(|scores| scores.by_stay.len()).sum();
+        let mut exposure = Exposure::default();
+        self.scores
+            .iter()
+            .for_each(|scores| exposure.merge(&scores.exposure));
+        // A regression gives survival before the action, which each request raises by its share of the gain.
+        let requests = self
+            .sums()
+            .map(|sums| sums.requests())
+            .filter(|&requests| requests > 0.0);
+        let shift = requests
+            .zip(gain.estimate)
+            .map_or(0.0, |(requests, gain)| gain * stays as f64 / requests);
+        exposure.odds_that_remove(low * stays as f64, shift)
+    }
+
     fn mean(&self, figure: impl Fn(&Scores) -> f64) -> f64 {
         self.scores.iter().map(figure).sum::<f64>() / self.scores.len() as f64
     }
@@ -56,7 +91,8 @@ impl Repeats<'_> {
 
     fn by_stay(&self) -> Vec<StayScore> {
         let stay = |stay: usize| StayScore {
-            score: self.mean(|scores| scores.by_stay[stay].score),
+            score: self.score(stay),
+            unadjusted: self.mean(|scores| scores.by_stay[stay].unadjusted),
             weight: self.mean(|scores| scores.by_stay[stay].weight),
             importance_ratio: self.mean(|scores| scores.by_stay[stay].importance_ratio),
             outcome_weight: self.mean(|scores| scores.by_stay[stay].outcome_weight),
@@ -72,17 +108,21 @@ struct Proportion {
     /// The number of independent patients whose outcomes it is worth.
     trials: f64,
     death: f64,
+    /// The chance of leaving a trap by an exit that the log does not show.
+    escapes: f64,
 }
 
 impl Proportion {
     /// How far the interval reaches below and above the estimate `p̂`. It holds each `p` within `z`
     /// standard errors, taken at `p`: the variance gains `(p(1 − p) − p̂(1 − p̂)) / trials`. For a plain
-    /// share this is Wilson's interval. It does not collapse when hardly anybody died.
+    /// share this is Wilson's interval. It does not collapse when hardly anybody died. Its upper end
+    /// also lets all those survive who might leave a trap.
     fn margins(&self, z: f64) -> [f64; 2] {
         let k = z * z / self.trials;
         let skew = k * (1.0 - 2.0 * self.estimate);
         let root = (skew * skew + 4.0 * (1.0 + k) * z * z * self.variance).sqrt();
-        [root - skew, root + skew].map(|margin| margin / (2.0 * (1.0 + k)))
+        let [below, above] = [root - skew, root + skew].map(|margin| margin / (2.0 * (1.0 + k)));
+        [below, above + self.escapes]
     }
 
     /// How much farther that is than `z` standard errors.
@@ -90,11 +130,6 @@ impl Proportion {
         self.margins(z)
             .map(|margin| (margin - z * self.variance.sqrt()).max(0.0))
     }
-}
-
-/// The normal quantile at which this many two-sided intervals hold together at `level`, by Bonferroni.
-fn quantile(level: Level, comparisons: usize) -> f64 {
-    Normal::standard().inverse_cdf(1.0 - level.tail() / comparisons as f64)
 }
 
 /// The stays of a log, grouped by patient.
@@ -118,14 +153,12 @@ impl<'a> Patients<'a> {
         let followed = policy.support().followed;
         let withheld = if followed < LEAST_FOLLOWED {
             Some(format!(
-                "the log can follow it at only {:.0}% of its steps, and {:.0}% are needed; at the others too few stays took its action",
+                "the log can follow it at only {:.0}% of its steps, and {:.0}% are needed; at the others too few such patients got its action",
                 (100.0 * followed).floor(),
                 100.0 * LEAST_FOLLOWED
             ))
         } else {
-            (effective < FEWEST_EFFECTIVE_PATIENTS).then(|| {
-                format!("it rests on too few stays, with an effective sample size under {FEWEST_EFFECTIVE_PATIENTS}")
-            })
+            too_few(effective)
         };
         let effective_sample_size = Some(effective);
         if let Some(reason) = withheld {
@@ -135,7 +168,7 @@ impl<'a> Patients<'a> {
             };
         }
         let found = self.proportion(policy);
-        let [below, above] = found.margins(quantile(self.level, 1));
+        let [below, above] = found.margins(self.level.normal_quantile());
         let interval = [
             (found.estimate - below).max(0.0),
             (found.estimate + above).min(1.0),
@@ -152,18 +185,28 @@ impl<'a> Patients<'a> {
         }
     }
 
-    /// The first policy minus the second, as one of a family of `comparisons`.
-    pub fn difference(
-        &self,
-        [a, b]: [Repeats; 2],
-        comparisons: usize,
-        is_judged: bool,
-    ) -> Difference {
-        let paired = |repeat: usize, stay: usize| {
-            a.scores[repeat].by_stay[stay].score - b.scores[repeat].by_stay[stay].score
+    /// The first policy of each pair minus the second, with intervals that hold together.
+    pub fn differences(&self, pairs: &[[Repeats; 2]], is_judged: bool) -> Vec<Difference> {
+        let influence = |[a, b]: &[Repeats; 2]| {
+            let (_, influence) = self.influence(|stay| a.score(stay) - b.score(stay));
+            influence
+                .iter()
+                .any(|part| part.abs() > NEGLIGIBLE)
+                .then_some(influence)
         };
-        let (estimate, variance) = self.mean(a.scores.len(), paired, CROSS_FIT_INFLATION);
-        let z = quantile(self.level, comparisons);
+        let z = quantile(
+            &Vec::from_iter(pairs.iter().filter_map(influence)),
+            self.level,
+        );
+        pairs
+            .iter()
+            .map(|&pair| self.difference(pair, z, is_judged))
+            .collect()
+    }
+
+    fn difference(&self, [a, b]: [Repeats; 2], z: f64, is_judged: bool) -> Difference {
+        let (estimate, variance) =
+            self.mean(|stay| a.score(stay) - b.score(stay), CROSS_FIT_INFLATION);
         // Where few events widen either policy's own interval, they widen this one by as much.
         let [first, second] = [a, b].map(|policy| self.proportion(policy).widening(z));
         let widening = if variance.sqrt() > NEGLIGIBLE {
@@ -182,9 +225,54 @@ impl<'a> Patients<'a> {
         }
     }
 
+    /// What adjusting for the features did to a policy's gain over the clinicians, if it was adjusted.
+    pub fn adjusted(
+        &self,
+        [policy, clinicians]: [Repeats; 2],
+        coordinates: &[(String, f64)],
+    ) -> Option<Adjusted> {
+        let sums = policy.sums()?;
+        let gain = |score: fn(&StayScore) -> f64| {
+            let of_stay = |stay: usize| {
+                policy.mean(|scores| score(&scores.by_stay[stay])) - clinicians.score(stay)
+            };
+            let (gain, variance) = self.mean(of_stay, CROSS_FIT_INFLATION);
+            Estimate::normal(gain, variance.sqrt(), self.level)
+        };
+        let share = |steps: f64| (steps / sums.steps.max(f64::MIN_POSITIVE)).min(1.0);
+        Some(Adjusted {
+            policy: policy.name.to_owned(),
+            before: gain(|stay| stay.unadjusted),
+            after: gain(|stay| stay.score),
+            rarely_done: share(sums.rare),
+            left_to_clinicians: share(sums.deferred),
+            balance: sums.balance(coordinates),
+        })
+    }
+
+    /// The mean of each stay's `score` of some total, unless their `weight` lies on too few patients.
+    pub fn total(
+        &self,
+        score: impl Fn(usize) -> f64,
+        weight: impl Fn(usize) -> f64,
+        is_observed: bool,
+    ) -> Estimate {
+        if let Some(reason) = too_few(self.kish(weight)) {
+            return Estimate::withheld(reason, self.level);
+        }
+        let (mean, variance) = self.mean(
+            score,
+            if is_observed {
+                1.0
+            } else {
+                CROSS_FIT_INFLATION
+            },
+        );
+        Estimate::normal(mean, variance.sqrt(), self.level)
+    }
+
     fn proportion(&self, policy: Repeats) -> Proportion {
-        let score = |repeat: usize, stay: usize| policy.scores[repeat].by_stay[stay].score;
-        let (mean, variance) = self.mean(policy.scores.len(), score, policy.inflation());
+        let (mean, variance) = self.mean(|stay| policy.score(stay), policy.inflation());
         let estimate = mean.clamp(0.0, 1.0);
         let death = policy
             .per_stay(|scores| scores.death)
@@ -199,11 +287,20 @@ impl<'a> Patients<'a> {
         } else {
             patients
         };
+        // An adjusted score learns from every row's change in risk, and not only from the outcomes. It is
+        // worth as many patients as would give a plain share its variance.
+        let worth = match policy.scores[0].adjusted {
+            Some(_) => {
+                (estimate * (1.0 - estimate) / variance).min(self.log.patient_count() as f64)
+            }
+            None => 0.0,
+        };
         Proportion {
             estimate,
             variance,
-            trials: trials.max(1.0) / policy.inflation(),
+            trials: (trials.max(1.0) / policy.inflation()).max(worth),
             death,
+            escapes: policy.per_stay(|scores| scores.escapes),
         }
     }
 
@@ -240,9 +337,13 @@ impl<'a> Patients<'a> {
         })
     }
 
-    /// Kish's `(Σ W)² / Σ W²` over patients.
     fn effective_size(&self, scores: &Scores, weight: impl Fn(&StayScore) -> f64) -> f64 {
-        let weights = self.sums(|stay| weight(&scores.by_stay[stay]));
+        self.kish(|stay| weight(&scores.by_stay[stay]))
+    }
+
+    /// Kish's `(Σ W)² / Σ W²` over patients.
+    fn kish(&self, weight: impl Fn(usize) -> f64) -> f64 {
+        let weights = self.sums(weight);
         let (sum, squares) = weights.fold((0.0, 0.0), |(sum, squares), (w, _)| {
             (sum + w, squares + w * w)
         });
@@ -253,34 +354,29 @@ impl<'a> Patients<'a> {
         }
     }
 
-    /// The mean of `score(repeat, stay)`, and its variance: the mean cluster-robust variance of one
-    /// repeat, times `inflation`, plus the variance between repeats (Chernozhukov et al., 2018).
-    fn mean(
-        &self,
-        repeats: usize,
-        score: impl Fn(usize, usize) -> f64,
-        inflation: f64,
-    ) -> (f64, f64) {
-        let (stays, patients) = (self.order.len() as f64, self.log.patient_count() as f64);
-        let of_repeat = |repeat| {
-            let sums = || self.sums(|stay| score(repeat, stay));
-            let mean = sums().map(|(sum, _)| sum).sum::<f64>() / stays;
-            let squares: f64 = sums()
-                .map(|(sum, count)| (sum - mean * count).powi(2))
-                .sum();
-            (
-                mean,
-                inflation * squares * patients / (patients - 1.0) / (stays * stays),
-            )
-        };
-        let found: Vec<(f64, f64)> = (0..repeats).map(of_repeat).collect();
-        let mean = found.iter().map(|(mean, _)| mean).sum::<f64>() / repeats as f64;
-        let within = found.iter().map(|(_, variance)| variance).sum::<f64>() / repeats as f64;
-        let between = found
-            .iter()
-            .map(|(own, _)| (own - mean).powi(2))
-            .sum::<f64>()
-            / (repeats - 1).max(1) as f64;
-        (mean, within + between)
+    /// The mean of each stay's `score`, and each patient's sum of deviations from it.
+    fn influence(&self, score: impl Fn(usize) -> f64) -> (f64, Vec<f64>) {
+        let sums = Vec::from_iter(self.sums(score));
+        let mean = sums.iter().map(|(sum, _)| sum).sum::<f64>() / self.order.len() as f64;
+        (
+            mean,
+            sums.iter().map(|(sum, count)| sum - mean * count).collect(),
+        )
     }
+
+    /// The mean of each stay's `score`, and its cluster-robust variance times `inflation`.
+    fn mean(&self, score: impl Fn(usize) -> f64, inflation: f64) -> (f64, f64) {
+        let (stays, patients) = (self.order.len() as f64, self.log.patient_count() as f64);
+        let (mean, influence) = self.influence(score);
+        let squares: f64 = influence.iter().map(|part| part * part).sum();
+        (
+            mean,
+            inflation * squares * patients / (patients - 1.0) / (stays * stays),
+        )
+    }
+}
+
+fn too_few(effective_patients: f64) -> Option<String> {
+    (effective_patients < FEWEST_EFFECTIVE_PATIENTS)
+        .then(|| format!("it rests on too few stays, with an effective sample size under {FEWEST_EFFECTIVE_PATIENTS}"))
 }

@@ -10,47 +10,62 @@
 //! where `V` is the chance of survival under `π`. The bias is the product of the errors in `V` and `w`.
 //! The counts that `π` was maximised on would make those errors line up, so `V` comes from other stays
 //! of the held-out fold.
+//!
+//! That adjusts for the states alone. With features, a stay scores what it does under the clinicians
+//! plus the policy's gain, which `gain.rs` scores from its history.
 
+mod adjusted;
+mod deal;
 mod folds;
+mod gain;
 mod inference;
 mod paths;
 mod results;
 mod score;
 mod scores;
+mod sensitivity;
+mod simultaneous;
+mod totals;
 mod weights;
 
 use rewardspan_estimate::Estimate;
 
+pub use self::adjusted::RARE;
+pub use self::deal::{FOLDS, REPEATS};
 pub(crate) use self::folds::{Candidates, Learner};
 use self::folds::{CrossFit, cross_fit};
-pub use self::folds::{FOLDS, REPEATS};
 pub use self::inference::LEAST_FOLLOWED;
 use self::inference::{Patients, Repeats};
 pub use self::results::{
-    CLINICIANS, Difference, FittedQEvaluation, HeldOut, HeldOutPolicy, ImportanceSampling,
-    OtherEstimates, Support, Survival,
+    Adjusted, Balance, CLINICIANS, Difference, FittedQEvaluation, HeldOut, HeldOutPolicy,
+    ImportanceSampling, OtherEstimates, Support, Survival,
 };
 pub use self::scores::StayScore;
+pub(crate) use self::totals::held_out_front;
+pub use self::totals::{Corner, HeldOutFront, Totals};
 use crate::features::Discretisation;
 use crate::sample::Sampler;
 use crate::{Error, Resampling};
 
 /// Evaluates the candidates. There is one result for each learner, and the first has the target
-/// policy. Also returns the states and actions that each fold learned.
+/// policy. Also returns the states that each fold learned.
 pub(crate) fn held_out(
     sampler: &Sampler,
     candidates: &Candidates,
     horizon: Option<usize>,
-    is_judged: bool,
+    is_markov: bool,
     Resampling { seed, level, .. }: Resampling,
 ) -> Result<(Vec<HeldOut>, Vec<Discretisation>), Error> {
     let _span = tracing::info_span!("held_out").entered();
     let log = sampler.log();
+    let features = sampler.cohort.iter().flat_map(|cohort| cohort.features());
+    let features = Vec::from_iter(features.map(|feature| feature.name.clone()));
     let mut found = Findings {
         patients: Patients::of(log, level),
         asked: (cross_fit(sampler, candidates, horizon, seed)?, horizon),
         shortened: None,
-        is_judged,
+        is_judged: is_markov || !features.is_empty(),
+        features,
     };
     if (0..candidates.count()).any(|policy| found.extrapolates(policy)) {
         let longest = Some(log.longest_stay());
@@ -82,7 +97,10 @@ struct Findings<'a> {
     asked: (CrossFit, Option<usize>),
     /// The scores within the log's longest stay, if some policy needs them.
     shortened: Option<(CrossFit, Option<usize>)>,
+    /// Whether differences may be told apart. Scores from the history do not need Markov states.
     is_judged: bool,
+    /// The features that are adjusted for.
+    features: Vec<String>,
 }
 
 impl Findings<'_> {
@@ -108,6 +126,13 @@ impl Findings<'_> {
             scores: found.scores[number].as_ref()?,
             within: *within,
         })
+    }
+
+    /// Two policies' scores, within the same number of steps.
+    fn paired<'a>(&'a self, pair: [Candidate<'a>; 2]) -> Option<[Repeats<'a>; 2]> {
+        let is_shortened = pair.iter().any(|policy| self.extrapolates(policy.0));
+        let [a, b] = pair.map(|policy| self.repeats(policy, is_shortened).ok());
+        Some([a?, b?])
     }
 
     fn evaluate(&self, policy: Candidate, is_target: bool) -> HeldOutPolicy {
@@ -141,6 +166,8 @@ impl Findings<'_> {
             target: target.map(|target| self.evaluate(target, true)),
             clinicians: self.evaluate(clinicians, false).survival,
             differences: Vec::new(),
+            adjusted_for: self.features.clone(),
+            adjustments: Vec::new(),
         };
         let given = designs.iter().chain(&target).zip(held_out.policies());
         let given: Vec<Candidate> = given
@@ -156,17 +183,17 @@ impl Findings<'_> {
             .enumerate()
             .flat_map(|(i, &a)| given[i + 1..].iter().map(move |&b| [a, b]));
         for family in [against_clinicians, among_policies.collect()] {
-            let difference = |pair: &[Candidate; 2]| {
-                let is_shortened = pair.iter().any(|policy| self.extrapolates(policy.0));
-                let [a, b] = pair.map(|policy| self.repeats(policy, is_shortened).ok());
-                Some(
-                    self.patients
-                        .difference([a?, b?], family.len(), self.is_judged),
-                )
-            };
-            held_out
-                .differences
-                .extend(family.iter().filter_map(difference));
+            let pairs = Vec::from_iter(family.into_iter().filter_map(|pair| self.paired(pair)));
+            let differences = self.patients.differences(&pairs, self.is_judged);
+            for (pair @ [policy, other], mut found) in pairs.into_iter().zip(differences) {
+                if other.name == CLINICIANS {
+                    found.tipping_odds = policy.tipping_odds(&found.estimate);
+                    held_out
+                        .adjustments
+                        .extend(self.patients.adjusted(pair, &self.asked.0.coordinates));
+                }
+                held_out.differences.push(found);
+            }
         }
         held_out
     }

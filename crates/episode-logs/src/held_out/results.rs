@@ -24,6 +24,43 @@ pub struct HeldOut {
     /// Each policy minus the clinicians, then each minus each later one, stay by stay. Those of a
     /// withheld estimate are left out.
     pub differences: Vec<Difference>,
+    /// The features that the estimates are adjusted for. Without any, they adjust for the states alone.
+    pub adjusted_for: Vec<String>,
+    /// What that did to each policy's gain over the clinicians.
+    pub adjustments: Vec<Adjusted>,
+}
+
+/// What adjusting for the features did to one policy's gain over the clinicians.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Adjusted {
+    /// The policy's name.
+    pub policy: String,
+    /// The gain when only the states are adjusted for.
+    pub before: Estimate,
+    /// The gain that is reported. Neither interval allows for several comparisons.
+    pub after: Estimate,
+    /// The share of its steps at which it asks for an action whose chance, for such a patient, is under
+    /// [`RARE`](crate::RARE).
+    pub rarely_done: f64,
+    /// The share at which it is scored as doing what the clinicians did, since its action is far rarer
+    /// for that patient than in their state.
+    pub left_to_clinicians: f64,
+    /// Each feature that varies. Empty if the policy never asks for an action of its own.
+    pub balance: Vec<Balance>,
+}
+
+/// How far the rows that got a policy's action are from all the rows at which it asks for one, in
+/// standard deviations of a feature's normal score.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Balance {
+    /// The feature's name.
+    pub feature: String,
+    /// When rows are weighted by their state alone.
+    pub before: f64,
+    /// When they are weighted by their history.
+    pub after: f64,
 }
 
 impl HeldOut {
@@ -55,6 +92,8 @@ impl HeldOut {
             target: self.target.as_ref().map(policy),
             clinicians: figures(&self.clinicians),
             differences: self.differences.clone(),
+            adjusted_for: self.adjusted_for.clone(),
+            adjustments: self.adjustments.clone(),
         }
     }
 
@@ -173,7 +212,8 @@ pub struct Difference {
     /// and so do the others.
     #[serde(flatten, serialize_with = "with_interval")]
     pub estimate: Estimate,
-    /// Whether the interval leaves out 0, or `None` if the states fail the test of the Markov property.
+    /// Whether the interval leaves out 0, or `None` if the states fail the test of the Markov property
+    /// and there are no features to adjust for.
     pub distinguishable: Option<bool>,
     /// For a gain over the clinicians whose interval is above 0: the hidden advantage, as odds of
     /// survival, at which it no longer is.

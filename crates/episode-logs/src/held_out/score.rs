@@ -2,12 +2,14 @@
 
 use mdp_core::{Mdp, PairId, Progress, Start};
 
+use super::adjusted::Regressions;
+use super::gain::{Behaviour, Ratios};
 use super::paths::{Move, PARTS, Path, Paths, Place};
 use super::scores::{Scores, StayScore};
 use super::weights::{Weights, chance_of_being_observed};
 use crate::Error;
 use crate::estimate::Fit;
-use crate::rule::{Chances, Rule, Values, mix};
+use crate::rule::{Chances, EXTRAPOLATION_LIMIT, Occupancy, Rule, Values, mix};
 use crate::sample::Sample;
 use crate::target::Followed;
 
@@ -29,7 +31,9 @@ pub(super) struct Scorer<'a> {
     /// counts follows their lucky transitions, so its visits there are far from its true ones.
     smoothed: Option<Mdp>,
     given_start: Option<Start>,
-    longest_stay: usize,
+    stays: &'a [(usize, usize)],
+    /// What adjusts for the features, if the log has any.
+    adjusted: Option<(&'a Regressions<'a>, Behaviour<'a>)>,
     /// Under a horizon, the chance of not being censored before each step.
     observed: Option<Vec<f64>>,
     progress: &'a Progress,
@@ -49,8 +53,9 @@ impl<'a> Scorer<'a> {
     /// Prepares to score `stays`, each with its part, under any of `rules`.
     pub fn new<'r>(
         training: &Sample<'a>,
-        stays: &[(usize, usize)],
+        stays: &'a [(usize, usize)],
         rules: impl Iterator<Item = &'r Rule> + Clone,
+        regressions: Option<&'a Regressions<'a>>,
         horizon: Option<usize>,
         progress: &'a Progress,
     ) -> Result<Self, Error> {
@@ -71,19 +76,56 @@ impl<'a> Scorer<'a> {
             smoothed: counts.smoothed_training(PSEUDO_ROWS_FOR_V)?,
             paths,
             given_start: training.given_start()?,
-            longest_stay: log.longest_stay(),
+            stays,
+            adjusted: regressions.map(|found| {
+                (
+                    found,
+                    Behaviour::new(training, found.adjustment.choices.as_ref(), rules),
+                )
+            }),
             observed: horizon.map(|horizon| chance_of_being_observed(log, horizon)),
             progress,
         })
     }
 
-    /// `target` is what else is known of `rule`, if the user brought it.
+    /// `target` is what else is known of `rule`, if the user brought it. With features, the scores are
+    /// gains over the clinicians.
     pub fn score(&self, rule: &Rule, target: Option<&Followed>) -> Result<Scores, Error> {
+        let (mut scores, occupancy) = self.by_states(rule, target)?;
+        if let Some((regressions, behaviour)) = &self.adjusted {
+            let ratios = match &self.observed {
+                Some(observed) => Ratios::by_step(self.fit, &occupancy.visits, observed),
+                None => Ratios::stationary(self.fit, &occupancy.visits[0]),
+            };
+            let stays = self.stays.iter().map(|&(stay, _)| stay);
+            regressions.adjust(
+                &mut scores,
+                stays,
+                behaviour,
+                (rule, &ratios, &occupancy.trapped),
+            );
+            if let Some(sums) = scores
+                .adjusted
+                .as_ref()
+                .filter(|sums| target.is_some() && sums.steps > 0.0)
+            {
+                scores.unsupported += sums.deferred / sums.steps * self.stays.len() as f64;
+            }
+        }
+        Ok(scores)
+    }
+
+    /// The doubly robust scores in the states alone, and where the policy takes its patients.
+    pub fn by_states(
+        &self,
+        rule: &Rule,
+        target: Option<&Followed>,
+    ) -> Result<(Scores, Occupancy), Error> {
         let (fit, progress) = (self.fit, self.progress);
         let start = self.given_start.as_ref().unwrap_or(&fit.model.start);
         let horizon = self.observed.as_ref().map(Vec::len);
         let training = self.smoothed.as_ref().unwrap_or(&fit.model.mdp);
-        let occupancy = rule.occupancy(training, start, horizon, self.longest_stay, progress)?;
+        let occupancy = rule.occupancy(training, start, horizon, fit.longest_stay, progress)?;
         let weights = Weights::new(
             fit,
             &occupancy.visits,
@@ -113,6 +155,7 @@ impl<'a> Scorer<'a> {
         let mut scores = Scores {
             by_stay: vec![StayScore::default(); stays],
             extrapolates: occupancy.extrapolates,
+            escapes: stays as f64 * self.escapes(rule, &occupancy),
             actions: vec![self.first_actions(rule)],
             ..Scores::default()
         };
@@ -152,7 +195,46 @@ impl<'a> Scorer<'a> {
             scores.unsupported = per_step * over_steps(&|state| target.unsupported[state]);
             scores.silent = per_step * over_steps(&|state| target.silent[state]);
         }
-        Ok(scores)
+        for (step, visits) in occupancy.visits.iter().enumerate() {
+            for (state, visits) in training
+                .live_states()
+                .zip(visits)
+                .filter(|(_, visits)| **visits > 0.0)
+            {
+                let untaken = |pair: PairId| {
+                    rule.chance(step, state, pair)
+                        * (1.0 - fit.rows_per_stay[pair.index()] / fit.rows_in(state))
+                };
+                let exposed = training
+                    .pairs(state)
+                    .filter(|pair| fit.actions[pair.index()].is_some())
+                    .map(untaken);
+                scores.exposure.add(
+                    fitted_q.values.at(step, state)[0],
+                    stays as f64 * visits * exposed.sum::<f64>(),
+                );
+            }
+        }
+        Ok((scores, occupancy))
+    }
+
+    /// The chance of being parked in a trap and leaving it after all, in the longest stay that a figure
+    /// may rest on. If `n` rows show no exit, the rule of succession gives one in the next `t` a chance
+    /// of `t / (n + t)`.
+    fn escapes(&self, rule: &Rule, occupancy: &Occupancy) -> f64 {
+        let (fit, mdp) = (self.fit, &self.fit.model.mdp);
+        let steps = (EXTRAPOLATION_LIMIT * fit.longest_stay) as f64;
+        let parked = mdp
+            .live_states()
+            .zip(&occupancy.trapped)
+            .filter(|(_, chance)| **chance > 0.0);
+        let escaping = parked.map(|(state, chance)| {
+            let rows = mdp
+                .pairs(state)
+                .map(|pair| rule.chance(0, state, pair) * fit.rows_per_stay[pair.index()]);
+            chance * steps / (fit.stays * rows.sum::<f64>() + steps)
+        });
+        escaping.sum()
     }
 
     /// `V(s₁)`, or its mean over the start where the stay's own does not count or is not known.
@@ -197,7 +279,7 @@ impl<'a> Scorer<'a> {
                 stay.outcome_weight = row_weight;
             }
         }
-        stay.score = score[0];
+        (stay.score, stay.unadjusted) = (score[0], score[0]);
         (stay, score[1])
     }
 

@@ -2,6 +2,8 @@
 
 use mdp_core::Outcome;
 
+use super::adjusted::Sums;
+use super::sensitivity::Exposure;
 use crate::log::Log;
 
 /// One held-out stay under one policy.
@@ -10,6 +12,8 @@ use crate::log::Log;
 pub struct StayScore {
     /// Its doubly robust score. The mean over stays is the estimate of survival.
     pub score: f64,
+    /// The same from the states alone. Without features it is `score`.
+    pub(super) unadjusted: f64,
     /// The sum of its rows' marginalised importance weights.
     pub weight: f64,
     /// The product of its rows' ratios `π(a | s) / b(a | s)`, which weighted importance sampling uses.
@@ -34,6 +38,12 @@ pub(super) struct Scores {
     pub silent: f64,
     /// Whether survival rests on stays far longer than any in the log.
     pub extrapolates: bool,
+    /// The parked patients who might yet leave their trap, by an exit too rare for the log to show.
+    pub escapes: f64,
+    /// What a hidden advantage would act on.
+    pub exposure: Exposure,
+    /// What shows the adjustment for features, if there are any.
+    pub adjusted: Option<Sums>,
     /// Whether the scores are the stays' own outcomes, which no fold has a part in.
     pub is_observed: bool,
     /// For each fold, the first action in each of its log's states, or `None` for `logged`.
@@ -61,6 +71,7 @@ impl Scores {
             scores.weighted_survival += score;
             scores.by_stay.push(StayScore {
                 score,
+                unadjusted: score,
                 weight: 1.0,
                 importance_ratio: 1.0,
                 outcome_weight: 1.0,
@@ -80,7 +91,20 @@ impl Scores {
         self.fitted_q += fold.fitted_q;
         self.unsupported += fold.unsupported;
         self.silent += fold.silent;
+        self.escapes += fold.escapes;
         self.extrapolates |= fold.extrapolates;
         self.actions.extend(fold.actions);
+        self.exposure.merge(&fold.exposure);
+        if let Some(sums) = &fold.adjusted {
+            self.adjusted.get_or_insert_default().merge(sums);
+        }
+    }
+
+    /// Turns gains over the clinicians into scores of their own.
+    pub fn add_clinicians(&mut self, clinicians: &Self) {
+        for (own, usual) in self.by_stay.iter_mut().zip(&clinicians.by_stay) {
+            own.score += usual.score;
+        }
+        self.death += clinicians.death;
     }
 }

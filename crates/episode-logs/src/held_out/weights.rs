@@ -22,10 +22,7 @@ impl Weights {
     /// `observed` is empty unless there is a horizon, and then is from [`chance_of_being_observed`].
     pub fn new(fit: &Fit, visits: &[Vec<f64>], observed: &[f64]) -> Self {
         let mdp = &fit.model.mdp;
-        let rows: Vec<f64> = mdp
-            .live_states()
-            .map(|state| fit.rows_per_stay[fit.logged_pair(state).index()])
-            .collect();
+        let rows: Vec<f64> = mdp.live_states().map(|state| fit.rows_in(state)).collect();
         let clinicians = Rule::Stationary(fit.logged_policy());
         let mut logged = fit.model.start.chances().to_vec();
         let (mut concurrent, mut pooled) = (Vec::new(), Vec::new());

@@ -8,7 +8,7 @@ use crate::log_of;
 
 const NAN: f64 = f64::NAN;
 
-fn numbers(name: &str, values: impl IntoIterator<Item = f64>) -> Feature {
+pub fn numbers(name: &str, values: impl IntoIterator<Item = f64>) -> Feature {
     Feature {
         name: name.into(),
         values: FeatureValues::Numbers(values.into_iter().collect()),
@@ -185,15 +185,10 @@ fn a_fold_learns_nothing_from_the_patients_that_it_holds_out() {
                 }
             })
         };
-        let dose = Dose {
-            name: "d".into(),
-            amounts: values().collect(),
-            cut_points: None,
-        };
         let cohort = Cohort::new(
             single_steps(200),
             vec![numbers("x", values())],
-            vec![dose],
+            Vec::new(),
             Some(3),
         )
         .unwrap();

@@ -1,5 +1,6 @@
 //! Estimates against hand counts and closed forms, and held-out survival against known truths.
 
+mod adjustment;
 mod estimate;
 mod features;
 mod simulate;

@@ -5,7 +5,7 @@ use rewardspan_message::{Message, Remedy, message};
 
 use crate::model::{OutcomeNames, OutcomeOptions};
 use crate::table::folded;
-use crate::{Faults, Labels, Lines, canonical_name};
+use crate::{Faults, Labels, Lines, ValueLabels, canonical_name};
 
 /// What one row says about the end of its stay.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +41,7 @@ pub(super) type Fault = (usize, Message);
 
 pub(super) fn marks(
     column: &Labels,
+    labels: &ValueLabels,
     outcomes: &OutcomeOptions,
     censored: &[String],
     lines: &Lines,
@@ -70,7 +71,11 @@ pub(super) fn marks(
             "TRUE" => "1",
             other => other,
         };
-        let (ending, is_zero) = (named(code).or_else(|| named(number)), number == "0");
+        let spellings = || labels.spellings(code).chain([number]);
+        let (ending, is_zero) = (
+            spellings().find_map(named),
+            spellings().any(|word| word == "0"),
+        );
         if ending.is_none() && !is_zero {
             faults.at(lines.of(row), message!(
 "the outcome `{code}` is not known. Correct it, or say what it means with {}, {} or {}",

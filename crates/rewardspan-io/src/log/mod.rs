@@ -19,8 +19,9 @@ use self::rows::RowColumns;
 use self::stays::Gathered;
 pub use self::stored::StoredPolicy;
 pub use self::target::read_target_policy;
+use crate::checks::imputations::check_names;
 use crate::model::{OutcomeOptions, reward_columns};
-use crate::{Error, Faults, Kind, Lines, Table};
+use crate::{Codebook, Error, Faults, Kind, Lines, Table};
 
 /// What else to read from a log's rows. The default is only its column `reward`, if it has one.
 #[derive(Debug, Clone, Copy, Default)]
@@ -34,14 +35,16 @@ pub struct FurtherColumns<'a> {
 /// A log as its table gives it. Every list follows the visits of `log`.
 #[derive(Debug, Clone)]
 pub struct LogFile {
-    /// The stays. With features they all have one state, and with doses one action.
+    /// The stays. They all have one state if states are to be made from features, and with doses one action.
     pub log: Log,
-    /// The features that states are to be made from, if any.
+    /// The features to adjust for, and perhaps to make states from.
     pub features: Vec<Feature>,
     /// The doses that actions are to be made from, if any.
     pub doses: Vec<Dose>,
     /// The policy in [`FurtherColumns::policy`], if any.
     pub policy: Option<TargetActions>,
+    /// The value labels of the features and the state, which new rows are read by too.
+    pub codebook: Codebook,
 }
 
 /// Reads a log whose rows come in any order.
@@ -56,6 +59,7 @@ pub fn read_log(
     further: FurtherColumns,
     progress: &Progress,
 ) -> Result<LogFile, Error> {
+    check_names(table, progress)?;
     let own = RowColumns::find(table, options)?;
     let (features, doses) = measurements::find(table, options, &own)?;
     let mut rewards = reward_columns(table, further.rewards)?;
@@ -93,7 +97,8 @@ pub fn read_log(
         gathered.log = gathered.log.with_reward(&name, by_visit);
     }
     data.refuse_missing_codes(|_| None)?;
-    let kept = &gathered.rows;
+    let described = features.iter().map(|&(column, _)| column).chain(own.state);
+    let (kept, codebook) = (&gathered.rows, data.codebook(&Vec::from_iter(described)));
     let features = features.iter().map(|&(column, _)| {
         measurements::feature(table.column_name(column), data.take(column), kept)
     });
@@ -133,6 +138,7 @@ pub fn read_log(
         features,
         doses,
         policy,
+        codebook,
     })
 }
 

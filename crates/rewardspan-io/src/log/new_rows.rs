@@ -7,7 +7,7 @@ use rewardspan_message::message;
 use super::measurements::{feature, select};
 use super::steps::{Order, Spacing};
 use super::stored::StoredPolicy;
-use crate::{Error, Kind, Labels, Source, Table, TableOptions, Values};
+use crate::{Error, Kind, Labels, Precedent, Source, Table, TableOptions, Values};
 
 /// Rows in their table's order. Every list is by row.
 #[derive(Debug, Clone)]
@@ -47,11 +47,26 @@ pub fn read_new_rows(
     let mut options = options.clone();
     options.na.extend_from_slice(&stored.na);
     options.not_na.extend_from_slice(&stored.not_na);
-    let table = Table::open(
+    let mut table = Table::open(
         source,
         &options,
         &[&names[..], &[&stored.id, &stored.step, &stored.state]].concat(),
     )?;
+    let clustering = stored.policy.discretisation.clustering.as_ref();
+    for (name, scale) in clustering.iter().flat_map(|found| &found.scales) {
+        let levels = match scale {
+            Scale::Quantiles(_) => &[][..],
+            Scale::Levels(levels) => levels,
+        };
+        table.follow(name, Precedent::new(&stored.codebook, name, levels))?;
+    }
+    if clustering.is_none() {
+        let states = stored.policy.states.iter().map(|state| &state.name);
+        table.follow(
+            &stored.state,
+            Precedent::new(&stored.codebook, &stored.state, states),
+        )?;
+    }
     let (id, step, columns) = (
         table.find(&stored.id)?,
         table.find(&stored.step)?,
@@ -63,11 +78,12 @@ pub fn read_new_rows(
         .transpose()?;
     let mut wanted: Vec<_> = columns.iter().copied().zip(kinds).collect();
     wanted.extend(
-        [id, step, state]
+        [id, step]
             .into_iter()
             .flatten()
             .map(|column| (column, Kind::Ids)),
     );
+    wanted.extend(state.map(|column| (column, Kind::States)));
     wanted.extend(step.map(|column| (column, Kind::Times)));
 
     let mut data = table.read(&wanted, progress)?;

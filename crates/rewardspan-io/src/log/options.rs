@@ -59,7 +59,7 @@ pub struct LogOptions {
     pub empty_outcome: Option<EmptyOutcome>,
     /// Take each stay's rows as they follow one another, however far apart their steps are
     pub close_gaps: bool,
-    /// Make states from these columns by k-means, in place of --state
+    /// Adjust for these columns and, unless --state is given, make the states from them by k-means
     #[schemars(title = "COL,…")]
     pub features: Vec<String>,
     /// Read these features as factors, though they hold numbers
@@ -85,6 +85,11 @@ impl LogOptions {
             &self.outcome,
         ];
         std::array::from_fn(|i| given[i].as_deref().unwrap_or(COLUMNS[i]))
+    }
+
+    /// Whether the states are made from the features, and so differ between folds.
+    pub fn learns_states(&self) -> bool {
+        !self.features.is_empty() && self.state.is_none()
     }
 
     /// The names of all the columns that these options mention, by which a table's header is found.

@@ -33,7 +33,7 @@ pub(super) struct Rows {
 impl RowColumns {
     pub fn find(table: &Table, options: &LogOptions) -> Result<Self, Error> {
         let [id, step, state, action, outcome] = options.columns();
-        let state = options.features.is_empty().then_some(state);
+        let state = (!options.learns_states()).then_some(state);
         let action = options.doses.is_empty().then_some(action);
         let needed = Vec::from_iter(
             [Some(id), Some(step), state, action, Some(outcome)]
@@ -64,7 +64,7 @@ Remedy::option("doses")
     }
 
     pub fn wanted(&self) -> Vec<(ColumnId, Kind)> {
-        let ids = [Some(self.id), self.state, self.patient]
+        let ids = [Some(self.id), self.patient]
             .into_iter()
             .flatten()
             .map(|column| (column, Kind::Ids));
@@ -73,6 +73,7 @@ Remedy::option("doses")
             (self.outcome, Kind::LabelsInAnyCase),
         ];
         ids.chain(others)
+            .chain(self.state.map(|column| (column, Kind::States)))
             .chain(self.action.map(|column| (column, Kind::Labels)))
             .collect()
     }
@@ -101,7 +102,14 @@ Remedy::option("doses")
             action,
             id: data.take_labels(self.id),
             patient: self.patient.map(|column| data.take_labels(column)),
-            marks: marks(&outcome, outcomes, &options.censored, &lines, &mut faults),
+            marks: marks(
+                &outcome,
+                &data.value_labels(self.outcome),
+                outcomes,
+                &options.censored,
+                &lines,
+                &mut faults,
+            ),
             outcome,
             steps_are_times: data.holds_times(self.step),
             step: data.take_numbers(self.step),

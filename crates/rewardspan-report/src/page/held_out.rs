@@ -20,6 +20,11 @@ pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
         .add(text::audit_survival(audit, found))
         .figures(figures(&found.held_out, horizon))
         .add(text::differences(found, horizon))
+        .add(text::adjustment(
+            &found.held_out,
+            found.held_out.adjusted_for.len(),
+        ))
+        .figures(before_and_after(&found.held_out))
         .add(text::other_figures(found, horizon))
         .add(text::discounts(found, horizon))
         .add(text::stability(&found.stability, MOST_CONFLICTS))
@@ -42,6 +47,18 @@ pub(super) fn open_sweep(page: &mut Page, sweep: &RewardSweep, found: &Validatio
         .add(text::sweep_survival(sweep, found))
         .figures(figures(&found.held_out, None))
         .add(text::differences(found, None))
+        .add(
+            found
+                .held_out_front
+                .as_ref()
+                .map(|front| text::front(sweep, front))
+                .unwrap_or_default(),
+        )
+        .add(text::adjustment(
+            &found.held_out,
+            found.held_out.adjusted_for.len(),
+        ))
+        .figures(before_and_after(&found.held_out))
         .add(text::other_figures(found, None))
         .add(basis(&found.coverage, found.discretisation.as_ref()))
         .add(text::estimated_sweep(sweep, found))
@@ -101,6 +118,33 @@ fn figures(held_out: &HeldOut, horizon: Option<usize>) -> Vec<Figure> {
             ),
         ),
     ]
+}
+
+/// Each policy's gain over the clinicians, by the states alone and adjusted for the features.
+fn before_and_after(held_out: &HeldOut) -> Option<Figure> {
+    let level = held_out.adjustments.first()?.after.level;
+    let mut gains = Bars::new(Axis::new("points of survival"), "gain");
+    gains.rule_at(0.0);
+    for found in &held_out.adjustments {
+        for (gain, how, ink) in [
+            (&found.before, "by states alone", Ink::REFERENCE),
+            (&found.after, "adjusted", Ink::MAIN),
+        ] {
+            let points = gain.times(100.0);
+            if let Some((estimate, ends)) = points.estimate.zip(points.interval()) {
+                gains.interval(
+                    &format!("{}, {how}", name(&found.policy)),
+                    ink,
+                    estimate,
+                    ends,
+                );
+            }
+        }
+    }
+    Some(gains.draw().captioned(
+        "The gain over the clinicians, before and after adjusting",
+        format!("Each line is a {level} interval on its own. A gain that goes with the adjustment came from who was treated."),
+    ))
 }
 
 /// For each two doses in turn, a map for each policy. A last dose on its own has a map of one column.

@@ -99,9 +99,9 @@ pub(crate) fn basis(found: &Coverage, measurements: Option<&CohortSummary>) -> S
 
 fn features(found: &CohortSummary) -> Summary {
     let mut summary = Summary::default();
-    let Some((clusters, states)) = found.clusters.zip(found.states) else {
+    if found.features.is_empty() {
         return summary;
-    };
+    }
     let mut table = Table::new(["feature", "values", "rows carried forward", "rows imputed"]);
     for feature in &found.features {
         let range = feature
@@ -117,22 +117,33 @@ fn features(found: &CohortSummary) -> Summary {
             thousands(feature.imputed),
         ]);
     }
+    let filled = format!(
+        "A missing value takes the last one of its stay, or else the median or the commonest level. A range ends at the values that {FEWEST_PATIENTS} patients reach, rounded."
+    );
+    let Some((clusters, states)) = found.clusters.zip(found.states) else {
+        summary
+            .heading("Features")
+            .table(table)
+            .paragraph(format!("The states are the log's own. {filled}"));
+        return summary;
+    };
     let chosen = (found.clusters_by_default).then(|| {
         message!(
             ", a size chosen for this many stays; {} sets another",
             Remedy::option("clusters")
         )
     });
-    let merged = match clusters - states {
-        0 => String::new(),
-        _ => format!(
+    let merged = (states < clusters).then(|| {
+        format!(
             " Of those, {} had {FEWEST_PATIENTS} patients and took in the rest.",
             thousands(states)
-        ),
-    };
+        )
+    });
     summary.heading("States from features").table(table).paragraph(message!(
-        "k-means was asked for {}{}.{merged} A missing value takes the last one of its stay, or else the median or the commonest level. A range ends at the values that {FEWEST_PATIENTS} patients reach, rounded.",
-        count(clusters, "state"), chosen
+        "k-means was asked for {}{}.{} A feature has more say in them the more it tells of the outcome and of the treatment. {filled}",
+        count(clusters, "state"),
+        chosen,
+        merged
     ));
     summary
 }

@@ -122,9 +122,9 @@ pub fn policy_advice<'a>(
         }
     }
     for (first, rows) in kinds {
-        let which = if rows == 1 { "" } else { ", such as this one" };
+        let which = if rows == 1 { "" } else { " the first" };
         summary.caution(format!(
-            "There is no advice for {}{which}: {}.",
+            "There is no advice for {},{which} because {}.",
             count(rows, "row"),
             no_advice(first)
         ));

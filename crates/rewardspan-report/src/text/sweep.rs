@@ -68,7 +68,7 @@ impl<'a> Exchange<'a> {
     }
 }
 
-fn span(range: Range) -> String {
+pub(super) fn span(range: Range) -> String {
     let ends = |digits| [range.from, range.to].map(|delta| significant(delta.get(), digits));
     let is_distinct =
         |[from, to]: &[String; 2]| from != to && (to == "1") == (range.to == Delta::ONE);

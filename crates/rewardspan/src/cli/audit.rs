@@ -1,7 +1,5 @@
 //! `rewardspan audit`.
 
-use std::path::PathBuf;
-
 use super::console::Console;
 use super::flags::Flags;
 use super::solved::Paths;
@@ -21,13 +19,10 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("out", |out| out.help("Write states.csv, actions.csv and risk.csv to this folder, and for a log scores.csv and clinician_chances.csv")))]
+#[command(mut_arg("save_policy", |policy| policy.help("For a log: store its states, actions and each design's policy, which `advise` applies")))]
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
-
-    /// For a log: store its states, actions and each design's policy, which `advise` applies
-    #[arg(long, value_name = "FILE")]
-    save_policy: Option<PathBuf>,
 
     #[command(flatten)]
     options: Flags<AuditOptions>,
@@ -35,16 +30,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
-        self.paths.run(
-            console,
-            self.options.read()?,
-            audit,
-            |audited, files, progress| match &self.save_policy {
-                Some(path) => Ok(audited
-                    .stored_policy(progress)?
-                    .write(&mut files.outputs, path)?),
-                None => Ok(()),
-            },
-        )
+        self.paths.run(console, self.options.read()?, audit)
     }
 }

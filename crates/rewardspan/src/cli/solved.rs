@@ -6,9 +6,9 @@ use mdp_core::Progress;
 use serde::Serialize;
 
 use super::console::Console;
+use crate::Error;
 use crate::commands::{ModelInput, Solved};
 use crate::options::Options;
-use crate::{Error, Files};
 
 #[derive(Debug, clap::Args)]
 pub struct Paths {
@@ -16,9 +16,12 @@ pub struct Paths {
     #[arg(value_name = "MODEL")]
     input: PathBuf,
 
-    // Each command's help names its own tables.
+    // Each command's help names its own tables and policies.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    #[arg(long, value_name = "FILE")]
+    save_policy: Option<PathBuf>,
 
     /// Write a report, as one page that works offline
     #[arg(long, value_name = "FILE")]
@@ -26,18 +29,21 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// Solves the model and writes what was asked for. `add` may add files of the command's own.
+    /// Solves the model and writes what was asked for.
     pub fn run<O: Options, T: Solved + Serialize>(
         &self,
         console: &Console,
         mut options: O,
         solve: fn(&ModelInput, &O, &Progress) -> Result<T, Error>,
-        add: impl FnOnce(&T, &mut Files, &Progress) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (input, progress) = (ModelInput::open(&self.input)?, console.progress());
         let solved = solve(&input, &options, &progress)?;
         let mut files = console.files(input.source().cloned().into_iter().chain(options.sources()));
-        add(&solved, &mut files, &progress)?;
+        if let Some(path) = &self.save_policy {
+            solved
+                .stored_policy(&progress)?
+                .write(&mut files.outputs, path)?;
+        }
         solved.write(
             &mut files,
             self.out.as_deref(),

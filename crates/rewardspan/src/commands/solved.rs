@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use mdp_core::Progress;
+use rewardspan_io::log::StoredPolicy;
 use rewardspan_io::model::ModelFile;
 use rewardspan_report::page::Page;
 use rewardspan_report::text::Summary;
@@ -34,6 +35,13 @@ pub trait Solved {
     /// # Errors
     /// When `progress` asks to stop.
     fn page(&self, progress: &Progress) -> Result<Page, Error>;
+
+    /// A log's states, actions and policies, to store and to apply to new rows. An audit has each
+    /// design's at the first γ. A sweep has the one at the chosen rate, or else at the best δ.
+    ///
+    /// # Errors
+    /// For a model, under a horizon, when no state has five patients, or when a value cannot be proved.
+    fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error>;
 
     /// Adds to `files` each of these that has a path: all the tables, and the report.
     ///

@@ -2,22 +2,22 @@
 
 use std::num::NonZeroUsize;
 
-use episode_logs::{BEST_MIXTURE, Resampling, Survival, Validation};
-use mdp_core::{Discount, Progress};
+use episode_logs::{BEST_MIXTURE, CHOSEN_MIXTURE, Resampling, Survival, Validation};
+use mdp_core::{Delta, Discount, ExchangeRate, Progress};
 use rewardspan_estimate::Level;
-use rewardspan_io::log::FurtherColumns;
+use rewardspan_io::log::{FurtherColumns, StoredPolicy};
 use rewardspan_io::model::ModelFile;
 use rewardspan_message::{Remedy, message};
 use rewardspan_report::page::{self, Page};
 use rewardspan_report::text::{self, Summary};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
-use sparse_rewards::RewardSweep;
+use sparse_rewards::{RewardSweep, Settings, solve_mixture};
 
 use super::designs::DesignOptions;
 use super::input::{ModelInput, ModelOptions};
 use super::load::{Loaded, load};
-use super::log::{LoadedLog, Needs};
+use super::log::{LoadedLog, Needs, Storing};
 use super::solved::Solved;
 use crate::Error;
 use crate::options::{InputFile, Options};
@@ -56,6 +56,10 @@ pub struct FoldOptions {
     /// The level of every interval [default: 0.95]
     #[schemars(title = "L", with = "Option<f64>")]
     pub level: Option<Level>,
+    /// Also test the policy at this exchange rate, which is then the one that is stored: the units of
+    /// the first reward that one of the second is worth
+    #[schemars(title = "R", with = "Option<f64>")]
+    pub rate: Option<ExchangeRate>,
 }
 
 impl Options for SweepOptions {
@@ -94,10 +98,17 @@ impl SweepOptions {
 pub struct Swept {
     /// The result.
     pub sweep: RewardSweep,
-    /// For a patient log: what its model rests on, and held-out survival at the best δ.
+    /// For a patient log: what its model rests on, held-out survival at the best δ and at any
+    /// chosen rate, and held-out totals of both rewards.
     pub validation: Option<Validation>,
     file: ModelFile,
     log: Option<LoadedLog>,
+    /// The trade-off that the user chose, if any.
+    chosen: Option<Delta>,
+    options: ModelOptions,
+    settings: Settings,
+    /// What messages call the model.
+    name: String,
 }
 
 /// The sweep's fields, and then those of a log.
@@ -109,15 +120,17 @@ impl Serialize for Swept {
             sweep: &'a RewardSweep,
             #[serde(skip_serializing_if = "Option::is_none")]
             best_held_out: Option<&'a Survival>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            chosen_held_out: Option<&'a Survival>,
             #[serde(flatten)]
             validation: Option<&'a Validation>,
         }
         let validation = self.validation.as_ref();
-        let best_held_out =
-            validation.and_then(|found| Some(&found.held_out.policy(BEST_MIXTURE)?.survival));
+        let held_out = |name| Some(&validation?.held_out.policy(name)?.survival);
         View {
             sweep: &self.sweep,
-            best_held_out,
+            best_held_out: held_out(BEST_MIXTURE),
+            chosen_held_out: held_out(CHOSEN_MIXTURE),
             validation,
         }
         .serialize(serializer)
@@ -145,6 +158,27 @@ impl Solved for Swept {
             tables.extend([score_table(log, &found.held_out), clinician_table(log)]);
         }
         tables
+    }
+
+    fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error> {
+        let storing = Storing::new(&self.name, self.log.as_ref(), self.validation.as_ref())?;
+        let (name, delta) = match self.chosen {
+            Some(delta) => (CHOSEN_MIXTURE, delta),
+            None => (BEST_MIXTURE, self.sweep.best.ranges[0].middle()),
+        };
+        let (model, rewards) = (
+            &self.file.model,
+            self.sweep.rewards.each_ref().map(String::as_str),
+        );
+        let solution = solve_mixture(model, rewards, delta, &self.settings, progress)
+            .map_err(Error::in_model(&self.name))?;
+        storing.store(
+            model,
+            &[(name, &solution.actions)],
+            self.sweep.gamma,
+            &self.options,
+            progress,
+        )
     }
 
     fn page(&self, _: &Progress) -> Result<Page, Error> {
@@ -193,6 +227,7 @@ pub fn sweep(
     let Loaded { file, log } = loaded;
     let sweep = sparse_rewards::sweep(&file.model, names, &settings, progress)
         .map_err(Error::in_model(input.name()))?;
+    let chosen = options.folds.rate.map(ExchangeRate::delta);
     let validate = |log: &LoadedLog| {
         let study = log.study(
             &file.model,
@@ -202,7 +237,7 @@ pub fn sweep(
                 level: options.folds.level.unwrap_or_default(),
             },
         );
-        let found = study.validate_sweep(&sweep, &settings, progress);
+        let found = study.validate_sweep(&sweep, chosen, &settings, progress);
         found.map_err(|cause| Error::log(input.name(), cause, &options.model.log.columns))
     };
     let validation = log.as_ref().map(validate).transpose()?;
@@ -211,5 +246,9 @@ pub fn sweep(
         validation,
         file,
         log,
+        chosen,
+        options: options.model.clone(),
+        settings,
+        name: input.name().into(),
     })
 }

@@ -236,7 +236,7 @@ fn a_feature_that_holds_its_row_s_dose_is_refused_with_ways_out_that_work() {
     );
     for way_out in ["oxygen,pulse", "oxygen,extra,pulse --known-before extra"] {
         let found = folder.json(&format!("{flags} {way_out}"));
-        assert_ne!(found["held_out"]["differences"][0]["distinguishable"], true);
+        assert!(found["held_out"]["differences"][0]["low"].as_f64().unwrap() < 0.0);
     }
 }
 
@@ -332,5 +332,39 @@ fn nothing_that_is_handed_out_holds_a_value_of_under_five_patients() {
     assert_eq!(
         found["dose_maps"]["shares"][3][1],
         serde_json::json!([1.0, 0.0])
+    );
+}
+
+#[test]
+fn features_with_a_column_of_states_keep_those_states_and_show_the_adjustment() {
+    let folder = generated(500);
+    let audit = "audit icu.csv --state true_state --doses fluids --resamples 0";
+    assert!(
+        folder
+            .prose(audit)
+            .contains("adjusts for the log's states alone")
+    );
+    let adjusted = format!("{audit} --features pressure,lactate");
+    let [alone, found] = [audit, &adjusted].map(|line| folder.json(line));
+    assert_eq!(found["coverage"], alone["coverage"]);
+    assert_eq!(
+        found["held_out"]["adjusted_for"],
+        serde_json::json!(["pressure", "lactate"])
+    );
+    let (adjustment, gain) = (&found["held_out"]["adjustments"][0], |found: &Value| {
+        found["held_out"]["differences"][0]["estimate"]
+            .as_f64()
+            .unwrap()
+    });
+    near(&adjustment["before"]["estimate"], gain(&alone), 1e-12);
+    near(&adjustment["after"]["estimate"], gain(&found), 1e-12);
+    assert!(
+        folder
+            .prose(&adjusted)
+            .contains("Adjusting for the features")
+    );
+    folder.refuses(
+        &format!("{adjusted} --clusters 3"),
+        &["--clusters", "--state"],
     );
 }

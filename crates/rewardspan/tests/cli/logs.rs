@@ -274,3 +274,36 @@ fn the_summary_says_what_each_code_of_the_outcome_was_taken_for() {
         assert!(summary.contains(part), "{summary}");
     }
 }
+
+#[test]
+fn a_sweep_gives_held_out_totals_and_stores_the_policy_at_a_rate() {
+    let folder = simulated("--episodes 20000 --max-steps 4");
+    let sweep = "sweep stays.csv --gamma 0.9 --rewards survival,steps --step-reward 0.1";
+    let corners = &folder.json(sweep)["held_out_front"]["corners"];
+    // Resting lasts 1 / (1 − 0.9 × 0.9) discounted steps, and nine in ten of those pay the step's reward.
+    for (corner, truths) in [[(0.09 + 0.9 * 0.1) / 0.19, -1.0 / 0.19], [0.7, -1.0]]
+        .into_iter()
+        .enumerate()
+    {
+        for (reward, truth) in ["survival", "steps"].into_iter().zip(truths) {
+            let total = &corners[corner]["totals"][reward];
+            let error = number(&total["standard_error"]);
+            assert!(
+                error < 0.2 && (number(&total["estimate"]) - truth).abs() < 3.0 * error,
+                "{total}"
+            );
+        }
+    }
+    folder.write("row.csv", "state\nill\n");
+    for (rate, action, truth) in [(0.01, "rest", 0.9), (1.0, "operate", 0.7)] {
+        let found = folder.json(&format!("{sweep} --rate {rate} --save-policy p"));
+        assert_estimates(&found["chosen_held_out"], truth);
+        let advice = folder.json("advise p row.csv");
+        assert_eq!(
+            advice["rows"][0]["designs"]["chosen rate"]["action"],
+            action
+        );
+        assert_eq!(advice["gains"][0], found["held_out"]["differences"][1]);
+    }
+    folder.refuses("sweep ward.csv --save-policy p", &["not a patient log"]);
+}

@@ -110,7 +110,7 @@ fn the_eicu_demo_goes_from_a_raw_table_to_advice() {
     assert_eq!(found["assumptions"]["markov"], false);
     assert_eq!(
         found["held_out"]["differences"][0]["distinguishable"],
-        Value::Null
+        false
     );
     assert_eq!(
         folder.json(&format!("advise icu.policy {stays}"))["rows"]

@@ -169,6 +169,7 @@ impl Format1 {
             state,
             na: self.na,
             not_na: self.not_na,
+            codebook: Vec::new(),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Format 2 adds the audit's verdict, and how far each feature is stretched.
+//! Format 2 adds the audit's verdict, how far each feature is stretched, and the log's value labels.
 
 use episode_logs::{CLINICIANS, Difference, Verdict};
 use rewardspan_estimate::{Estimate, Level};
@@ -15,6 +15,8 @@ pub(super) struct Format2 {
     is_markov: Option<bool>,
     /// `None` if the policy was first stored in format 1.
     gains: Option<Vec<StoredGain>>,
+    /// Each labelled column, with its codes and their labels.
+    codebook: Vec<(String, Vec<(String, String)>)>,
 }
 
 /// A design's held-out gain over the clinicians.
@@ -68,6 +70,7 @@ impl From<StoredPolicy> for Format2 {
             gains: gains
                 .as_ref()
                 .map(|gains| gains.iter().filter_map(StoredGain::new).collect()),
+            codebook: stored.codebook.clone(),
             policy: stored.into(),
         }
     }
@@ -99,6 +102,7 @@ impl Format2 {
             is_markov: self.is_markov,
             gains,
         };
+        stored.codebook = self.codebook;
         Some(stored)
     }
 }

@@ -5,13 +5,13 @@ mod format2;
 
 use std::path::Path;
 
-use episode_logs::LearnedPolicy;
+use episode_logs::{LearnedPolicy, Scale};
 
 use self::format1::Format1;
 use self::format2::Format2;
 use super::options::LogOptions;
 use crate::envelope::{Envelope, decode};
-use crate::{Error, Outputs, Source, TableOptions};
+use crate::{Codebook, Error, Outputs, Source, TableOptions};
 
 const ENVELOPE: Envelope = Envelope {
     magic: *b"\x89RWSPOL\n",
@@ -31,13 +31,42 @@ pub struct StoredPolicy {
     pub(super) state: String,
     pub(super) na: Vec<String>,
     pub(super) not_na: Vec<String>,
+    pub(super) codebook: Codebook,
 }
 
 impl StoredPolicy {
-    /// The policies of a log that was read with these options.
-    pub fn new(policy: LearnedPolicy, log: &LogOptions, table: &TableOptions) -> Self {
+    /// The policies of a log that was read with these options, and had these value labels.
+    pub fn new(
+        policy: LearnedPolicy,
+        log: &LogOptions,
+        table: &TableOptions,
+        labels: &Codebook,
+    ) -> Self {
         let [id, step, state, ..] = log.columns().map(str::to_owned);
+        // Only the labels of what the policy holds are kept, since a rare one could name a patient.
+        let clustering = policy.discretisation.clustering.as_ref();
+        let holds = |column: &str, label: &String| match clustering {
+            Some(found) => found.scales.iter().any(|(name, scale)| {
+                name == column && !matches!(scale, Scale::Levels(levels) if !levels.contains(label))
+            }),
+            None => column == state && policy.states.iter().any(|state| state.name == *label),
+        };
+        let kept = |(column, pairs): &(String, Vec<(String, String)>)| {
+            let column = if column.eq_ignore_ascii_case(state.trim()) && clustering.is_none() {
+                &state
+            } else {
+                column
+            };
+            let pairs = Vec::from_iter(
+                pairs
+                    .iter()
+                    .filter(|(_, label)| holds(column, label))
+                    .cloned(),
+            );
+            (!pairs.is_empty()).then(|| (column.clone(), pairs))
+        };
         Self {
+            codebook: labels.iter().filter_map(kept).collect(),
             policy,
             id,
             step,

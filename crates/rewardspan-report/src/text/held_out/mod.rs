@@ -1,5 +1,7 @@
 //! The audit and the sweep of a patient log, which lead with what should hold on new patients.
 
+mod adjustment;
+mod front;
 mod names;
 mod tables;
 mod verdict;
@@ -7,6 +9,8 @@ mod verdict;
 use episode_logs::{BEST_MIXTURE, Validation};
 use sparse_rewards::{Audit, RewardSweep};
 
+pub(crate) use adjustment::adjustment;
+pub(crate) use front::front;
 pub(crate) use names::{both, name, within};
 pub(crate) use tables::{differences, discounts, label, other_figures, points, stability};
 pub(crate) use verdict::{compare_with_clinicians, verdict};
@@ -18,6 +22,9 @@ use crate::wording::{count, list};
 
 /// How many stable conflicts a terminal shows.
 const STABLE_SHOWN: usize = 8;
+
+/// How many features' balance it shows.
+const BALANCES_SHOWN: usize = 8;
 
 /// What every heading, table and drawing of a log's estimated model is marked with.
 pub(crate) const IN_SAMPLE: &str = "in sample";
@@ -36,6 +43,7 @@ pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
         .paragraph(super::audit::key(audit))
         .append(audit_survival(audit, found))
         .append(differences(found, horizon))
+        .append(adjustment(&found.held_out, BALANCES_SHOWN))
         .append(other_figures(found, horizon))
         .append(discounts(found, horizon))
         .append(stability(&found.stability, STABLE_SHOWN))
@@ -56,6 +64,14 @@ pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
         ))
         .append(sweep_survival(sweep, found))
         .append(differences(found, None))
+        .append(
+            found
+                .held_out_front
+                .as_ref()
+                .map(|totals| front(sweep, totals))
+                .unwrap_or_default(),
+        )
+        .append(adjustment(&found.held_out, BALANCES_SHOWN))
         .append(other_figures(found, None))
         .append(basis(&found.coverage, found.discretisation.as_ref()))
         .append(estimated_sweep(sweep, found))

@@ -1,6 +1,6 @@
 //! Pieces of wording that a log's headline, tables and drawings share.
 
-use episode_logs::BEST_MIXTURE;
+use episode_logs::{BEST_MIXTURE, CHOSEN_MIXTURE};
 
 use crate::text::audit::design_name;
 use crate::wording::{count, significant};
@@ -8,7 +8,7 @@ use crate::wording::{count, significant};
 /// What a sentence calls a policy.
 pub(crate) fn name(policy: &str) -> String {
     match policy {
-        BEST_MIXTURE => format!("the {BEST_MIXTURE}"),
+        BEST_MIXTURE | CHOSEN_MIXTURE => format!("the {policy}"),
         design => design_name(design),
     }
 }

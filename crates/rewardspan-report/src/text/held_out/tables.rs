@@ -124,8 +124,9 @@ pub(crate) fn survival(
             "The log can follow {policy} at {followed} of its expected steps{silent}. Where it cannot, or no action is named, the policy does what the clinicians did."
         ));
     }
-    let repeats = found.discretisation.as_ref().map(|_| {
-        format!(" Each fold learns its own states and actions. The whole is repeated {REPEATS} times, and the standard error includes the spread between repeats.")
+    let learned = found.discretisation.as_ref().and_then(|found| found.states);
+    let repeats = learned.map(|_| {
+        format!(" Each fold learns its own states, and the whole is repeated {REPEATS} times.")
     });
     summary.paragraph(format!(
         "Patients are split into {FOLDS} folds, and each is scored by the policy learned from the others, with a doubly robust estimate.{} That cannot correct for causes of treatment that the log does not record.",
@@ -144,6 +145,7 @@ pub(crate) fn survival(
     match test.verdict() {
         None => summary.paragraph("The test of the Markov property is not made, since the stays have no past that varies."),
         Some(true) => summary.paragraph(format!("The states pass the test of the Markov property ({result}; they fail under {statistic}). That is no proof that they hold all that matters.")),
+        Some(false) if !found.held_out.adjusted_for.is_empty() => summary.paragraph(format!("The states fail the test of the Markov property ({result}), so better states might give a better policy. The estimates are scored from the features and the history, so that failure cannot make a useless action look helpful.")),
         Some(false) => summary.caution(format!("The states fail the test of the Markov property ({result}). The estimates are then biased, and their standard errors do not show it. States that hold more of the patient's history and condition may pass.")),
     };
     summary
@@ -188,7 +190,7 @@ pub(crate) fn other_figures(found: &Validation, horizon: Option<usize>) -> Summa
         .any(|policy| policy.survival.is_given())
     {
         summary.heading("Held-out endings, and two other estimates of survival").table(table).paragraph(
-            "FQE is fitted-Q evaluation. WIS is weighted importance sampling, which uses only the stays that follow the policy throughout. It favours short stays, and means little when they are few.",
+            "FQE is fitted-Q evaluation. WIS is weighted importance sampling, which uses only the stays that follow the policy throughout. It favours short stays, and means little when they are few. Both adjust for the states alone.",
         );
     }
     summary

@@ -4,6 +4,7 @@
 use episode_logs::{CLINICIANS, Coverage, Difference, HeldOut, Survival, Validation};
 use mdp_core::Discount;
 
+use super::adjustment::{deferred, tipping_odds};
 use super::names::{name, p_value, within};
 use crate::wording::{count, list, percent, thousands};
 
@@ -13,8 +14,8 @@ const NOTABLY_TRAPPED: f64 = 0.05;
 /// `horizon` is the one that was asked for.
 pub(crate) fn verdict(found: &Validation, gamma: Discount, horizon: Option<usize>) -> String {
     let mut sentences = Vec::new();
-    let is_markov = !found.markov_test.fails();
-    if !is_markov {
+    let is_judged = !found.markov_test.fails() || !found.held_out.adjusted_for.is_empty();
+    if !is_judged {
         sentences.push(format!(
             "The states fail the test of the Markov property ({}): a patient's past predicts their future beyond the state and the action. The estimates may be far off, and support no claim of benefit.",
             p_value(found.markov_test.p)
@@ -24,7 +25,8 @@ pub(crate) fn verdict(found: &Validation, gamma: Discount, horizon: Option<usize
     sentences.push(figures(&found.held_out));
     sentences.push(format!("The rewards were optimised at γ = {gamma}."));
     sentences.extend(caveats(&found.held_out, horizon));
-    if is_markov {
+    sentences.extend(deferred(&found.held_out));
+    if is_judged {
         let (against_clinicians, among_policies): (Vec<_>, Vec<_>) =
             (found.held_out.differences.iter())
                 .partition(|difference| difference.policies[1] == CLINICIANS);
@@ -95,8 +97,12 @@ fn figures(held_out: &HeldOut) -> String {
     }
     let beside =
         shown(&held_out.clinicians).map(|chance| format!(", beside {chance} under the clinicians"));
+    let adjusted = match held_out.adjusted_for.len() {
+        0 => "the log's states alone".to_owned(),
+        features => count(features, "feature"),
+    };
     format!(
-        "On held-out stays, survival{} is {}{}.",
+        "On held-out stays, survival{} is {}{}. That adjusts for {adjusted}.",
         within(shared),
         list(figures, "and"),
         beside.unwrap_or_default()
@@ -171,6 +177,7 @@ pub(crate) fn compare_with_clinicians(differences: &[&Difference], noun: &str) -
         sentence(higher, "every", "and", |found| {
             is_clear(found) && is_ahead(found)
         }),
+        tipping_odds(differences.iter().copied().filter(|found| is_clear(found))),
         sentence(lower, "every", "and", |found| {
             is_clear(found) && !is_ahead(found)
         }),

@@ -1,6 +1,6 @@
 //! An audit's result, and its views.
 
-use episode_logs::{LearnedPolicy, Resampling, Validation};
+use episode_logs::Validation;
 use mdp_core::Progress;
 use rewardspan_io::log::StoredPolicy;
 use rewardspan_io::model::ModelFile;
@@ -13,7 +13,7 @@ use sparse_rewards::{Audit, Risk, Settings};
 use super::json::AuditView;
 use crate::Error;
 use crate::commands::input::ModelOptions;
-use crate::commands::log::LoadedLog;
+use crate::commands::log::{LoadedLog, Storing};
 use crate::commands::solved::Solved;
 use crate::tables::{
     ResultTable, action_table, clinician_table, risk_table, score_table, state_table,
@@ -44,45 +44,6 @@ impl Audited {
     pub fn risk(&self, progress: &Progress) -> Result<Risk, Error> {
         Risk::new(&self.file.model.mdp, progress).map_err(Error::in_model(&self.name))
     }
-
-    /// A log's states, actions and policies at the first γ, to store and to apply to new rows.
-    ///
-    /// # Errors
-    /// For a model, under a horizon, when no state has five patients, or as [`Audited::risk`].
-    pub fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error> {
-        let Some((log, found)) = self.log.as_ref().zip(self.validation.as_ref()) else {
-            let name = &self.name;
-            return Err(Error::options(message!(
-                "{name} is a model and not a patient log, so leave out {}. {} writes each design's actions",
-                Remedy::option("save_policy"),
-                Remedy::option("out")
-            )));
-        };
-        if self.audit.horizon.is_some() {
-            let message = message!(
-                "under {} a policy depends on the step, which a stored one cannot. Leave out that or {}",
-                Remedy::option("horizon"),
-                Remedy::option("save_policy")
-            );
-            return Err(Error::options(message));
-        }
-        let (study, columns) = (
-            log.study(&self.file.model, Resampling::default()),
-            &self.options.log.columns,
-        );
-        let designs = self.audit.designs.iter();
-        let designs =
-            Vec::from_iter(designs.map(|design| (&*design.name, &design.solution.actions[..])));
-        let policy = LearnedPolicy::new(
-            &study,
-            &designs,
-            self.audit.gamma,
-            &self.risk(progress)?,
-            found,
-        );
-        let policy = policy.map_err(|cause| Error::log(&self.name, cause, columns))?;
-        Ok(StoredPolicy::new(policy, columns, &self.options.table))
-    }
 }
 
 impl Solved for Audited {
@@ -110,6 +71,28 @@ impl Solved for Audited {
 
     fn further_tables(&self, progress: &Progress) -> Result<Vec<ResultTable<'_>>, Error> {
         Ok(vec![risk_table(&self.file.model.mdp, self.risk(progress)?)])
+    }
+
+    fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error> {
+        let storing = Storing::new(&self.name, self.log.as_ref(), self.validation.as_ref())?;
+        if self.audit.horizon.is_some() {
+            let message = message!(
+                "under {} a policy depends on the step, which a stored one cannot. Leave out that or {}",
+                Remedy::option("horizon"),
+                Remedy::option("save_policy")
+            );
+            return Err(Error::options(message));
+        }
+        let designs = self.audit.designs.iter();
+        let designs =
+            Vec::from_iter(designs.map(|design| (&*design.name, &design.solution.actions[..])));
+        storing.store(
+            &self.file.model,
+            &designs,
+            self.audit.gamma,
+            &self.options,
+            progress,
+        )
     }
 
     fn page(&self, progress: &Progress) -> Result<Page, Error> {

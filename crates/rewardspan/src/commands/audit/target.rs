@@ -24,11 +24,10 @@ pub(super) fn target_policy(
         None => log.policy.take(),
         Some(PolicyChoice::Uniform) => Some(TargetActions::Uniform),
         Some(PolicyChoice::Logged) => Some(TargetActions::ByState(Vec::new())),
-        Some(PolicyChoice::Table(_)) if options.log.learns_names() => {
+        Some(PolicyChoice::Table(_)) if options.log.columns.learns_states() => {
             let message = message!(
-                "each fold learns its own states from {} and its own actions from {}, so a table cannot name them. Add what the policy does at each row to the log, and use {}",
+                "each fold learns its own states from {}, so a table cannot name them. Add what the policy does at each row to the log, and use {}",
                 Remedy::option("features"),
-                Remedy::option("doses"),
                 Remedy::option("policy_column")
             );
             return Err(Error::options(message));

@@ -1,21 +1,23 @@
 //! A patient log, read and made into a model.
 
 mod checks;
+mod stored;
 
 use episode_logs::{
     Cohort, CohortSummary, Coverage, Discretisation, Dose, EstimatedModel, Estimator, Log,
     Resampling, Study, TargetActions,
 };
 use mdp_core::Progress;
-use rewardspan_io::Table;
 use rewardspan_io::log::{FurtherColumns, LogOptions, read_log};
 use rewardspan_io::model::OutcomeOptions;
+use rewardspan_io::{Codebook, Table};
 use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sparse_rewards::Model;
 
 use self::checks::doubt_features;
+pub(super) use self::stored::Storing;
 use crate::Error;
 use crate::options::Keyed;
 
@@ -60,6 +62,7 @@ pub(super) struct LoadedLog {
     pub cohort: Option<(Cohort, Discretisation)>,
     /// The policy in the columns that were asked for, if any.
     pub policy: Option<TargetActions>,
+    pub codebook: Codebook,
 }
 
 impl LoadedLog {
@@ -101,8 +104,11 @@ impl LogModelOptions {
         let (log, cohort) = if file.features.is_empty() && file.doses.is_empty() {
             (file.log, None)
         } else {
-            let cohort =
+            let mut cohort =
                 Cohort::new(file.log, file.features, file.doses, self.clusters).map_err(refused)?;
+            if !self.columns.learns_states() {
+                cohort = cohort.with_own_states();
+            }
             let (learned, log) = cohort.discretise(needs.seed, progress)?;
             (log, Some((cohort, learned)))
         };
@@ -121,13 +127,9 @@ impl LogModelOptions {
                 coverage,
                 cohort,
                 policy: file.policy,
+                codebook: file.codebook,
             },
         ))
-    }
-
-    /// Whether a state's or an action's name means something else in each fold.
-    pub(super) fn learns_names(&self) -> bool {
-        !self.columns.features.is_empty() || self.cut_points.len() < self.columns.doses.len()
     }
 
     fn check(&self, policy: &[String]) -> Result<(), Error> {
@@ -138,10 +140,10 @@ impl LogModelOptions {
             doses,
             ..
         } = &self.columns;
-        let contradiction = if !features.is_empty() && state.is_some() {
+        let contradiction = if state.is_some() && self.clusters.is_some() {
             message!(
-                "{} makes the states, so leave out {}",
-                Remedy::option("features"),
+                "{} is the number of states to make, so leave out that or {}",
+                Remedy::option("clusters"),
                 Remedy::option("state")
             )
         } else if !doses.is_empty() && action.is_some() {
