@@ -19,10 +19,10 @@ use mdp_core::Progress;
 use super::error::Error;
 use super::future::{Future, Later, Target};
 use super::q_function::QFunction;
-use super::regression::{Regressions, firth};
+use super::regression::Regressions;
 use super::rows::{Link, Rows};
 use super::sweep::sweep;
-use super::weights::{Component, Weights};
+use super::weights::Weights;
 use crate::limits;
 
 /// What the backups of all strata of one stage share.
@@ -71,7 +71,7 @@ impl Backup<'_> {
             coefficients,
             stride: self.rows.stride(),
             links: self.rows.links,
-            redundancies: regressions.redundancies(),
+            redundancies: regressions.redundancies.clone(),
         };
         if self.points.is_none() {
             q.remove_straight_knots();
@@ -92,13 +92,14 @@ impl Backup<'_> {
             return Ok(regressions.reward(0).fit(self.rows, rewards));
         }
         let fit = |reward: usize| {
-            let smoother = regressions.reward(reward);
             if self.rows.links[reward] == Link::Identity {
+                let smoother = regressions.reward(reward);
                 let [coefficients] = smoother.fit(self.rows, |row| [rewards(row)[reward]]);
                 return Ok(coefficients);
             }
-            let (stage, weights) = (self.stage, self.weights.of(Component::Reward(reward)));
-            firth(self.rows, smoother, weights, reward, original)
+            let (stage, firth) = (self.stage, regressions.logistic(reward));
+            firth
+                .fit(self.rows, reward, original)
                 .ok_or(Error::NotConverged { stage, reward })
         };
         let (first, second) = rayon::join(|| fit(0), || fit(1));

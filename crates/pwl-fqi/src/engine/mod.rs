@@ -183,7 +183,7 @@ impl<'a> Problem<'a> {
         let weights = weights.ok_or(Error::Inconsistent { stage })?;
         let strata = rows.by_stratum().into_par_iter();
         Ok(strata
-            .map(|members| Regressions::new(rows, &members, weights))
+            .map(|members| Regressions::with_links(rows, &members, weights, rows.links))
             .collect())
     }
 

@@ -8,6 +8,30 @@ use super::least_squares::LeastSquares;
 use crate::engine::q_function::Redundancy;
 use crate::engine::rows::Rows;
 
+/// The regressions on one stratum's rows under some weights, each with its factorised design.
+pub(super) struct Designs(pub(super) Vec<(Block, LeastSquares)>);
+
+impl Designs {
+    /// Those of `members` that have any weight, and the designs on them. `weights` is by row.
+    pub(super) fn new(rows: &Rows, members: &[u32], weights: &[f64]) -> (Vec<u32>, Self) {
+        let mut members = members.to_vec();
+        members.retain(|&row| weights[row as usize] > 0.0);
+        let factorised = Block::split(rows, &members).into_iter().map(|block| {
+            let design = block.factorise(rows, weights);
+            (block, design)
+        });
+        let designs = Self(factorised.collect());
+        (members, designs)
+    }
+
+    /// The columns that they dropped.
+    pub(super) fn redundancies(&self) -> impl Iterator<Item = Redundancy> {
+        self.0.iter().flat_map(|(block, design)| {
+            (design.redundant.iter()).map(|(column, z)| block.redundancy(*column, z))
+        })
+    }
+}
+
 /// The rows of one regression.
 pub(super) struct Block {
     /// The arm of all its rows, unless the arms share effects.
@@ -21,7 +45,7 @@ pub(super) struct Block {
 
 impl Block {
     /// One block for each arm, or one in all.
-    pub(super) fn split(rows: &Rows, members: &[u32]) -> Vec<Self> {
+    fn split(rows: &Rows, members: &[u32]) -> Vec<Self> {
         let block = |arm, members| Self {
             arm,
             arms: rows.arms,
@@ -63,7 +87,7 @@ impl Block {
     }
 
     /// `weights` is by row.
-    pub(super) fn factorise(&self, rows: &Rows, weights: &[f64]) -> LeastSquares {
+    fn factorise(&self, rows: &Rows, weights: &[f64]) -> LeastSquares {
         LeastSquares::new(
             self.members.len(),
             self.columns(),
@@ -89,7 +113,7 @@ impl Block {
     }
 
     /// Describes a dropped column, given its direction in the null space of the design.
-    pub(super) fn redundancy(&self, column: usize, z: &[f64]) -> Redundancy {
+    fn redundancy(&self, column: usize, z: &[f64]) -> Redundancy {
         let mut direction = vec![0.0; self.arms * self.width];
         self.spread(z, &mut direction);
         let own = self.own;

@@ -4,16 +4,15 @@
 //! A bootstrap repeats it some thousand times, so the cases go through in packs that fill the vector
 //! registers. The regressors are made orthonormal first, as in [`super::logistic`].
 
-use super::blocks::Block;
+use super::blocks::{Block, Designs};
 use super::least_squares::LeastSquares;
 use super::newton::{Iterate, descend};
-use super::smoother::Smoother;
 use crate::engine::q_function::QFunction;
 use crate::engine::rows::Rows;
 use crate::engine::sigmoid::{ln_sigmoid, sigmoid};
-use crate::engine::vector::{add_scaled, unrolled, vectorised};
+use crate::engine::vector::{unrolled, vectorised};
 
-/// The [decrement](Iterate::decrement) at which a fit takes its last step, which gains few digits.
+/// The Newton decrement at which a fit takes its last step, which gains few digits.
 const CONVERGED: f64 = 1e-20;
 /// A bootstrap replicate is wanted only to a small share of its own noise.
 const REPLICATE_CONVERGED: f64 = 1e-3;
@@ -23,60 +22,78 @@ const CASES: usize = 16;
 /// One figure for each of some cases. The last pack is filled up with cases of no weight.
 type Pack = [f64; CASES];
 
-/// The log odds that a reward is not 0, on the rows and with the `weights` of a smoother, unless
-/// the fit does not converge. A bootstrap replicate starts from the `original` fit.
-pub(in crate::engine) fn firth(
-    rows: &Rows,
-    smoother: &Smoother,
-    weights: &[f64],
-    reward: usize,
-    original: Option<&QFunction>,
-) -> Option<Vec<f64>> {
-    let mut coefficients = vec![0.0; rows.stride()];
-    for (block, design) in &smoother.blocks {
-        let basis = Vec::from_iter(design.basis());
-        if basis.is_empty() {
-            continue;
-        }
-        let likelihood = PenalisedLikelihood {
-            rank: basis.len(),
-            regressors: orthonormal(rows, block, &basis),
-            weights: packed(block, |row| weights[row]),
-            events: packed(block, |row| {
-                f64::from(rows.visits[row].rewards[reward] != 0.0)
-            }),
-        };
-        let (start, tolerance) = match original {
-            None => (vec![0.0; basis.len()], CONVERGED),
-            Some(q) => {
-                let log_odds =
-                    |row: usize| q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
-                (
-                    likelihood.nearest(&packed(block, log_odds)),
-                    REPLICATE_CONVERGED,
-                )
+/// One stratum's cases, ready for any reward that has their weights.
+pub(in crate::engine) struct Firth(Vec<Packed>);
+
+/// The cases of one regression.
+struct Packed {
+    block: Block,
+    design: LeastSquares,
+    rank: usize,
+    /// Orthonormal, by pack and then regressor.
+    regressors: Vec<Pack>,
+    weights: Vec<Pack>,
+}
+
+impl Firth {
+    /// `weights` is by row.
+    pub(super) fn new(rows: &Rows, designs: Designs, weights: &[f64]) -> Self {
+        let pack = |(block, design): (Block, LeastSquares)| {
+            let basis = Vec::from_iter(design.basis());
+            if basis.is_empty() {
+                return None;
             }
+            Some(Packed {
+                rank: basis.len(),
+                regressors: orthonormal(rows, &block, &basis),
+                weights: packed(&block, |row| weights[row]),
+                block,
+                design,
+            })
         };
-        let iterate = |at: &[f64]| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    unrolled(
-                        basis.len(),
-                        #[inline(always)]
-                        |rank| likelihood.iterate(rank, at),
-                    )
-                },
-            )
-        };
-        let (found, converged) = descend(start, tolerance, true, iterate);
-        let mut beta = converged.then(|| vec![0.0; block.columns()])?;
-        for (combination, factor) in basis.iter().zip(found) {
-            add_scaled(&mut beta, factor, combination);
-        }
-        block.spread(&beta, &mut coefficients);
+        Self(designs.0.into_iter().filter_map(pack).collect())
     }
-    Some(coefficients)
+
+    /// The log odds that a reward is not 0, unless the fit does not converge. A bootstrap replicate
+    /// starts from the `original` fit.
+    pub(in crate::engine) fn fit(
+        &self,
+        rows: &Rows,
+        reward: usize,
+        original: Option<&QFunction>,
+    ) -> Option<Vec<f64>> {
+        let mut coefficients = vec![0.0; rows.stride()];
+        for cases in &self.0 {
+            let is_event = |row: usize| f64::from(rows.visits[row].rewards[reward] != 0.0);
+            let events = packed(&cases.block, is_event);
+            let likelihood = PenalisedLikelihood { cases, events };
+            let (start, tolerance) = match original {
+                None => (vec![0.0; cases.rank], CONVERGED),
+                Some(q) => {
+                    let log_odds =
+                        |row: usize| q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
+                    let start = likelihood.nearest(&packed(&cases.block, log_odds));
+                    (start, REPLICATE_CONVERGED)
+                }
+            };
+            let iterate = |at: &[f64]| {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        unrolled(
+                            cases.rank,
+                            #[inline(always)]
+                            |rank| likelihood.iterate(rank, at),
+                        )
+                    },
+                )
+            };
+            let (found, converged) = descend(start, tolerance, true, iterate);
+            let beta = converged.then(|| cases.design.combine_basis(&found))?;
+            cases.block.spread(&beta, &mut coefficients);
+        }
+        Some(coefficients)
+    }
 }
 
 fn packed(block: &Block, of_row: impl Fn(usize) -> f64) -> Vec<Pack> {
@@ -158,27 +175,24 @@ fn totals(sums: &[Pack]) -> Vec<f64> {
 }
 
 /// A function of the coefficients of orthonormal regressors.
-struct PenalisedLikelihood {
-    rank: usize,
-    /// By pack, then regressor.
-    regressors: Vec<Pack>,
-    weights: Vec<Pack>,
+struct PenalisedLikelihood<'a> {
+    cases: &'a Packed,
     /// 1 for an event, and 0 for none.
     events: Vec<Pack>,
 }
 
-impl PenalisedLikelihood {
+impl PenalisedLikelihood<'_> {
     /// Each pack's regressors, weights and events. `rank` is its own, perhaps as a constant.
     #[inline(always)]
     fn packs(&self, rank: usize) -> impl Iterator<Item = (&[Pack], (&Pack, &Pack))> {
-        let cases = self.weights.iter().zip(&self.events);
-        self.regressors.chunks_exact(rank).zip(cases)
+        let cases = self.cases.weights.iter().zip(&self.events);
+        self.cases.regressors.chunks_exact(rank).zip(cases)
     }
 
     /// The coefficients that come nearest to giving each case these log odds.
     fn nearest(&self, log_odds: &[Pack]) -> Vec<f64> {
-        let mut sums = vec![[0.0; CASES]; self.rank];
-        for ((x, (w, _)), log_odds) in self.packs(self.rank).zip(log_odds) {
+        let mut sums = vec![[0.0; CASES]; self.cases.rank];
+        for ((x, (w, _)), log_odds) in self.packs(self.cases.rank).zip(log_odds) {
             add_products(&mut sums, &pack(|i| w[i] * log_odds[i]), x);
         }
         totals(&sums)
@@ -188,7 +202,7 @@ impl PenalisedLikelihood {
     /// Counting their information too keeps a step from overshooting, but is only near the curvature.
     #[inline(always)]
     fn iterate(&self, rank: usize, coefficients: &[f64]) -> Iterate {
-        let mut chances = Vec::with_capacity(self.weights.len());
+        let mut chances = Vec::with_capacity(self.cases.weights.len());
         let (mut likelihood, squares) = ([[0.0; CASES]], &mut vec![[0.0; CASES]; rank * rank][..]);
         for (x, (w, y)) in self.packs(rank) {
             let (log_odds, [mut p, mut variance, mut ln]) =
@@ -248,8 +262,10 @@ mod tests {
                 Visit::new(0, 0, ArmSet::all(1), [event, 0.0]),
             );
         }
-        let smoother = Smoother::new(&rows, &[0, 1, 2, 3], &weights);
-        let beta = firth(&rows, &smoother, &weights, 0, None).unwrap();
+        let (_, designs) = Designs::new(&rows, &[0, 1, 2, 3], &weights);
+        let beta = Firth::new(&rows, designs, &weights)
+            .fit(&rows, 0, None)
+            .unwrap();
         for (log_odds, chance) in [(beta[0], 1.5 / 5.0), (beta[0] + beta[1], 0.5 / 2.0)] {
             assert!((sigmoid(log_odds)[0] - chance).abs() < 1e-10);
         }

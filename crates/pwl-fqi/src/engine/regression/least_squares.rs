@@ -114,6 +114,15 @@ impl LeastSquares {
             .map(|(j, column)| &column[..=j])
     }
 
+    /// The columns' coefficients, given those of the [basis](Self::basis).
+    pub(super) fn combine_basis(&self, factors: &[f64]) -> Vec<f64> {
+        let mut coefficients = vec![0.0; self.width];
+        for (combination, &factor) in self.basis().zip(factors) {
+            add_scaled(&mut coefficients, factor, combination);
+        }
+        coefficients
+    }
+
     /// `log det(ZᵀWZ)`, without the redundant columns.
     pub(crate) fn log_determinant(&self) -> f64 {
         let diagonal = self.inverse.iter().step_by(self.width + 1);

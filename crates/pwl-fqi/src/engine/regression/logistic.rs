@@ -10,9 +10,10 @@
 use super::least_squares::LeastSquares;
 use super::newton::{Iterate, descend};
 use crate::engine::arms::ArmSet;
+use crate::engine::sigmoid::sigmoid;
 use crate::engine::vector::{add_scaled, dot, long_dot};
 
-/// The [decrement](Iterate::decrement) at which a fit takes its last step.
+/// The Newton decrement at which a fit takes its last step.
 const CONVERGED: f64 = 1e-10;
 const RESOLUTION: f64 = 1e-8;
 
@@ -61,13 +62,7 @@ fn softmax(values: &mut [f64], open: ArmSet) {
     if let [first, second] = values
         && open == ArmSet::all(2)
     {
-        let odds = (-(*second - *first).abs()).exp();
-        let (likelier, other) = (1.0 / (1.0 + odds), odds / (1.0 + odds));
-        (*first, *second) = if *second > *first {
-            (other, likelier)
-        } else {
-            (likelier, other)
-        };
+        [*second, *first] = sigmoid(*second - *first);
         return;
     }
     let largest = values[open.best(|class| values[class])];
@@ -96,8 +91,8 @@ struct Likelihood<'a> {
     /// The cases that have any weight, and those weights.
     counted: Vec<usize>,
     weights: Vec<f64>,
-    /// Each orthonormal regressor as a combination of the given ones, and its value in each case.
-    basis: Vec<Vec<f64>>,
+    design: LeastSquares,
+    /// The value in each case of each regressor of the design's orthonormal basis.
     columns: Vec<Vec<f64>>,
 }
 
@@ -112,13 +107,11 @@ impl<'a> Likelihood<'a> {
                 .zip(x(counted[place]))
                 .for_each(|(j, x)| z.put(j, root * x));
         });
-        let basis = Vec::from_iter(design.basis().map(<[f64]>::to_vec));
-        let column =
-            |combination: &Vec<f64>| counted.iter().map(|&i| dot(x(i), combination)).collect();
+        let column = |combination| counted.iter().map(|&i| dot(x(i), combination)).collect();
         Self {
             cases,
-            columns: basis.iter().map(column).collect(),
-            basis,
+            columns: design.basis().map(column).collect(),
+            design,
             counted,
             weights,
         }
@@ -135,22 +128,16 @@ impl<'a> Likelihood<'a> {
 
     fn maximise(&self) -> Logistic {
         let start = vec![0.0; self.size()];
-        let mut coefficients = vec![0.0; (self.cases.classes - 1) * self.cases.width];
         if start.is_empty() {
             return Logistic {
-                coefficients,
+                coefficients: vec![0.0; (self.cases.classes - 1) * self.cases.width],
                 converged: true,
             };
         }
         let (found, converged) = descend(start, CONVERGED, false, |at| self.iterate(at));
-        let by_class = coefficients.chunks_exact_mut(self.cases.width);
-        for (beta, found) in by_class.zip(found.chunks_exact(self.basis.len())) {
-            for (combination, &factor) in self.basis.iter().zip(found) {
-                add_scaled(beta, factor, combination);
-            }
-        }
+        let by_class = found.chunks_exact(self.columns.len());
         Logistic {
-            coefficients,
+            coefficients: Vec::from_iter(by_class.flat_map(|own| self.design.combine_basis(own))),
             converged,
         }
     }

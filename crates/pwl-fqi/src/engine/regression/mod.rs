@@ -7,21 +7,41 @@ pub(crate) mod logistic;
 mod newton;
 pub(crate) mod smoother;
 
-pub(super) use self::firth::firth;
+use self::blocks::Designs;
+use self::firth::Firth;
 use self::smoother::Smoother;
 use super::q_function::Redundancy;
-use super::rows::Rows;
+use super::rows::{Link, Rows};
 use super::weights::{Component, Weights};
 
-/// The smoother of each term of the target. Terms with the same weights share one.
+/// What the terms of the target that have the same weights share. Each part is made only if some
+/// term needs it.
+struct Shared {
+    smoother: Option<Smoother>,
+    firth: Option<Firth>,
+}
+
+/// The regression of each term of the target.
 pub(crate) struct Regressions {
-    smoothers: Vec<Smoother>,
+    shared: Vec<Shared>,
     rewards: [usize; 2],
     future: Option<usize>,
+    /// The columns that any of the regressions dropped, since Q needs them all.
+    pub(super) redundancies: Vec<Redundancy>,
 }
 
 impl Regressions {
+    /// Least squares for every term, whatever the rows' links.
     pub(crate) fn new(rows: &Rows, members: &[u32], weights: &Weights) -> Self {
+        Self::with_links(rows, members, weights, [Link::Identity; 2])
+    }
+
+    pub(super) fn with_links(
+        rows: &Rows,
+        members: &[u32],
+        weights: &Weights,
+        links: [Link; 2],
+    ) -> Self {
         let mut distinct: Vec<&[f64]> = Vec::new();
         let mut place = |component| {
             let weights = weights.of(component);
@@ -42,36 +62,44 @@ impl Regressions {
             .iter()
             .any(goes_on)
             .then(|| place(Component::Future));
-        let smoothers = distinct
-            .iter()
-            .map(|weights| Smoother::new(rows, members, weights));
+        let mut redundancies: Vec<Redundancy> = Vec::new();
+        let prepare = |(place, weights): (usize, &[f64])| {
+            let links = (0..2).filter(|&k| rewards[k] == place).map(|k| links[k]);
+            let is_linear = future == Some(place) || links.clone().any(|l| l == Link::Identity);
+            let is_logistic = links.clone().any(|link| link != Link::Identity);
+            let (members, designs) = Designs::new(rows, members, weights);
+            for dropped in designs.redundancies() {
+                if !redundancies.iter().any(|known| known.is_same(&dropped)) {
+                    redundancies.push(dropped);
+                }
+            }
+            Shared {
+                smoother: is_linear.then(|| Smoother::of(rows, members, &designs, weights)),
+                firth: is_logistic.then(|| Firth::new(rows, designs, weights)),
+            }
+        };
         Self {
-            smoothers: smoothers.collect(),
+            shared: distinct.into_iter().enumerate().map(prepare).collect(),
             rewards,
             future,
+            redundancies,
         }
     }
 
+    /// The smoother of a reward whose link is the identity.
     pub(crate) fn reward(&self, k: usize) -> &Smoother {
-        &self.smoothers[self.rewards[k]]
+        let smoother = self.shared[self.rewards[k]].smoother.as_ref();
+        smoother.expect("a linear reward has a smoother")
+    }
+
+    /// The regression of a reward whose link is the logit.
+    pub(super) fn logistic(&self, k: usize) -> &Firth {
+        let firth = self.shared[self.rewards[k]].firth.as_ref();
+        firth.expect("a logistic reward has its regressors")
     }
 
     /// There is none where nobody goes on to another decision.
     pub(crate) fn future(&self) -> Option<&Smoother> {
-        self.future.map(|place| &self.smoothers[place])
-    }
-
-    /// The columns that any of the regressions dropped, since Q needs them all.
-    pub(super) fn redundancies(&self) -> Vec<Redundancy> {
-        let mut all = self.smoothers[0].redundancies.clone();
-        for dropped in self.smoothers[1..]
-            .iter()
-            .flat_map(|other| &other.redundancies)
-        {
-            if !all.iter().any(|known| known.is_same(dropped)) {
-                all.push(dropped.clone());
-            }
-        }
-        all
+        self.shared[self.future?].smoother.as_ref()
     }
 }

@@ -25,9 +25,9 @@ pub(super) struct Iterate {
 }
 
 impl Iterate {
-    /// The fall in deviance that the step should give, which is the squared distance from the
-    /// minimum in standard errors.
-    pub(super) fn decrement(&self) -> f64 {
+    /// The Newton decrement: the fall in deviance that the step should give, which is the squared
+    /// distance from the minimum in standard errors.
+    fn decrement(&self) -> f64 {
         dot(&self.score, &self.step)
     }
 }

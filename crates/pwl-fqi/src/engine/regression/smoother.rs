@@ -7,9 +7,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::blocks::Block;
-use super::least_squares::LeastSquares;
-use crate::engine::q_function::Redundancy;
+use super::blocks::Designs;
 use crate::engine::rows::Rows;
 use crate::engine::vector::add_scaled;
 
@@ -19,9 +17,6 @@ const ROWS_PER_TASK: usize = 512;
 pub(crate) struct Smoother {
     /// The stage's rows that have any weight. A row's place in this list is its slot.
     pub(crate) members: Vec<u32>,
-    pub(crate) redundancies: Vec<Redundancy>,
-    /// Each regression, with its factorised design.
-    pub(super) blocks: Vec<(Block, LeastSquares)>,
     /// How many coefficients a row bears on: its own arm's, or with shared effects all of them.
     reach: usize,
     /// The distance between arms' first coefficients, or 0 if each row bears on all.
@@ -32,15 +27,11 @@ pub(crate) struct Smoother {
 impl Smoother {
     /// The regression on those of `members` that have any weight. `weights` is by row.
     pub(crate) fn new(rows: &Rows, members: &[u32], weights: &[f64]) -> Self {
-        let mut members = members.to_vec();
-        members.retain(|&row| weights[row as usize] > 0.0);
-        let blocks = Block::split(rows, &members);
-        let fits = Vec::from_iter(blocks.iter().map(|block| block.factorise(rows, weights)));
-        let dropped = blocks.iter().zip(&fits).flat_map(|(block, fit)| {
-            fit.redundant
-                .iter()
-                .map(|(column, z)| block.redundancy(*column, z))
-        });
+        let (members, designs) = Designs::new(rows, members, weights);
+        Self::of(rows, members, &designs, weights)
+    }
+
+    pub(super) fn of(rows: &Rows, members: Vec<u32>, designs: &Designs, weights: &[f64]) -> Self {
         let (reach, arm_stride) = match rows.shared {
             0 => (rows.width, rows.width),
             _ => (rows.stride(), 0),
@@ -52,23 +43,22 @@ impl Smoother {
             .with_min_len(2 * ROWS_PER_TASK);
         if rows.shared == 0 {
             slots.for_each(|(influence, row)| {
-                let fit = &fits[usize::from(rows.visits[row].arm)];
-                fit.add_influence(influence, weights[row], rows.x(row));
+                let (_, design) = &designs.0[usize::from(rows.visits[row].arm)];
+                design.add_influence(influence, weights[row], rows.x(row));
             });
         } else {
-            let scratch = || [0, 1].map(|_| vec![0.0; blocks[0].columns()]);
+            let (block, design) = &designs.0[0];
+            let scratch = || [0, 1].map(|_| vec![0.0; block.columns()]);
             slots.for_each_init(scratch, |[z, sum], (influence, row)| {
                 z.fill(0.0);
-                blocks[0].read_row(rows, row, |j, x| z[j] = x);
+                block.read_row(rows, row, |j, x| z[j] = x);
                 sum.fill(0.0);
-                fits[0].add_influence(sum, weights[row], z);
-                blocks[0].spread(sum, influence);
+                design.add_influence(sum, weights[row], z);
+                block.spread(sum, influence);
             });
         }
         Self {
             members,
-            redundancies: dropped.collect(),
-            blocks: blocks.into_iter().zip(fits).collect(),
             reach,
             arm_stride,
             influences,
