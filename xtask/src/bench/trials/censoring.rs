@@ -13,7 +13,7 @@ use rand_pcg::Pcg64;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::fixed;
 
-use super::IRREGULAR;
+use super::simulation::{IRREGULAR, analyse, effect, follow_up, restricted_mean, wait};
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
 use crate::bench::timing::{duration, time};
 use crate::bench::{Bench, Target};
@@ -34,9 +34,8 @@ fn frailty(is_frail: bool) -> f64 {
 /// The restricted mean time of a patient who follows these two arms.
 fn time_free(is_frail: bool, arms: [usize; 2]) -> f64 {
     let [first, second] = [0, 1].map(|stage| frailty(is_frail) * HAZARDS[stage][arms[stage]]);
-    let area = |hazard: f64, span: f64| -(-hazard * span).exp_m1() / hazard;
-    area(first, SECOND_DECISION)
-        + (-first * SECOND_DECISION).exp() * area(second, HORIZON - SECOND_DECISION)
+    restricted_mean(first, SECOND_DECISION)
+        + (-first * SECOND_DECISION).exp() * restricted_mean(second, HORIZON - SECOND_DECISION)
 }
 
 fn patients(count: usize, seed: u64) -> Patients {
@@ -48,15 +47,14 @@ fn patients(count: usize, seed: u64) -> Patients {
             draws.random(),
             [(); 2].map(|()| usize::from(draws.random::<bool>())),
         );
-        let mut wait = |hazard: f64| -(-draws.random::<f64>()).ln_1p() / hazard;
         let [early, late] =
-            [0, 1].map(|stage| wait(frailty(is_frail) * HAZARDS[stage][arms[stage]]));
+            [0, 1].map(|stage| wait(draws, frailty(is_frail) * HAZARDS[stage][arms[stage]]));
         let death = if early < SECOND_DECISION {
             early
         } else {
             SECOND_DECISION + late
         };
-        let end = death.min(wait(CENSORING[arms[0]]));
+        let end = death.min(wait(draws, CENSORING[arms[0]]));
         frail.push(f64::from(is_frail));
         first.push(["A", "B"][arms[0]]);
         second.push(if end < SECOND_DECISION {
@@ -88,13 +86,7 @@ fn plan(is_censored: bool) -> Plan {
         ..Plan::new(rewards, stages.into())
     };
     if is_censored {
-        plan.follow_up = Some(FollowUp {
-            time: "time".into(),
-            status: "died".into(),
-            censored: vec!["0".into()],
-            until: HORIZON,
-            events: Vec::new(),
-        });
+        plan.follow_up = Some(follow_up(HORIZON));
     } else {
         (plan.final_rewards, plan.early_end) =
             (rewards.map(String::from).into(), Some(EarlyEnd::Finished));
@@ -119,24 +111,15 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
         };
         let values = trial.evaluate(options, progress)?;
         let regimes = values.difference("B, D", "A, C");
-        let extras = Extras {
-            delta: Some(Delta::ZERO),
-            seed,
-            ..Extras::default()
-        };
-        let analysis = trial.analyse(extras, progress)?;
-        let effect = |stage: usize, truth| {
-            let effect = analysis.stages[stage].effects.first().context("no effect");
-            effect.map(|effect| Answer::new(&effect.size, truth))
-        };
+        let analysis = analyse(trial, Delta::ZERO, seed)?;
         let robust = Patients::numbered(1).with("frail", vec![0.0]);
         let predictor = analysis.model.predict(&robust, StageId::at(0))?;
         let follow_up = analysis.data.follow_up.as_ref().context("no follow-up")?;
         let censored: usize = follow_up.arms.iter().map(|arm| arm.censored).sum();
         let found = [
             Answer::point(predictor.q(0, "B", Delta::ZERO), time_free(false, [1, 1])),
-            effect(0, first_effect)?,
-            effect(1, second_effect)?,
+            effect(&analysis, 0, first_effect)?,
+            effect(&analysis, 1, second_effect)?,
             Answer::new(
                 &regimes.context("no such regime")?.outcomes[0],
                 between_regimes,

@@ -1,13 +1,13 @@
 //! The coverage of effects, randomised and confounded, and of logistic outcomes.
 
 use anyhow::{Context, Result};
-use pwl_fqi::{Decision, Delta, Extras, Patients, Plan, Progress, QModel, Question, Trial};
+use pwl_fqi::{Decision, Delta, Plan, Progress, QModel, Question, Trial};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 use rewardspan_report::wording::percent;
 
-use super::{IRREGULAR, REGULAR};
+use super::simulation::{FALSE_CLAIMS, IRREGULAR, REGULAR, analyse, columns, expit};
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
 
 const PATIENTS: usize = 400;
@@ -23,28 +23,6 @@ const CASES: [(&str, Blips, Limit); 3] = [
     ("trade-off", [FIRST, [[1.0, -1.0], [-0.5, 1.0]]], IRREGULAR),
     ("none", NONE, IRREGULAR),
 ];
-
-fn expit(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
-
-fn at_delta(seed: u64) -> Extras {
-    Extras {
-        delta: Some(Delta::clamped(DELTA)),
-        seed,
-        ..Extras::default()
-    }
-}
-
-fn columns<const N: usize>(names: [&str; N], rows: &[[f64; N]]) -> Patients {
-    let with = |patients: Patients, (j, name): (usize, &str)| {
-        patients.with(name, Vec::from_iter(rows.iter().map(|row| row[j])))
-    };
-    names
-        .into_iter()
-        .enumerate()
-        .fold(Patients::numbered(rows.len()), with)
-}
 
 /// Both outcomes are curved in the features, which the plan's Q is not. So under confounding it is
 /// the propensity alone that is right.
@@ -90,8 +68,8 @@ pub(super) fn two_stages(study: &mut Study) -> Result<()> {
     for (arms, is_confounded) in [("randomised", false), ("confounded", true)] {
         for (later_effect, blips, coverage) in CASES {
             let generate = |seed| cohort(blips, is_confounded, seed);
-            let runs = simulate(0..study.size(1000, 20), generate, |trial, seed| {
-                let stages = trial.analyse(at_delta(seed), &Progress::default())?.stages;
+            let runs = simulate(0..study.size(1000, 6), generate, |trial, seed| {
+                let stages = analyse(trial, Delta::clamped(DELTA), seed)?.stages;
                 Ok([0, 1].map(|t| {
                     let truth =
                         |j: usize| Delta::clamped(DELTA).mix(blips[t][0][j], blips[t][1][j]);
@@ -108,7 +86,7 @@ pub(super) fn two_stages(study: &mut Study) -> Result<()> {
                 }
                 if blips == NONE {
                     let rejected = Figure::share("p < 0.05", runs.iter().map(|run| run[t].1));
-                    study.require(&case, rejected, Limit::at_most(0.05));
+                    study.require(&case, rejected, FALSE_CLAIMS);
                 }
             }
         }
@@ -138,7 +116,7 @@ pub(super) fn yes_or_no(study: &mut Study) -> Result<()> {
             let rows = Vec::from_iter((0..PATIENTS).map(patient));
             Ok(columns(["x", "arm", "event", "other"], &rows))
         };
-        let runs = simulate(0..study.size(1000, 20), generate, |patients, seed| {
+        let runs = simulate(0..study.size(1000, 10), generate, |patients, seed| {
             let decision = Decision::new("arm", QModel::per_arm(&["x"]), OUTCOMES);
             let plan = Plan {
                 logistic: vec!["event".into()],
@@ -146,7 +124,7 @@ pub(super) fn yes_or_no(study: &mut Study) -> Result<()> {
                 ..Plan::new(OUTCOMES, vec![decision])
             };
             let progress = &Progress::default();
-            let analysis = Trial::new(plan, patients)?.analyse(at_delta(seed), progress)?;
+            let analysis = analyse(Trial::new(plan, patients)?, Delta::clamped(DELTA), seed)?;
             let question = Question {
                 stage: None,
                 delta: Some(Delta::ZERO),

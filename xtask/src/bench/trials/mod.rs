@@ -2,23 +2,21 @@
 
 mod censoring;
 pub mod commands;
+mod deaths;
 mod effects;
 mod quadratic;
 mod regimes;
+mod registry;
 mod shuffled_arms;
+mod simulation;
 pub mod speed;
 mod tutorial;
 
 use anyhow::{Context, Result, bail};
 use envs::trials::LongTrial;
-use pwl_fqi::{Column, Patients, Plan, StageId};
+use pwl_fqi::{Column, Patients, StageId};
 
-use super::study::{Limit, Protocol};
-
-/// The coverage of a 95% interval where the estimate is asymptotically normal.
-const REGULAR: Limit = Limit::between(0.93, 0.98);
-/// Near a tie between later arms, or with few events, an interval may be wider than it need be.
-const IRREGULAR: Limit = Limit::at_least(0.93);
+use super::study::Protocol;
 
 pub const STUDIES: &[Protocol] = &[
     Protocol {
@@ -56,15 +54,17 @@ pub const STUDIES: &[Protocol] = &[
         title: "Restricted mean times, in censored trials of 800 patients",
         run: censoring::run,
     },
+    Protocol {
+        name: "registry",
+        title: "The effect on the restricted mean time, in registries of 2,000 patients",
+        run: registry::run,
+    },
+    Protocol {
+        name: "deaths",
+        title: "The effect on a quality of life that counts 0 for the dead, in trials of 600 patients",
+        run: deaths::run,
+    },
 ];
-
-/// The balance check would refuse one stage in a thousand.
-fn randomised(plan: Plan) -> Plan {
-    Plan {
-        randomised: true,
-        ..plan
-    }
-}
 
 /// One stage of a simulated long trial, as plain arrays.
 struct StageArrays<'a> {

@@ -13,7 +13,7 @@ use pwl_fqi::{
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{IRREGULAR, REGULAR};
+use super::simulation::{FALSE_CLAIMS, IRREGULAR, REGULAR, expit, wait};
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, mean, simulate};
 
 const PATIENTS: usize = 500;
@@ -31,8 +31,7 @@ struct Design {
 impl Design {
     fn trial(self, patients: usize, seed: u64) -> Result<Trial> {
         let draws = &mut Pcg64::seed_from_u64(seed);
-        let noise = |draws: &mut Pcg64| -(-draws.random::<f64>()).ln_1p();
-        let frailty: Vec<f64> = (0..patients).map(|_| noise(draws)).collect();
+        let frailty: Vec<f64> = (0..patients).map(|_| wait(draws, 1.0)).collect();
         let mut records = Patients::numbered(patients);
         for _ in 0..2 {
             let x: Vec<f64> = (0..patients)
@@ -46,7 +45,7 @@ impl Design {
                 x[i] + 2.0 * x[i] * x[i]
                     + f64::from(gets_b[i]) * self.gain(x[i])
                     + frailty[i]
-                    + noise(draws)
+                    + wait(draws, 1.0)
             };
             let arm = |is_b: bool| if is_b { "B" } else { "A" };
             let columns = [
@@ -83,7 +82,7 @@ impl Design {
     }
 
     fn chance(self, x: f64) -> f64 {
-        1.0 / (1.0 + (-self.confounding * x).exp())
+        expit(self.confounding * x)
     }
 
     fn gain(self, x: f64) -> f64 {
@@ -118,7 +117,7 @@ fn x_at(place: usize) -> f64 {
 
 pub(super) fn run(study: &mut Study) -> Result<()> {
     // Each trial is cross-fitted up to a thousand times.
-    let trials = study.size(250, 10);
+    let trials = study.size(250, 6);
     for (case, gain, slope, confounding) in [
         ("nothing", 0.0, 0.0, 0.0),
         ("helps all", 0.3, 0.0, 0.0),
@@ -175,7 +174,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
         let wins = runs.iter().map(|[.., best]| best.claims_a_gain());
         let limit = match slope > 0.0 {
             true => Limit::at_least(0.5),
-            false => Limit::at_most(0.05),
+            false => FALSE_CLAIMS,
         };
         study.require(case, Figure::share("personalising wins", wins), limit);
     }

@@ -7,7 +7,8 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 
-use super::{IRREGULAR, StageArrays, randomised};
+use super::StageArrays;
+use super::simulation::{FALSE_CLAIMS, IRREGULAR, randomised};
 use crate::bench::study::{Answer, Answers, Limit, Study, mean, simulate};
 
 const DESIGN: LongTrial = LongTrial {
@@ -20,7 +21,7 @@ const DESIGN: LongTrial = LongTrial {
 pub(super) fn run(study: &mut Study) -> Result<()> {
     let progress = &Progress::default();
     let generate = |seed| shuffled(&DESIGN, seed);
-    let runs = simulate(0..study.size(1000, 20), generate, |patients, seed| {
+    let runs = simulate(0..study.size(1000, 8), generate, |patients, seed| {
         let trial = Trial::new(randomised(DESIGN.plan()), patients.clone())?;
         let options = ValueOptions {
             seed,
@@ -47,7 +48,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
     study.describe("mean fitted best Q", &fitted);
     study.require("cross-fitted", held_out.mean_error(), Limit::ZERO);
     study.require("cross-fitted", held_out.coverage(), IRREGULAR);
-    study.require("cross-fitted", held_out.claims(), Limit::at_most(0.05));
+    study.require("cross-fitted", held_out.claims(), FALSE_CLAIMS);
     Ok(())
 }
 

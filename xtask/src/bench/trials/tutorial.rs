@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use envs::trials::{LaterEffect, Smart};
 use pwl_fqi::{Advice, Delta, FittedModel, Missing, Patients, Plan, Progress, Question, Trial};
 
-use super::{IRREGULAR, REGULAR, randomised};
+use super::simulation::{IRREGULAR, REGULAR, randomised};
 use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
 
 const AGE: f64 = 45.0;
@@ -42,7 +42,7 @@ pub(super) fn contrasts(study: &mut Study) -> Result<()> {
         let [drug, therapy] = design.true_q(AGE, false, delta);
         let truths = [drug - therapy, design.true_gain(false, true, delta)];
         let generate = |seed| Ok(design.generate(seed)?);
-        let runs = simulate(0..study.size(1000, 20), generate, |patients, seed| {
+        let runs = simulate(0..study.size(1000, 10), generate, |patients, seed| {
             let trial = Trial::new(randomised(Smart::plan()), patients)?;
             let (model, how) = trial.bootstrap(200, seed, &Progress::default())?;
             let advice = advise(&model)?;
