@@ -1,6 +1,8 @@
 //! Project tasks: the reproduction, the benchmarks and the README's pictures.
 
+#[cfg(feature = "readers")]
 mod bench;
+#[cfg(feature = "readers")]
 mod pictures;
 mod reproduce;
 
@@ -10,10 +12,14 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Reproduce(reproduce::Args),
+    #[cfg(feature = "readers")]
     Bench(bench::Args),
+    #[cfg(feature = "readers")]
     Pictures(pictures::Args),
+    #[cfg(feature = "readers")]
     #[command(hide = true)]
     Measure(bench::Measure),
+    #[cfg(feature = "readers")]
     #[command(hide = true)]
     SolveOnce(bench::SolveOnce),
 }
@@ -21,9 +27,13 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce(args) => args.run(),
+        #[cfg(feature = "readers")]
         Task::Bench(args) => args.run(),
+        #[cfg(feature = "readers")]
         Task::Pictures(args) => args.run(),
+        #[cfg(feature = "readers")]
         Task::Measure(measure) => measure.run(),
+        #[cfg(feature = "readers")]
         Task::SolveOnce(solve) => solve.run(),
     }
 }
