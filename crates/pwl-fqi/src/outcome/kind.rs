@@ -1,11 +1,13 @@
 //! The kinds of outcome, and what follows from each.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Period;
 
 /// What sort of values a patient's outcome can have.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+///
+/// A stored model holds a kind by its place here, so a new one goes last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// Any number, such as a score or a cost.
