@@ -7,7 +7,7 @@ use super::non_answers::{self, described};
 use super::outliers::{Screen, is_nines, rounded};
 use super::tails::Tails;
 use crate::table::{ReadColumn, code_number, spelled};
-use crate::{Error, Kind, Labels, Lines, Values};
+use crate::{Error, Faults, Kind, Labels, Lines, Values};
 
 /// A column, with a range in which its values are known to be real.
 type Judged<'a> = (&'a ReadColumn, Option<[f64; 2]>);
@@ -37,6 +37,23 @@ pub(crate) fn check(columns: &[Judged], taken: &[Held], lines: &Lines) -> Result
         }
     }
     faults.check()
+}
+
+/// Adds a fault if a declared factor has a level `NA`. Such a factor has its own mark for a missing
+/// value, so this one may be a region.
+pub(crate) fn check_level_na(column: &ReadColumn, lines: &Lines, faults: &mut Faults) {
+    if let Values::Labels(labels) = &column.values
+        && column.missing.keeps("NA")
+    {
+        let codes = words(column, labels, |name| name == "NA");
+        if let Some(row) = codes.first().map(|code| code.first_row) {
+            let suspects = Suspects {
+                codes,
+                others: None,
+            };
+            faults.at(lines.of(row), suspects.doubt(&column.name, |_| false));
+        }
+    }
 }
 
 /// The range of the numbers that a column holds, as values, names or codes.
@@ -119,7 +136,10 @@ impl Suspects {
                 let number = |&code: &u32| numbers.get(code as usize).map_or(f64::NAN, |x| *x);
                 let tails = Tails::of(labels.codes.iter().map(number));
                 let mut found = Self::screen(column, tails, usual, among_codes || among_words);
-                found.codes.extend(words(column, labels));
+                // Spark and JSON write `null` for a missing value, but it is also a genotype.
+                found.codes.extend(words(column, labels, |name| {
+                    name.eq_ignore_ascii_case("null")
+                }));
                 found
             }
         }
@@ -207,12 +227,10 @@ impl Suspects {
     }
 }
 
-/// Spark and JSON write `null` for a missing value, but it is also the name of a genotype. `NA` is a
-/// name only as the level of a declared factor, where it may be a region.
-fn words(column: &ReadColumn, labels: &Labels) -> Vec<Code> {
-    let is_suspect = |&(_, name): &(usize, &str)| {
-        (name == "NA" || name.eq_ignore_ascii_case("null")) && !column.missing.is_real(name)
-    };
+/// The names that `may_be_missing`, and that the user has not called real.
+fn words(column: &ReadColumn, labels: &Labels, may_be_missing: fn(&str) -> bool) -> Vec<Code> {
+    let is_suspect =
+        |&(_, name): &(usize, &str)| may_be_missing(name) && !column.missing.is_real(name);
     let code = |(place, name): (usize, &str)| Code {
         word: name.to_owned(),
         described: name.to_owned(),

@@ -11,6 +11,9 @@ const CELLS_TO_JUDGE: usize = 20;
 const VALUES_TO_JUDGE: usize = 10;
 /// A single nine is an everyday number, so the other cells must outnumber it by this factor.
 const OTHERS_FOR_EACH_NINE: usize = 4;
+/// A skewed column often has one patient beyond the range of all the others. So a lone 88 must lie
+/// this many such ranges away.
+const LONE: f64 = 3.0;
 /// No column is taken to have more codes than this at one end.
 const MOST_CODES: usize = 5;
 /// A gap is no accident if its chance is below this.
@@ -97,8 +100,9 @@ impl<'a> Screen<'a> {
         let [mut least, mut most] = (self.range_of(others.iter())).unwrap_or([f64::NAN; 2]);
         // A value that passes widens the range by which the larger ones are judged.
         candidates.sort_by(|a, b| a.value.abs().total_cmp(&b.value.abs()));
-        candidates.retain(|&Tally { value, cells, .. }| {
-            let is_far = (least - value).max(value - most) > most - least;
+        candidates.retain(|tally @ &Tally { value, cells, .. }| {
+            let distance = (least - value).max(value - most);
+            let is_far = distance > most - least;
             let stands_out = is_far && least < most && can_judge;
             let is_rare = other_cells >= CELLS_TO_JUDGE.max(OTHERS_FOR_EACH_NINE * cells);
             let are_whole = self.tails.are_whole;
@@ -106,6 +110,7 @@ impl<'a> Screen<'a> {
                 9.0 => stands_out && is_rare && are_whole,
                 -9.0 => among_codes || stands_out && is_rare && (are_whole || least >= 0.0),
                 _ if is_nines(value) => among_codes || is_far,
+                _ if tally.occasions() == 1 => stands_out && distance > LONE * (most - least),
                 _ => stands_out,
             };
             if !is_code && !others.is_empty() {

@@ -10,6 +10,7 @@ use super::links::{LinkColumns, Links};
 use super::number::NumberReader;
 use super::{ColumnId, Data, DecimalMark, Kind, Lines, Table};
 use crate::checks::delimited::cut_short;
+use crate::checks::missing_codes::check_level_na;
 use crate::limits::{self, grouped};
 use crate::{Error, Faults};
 
@@ -214,6 +215,7 @@ impl<'a> Collector<'a> {
         let mut columns = Vec::new();
         for (column, faults) in finished {
             self.faults.merge(&faults);
+            check_level_na(&column, &self.lines, &mut self.faults);
             columns.push(column);
         }
         self.faults.check()?;

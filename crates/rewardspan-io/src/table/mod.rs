@@ -55,7 +55,6 @@ use self::guard::guarded;
 use self::header::Header;
 use self::layout::Layout;
 use self::missing::MissingCodes;
-pub(crate) use crate::checks::lookalikes::{lookalike_fault, lookalikes};
 use crate::error::Quoted;
 use crate::{Error, Faults, Source, did_you_mean};
 

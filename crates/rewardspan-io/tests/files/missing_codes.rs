@@ -150,6 +150,10 @@ fn a_zero_a_point_of_a_scale_a_cap_and_a_lone_outlier_are_no_codes() {
         (with_code(tenths(-30..30), "-1"), Kind::Numbers),
         (with_code(1..60, "365"), Kind::Numbers),
         (with_code(85..101, "98"), Kind::NumbersOrLabels),
+        (
+            format!("{} 88", with_code(1..40, "5")),
+            Kind::NumbersOrLabels,
+        ),
         (outlier, Kind::NumbersOrLabels),
     ] {
         assert!(plain(&cells, kind).is_ok(), "{cells}");

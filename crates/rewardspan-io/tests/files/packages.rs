@@ -206,7 +206,10 @@ fn no_start_of_a_file_is_read_as_other_than_the_whole() {
         } else {
             bytes.len() / 400 + 1
         };
-        for length in (0..bytes.len()).step_by(step) {
+        // An old Stata file that ends with its last row is one whose labels were never defined.
+        let is_whole = |&length: &usize| (file, length) == ("visits_12.dta", 1448);
+        let lengths = (0..bytes.len()).step_by(step).chain(1449..1452);
+        for length in lengths.filter(|length| !is_whole(length)) {
             let Ok(values) = names(&bytes[..length], name, None) else {
                 continue;
             };

@@ -205,7 +205,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
             "first_arm,dose,x,notes\na,1,1,\"open\nb,2,2,x\nc,3,3,\"again\n",
             &["line 2", "quote"],
         ),
-        ("first_arm,dose,Dose\na,1,2\n", &["columns 2", "Rename"]),
+        ("first_arm,DOSE,Dose\na,1,2\n", &["columns 2", "Rename"]),
         (
             "first_arm,doze\na,1\n",
             &["no column `dose`", "Did you mean `doze`?"],

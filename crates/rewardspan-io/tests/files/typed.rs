@@ -187,3 +187,10 @@ fn yes_and_no_are_numbers_only_where_numbers_are_needed() {
         "'yes' 'no'"
     );
 }
+
+#[test]
+fn the_column_with_exactly_the_name_comes_first() {
+    let source = Source::from_bytes("t.csv", "X,x\n1,2\n");
+    let column = |name| shown(read(&source, &TableOptions::default(), name, Kind::Numbers));
+    assert_eq!([column("X"), column("x")], ["1", "2"]);
+}

@@ -140,3 +140,26 @@ fn a_model_of_bare_codes_reads_a_labelled_file_by_its_codes() {
         &advice(&folder, &format!("model {codes}")),
     );
 }
+
+#[test]
+fn a_flag_and_a_rule_s_column_name_a_value_by_its_code_or_its_label() {
+    let folder = plain();
+    let line = |table: &str, [drug, alive]: [&str; 2]| {
+        format!(
+            "{table} --rewards time_free,sleep --time months --status died --until 12 --censored {alive}
+            --reference {drug} --values --rule ours=rule"
+        )
+    };
+    let rule = |line: &str| {
+        let fit = folder.json(&format!("fit {line} --bootstrap 0"));
+        [fit["values"]["rules"][0]["outcomes"][0]["value"].clone()]
+    };
+    let plain = line("plain.csv", ["2", "0"]);
+    for words in [["2", "0"], ["Drug", "Alive"]] {
+        agree(
+            &effects(&folder, &line(FILE, words)),
+            &effects(&folder, &plain),
+        );
+        agree(&rule(&line(FILE, words)), &rule(&plain));
+    }
+}

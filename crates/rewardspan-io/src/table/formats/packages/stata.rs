@@ -186,6 +186,10 @@ impl File {
         let (mut file, mut ahead) = (self.0.borrow_mut(), Vec::new());
         (&mut *file).take(32).read_to_end(&mut ahead)?;
         file.seek_relative(-(ahead.len() as i64))?;
+        // The library takes part of a length for the end of the file.
+        if (1..4).contains(&ahead.len()) {
+            return Err("it ends too soon".into());
+        }
         let rest = (tags.iter()).fold(&ahead[..], |rest, tag| {
             rest.strip_prefix(tag.as_bytes()).unwrap_or(rest)
         });
