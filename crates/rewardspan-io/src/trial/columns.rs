@@ -74,6 +74,7 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
         (amounts, Kind::Amounts),
         (tested, Kind::Condition),
         (either, Kind::NumbersOrLabels),
+        (plan.cluster.iter_mut().collect(), Kind::Ids),
     ];
     uses.into_iter()
         .flat_map(|(names, kind): (Vec<_>, _)| names.into_iter().map(move |name| (name, kind)))
