@@ -1,6 +1,7 @@
 //! The checks that suspect a table: it can be read, but probably does not mean what it would be
 //! taken for. Each gives a [`Doubt`](rewardspan_message::Doubt).
 
+pub(crate) mod clusters;
 pub(crate) mod delimited;
 pub(crate) mod imputations;
 pub(crate) mod lookalikes;

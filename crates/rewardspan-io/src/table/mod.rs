@@ -28,6 +28,7 @@ mod precedent;
 mod time;
 mod value_labels;
 mod values;
+mod watch;
 
 use std::collections::HashMap;
 use std::sync::mpsc;
@@ -49,6 +50,7 @@ pub use value_labels::{Codebook, ValueLabels};
 pub(crate) use value_labels::{bare_code, number as code_number, spelled};
 pub(crate) use values::first_places;
 pub use values::{Labels, Values};
+pub(crate) use watch::Watcher;
 
 use self::collect::Collector;
 use self::guard::guarded;

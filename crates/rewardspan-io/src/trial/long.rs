@@ -7,7 +7,7 @@ use rewardspan_message::{Remedy, message};
 use super::columns::{Read, Wanted, settle_names};
 use super::rows::{NO_ROW, Rows};
 use super::stages::StageColumn;
-use super::{Records, Shape, wide};
+use super::{Records, Shape, clusters, wide};
 use crate::checks::patients::check_rows_are_patients;
 use crate::checks::{imputations, repeated_measures, summary_rows};
 use crate::error::Quoted;
@@ -132,6 +132,8 @@ pub fn read_long<E: From<Error>>(
     check_no_gaps(&rows, &keys)?;
     let plan = spread(template, &keys.stages)?;
     check_earlier(&plan, &earlier, &table)?;
+    let first_rows = rows.by_stage[0].iter().map(|&row| row as usize);
+    clusters::check(&table, &plan, &read, &keys.names(), first_rows)?;
     let layout = read.layout(Shape::Long(keys.clone()), &plan);
     let patients = pivot(
         &rows,

@@ -1,5 +1,6 @@
 //! Trials, specs, patients who want advice, and stored models.
 
+mod clusters;
 mod columns;
 mod labelled;
 mod long;

@@ -4,7 +4,7 @@ use mdp_core::Progress;
 use pwl_fqi::{Patients, Plan};
 
 use super::columns::{Read, Wanted, into_column, settle_names, settle_values};
-use super::{Records, Rows, Shape, Spec};
+use super::{Records, Rows, Shape, Spec, clusters};
 use crate::checks::{imputations, summary_rows};
 use crate::error::Quoted;
 use crate::{Error, Kind, Labels, Lines, Source, Table, TableOptions, Values};
@@ -45,6 +45,13 @@ pub(super) fn records(
     if id.is_none() {
         imputations::check_blocks(table, &read.columns, read.data.rows(), progress)?;
     }
+    clusters::check(
+        table,
+        &plan,
+        &read,
+        id.as_deref().as_slice(),
+        0..read.data.rows(),
+    )?;
     let layout = read.layout(Shape::Wide(id.clone()), &plan);
     settle_values(&mut plan, &layout.numbers);
     let (patients, lines) = patients(read, id.as_deref())?;

@@ -78,3 +78,39 @@ fn visits_in_which_nobody_changes_arm_are_no_stages() {
     folder.refuses(fit, &["`--stage-column COL`"]);
     assert_eq!(folder.json(&staged)["stages"].as_array().unwrap().len(), 2);
 }
+
+/// 96 patients in two arms of 48, with a column `g` that the fit does not name.
+fn with_column(g: fn(usize) -> String) -> Folder {
+    let row = |i: usize| format!("{i},{},{},{},{}", i / 48, i * i % 97, i % 7, g(i));
+    let folder = Folder::new();
+    folder.write("t.csv", csv("id,action,y,z,g", (0..96).map(row)));
+    folder
+}
+
+#[test]
+fn groups_that_each_lie_in_one_arm_are_refused_until_they_are_explained() {
+    let fit = "fit t.csv --rewards y,z --bootstrap 0";
+    let villages = |i: usize| (i / 8 + 1).to_string();
+    let pairs_of_eyes = |i: usize| format!("P{}", i / 2);
+    for column in [villages, pairs_of_eyes] {
+        let folder = with_column(column);
+        folder.refuses(fit, &["`--cluster-column g`", "`--independent`"]);
+        folder.run(&format!("{fit} --cluster-column g"));
+        folder.run(&format!("{fit} --independent"));
+    }
+}
+
+#[test]
+fn sites_ids_and_measurements_that_differ_by_arm_are_no_clusters() {
+    let columns: [fn(usize) -> String; 6] = [
+        |i| (i % 8).to_string(),
+        |i| format!("record {i}"),
+        |i| format!("drug {}", i / 24),
+        |i| (i / 48 * 30 + i % 3 * 10).to_string(),
+        |i| format!("{}.5", i / 8),
+        |i| (i / 48 * 500 + if i == 0 { 3 } else { 20 + i % 9 }).to_string(),
+    ];
+    for column in columns {
+        with_column(column).run("fit t.csv --rewards y,z --bootstrap 0");
+    }
+}
