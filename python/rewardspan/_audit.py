@@ -63,10 +63,6 @@ class Audit(Solved):
         """The risk and the flag of each state and action, which take two more solves."""
         return data_frame(self._output.risk())
 
-    def learned_policy(self) -> Policy:
-        """A log's states, actions and each design's policy, to save or to apply to new rows."""
-        return Policy(self._output.stored_policy())
-
     def v(self, design: str) -> NDArray[np.float64]:
         """A design's optimal value in each state. It is 0 where a stay has ended."""
         rows = self._of(design, self.state_table)

@@ -36,6 +36,7 @@ class LogKeywords(TableKeywords, total=False):
     empty_outcome: Literal["survival", "death"] | None
     close_gaps: bool
     features: Columns | None
+    known_before: Columns | None
     factor: Columns | None
     clusters: int | None
     doses: Columns | None
@@ -76,10 +77,13 @@ class AuditKeywords(DesignKeywords, total=False):
     policy: PolicyTable | None
     policy_column: Columns | None
     resamples: int | None
+    level: float | None
 
 
 class SweepKeywords(DesignKeywords, total=False):
     rewards: Columns | None
+    rate: float | None
+    level: float | None
 
 
 class FitKeywords(TableKeywords, total=False):
@@ -90,6 +94,8 @@ class FitKeywords(TableKeywords, total=False):
     state: str | None
     open: Columns | Mapping[int, Columns] | None
     randomised: bool
+    cluster_column: str | None
+    independent: bool
     final: Columns | None
     every_stage: Columns | None
     time: str | None
@@ -97,6 +103,9 @@ class FitKeywords(TableKeywords, total=False):
     censored: Names | None
     until: float | None
     event: Columns | Mapping[str, Names] | None
+    dead: Columns | Mapping[str, Names] | None
+    if_dead: Columns | Mapping[str, float | str] | None
+    label: Columns | Mapping[str, str] | None
     early_end: Literal["finished", "dropout"] | None
     early_end_column: str | None
     missing: Literal["drop", "weight"] | None

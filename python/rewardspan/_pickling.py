@@ -1,4 +1,4 @@
-"""What a pickle holds of a result: all that it can say, and none of the data that it came from."""
+"""What a pickle holds of a result: all that it can say, but not the table that it came from."""
 
 import copyreg
 from collections.abc import Callable

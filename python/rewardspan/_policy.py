@@ -16,15 +16,19 @@ class RowAdvice(Result):
     """The result of `Policy.advise`. Every field of `rewardspan advise --json` is an attribute."""
 
     rows: list[Record]
+    gains: list[Record] | None
 
     @property
     def table(self) -> pd.DataFrame:
-        """The state, the action and its risk flag, for each row and design."""
+        """The state, the action and its risk flag, for each row and design.
+
+        A row that gets no advice says why in `withheld`.
+        """
         return self._table("advice")
 
 
 class Policy:
-    """A log's states, actions and each design's choice, from `Audit.learned_policy` or `load`."""
+    """A log's states, actions and each design's choice, from `learned_policy` or `load`."""
 
     def __init__(self, policy: _native.Policy) -> None:
         self._policy = policy
@@ -41,6 +45,9 @@ class Policy:
 
     def advise(self, rows: Table, **keywords: Unpack[TableKeywords]) -> RowAdvice:
         """Give each row its state, each design's action and its risk flag.
+
+        A row that lies far outside the log, or lacks most features, gets no advice. The result
+        prints what the policy's audit found, and has it in `gains`.
 
         Parameters
         ----------

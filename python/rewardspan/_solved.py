@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import InputError
 from ._paths import Path, expand
+from ._policy import Policy
 from ._result import Result
 
 
@@ -50,6 +51,14 @@ class Solved(Result):
         if "held_out" not in self._fields:
             raise InputError("only the result of a patient log has this table")
         return self._table(name)
+
+    def learned_policy(self) -> Policy:
+        """A log's states, actions and policies, to save or to apply to new rows.
+
+        An audit has one for each design. A sweep has the one at its `rate`, or else at the δ that
+        saves the most.
+        """
+        return Policy(self._output.stored_policy())
 
     def report(self, path: Path) -> None:
         """Write the page that `--html` writes: one file that works offline."""

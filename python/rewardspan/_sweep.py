@@ -12,6 +12,7 @@ from ._keyword_types import SweepKeywords
 from ._keywords import call, options, with_keywords
 from ._models import model_input
 from ._paths import Path, expand_if_given
+from ._policy import Policy
 from ._result import Record
 from ._solved import Solved
 
@@ -53,6 +54,7 @@ def sweep(
     *,
     out: Path | None = None,
     html: Path | None = None,
+    save_policy: Path | None = None,
     **keywords: Unpack[SweepKeywords],
 ) -> Sweep:
     """Solve every mixture `(1 − δ)·A + δ·B` of two rewards, exactly.
@@ -67,6 +69,8 @@ def sweep(
         A folder for `ranges.csv` and `pieces.csv`.
     html
         A file for the report.
+    save_policy
+        A file for a log's `learned_policy`.
     **keywords
         The command's options, listed below, in the same forms as for `audit`.
 
@@ -78,5 +82,7 @@ def sweep(
     given: dict[str, Any] = {"gamma": gamma, **keywords}
     typed, source = call("sweep", model, given), model_input(model, given)
     result = _native.Sweep(typed, options("sweep", given), source)
+    if save_policy is not None:
+        Policy(result.stored_policy()).save(save_policy)
     result.write(expand_if_given(out), expand_if_given(html))
     return Sweep(result)

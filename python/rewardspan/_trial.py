@@ -35,7 +35,7 @@ class Advice(Result):
     def contrast_table(self) -> pd.DataFrame:
         """Each difference between two arms, with its interval.
 
-        It is empty unless the model has bootstrap replicates and was asked about a `delta`.
+        It is empty unless the model was bootstrapped and was asked about a `delta`.
         """
         return self._table("contrasts")
 
@@ -119,8 +119,12 @@ class Model:
         return pd.DataFrame(q, rows, arms)
 
     def save(self, path: Path) -> None:
-        """Write the file that `fit --out` writes, for `load` or for the command line."""
-        self._model.save(expand(path))
+        """Write the file that `fit --out` writes, for `load` or for the command line.
+
+        It warns if some group of patients is so small that the file should not be shared.
+        """
+        if warning := self._model.save(expand(path)):
+            warnings.warn(warning, stacklevel=2)
 
     def aid(
         self,
@@ -159,11 +163,18 @@ class Fit(Result, Model):
 
     patients: int
     enrolled: int
+    outcomes: list[Record]
+    benefit_risk: list[Record]
     stages: list[Record]
 
     @cached_property
     def _model(self) -> _native.Model:  # type: ignore[override]
         return self._output.model()
+
+    @property
+    def benefit_risk_table(self) -> pd.DataFrame:
+        """Each fixed regime against the reference, on each outcome, with their break-even rate."""
+        return self._table("benefit_risk")
 
     @property
     def coefficient_table(self) -> pd.DataFrame:
@@ -228,8 +239,8 @@ def fit(
     out
         A file for the model.
     tables
-        A folder for `coefficients.csv`, `shares.csv`, `effects.csv`, `values.csv` and
-        `differences.csv`.
+        A folder for `benefit_risk.csv`, `coefficients.csv`, `shares.csv`, `effects.csv`,
+        `values.csv` and `differences.csv`.
     html
         A file for the report. It implies `values`.
     **keywords

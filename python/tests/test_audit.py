@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,7 +94,8 @@ def test_the_result_is_the_command_lines(edges, command):
     line = "audit model.csv --survival 4 --death 7 --gamma 0.9,1 --policy uniform --normalize"
     audit = rewardspan.audit("model.csv", [0.9, 1], policy="uniform", normalize=True, **OUTCOMES)
     assert audit.to_dict() == command.json(line)
-    assert f"{audit}\n" == command.run(f"{line} --out tables")
+    printed = command.run(f"{line} --out tables")
+    assert f"{audit}".split() == re.sub(r"`--(\w+)`", r"`\1=`", printed).split()
 
     tables = {"states": audit.state_table, "actions": audit.action_table, "risk": audit.risk_table}
     for name, table in tables.items():

@@ -97,6 +97,12 @@ def test_a_summary_names_keywords_as_text_and_in_a_notebook(trial):
     assert "`--" not in repr(fit)
 
 
+def test_long_advice_points_to_its_table_and_to_no_file(edges):
+    stays = rewardspan.simulate(edges, 500, **OUTCOMES)
+    advice = rewardspan.audit(stays).learned_policy().advise(stays)
+    assert "`table` and `to_dict()` give all" in repr(advice)
+
+
 def test_a_cell_that_looks_like_a_flag_is_quoted_as_it_is(trial):
     trial["relief"] = ["--seed 1", *trial["relief"][1:]]
     with pytest.raises(rewardspan.InputError, match="`--seed 1`"):

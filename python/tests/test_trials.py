@@ -1,3 +1,4 @@
+import pickle
 import tomllib
 from pathlib import Path
 
@@ -142,3 +143,39 @@ def test_a_way_out_is_worded_as_keywords_and_works(trial):
     fitted = rewardspan.fit(trial, REWARDS, "ns(x1,2),x2", open="high", final="relief", bootstrap=0)
     closed = fitted.advise({"x1": 1, "x2": 0, "high": True}, stage=1).patients[0].closed
     assert closed and all(arm.startswith("down") for arm in closed)
+
+
+@pytest.fixture
+def walks():
+    """One decision, whose outcome `walk` is empty for the dead."""
+    random = np.random.default_rng(0)
+    died = random.random(400) < np.tile([0.2, 0.4], 200)
+    walk = np.where(died, np.nan, random.normal(300, 50, 400))
+    return pd.DataFrame({"action": ["A", "B"] * 200, "died": died, "walk": walk})
+
+
+def test_the_dead_count_for_the_value_that_they_are_given(walks):
+    with pytest.raises(rewardspan.InputError) as refusal:
+        rewardspan.fit(walks, "walk,-died", missing="drop")
+    assert any({"dead", "if_dead"} <= remedy.keys() for remedy in refusal.value.remedies)
+    fit = rewardspan.fit(walks, "walk,-died", dead={"died": True}, if_dead={"walk": 0})
+    means = walks["walk"].fillna(0).groupby(walks["action"]).mean()
+    assert fit.q({"id": 1}, 0).iloc[0].to_dict() == pytest.approx(means.to_dict())
+    walk = fit.benefit_risk_table.set_index("outcome").loc["walk"]
+    assert walk["estimate"] == pytest.approx(means["B"] - means["A"])
+    assert [outcome.direction for outcome in fit.outcomes] == ["higher", "lower"]
+
+
+def test_neither_a_file_nor_a_pickle_grows_with_the_replicates(walks, tmp_path):
+    def sizes(bootstrap):
+        fit = rewardspan.fit(walks.fillna(0), "walk,-died", bootstrap=bootstrap)
+        fit.save("a.model")
+        return np.array([(tmp_path / "a.model").stat().st_size, len(pickle.dumps(fit))])
+
+    assert (sizes(4000) < 1.1 * sizes(200)).all()
+
+
+def test_saving_a_model_of_a_small_group_warns(walks):
+    sites = walks.fillna(0).assign(site=["island"] * 4 + ["mainland"] * 396)
+    with pytest.warns(UserWarning, match="Do not share.*island"):
+        rewardspan.fit(sites, "walk,-died", "site").save("a.model")

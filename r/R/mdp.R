@@ -62,16 +62,16 @@ coef.rewardspan_audit <- function(object, ...) {
   stats::setNames(survival$estimate, survival$policy)
 }
 
-confint.rewardspan_audit <- function(object, parm, level = 0.95, ...) {
+confint.rewardspan_audit <- function(object, parm, level = NULL, ...) {
   survival <- as.data.frame(object, ...)
   if (survival$method[1] == "exact") {
     refuse("a model's figures are exact, and have no interval. The audit of a log has them")
   }
-  if (!identical(level, 0.95)) {
-    refuse("an audit's intervals are at `level = 0.95`")
-  }
-  interval_matrix(survival, survival$policy, parm, level)
+  interval_matrix(as.data.frame(object, level = level, ...), survival$policy, parm,
+                  level %||% level_of(object))
 }
+
+level_of <- function(audit) audit$held_out$clinicians$level
 
 predict.rewardspan_audit <- function(object, newdata, ...) {
   if (!missing(newdata) && !is.null(attr(object, "stored"))) {
@@ -90,6 +90,9 @@ confint.rewardspan_sweep <- function(object, parm, level = 0.95, ...) {
 }
 
 predict.rewardspan_sweep <- function(object, newdata, delta = NULL, ...) {
+  if (lacks_states(newdata)) {
+    return(predict.rewardspan_model(object, newdata, delta = delta, ...))
+  }
   ranges <- in_states(as.data.frame(object, table = "ranges", ...), newdata)
   if (is.null(delta)) {
     return(ranges)
@@ -99,6 +102,9 @@ predict.rewardspan_sweep <- function(object, newdata, delta = NULL, ...) {
   }
   ranges[ranges$from <= delta & delta <= ranges$to, ]
 }
+
+# Whether these are rows of a log's features, which only its stored policy can place in a state.
+lacks_states <- function(rows) !missing(rows) && is.list(rows) && is.null(rows[["state"]])
 
 # The rows of `table` for each of `states`, which may be the column `state` of a data frame.
 in_states <- function(table, states) {

@@ -16,6 +16,10 @@ predict.rewardspan_model <- function(object, newdata, type = c("advice", "q", "c
     newdata <- as_model_reads(newdata, object)
   }
   reply <- run_command("advise", list(object = stored(object), newdata = newdata), options)
+  # A log's policy repeats what its audit found.
+  if (nzchar(reply$text)) {
+    message(reply$text, appendLF = FALSE)
+  }
   if (type == "q") q_by_arm(reply$tables$advice, reply$names$id) else reply$tables[[type]]
 }
 
@@ -31,11 +35,11 @@ q_by_arm <- function(advice, ids) {
 }
 
 stored <- function(x) {
-  if (inherits(x, "rewardspan_audit") && is.null(attr(x, "stored"))) {
+  if (inherits(x, c("rewardspan_audit", "rewardspan_sweep")) && is.null(attr(x, "stored"))) {
     x <- recompute(x, policy = TRUE)
   }
   attr(x, "stored") %||%
-    refuse("this needs a result of `fit_tradeoffs`, of `load_model`, or of a log's audit")
+    refuse("this needs a result of `fit_tradeoffs`, of `load_model`, or of a log's audit or sweep")
 }
 
 load_model <- function(file) {
@@ -45,19 +49,22 @@ load_model <- function(file) {
 }
 
 save_model <- function(x, file) {
-  run_command("save", list(x = stored(x)), file = output_path(x, file))
+  warn_of(run_command("save", list(x = stored(x)), file = output_path(x, file)))
   invisible(x)
 }
 
 write_aid <- function(x, file, ...) {
   options <- checked_options("aid", list(...))
   inputs <- list(x = stored(x))
-  reply <- run_command("aid", inputs, options, file = output_path(x, file),
-                       call = call_text("write_aid", inputs, options))
+  warn_of(run_command("aid", inputs, options, file = output_path(x, file),
+                      call = call_text("write_aid", inputs, options)))
+  invisible(x)
+}
+
+warn_of <- function(reply) {
   if (nzchar(reply$text)) {
     warning(reply$text, call. = FALSE)
   }
-  invisible(x)
 }
 
 write_report <- function(x, file) {

@@ -3,14 +3,12 @@
 plot.rewardspan_fit <- function(x, type = c("shares", "effects", "values"), ...) {
   type <- match.arg(type)
   table <- as.data.frame(x, table = type, ...)
-  recipe <- attr(x, "recipe")
   outcomes <- vapply(x$outcomes, `[[`, "", "name")
   switch(type,
     shares = in_panels(split(table, table$stage), plot_shares, outcomes),
     effects = plot_intervals(table, effect_names(table), "Effect against the reference arm",
                              ifelse(table$measure == "odds_ratio", 1, 0)),
-    values = plot_values(table, recipe$options$rewards %||% as.list(recipe$inputs$spec)$rewards,
-                         list(...)[["level"]] %||% x$level)
+    values = plot_values(table, x$outcomes, list(...)[["level"]] %||% x$level)
   )
   invisible(table)
 }
@@ -18,9 +16,13 @@ plot.rewardspan_fit <- function(x, type = c("shares", "effects", "values"), ...)
 plot.rewardspan_audit <- function(x, ...) {
   table <- as.data.frame(x, ...)
   within <- ifelse(is.na(table$within), "", paste(" within", table$within, "steps"))
-  label <- if (table$method[1] == "exact") "Survival" else "Held-out survival, with 95% intervals"
+  label <- if (table$method[1] == "exact") {
+    "Survival"
+  } else {
+    sprintf("Held-out survival, with %g%% intervals", 100 * (list(...)[["level"]] %||% level_of(x)))
+  }
   plot_intervals(table, paste0(table$policy, within), label)
-  if (isFALSE(x$assumptions$markov)) {
+  if (isFALSE(x$assumptions$markov) && length(x$held_out$adjusted_for) == 0) {
     graphics::mtext("The log contradicts its states, so these show no benefit.", adj = 1,
                     line = 0.5, cex = graphics::par("cex"))
   }
@@ -102,17 +104,18 @@ plot_intervals <- function(table, names, label, none = NULL) {
                   cex = shrink * graphics::par("cex"))
 }
 
-# `rewards` tell which outcomes were negated. Each is shown as itself.
-plot_values <- function(values, rewards, level) {
-  axes <- lapply(1:2, function(k) {
-    rows <- values[values$outcome == unique(values$outcome)[k], ]
-    is_negated <- isTRUE(grepl("^-", rewards[k]))
-    value <- if (is_negated) -rows$value else rows$value
-    margin <- stats::qnorm((1 + level) / 2) * rows$standard_error
-    data.frame(value, low = value - margin, high = value + margin, policy = rows$policy,
+# An outcome of which less is better is shown as itself, and not as its reward.
+plot_values <- function(values, outcomes, level) {
+  axes <- lapply(outcomes[1:2], function(outcome) {
+    rows <- values[values$outcome == outcome$name, ]
+    figures <- rows[c("value", "low", "high")]
+    if (outcome$direction == "lower") {
+      figures[] <- -rows[c("value", "high", "low")]
+    }
+    data.frame(figures, policy = rows$policy,
                name = ifelse(is.na(rows$actions), sub("^observed$", "usual care", rows$policy),
                              rows$actions),
-               label = if (is_negated) substring(rewards[k], 2) else rows$outcome)
+               label = outcome$label %||% outcome$measure)
   })
   limits <- lapply(axes, function(axis) range(axis$low, axis$high, finite = TRUE))
   plot(limits[[1]], limits[[2]], type = "n", xlab = axes[[1]]$label[1], ylab = axes[[2]]$label[1])

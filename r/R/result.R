@@ -71,8 +71,11 @@ summary.rewardspan_result <- function(object, ...) {
 }
 
 as.data.frame.rewardspan_result <- function(x, row.names = NULL, # nolint: object_name_linter.
-                                            optional = FALSE, ..., table = NULL) {
+                                            optional = FALSE, ..., table = NULL, level = NULL) {
   no_further_arguments(...)
+  if (!is.null(level)) {
+    x <- recompute(x, list(level = level))
+  }
   tables <- attr(x, "tables")
   table <- table %||% names(tables)[1]
   if (!table %in% names(tables) && inherits(x, "rewardspan_audit")) {

@@ -12,7 +12,7 @@
 \usage{
 audit_rewards(model, gamma = NULL, ...)
 \method{coef}{rewardspan_audit}(object, ...)
-\method{confint}{rewardspan_audit}(object, parm, level = 0.95, ...)
+\method{confint}{rewardspan_audit}(object, parm, level = NULL, ...)
 \method{predict}{rewardspan_audit}(object, newdata, ...)
 \method{plot}{rewardspan_audit}(x, ...)
 }
@@ -26,7 +26,8 @@ audit_rewards(model, gamma = NULL, ...)
     by state, and \code{policy} and \code{allowed} a matrix by state and action.}
   \item{object, x}{A result of \code{audit_rewards}.}
   \item{parm}{The names or numbers of some policies.}
-  \item{level}{Only 0.95.}
+  \item{level}{The level of a log's intervals. The default is the audit's own, and another audits the
+    log again.}
   \item{newdata}{Some states, or for a log new rows. The default is every state.}
 }
 \details{
@@ -43,7 +44,8 @@ audit_rewards(model, gamma = NULL, ...)
 \value{
   A \code{rewardspan_audit}. \code{coef}, \code{confint} and \code{plot} give each policy's chance of
   survival, and \code{predict} each design's action. \code{\link{as.data.frame.rewardspan_result}}
-  has the tables \code{survival}, \code{states}, \code{actions} and \code{risk}.
+  has the tables \code{survival}, \code{states}, \code{actions} and \code{risk}. For new rows with a
+  log's features, see \code{\link{predict.rewardspan_model}}.
 }
 \references{
   Shi Y, Lafrance M, Tang S. Between life and death: examining sparse reward designs in healthcare RL.

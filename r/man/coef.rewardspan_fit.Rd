@@ -25,7 +25,8 @@
   \item{parm}{The names or numbers of some effects.}
   \item{level}{The level of the intervals. The default is the fit's.}
   \item{row.names, optional}{Not used.}
-  \item{table}{\code{"effects"}; \code{"values"} or \code{"differences"}, of the regimes;
+  \item{table}{\code{"effects"}; \code{"benefit_risk"}, of each fixed regime against the reference;
+    \code{"values"} or \code{"differences"}, of the regimes;
     \code{"shares"}, of the patients for whom each arm is best; or \code{"coefficients"}, of Q at
     every knot.}
   \item{type}{The table to draw.}

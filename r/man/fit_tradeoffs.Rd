@@ -20,7 +20,9 @@ fit_tradeoffs(data, rewards = NULL, action = NULL, formula = NULL, ...,
     list of formulas by stage. Terms may use \code{log}, \code{sqrt}, \code{ns}, \code{factor},
     \code{:} and \code{*}.}
   \item{\dots}{Any of \link{rewardspan_options}, such as \code{missing = "weight"},
-    \code{propensity = ~ age}, \code{values = TRUE} or \code{seed}. For \code{logistic},
+    \code{propensity = ~ age}, \code{values = TRUE} or \code{seed}. An outcome that death leaves
+    empty takes \code{dead = c(died = 1)} and \code{if_dead = c(walk = 0)}. \code{weight_on = ~1}
+    weights for censoring by arm alone. For \code{logistic},
     \code{linear} and \code{final}, \code{TRUE} means both rewards.}
   \item{id, stage}{The columns of the patient and the stage, if they are not called so.}
   \item{stages}{A list of \code{\link{trial_stage}}, in place of \code{action} and \code{formula}.}

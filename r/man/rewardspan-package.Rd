@@ -26,7 +26,7 @@
 }
 \section{Results}{
   A result is a list with the fields of the command's JSON. Like a result of \code{\link{lm}}, it
-  keeps its data, so a file from \code{\link{saveRDS}} holds the patients' rows. A file from
+  keeps its data, so a file from \code{\link{saveRDS}} holds the whole data frame. A file from
   \code{\link{save_model}} holds none. A result that was read from a path reads it again for
   another trade-off or a report, and refuses if the file has changed.
 }

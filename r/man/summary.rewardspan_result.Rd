@@ -12,13 +12,14 @@
 \method{print}{rewardspan_result}(x, ...)
 \method{summary}{rewardspan_result}(object, ...)
 \method{as.data.frame}{rewardspan_result}(x, row.names = NULL, optional = FALSE, ...,
-              table = NULL)
+              table = NULL, level = NULL)
 }
 \arguments{
   \item{x, object}{A fit, an audit, a sweep or an estimated model.}
   \item{\dots}{For \code{summary}, any of \link{rewardspan_options}.}
   \item{row.names, optional}{Not used.}
   \item{table}{The name of a table. The default is the first.}
+  \item{level}{Another level for the intervals of a log.}
 }
 \value{\code{summary} gives a list of the tables, which prints as the summary.}
 \examples{

@@ -17,7 +17,9 @@ sweep_rewards(model, gamma = NULL, ...)
   \item{gamma}{The discount factor, 1 by default.}
   \item{\dots}{Any of \link{rewardspan_options}, such as \code{rewards = c("survival", "steps")}.}
   \item{object, x}{A result of \code{sweep_rewards}.}
-  \item{newdata}{Some states. The default is every state.}
+  \item{newdata}{Some states. The default is every state. Rows with a log's features and no
+    \code{state} get the policy that \code{\link{save_model}} stores: the one at the sweep's
+    \code{rate}, or else at the \eqn{\delta} that saves the most.}
   \item{delta}{Give only the actions that are optimal here.}
 }
 \value{

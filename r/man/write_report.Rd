@@ -9,6 +9,7 @@
   \code{write_report} writes a result as one page that works offline. \code{write_aid} writes a page
   on which to type a patient's features and see the advice. \code{save_model} stores a trial's model
   or a log's policy, without any patient's row, in the file that the command and Python read too.
+  It warns if some group of patients is so small that the file should not be shared.
 }
 \usage{
 write_report(x, file)
@@ -18,7 +19,7 @@ load_model(file)
 }
 \arguments{
   \item{x}{A fit. A report may also be of an audit or a sweep, and an aid of a loaded model. The
-    audit of a log has a policy to save.}
+    audit or the sweep of a log has a policy to save.}
   \item{file}{A path.}
   \item{\dots}{The aid's title and labels, as in \link{rewardspan_options}.}
 }

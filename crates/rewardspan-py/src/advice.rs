@@ -27,7 +27,7 @@ impl Advice {
         let advice = Arc::new(work(py, |progress| {
             advise(&model.stored, &patients, &options, progress)
         })?);
-        Ok(Output::of(&advice).add_subclass(Self(advice)))
+        Ok(Output::of_advice(&advice).add_subclass(Self(advice)))
     }
 
     fn ids(&self) -> Vec<&str> {

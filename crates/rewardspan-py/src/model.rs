@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use rewardspan::Origin;
+use rewardspan::bindings::sharing_warning;
 use rewardspan::commands::aid;
 use rewardspan_io::Source;
 use rewardspan_io::trial::StoredModel;
@@ -57,7 +58,8 @@ impl Model {
             .collect()
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+    /// Gives a warning if the file should not be shared.
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<Option<String>> {
         let StoredModel { layout, model } = &self.stored;
         write(py, &self.origin, |files, _| {
             Ok(StoredModel::write(
@@ -66,7 +68,8 @@ impl Model {
                 &mut files.outputs,
                 &path,
             )?)
-        })
+        })?;
+        Ok(sharing_warning(model))
     }
 
     /// Gives the aid's warning, if it has one.

@@ -6,46 +6,66 @@ use maud::Render;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use rewardspan::bindings::Views;
+use rewardspan_message::Remedy;
 
 use crate::columns::{Column, columns};
-use crate::spelling::in_python;
+use crate::spelling::{in_advice, in_python};
 use crate::work::work;
 
 /// The base class of the results.
 #[pyclass(frozen, subclass, module = "rewardspan._native")]
-pub struct Output(Arc<dyn Views>);
+pub struct Output {
+    result: Arc<dyn Views>,
+    spell: fn(&Remedy) -> String,
+}
 
 impl Output {
     pub fn of(result: &Arc<impl Views + 'static>) -> PyClassInitializer<Self> {
-        Self(result.clone()).into()
+        let (result, spell) = (result.clone(), in_python);
+        Self { result, spell }.into()
+    }
+
+    pub fn of_advice(result: &Arc<impl Views + 'static>) -> PyClassInitializer<Self> {
+        let (result, spell) = (result.clone(), in_advice);
+        Self { result, spell }.into()
     }
 }
 
 #[pymethods]
 impl Output {
     fn json(&self, py: Python) -> String {
-        py.detach(|| self.0.json())
+        py.detach(|| self.result.json())
     }
 
     fn text(&self, py: Python) -> String {
-        py.detach(|| self.0.summary().spelt(in_python).to_string())
+        py.detach(|| self.result.summary().spelt(self.spell).to_string())
     }
 
     fn html(&self, py: Python) -> String {
-        py.detach(|| self.0.summary().spelt(in_python).render().into_string())
+        py.detach(|| {
+            self.result
+                .summary()
+                .spelt(self.spell)
+                .render()
+                .into_string()
+        })
     }
 
     fn plots(&self, py: Python) -> PyResult<Vec<(String, String)>> {
-        work(py, |progress| self.0.plots(progress))
+        work(py, |progress| self.result.plots(progress))
     }
 
     fn table_names(&self) -> Vec<&'static str> {
-        self.0.tables().iter().map(|table| table.name).collect()
+        self.result
+            .tables()
+            .iter()
+            .map(|table| table.name)
+            .collect()
     }
 
     fn table(&self, py: Python, name: &str) -> PyResult<Vec<Column>> {
         let found = py.detach(|| {
-            self.0
+            self.result
                 .tables()
                 .iter()
                 .find(|table| table.name == name)

@@ -76,6 +76,6 @@ impl Policy {
         let advice = work(py, |progress| {
             advise_rows(&self.stored, &rows, &options, progress)
         })?;
-        Bound::new(py, Output::of(&Arc::new(advice)))
+        Bound::new(py, Output::of_advice(&Arc::new(advice)))
     }
 }

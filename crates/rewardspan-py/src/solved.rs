@@ -58,6 +58,13 @@ impl Solved {
         [states.collect(), mdp.action_names().iter().collect()]
     }
 
+    fn stored_policy(&self, py: Python) -> PyResult<Policy> {
+        Ok(Policy {
+            stored: work(py, |progress| self.result.stored_policy(progress))?,
+            origin: self.origin.clone(),
+        })
+    }
+
     fn report(&self, py: Python) -> PyResult<Report> {
         let html = work(py, |progress| {
             self.origin.html(&self.result.page(progress)?)
@@ -89,14 +96,6 @@ impl Audit {
     ) -> PyResult<PyClassInitializer<Self>> {
         let (solved, audited) = Solved::run(py, call, keywords, model, commands::audit)?;
         Ok(solved.add_subclass(Self(audited)))
-    }
-
-    fn stored_policy(this: PyRef<Self>, py: Python) -> PyResult<Policy> {
-        let audited = &this.0;
-        Ok(Policy {
-            stored: work(py, |progress| audited.stored_policy(progress))?,
-            origin: this.as_super().origin.clone(),
-        })
     }
 
     fn risk(&self, py: Python) -> PyResult<Vec<Column>> {

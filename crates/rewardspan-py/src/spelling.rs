@@ -36,6 +36,14 @@ pub fn in_python(remedy: &Remedy) -> String {
     Vec::from_iter(spelt).join(", ")
 }
 
+/// The same in advice, which is written to no file.
+pub fn in_advice(remedy: &Remedy) -> String {
+    match remedy.settings() {
+        [setting] if setting.option == "out" => "table".to_owned(),
+        _ => in_python(remedy),
+    }
+}
+
 fn literal(value: &Value) -> String {
     match value {
         Value::Null => String::new(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use mdp_core::Progress;
-use rewardspan::bindings::Views;
+use rewardspan::bindings::{Views, sharing_warning};
 use rewardspan::commands::{self, FitOptions, ModelInput, Solved};
 use rewardspan::options::{Given, Options};
 use rewardspan::tables::log_table;
@@ -17,6 +17,7 @@ use serde_json::{Map, Value};
 
 use crate::input::Input;
 use crate::reply::Reply;
+use crate::spelling::in_r;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,7 +32,7 @@ pub struct Request {
     /// Whether to give the tables of an audit that take more solving.
     #[serde(default)]
     further_tables: bool,
-    /// Whether to give the stored policy of a log's audit.
+    /// Whether to give the stored policy of a log's audit or sweep.
     #[serde(default)]
     policy: bool,
 }
@@ -73,14 +74,8 @@ impl Request {
             Command::Fit => call.fit(),
             Command::Advise => call.advise(),
             Command::Aid => call.aid(),
-            Command::Audit => {
-                let (audited, mut reply) = call.solve(commands::audit)?;
-                if self.policy {
-                    reply.stored = Some(audited.stored_policy(progress)?.to_bytes());
-                }
-                Ok(reply)
-            }
-            Command::Sweep => Ok(call.solve(commands::sweep)?.1),
+            Command::Audit => call.solve(commands::audit),
+            Command::Sweep => call.solve(commands::sweep),
             Command::Estimate => {
                 let estimated = commands::estimate(call.source()?, &call.options()?, progress)?;
                 Ok(Reply::of(&estimated))
@@ -91,13 +86,7 @@ impl Request {
             }
             Command::Names => call.names(),
             Command::Load => call.load(),
-            Command::Save => {
-                let bytes = call.load()?.stored.unwrap_or_default();
-                call.write(Vec::new(), |files, path| {
-                    Ok(files.outputs.write(path, |file| file.write_all(&bytes))?)
-                })?;
-                Ok(Reply::default())
-            }
+            Command::Save => call.save(),
         }
     }
 }
@@ -142,13 +131,15 @@ impl Call<'_> {
         self.write(options.sources(), |files, path| {
             fitted.write(files, None, None, Some(path))
         })?;
-        Ok(with_model(Reply::of(&fitted), &fitted.into_stored()))
+        let (mut reply, stored) = (Reply::of(&fitted), fitted.into_stored());
+        reply.stored = Some(stored.to_bytes());
+        Ok(with_columns(reply, &stored))
     }
 
     fn solve<O: Options, T: Solved + Views>(
         &self,
         command: fn(&ModelInput, &O, &Progress) -> Result<T, Error>,
-    ) -> Result<(T, Reply), Error> {
+    ) -> Result<Reply, Error> {
         let mut options = self.options()?;
         let solved = command(&self.input.model()?, &options, self.progress)?;
         self.write(options.sources(), |files, path| {
@@ -158,16 +149,23 @@ impl Call<'_> {
         if self.request.further_tables {
             reply = reply.with_tables(&solved.further_tables(self.progress)?);
         }
-        Ok((solved, reply))
+        if self.request.policy {
+            reply.stored = Some(solved.stored_policy(self.progress)?.to_bytes());
+        }
+        Ok(reply)
     }
 
-    /// Its second input is the patients. R takes only the tables, which may be long.
+    /// Its second input is the patients. R takes the tables, which may be long, and what a
+    /// policy's audit found.
     fn advise(&self) -> Result<Reply, Error> {
         let (patients, options) = (self.others[0].1.file()?.open()?, self.options_with(&[])?);
         if StoredPolicy::is_in(self.source()?)? {
             let policy = StoredPolicy::read(self.source()?)?;
             let advice = commands::advise_rows(&policy, patients, &options, self.progress)?;
-            return Ok(Reply::default().with_tables(&advice.tables()));
+            return Ok(Reply {
+                text: advice.overview().spelt(in_r).to_string(),
+                ..Reply::default().with_tables(&advice.tables())
+            });
         }
         let model = StoredModel::read(self.source()?)?;
         let advice = commands::advise(&model, patients, &options, self.progress)?;
@@ -184,18 +182,36 @@ impl Call<'_> {
         })
     }
 
+    /// R keeps the file as it is, so that one of an older format gives the advice that it always did.
     fn load(&self) -> Result<Reply, Error> {
-        let mut reply = Reply::default();
-        if StoredPolicy::is_in(self.source()?)? {
-            let stored = StoredPolicy::read(self.source()?)?;
-            let states = stored.policy.states.len();
+        let (file, mut reply) = (self.source()?, Reply::default());
+        if StoredPolicy::is_in(file)? {
+            let states = StoredPolicy::read(file)?.policy.states.len();
             reply.text = format!("A log's policies, in {states} states.\n");
-            reply.stored = Some(stored.to_bytes());
-            return Ok(reply);
+        } else {
+            let stored = StoredModel::read(file)?;
+            reply.text = describe(&stored);
+            reply = with_columns(reply, &stored);
         }
-        let stored = StoredModel::read(self.source()?)?;
-        reply.text = describe(&stored);
-        Ok(with_model(reply, &stored))
+        // Reading it has checked its size.
+        reply.stored = Some(file.bytes(u64::from(u32::MAX))?);
+        Ok(reply)
+    }
+
+    /// Writes today's format, which holds no replicates, whichever format was loaded.
+    fn save(&self) -> Result<Reply, Error> {
+        let (file, mut reply) = (self.source()?, Reply::default());
+        let bytes = if StoredPolicy::is_in(file)? {
+            StoredPolicy::read(file)?.to_bytes()
+        } else {
+            let stored = StoredModel::read(file)?;
+            reply.text = sharing_warning(&stored.model).unwrap_or_default();
+            stored.to_bytes()
+        };
+        self.write(Vec::new(), |files, path| {
+            Ok(files.outputs.write(path, |file| file.write_all(&bytes))?)
+        })?;
+        Ok(reply)
     }
 
     fn names(&self) -> Result<Reply, Error> {
@@ -208,9 +224,8 @@ impl Call<'_> {
     }
 }
 
-/// Adds a trial's model, and the columns that its advice reads.
-fn with_model(mut reply: Reply, stored: &StoredModel) -> Reply {
-    reply.stored = Some(stored.to_bytes());
+/// Adds the columns that a model's advice reads.
+fn with_columns(reply: Reply, stored: &StoredModel) -> Reply {
     let stages = stored.model.stages().iter();
     reply.with_names("column", stages.flat_map(|stage| stage.columns()))
 }

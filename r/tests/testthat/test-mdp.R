@@ -87,3 +87,45 @@ test_that("a log gives held-out survival, whose intervals hold the truth", {
   expect_equal(survival(estimate_mdp(log))[["survival"]], 0.8, tolerance = 0.05)
   expect_refusal(confint(audit_rewards(ward)), "exact")
 })
+
+test_that("a log's intervals may be at any level", {
+  log <- simulate_log(ward, 2000, seed = 1)
+  audit <- audit_rewards(log, 0.9)
+  narrow <- confint(audit_rewards(log, 0.9, level = 0.8))
+  expect_equal(colnames(narrow), c("10 %", "90 %"))
+  expect_identical(confint(audit, level = 0.8), narrow)
+  width <- function(interval) interval["clinicians", 2] - interval["clinicians", 1]
+  expect_equal(width(narrow) / width(confint(audit)), qnorm(0.9) / qnorm(0.975), tolerance = 0.01)
+})
+
+test_that("a sweep of a log stores the policy at its rate", {
+  log <- simulate_log(ward, 4000, seed = 1)
+  # Resting saves 0.15 more of the patients, for 9 more steps.
+  for (case in list(list(rate = 0.001, action = "rest"), list(rate = 1, action = "operate"))) {
+    file <- tempfile()
+    save_model(sweep_rewards(log, rewards = c("survival", "steps"), rate = case$rate), file)
+    expect_message(advice <- predict(load_model(file), list(state = "ill")), "held-out")
+    expect_equal(advice$action, case$action)
+  }
+})
+
+test_that("a policy gives no advice far outside its log, and repeats its audit's verdict", {
+  set.seed(1)
+  log <- data.frame(id = 1:1000, step = 1, temp = rnorm(1000, 37.5), action = c("wait", "treat"),
+                    outcome = sample(c("survival", "death"), 1000, TRUE))
+  rows <- data.frame(id = 1:2, temp = c(37, 98.4))
+  for (solve in c(audit_rewards, sweep_rewards)) {
+    result <- solve(log, features = "temp", clusters = 3)
+    expect_message(advice <- predict(result, rows), "no benefit")
+    expect_equal(is.na(advice$withheld), advice$id == "1")
+    expect_equal(is.na(advice$action), advice$id == "2")
+  }
+})
+
+test_that("features beside a state are adjusted for, and the states stay", {
+  log <- simulate_log(ward, 2000, seed = 1)
+  audit <- audit_rewards(transform(log, bed = seq_along(id) %% 7), 0.9, state = "state",
+                         features = "bed")
+  expect_equal(audit$held_out$adjusted_for, "bed")
+  expect_equal(unique(predict(audit, "ill")$state), "ill")
+})

@@ -70,3 +70,14 @@ test_that("each plot draws its table, and leaves the device's settings as they w
   }
   expect_identical(par("mai", "mfrow"), before)
 })
+
+test_that("a stored model does not grow with its replicates, and warns of a small group", {
+  file <- tempfile()
+  size <- function(...) {
+    expect_silent(save_model(fit_trial(trial, ...), file))
+    file.size(file)
+  }
+  expect_lt(size(bootstrap = 2000), 1.1 * size(bootstrap = 200))
+  trial$site[match(levels(trial$arm), trial$arm)] <- "island"
+  expect_warning(save_model(fit_trial(trial, ~site), file), "Do not share")
+})
