@@ -70,7 +70,7 @@ impl Total {
     }
 }
 
-/// One total at each row. A row that holds no decision within the horizon has zeros.
+/// One total at each row. A row beyond the horizon has zeros.
 pub(crate) struct Returns(Vec<Return>);
 
 /// One total at one row.
@@ -107,6 +107,7 @@ impl Returns {
                     observed: end,
                     advantage: 0.0,
                 };
+                returns[rows.log.rows(stay).end - 1] = next;
                 for row in rows.decisions(stay).rev() {
                     let (reward, expected) = (total.rewards[row], fitted.predict(row));
                     next = Return {

@@ -185,8 +185,8 @@ impl<'a> Patients<'a> {
         }
     }
 
-    /// The first policy of each pair minus the second, with intervals that hold together.
-    pub fn differences(&self, pairs: &[[Repeats; 2]], is_judged: bool) -> Vec<Difference> {
+    /// How many standard errors the differences of some pairs must reach, for their intervals to hold together.
+    pub fn quantile(&self, pairs: &[[Repeats; 2]]) -> f64 {
         let influence = |[a, b]: &[Repeats; 2]| {
             let (_, influence) = self.influence(|stay| a.score(stay) - b.score(stay));
             influence
@@ -194,56 +194,60 @@ impl<'a> Patients<'a> {
                 .any(|part| part.abs() > NEGLIGIBLE)
                 .then_some(influence)
         };
-        let z = quantile(
+        quantile(
             &Vec::from_iter(pairs.iter().filter_map(influence)),
             self.level,
-        );
-        pairs
-            .iter()
-            .map(|&pair| self.difference(pair, z, is_judged))
-            .collect()
+        )
     }
 
-    fn difference(&self, [a, b]: [Repeats; 2], z: f64, is_judged: bool) -> Difference {
-        let (estimate, variance) =
-            self.mean(|stay| a.score(stay) - b.score(stay), CROSS_FIT_INFLATION);
+    /// The first policy minus the second, with an interval of `z` standard errors.
+    pub fn difference(&self, pair @ [a, b]: [Repeats; 2], z: f64, is_judged: bool) -> Difference {
+        let estimate = self.paired(pair, z, |stay| stay.score);
+        let is_clear = estimate.low > Some(NEGLIGIBLE) || estimate.high < Some(-NEGLIGIBLE);
+        Difference {
+            policies: [a.name, b.name].map(str::to_owned),
+            estimate,
+            distinguishable: is_judged.then_some(is_clear),
+            tipping_odds: None,
+            within: a.within,
+        }
+    }
+
+    fn paired(&self, pair: [Repeats; 2], z: f64, score: fn(&StayScore) -> f64) -> Estimate {
+        let of_stay = |stay: usize| {
+            let [a, b] = pair.map(|policy| policy.mean(|scores| score(&scores.by_stay[stay])));
+            a - b
+        };
+        let (estimate, variance) = self.mean(of_stay, CROSS_FIT_INFLATION);
         // Where few events widen either policy's own interval, they widen this one by as much.
-        let [first, second] = [a, b].map(|policy| self.proportion(policy).widening(z));
+        let [first, second] = pair.map(|policy| self.proportion(policy).widening(z));
         let widening = if variance.sqrt() > NEGLIGIBLE {
             [first[0] + second[1], first[1] + second[0]]
         } else {
             [0.0; 2]
         };
         let [below, above] = widening.map(|widening| z * variance.sqrt() + widening);
-        let [low, high] = [estimate - below, estimate + above];
-        Difference {
-            policies: [a.name, b.name].map(str::to_owned),
-            estimate: Estimate::new(estimate, variance.sqrt(), [low, high], self.level),
-            distinguishable: is_judged.then_some(low > NEGLIGIBLE || high < -NEGLIGIBLE),
-            tipping_odds: None,
-            within: a.within,
-        }
+        Estimate::new(
+            estimate,
+            variance.sqrt(),
+            [estimate - below, estimate + above],
+            self.level,
+        )
     }
 
     /// What adjusting for the features did to a policy's gain over the clinicians, if it was adjusted.
     pub fn adjusted(
         &self,
-        [policy, clinicians]: [Repeats; 2],
+        pair @ [policy, _]: [Repeats; 2],
+        z: f64,
         coordinates: &[(String, f64)],
     ) -> Option<Adjusted> {
         let sums = policy.sums()?;
-        let gain = |score: fn(&StayScore) -> f64| {
-            let of_stay = |stay: usize| {
-                policy.mean(|scores| score(&scores.by_stay[stay])) - clinicians.score(stay)
-            };
-            let (gain, variance) = self.mean(of_stay, CROSS_FIT_INFLATION);
-            Estimate::normal(gain, variance.sqrt(), self.level)
-        };
         let share = |steps: f64| (steps / sums.steps.max(f64::MIN_POSITIVE)).min(1.0);
         Some(Adjusted {
             policy: policy.name.to_owned(),
-            before: gain(|stay| stay.unadjusted),
-            after: gain(|stay| stay.score),
+            before: self.paired(pair, z, |stay| stay.unadjusted),
+            after: self.paired(pair, z, |stay| stay.score),
             rarely_done: share(sums.rare),
             left_to_clinicians: share(sums.deferred),
             balance: sums.balance(coordinates),

@@ -184,13 +184,16 @@ impl Findings<'_> {
             .flat_map(|(i, &a)| given[i + 1..].iter().map(move |&b| [a, b]));
         for family in [against_clinicians, among_policies.collect()] {
             let pairs = Vec::from_iter(family.into_iter().filter_map(|pair| self.paired(pair)));
-            let differences = self.patients.differences(&pairs, self.is_judged);
-            for (pair @ [policy, other], mut found) in pairs.into_iter().zip(differences) {
+            let z = self.patients.quantile(&pairs);
+            for pair @ [policy, other] in pairs {
+                let mut found = self.patients.difference(pair, z, self.is_judged);
                 if other.name == CLINICIANS {
                     found.tipping_odds = policy.tipping_odds(&found.estimate);
-                    held_out
-                        .adjustments
-                        .extend(self.patients.adjusted(pair, &self.asked.0.coordinates));
+                    held_out.adjustments.extend(self.patients.adjusted(
+                        pair,
+                        z,
+                        &self.asked.0.coordinates,
+                    ));
                 }
                 held_out.differences.push(found);
             }

@@ -38,7 +38,7 @@ pub struct Adjusted {
     pub policy: String,
     /// The gain when only the states are adjusted for.
     pub before: Estimate,
-    /// The gain that is reported. Neither interval allows for several comparisons.
+    /// The gain that is reported. Both intervals are made as those of a [`Difference`] are.
     pub after: Estimate,
     /// The share of its steps at which it asks for an action whose chance, for such a patient, is under
     /// [`RARE`](crate::RARE).

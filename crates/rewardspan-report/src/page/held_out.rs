@@ -143,7 +143,7 @@ fn before_and_after(held_out: &HeldOut) -> Option<Figure> {
     }
     Some(gains.draw().captioned(
         "The gain over the clinicians, before and after adjusting",
-        format!("Each line is a {level} interval on its own. A gain that goes with the adjustment came from who was treated."),
+        format!("Each line is a {level} interval that allows for several comparisons. A gain that the adjustment removes came from who was treated."),
     ))
 }
 

@@ -119,16 +119,19 @@ fn a_stored_policy_has_no_state_or_action_of_under_five_patients() {
 }
 
 #[test]
-fn policies_of_format_1_open_and_give_their_advice() {
+fn policies_of_every_format_open_and_give_their_advice() {
     let folder = Folder::new();
-    for name in ["features", "states"] {
+    for name in ["features", "states", "format2"] {
         let advice = folder.run(&format!(
             "advise ../fixtures/logs/{name}.policy ../fixtures/logs/rows.csv --out -"
         ));
         let expected = folder.read(&format!("../fixtures/logs/{name}_advice.csv"));
         assert_eq!(advice.lines().count(), expected.lines().count());
         for (line, expected) in advice.lines().zip(expected.lines()) {
-            assert!(line.starts_with(&format!("{expected},")), "{line}");
+            assert!(
+                format!("{line},").starts_with(&format!("{expected},")),
+                "{line}"
+            );
         }
     }
 }

@@ -145,7 +145,7 @@ pub(crate) fn survival(
     match test.verdict() {
         None => summary.paragraph("The test of the Markov property is not made, since the stays have no past that varies."),
         Some(true) => summary.paragraph(format!("The states pass the test of the Markov property ({result}; they fail under {statistic}). That is no proof that they hold all that matters.")),
-        Some(false) if !found.held_out.adjusted_for.is_empty() => summary.paragraph(format!("The states fail the test of the Markov property ({result}), so better states might give a better policy. The estimates are scored from the features and the history, so that failure cannot make a useless action look helpful.")),
+        Some(false) if !found.held_out.adjusted_for.is_empty() => summary.paragraph(format!("The states fail the test of the Markov property ({result}), so better states might give a better policy. The estimates are scored from the features and the history, and not from the states alone.")),
         Some(false) => summary.caution(format!("The states fail the test of the Markov property ({result}). The estimates are then biased, and their standard errors do not show it. States that hold more of the patient's history and condition may pass.")),
     };
     summary
