@@ -4,6 +4,7 @@
 //! reported, since timings depend on the machine.
 
 mod accuracy;
+mod adjustment;
 mod clustering;
 mod log_size;
 mod log_study;
@@ -59,6 +60,8 @@ enum Suite {
     LogStudy,
     /// The same for states that are made from features
     FeatureStudy,
+    /// Gains on logs whose clinicians choose by the features: placebos, drugs that help, and totals
+    AdjustmentStudy,
     /// The audit of a large table of features, beside scikit-learn's KMeans
     Clustering,
     /// Fitted-Q for every δ, beside NumPy at one δ and the quadratic method
@@ -85,6 +88,7 @@ impl Suite {
             Self::LogSize => Timings(log_size::run),
             Self::LogStudy => Studies(log_study::STUDIES),
             Self::FeatureStudy => Studies(log_study::FEATURE_STUDIES),
+            Self::AdjustmentStudy => Studies(adjustment::STUDIES),
             Self::Clustering => Timings(clustering::run),
             Self::Fit => Timings(trials::speed::run),
             Self::FitCommands => Timings(trials::commands::run),

@@ -16,16 +16,9 @@ use sparse_rewards::Model;
 
 use super::audited::{Audited, Setup};
 use super::reference_data;
-use super::runs::{DESIGNS, Limits, Run, WIDTH, claims};
+use super::runs::{DESIGNS, Limits, Run, claims};
 use crate::bench::study::{Answers, Limit, Study, simulate};
 use crate::bench::true_model::TrueModel;
-
-const LIMITS: Limits = Limits {
-    width: [WIDTH
-        .missed_because("the standard error is one repeat's, and the estimate a mean of five");
-        3],
-    ..Limits::USUAL
-};
 
 /// What a cohort is made from.
 #[derive(Clone)]
@@ -78,7 +71,7 @@ pub fn simulated(study: &mut Study) -> Result<()> {
             truth.survival_under(&truth.clinicians, within)
         })
     })?;
-    LIMITS.judge(study, "ICU", &runs);
+    Limits::USUAL.judge(study, "ICU", &runs);
     Ok(())
 }
 
@@ -107,7 +100,9 @@ pub fn real(study: &mut Study) -> Result<()> {
 
     let dice = |seed| Ok(table.clone().with_dice_for_doses(seed));
     let runs = Run::of_placebos(&simulate(1..=placebos, dice, estimate)?)?;
-    LIMITS.with_bias_within(0.5).judge(study, "dice", &runs);
+    Limits::USUAL
+        .with_bias_within(0.5)
+        .judge(study, "dice", &runs);
     study.require("dice", claims(&runs), Limit::at_most(0.05));
     Ok(())
 }

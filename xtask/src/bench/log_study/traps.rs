@@ -34,12 +34,7 @@ pub fn run(study: &mut Study) -> Result<()> {
     let ((logs, stays), setup) = (study.size((20, 10_000), (10, 2000)), Setup::at(0.99));
 
     let (case, full) = ("cut at 20", runs(&truth, logs, [stays, CUT], setup)?);
-    let parked = COVERAGE.missed_because("the interval takes a trap to have no rare exit");
-    let limits = Limits {
-        coverage: [COVERAGE, parked, COVERAGE],
-        ..Limits::USUAL
-    };
-    limits.judge(study, case, &full);
+    Limits::USUAL.judge(study, case, &full);
     study.require(case, traps(&full), Limit::at_least(1.0));
     study.require(case, failed_markov_tests(&full), Limit::at_most(0.1));
     let is_flattered = |run: &Run| {

@@ -1,5 +1,6 @@
 //! The speed of fitted-Q for every δ, and studies of its estimates on simulated trials.
 
+mod benefit_risk;
 mod censoring;
 pub mod commands;
 mod deaths;
@@ -48,6 +49,11 @@ pub const STUDIES: &[Protocol] = &[
         name: "regimes",
         title: "Differences between regimes, in studies of 500 patients",
         run: regimes::run,
+    },
+    Protocol {
+        name: "benefit-risk",
+        title: "A regime's effects, break-even rate and band, in studies of 400 patients",
+        run: benefit_risk::run,
     },
     Protocol {
         name: "censoring",
