@@ -104,7 +104,7 @@ fn a_wrong_spec_is_refused_with_its_line() {
         .refuses(FIT, &["line 3", "already has a row, on line 2"]);
     folder(TRIAL, SPEC).refuses(
         &format!("{FIT} --features first"),
-        &["--features", "--spec"],
+        &["--features", "a spec describes a wide table"],
     );
 }
 
