@@ -174,7 +174,7 @@ impl<'a> Screen<'a> {
     fn common_and_far(&mut self) {
         let values = &self.tails.values;
         let most_codes = MOST_CODES.min(values.len().saturating_sub(VALUES_TO_JUDGE));
-        let splits = (1..=most_codes).flat_map(|count| {
+        let mut splits = (1..=most_codes).flat_map(|count| {
             let (rest, highest) = values.split_at(values.len() - count);
             [values.split_at(count), (highest, rest)]
         });
@@ -188,7 +188,7 @@ impl<'a> Screen<'a> {
             };
             codes.iter().all(is_code) && cells(codes) as f64 >= COMMON.0 * self.tails.cells as f64
         };
-        if let Some((codes, _)) = splits.filter(are_codes).last() {
+        if let Some((codes, _)) = splits.rfind(are_codes) {
             let codes = codes.to_vec();
             self.set_aside(&codes);
         }

@@ -8,7 +8,11 @@ fn stacked(column: &str, has_ids: bool) -> String {
     let row = |row: usize| {
         let (copy, i) = (row / 30 + 1, row % 30);
         let y = i * i % 31 + copy * usize::from(i % 5 == 0);
-        let id = has_ids.then(|| format!(",{i}")).unwrap_or_default();
+        let id = if has_ids {
+            format!(",{i}")
+        } else {
+            String::new()
+        };
         format!("{copy},{},{y},{}{id}", i % 2, i * i * i % 29)
     };
     let id = if has_ids { ",id" } else { "" };
