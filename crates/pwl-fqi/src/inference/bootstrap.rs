@@ -4,9 +4,12 @@
 //! nearly tie. So those stages resample `m = ⌈n^((1 + α(1 − p))/(1 + α))⌉` patients, where `p` is
 //! the share of near ties. The last stage is an ordinary regression, and resamples all `n`.
 //!
+//! Where the patients are in clusters, whole clusters are drawn, and `n` and `m` count those.
+//!
 //! A replicate is fitted at a few dozen points, exactly, and its distance from the fit is
 //! interpolated between them. So its size does not grow with the trial.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mdp_core::Progress;
@@ -18,7 +21,7 @@ use serde::Serialize;
 use super::no_events::Shocks;
 use super::{intervals, near_ties};
 use crate::engine::q_function::into_knots;
-use crate::engine::{Problem, QFunction, QFunctions, Weights};
+use crate::engine::{Component, Problem, QFunction, QFunctions, Weights};
 use crate::{Error, FittedModel, Trial, limits};
 
 const ALPHA: f64 = 0.1;
@@ -35,7 +38,10 @@ pub struct Resampling {
     pub seed: u64,
     /// The patients that they were drawn from, `n`.
     pub patients: usize,
-    /// The size of a resample before the last stage, `m`.
+    /// The clusters, which are drawn in place of patients if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clusters: Option<usize>,
+    /// The size of a resample before the last stage, `m`, in patients or else in clusters.
     pub resampled: usize,
     /// The largest share of near ties at a later stage, `p`.
     pub near_ties: f64,
@@ -78,7 +84,7 @@ impl Trial {
             "ask for fewer, or use fewer features",
         )?;
         // The weights are refitted in each replicate, which takes the lost patients too.
-        let pool = self.population();
+        let pool = self.pool();
         let near_ties = near_ties::largest_share(self, model, weights, progress)?;
         let exponent = (1.0 + ALPHA * (1.0 - near_ties)) / (1.0 + ALPHA);
         let resampled = ((pool.len() as f64).powf(exponent).ceil() as usize).min(pool.len());
@@ -130,24 +136,54 @@ impl Trial {
                 .for_each(|(stratum, q)| stratum.replicates.push(q));
         }
         model.replicates = replicates;
-        for stage in &mut model.stages {
+        for (t, stage) in model.stages.iter_mut().enumerate() {
             progress.tick("summing up the replicates")?;
-            stage.spreads = Some(stage.spreads().into_owned());
+            stage.drew_clusters = self.clusters.is_some();
+            stage.spreads =
+                Some(stage.summarise(self.effective_clusters(t, &weights[t]).as_deref()));
         }
         Ok(Resampling {
             replicates,
             seed,
-            patients: pool.len(),
+            patients: pool.iter().map(Vec::len).sum(),
+            clusters: self.clusters.as_ref().map(|_| pool.len()),
             resampled,
             near_ties,
         })
+    }
+
+    /// The units that are drawn, each with its patients.
+    fn pool(&self) -> Vec<Vec<usize>> {
+        let mut units = vec![Vec::new(); self.units()];
+        for patient in self.population() {
+            units[self.unit(patient)].push(patient);
+        }
+        units.retain(|patients| !patients.is_empty());
+        units
+    }
+
+    /// By stratum and then arm of stage `t`, how many equal clusters would be as precise as its own,
+    /// if there are clusters. It is 0 where they are too few for an interval.
+    fn effective_clusters(&self, t: usize, weights: &Weights) -> Option<Vec<f64>> {
+        let (clusters, rows) = (self.clusters.as_ref()?, &self.stages[t].rows);
+        let mut sizes = vec![BTreeMap::new(); rows.strata * rows.arms];
+        for (visit, weight) in rows.visits.iter().zip(weights.of(Component::Future)) {
+            let own = &mut sizes[usize::from(visit.stratum) * rows.arms + usize::from(visit.arm)];
+            *own.entry(clusters.of(visit.patient as usize))
+                .or_insert(0.0) += weight;
+        }
+        let effective = |own: BTreeMap<usize, f64>| match own.len() < limits::CLUSTERS {
+            true => 0.0,
+            false => own.values().sum::<f64>().powi(2) / own.values().map(|n| n * n).sum::<f64>(),
+        };
+        Some(sizes.into_iter().map(effective).collect())
     }
 
     /// The first `resampled` draws serve the earlier stages, and all draws the last.
     fn replicate(
         &self,
         problem: &Problem,
-        pool: &[usize],
+        pool: &[Vec<usize>],
         resampled: usize,
         seed: u64,
     ) -> Result<QFunctions, Error> {
@@ -155,7 +191,8 @@ impl Trial {
         let mut counts = vec![0.0; self.ids.len()];
         let mut fit_after = |more: usize, first_stage: usize| {
             for _ in 0..more {
-                counts[pool[draws.random_range(0..pool.len() as u32) as usize]] += 1.0;
+                let unit = &pool[draws.random_range(0..pool.len() as u32) as usize];
+                unit.iter().for_each(|&patient| counts[patient] += 1.0);
             }
             let weights = self.row_weights(&self.resampled_weights(&counts));
             problem
@@ -238,7 +275,7 @@ mod tests {
         let decision = Decision::new("arm", QModel::per_arm(&["x"]), ["r0", "r1"]);
         let trial = Trial::new(Plan::new(["r0", "r1"], vec![decision; 3]), patients).unwrap();
         let model = trial.fit(&Progress::default()).unwrap();
-        let (points, pool) = (points(&model), Vec::from_iter(0..600));
+        let (points, pool) = (points(&model), trial.pool());
         let [exact, interpolated] =
             [trial.problem(), trial.problem().only_at(&points)].map(|problem| {
                 let replicate = trial

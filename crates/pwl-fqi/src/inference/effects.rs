@@ -107,13 +107,16 @@ impl Trial {
                 .map(|(members, stratum)| covariance(&members, stratum))
                 .collect()
         };
-        let hc3 = |point| {
-            let mut all: Vec<Covariance> =
-                by_stratum(&|members, _| Covariance::hc3(self, rows, members, weights, point));
+        let widened = |mut all: Vec<Covariance>, point| {
             for (covariance, shocks) in all.iter_mut().zip(self.shocks(stage, t, weights)) {
                 shocks.widen(covariance, point);
             }
             all
+        };
+        let hc3 = |point| {
+            let hc3 =
+                |members: &[u32], _: &Stratum| Covariance::hc3(self, rows, members, weights, point);
+            widened(by_stratum(&hc3), point)
         };
         let at = |delta| Regression {
             model: stage,
@@ -134,7 +137,7 @@ impl Trial {
             } else if model.replicates() > 0 {
                 let targets = &backups(self, model, t, point).targets[t];
                 let both = |members: Vec<u32>| {
-                    Covariance::hc0_and_hc3(rows, &members, weights, point, targets)
+                    Covariance::hc0_and_hc3(self, rows, &members, weights, point, targets)
                 };
                 regression.leverage = rows.by_stratum().into_iter().map(both).collect();
             }
@@ -151,9 +154,14 @@ impl Trial {
                 regression.covariances = Some(hc3(regression.point));
             } else {
                 (regression.unit, regression.measure) = (1.0, EffectMeasure::OddsRatio);
-                regression.covariances = Some(by_stratum(&|members, stratum| {
-                    Covariance::of_log_odds(rows, members, weights, &stratum.q, k)
-                }));
+                let all = by_stratum(&|members, stratum| {
+                    Covariance::of_log_odds(self, rows, members, weights, &stratum.q, k)
+                });
+                // The model's own variance already allows for a cell with no events.
+                regression.covariances = Some(match self.clusters {
+                    Some(_) => widened(all, regression.point),
+                    None => all,
+                });
             }
             Some(regression.effects())
         };
@@ -237,13 +245,20 @@ impl Regression<'_> {
         let level = self.level;
         let with_interval = |combination: &[f64], estimate: f64| {
             let withheld = |reason| Estimate::without_interval(estimate, reason, level);
+            // With clusters, an interval takes Student's t.
+            let student = |error: f64, sandwich: &Covariance| {
+                let quantile = level.student_quantile(sandwich.freedom(combination)?)?;
+                Some(Estimate::symmetric(estimate, error, quantile, level))
+            };
+            let moves = |direction: &Vec<f64>| movement(combination, direction).is_some();
             let found = if let Some(covariances) = &self.covariances {
                 let covariance = &covariances[place];
-                let moves = |direction: &Vec<f64>| movement(combination, direction).is_some();
                 if covariance.unknown.iter().any(moves) {
                     return withheld(TOO_FEW);
                 }
-                Estimate::normal(estimate, covariance.variance(combination).sqrt(), level)
+                let error = covariance.variance(combination).sqrt();
+                student(error, covariance)
+                    .unwrap_or_else(|| Estimate::normal(estimate, error, level))
             } else if let Some(sandwiches) = self.leverage.get(place) {
                 let usable = replicates
                     .iter()
@@ -255,7 +270,14 @@ impl Regression<'_> {
                     false => 1.0,
                 };
                 let errors = usable.map(|(_, errors)| widening * dot(combination, errors));
-                tails.estimate(estimate, &mut Vec::from_iter(errors))
+                let found = tails.estimate(estimate, &mut Vec::from_iter(errors));
+                match found
+                    .standard_error
+                    .and_then(|error| student(error, &sandwiches[1]))
+                {
+                    Some(_) if sandwiches[1].unknown.iter().any(moves) => withheld(TOO_FEW),
+                    clustered => clustered.unwrap_or(found),
+                }
             } else {
                 return withheld("an earlier stage needs bootstrap replicates");
             };
@@ -326,12 +348,39 @@ impl Regression<'_> {
                 hypothesis.eliminate(&direction);
             }
         }
-        let (covariance, replicates) = match &self.covariances {
+        let (mut covariance, mut replicates) = match &self.covariances {
             Some(blocks) => (Covariance::of_independent(&Vec::from_iter(blocks)), None),
             None => self
                 .bootstrap_covariance(&hypothesis, stride)
                 .map(|(covariance, count)| (covariance, Some(count)))?,
         };
+        let sandwich = self
+            .covariances
+            .as_ref()
+            .map_or_else(|| &self.leverage[0][1], |all| &all[0]);
+        if sandwich.is_clustered() {
+            // Discrete states may share clusters, and are then not independent.
+            if strata.len() > 1 {
+                return None;
+            }
+            sandwich
+                .unknown
+                .iter()
+                .for_each(|direction| hypothesis.eliminate(direction));
+            let freedom = hypothesis
+                .0
+                .iter()
+                .filter_map(|f| sandwich.freedom(f))
+                .reduce(f64::min)?;
+            replicates = Some(replicates.unwrap_or(usize::MAX).min(freedom as usize));
+            if let [[plain, inflated]] = &self.leverage[..] {
+                let ratios = hypothesis
+                    .0
+                    .iter()
+                    .map(|f| inflated.variance(f) / plain.variance(f));
+                covariance.multiply(ratios.filter(|ratio| ratio.is_finite()).fold(1.0, f64::max));
+            }
+        }
         covariance
             .unknown
             .iter()

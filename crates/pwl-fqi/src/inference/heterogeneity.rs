@@ -61,7 +61,7 @@ impl Hypothesis {
         }
     }
 
-    /// A covariance that was estimated from some `replicates` makes the statistic Hotelling's T²,
+    /// A covariance that was estimated from some `replicates`, or clusters, makes the statistic Hotelling's T²,
     /// and any other makes it χ². There is no test if the covariance is singular.
     pub(super) fn test(
         &self,

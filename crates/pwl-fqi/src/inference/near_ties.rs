@@ -40,7 +40,7 @@ pub(super) fn largest_share(
         for (t, strata) in &later_stages {
             let (rows, own, mut near) = (&trial.stages[*t].rows, &targets[*t], 0);
             for (stratum, (regressions, members)) in model.stages[*t].strata.iter().zip(strata) {
-                let covariance = Covariance::hc0(rows, members, regressions, point, own);
+                let covariance = Covariance::hc0(trial, rows, members, regressions, point, own);
                 let q = stratum.q.at(point);
                 for row in members.iter().map(|&row| row as usize) {
                     let (x, visit) = (rows.x(row), &rows.visits[row]);

@@ -5,6 +5,8 @@
 //! would have if one more had had the event and one more had not. A cell is an arm's patients in
 //! any group for which that arm has a mean of its own.
 
+use std::collections::BTreeSet;
+
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -14,6 +16,13 @@ use crate::engine::vector::add_scaled;
 use crate::engine::{Component, Link, QFunction, Weights};
 use crate::model::Functions;
 use crate::{Kind, RewardSource, StageModel, Trial};
+
+/// The size of a cell. Its variance counts clusters, if there are any, and not patients.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cell {
+    units: usize,
+    patients: usize,
+}
 
 /// How far one standard deviation of a patient's outcome moves the coefficients.
 struct Shock {
@@ -98,29 +107,28 @@ impl Trial {
                     continue;
                 }
                 // Firth's fit has its own chance for such a cell, which is neither 0 nor 1.
-                let (smoother, deviations) = match rows.links[outcome] {
+                let (smoother, of_log_odds) = match rows.links[outcome] {
                     Link::Logit(_) => {
                         log_odds_smoother(rows, &members, weights, &stratum.q, outcome)
                     }
-                    Link::Identity => {
-                        let smoother = Smoother::new(rows, &members, own);
-                        let deviation = |&row: &u32| {
-                            let patients = cells[row as usize].unwrap_or(0);
-                            let of_mean = Kind::YesOrNo.unseen_variance(patients).unwrap_or(0.0);
-                            (patients as f64 * of_mean).sqrt() / self.scale.size(outcome)
-                        };
-                        let deviations = smoother.members.iter().map(deviation).collect();
-                        (smoother, deviations)
+                    Link::Identity => (Smoother::new(rows, &members, own), Vec::new()),
+                };
+                let deviation = |slot: usize, Cell { units, patients }| match of_log_odds.get(slot)
+                {
+                    Some(deviation) => deviation * (patients as f64 / units as f64).sqrt(),
+                    None => {
+                        let of_mean = Kind::YesOrNo.unseen_variance(units).unwrap_or(0.0);
+                        (patients as f64 * of_mean).sqrt() / self.scale.size(outcome)
                     }
                 };
                 for (slot, &row) in smoother.members.iter().enumerate() {
                     let visit = &rows.visits[row as usize];
                     let (first, w) = smoother.influence(slot, visit.arm);
-                    shocks.0.extend(cells[row as usize].map(|_| Shock {
+                    shocks.0.extend(cells[row as usize].map(|cell| Shock {
                         patient: visit.patient as usize,
                         outcome,
                         first,
-                        influence: w.iter().map(|w| deviations[slot] * w).collect(),
+                        influence: w.iter().map(|w| deviation(slot, cell) * w).collect(),
                     }));
                 }
             }
@@ -128,26 +136,33 @@ impl Trial {
         all
     }
 
-    /// For each row of stage `t`, the size of the smallest cell around it in which an outcome is
+    /// For each row of stage `t`, the smallest cell around it in which an outcome is
     /// the same for all, unless that outcome is not yes or no.
     fn constant_cells(
         &self,
         t: usize,
         outcome: usize,
         weights: &[f64],
-    ) -> Option<Vec<Option<usize>>> {
+    ) -> Option<Vec<Option<Cell>>> {
         let stage = &self.stages[t];
         let answers = self.answers(t, outcome, weights)?;
         let (functions, mut cells) = (Functions(&stage.encoding), vec![None; answers.len()]);
         for (group, members) in functions.members(&stage.counts, &stage.rows) {
-            let mut tallies = vec![[0; 2]; stage.arms.len()];
-            let arm = |row: usize| usize::from(stage.rows.visits[row].arm);
-            let answered = || members.iter().filter_map(|&row| Some((row, answers[row]?)));
-            answered().for_each(|(row, answer)| tallies[arm(row)][usize::from(answer)] += 1);
-            if functions.has_own_mean(&group) {
-                for (row, _) in answered().filter(|&(row, _)| tallies[arm(row)].contains(&0)) {
-                    let size: usize = tallies[arm(row)].iter().sum();
-                    cells[row] = Some(cells[row].map_or(size, |known: usize| known.min(size)));
+            if !functions.has_own_mean(&group) {
+                continue;
+            }
+            let mut by_arm = vec![Vec::new(); stage.arms.len()];
+            for row in members.into_iter().filter(|&row| answers[row].is_some()) {
+                by_arm[usize::from(stage.rows.visits[row].arm)].push(row);
+            }
+            by_arm.retain(|own| own.iter().all(|&row| answers[row] == answers[own[0]]));
+            for own in by_arm {
+                let unit = |&row: &usize| self.unit(stage.rows.visits[row].patient as usize);
+                let (units, patients) =
+                    (BTreeSet::from_iter(own.iter().map(unit)).len(), own.len());
+                let cell = Cell { units, patients };
+                for row in own {
+                    cells[row] = Some(cells[row].map_or(cell, |known| cell.min(known)));
                 }
             }
         }

@@ -31,7 +31,12 @@ impl Trial {
         let _span = tracing::info_span!("fit", stages = self.stages.len()).entered();
         let mut counts = Vec::from_iter(self.stages.iter().map(|stage| stage.counts.clone()));
         let fitted = problem.fit_inspecting(weights, progress, |t, rows, strata| {
-            counts[t].add_unobserved(&self.stages[t].encoding, rows, &weights[t]);
+            counts[t].add_thin(
+                &self.stages[t].encoding,
+                rows,
+                &weights[t],
+                self.clusters.as_ref(),
+            );
             self.check_estimable(t, rows, strata)?;
             if t + 1 == self.stages.len() {
                 self.check_chances(rows, strata)?;
@@ -44,6 +49,7 @@ impl Trial {
             encoding: stage.encoding.clone(),
             counts: Some(counts),
             spreads: None,
+            drew_clusters: false,
             scale: self.scale,
             strata: strata
                 .into_iter()

@@ -54,6 +54,8 @@ pub struct StageModel {
     pub(crate) strata: Vec<Stratum>,
     /// By stratum, once its replicates have been summed up.
     pub(crate) spreads: Option<Vec<Vec<Spread>>>,
+    /// Whether the replicates that it still holds drew clusters.
+    pub(crate) drew_clusters: bool,
 }
 
 /// The fit to the patients of one discrete state, or to all patients of a regression. It is in
@@ -140,8 +142,10 @@ impl FittedModel {
 
     /// The same model once its replicates, whose spreads it has, are no longer needed.
     pub(crate) fn without_replicates(mut self) -> Self {
-        let strata = self.stages.iter_mut().flat_map(|stage| &mut stage.strata);
-        strata.for_each(|stratum| stratum.replicates = Vec::new());
+        for stage in &mut self.stages {
+            (stage.strata.iter_mut()).for_each(|stratum| stratum.replicates = Vec::new());
+            stage.drew_clusters = false;
+        }
         self
     }
 

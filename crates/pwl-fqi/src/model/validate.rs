@@ -108,6 +108,7 @@ impl StageModel {
             scale,
             strata,
             spreads: None,
+            drew_clusters: false,
         };
         check_stage(&stage).map(|()| stage)
     }

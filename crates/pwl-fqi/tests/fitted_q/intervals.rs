@@ -1,5 +1,6 @@
 //! The bootstrap against the standard error of a difference in means.
 
+mod clusters;
 mod no_events;
 
 use pwl_fqi::{

@@ -1,6 +1,9 @@
 //! The groups of patients that are too small to be described to others.
 
+use std::collections::BTreeSet;
+
 use super::functions::Functions;
+use crate::design::clusters::Clusters;
 use crate::engine::{Component, Rows, Weights};
 use crate::model::subspace::Subspace;
 use crate::{ArmCounts, Encoding, FittedModel, Group, StageModel};
@@ -9,7 +12,7 @@ use crate::{ArmCounts, Encoding, FittedModel, Group, StageModel};
 #[derive(Debug, Clone, PartialEq)]
 pub enum SmallGroup {
     /// Those who have some levels, or everybody. An arm has under five of them, or under four more
-    /// than it has coefficients for them alone.
+    /// than it has coefficients for them alone, or has them in under five clusters.
     Levels(Group),
     /// Those whose number differs from the one that all but a few in some arm have.
     Unusual {
@@ -65,20 +68,32 @@ impl SmallGroup {
 }
 
 impl ArmCounts {
-    /// Adds the groups in which too few patients have some outcome, though enough were analysed.
-    pub(crate) fn add_unobserved(&mut self, encoding: &Encoding, rows: &Rows, weights: &Weights) {
+    /// Adds the groups in which too few patients, or too few clusters, have some outcome, though
+    /// enough patients were analysed.
+    pub(crate) fn add_thin(
+        &mut self,
+        encoding: &Encoding,
+        rows: &Rows,
+        weights: &Weights,
+        clusters: Option<&Clusters>,
+    ) {
         let (functions, mut found) = (Functions(encoding), Vec::new());
         for outcome in 0..2 {
             let weights = weights.of(Component::Reward(outcome));
-            if weights.iter().all(|&weight| weight > 0.0) {
+            if clusters.is_none() && weights.iter().all(|&weight| weight > 0.0) {
                 continue;
             }
             for (group, members) in functions.members(self, rows) {
-                let mut by_arm = vec![0; rows.arms];
+                let (mut by_arm, mut units) =
+                    (vec![0; rows.arms], vec![BTreeSet::new(); rows.arms]);
                 for row in members.into_iter().filter(|&row| weights[row] > 0.0) {
-                    by_arm[usize::from(rows.visits[row].arm)] += 1;
+                    let (arm, patient) =
+                        (usize::from(rows.visits[row].arm), rows.visits[row].patient);
+                    by_arm[arm] += 1;
+                    units[arm].extend(clusters.map(|clusters| clusters.of(patient as usize)));
                 }
-                if functions.is_small(&group, &by_arm) {
+                let has_few = units.iter().any(|own| SmallGroup::is_small(own.len(), 1));
+                if has_few || functions.is_small(&group, &by_arm) {
                     found.push(SmallGroup::Levels(group));
                 }
             }

@@ -20,15 +20,20 @@ impl StageModel {
     /// Each stratum's spreads, in the order of their arms. There are none without a bootstrap.
     /// Those of a model from a file of format 1 or 2 are worked out from its replicates.
     pub fn spreads(&self) -> Cow<'_, [Vec<Spread>]> {
-        if let Some(spreads) = &self.spreads {
-            return Cow::Borrowed(spreads);
-        }
+        self.spreads
+            .as_deref()
+            .map_or_else(|| self.summarise(None).into(), Cow::Borrowed)
+    }
+
+    /// The spreads of the replicates. If those drew `clusters`, it holds their effective number by
+    /// stratum and then arm.
+    pub(crate) fn summarise(&self, clusters: Option<&[f64]>) -> Vec<Vec<Spread>> {
         let hidden = self.hidden_directions();
         let arms = self.arms.len() * usize::from(!self.strata[0].replicates.is_empty());
         let pairs = Vec::from_iter((0..arms).flat_map(|a| (a + 1..arms).map(move |b| [a, b])));
         let of_stratum = |stratum: usize| {
             let of_pair = |&arms: &[usize; 2]| {
-                let pair = Pair::new(self, stratum, arms);
+                let pair = Pair::new(self, stratum, arms, clusters);
                 let whole = (!hidden.0.is_empty()).then(|| pair.spread(&Subspace::default(), true));
                 pair.spread(&hidden, false)
                     .into_iter()
@@ -36,12 +41,10 @@ impl StageModel {
             };
             pairs.par_iter().flat_map_iter(of_pair).collect()
         };
-        Cow::Owned(
-            (0..self.strata.len())
-                .into_par_iter()
-                .map(of_stratum)
-                .collect(),
-        )
+        (0..self.strata.len())
+            .into_par_iter()
+            .map(of_stratum)
+            .collect()
     }
 }
 
@@ -51,22 +54,33 @@ struct Pair<'a> {
     stratum: &'a Stratum,
     arms: [usize; 2],
     width: usize,
-    /// The degrees of freedom of the patients alone, and with those of the replicates.
+    /// The degrees of freedom of the patients, and those of the standard errors.
     patients: f64,
     freedom: f64,
+    /// What makes up for the leverage of clusters, as CR3 does for a mean, unless they are too few.
+    widening: Option<f64>,
 }
 
 impl<'a> Pair<'a> {
-    fn new(model: &'a StageModel, stratum: usize, arms: [usize; 2]) -> Self {
-        // Welch's degrees of freedom for two arms with one variance, and then the replicates' own.
+    fn new(
+        model: &'a StageModel,
+        stratum: usize,
+        arms: [usize; 2],
+        clusters: Option<&[f64]>,
+    ) -> Self {
         let patients = model.counts.as_ref().map_or(f64::INFINITY, |counts| {
             let by_arm = match model.encoding.states() {
                 Some(_) => &counts.features[0][stratum * model.arms.len()..],
                 None => &counts.arms[..],
             };
             let spare = |arm: usize| by_arm[arm].saturating_sub(model.own_terms()).max(1) as f64;
-            let [a, b] = arms.map(|arm| spare(arm).recip());
-            (a + b).powi(2) / (a.powi(3) + b.powi(3))
+            welch(arms.map(spare))
+        });
+        let clusters = clusters.map(|all| arms.map(|arm| all[stratum * model.arms.len() + arm]));
+        // Both arms may lie in the same clusters, so the more of their clusters is a limit too.
+        let (units, widening) = clusters.map_or((patients, 1.0), |[a, b]| {
+            let [fewer, more] = [a.min(b), a.max(b)].map(|count| (count - 1.0).max(1.0));
+            (welch([fewer, more]).min(more + 1.0), 1.0 + fewer.recip())
         });
         let stratum = &model.strata[stratum];
         Self {
@@ -75,7 +89,10 @@ impl<'a> Pair<'a> {
             arms,
             width: model.encoding.width(),
             patients,
-            freedom: (patients.recip() + (stratum.replicates.len() as f64).recip()).recip(),
+            widening: clusters
+                .is_none_or(|both| !both.contains(&0.0))
+                .then_some(widening),
+            freedom: (units.recip() + (stratum.replicates.len() as f64).recip()).recip(),
         }
     }
 
@@ -129,7 +146,7 @@ impl<'a> Pair<'a> {
 
     /// There is none if nothing is known of the contrast.
     fn spread(&self, hidden: &Subspace, is_of_small_groups: bool) -> Option<Spread> {
-        let (unknown, q) = (self.unknown(hidden), &self.stratum.q);
+        let (widening, unknown, q) = (self.widening?, self.unknown(hidden), &self.stratum.q);
         if unknown.0.len() == self.width {
             return None;
         }
@@ -163,7 +180,7 @@ impl<'a> Pair<'a> {
             };
             let own = |error: f64| {
                 if error.abs() > ROUNDING {
-                    unit * error
+                    widening * unit * error
                 } else {
                     0.0
                 }
@@ -218,6 +235,12 @@ impl<'a> Pair<'a> {
         let [from, to] = [piece, piece + 1].map(|knot| replicate.at_knot(knot));
         self.blocks(move |j| (1.0 - share) * from[j] + share * to[j])
     }
+}
+
+/// Welch's degrees of freedom for two means with one variance, given those of each.
+fn welch(each: [f64; 2]) -> f64 {
+    let [a, b] = each.map(f64::recip);
+    (a + b).powi(2) / (a.powi(3) + b.powi(3))
 }
 
 /// Even steps once the errors at both ends have one size, to within a quarter of an octave.

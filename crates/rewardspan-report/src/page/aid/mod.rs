@@ -134,7 +134,7 @@ impl Aid {
             )),
             Some(groups) if groups.is_empty() => None,
             Some(groups) => Some(format!(
-                "The page gives no advice for {} with so few patients in an arm that it would reveal \
+                "The page gives no advice for {} with so few patients, or clusters, in an arm that it would reveal \
                  their own values: {}. To advise them, merge those levels or arms, or use fewer \
                  features, and fit again.",
                 count(groups.len(), "group"),

@@ -69,18 +69,25 @@ pub(crate) fn effects(analysis: &Analysis) -> Summary {
 
 fn introduction(analysis: &Analysis, stage: &StageSummary, first: &Effect) -> String {
     let versus = &first.versus;
+    let (errors, drawn) = match analysis.data.clusters {
+        Some(_) => (
+            "CR3 standard errors and Student's t on the clusters",
+            " of clusters",
+        ),
+        None => ("HC3 standard errors", ""),
+    };
     let what = match (&first.outcome, first.measure) {
         (Some(column), EffectMeasure::OddsRatio) => format!(
             "the odds ratio of {column} in each arm against arm {versus}, by Firth's logistic regression. A standard error is that of the log odds ratio"
         ),
         (Some(column), _) => {
-            format!("{column} in each arm minus arm {versus}, with HC3 standard errors")
+            format!("{column} in each arm minus arm {versus}, with {errors}")
         }
         _ if stage.stage.number() == analysis.stages.len() => {
-            format!("Q in each arm minus arm {versus}, with HC3 standard errors")
+            format!("Q in each arm minus arm {versus}, with {errors}")
         }
         _ if analysis.bootstrap.is_some() => {
-            format!("Q in each arm minus arm {versus}, by the m-out-of-n bootstrap")
+            format!("Q in each arm minus arm {versus}, by the m-out-of-n bootstrap{drawn}")
         }
         _ => format!("Q in each arm minus arm {versus}"),
     };

@@ -24,7 +24,7 @@ pub(crate) fn sharing(analysis: &Analysis) -> Summary {
         .filter(|groups| !groups.is_empty())
     {
         summary.caution(format!(
-            "Do not share a stored model, the coefficients or the report of this fit. They describe {} with so few patients in an arm that they reveal those patients' own values: {}. The decision aid leaves such groups out.",
+            "Do not share a stored model, the coefficients or the report of this fit. They describe {} with so few patients, or clusters, in an arm that they reveal those patients' own values: {}. The decision aid leaves such groups out.",
             count(groups.len(), "group"),
             list_some(groups.iter().map(|group| format!("({group})")), 8),
         ));
@@ -55,11 +55,12 @@ fn bootstrap(analysis: &Analysis) -> Summary {
     let mut text = format!(
         "{} of {}, with seed {}, for {} intervals.",
         count(how.replicates, "replicate"),
-        count(how.patients, "patient"),
+        how.clusters
+            .map_or(count(how.patients, "patient"), |all| count(all, "cluster")),
         how.seed,
         analysis.level,
     );
-    if how.resampled < how.patients {
+    if how.resampled < how.clusters.unwrap_or(how.patients) {
         let (resampled, ties) = (thousands(how.resampled), percent(how.near_ties, 0));
         text += &format!(
             " Before the last stage they resample {resampled}, because up to {ties} of later decisions are near a tie."

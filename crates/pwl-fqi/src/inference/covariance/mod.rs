@@ -1,4 +1,7 @@
-//! The covariance of one stratum's coefficients at one δ.
+//! The covariance of one stratum's coefficients at one δ. Where the patients are in clusters, CR0 and
+//! CR3 take the places of HC0 and HC3.
+
+mod clustered;
 
 use crate::Trial;
 use crate::engine::q_function::q_value;
@@ -19,6 +22,8 @@ pub(super) struct Covariance {
     /// Directions in which the variance is unknown, since a row that is fitted exactly moves the
     /// coefficients that way and leaves no residual to measure it by.
     pub(super) unknown: Vec<Vec<f64>>,
+    /// For CR3, each cluster's rows' influences, with the first coefficient that each bears on.
+    clusters: Vec<Vec<(usize, Vec<f64>)>>,
 }
 
 /// One of the regressions whose coefficients add up to Q's.
@@ -137,26 +142,29 @@ impl Covariance {
             size,
             cells: vec![0.0; size * size],
             unknown: Vec::new(),
+            clusters: Vec::new(),
         }
     }
 
     /// White's plain sandwich, HC0, given each row's two rewards and its future as `targets`.
     pub(super) fn hc0(
+        trial: &Trial,
         rows: &Rows,
         members: &[u32],
         regressions: &Regressions,
         point: f64,
         targets: &[[f64; 3]],
     ) -> Self {
-        Self::sandwich(
-            rows,
-            members,
-            &Term::of_targets(rows, regressions, point, targets),
-        )
+        let terms = Term::of_targets(rows, regressions, point, targets);
+        match &trial.clusters {
+            Some(clusters) => Self::clustered(rows, clusters, &terms, false, &[]),
+            None => Self::sandwich(rows, members, &terms),
+        }
     }
 
     /// HC0 and HC3 of a stage with a future, as if its `targets` were known.
     pub(super) fn hc0_and_hc3(
+        trial: &Trial,
         rows: &Rows,
         members: &[u32],
         weights: &Weights,
@@ -165,6 +173,10 @@ impl Covariance {
     ) -> [Self; 2] {
         let regressions = Regressions::new(rows, members, weights);
         let terms = Term::of_targets(rows, &regressions, point, targets);
+        if let Some(clusters) = &trial.clusters {
+            return [false, true]
+                .map(|leaves_out| Self::clustered(rows, clusters, &terms, leaves_out, &[]));
+        }
         let hc0 = Self::sandwich(rows, members, &terms);
         let terms = Vec::from_iter(terms.into_iter().map(|term| term.inflated(rows)));
         [hc0, Self::sandwich(rows, members, &terms)]
@@ -185,22 +197,37 @@ impl Covariance {
         let terms = Term::of_rewards(rows, &regressions, point, |row, k| {
             rows.visits[row].rewards[k]
         });
-        let terms = Vec::from_iter(terms.into_iter().map(|term| term.inflated(rows)));
-        let mut covariance = Self::sandwich(rows, members, &terms);
+        let terms = match trial.clusters {
+            Some(_) => terms,
+            None => terms.into_iter().map(|term| term.inflated(rows)).collect(),
+        };
         let outcomes = (0..2).filter(|&k| [1.0 - point, point][k] > 0.0);
         let models = Vec::from_iter(outcomes.map(|k| trial.censoring_of(k)));
+        let add = |is_censored: bool, influences: &mut [Vec<f64>]| {
+            let own = terms
+                .iter()
+                .zip(&models)
+                .filter(|(_, model)| model.is_some() == is_censored);
+            own.for_each(|(term, _)| term.add_influence(rows, influences));
+        };
+        let mut influences = Vec::new();
         if let Some(censoring) = models.iter().flatten().next().filter(|_| rows.strata == 1) {
-            let mut influences = vec![vec![0.0; trial.ids.len()]; rows.stride()];
-            let add = |is_censored: bool, influences: &mut [Vec<f64>]| {
-                let own = terms
-                    .iter()
-                    .zip(&models)
-                    .filter(|(_, model)| model.is_some() == is_censored);
-                own.for_each(|(term, _)| term.add_influence(rows, influences));
-            };
+            influences = vec![vec![0.0; trial.ids.len()]; rows.stride()];
             add(true, &mut influences);
+            let plain = trial.clusters.as_ref().map(|_| influences.clone());
             censoring.add_influence(&mut influences);
-            add(false, &mut influences);
+            match plain {
+                // CR3 has the terms' own influences, and lacks only that of the weights.
+                Some(plain) => (influences.iter_mut().zip(plain))
+                    .for_each(|(all, own)| add_scaled(all, -1.0, &own)),
+                None => add(false, &mut influences),
+            }
+        }
+        if let Some(clusters) = &trial.clusters {
+            return Self::clustered(rows, clusters, &terms, true, &influences);
+        }
+        let mut covariance = Self::sandwich(rows, members, &terms);
+        if !influences.is_empty() {
             let pairs = influences
                 .iter()
                 .flat_map(|a| influences.iter().map(|b| dot(a, b)));
@@ -211,8 +238,9 @@ impl Covariance {
 
     /// For the log odds of a reward with a logit link. The model's variance `p·(1 − p)` stands in
     /// for a squared residual, which would be near 0 throughout an arm that has no events. With
-    /// equal weights, this is the inverse of the information.
+    /// equal weights, this is the inverse of the information. Clusters need the residuals themselves.
     pub(super) fn of_log_odds(
+        trial: &Trial,
         rows: &Rows,
         members: &[u32],
         weights: &Weights,
@@ -221,6 +249,33 @@ impl Covariance {
     ) -> Self {
         let (smoother, residuals) = log_odds_smoother(rows, members, weights, q, reward);
         let smoother = &smoother;
+        if let Some(clusters) = &trial.clusters {
+            let working = |(&row, deviation): (&u32, &f64)| {
+                let visit = &rows.visits[row as usize];
+                let chance = Link::Logit(1.0).mean(q.predictor(
+                    reward,
+                    rows.x(row as usize),
+                    visit.arm.into(),
+                ));
+                (f64::from(visit.rewards[reward] != 0.0) - chance) * deviation * deviation
+            };
+            let residuals = smoother
+                .members
+                .iter()
+                .zip(&residuals)
+                .map(working)
+                .collect();
+            return Self::clustered(
+                rows,
+                clusters,
+                &[Term {
+                    smoother,
+                    residuals,
+                }],
+                true,
+                &[],
+            );
+        }
         Self::sandwich(
             rows,
             members,
@@ -269,6 +324,14 @@ impl Covariance {
         for (j, v_j) in (first..).zip(v) {
             add_scaled(&mut self.cells[j * self.size + first..], factor * v_j, v);
         }
+    }
+
+    pub(super) fn multiply(&mut self, factor: f64) {
+        self.cells.iter_mut().for_each(|cell| *cell *= factor);
+    }
+
+    pub(super) fn is_clustered(&self) -> bool {
+        !self.clusters.is_empty()
     }
 
     /// The covariance of strata that have no patient in common.
