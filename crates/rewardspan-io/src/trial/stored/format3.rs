@@ -7,7 +7,7 @@
 //! the older program says that the file is newer.
 
 use mdp_core::Delta;
-use pwl_fqi::{FittedModel, StageModel};
+use pwl_fqi::{FittedModel, Kind, StageModel};
 use serde::{Deserialize, Serialize};
 
 use super::format1::{Inconsistency, each};
@@ -41,13 +41,6 @@ struct Outcome {
     kind: Kind,
     bounds: Option<[f64; 2]>,
     period: Period,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Kind {
-    Amount,
-    YesOrNo,
-    Time,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -133,11 +126,7 @@ impl From<pwl_fqi::Outcome> for Outcome {
             measure: own.measure,
             label: own.label,
             lower_is_better: own.direction == pwl_fqi::Direction::Lower,
-            kind: match own.kind {
-                pwl_fqi::Kind::Amount => Kind::Amount,
-                pwl_fqi::Kind::YesOrNo => Kind::YesOrNo,
-                pwl_fqi::Kind::Time => Kind::Time,
-            },
+            kind: own.kind,
             bounds: own.bounds,
             period: match own.period {
                 pwl_fqi::Period::EachStage => Period::EachStage,
@@ -159,11 +148,7 @@ impl From<Outcome> for pwl_fqi::Outcome {
                 true => pwl_fqi::Direction::Lower,
                 false => pwl_fqi::Direction::Higher,
             },
-            kind: match stored.kind {
-                Kind::Amount => pwl_fqi::Kind::Amount,
-                Kind::YesOrNo => pwl_fqi::Kind::YesOrNo,
-                Kind::Time => pwl_fqi::Kind::Time,
-            },
+            kind: stored.kind,
             bounds: stored.bounds,
             period: match stored.period {
                 Period::EachStage => pwl_fqi::Period::EachStage,

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use pwl_fqi::{Direction, FittedModel, Kind, Outcome, StageModel};
+use pwl_fqi::{Direction, FittedModel, Outcome, StageModel};
 use serde::Serialize;
 
-use crate::wording::{Measure, harmless};
+use crate::wording::{Measure, Shown, harmless};
 
 /// A title, labels and units for a decision aid. The model's own names stand where none is given.
 #[derive(Debug, Clone, Default)]
@@ -109,7 +109,7 @@ impl AidLabels {
             many: measure(&name).many(),
             heading: format!("{} – {better} is better", measure(&measured)),
             sign: outcome.direction.sign(),
-            is_chance: outcome.kind == Kind::YesOrNo,
+            is_chance: Shown::new(outcome).is_chance,
             bounds: outcome.bounds,
             name: name.clone(),
         }
