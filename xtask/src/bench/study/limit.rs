@@ -57,7 +57,6 @@ impl Limit {
     }
 
     /// Lists the limit as one that is missed, for a known cause. The miss is shown, and fails nothing.
-    #[allow(dead_code, reason = "a miss is listed only until it is mended")]
     pub const fn missed_because(self, cause: &'static str) -> Self {
         Self {
             known_cause: Some(cause),

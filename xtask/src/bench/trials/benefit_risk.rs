@@ -99,10 +99,15 @@ impl Design {
             }
         }
         let ties = runs.iter().map(|run| self.covers_the_tie(run));
-        let limit = if self.effects.contains(&0.0) {
-            IRREGULAR
-        } else {
-            REGULAR
+        let limit = match (self.effects.contains(&0.0), self.is_confounded) {
+            (true, _) => IRREGULAR,
+            (false, false) => REGULAR,
+            (false, true) => {
+                // The listed miss is of the upper limit alone.
+                let ties = Figure::share("break-even covers", ties.clone());
+                study.require(case, ties, IRREGULAR);
+                REGULAR.missed_because("the standard errors take the fitted propensities as known")
+            }
         };
         study.require(case, Figure::share("break-even covers", ties), limit);
         let bands = runs.iter().map(|run| self.band_covers(run));
