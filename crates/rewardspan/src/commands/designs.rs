@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use mdp_core::Discount;
+use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sparse_rewards::{Design, Settings};
@@ -29,9 +30,10 @@ impl DesignOptions {
         horizon: Option<NonZeroUsize>,
     ) -> Result<Settings, Error> {
         let design = |Keyed { key, values }: &Keyed<f64>| match values[..] {
-            [up, down] => Design::new(key, up, down).map_err(|cause| cause.to_string()),
-            _ => Err(format!(
-                "the design `{key}` needs a reward for survival and one for death, as in `--design cautious=1,-5`"
+            [up, down] => Design::new(key, up, down).map_err(|cause| cause.to_string().into()),
+            _ => Err(message!(
+                "the design `{key}` needs a reward for survival and one for death, as in {}",
+                Remedy::keyed("design", "cautious", [1, -5])
             )),
         };
         let designs: Result<_, _> = self.design.iter().map(design).collect();

@@ -3,6 +3,7 @@
 use mdp_core::{Policy, Progress, Start};
 use rewardspan_io::model::{self, Arrays, EDGE_COLUMNS, ModelFile};
 use rewardspan_io::{Source, Table, canonical_name, did_you_mean};
+use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::Serialize;
 use sparse_rewards::{LOGGED_ACTION, StartSource};
@@ -66,9 +67,12 @@ fn from_table(
     progress: &Progress,
 ) -> Result<Loaded, Error> {
     if options.read.describe_arrays() {
-        return Err(Error::options(format!(
-            "{} is a table and not arrays, so leave out `--layout`, `--state-reward` and `--pair-reward`",
-            source.name()
+        return Err(Error::options(message!(
+            "{} is a table and not arrays, so leave out {}, {} and {}",
+            source.name(),
+            Remedy::option("layout"),
+            Remedy::option("state_reward"),
+            Remedy::option("pair_reward")
         )));
     }
     let expected = [&EDGE_COLUMNS[..], &options.log.columns.expected_columns()].concat();
@@ -78,9 +82,12 @@ fn from_table(
         return Ok(Loaded { file, log: None });
     }
     if options.allowed.is_some() || options.read.outcome_rewards.is_some() {
-        return Err(Error::options(format!(
-            "{} is a patient log and not a model, so leave out `--allowed` and `--outcome-rewards`. `--min-count` sets which of its actions are offered",
-            source.name()
+        return Err(Error::options(message!(
+            "{} is a patient log and not a model, so leave out {} and {}. {} sets which of its actions are offered",
+            source.name(),
+            Remedy::option("allowed"),
+            Remedy::option("outcome_rewards"),
+            Remedy::option("min_count")
         )));
     }
     let (model, log) = options
@@ -120,10 +127,11 @@ impl Loaded {
         match choice {
             PolicyChoice::Uniform => Ok(file.model.uniform_policy()),
             PolicyChoice::Logged => file.model.logged.clone().ok_or_else(|| {
-                let message = format!(
-                    "`--policy logged` needs a model with an `expert_policy`, or with an action called `{LOGGED_ACTION}` in every live state. Use `--policy uniform`, or give a file"
-                );
-                Error::options(message)
+                Error::options(message!(
+                    "{} needs a model with an `expert_policy`, or with an action called `{LOGGED_ACTION}` in every live state. Use {}, or give a file",
+                    Remedy::word("policy", "logged"),
+                    Remedy::word("policy", "uniform")
+                ))
             }),
             PolicyChoice::Table(source) => Ok(model::read_policy(source, &options.table, file, sums, progress)?),
         }
@@ -152,15 +160,20 @@ impl Loaded {
     ) -> Result<(), Error> {
         let (start, source) = match (&options.start, &options.initial) {
             (None, None) => return Ok(()),
-            _ if !options.log.columns.features.is_empty() => {
-                return Err(Error::options(
-                    "each fold learns its own states from `--features`, so leave out `--start` and `--initial`".to_owned(),
-                ));
+            _ if options.log.columns.learns_states() => {
+                return Err(Error::options(message!(
+                    "each fold learns its own states from {}, so leave out {} and {}",
+                    Remedy::option("features"),
+                    Remedy::option("start"),
+                    Remedy::option("initial")
+                )));
             }
             (Some(_), Some(_)) => {
-                return Err(Error::options(
-                    "give `--start` or `--initial`, not both".to_owned(),
-                ));
+                return Err(Error::options(message!(
+                    "give {} or {}, not both",
+                    Remedy::option("start"),
+                    Remedy::option("initial")
+                )));
             }
             (None, Some(table)) => {
                 let start = model::read_start(
@@ -176,8 +189,9 @@ impl Loaded {
                 let (mdp, name) = (&self.file.model.mdp, canonical_name(name));
                 let state = mdp.find_state(&name).ok_or_else(|| {
                     let hint = did_you_mean(&name, mdp.live_states().map(|state| mdp.name(state)));
-                    Error::options(format!(
-                        "{input}: `--start {name}` names no live state. {hint}"
+                    Error::options(message!(
+                        "{input}: {} names no live state. {hint}",
+                        Remedy::word("start", &name)
                     ))
                 })?;
                 let start = Start::at(mdp, state)
