@@ -34,6 +34,14 @@ pub struct PolicyAudit {
 }
 
 impl PolicyAudit {
+    /// Its value from the start under a design, with its V and Q, if the audit has that design.
+    pub fn under(&self, design: &DesignName) -> Option<(f64, &Evaluation)> {
+        let mut both = self.values.iter().zip(&self.evaluations);
+        both.find_map(|((name, value), evaluation)| {
+            (name == design).then_some((*value, evaluation))
+        })
+    }
+
     /// Evaluates a policy for [`Model::every_action`].
     ///
     /// # Errors

@@ -84,7 +84,7 @@ pub fn figure_3() -> Result<Finding> {
     IDEAL.check(&mut finding, "", &study);
     finding.near(
         "uniform V₊(s0)",
-        study.uniform.values[SURVIVAL].1,
+        study.under_uniform(SURVIVAL).0,
         0.267479975241,
     );
     let mut table = Table::new(["seed", "live states", "transitions", "best survival"]);
@@ -184,7 +184,7 @@ pub fn figure_6() -> Result<Finding> {
         if gamma == 0.9 {
             finding.near(
                 "γ = 0.9: uniform V₊(s0)",
-                study.uniform.values[SURVIVAL].1,
+                study.under_uniform(SURVIVAL).0,
                 0.192184472673,
             );
         }
@@ -222,7 +222,7 @@ fn counts_table(studies: &[Study]) -> Table {
     ]);
     for study in studies {
         for pair in PAIRS {
-            let names = pair.map(|design| study.audit.designs[design].name.as_str());
+            let names = pair.map(|design| design.as_str());
             let (conflicts, sets, last) = study.counts(pair);
             let cells = [conflicts, sets, last].map(|count| count.to_string());
             let setting = [study.audit.gamma.to_string(), names.join(", ")];

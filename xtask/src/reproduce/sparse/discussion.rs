@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use envs::{Cyclic, Toggles};
-use mdp_core::{Chain, Discount, Mdp, Outcome, Policy, Progress, Reward, StateId, Traps};
+use mdp_core::{Chain, Discount, Mdp, Policy, Progress, Reward, StateId, Traps};
 use rewardspan_report::plot::{Axis, Chart, Figure, Ink, Point};
 use rewardspan_report::text::Table;
 use sparse_rewards::{Design, IdentityGaps, Settings};
@@ -21,8 +21,9 @@ pub fn chances() -> Result<Finding> {
     );
     let mut table = Table::new(["γ", "V₊", "survival", "−V₋", "death", "difference gap"]);
     for gamma in [1.0, 0.99] {
-        let uniform = Study::new(paper_dag()?, "s0", &discounted(gamma)?)?.uniform;
-        let (plus, minus) = (uniform.values[SURVIVAL].1, uniform.values[DEATH].1);
+        let study = Study::new(paper_dag()?, "s0", &discounted(gamma)?)?;
+        let [plus, minus] = [SURVIVAL, DEATH].map(|design| study.under_uniform(design).0);
+        let uniform = &study.uniform;
         let gap = uniform.gaps.difference_gap;
         table.row(row(
             gamma,
@@ -79,8 +80,8 @@ pub fn episode_cap() -> Result<Finding> {
                 ..Toggles::default()
             }
             .apply(cyclic.generate(1)?)?;
-            let uniform = Study::new(mdp, "s0", &settings)?.uniform;
-            let difference = uniform.values[SURVIVAL].1 - uniform.values[DEATH].1;
+            let study = Study::new(mdp, "s0", &settings)?;
+            let difference = study.under_uniform(SURVIVAL).0 - study.under_uniform(DEATH).0;
             finding.near(
                 format!("cap {cap}, trap chance {trap_chance}: V₊ − V₋"),
                 difference,
@@ -196,17 +197,20 @@ fn distances(dag: &Mdp) -> Vec<u32> {
 fn difference_gap(mdp: &Mdp, extra: &Extra, shares: [f64; 2]) -> Result<f64> {
     let progress = Progress::default();
     let chain = Chain::new(mdp, &Policy::uniform(mdp), &progress);
-    let values = |design: usize| {
-        let pays = |outcome: Outcome| Design::usual()[design].pays(outcome);
+    let values = |design: Design, share: f64| {
         let reward = Reward::new(mdp, |state, edge| match mdp.outcome(edge.next) {
-            Some(outcome) => pays(outcome),
-            None => shares[design] * extra(state.index(), edge.next.index()),
+            Some(outcome) => design.pays(outcome),
+            None => share * extra(state.index(), edge.next.index()),
         });
         chain
             .evaluate(&reward, Discount::NONE)
             .map(|found| found.values)
     };
-    let (plus, minus) = (values(SURVIVAL)?, values(DEATH)?);
+    let [survival_only, death_only, _] = Design::usual();
+    let (plus, minus) = (
+        values(survival_only, shares[0])?,
+        values(death_only, shares[1])?,
+    );
     // The mixed design plays no part in the difference.
     Ok(IdentityGaps::new([&plus, &minus, &plus]).difference_gap)
 }

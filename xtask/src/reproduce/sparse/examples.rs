@@ -120,7 +120,7 @@ pub fn figure_2() -> Result<Finding> {
     let saved_in_s1 = 0.523_900_457_584_991_3;
     finding.near(
         "uniform V₊(s0)",
-        study.uniform.values[SURVIVAL].1,
+        study.under_uniform(SURVIVAL).0,
         (saved_in_s1 + 1.0) / 4.0,
     );
     finding.near(
@@ -191,7 +191,7 @@ pub fn figure_5() -> Result<Finding> {
             0.52,
         );
     }
-    let worst = study.audit.designs[DEATH].p_survival_worst_tie;
+    let worst = study.design(DEATH).p_survival_worst_tie;
     finding.near("death: survival with the worst tie-break", worst, 0.5);
     finding.equal("conflicts", PAIRS.map(|pair| study.counts(pair).0), [0; 3]);
     finding.equal(

@@ -6,7 +6,7 @@ use mdp_core::StateId;
 use rewardspan_report::plot::{Drawing, Figure};
 use rewardspan_report::text::Table;
 
-use super::study::{DEATH, DESIGNS, MIXED, PAIRS, SURVIVAL, Study, discounted, row};
+use super::study::{DEATH, MIXED, PAIRS, SURVIVAL, Study, discounted, row};
 use crate::reproduce::draw::grid;
 use crate::reproduce::{Finding, Standing};
 
@@ -157,10 +157,10 @@ pub fn figure_8() -> Result<Finding> {
             counts,
             [(0, differing), (0, 0), (0, differing)],
         );
-        let optimal = DESIGNS.map(|design| &study.solution(design).optimal);
-        let is_subset = optimal[SURVIVAL]
+        let optimal = |design| &study.solution(design).optimal;
+        let is_subset = optimal(SURVIVAL)
             .iter()
-            .zip(optimal[DEATH])
+            .zip(optimal(DEATH))
             .all(|(&plus, &minus)| minus || !plus);
         finding.holds(
             what("survival-only's actions are among death-only's"),
@@ -173,7 +173,7 @@ pub fn figure_8() -> Result<Finding> {
         );
         finding.near(
             what("death-only's best tie-break"),
-            study.audit.designs[DEATH].p_survival,
+            study.design(DEATH).p_survival,
             1.0,
         );
         for pair in &study.audit.pairs {
@@ -265,7 +265,7 @@ pub fn original() -> Result<Finding> {
     );
     finding.near(
         "death-only's survival at γ = 0.9",
-        discounted.audit.designs[DEATH].p_survival,
+        discounted.design(DEATH).p_survival,
         0.0,
     );
     Ok(finding.conclude(

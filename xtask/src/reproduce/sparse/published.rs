@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use rewardspan_report::text::Table;
-use sparse_rewards::{Design, Settings};
+use sparse_rewards::{Design, DesignName, Settings};
 
 use super::study::{DEATH, MIXED, SURVIVAL, Study, discounted, paper_dag};
 use crate::reproduce::{Finding, Standing};
 
 /// Each design's name, its rewards for survival and for death, and the one of the three that it matches.
-const PUBLISHED: [(&str, f64, f64, usize); 5] = [
+const PUBLISHED: [(&str, f64, f64, &DesignName); 5] = [
     ("±100", 100.0, -100.0, MIXED),
     ("±15", 15.0, -15.0, MIXED),
     ("±1", 1.0, -1.0, MIXED),
@@ -38,10 +38,8 @@ pub fn table_2() -> Result<Finding> {
             ..discounted(gamma)?
         };
         let study = Study::new(paper_dag()?, "s0", &settings)?;
-        let counts: Vec<_> = (3..)
-            .zip(PUBLISHED)
-            .map(|(own, (.., matching))| study.counts([matching, own]))
-            .collect();
+        let counts =
+            PUBLISHED.map(|(name, .., matching)| study.counts([matching, &DesignName::new(name)]));
         if step_reward == 0.0 {
             finding.equal(
                 format!("γ = {gamma}: disagreements"),

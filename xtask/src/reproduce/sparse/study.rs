@@ -2,21 +2,22 @@
 
 use anyhow::{Context, Result};
 use envs::{Dag, PaperDraws};
-use mdp_core::{Discount, Mdp, Policy, Progress, Solution, Start, StateId};
+use mdp_core::{Discount, Evaluation, Mdp, Policy, Progress, Solution, Start, StateId};
 use rewardspan_report::page::identity_figures;
 use rewardspan_report::plot::Figure;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::fixed;
-use sparse_rewards::{Audit, IdentityGaps, Model, PolicyAudit, Settings, StartSource, audit};
+use sparse_rewards::{
+    Audit, DesignAudit, DesignName, IdentityGaps, Model, PolicyAudit, Settings, StartSource, audit,
+};
 
 use crate::reproduce::Finding;
 
-/// The designs' places in an audit.
-pub const SURVIVAL: usize = 0;
-pub const DEATH: usize = 1;
-pub const MIXED: usize = 2;
-pub const DESIGNS: [usize; 3] = [SURVIVAL, DEATH, MIXED];
-pub const PAIRS: [[usize; 2]; 3] = [[SURVIVAL, DEATH], [SURVIVAL, MIXED], [DEATH, MIXED]];
+pub const PAIRS: [[&DesignName; 2]; 3] = [[SURVIVAL, DEATH], [SURVIVAL, MIXED], [DEATH, MIXED]];
+pub const DESIGNS: [&DesignName; 3] = [SURVIVAL, DEATH, MIXED];
+pub const SURVIVAL: &DesignName = &DesignName::Survival;
+pub const DEATH: &DesignName = &DesignName::Death;
+pub const MIXED: &DesignName = &DesignName::Mixed;
 
 /// Conflicts, set differences and last-action mismatches.
 pub type Counts = (usize, usize, usize);
@@ -64,8 +65,19 @@ impl Study {
         Self::new(mdp, "s0", &Settings::default())
     }
 
-    pub fn solution(&self, design: usize) -> &Solution {
-        &self.audit.designs[design].solution
+    pub fn design(&self, name: &DesignName) -> &DesignAudit {
+        self.audit.design(name).expect("the study has the design")
+    }
+
+    pub fn solution(&self, design: &DesignName) -> &Solution {
+        &self.design(design).solution
+    }
+
+    /// The uniform policy's value from the start, and its V and Q.
+    pub fn under_uniform(&self, design: &DesignName) -> (f64, &Evaluation) {
+        self.uniform
+            .under(design)
+            .expect("the study has the design")
     }
 
     pub fn optimal_values(&self) -> [&[f64]; 3] {
@@ -77,7 +89,7 @@ impl Study {
     }
 
     pub fn uniform_q(&self) -> [&[f64]; 3] {
-        DESIGNS.map(|design| &self.uniform.evaluations[design].q[..])
+        DESIGNS.map(|design| &self.under_uniform(design).1.q[..])
     }
 
     /// The gaps of the uniform policy's V and Q, and of the optimal V and Q.
@@ -102,15 +114,15 @@ impl Study {
         finding.near("difference gap", difference, 0.0);
     }
 
-    pub fn optimal_actions(&self, design: usize, state: StateId) -> Vec<&str> {
+    pub fn optimal_actions(&self, design: &DesignName, state: StateId) -> Vec<&str> {
         let (mdp, optimal) = (&self.model.mdp, &self.solution(design).optimal);
         let pairs = mdp.pairs(state).filter(|pair| optimal[pair.index()]);
         pairs.map(|pair| mdp.action(pair)).collect()
     }
 
     /// The third count is the paper's. It depends on the order of actions, so audits leave it out.
-    pub fn counts(&self, designs: [usize; 2]) -> Counts {
-        let names = designs.map(|design| self.audit.designs[design].name.clone());
+    pub fn counts(&self, designs: [&DesignName; 2]) -> Counts {
+        let names = designs.map(Clone::clone);
         let pair = self.audit.pairs.iter().find(|pair| pair.designs == names);
         let pair = pair.expect("an audit compares each design with every later one");
         let differs = |&state: &StateId| {
