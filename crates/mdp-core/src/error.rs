@@ -58,6 +58,15 @@ pub enum SolveError {
     )]
     IllConditioned(NamedStates),
     #[error(
+        "the component of {0} is too large and too densely linked to eliminate, and mixes too slowly to \
+         iterate; use a lower γ, or fewer states"
+    )]
+    Intractable(NamedStates),
+    #[error(
+        "policy iteration did not settle on the component of {0} within its limit on rounds, in any precision"
+    )]
+    Unsettled(NamedStates),
+    #[error(
         "a value or an expected number of steps from {0} is past 1.8e308, the largest number that can be reported"
     )]
     Overflow(NamedStates),

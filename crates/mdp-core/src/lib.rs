@@ -1,7 +1,7 @@
 //! Sparse Markov decision processes, solved exactly for one reward or for every mixture of two.
 //!
 //! Build an [`Mdp`] with [`MdpBuilder`]. A [`Solver`] finds its optimal policies, a [`Chain`]
-//! follows one given policy, and [`sweep()`] solves `(1 − δ)·r0 + δ·r1` for every δ. Each answer
+//! follows one given policy, and [`Solver::sweep`] solves `(1 − δ)·r0 + δ·r1` for every δ. Each answer
 //! comes with a proof, or is refused: cycles, traps, slow exits and near ties are all in scope.
 //!
 //! ```
@@ -35,6 +35,7 @@ mod sweep;
 mod tradeoff;
 mod values;
 
+pub use component::{Method, Origin, Precision, Strategies, Strategy};
 pub use error::{NamedStates, SolveError};
 pub use graph::Traps;
 pub use model::{
@@ -44,5 +45,7 @@ pub use model::{
 pub use names::{NameIndex, Names};
 pub use progress::{Progress, Step, Stopped};
 pub use solve::{Chain, Evaluation, Fate, Optimum, Solution, Solver};
-pub use sweep::{ActionRange, KNOT_TOLERANCE, Piece, Sweep, SweepError, sweep};
+pub use sweep::{ActionRange, KNOT_TOLERANCE, Piece, Sweep, SweepError, Total, sweep};
 pub use tradeoff::{Delta, DeltaOutOfRange, ExchangeRate, Range};
+#[doc(hidden)]
+pub use values::{larger, smaller};

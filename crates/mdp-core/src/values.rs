@@ -1,8 +1,10 @@
 //! What is known of each state once its component is solved.
 
 use crate::Reward;
+use crate::real::Real;
 
-/// Two actions tie when their Q values differ by at most this share of their magnitude.
+/// Two actions tie when their Q values differ by at most this share of their magnitude. That is far above
+/// rounding, and far below any difference that a model's chances can support.
 pub(crate) const TIE: f64 = 1e-12;
 
 /// A tie's loss is paid at every visit, so past this many steps the tolerance shrinks in step.
@@ -83,9 +85,16 @@ pub(crate) fn rounding(transitions: u32) -> f64 {
     (f64::from(transitions) + 4.0) * f64::EPSILON
 }
 
-/// The larger of two numbers, without the cost of [`f64::max`]'s care for NaN.
-pub(crate) fn larger(a: f64, b: f64) -> f64 {
-    if b > a { b } else { a }
+/// The larger of two numbers, without the cost of [`f64::max`]'s care for NaN. It is `a` unless `b` is larger.
+#[inline]
+pub fn larger(a: f64, b: f64) -> f64 {
+    Real::larger(a, b)
+}
+
+/// As [`larger`], for the smaller.
+#[inline]
+pub fn smaller(a: f64, b: f64) -> f64 {
+    Real::smaller(a, b)
 }
 
 /// How much a caller needs to know.

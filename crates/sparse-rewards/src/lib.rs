@@ -49,4 +49,4 @@ pub use named_reward::Payments;
 pub use optimal::{Disagreement, Overlap, Schedule, schedule_designs, solve_designs};
 pub use risk::{Flag, Risk};
 pub use settings::Settings;
-pub use sweep::{DesignMark, MostSurvival, RewardSweep, payments, solve_mixture, sweep};
+pub use sweep::{DesignMark, MostSurvival, RewardSweep, payments, solve_mixture, survival, sweep};

@@ -1,13 +1,26 @@
 //! The whole line between two rewards, with the designs placed on it.
 
 use mdp_core::{
-    Delta, Discount, KNOT_TOLERANCE, Mdp, Progress, Range, Reward, Solution, Solver, Sweep,
+    Delta, Discount, Mdp, Piece, Progress, Range, Reward, Solution, Solver, Sweep, Total,
 };
 use serde::Serialize;
 
 use crate::named_reward::{NamedReward, Payments, transitions};
 use crate::optimal::solve_each;
 use crate::{DesignName, Error, Model, SAME_SURVIVAL, Settings, StartSource};
+
+/// The name of the total that is the chance of survival.
+const SURVIVAL: &str = "p_survival";
+
+/// The highest chance of survival from the start among the optimal policies of a piece.
+///
+/// # Panics
+/// When the piece is not from a [`sweep`] of this crate, and has no such total.
+pub fn survival(piece: &Piece) -> f64 {
+    piece
+        .total(SURVIVAL)
+        .expect("every sweep asks for survival")
+}
 
 /// A design beside a sweep.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -61,7 +74,7 @@ pub struct RewardSweep {
 /// is −1 for each transition. Letter case does not matter.
 ///
 /// # Errors
-/// When a name is unknown, the settings have a horizon, or [`mdp_core::sweep()`] refuses.
+/// When a name is unknown, the settings have a horizon, or [`Solver::sweep`] refuses.
 pub fn sweep(
     model: &Model,
     names: [&str; 2],
@@ -75,13 +88,20 @@ pub fn sweep(
     let designs = NamedReward::designs(mdp, model.own_kind, settings)?;
     let ends = find_ends(mdp, &designs, names)?;
     let ends = ends.each_ref();
-    let sweep = mdp_core::sweep(
-        mdp,
-        ends.map(NamedReward::reward).each_ref(),
-        settings.discount,
-        &model.start,
-        progress,
-    )?;
+    let totals = [Total {
+        name: SURVIVAL.into(),
+        reward: Reward::terminal(mdp, 1.0, 0.0),
+        discount: Discount::NONE,
+    }];
+    let (solver, rewards) = (
+        Solver::new(mdp, settings.discount, progress),
+        ends.map(NamedReward::reward),
+    );
+    let mut sweep = solver.sweep(rewards.each_ref(), &totals, &model.start)?;
+    // Rounding can carry a chance past its bounds.
+    for (_, chance) in sweep.pieces.iter_mut().flat_map(|piece| &mut piece.totals) {
+        *chance = chance.clamp(0.0, 1.0);
+    }
 
     let mut marks = Vec::new();
     for (design, solved) in designs
@@ -202,11 +222,7 @@ fn place(mdp: &Mdp, design: &NamedReward, ends: [&NamedReward; 2]) -> Option<Del
 }
 
 fn most_survival(sweep: &Sweep, marks: &[DesignMark]) -> MostSurvival {
-    let p_survival = sweep
-        .pieces
-        .iter()
-        .map(|piece| piece.p_survival)
-        .fold(0.0, f64::max);
+    let p_survival = sweep.pieces.iter().map(survival).fold(0.0, f64::max);
     // A design at an end or on a knot has more optimal policies to pick from than the δ around it.
     let points = marks
         .iter()
@@ -227,12 +243,10 @@ fn most_survival(sweep: &Sweep, marks: &[DesignMark]) -> MostSurvival {
     for piece in sweep
         .pieces
         .iter()
-        .filter(|piece| piece.p_survival >= p_survival - 1e-12)
+        .filter(|piece| survival(piece) >= p_survival - 1e-12)
     {
         match ranges.last_mut() {
-            Some(last) if piece.range.from.get() - last.to.get() <= KNOT_TOLERANCE => {
-                last.to = piece.range.to
-            }
+            Some(last) if piece.range.from == last.to => last.to = piece.range.to,
             _ => ranges.push(piece.range),
         }
     }

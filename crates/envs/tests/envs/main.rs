@@ -2,5 +2,6 @@
 
 mod models;
 mod solved;
+mod swept;
 #[cfg(feature = "trials")]
 mod trials;

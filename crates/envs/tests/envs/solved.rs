@@ -4,7 +4,7 @@
 use envs::{Ageing, Grid, Groups};
 use mdp_core::{
     Chain, Delta, Discount, KNOT_TOLERANCE, Mdp, Outcome, PairId, Piece, Progress, Reward, Solver,
-    Start, StateId, Sweep, sweep,
+    Start, StateId, Sweep, Total,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -246,14 +246,15 @@ fn weakly_linked_groups_are_solved_at_any_discount() {
 fn swept(mdp: &Mdp, ends: [Pays; 2], gamma: f64) -> Sweep {
     let (discount, start) = (Discount::new(gamma).unwrap(), Start::uniform(mdp));
     let rewards = ends.map(|pays| reward(mdp, pays));
-    sweep(
-        mdp,
-        rewards.each_ref(),
-        discount,
-        &start,
-        &Progress::default(),
-    )
-    .unwrap()
+    let totals = [Total {
+        name: "survival".into(),
+        reward: reward(mdp, SURVIVAL),
+        discount: Discount::NONE,
+    }];
+    let progress = Progress::default();
+    Solver::new(mdp, discount, &progress)
+        .sweep(rewards.each_ref(), &totals, &start)
+        .unwrap()
 }
 
 /// Checks every piece near both of its ends, which also shows that no knot is missing or misplaced.
@@ -279,7 +280,7 @@ fn check_sweep(mdp: &Mdp, ends: [Pays; 2], gamma: f64) -> usize {
             pays: SURVIVAL,
         }
         .evaluate(&policy);
-        assert_near(piece.p_survival, mean(&survival), 1e-10);
+        assert_near(piece.totals[0].1, mean(&survival), 1e-10);
         let margin = 1e-9_f64.min(piece.range.width() / 2.0);
         for delta in [
             piece.range.from.get() + margin,
@@ -293,7 +294,7 @@ fn check_sweep(mdp: &Mdp, ends: [Pays; 2], gamma: f64) -> usize {
                 .collect();
             let pays = std::array::from_fn(|i| delta.mix(ends[0][i], ends[1][i]));
             let oracle = Oracle { mdp, gamma, pays };
-            assert!((piece.value_at(delta) - mean(&values)).abs() <= 1e-11);
+            assert!((piece.value_at(delta) - mean(&values)).abs() <= found.error_bound.min(1e-11));
             for state in mdp.live_states() {
                 let is_better = |pair| oracle.q(pair, &values) > values[state.index()] + 1e-11;
                 assert!(!mdp.pairs(state).any(is_better), "{state:?} at {delta:?}");

@@ -12,14 +12,16 @@ use super::{Failure, Iterate, NOISE, Problem, System};
 use crate::real::Real;
 use crate::values::{Need, larger};
 
-/// The bound that is accepted from `f64`, relative to the largest value.
+/// The bound that is accepted from `f64`, relative to the largest value. It leaves room for those of
+/// other components within the 1e-9 that is promised.
 const ACCEPTED_IN_F64: f64 = 1e-10;
 
 /// The bound that is accepted from a wider float, where the rounding of the inputs makes up most
 /// of it.
 const ACCEPTED: f64 = 8e-10;
 
-/// A node this close to the best way out needs no further proof.
+/// A node this close to the best way out needs no further proof, since the gap itself is a tenth of
+/// an accepted bound.
 pub(super) const SATURATED: f64 = 1e-11;
 
 /// The worth of the best way out, and how much rounding may have taken off it. No value exceeds
@@ -53,12 +55,20 @@ pub(super) struct Residual<T> {
 }
 
 /// Values that are to be proved.
-pub(super) struct Candidate<'a, T> {
+pub(crate) struct Candidate<'a, T> {
     pub iterate: &'a Iterate<T>,
     /// By choice.
     pub advantages: &'a [T],
     /// The size of each node's value.
     pub sizes: &'a [T],
+    /// Whether each choice will be reported as optimal, if that is known yet. The proof covers such a choice
+    /// even where no value could rise, since it may lead to a stay too long for this arithmetic.
+    pub tied: &'a [bool],
+    /// The bound need only be small beside this, if the values are smaller. It is the size of what has
+    /// been taken off them.
+    pub least_scale: f64,
+    /// The largest reward of a single transition.
+    pub largest_reward: f64,
 }
 
 /// What a bound is measured against.
@@ -83,17 +93,19 @@ impl Tolerance {
 }
 
 impl<T: Real> Problem<'_, T> {
-    /// A bound on the error of every value of a candidate. It has to be small beside the largest value,
-    /// or beside `size`.
-    pub(super) fn certify(
+    /// A bound on the error of every value of a candidate, which has to be small beside the largest.
+    ///
+    /// `known` is the `X` of an earlier proof on this system, or is empty. A multiple of it often serves
+    /// again, and otherwise it is replaced.
+    pub fn certify(
         &self,
         candidate: &Candidate<T>,
         need: Need,
-        size: f64,
+        known: &mut Vec<f64>,
     ) -> Result<f64, Failure> {
         let Iterate { policy, values, .. } = candidate.iterate;
         let System { rows, rates, .. } = self.system;
-        let tolerance = &self.tolerance(candidate.iterate, need, size);
+        let tolerance = &self.tolerance(candidate, need);
         // A choice that loses more than any accepted bound meets its inequality anyway.
         let contenders = |node: usize| {
             rows.choices(node).filter(move |&choice| {
@@ -106,7 +118,9 @@ impl<T: Real> Problem<'_, T> {
         let mut needed = Vec::with_capacity(values.len());
         for (node, &own) in policy.iter().enumerate() {
             let is_open = gap_to_ceiling(node).is_none();
-            let choices = contenders(node).filter(|&choice| is_open || choice == own as usize);
+            let choices = contenders(node).filter(|&choice| {
+                is_open || choice == own as usize || candidate.tied.get(choice) == Some(&true)
+            });
             needed.extend(choices.map(|choice| (node as u32, choice as u32)));
         }
         let residuals: Vec<Residual<T>> = (needed.into_par_iter())
@@ -119,24 +133,29 @@ impl<T: Real> Problem<'_, T> {
             .filter_map(|node| gap_to_ceiling(node).filter(|_| contenders(node).count() > 1));
         let saturation = unproved.fold(0.0, larger);
 
-        // Where every choice leaks enough, a constant `X` will do.
-        let constant = residuals
-            .iter()
-            .filter(|residual| residual.reward > T::ZERO)
-            .map(|residual| match rates[residual.choice].leak {
-                0.0 => f64::INFINITY,
-                leak => residual.reward.to_f64() / leak,
-            })
-            .fold(0.0, larger);
-        if constant <= tolerance.accepted / 10.0 {
-            return Ok(constant + saturation);
+        // Where every choice leaks enough, a constant `X` will do. Such a guess is only worth having if
+        // it leaves most of the accepted bound to other components.
+        let is_tight = |bound: &f64| *bound <= tolerance.accepted / 10.0;
+        let constant = least_multiple(&residuals, |choice| rates[choice].leak);
+        let guess = constant.filter(is_tight).or_else(|| {
+            let largest = known.iter().copied().reduce(larger)?;
+            let fall = |choice: usize| {
+                let (here, (next, weight)) = (known[rows.state_of(choice)], rows.row(choice));
+                let rounding = 2.0 * rates[choice].rounding() * rates[choice].total * largest;
+                rates[choice].leak * here - f64::drift(next, weight, known, here) - rounding
+            };
+            Some(least_multiple(&residuals, fall)? * largest).filter(is_tight)
+        });
+        if let Some(bound) = guess {
+            return Ok(bound + saturation);
         }
-        let sum = self.longest_sum(candidate.iterate, &residuals, T::of(tolerance.accepted))?;
-        Ok(sum.to_f64() + saturation)
+        let sums = self.longest_sum(candidate.iterate, &residuals, T::of(tolerance.accepted))?;
+        *known = sums.values.iter().map(|sum| sum.to_f64().abs()).collect();
+        Ok(sums.largest_value().to_f64() + saturation)
     }
 
-    fn tolerance(&self, iterate: &Iterate<T>, need: Need, size: f64) -> Tolerance {
-        let rates = &self.system.rates;
+    fn tolerance(&self, candidate: &Candidate<T>, need: Need) -> Tolerance {
+        let (rates, iterate, size) = (&self.system.rates, candidate.iterate, candidate.least_scale);
         let own_absolute = iterate
             .policy
             .iter()
@@ -145,7 +164,8 @@ impl<T: Real> Problem<'_, T> {
         let (scale, share) = if T::BITS == 53 {
             (scale, ACCEPTED_IN_F64)
         } else {
-            (scale.max(size), ACCEPTED)
+            // A wider float's bound is mostly the rounding of the inputs, which the rewards measure.
+            (scale.max(size).max(candidate.largest_reward), ACCEPTED)
         };
         let mut sides = self.reward.iter().zip(self.absolute);
         let (ceiling, cancels) = match need {
@@ -213,7 +233,7 @@ impl<T: Real> Problem<'_, T> {
         inputs + (T::EPSILON * (ways_out + moves)).times(rounding / f64::EPSILON)
     }
 
-    /// A bound on the expected sum of the residuals without their spare parts, over all nodes and all
+    /// A bound on the expected sum of the residuals without their spare parts, from each node, over all
     /// policies whose choices have a residual. Those must include the policy of `from`, and be in order. A
     /// sum above `ceiling` counts as imprecise.
     pub(super) fn longest_sum(
@@ -221,7 +241,7 @@ impl<T: Real> Problem<'_, T> {
         from: &Iterate<T>,
         residuals: &[Residual<T>],
         ceiling: T,
-    ) -> Result<T, Failure> {
+    ) -> Result<Iterate<T>, Failure> {
         let mut allowed = vec![false; self.reward.len()];
         residuals
             .iter()
@@ -259,9 +279,26 @@ impl<T: Real> Problem<'_, T> {
             .zip(residuals)
             .all(|(&advantage, residual)| advantage <= residual.spare)
         {
-            Ok(sums.largest_value())
+            Ok(sums)
         } else {
             Err(Failure::Imprecise)
         }
     }
+}
+
+/// The least multiple of some `X ≥ 0` that covers every residual, given how far each choice makes `X`
+/// `fall`, which is `X − P·X`.
+fn least_multiple<T: Real>(residuals: &[Residual<T>], fall: impl Fn(usize) -> f64) -> Option<f64> {
+    let (mut least, mut most) = (0.0, f64::INFINITY);
+    for residual in residuals {
+        let (reward, fall) = (residual.reward, fall(residual.choice));
+        if fall > 0.0 {
+            least = larger(least, reward.to_f64() / fall);
+        } else if reward > T::ZERO {
+            return None;
+        } else if fall < 0.0 {
+            most = most.min(reward.to_f64() / fall);
+        }
+    }
+    (least <= most).then_some(least)
 }

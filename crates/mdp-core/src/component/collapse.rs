@@ -93,7 +93,7 @@ impl<'a> Component<'a> {
             }
             system.rows.end_state();
         }
-        system.depth = plain.depth;
+        (system.depth, system.forced) = (plain.depth, plain.forced);
         system.always_ends =
             (0..plain.rates.len()).all(|choice| !never_leaks(choice) || is_free(choice));
         let collapsed = Some(Collapsed {
@@ -106,13 +106,6 @@ impl<'a> Component<'a> {
             system: Cow::Owned(system),
             collapsed,
         })
-    }
-
-    /// Which choices were collapsed. It tells whether two rewards share a system.
-    pub(super) fn stays(&self) -> &[bool] {
-        self.collapsed
-            .as_ref()
-            .map_or(&[], |collapsed| &collapsed.stays)
     }
 
     /// The node of the member at a place in `members`.
@@ -148,7 +141,8 @@ impl<'a> Component<'a> {
                 .choices(node)
                 .rev()
                 .filter(|&choice| rates[choice].leak > 0.0);
-            // The sooner a policy leaves, the fewer passes it takes.
+            // The sooner a policy leaves, the fewer Gauss-Seidel passes it takes. Other methods gain
+            // nothing by that, and keep the action that was named first.
             let haste = |choice: usize| rates[choice].leak * f64::from(*depth > 0);
             let sooner = |a: usize, b: usize| haste(a).total_cmp(&haste(b));
             ways.max_by(|a, b| worth(a).total_cmp(&worth(b)).then(sooner(*a, *b)))

@@ -50,7 +50,7 @@ impl<T: Real> Problem<'_, T> {
                 let chain = chain.get_or_init(|| self.system.rows.chain(&policy));
                 Operator::new(chain, self.system.leaks(&policy), Patience::Short)
             };
-            let corrector = Corrector::Krylov(&|| operator.get_or_init(build));
+            let corrector = Corrector::Whole(&|| operator.get_or_init(build));
             if let Some(reached) = self.refine(iterate, &nodes, corrector, accuracy)? {
                 return Ok(reached);
             }
@@ -167,7 +167,7 @@ impl<T: Real> Problem<'_, T> {
             }
             let iterate = |patience| {
                 let operator = Operator::new(&block.chain, leak(), patience);
-                refine(Corrector::Krylov(&|| &operator))
+                refine(Corrector::Block(&operator))
             };
             match factors.factorise_or(&block.chain, &block.leak, iterate)? {
                 SolvedBy::Elimination => {}

@@ -11,6 +11,8 @@ pub(crate) enum Failure {
     Endless(Vec<u32>),
     /// The answer could not be proved.
     Imprecise,
+    /// The policy was still changing at the limit on rounds.
+    Unsettled,
     /// The equations are too large to eliminate and too slow to iterate.
     Intractable,
     /// A value does not fit in `f64`.

@@ -5,19 +5,23 @@
 use std::borrow::Cow;
 
 use super::certificate::{SATURATED, best_exit};
-use super::{Iterate, Method, RightHandSide, System};
+use super::{Origin, RightHandSide, System};
 use crate::real::Real;
 use crate::values::larger;
 
-/// With a mean leak below this, the rounding of each value in `f64` adds up to too much over a stay.
-const SLOW_LEAK: f64 = 2e-4;
-
-/// Values are close together if their range is at most this share of their size.
+/// Values are close together if their range is at most this share of their size. Measuring them
+/// from nearby then gains a digit or more.
 const CLOSE: f64 = 0.05;
 
-/// A right-hand side whose values are the true ones less `origin`.
+/// The origin stays this share of the values away. Ties are judged against the distance from it, and values
+/// that differ only by the rounding of the inputs must still tie.
+const NEAREST: f64 = 1e-3;
+
+/// A right-hand side whose values are the true ones less `shift`.
 pub(super) struct Frame<'a, T: Real> {
-    pub origin: f64,
+    pub origin: Origin,
+    /// The origin as a number.
+    pub shift: f64,
     pub expected: Cow<'a, [T]>,
     pub absolute: Cow<'a, [f64]>,
     /// How far rounding in the change of origin can move a value, beyond what `absolute` allows for.
@@ -27,7 +31,8 @@ pub(super) struct Frame<'a, T: Real> {
 impl<'a, T: Real> Frame<'a, T> {
     pub fn plain(side: &'a RightHandSide) -> Self {
         Self {
-            origin: 0.0,
+            origin: Origin::Zero,
+            shift: 0.0,
             expected: T::list(&side.expected),
             absolute: Cow::Borrowed(&side.absolute),
             error: 0.0,
@@ -41,7 +46,8 @@ impl<'a, T: Real> Frame<'a, T> {
         } = side;
         let (origin, _) = best_exit(system, expected, absolute).filter(|best| best.0 != 0.0)?;
         let mut frame = Self {
-            origin,
+            origin: Origin::BestExit,
+            shift: origin,
             ..Self::plain(side)
         };
         for (choice, rates) in system
@@ -64,24 +70,12 @@ impl<'a, T: Real> Frame<'a, T> {
         (frame.error <= SATURATED * origin.abs()).then_some(frame)
     }
 
-    /// In `f64`, the frame whose origin is just below some values, if they are close together and stays
-    /// are long. A chain that mixes many times before it ends has such values.
-    pub fn from_near(
-        system: &System,
-        side: &'a RightHandSide,
-        near: &Iterate<f64>,
-    ) -> Option<Self> {
-        let values = || near.values.iter().copied();
-        let (least, most) = (
-            -values().map(|x| -x).fold(f64::MIN, larger),
-            values().fold(f64::MIN, larger),
-        );
-        let (range, origin) = (most - least, least - (most - least));
-        let is_slow =
-            || system.leaks(&near.policy).iter().sum::<f64>() < SLOW_LEAK * system.nodes() as f64;
-        // Only where the chain mixes fast does the mean leak tell the length of stay.
-        let mixes = near.method == Method::Krylov;
-        (T::BITS == 53 && mixes && range < CLOSE * least.abs() && is_slow()).then_some(())?;
+    /// The frame whose origin is just below some `values`, if they are close together.
+    pub fn nearby(system: &System, side: &'a RightHandSide, values: &[f64]) -> Option<Self> {
+        let least = values.iter().copied().fold(f64::MAX, Real::smaller);
+        let range = values.iter().copied().fold(f64::MIN, larger) - least;
+        let origin =
+            (range < CLOSE * least.abs()).then(|| least - larger(range, NEAREST * least.abs()))?;
         let moved = |list: &[f64], by: f64| {
             Vec::from_iter(
                 list.iter()
@@ -90,7 +84,8 @@ impl<'a, T: Real> Frame<'a, T> {
             )
         };
         Some(Self {
-            origin,
+            origin: Origin::Nearby,
+            shift: origin,
             expected: T::list(&moved(&side.expected, -origin)).into_owned().into(),
             absolute: moved(&side.absolute, origin.abs()).into(),
             error: 0.0,

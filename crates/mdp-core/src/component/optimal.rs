@@ -1,52 +1,46 @@
 //! A component's optimal values, with their proof and their ties.
+//!
+//! This is policy iteration (Puterman, *Markov Decision Processes*, section 6.4). It starts from a
+//! proper policy, which is one that is sure to leave the component. Where Gauss-Seidel passes suit the
+//! component, modified policy iteration (section 6.5) first brings that policy close to optimal. The
+//! result stands only if the certificate bounds its error.
 
-use super::certificate::{Candidate, SATURATED};
+use super::certificate::Candidate;
 use super::frame::Frame;
 use super::{
-    Attempt, Component, Failure, Iterate, Method, NOISE, Problem, RightHandSide, Solved, System,
-    WarmStart,
+    Attempt, Component, Failure, Iterate, Method, NOISE, Origin, Precision, Problem, RightHandSide,
+    Strategy, System,
 };
 use crate::Progress;
 use crate::error::Refusal;
 use crate::real::Real;
-use crate::values::{Need, larger};
+use crate::values::{Need, StateValue};
+
+/// A component's solution, by node of its [`System`].
+pub(crate) struct Solved {
+    pub entries: Vec<StateValue>,
+    pub policy: Vec<u32>,
+    /// Whether each choice is optimal. Empty unless ties were needed.
+    pub tied: Vec<bool>,
+    pub strategy: Strategy,
+}
 
 impl Component<'_> {
-    /// Solves the component, from `warm` if that suits it.
     pub fn solve(
         &self,
         side: &RightHandSide,
         need: Need,
-        warm: Option<&WarmStart>,
         progress: &Progress,
     ) -> Result<Solved, Refusal> {
-        // Far down a chain of components, the bounds of `f64` would add up to too much.
-        let first_level =
-            usize::from(side.inherited_error > 1e-10 * side.largest.max(side.largest_reward));
-        let search_from = |warm| {
-            let system = &*self.system;
-            self.in_enough_precision(
-                first_level,
-                &mut Search {
-                    system,
-                    side,
-                    need,
-                    progress,
-                    warm,
-                    underflows: false,
-                },
-            )
+        let mut search = Search {
+            system: &self.system,
+            side,
+            need,
+            progress,
+            last: Iterate::new(&self.system, self.first_policy(side)?),
+            underflows: false,
         };
-        match warm
-            .and_then(|warm| warm.start(self, side))
-            .map(search_from)
-        {
-            // Another reward's policy may be much harder to evaluate than any that this one needs.
-            None | Some(Err(Refusal::At(..))) => {
-                search_from(Iterate::new(&self.system, self.first_policy(side)?))
-            }
-            Some(outcome) => outcome,
-        }
+        self.in_enough_precision(side.needs_wide_float(), &mut search)
     }
 }
 
@@ -55,8 +49,8 @@ struct Search<'a> {
     side: &'a RightHandSide,
     need: Need,
     progress: &'a Progress,
-    /// The best policy so far that is sure to leave.
-    warm: Iterate<f64>,
+    /// The best proper policy so far, with its values measured from 0. Each attempt starts from it.
+    last: Iterate<f64>,
     /// Whether the last attempt lacked only a wider exponent, and no digits.
     underflows: bool,
 }
@@ -64,43 +58,36 @@ struct Search<'a> {
 impl Attempt for Search<'_> {
     type Output = Solved;
 
-    fn run<T: Real>(&mut self) -> Result<Solved, Failure> {
-        let (frame, mut iterate) = self.start::<T>()?;
-        let (origin, problem) = (frame.origin, self.problem(&frame));
-        self.underflows = false;
-        let outcome = problem.optimise(&mut iterate, None);
-        self.warm.method = iterate.method;
-        let advantages = outcome?;
-        let unshifted = iterate.clone().shifted(origin);
-        self.warm = unshifted.converted();
-        if origin == 0.0 && Frame::<T>::from_near(self.system, self.side, &self.warm).is_some() {
-            return self.run::<T>();
+    fn run<T: Real>(&mut self, precision: Precision) -> Result<Solved, Failure> {
+        let (mut frame, mut iterate) = self.start::<T>()?;
+        let mut advantages = self.optimise(&frame, &mut iterate)?;
+        // Only now is it known whether the values lie close together.
+        if frame.origin == Origin::Zero
+            && let Some(nearby) = Frame::for_long_stays(self.system, self.side, &self.last)
+        {
+            (frame, iterate) = self.start_in(nearby)?;
+            advantages = self.optimise(&frame, &mut iterate)?;
         }
 
-        let mut entries = self.side.entries(&problem, &unshifted)?;
-        let sizes = if origin != 0.0 {
-            iterate.values.iter().map(|value| value.abs()).collect()
-        } else {
-            iterate.sizes(&entries)
+        let problem = self.problem(&frame);
+        self.underflows = false;
+        let mut entries = (self.side).entries(&problem, &iterate.clone().shifted(frame.shift))?;
+        let sizes = match frame.origin {
+            Origin::Zero => iterate.sizes(&entries),
+            _ => iterate.values.iter().map(|value| value.abs()).collect(),
         };
-
         let candidate = Candidate {
             iterate: &iterate,
             advantages: &advantages,
             sizes: &sizes,
+            tied: &[],
+            least_scale: frame.shift.abs(),
+            largest_reward: self.side.largest_reward,
         };
-        // A wider float's bound is mostly the rounding of the inputs, which the rewards measure.
-        let size = if T::BITS > 53 {
-            larger(self.side.largest_reward, origin.abs())
-        } else {
-            origin.abs()
-        };
-        let error = problem.certify(&candidate, self.need, size)?;
+        let error = problem.certify(&candidate, self.need, &mut Vec::new())?;
         for entry in &mut entries {
-            entry.error = self.side.inherited_error
-                + frame.error
-                + error
-                + f64::EPSILON / 2.0 * entry.value.abs();
+            let stored = f64::EPSILON / 2.0 * entry.value.abs();
+            entry.error = self.side.inherited_error + frame.error + error + stored;
         }
         let tied = match self.need {
             Need::Values => Vec::new(),
@@ -110,10 +97,17 @@ impl Attempt for Search<'_> {
             entries,
             policy: iterate.policy,
             tied,
-            method: iterate.method,
+            strategy: Strategy {
+                method: iterate.method,
+                precision,
+                origin: frame.origin,
+            },
         })
     }
 }
+
+/// A frame, and an iterate whose values are measured in it.
+type Start<'a, T> = (Frame<'a, T>, Iterate<T>);
 
 impl<'a> Search<'a> {
     fn problem<'f, T: Real>(&self, frame: &'f Frame<T>) -> Problem<'f, T>
@@ -135,60 +129,52 @@ impl<'a> Search<'a> {
         self.need == Need::Ties && self.system.has_choices()
     }
 
-    /// The frame to work in, and the first iterate in it.
-    ///
-    /// Values are measured from the best way out if some come very close to it. No float tells
-    /// `1 − 9⁻¹⁰⁰⁰` from `1 − 9⁻¹⁰⁰¹`, but any with a wide exponent tells their shortfalls apart.
-    fn start<T: Real>(&mut self) -> Result<(Frame<'a, T>, Iterate<T>), Failure> {
-        let (system, side, takes_passes) = (
-            self.system,
-            self.side,
-            self.warm.method == Method::GaussSeidel,
-        );
-        // Passes keep the digits of tiny shortfalls in `f64` too.
-        let may_crowd =
-            T::BITS > 53 || takes_passes && system.rates.iter().any(|rates| rates.leak == 0.0);
-        if self.has_ties_to_find()
-            && may_crowd
-            && let Some(frame) = Frame::<T>::from_best_exit(system, side)
-        {
-            let crowds = |value: &f64| frame.origin - value <= SATURATED * frame.origin.abs();
-            if T::BITS == 53 || self.warm.values.iter().any(crowds) {
-                // From 0, passes find the tiniest shortfalls as soon as the largest.
-                let first = match takes_passes {
-                    true => self.warm.restarted(self.warm.policy.clone()),
-                    false => self.improved_in_f64()?.converted(),
-                };
-                let iterate = self.iterated(&frame, first)?;
-                let values = || {
-                    iterate
-                        .values
-                        .iter()
-                        .map(|value| frame.origin + value.to_f64())
-                };
-                // In `f64`, a value much smaller than the origin would lose its own digits.
-                let suits_f64 = || {
-                    iterate.method == Method::GaussSeidel
-                        && values().any(|value| crowds(&value))
-                        && values().all(|value| value.abs() >= 0.01 * frame.origin.abs())
-                };
-                if T::BITS > 53 || suits_f64() {
-                    return Ok((frame, iterate));
-                }
-                self.warm.method = iterate.method;
-            }
+    /// Policy iteration. Returns the advantage of every choice at the final values.
+    fn optimise<T: Real>(
+        &mut self,
+        frame: &Frame<T>,
+        iterate: &mut Iterate<T>,
+    ) -> Result<Vec<T>, Failure> {
+        let outcome = self.problem(frame).optimise(iterate, None);
+        self.last.method = iterate.method;
+        if outcome.is_ok() {
+            self.last = iterate.clone().shifted(frame.shift).converted();
         }
-        let frame =
-            Frame::from_near(system, side, &self.warm).unwrap_or_else(|| Frame::plain(side));
-        let iterate = self.iterated(&frame, self.warm.converted::<T>().shifted(-frame.origin))?;
+        self.underflows &= outcome.is_ok();
+        outcome
+    }
+
+    fn start<T: Real>(&mut self) -> Result<Start<'a, T>, Failure> {
+        let (system, side) = (self.system, self.side);
+        if self.has_ties_to_find()
+            && let Some(frame) = Frame::<T>::for_close_ties(system, side, &self.last)
+        {
+            let first = match self.last.method {
+                // From 0, passes find the tiniest shortfalls as soon as the largest.
+                Method::GaussSeidel => self.last.restarted(self.last.policy.clone()),
+                _ => self.shortfalls_in_f64()?.converted(),
+            };
+            let iterate = self.value_iteration(&frame, first)?;
+            if frame.suits(system, &iterate) {
+                return Ok((frame, iterate));
+            }
+            self.last.method = iterate.method;
+        }
+        let nearby = Frame::for_long_stays(system, side, &self.last);
+        self.start_in(nearby.unwrap_or_else(|| Frame::plain(side)))
+    }
+
+    fn start_in<T: Real>(&mut self, frame: Frame<'a, T>) -> Result<Start<'a, T>, Failure> {
+        let first = self.last.converted::<T>().shifted(-frame.shift);
+        let iterate = self.value_iteration(&frame, first)?;
         Ok((frame, iterate))
     }
 
-    /// A start that is measured from the best way out. Most rounds of policy iteration need only the
-    /// shortfalls' first digits.
-    fn improved_in_f64(&self) -> Result<Iterate<f64>, Failure> {
+    /// A start that is measured from the best exit. Most rounds of policy iteration need only the
+    /// shortfalls' first digits, so they are spared the wider float.
+    fn shortfalls_in_f64(&self) -> Result<Iterate<f64>, Failure> {
         let frame = Frame::from_best_exit(self.system, self.side).ok_or(Failure::Imprecise)?;
-        let first = self.warm.clone().shifted(-frame.origin);
+        let first = self.last.clone().shifted(-frame.shift);
         let mut improved = first.clone();
         match self.problem(&frame).optimise(&mut improved, None) {
             Ok(_) => Ok(improved),
@@ -197,9 +183,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// An iterate after value iteration, unless some of its values underflow. Every action would
-    /// then tie far into a grid, and the tie-break would face stays without end.
-    fn iterated<T: Real>(
+    /// An iterate after Gauss-Seidel value iteration, unless some of its values underflow. Every action
+    /// would then tie far into a grid, and the tie-break would face stays without end.
+    fn value_iteration<T: Real>(
         &mut self,
         frame: &Frame<T>,
         mut iterate: Iterate<T>,
@@ -212,7 +198,7 @@ impl<'a> Search<'a> {
             && reached.values.iter().any(is_lost)
             && reached.values.iter().all(|value| value.is_finite())
         {
-            self.warm.values = reached.clone().shifted(frame.origin).converted().values;
+            self.last.values = reached.clone().shifted(frame.shift).converted().values;
             self.underflows = true;
             return Err(Failure::Imprecise);
         }

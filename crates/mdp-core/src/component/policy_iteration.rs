@@ -7,12 +7,14 @@ use super::refine::COARSEST;
 use super::{Accuracy, Failure, Iterate, Method, Problem, System};
 use crate::real::Real;
 
+/// Policy iteration seldom takes 100 rounds. This many show that rounding makes it go in circles.
 const MAX_ROUNDS: usize = 5_000;
 
 /// After this many rounds of slow progress, the errors of rough evaluations may be its cause.
 const SLOW_ROUGH_ROUNDS: usize = 2;
 
-/// Evaluations are rough while more than this share of the nodes switch.
+/// Evaluations are rough while more than this share of the nodes switch. With fewer, the next round
+/// is likely to be the last, which needs exact values.
 const UNSETTLED: f64 = 1e-3;
 
 /// A round that switches more than this share of what the last one did makes slow progress. Each
@@ -73,7 +75,7 @@ impl<T: Real> Problem<'_, T> {
                 _ => Accuracy::Full,
             };
         }
-        Err(Failure::Imprecise)
+        Err(Failure::Unsettled)
     }
 
     /// Value iteration, where Gauss-Seidel passes suit the system, as a start for [`Problem::optimise`].

@@ -2,13 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::{Failure, System};
+use super::{Failure, Method, System};
 use crate::Progress;
-use crate::linear::{Inverse, SMALL};
+use crate::linear::Inverse;
 use crate::real::Real;
 use crate::values::StateValue;
 
-/// An advantage below this many epsilons of its magnitude may be rounding noise.
+/// An advantage below this many epsilons of its magnitude may be rounding noise. A sum of a few
+/// terms, each from a value that was itself rounded, errs by up to a quarter of that.
 pub(crate) const NOISE: f64 = 16.0;
 
 #[derive(Clone, Copy)]
@@ -38,27 +39,12 @@ pub(crate) struct Iterate<T> {
     pub method: Method,
 }
 
-/// The ways to evaluate a policy, in the order in which they are tried.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Method {
-    /// Only for a system with a [depth](System::depth).
-    GaussSeidel,
-    /// BiCGSTAB on the whole system.
-    Krylov,
-    /// The policy's strongly connected blocks, one at a time.
-    Blocks,
-}
-
 impl<T: Real> Iterate<T> {
     pub fn new(system: &System, policy: Vec<u32>) -> Self {
         Self {
             values: vec![T::ZERO; policy.len()],
             policy,
-            method: match system.depth {
-                _ if system.nodes() <= SMALL => Method::Blocks,
-                0 => Method::Krylov,
-                _ => Method::GaussSeidel,
-            },
+            method: Method::first(system),
         }
     }
 

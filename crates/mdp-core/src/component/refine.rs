@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::{Iterate, Method, Problem};
+use super::{Iterate, Problem};
 use crate::Stopped;
 use crate::linear::{Inverse, Operator};
 use crate::real::Real;
 
-/// The least that one correction is asked to lower the residual.
+/// The least that one correction is asked to lower the residual. Less would not repay its start.
 pub(super) const COARSEST: f64 = 0.03;
 
-/// The most that one correction is asked to lower it.
+/// The most that one correction is asked to lower it. BiCGSTAB in `f64` seldom gains more digits.
 const FINEST: f64 = 1e-11;
 
 /// How well some values meet their policy's equations.
@@ -34,8 +34,10 @@ struct Residuals<T> {
 /// What solves for the corrections.
 #[derive(Clone, Copy)]
 pub(super) enum Corrector<'a, 'b> {
-    /// The operator is built only if a correction is needed.
-    Krylov(&'a dyn Fn() -> &'b Operator<'b>),
+    /// BiCGSTAB on the whole system. The operator is built only if a correction is needed.
+    Whole(&'a dyn Fn() -> &'b Operator<'b>),
+    /// BiCGSTAB on one strongly connected block.
+    Block(&'a Operator<'b>),
     Direct(&'a Inverse),
 }
 
@@ -52,8 +54,7 @@ impl<T: Real> Problem<'_, T> {
         let mut before = None;
         // Each pass has to halve the largest residual, so the limit of a block only ends a crawl. The
         // whole system may have values that should be 0, which each pass would only make smaller.
-        let is_whole =
-            iterate.method == Method::Krylov && matches!(corrector, Corrector::Krylov(_));
+        let is_whole = matches!(corrector, Corrector::Whole(_));
         for _ in 0..if is_whole { 4 + T::BITS / 32 } else { T::BITS } {
             let Residuals { by_node, worst } = self.residuals(iterate, nodes);
             let largest = by_node.iter().fold(T::ZERO, |most, x| most.larger(x.abs()));
@@ -72,30 +73,29 @@ impl<T: Real> Problem<'_, T> {
             };
             let unit = T::of(1.0) / largest;
             let mut b: Vec<f64> = by_node.into_iter().map(|x| (x * unit).to_f64()).collect();
+            let is_zero =
+                |(&node, &b): (&u32, &f64)| b == 0.0 && iterate.values[node as usize] == T::ZERO;
+            // No value of a strongly connected block is 0 unless all are.
+            let keeps_zeros = is_whole && nodes.iter().zip(&b).any(is_zero);
+            // A correction that gains fewer than four digits, and fewer than it was asked to, has stalled.
+            let iterated = |operator: &Operator, b| {
+                let found = operator.solve(b, keeps_zeros, target, self.progress)?;
+                Ok::<_, Stopped>((found.residual <= target.max(1e-4)).then_some(found.x))
+            };
             let correction = match corrector {
-                Corrector::Krylov(operator) => {
-                    let is_zero = |(&node, &b): (&u32, &f64)| {
-                        b == 0.0 && iterate.values[node as usize] == T::ZERO
-                    };
-                    // No value of a strongly connected block is 0 unless all are.
-                    let keeps_zeros =
-                        iterate.method != Method::Blocks && nodes.iter().zip(&b).any(is_zero);
-                    let found = operator().solve(b, keeps_zeros, target, self.progress)?;
-                    if found.residual > target.max(1e-4) {
-                        return Ok(None);
-                    }
-                    found.x
-                }
+                Corrector::Whole(operator) => iterated(operator(), b)?,
+                Corrector::Block(operator) => iterated(operator, b)?,
                 Corrector::Direct(inverse) => {
                     for (b, &node) in b.iter_mut().zip(nodes) {
                         *b *= self.system.rates[iterate.policy[node as usize] as usize].total;
                     }
-                    inverse.solve(&b)
+                    Some(inverse.solve(&b))
                 }
             };
-            if !correction.iter().all(|x| x.is_finite()) {
+            let Some(correction) = correction.filter(|all| all.iter().all(|x| x.is_finite()))
+            else {
                 return Ok(None);
-            }
+            };
             for (&node, x) in nodes.iter().zip(correction) {
                 iterate.values[node as usize] += largest.times(x);
             }

@@ -7,9 +7,9 @@ use super::{Iterate, Problem};
 use crate::model::Rows;
 use crate::real::Real;
 
-/// If a share `p` of a value comes from earlier nodes, the best factor in a corridor is `1/p`, and any
+/// If a share `p` of a value comes from earlier nodes, the best relaxation factor in a corridor is `1/p`, and any
 /// larger one makes errors grow along a pass. Each node goes this share of the way there from 1.
-const BOLDNESS: f64 = 0.8;
+const DAMPING: f64 = 0.8;
 
 /// The most that the factor exceeds 1. Where patients go round in circles, a large one diverges.
 const MOST_OVERSHOOT: f64 = 0.3;
@@ -60,7 +60,7 @@ impl<T: Real> Relaxation<T> {
                 b,
                 slack: problem.slack(choice).larger(least).times(share),
                 overshoot: if all > later {
-                    (BOLDNESS * later.ratio(all - later)).min(MOST_OVERSHOOT) as f32
+                    (DAMPING * later.ratio(all - later)).min(MOST_OVERSHOOT) as f32
                 } else {
                     0.0
                 },

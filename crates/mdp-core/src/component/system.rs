@@ -4,6 +4,7 @@
 //! of being discounted away, and `b` is the reward plus the worth of what lies outside. Self-loops
 //! drop out, so a row's sum is never subtracted from 1.
 
+use super::Strategy;
 use crate::graph::{NONE, Predecessors};
 use crate::model::Rows;
 use crate::values::{StateValue, TIE_STEPS, ValueTable, rounding};
@@ -21,6 +22,8 @@ pub(crate) struct System {
     /// The number of layers, if the nodes are [arranged](crate::graph::Components::arrange) in
     /// layers, and otherwise 0.
     pub depth: usize,
+    /// The strategy to begin with, in place of the one that suits the system.
+    pub forced: Option<Strategy>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -49,6 +52,7 @@ impl System {
             rates: Vec::with_capacity(choices),
             always_ends: true,
             depth: 0,
+            forced: None,
         }
     }
 
@@ -125,25 +129,6 @@ impl System {
         }
     }
 
-    /// Sets `always_ends` if a few passes show it, which spares each reward a search for end
-    /// components. A node is sure to leak if each of its choices leaks or may lead to such a node.
-    pub fn look_for_leaks(&mut self) {
-        let mut is_sure = vec![false; self.nodes()];
-        for _ in 0..4 {
-            if self.always_ends {
-                return;
-            }
-            for node in 0..is_sure.len() {
-                let leaks = |choice: usize| {
-                    self.rates[choice].leak > 0.0
-                        || self.rows.edges(choice).any(|(next, _)| is_sure[next])
-                };
-                is_sure[node] = is_sure[node] || self.rows.choices(node).all(leaks);
-            }
-            self.always_ends = !is_sure.contains(&false);
-        }
-    }
-
     /// What one step of a choice counts for. A run of self-loops counts as [`TIE_STEPS`] at most,
     /// and the choice's own tolerance shrinks to match.
     pub fn step(&self, choice: usize) -> f64 {
@@ -183,6 +168,7 @@ impl System {
                 rates,
                 always_ends: self.always_ends,
                 depth: self.depth,
+                forced: self.forced,
             },
             kept,
             policy,

@@ -5,6 +5,7 @@
 //! more than `TIE·TIE_STEPS` in all.
 
 use super::certificate::Residual;
+use super::system::Rates;
 use super::{Failure, Iterate, Problem};
 use crate::real::Real;
 use crate::values::{StateValue, TIE, TIE_STEPS};
@@ -41,20 +42,33 @@ impl<T: Real> Problem<'_, T> {
                 if choice == own as usize {
                     tied[choice] = true;
                 } else if loss <= self.widest_tie(choice, own as usize, largest) {
-                    let margins = self.margins(node, choice, iterate, sizes, entries[node]);
-                    match (loss <= margins.harmless, is_decided(node, choice)) {
-                        (true, false) => tied[choice] = true,
-                        (true, true) => decided.push(choice),
-                        (false, false) if loss <= margins.unit.times(TIE) => {
-                            near_ties.push((choice, loss / margins.unit));
+                    let margins = || self.margins(node, choice, iterate, sizes, entries[node]);
+                    let harmful = (loss > T::ZERO)
+                        .then(margins)
+                        .filter(|it| loss > it.harmless);
+                    match (harmful, is_decided(node, choice)) {
+                        (None, false) => tied[choice] = true,
+                        (None, true) => decided.push(choice),
+                        (Some(Margins { unit, .. }), false) if loss <= unit.times(TIE) => {
+                            near_ties.push((choice, loss / unit));
                         }
                         _ => {}
                     }
                 }
             }
         }
-        self.admit(iterate, &mut tied, near_ties)?;
-        decided.into_iter().for_each(|choice| tied[choice] = true);
+        let within = |tolerance: T| {
+            Vec::from_iter(
+                near_ties
+                    .iter()
+                    .copied()
+                    .filter(|&(_, loss)| loss <= tolerance),
+            )
+        };
+        let admitted = within(self.safe_tolerance(iterate, &tied, within)?);
+        for choice in admitted.into_iter().map(|it| it.0).chain(decided) {
+            tied[choice] = true;
+        }
         Ok(tied)
     }
 
@@ -64,35 +78,34 @@ impl<T: Real> Problem<'_, T> {
         T::of(TIE * (self.absolute[choice] + self.absolute[own] + 2.0 * largest))
     }
 
-    /// Marks as tied those of the `near_ties` choices whose losses cannot add up, the smallest first.
-    fn admit(
+    /// The widest tolerance, of [`TIE`] or less, whose losses cannot add up. `losses` gives the choices
+    /// that a tolerance would add to the `tied` ones, each with its loss as a share of its [unit](Margins).
+    pub fn safe_tolerance(
         &self,
         iterate: &Iterate<T>,
-        tied: &mut [bool],
-        mut near_ties: Vec<(usize, T)>,
-    ) -> Result<(), Failure> {
+        tied: &[bool],
+        losses: impl Fn(T) -> Vec<(usize, T)>,
+    ) -> Result<T, Failure> {
         let mut tolerance = T::of(TIE);
-        while !near_ties.is_empty() {
-            let least = tolerance.times(LEAST_LOSS);
-            let mut losses: Vec<_> = tied.iter().map(|&tied| tied.then_some(least)).collect();
-            near_ties
-                .iter()
-                .for_each(|&(choice, loss)| losses[choice] = Some(loss.larger(least)));
-            if self.sums_to_at_most(iterate, |choice| losses[choice], T::of(TIE * TIE_STEPS))? {
-                near_ties
-                    .iter()
-                    .for_each(|&(choice, _)| tied[choice] = true);
-                break;
+        loop {
+            let (near_ties, least) = (losses(tolerance), tolerance.times(LEAST_LOSS));
+            if near_ties.is_empty() {
+                return Ok(tolerance);
+            }
+            let mut costs: Vec<_> = tied.iter().map(|&tied| tied.then_some(least)).collect();
+            for (choice, loss) in near_ties {
+                costs[choice] = Some(loss.larger(least));
+            }
+            if self.sums_to_at_most(iterate, |choice| costs[choice], T::of(TIE * TIE_STEPS))? {
+                return Ok(tolerance);
             }
             // A digit at a time down to the noise of `f64`, and then twice as many each time.
             tolerance = tolerance * tolerance.times(10.0 / TIE).smaller(T::of(0.1));
-            near_ties.retain(|&(_, loss)| loss <= tolerance);
         }
-        Ok(())
     }
 
     /// How close to the policy's own a choice of `node` must come to tie with it.
-    fn margins(
+    pub fn margins(
         &self,
         node: usize,
         choice: usize,
@@ -116,6 +129,20 @@ impl<T: Real> Problem<'_, T> {
             unit,
             harmless: local.larger(self.noise(choice, sizes[node], sizes)),
         }
+    }
+
+    /// A bound on the moves that any policy is expected to make, unless that is past `limit`. The policy
+    /// of `from` must be proper.
+    pub fn most_moves(&self, from: &Iterate<T>, limit: f64) -> Option<f64> {
+        // Each move counts a quarter more, which is to spare.
+        let residual = |(choice, rates): (usize, &Rates)| Residual {
+            choice,
+            reward: T::of(1.25 * rates.total),
+            spare: T::of(0.25 * rates.total),
+        };
+        let residuals = Vec::from_iter(self.system.rates.iter().enumerate().map(residual));
+        let sums = self.longest_sum(from, &residuals, T::of(limit)).ok()?;
+        Some(sums.largest_value().to_f64())
     }
 
     /// Whether no policy is expected to pay more than `limit`, given what each step of a choice costs.
@@ -143,7 +170,9 @@ impl<T: Real> Problem<'_, T> {
         let residuals: Vec<_> = (0..self.reward.len()).filter_map(residual).collect();
         let is_within = |outcome: Result<(), Failure>| match outcome {
             Ok(()) => Ok(true),
-            Err(Failure::Imprecise | Failure::Closed(_) | Failure::Endless(_)) => Ok(false),
+            Err(
+                Failure::Imprecise | Failure::Unsettled | Failure::Closed(_) | Failure::Endless(_),
+            ) => Ok(false),
             Err(other) => Err(other),
         };
         // Each cost has a fifth to spare, and then `f64` can tell, whatever the float of the values.
@@ -171,9 +200,9 @@ impl<T: Real> Problem<'_, T> {
 }
 
 /// The losses within which one choice ties.
-struct Margins<T> {
+pub(crate) struct Margins<T> {
     /// The choice's magnitude, of which the tolerance is a share.
-    unit: T,
+    pub unit: T,
     /// A loss that cannot add up: the certificate covers it as noise, or it is a share [`TIE`] of
     /// how far the choice moves the value, which is large only if it seldom returns.
     harmless: T,

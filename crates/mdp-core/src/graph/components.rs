@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::NONE;
-use super::giant::Giant;
 use crate::model::Rows;
 
 /// A graph's strongly connected components. Each comes after all those that it leads to.
@@ -19,28 +18,7 @@ pub(crate) struct Components {
 impl Components {
     /// The components of the graph of all choices.
     pub fn of(rows: &Rows) -> Self {
-        let mut search = Search::new(rows.states(), |state| rows.successors(state));
-        let open = search.index.len();
-        // The last open state leads back, so its first successor is open too, and is no mere start.
-        let centre = open
-            .checked_sub(1)
-            .and_then(|last| rows.successors(last).iter().min());
-        if let Some(giant) = centre.and_then(|&centre| Giant::find(rows, open, centre as usize)) {
-            let reached = (0..open).filter(|&state| giant.is_reached[state]);
-            for state in reached
-                .clone()
-                .rev()
-                .filter(|&state| !giant.leads_back[state])
-            {
-                search.explore(state as u32);
-            }
-            search.close(
-                reached
-                    .filter(|&state| giant.leads_back[state])
-                    .map(|state| state as u32),
-            );
-        }
-        search.finish()
+        Self::new(rows.states(), |state| rows.successors(state))
     }
 
     /// The components of a graph on `0..count`. Successors past that range are ignored.
@@ -220,17 +198,15 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
-        /// Repeating each edge makes the graph count as well connected.
         #[test]
         fn components_match_the_transitive_closure(
             graph in prop::collection::vec(prop::collection::vec(0..STATES + 2, 1..4), STATES),
-            repeats in prop::sample::select(vec![1, 8]),
         ) {
             let mut rows = Rows::with_capacity(STATES, STATES, 0);
             let mut reaches = [[false; STATES + 2]; STATES];
             for (state, successors) in graph.iter().enumerate() {
                 reaches[state][state] = true;
-                for next in successors.repeat(repeats) {
+                for &next in successors {
                     rows.push_edge(next, 1.0);
                     reaches[state][next] = true;
                 }

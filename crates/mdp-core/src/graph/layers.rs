@@ -28,11 +28,6 @@ impl Components {
                 return depth;
             }
         }
-        if self.is_local(component, rows) {
-            let mut members = self.members(component).to_vec();
-            members.sort_unstable();
-            self.reorder(component, members);
-        }
         0
     }
 
@@ -79,18 +74,5 @@ impl Components {
         (0..chances.len())
             .filter(|&i| chances[i] >= least)
             .collect()
-    }
-
-    /// Whether the members mostly lead to nearby numbers. A pass in the order of their numbers then
-    /// stays in the cache. Otherwise the order of the search is the better one.
-    fn is_local(&self, component: usize, rows: &Rows) -> bool {
-        let members = self.members(component);
-        let reach = members.len() as u32 / 16;
-        let stays_near = |&&state: &&u32| {
-            let is_near =
-                |&next: &u32| next.abs_diff(state) <= reach || next as usize >= rows.states();
-            rows.successors(state as usize).iter().all(is_near)
-        };
-        2 * members.iter().filter(stays_near).count() > members.len()
     }
 }

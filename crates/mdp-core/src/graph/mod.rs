@@ -4,7 +4,6 @@
 
 mod components;
 mod end_components;
-mod giant;
 mod layers;
 mod predecessors;
 mod traps;

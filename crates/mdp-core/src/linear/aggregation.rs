@@ -5,7 +5,8 @@ use super::Factors;
 use super::krylov::Patience;
 use crate::model::Rows;
 
-/// An edge joins its states if it has at least this share of the largest weight in its row.
+/// An edge joins its states if it has at least this share of the largest weight in its row. Iteration
+/// converges along such edges without help.
 const STRONG: f64 = 0.02;
 
 /// Where the mean leak is at least this, no mode is slow enough to be worth a search for groups.
@@ -13,6 +14,10 @@ const LEAKY: f64 = 0.015;
 
 pub(crate) struct Aggregates {
     of_state: Vec<u32>,
+    /// `1 / (leak + Σ w)`, by state.
+    pub(super) scale: Vec<f64>,
+    /// The sum over the states of their chance of leaking at each move.
+    pub leak: f64,
     /// The edges from one aggregate to another.
     pub(super) links: Vec<Link>,
     /// The chain whose equations are the sums of those in each aggregate.
@@ -30,10 +35,11 @@ pub(super) struct Link {
 }
 
 impl Aggregates {
-    /// `scale` is `1 / (leak + Σ w)`, by state.
-    pub fn new(chain: &Rows, leak: &[f64], scale: &[f64], patience: Patience) -> Self {
-        let states = chain.states();
-        let is_leaky = super::dot(leak, scale) >= LEAKY * states as f64;
+    pub fn new(chain: &Rows, leak: &[f64], patience: Patience) -> Self {
+        let total = |(i, leak): (usize, &f64)| leak + chain.row(i).1.iter().sum::<f64>();
+        let scale = Vec::from_iter(leak.iter().enumerate().map(total).map(f64::recip));
+        let (states, leak_by_move) = (chain.states(), super::dot(leak, &scale));
+        let is_leaky = leak_by_move >= LEAKY * states as f64;
         // The coarse chain may be dense, and eliminating it should cost less than the iteration.
         let affordable = match patience {
             Patience::Short => (100.0 * chain.next.len() as f64).cbrt() as usize,
@@ -62,6 +68,8 @@ impl Aggregates {
         coarse.factorise(&rows, &coarse_leak, 0..count as u32);
         let mut aggregates = Self {
             of_state,
+            scale,
+            leak: leak_by_move,
             links,
             coarse,
             longest_stay: f64::INFINITY,

@@ -20,21 +20,16 @@ const LONGEST_CORRECTED_STAY: f64 = 1e10;
 pub(crate) struct Operator<'a> {
     chain: &'a Rows,
     leak: Vec<f64>,
-    scale: Vec<f64>,
     aggregates: Aggregates,
     patience: Patience,
 }
 
 impl<'a> Operator<'a> {
     pub fn new(chain: &'a Rows, leak: Vec<f64>, patience: Patience) -> Self {
-        let total = |(i, leak): (usize, &f64)| leak + chain.row(i).1.iter().sum::<f64>();
-        let totals = leak.iter().enumerate().map(total);
-        let scale: Vec<f64> = totals.map(f64::recip).collect();
         Self {
-            aggregates: Aggregates::new(chain, &leak, &scale, patience),
+            aggregates: Aggregates::new(chain, &leak, patience),
             chain,
             leak,
-            scale,
             patience,
         }
     }
@@ -51,7 +46,6 @@ impl<'a> Operator<'a> {
         let Self {
             chain,
             leak,
-            scale,
             aggregates,
             ..
         } = self;
@@ -69,7 +63,7 @@ impl<'a> Operator<'a> {
                     for (i, y) in (task * per_task..).zip(y) {
                         let (next, weight) = chain.row(i);
                         let lost = leak[i] * (x[i] + lift[aggregates.of(i)]);
-                        *y = (lost - f64::drift(next, weight, x, x[i])) * scale[i];
+                        *y = (lost - f64::drift(next, weight, x, x[i])) * aggregates.scale[i];
                     }
                 });
             for link in &aggregates.links {
@@ -94,7 +88,7 @@ impl<'a> Operator<'a> {
             y.copy_from_slice(x);
             // Summing `y` would give the same flows, but as small differences of large terms.
             let mut net_outflow = vec![0.0; aggregates.count()];
-            for (i, (x, scale)) in x.iter().zip(&self.scale).enumerate() {
+            for (i, (x, scale)) in x.iter().zip(&aggregates.scale).enumerate() {
                 let time = x * scale;
                 net_outflow[aggregates.of(i)] += time * self.leak[i];
                 for (next, weight) in self.chain.edges(i) {
@@ -111,7 +105,7 @@ impl<'a> Operator<'a> {
         aggregates.add(&aggregates.occupancy(aggregates.sums(inflow)), &mut b);
         let accepted = 1e-10 * b.iter().sum::<f64>() / b.len() as f64;
         let found = bicgstab(apply, b, 1e-4 * accepted, self.patience, progress)?;
-        let times = found.x.iter().zip(&self.scale);
+        let times = found.x.iter().zip(&aggregates.scale);
         Ok((accepted.is_finite() && found.residual <= accepted)
             .then(|| times.map(|(x, scale)| (x * scale).max(0.0)).collect()))
     }

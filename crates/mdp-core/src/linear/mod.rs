@@ -19,7 +19,7 @@ pub(crate) use inverse::Inverse;
 pub(crate) use iteration::Operator;
 pub(crate) use krylov::{Patience, dot};
 
-/// The most that an elimination may take, as a last resort.
+/// The most that an elimination may take, as a last resort. That is about a minute.
 const MAX_OPERATIONS: f64 = 2e10;
 
 /// How a chain was solved.

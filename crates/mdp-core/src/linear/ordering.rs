@@ -9,6 +9,7 @@ use crate::model::Rows;
 /// The approximate minimum degree order, unless eliminating in it would take more than
 /// `operations` in `f64`, or too much memory, in an arithmetic of `bits` bits.
 pub(crate) fn low_fill_order(chain: &Rows, bits: usize, operations: f64) -> Option<Vec<u32>> {
+    /// These take about 1.6 GB.
     const MAX_ENTRIES: f64 = 5e7;
     let count = chain.states();
     let mut first = vec![0];

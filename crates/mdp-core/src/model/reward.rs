@@ -10,8 +10,35 @@ pub struct Reward {
     /// `None` for a reward that the solvers make for their own use.
     model: Option<Identity>,
     rule: Rule,
-    /// The lowest and the highest of 0 and the rewards of single transitions.
-    span: (f64, f64),
+    span: Span,
+}
+
+/// What single transitions pay.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Span {
+    /// The lowest and the highest of them and 0.
+    ends: [f64; 2],
+    /// The smallest size but 0.
+    smallest: f64,
+}
+
+impl Span {
+    const EMPTY: Self = Self {
+        ends: [0.0; 2],
+        smallest: f64::INFINITY,
+    };
+
+    fn with(self, reward: f64) -> Self {
+        let size = if reward == 0.0 {
+            f64::INFINITY
+        } else {
+            reward.abs()
+        };
+        Self {
+            ends: [self.ends[0].min(reward), self.ends[1].max(reward)],
+            smallest: self.smallest.min(size),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -43,6 +70,18 @@ impl ExpectedReward {
         }
     }
 
+    /// See [`Rule::OnEntering`].
+    #[inline(always)]
+    fn on_entering(
+        edges: impl Iterator<Item = (usize, f64)>,
+        last_live: usize,
+        pays: &[f64],
+    ) -> Self {
+        Self::mean(
+            edges.map(|(next, chance)| (chance, Self::sure(pays[next.saturating_sub(last_live)]))),
+        )
+    }
+
     /// The mean of some rewards, each paired with its chance.
     #[inline(always)]
     fn mean(terms: impl Iterator<Item = (f64, Self)>) -> Self {
@@ -64,12 +103,12 @@ impl Reward {
     ///
     /// An expected reward that is only the rounding error of terms that cancel becomes 0.
     pub fn new(mdp: &Mdp, pay: impl Fn(StateId, Transition) -> f64) -> Self {
-        let (mut pays, mut span) = (Vec::with_capacity(mdp.rows.choice_count()), (0.0, 0.0));
+        let (mut pays, mut span) = (Vec::with_capacity(mdp.rows.choice_count()), Span::EMPTY);
         for state in mdp.live_states() {
             for choice in mdp.rows.choices(state.index()) {
                 let terms = mdp.choice_transitions(choice).map(|transition| {
                     let reward = pay(state, transition);
-                    span = widened(span, reward);
+                    span = span.with(reward);
                     (transition.probability, ExpectedReward::sure(reward))
                 });
                 pays.push(ExpectedReward::mean(terms));
@@ -110,7 +149,7 @@ impl Reward {
         let pays: Vec<f64> = [step].into_iter().chain(ends).collect();
         Self {
             model: None,
-            span: pays.iter().copied().fold((0.0, 0.0), widened),
+            span: pays.iter().copied().fold(Span::EMPTY, Span::with),
             rule: Rule::OnEntering {
                 last_live: live - 1,
                 pays,
@@ -124,10 +163,9 @@ impl Reward {
         match &self.rule {
             Rule::ByChoice(pays) => pays[choice],
             Rule::OnEntering { last_live, pays } => {
-                let pay = |next: usize| ExpectedReward::sure(pays[next.saturating_sub(*last_live)]);
                 let is_paid = |&(next, _): &(usize, f64)| next > *last_live || pays[0] != 0.0;
                 let paid = rows.edges(choice).rev().take_while(is_paid);
-                ExpectedReward::mean(paid.map(|(next, chance)| (chance, pay(next))))
+                ExpectedReward::on_entering(paid, *last_live, pays)
             }
         }
     }
@@ -150,8 +188,7 @@ impl Reward {
                 pays[choice]
             }
             Rule::OnEntering { last_live, pays } => {
-                let pay = |next: usize| ExpectedReward::sure(pays[next.saturating_sub(*last_live)]);
-                ExpectedReward::mean(edges.map(|(next, chance)| (chance, pay(next))))
+                ExpectedReward::on_entering(edges, *last_live, pays)
             }
         }
     }
@@ -180,27 +217,47 @@ impl Reward {
             let terms = shares.map(|(share, reward)| (share, reward.of(rows, choice)));
             ExpectedReward::mean(terms.into_iter())
         };
+        Self::by_choice((0..rows.choice_count()).map(mean).collect())
+    }
+
+    /// What each choice of some rows pays, as if for a single transition.
+    pub(crate) fn by_choice(pays: Vec<ExpectedReward>) -> Self {
+        let sizes = pays.iter().map(|pay| pay.absolute.copysign(pay.expected));
         Self {
             model: None,
-            rule: Rule::ByChoice((0..rows.choice_count()).map(mean).collect()),
-            span: (
-                delta.mix(r0.span.0, r1.span.0),
-                delta.mix(r0.span.1, r1.span.1),
-            ),
+            span: sizes.fold(Span::EMPTY, Span::with),
+            rule: Rule::ByChoice(pays),
         }
+    }
+
+    /// The same reward in another `unit`, which is positive.
+    pub(crate) fn divided(&self, unit: f64) -> Self {
+        let mut reward = self.clone();
+        let Span { ends, smallest } = &mut reward.span;
+        ends.iter_mut()
+            .chain([smallest])
+            .for_each(|end| *end /= unit);
+        match &mut reward.rule {
+            Rule::OnEntering { pays, .. } => pays.iter_mut().for_each(|pay| *pay /= unit),
+            Rule::ByChoice(pays) => pays.iter_mut().for_each(|pay| {
+                (pay.expected, pay.absolute) = (pay.expected / unit, pay.absolute / unit);
+            }),
+        }
+        reward
     }
 
     /// The size of the largest reward of a single transition.
     pub(crate) fn largest(&self) -> f64 {
-        self.span.1.max(-self.span.0)
+        self.span.ends[1].max(-self.span.ends[0])
+    }
+
+    /// The size of the smallest that is not 0.
+    pub(crate) fn smallest(&self) -> f64 {
+        self.span.smallest
     }
 
     /// Whether there are rewards of both signs, so that terms can cancel.
     pub(crate) fn can_cancel(&self) -> bool {
-        self.span.0 < 0.0 && self.span.1 > 0.0
+        self.span.ends[0] < 0.0 && self.span.ends[1] > 0.0
     }
-}
-
-fn widened((lowest, highest): (f64, f64), reward: f64) -> (f64, f64) {
-    (lowest.min(reward), highest.max(reward))
 }

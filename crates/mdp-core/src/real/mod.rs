@@ -50,10 +50,12 @@ pub(crate) trait Real:
         Self::BITS > 53 || self.to_f64().is_finite()
     }
 
+    #[inline]
     fn larger(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
 
+    #[inline]
     fn smaller(self, other: Self) -> Self {
         if other < self { other } else { self }
     }
@@ -102,51 +104,18 @@ impl Real for f64 {
         f64::abs(self).to_bits() as i64
     }
 
+    /// Four running sums, which the compiler keeps in the vector registers that every x86-64 and ARM64
+    /// processor has. The order of the sums is the same on all of them.
     #[inline(always)]
     fn drift(next: &[u32], weight: &[f64], values: &[f64], here: f64) -> f64 {
-        if next.len() >= 32 && 10 * next.len() >= 9 * values.len() {
-            return dense_drift(next, weight, values, here);
+        let term = |next: u32, weight: f64| weight * (values[next as usize] - here);
+        let (next_fours, next_rest) = next.as_chunks::<4>();
+        let (weight_fours, weight_rest) = weight.as_chunks::<4>();
+        let mut sums = [0.0; 4];
+        for (next, weight) in next_fours.iter().zip(weight_fours) {
+            (0..4).for_each(|lane| sums[lane] += term(next[lane], weight[lane]));
         }
-        drift_by_fours(next, weight, values, here, |next| {
-            next.map(|t| values[t as usize])
-        })
+        let rest = next_rest.iter().zip(weight_rest).map(|(&t, &w)| term(t, w));
+        rest.fold((sums[0] + sums[2]) + (sums[1] + sums[3]), Add::add)
     }
-}
-
-/// A row that reaches nearly every state lists most of them in runs, which load as vectors.
-#[inline(never)]
-fn dense_drift(next: &[u32], weight: &[f64], values: &[f64], here: f64) -> f64 {
-    drift_by_fours(next, weight, values, here, |&next| {
-        let first = next[0];
-        match values[first as usize..].first_chunk() {
-            Some(&run) if next == [0, 1, 2, 3].map(|step| first + step) => run,
-            _ => next.map(|t| values[t as usize]),
-        }
-    })
-}
-
-/// Four running sums, which the compiler keeps in the vector registers that every x86-64 and ARM64
-/// processor has. The order of the sums is the same on all of them.
-#[inline(always)]
-fn drift_by_fours(
-    next: &[u32],
-    weight: &[f64],
-    values: &[f64],
-    here: f64,
-    load: impl Fn(&[u32; 4]) -> [f64; 4],
-) -> f64 {
-    let (next_fours, next_rest) = next.as_chunks::<4>();
-    let (weight_fours, weight_rest) = weight.as_chunks::<4>();
-    let mut sums = [0.0; 4];
-    for (next, weight) in next_fours.iter().zip(weight_fours) {
-        let reached = load(next);
-        for lane in 0..4 {
-            sums[lane] += weight[lane] * (reached[lane] - here);
-        }
-    }
-    let rest = next_rest
-        .iter()
-        .zip(weight_rest)
-        .map(|(&t, &w)| w * (values[t as usize] - here));
-    rest.fold((sums[0] + sums[2]) + (sums[1] + sums[3]), Add::add)
 }

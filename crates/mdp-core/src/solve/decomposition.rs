@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::Progress;
-use crate::component::{Component, System};
+use crate::component::{Component, Strategy, System};
 use crate::error::Refusal;
 use crate::graph::Components;
 use crate::model::Rows;
+use crate::values::larger;
 
-/// A component with at least this many states keeps its equations between solves, and its rewards
-/// start from each other's solution.
+/// A component with at least this many states keeps its equations between solves, and is put in layers
+/// if that suits it. A smaller one is eliminated in less time than that takes.
 const LARGE: usize = 64;
 
 /// What all rewards on one set of transitions share.
@@ -21,8 +22,9 @@ pub(crate) struct Decomposition<'a> {
     pub gamma: f64,
     pub components: Components,
     pub progress: &'a Progress,
+    forced: Option<Strategy>,
     /// The equations of the large components, by number.
-    pub(super) large: BTreeMap<usize, System>,
+    large: BTreeMap<usize, System>,
 }
 
 impl<'a> Decomposition<'a> {
@@ -43,7 +45,6 @@ impl<'a> Decomposition<'a> {
                 let depth = components.arrange(number, rows);
                 let mut system = System::plain(rows, &components, number, gamma);
                 system.depth = depth;
-                system.look_for_leaks();
                 large.insert(number, system);
             }
         }
@@ -53,13 +54,33 @@ impl<'a> Decomposition<'a> {
             gamma,
             components,
             progress,
+            forced: None,
             large,
         }
     }
 
-    /// See [`System::depth`].
-    pub fn depth(&self, number: usize) -> usize {
-        self.large.get(&number).map_or(0, |system| system.depth)
+    /// See [`System::forced`].
+    pub fn force(&mut self, strategy: Strategy) {
+        self.forced = Some(strategy);
+        for system in self.large.values_mut() {
+            system.forced = self.forced;
+        }
+    }
+
+    /// The most that a figure of each component adds up to, along any path through the components.
+    pub fn longest_path(&self, mut by_component: Vec<f64>) -> f64 {
+        let component_of = self.components.by_state();
+        for (number, members) in self.components.iter().enumerate() {
+            let next = members
+                .iter()
+                .flat_map(|&state| self.rows.successors(state as usize));
+            let later = next.filter_map(|&next| component_of.get(next as usize));
+            let others = later.filter(|&&other| other as usize != number);
+            by_component[number] += others
+                .map(|&it| by_component[it as usize])
+                .fold(0.0, larger);
+        }
+        by_component.into_iter().fold(0.0, larger)
     }
 
     /// A component, ready to solve for rewards with these expectations by choice.
@@ -69,12 +90,9 @@ impl<'a> Decomposition<'a> {
         expected: impl Fn(usize) -> f64,
     ) -> Result<Component<'_>, Refusal> {
         let build = || {
-            Cow::Owned(System::plain(
-                self.rows,
-                &self.components,
-                number,
-                self.gamma,
-            ))
+            let mut system = System::plain(self.rows, &self.components, number, self.gamma);
+            system.forced = self.forced;
+            Cow::Owned(system)
         };
         let plain = self.large.get(&number).map_or_else(build, Cow::Borrowed);
         Component::new(self.rows, &self.components, number, plain, expected)

@@ -10,7 +10,7 @@ use crate::real::Real;
 use crate::values::{CANCELLATION, StateValue, TIE, TIE_STEPS, larger, rounding};
 use crate::{Mdp, Outcome, PairId, Progress, Reward};
 
-/// The most transitions that one induction may pass over.
+/// The most transitions that one induction may pass over. They take some minutes.
 const MAX_WORK: usize = 20_000_000_000;
 
 /// The most states times steps of a policy that depends on time, which then takes 1 GB.
@@ -55,6 +55,7 @@ pub(super) fn solve(
         error_bound: first.error,
         fate: first.fate,
         worst_survival: first.worst_survival,
+        ..Solution::default()
     })
 }
 

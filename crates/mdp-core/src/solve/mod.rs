@@ -8,7 +8,6 @@ mod chain;
 mod decomposition;
 mod horizon;
 mod pass;
-mod schedule;
 mod single;
 mod solution;
 mod solver;

@@ -1,11 +1,11 @@
-//! One reward's way through the components.
+//! Optimal values, one strongly connected component at a time, from the outcomes backwards.
 
-use std::ops::Range;
+use rayon::prelude::*;
 
 use super::decomposition::Decomposition;
 use super::single::ActionValue;
 use crate::Reward;
-use crate::component::{Component, RightHandSide, Solved, WarmStart};
+use crate::component::{RightHandSide, Strategies};
 use crate::error::Refusal;
 use crate::values::{Need, ValueTable};
 
@@ -17,56 +17,60 @@ pub(crate) struct Answer {
     pub tied: Vec<bool>,
     /// A bound on the error of every value.
     pub error: f64,
+    pub strategies: Strategies,
 }
 
-pub(super) struct Pass<'a> {
+struct Pass<'a> {
     decomposition: &'a Decomposition<'a>,
     reward: &'a Reward,
     need: Need,
     table: ValueTable,
     policy: Vec<u32>,
     tied: Vec<bool>,
+    strategies: Strategies,
     /// Room for those of one state.
     action_values: Vec<ActionValue>,
 }
 
-impl<'a> Pass<'a> {
-    pub fn new(decomposition: &'a Decomposition, reward: &'a Reward, need: Need) -> Self {
-        let marks = if need == Need::Ties {
-            decomposition.rows.choice_count()
-        } else {
-            0
-        };
-        Self {
-            decomposition,
+impl Decomposition<'_> {
+    pub fn solve(&self, reward: &Reward, need: Need) -> Result<Answer, Refusal> {
+        let mut pass = Pass {
+            decomposition: self,
             reward,
             need,
-            table: ValueTable::new(decomposition.state_count, reward, need),
-            policy: vec![0; decomposition.rows.states()],
-            tied: vec![false; marks],
+            table: ValueTable::new(self.state_count, reward, need),
+            policy: vec![0; self.rows.states()],
+            tied: vec![false; self.rows.choice_count() * usize::from(need == Need::Ties)],
+            strategies: Strategies::new(),
             action_values: Vec::new(),
-        }
-    }
-
-    /// Solves the components of these numbers, in order.
-    pub fn advance(&mut self, numbers: Range<usize>) -> Result<(), Refusal> {
-        let Decomposition {
-            components,
-            progress,
-            ..
-        } = self.decomposition;
-        for number in numbers {
+        };
+        for (number, members) in self.components.iter().enumerate() {
+            // A report costs as much as solving a few single states.
             if number % 4096 == 0 {
-                progress.advance("solving", number, components.count())?;
+                (self.progress).advance("solving", number, self.components.count())?;
             }
-            match components.members(number) {
-                &[state] => self.solve_single(state as usize)?,
-                _ => self.solve_from(number, None)?,
+            match members {
+                &[state] => pass.solve_single(state as usize)?,
+                _ => pass.solve_several(number)?,
             }
         }
-        Ok(())
+        let (values, error) = pass.table.close(pass.policy.len());
+        Ok(Answer {
+            values,
+            policy: pass.policy,
+            tied: pass.tied,
+            error,
+            strategies: pass.strategies,
+        })
     }
 
+    /// Solves several rewards side by side.
+    pub fn solve_each(&self, rewards: &[Reward], need: Need) -> Vec<Result<Answer, Refusal>> {
+        rewards.par_iter().map(|it| self.solve(it, need)).collect()
+    }
+}
+
+impl Pass<'_> {
     #[inline(always)]
     fn solve_single(&mut self, state: usize) -> Result<(), Refusal> {
         let (decomposition, values) = (self.decomposition, &mut self.action_values);
@@ -83,29 +87,15 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// Solves a component of several states, and returns a start for other rewards.
-    pub fn solve_first(&mut self, number: usize) -> Result<WarmStart, Refusal> {
-        let (component, side, solved) = self.solve_several(number, None)?;
-        Ok(WarmStart::new(&component, &side, solved))
-    }
-
-    /// Solves a component of several states, from another reward's solution if there is one.
-    pub fn solve_from(&mut self, number: usize, warm: Option<&WarmStart>) -> Result<(), Refusal> {
-        self.solve_several(number, warm).map(drop)
-    }
-
     #[inline(never)]
-    fn solve_several(
-        &mut self,
-        number: usize,
-        warm: Option<&WarmStart>,
-    ) -> Result<(Component<'a>, RightHandSide, Solved), Refusal> {
+    fn solve_several(&mut self, number: usize) -> Result<(), Refusal> {
         let (decomposition, reward) = (self.decomposition, self.reward);
         let component = decomposition.component(number, |choice| {
             reward.of(decomposition.rows, choice).expected
         })?;
         let side = RightHandSide::new(&component.system, decomposition.rows, reward, &self.table);
-        let solved = component.solve(&side, self.need, warm, decomposition.progress)?;
+        let solved = component.solve(&side, self.need, decomposition.progress)?;
+        *self.strategies.entry(solved.strategy).or_default() += component.members.len();
         for (member, choice) in component
             .model_policy(&solved.policy)
             .into_iter()
@@ -121,16 +111,6 @@ impl<'a> Pass<'a> {
                 self.tied[choice] = true;
             }
         }
-        Ok((component, side, solved))
-    }
-
-    pub fn finish(self) -> Answer {
-        let (values, error) = self.table.close(self.policy.len());
-        Answer {
-            values,
-            policy: self.policy,
-            tied: self.tied,
-            error,
-        }
+        Ok(())
     }
 }

@@ -16,6 +16,8 @@ use crate::values::{CANCELLATION, StateValue, TIE, TIE_STEPS, ValueTable, larger
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ActionValue {
     pub entry: StateValue,
+    /// The part of the error that does not come from other states.
+    pub own_error: f64,
     /// `Σ p·(|r| + γ·|V|)`.
     magnitude: f64,
     /// The expected steps until the state is left or discounted away, which may be infinite.
@@ -75,6 +77,7 @@ impl Decomposition<'_> {
                     value,
                     ..StateValue::default()
                 },
+                own_error: 0.0,
                 magnitude: 0.0,
                 visits: f64::INFINITY,
             };
@@ -83,10 +86,11 @@ impl Decomposition<'_> {
         let magnitude = (absolute + gamma * size) * visits;
         let inherited = gamma * sum.error * visits;
         let rounding = rounding(rows.edge_range(choice).len() as u32);
+        let mut own_error = rounding * magnitude;
         let mut entry = StateValue {
             value: (expected + gamma * sum.value) / leak,
             floor: (CANCELLATION * absolute + gamma * sum.floor) * visits,
-            error: inherited + rounding * magnitude,
+            error: inherited + own_error,
         };
         // Deep in a long chain, refine with differences from the first result. Their rounding
         // errors are small where values change slowly, so a million steps cost a million ulps.
@@ -101,10 +105,12 @@ impl Decomposition<'_> {
                     (s + x, a + x.abs())
                 });
             entry.value = first + sum * visits;
-            entry.error = inherited + rounding * spread * visits + f64::EPSILON / 2.0 * first.abs();
+            own_error = rounding * spread * visits + f64::EPSILON / 2.0 * first.abs();
+            entry.error = inherited + own_error;
         }
         ActionValue {
             entry,
+            own_error,
             magnitude,
             visits: visits.smaller(f64::MAX),
         }
@@ -148,7 +154,7 @@ impl Decomposition<'_> {
             return Ok((best, entry));
         }
         let never_leaves =
-            is_defined && self.action_value(reward, table, state, best).visits == f64::INFINITY;
+            is_defined && values[best - self.rows.choices(state).start].visits == f64::INFINITY;
         let error = match (never_leaves, entry.value > 0.0) {
             (true, true) => SolveError::EndlessReward,
             (true, false) => SolveError::NoWayOut,

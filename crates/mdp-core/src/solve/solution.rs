@@ -1,7 +1,7 @@
 //! What the solvers return.
 
 use super::absorption::Fate;
-use crate::{Mdp, PairId, Policy, Reward, StateId};
+use crate::{Mdp, PairId, Policy, Reward, StateId, Strategies};
 
 /// A policy's values for one reward.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Optimum {
     pub actions: Vec<PairId>,
     /// How far any of `values` can be from the true optimum, or from the policy's own value.
     pub error_bound: f64,
+    /// How `values` were found.
+    pub strategies: Strategies,
 }
 
 /// Everything that a reward decides. Lists are by live state, unless they say otherwise.
@@ -44,6 +46,8 @@ pub struct Solution {
     /// The lowest chance of survival over policies that only take `optimal` pairs. At γ = 1 such a
     /// policy may wait forever, and so fall short of `values`.
     pub worst_survival: Vec<f64>,
+    /// How `values` were found. Backward induction within a horizon needs no strategy.
+    pub strategies: Strategies,
 }
 
 impl Solution {

@@ -15,13 +15,13 @@ use super::solution::{Optimum, Solution, pairs, q_values};
 use super::tie_break::TieBreak;
 use crate::error::{Refusal, SolveError};
 use crate::values::{Need, larger};
-use crate::{Discount, Mdp, PairId, Progress, Reward};
+use crate::{Discount, Mdp, PairId, Progress, Reward, Strategy};
 
 /// Solves one model at one γ, for any number of rewards. They share its analysis of the graph, and
 /// may be solved from several threads at once.
 pub struct Solver<'a> {
-    mdp: &'a Mdp,
-    decomposition: Decomposition<'a>,
+    pub(crate) mdp: &'a Mdp,
+    pub(crate) decomposition: Decomposition<'a>,
 }
 
 impl<'a> Solver<'a> {
@@ -31,6 +31,14 @@ impl<'a> Solver<'a> {
         let decomposition =
             Decomposition::new(&mdp.rows, mdp.state_names().len(), discount.get(), progress);
         Self { mdp, decomposition }
+    }
+
+    /// Begins each component with this strategy, in order to test or to time it. It gives way as any
+    /// other does: where its method stalls, its precision proves nothing, or its origin does not fit.
+    #[must_use]
+    pub fn forcing(mut self, strategy: Strategy) -> Self {
+        self.decomposition.force(strategy);
+        self
     }
 
     /// The optimal values and one policy, which is much less work than [`Solver::solve`]. A value
@@ -46,6 +54,7 @@ impl<'a> Solver<'a> {
             actions: pairs(self.mdp, answer.policy),
             values: answer.values,
             error_bound: answer.error,
+            strategies: answer.strategies,
         })
     }
 
@@ -57,7 +66,11 @@ impl<'a> Solver<'a> {
     pub fn optimal_q(&self, reward: &Reward) -> Result<Vec<f64>, SolveError> {
         let solve = |need| self.answers(from_ref(reward), need).remove(0);
         let answer = match solve(Need::Ties) {
-            Err(SolveError::IllConditioned(_)) => solve(Need::Values),
+            Err(
+                SolveError::IllConditioned(_)
+                | SolveError::Intractable(_)
+                | SolveError::Unsettled(_),
+            ) => solve(Need::Values),
             answer => answer,
         };
         Ok(q_values(
@@ -121,8 +134,14 @@ impl<'a> Solver<'a> {
                 .map(|_| Err(SolveError::ForeignReward))
                 .collect();
         }
-        let answers = self.decomposition.solve_each(rewards, need).into_iter();
+        let answers = self.decomposition.solve_each(rewards, need);
+        for (reward, answer) in answers.iter().enumerate() {
+            for (strategy, states) in answer.iter().flat_map(|answer| &answer.strategies) {
+                tracing::info!(reward, states, "solved by {strategy}");
+            }
+        }
         answers
+            .into_iter()
             .map(|answer| answer.map_err(|refusal| refusal.named(self.mdp)))
             .collect()
     }
@@ -167,6 +186,7 @@ impl<'a> Solver<'a> {
             error_bound,
             fate: Fate::default(),
             worst_survival,
+            strategies: answer.strategies,
         })
     }
 

@@ -28,7 +28,6 @@ impl TieBreak {
         let _span = tracing::debug_span!("break ties").entered();
         let (rows, kept) = mdp.rows.restricted(|choice| tied[choice]);
         let decomposition = Decomposition::new(&rows, mdp.state_names().len(), 1.0, progress);
-        // Opposite goals make poor starts for each other, so each is solved on its own.
         let extreme =
             |sign: f64| decomposition.solve(&Reward::terminal(mdp, sign, 0.0), Need::Values);
         let (best, worst) = rayon::join(|| extreme(1.0), || extreme(-1.0));

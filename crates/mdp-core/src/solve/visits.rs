@@ -38,7 +38,7 @@ pub(super) fn expected(
                 .collect();
             let inside = within(&system, inflow, &mut factors, progress)?;
             let inside =
-                inside.ok_or_else(|| Refusal::At(SolveError::IllConditioned, members.to_vec()))?;
+                inside.ok_or_else(|| Refusal::At(SolveError::Intractable, members.to_vec()))?;
             members
                 .iter()
                 .zip(inside)

@@ -8,7 +8,10 @@ use crate::solve::Decomposition;
 use crate::values::Need;
 use crate::{Delta, Mdp, Range, Reward, SolveError};
 
+/// The δ that are tried in search of a finite value. Each takes a solve, and only a message rests on them.
 const PROBES: u32 = 32;
+
+/// Enough for the six decimals that the message gives.
 const HALVINGS: usize = 24;
 
 fn is_infinite(error: &SolveError) -> bool {

@@ -1,20 +1,25 @@
 //! The search for a component's policy that is optimal just after some δ.
+//!
+//! An advantage that ties at one end counts as 0 there, so that rounding makes no knot. A switch on such
+//! a line need not raise the values, and a later one could undo it. So each choice gets one such switch
+//! at a δ. After that it is *strict*: it leads only by an advantage above its noise. Every other switch
+//! raises the values, so the search ends.
 
-use super::KNOT_TOLERANCE;
+use super::current::Revision;
 use super::factorised::Factorised;
-use super::line::{Line, next_knot};
+use super::line::{Line, Span, mix, mixed, next_knot, stretch};
+use super::{KNOT_TOLERANCE, stretch::Stretch};
+use crate::Progress;
 use crate::component::{
-    Accuracy, Attempt, Component, Failure, Iterate, Problem, RightHandSide, System,
+    Accuracy, Attempt, Component, Failure, Iterate, Origin, Precision, Problem, RightHandSide,
+    Strategy, System,
 };
 use crate::error::Refusal;
 use crate::real::Real;
 use crate::values::{StateValue, TIE, TIE_STEPS, ValueTable};
-use crate::{Delta, Progress};
 
+/// A knot seldom takes ten rounds. This many show that rounding makes the search go in circles.
 const MAX_ROUNDS: usize = 1_000;
-
-/// The most that rounding may move a value, as a share of it, before a wider float takes over.
-const ACCURACY: f64 = 1e-12;
 
 /// Where a search starts, which is where the last one ended.
 pub(super) struct Start {
@@ -27,6 +32,10 @@ pub(super) struct Start {
     is_warm: bool,
     /// Each choice's advantage over it. Empty unless they are those for `sides`.
     pub lines: Vec<Line>,
+    /// By choice.
+    is_strict: Vec<bool>,
+    /// See [`Problem::certify`].
+    proof: Vec<f64>,
     factorised: Factorised,
 }
 
@@ -56,6 +65,8 @@ impl Start {
                     component.first_policy(&sides[0])?,
                 )),
                 is_warm: false,
+                is_strict: vec![false; system.rates.len()],
+                proof: Vec::new(),
                 factorised: Factorised::default(),
                 sides,
                 outside,
@@ -103,250 +114,260 @@ impl<'a> Search<'a> {
     }
 }
 
-/// A policy's values under one reward.
-struct End<T> {
-    entries: Vec<StateValue>,
-    sizes: Vec<T>,
-    /// By choice. [`Search::find_ties`] makes it exactly 0 for a tie.
-    advantages: Vec<T>,
+/// What a search ends with. The policy and its lines are in its [`Start`].
+pub(super) struct Found {
+    /// The policy's values under each reward, by node.
+    pub entries: [Vec<StateValue>; 2],
+    /// Where choices that are not the best tie with it.
+    pub near_ties: Vec<(usize, Span)>,
+    pub revision: Revision,
+    pub strategy: Strategy,
 }
 
-impl Attempt for Search<'_> {
-    /// The policy's values under each reward, by node.
-    type Output = [Vec<StateValue>; 2];
+/// A policy's values under one reward.
+pub(super) struct End<'a, T> {
+    pub problem: Problem<'a, T>,
+    pub iterate: &'a Iterate<T>,
+    pub entries: Vec<StateValue>,
+    pub sizes: Vec<T>,
+    /// The largest of `sizes`.
+    pub largest: f64,
+    /// By choice.
+    pub advantages: Vec<T>,
+}
 
-    fn run<T: Real>(&mut self) -> Result<Self::Output, Failure> {
-        let mut iterates = self.start.iterates.each_ref().map(Iterate::converted::<T>);
-        if !self.start.is_warm {
-            let policy = self.optimal_policy(iterates[0].clone())?;
-            iterates
-                .iter_mut()
-                .for_each(|iterate| iterate.policy.clone_from(&policy));
-        }
-        let rewards = self
-            .start
-            .sides
-            .each_ref()
-            .map(|side| T::list(&side.expected).into_owned());
-        for _ in 0..MAX_ROUNDS {
-            self.progress.tick("solving")?;
-            self.start.factorised.follow(self.system, &iterates[0]);
-            let Start {
-                sides, factorised, ..
-            } = &self.start;
-            let problems = [0, 1].map(|end| Problem {
-                inverse: factorised.inverse(),
-                ..Problem::new(
-                    self.system,
-                    &rewards[end],
-                    &sides[end].absolute,
-                    self.progress,
-                )
-            });
-            let evaluate = |end: usize, iterate| End::new(&problems[end], &sides[end], iterate);
-            let [first, last] = &mut iterates;
-            let (first, last) = rayon::join(|| evaluate(0, first), || evaluate(1, last));
-            let mut ends = [first?, last?];
-            self.find_ties(&problems, &iterates, &mut ends)?;
-            let both = ends[0].advantages.iter().zip(&ends[1].advantages);
-            let lines: Vec<Line> = both.map(|(&a, &b)| Line::new([a, b])).collect();
-            if self.switch(&mut iterates, &ends, &lines) {
-                continue;
-            }
-            let is_accurate = self.roots_are_sharp(&problems, &ends, &lines)
-                && self.ties_are_brief(&iterates[0], &rewards[0], &lines)?;
-            // A wider float starts from here too.
-            self.start.iterates = iterates.each_ref().map(Iterate::converted);
-            self.start.is_warm = true;
-            if !is_accurate {
-                break;
-            }
-            self.start.lines = lines;
-            return Ok(ends.map(|end| end.entries));
-        }
-        Err(Failure::Imprecise)
+impl<'a, T: Real> End<'a, T> {
+    fn new(
+        problem: Problem<'a, T>,
+        side: &RightHandSide,
+        iterate: &'a mut Iterate<T>,
+    ) -> Result<Self, Failure> {
+        problem.evaluate(iterate, Accuracy::Full)?;
+        let entries = side.entries(&problem, iterate)?;
+        let sizes = iterate.sizes(&entries);
+        Ok(Self {
+            advantages: problem.advantages(&iterate.values),
+            largest: sizes
+                .iter()
+                .copied()
+                .fold(T::NEGLIGIBLE, T::larger)
+                .to_f64(),
+            problem,
+            iterate,
+            entries,
+            sizes,
+        })
+    }
+
+    /// No larger loss by a choice of `node` is a tie.
+    pub fn widest_tie(&self, node: usize, choice: usize) -> T {
+        (self.problem).widest_tie(choice, self.iterate.policy[node] as usize, self.largest)
+    }
+
+    /// A choice's advantage, less what rounding may have added to it.
+    fn sure_advantage(&self, node: usize, choice: usize) -> T {
+        self.advantages[choice] - self.problem.noise(choice, self.sizes[node], &self.sizes)
     }
 }
 
-impl<T: Real> End<T> {
-    fn new(
-        problem: &Problem<T>,
-        side: &RightHandSide,
-        iterate: &mut Iterate<T>,
-    ) -> Result<Self, Failure> {
-        problem.evaluate(iterate, Accuracy::Full)?;
-        let entries = side.entries(problem, iterate)?;
-        Ok(Self {
-            advantages: problem.advantages(&iterate.values),
-            sizes: iterate.sizes(&entries),
-            entries,
-        })
+impl Attempt for Search<'_> {
+    type Output = Found;
+
+    fn run<T: Real>(&mut self, precision: Precision) -> Result<Found, Failure> {
+        let (system, progress) = (self.system, self.progress);
+        let mut iterates = self.start.iterates.each_ref().map(Iterate::converted::<T>);
+        if !self.start.is_warm {
+            let policy = self.optimal_policy(iterates[0].clone())?;
+            (iterates.iter_mut()).for_each(|iterate| iterate.policy.clone_from(&policy));
+        }
+        let Start {
+            sides,
+            factorised,
+            is_strict,
+            proof,
+            iterates: last_iterates,
+            is_warm,
+            lines: last_lines,
+            ..
+        } = &mut self.start;
+        let rewards = sides.each_ref().map(|side| T::list(&side.expected));
+        let mut has_entered = vec![false; system.rates.len()];
+        for _ in 0..MAX_ROUNDS {
+            progress.tick("solving")?;
+            factorised.follow(system, &iterates[0]);
+            let evaluate = |end: usize, iterate| {
+                let problem = Problem {
+                    inverse: factorised.inverse(),
+                    ..Problem::new(system, &rewards[end], &sides[end].absolute, progress)
+                };
+                End::new(problem, &sides[end], iterate)
+            };
+            let [first, last] = &mut iterates;
+            let (first, last) = rayon::join(|| evaluate(0, first), || evaluate(1, last));
+            let ends = [first?, last?];
+            let lines = lines(&ends, is_strict)?;
+            let switches = switches(&ends, &lines, self.delta);
+            if !switches.is_empty() {
+                let gains = |&(node, choice): &(usize, usize)| {
+                    let sure = ends.each_ref().map(|end| end.sure_advantage(node, choice));
+                    mix(self.delta + KNOT_TOLERANCE, sure) > T::ZERO
+                };
+                let gains = Vec::from_iter(switches.iter().map(gains));
+                for ((node, choice), gains) in switches.into_iter().zip(gains) {
+                    if gains
+                        || is_strict[choice]
+                        || !std::mem::replace(&mut has_entered[choice], true)
+                    {
+                        (iterates.iter_mut()).for_each(|it| it.policy[node] = choice as u32);
+                    } else {
+                        is_strict[choice] = true;
+                    }
+                }
+                continue;
+            }
+            // A wider float starts from here too.
+            *last_iterates = ends.each_ref().map(|end| end.iterate.converted());
+            *is_warm = true;
+            let next = next_knot(lines.iter().copied(), self.delta);
+            if !roots_are_sharp(&ends, &lines, [self.delta, next.unwrap_or(1.0)]) {
+                return Err(Failure::Imprecise);
+            }
+            let stretch = Stretch {
+                ends: &ends,
+                lines: &lines,
+                tied: lines.iter().map(|&line| line == Line::TIED).collect(),
+                span: stretch(self.delta, next),
+            };
+            let error = stretch.error(sides.each_ref().map(|side| side.largest_reward), proof)?;
+            let near_ties = stretch.near_ties()?;
+            *last_lines = lines;
+            return Ok(Found {
+                strategy: Strategy {
+                    method: ends[0].iterate.method,
+                    precision,
+                    origin: Origin::Zero,
+                },
+                entries: ends.map(|end| end.entries),
+                near_ties,
+                revision: Revision { next, error },
+            });
+        }
+        Err(Failure::Unsettled)
     }
 }
 
 impl Search<'_> {
-    fn just_after(&self) -> Delta {
-        Delta::clamped(self.delta + KNOT_TOLERANCE)
-    }
-
     /// A policy that is optimal at one δ, which is a faster start than switching along lines.
     fn optimal_policy<T: Real>(&self, mut iterate: Iterate<T>) -> Result<Vec<u32>, Failure> {
-        let mix = |list: fn(&RightHandSide) -> &[f64]| {
-            let both = list(&self.start.sides[0])
-                .iter()
-                .zip(list(&self.start.sides[1]));
-            both.map(move |(&first, &last)| self.just_after().mix(first, last))
-        };
-        let reward: Vec<T> = mix(|side| &side.expected).map(T::of).collect();
-        let absolute: Vec<f64> = mix(|side| &side.absolute).collect();
+        let (delta, [first, last]) = (self.delta + KNOT_TOLERANCE, &self.start.sides);
+        let reward = mixed(delta, [&first.expected, &last.expected]);
+        let (reward, absolute) = (
+            T::list(&reward),
+            mixed(delta, [&first.absolute, &last.absolute]),
+        );
         let problem = Problem::new(self.system, &reward, &absolute, self.progress);
         problem.iterate_values(&mut iterate)?;
         problem.optimise(&mut iterate, None)?;
         Ok(iterate.policy)
     }
+}
 
-    /// Sets to 0 each advantage that ties.
-    fn find_ties<T: Real>(
-        &self,
-        problems: &[Problem<T>; 2],
-        iterates: &[Iterate<T>; 2],
-        ends: &mut [End<T>; 2],
-    ) -> Result<(), Failure> {
-        let System { rows, rates, .. } = self.system;
-        let tied = |end: usize| {
-            let (own, other) = (&ends[end], &ends[1 - end]);
-            let largest = other
-                .sizes
-                .iter()
-                .copied()
-                .fold(T::NEGLIGIBLE, T::larger)
-                .to_f64();
-            let losses: Vec<T> = own.advantages.iter().map(|it| -it.abs()).collect();
-            // Such a choice has a root near this end, which rounding its advantage off would move.
-            let is_decided = |node: usize, choice: usize| {
-                let taken = iterates[end].policy[node] as usize;
-                other.advantages[choice].abs()
-                    > problems[1 - end].widest_tie(choice, taken, largest)
-            };
-            problems[end].ties(
-                &iterates[end],
-                &losses,
-                &own.sizes,
-                &own.entries,
-                is_decided,
-            )
+/// Each choice's advantage, in which an end that ties is 0.
+fn lines<T: Real>(ends: &[End<T>; 2], is_strict: &[bool]) -> Result<Vec<Line>, Failure> {
+    let System { rows, rates, .. } = ends[0].problem.system;
+    let tied = |own: &End<T>, other: &End<T>| {
+        let losses: Vec<T> = own.advantages.iter().map(|it| -it.abs()).collect();
+        // Such a choice has a root near this end, which rounding its advantage off would move.
+        let is_decided =
+            |node, choice: usize| other.advantages[choice].abs() > other.widest_tie(node, choice);
+        (own.problem).ties(own.iterate, &losses, &own.sizes, &own.entries, is_decided)
+    };
+    let (first, last) = rayon::join(|| tied(&ends[0], &ends[1]), || tied(&ends[1], &ends[0]));
+    let tied = [first?, last?];
+    // A tie at one end also covers an advantage at the other that stays within its tolerance,
+    // over a whole stay, until the last δ that can be a knot.
+    let least_leak = rates.iter().map(|rates| rates.leak).fold(1.0, f64::min);
+    let covered = KNOT_TOLERANCE * TIE * (TIE_STEPS * least_leak).min(1.0);
+    let line = |node: usize, choice: usize| {
+        let advantage = ends.each_ref().map(|end| end.advantages[choice]);
+        let is_zero = |end: usize| {
+            tied[end][choice]
+                || tied[1 - end][choice]
+                    && advantage[end].abs() <= ends[1 - end].sizes[node].times(covered)
         };
-        let (first, last) = rayon::join(|| tied(0), || tied(1));
-        let tied = [first?, last?];
-        // A tie at one end also covers an advantage at the other that stays within its tolerance,
-        // over a whole stay, until the last δ that can be a knot.
-        let least_leak = rates.iter().map(|rates| rates.leak).fold(1.0, f64::min);
-        let covered = KNOT_TOLERANCE * TIE * (TIE_STEPS * least_leak).min(1.0);
-        for node in 0..rows.states() {
-            for choice in rows.choices(node).filter(|&c| tied[0][c] || tied[1][c]) {
-                for end in 0..2 {
-                    let within = ends[1 - end].sizes[node].times(covered);
-                    let advantage = &mut ends[end].advantages[choice];
-                    if tied[end][choice] || advantage.abs() <= within {
-                        *advantage = T::ZERO;
-                    }
-                }
+        match [0, 1].map(is_zero) {
+            [true, true] => Line::TIED,
+            _ if is_strict[choice] => {
+                Line::new(ends.each_ref().map(|end| end.sure_advantage(node, choice)))
             }
-        }
-        Ok(())
-    }
-
-    /// Whether rounding cannot add up to too much over the longest stay among tied choices.
-    fn ties_are_brief<T: Real>(
-        &mut self,
-        iterate: &Iterate<T>,
-        reward: &[T],
-        lines: &[Line],
-    ) -> Result<bool, Failure> {
-        let Self {
-            system,
-            start,
-            progress,
-            ..
-        } = self;
-        let (is_tied, limit) = (
-            |choice: usize| lines[choice] == Line::TIED,
-            T::of(ACCURACY) / T::EPSILON,
-        );
-        let has_inverse = start.factorised.inverse().is_some();
-        if has_inverse
-            && start.factorised.proves_brief(
-                system,
-                &iterate.policy,
-                is_tied,
-                limit.to_f64(),
-                progress,
-            )?
-        {
-            return Ok(true);
-        }
-        let problem = Problem::new(system, reward, &start.sides[0].absolute, progress);
-        problem.sums_to_at_most(iterate, |choice| is_tied(choice).then(|| T::of(1.0)), limit)
-    }
-
-    /// Gives each node the best of its choices that lead. Returns whether any did.
-    fn switch<T: Real>(
-        &self,
-        iterates: &mut [Iterate<T>; 2],
-        ends: &[End<T>; 2],
-        lines: &[Line],
-    ) -> bool {
-        let delta = self.just_after().get();
-        let lead = |choice: usize| {
-            ends[0].advantages[choice].times(1.0 - delta) + ends[1].advantages[choice].times(delta)
-        };
-        let mut switched = false;
-        for node in 0..self.system.nodes() {
-            let leading = self
-                .system
-                .rows
-                .choices(node)
-                .filter(|&choice| lines[choice].leads_after(self.delta));
-            if let Some(best) = leading.reduce(|best, other| {
-                if lead(other) > lead(best) {
-                    other
+            is_zero => Line::new([0, 1].map(|end| {
+                if is_zero[end] {
+                    T::ZERO
                 } else {
-                    best
+                    advantage[end]
                 }
-            }) {
-                iterates
-                    .iter_mut()
-                    .for_each(|iterate| iterate.policy[node] = best as u32);
-                switched = true;
-            }
+            })),
         }
-        switched
+    };
+    let mut lines = Vec::with_capacity(rates.len());
+    for node in 0..rows.states() {
+        lines.extend(rows.choices(node).map(|choice| line(node, choice)));
     }
+    Ok(lines)
+}
 
-    /// Whether rounding moves no root that matters by more than the tolerance of a knot. Those are
-    /// the roots up to the next knot, and those at δ = 1, which may really lie before it.
-    fn roots_are_sharp<T: Real>(
-        &self,
-        problems: &[Problem<T>; 2],
-        ends: &[End<T>; 2],
-        lines: &[Line],
-    ) -> bool {
-        let near = self.delta - KNOT_TOLERANCE
-            ..=next_knot(lines.iter().copied()).unwrap_or(1.0) + KNOT_TOLERANCE;
-        lines.iter().enumerate().all(|(choice, line)| {
-            let Some(root) = line
-                .root()
-                .filter(|&root| near.contains(&root) || root == 1.0)
-            else {
-                return true;
-            };
-            let magnitude = |end: usize| problems[end].magnitude(choice, &ends[end].sizes);
-            let noise =
-                T::EPSILON * (magnitude(0).times(1.0 - root) + magnitude(1).times(root)).times(2.0);
-            noise
-                <= (ends[1].advantages[choice] - ends[0].advantages[choice])
-                    .abs()
-                    .times(KNOT_TOLERANCE)
-        })
-    }
+/// Each node that has a choice which leads after `delta`, with the best such choice.
+fn switches<T: Real>(ends: &[End<T>; 2], lines: &[Line], delta: f64) -> Vec<(usize, usize)> {
+    let rows = &ends[0].problem.system.rows;
+    let lead = |choice: usize| {
+        mix(
+            delta + KNOT_TOLERANCE,
+            ends.each_ref().map(|end| end.advantages[choice]),
+        )
+    };
+    let best = |node: usize| {
+        let leading = rows
+            .choices(node)
+            .filter(|&choice| lines[choice].leads_after(delta));
+        let best = leading.reduce(|best, other| {
+            if lead(other) > lead(best) {
+                other
+            } else {
+                best
+            }
+        });
+        Some((node, best?))
+    };
+    (0..rows.states()).filter_map(best).collect()
+}
+
+/// Whether rounding moves no root that matters by more than the tolerance of a knot. Those are
+/// the roots from this knot to the next, and those at δ = 1, which may really lie before it.
+fn roots_are_sharp<T: Real>(ends: &[End<T>; 2], lines: &[Line], [from, to]: Span) -> bool {
+    let near = from - KNOT_TOLERANCE..=to + KNOT_TOLERANCE;
+    let is_sharp = |choice: usize, root: f64| {
+        // Past `f64`, a tie at an end is taken at its word. Only a long stay can make more of what that
+        // hides, and the proof of the values would then fail.
+        if T::BITS > 53 && (root == 0.0 || root == 1.0) {
+            return true;
+        }
+        let magnitude = ends
+            .each_ref()
+            .map(|end| end.problem.magnitude(choice, &end.sizes));
+        let height = |end: usize| {
+            if root == end as f64 {
+                T::ZERO
+            } else {
+                ends[end].advantages[choice]
+            }
+        };
+        let slope = height(1) - height(0);
+        T::EPSILON * mix(root, magnitude).times(2.0) <= slope.abs().times(KNOT_TOLERANCE)
+    };
+    lines.iter().enumerate().all(|(choice, line)| {
+        let root = line
+            .root()
+            .filter(|&root| near.contains(&root) || root == 1.0);
+        root.is_none_or(|root| is_sharp(choice, root))
+    })
 }

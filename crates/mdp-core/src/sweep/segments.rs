@@ -2,20 +2,14 @@
 //!
 //! The cuts depend only on the model, so no result depends on the number of threads.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use rayon::prelude::*;
 
-use super::batch::Moves;
-use super::line::Standing;
-use super::ranges::Ranges;
 use super::walk::{Course, Segment};
-use super::{KNOT_TOLERANCE, MAX_WORK, Piece, Sweep, SweepError};
-use crate::graph::Predecessors;
+use super::{KNOT_TOLERANCE, MAX_WORK, SweepError};
 use crate::solve::{Answer, Decomposition};
-use crate::{Delta, Mdp, NamedStates, Range, Reward, Start};
+use crate::{NamedStates, Reward, Solver};
 
+/// Enough for the cores of a laptop.
 const MOST_SEGMENTS: usize = 8;
 
 /// A segment starts with a whole solve, which fewer knots than this would not repay.
@@ -24,21 +18,30 @@ const FEWEST_KNOTS: usize = 48;
 /// Knots crowd against the ends, so no cut comes closer to one than this.
 const MARGIN: f64 = 1e-6;
 
-/// Sweeps a model, given its solution at each end.
-pub(super) fn sweep(
-    mdp: &Mdp,
-    decomposition: &Decomposition,
+impl Course<'_> {
+    /// Walks every segment, in order of δ.
+    pub fn segments(&self) -> Result<Vec<Segment>, SweepError> {
+        let cuts = cuts(&self.foreseen);
+        let spans = cuts.par_windows(2).with_max_len(1);
+        let walked: Vec<_> = spans.map(|span| self.walk(span[0], span[1])).collect();
+        walked.into_iter().collect()
+    }
+}
+
+/// A forecast of the knots, in order, from the solution at each end. It refuses a sweep that would pass
+/// the limit on work.
+pub(super) fn forecast(
+    Solver { mdp, decomposition }: &Solver,
     rewards: [&Reward; 2],
-    start: &Start,
-    ends: [Answer; 2],
-) -> Result<Sweep, SweepError> {
+    ends: &[Answer; 2],
+) -> Result<Vec<f64>, SweepError> {
     let Decomposition {
         rows, components, ..
     } = decomposition;
     let mut foreseen = Vec::new();
     for members in components.iter() {
         let before = foreseen.len();
-        let knot = |&state: &u32| foreseen_knot(decomposition, rewards, &ends, state as usize);
+        let knot = |&state: &u32| foreseen_knot(decomposition, rewards, ends, state as usize);
         foreseen.extend(members.iter().filter_map(knot));
         if (foreseen.len() - before).saturating_mul(rows.size_of(members).1) > MAX_WORK {
             return Err(SweepError::TooLarge(NamedStates::new(
@@ -48,25 +51,7 @@ pub(super) fn sweep(
         }
     }
     foreseen.sort_by(f64::total_cmp);
-    let course = Course {
-        mdp,
-        decomposition,
-        rewards,
-        start,
-        at_zero: &ends[0].tied,
-        predecessors: Predecessors::new(rows, |_| true),
-        component_of: components.by_state(),
-        moves: OnceLock::<(Moves, Vec<f64>)>::new(),
-        foreseen: &foreseen,
-        passed: AtomicUsize::new(0),
-        work: AtomicUsize::new(0),
-    };
-    let cuts = cuts(&foreseen);
-    let spans = cuts.par_windows(2).with_max_len(1);
-    let walked: Vec<_> = spans.map(|span| course.walk(span[0], span[1])).collect();
-    tracing::debug!(segments = walked.len(), work = course.work.load(Relaxed));
-    let segments = walked.into_iter().collect::<Result<_, _>>()?;
-    Ok(joined(mdp, segments, &ends))
+    Ok(foreseen)
 }
 
 /// Where a state would switch if its loss by each end's choice were a line in δ.
@@ -107,42 +92,4 @@ fn cuts(foreseen: &[f64]) -> Vec<f64> {
     }
     cuts.push(1.0);
     cuts
-}
-
-fn joined(mdp: &Mdp, segments: Vec<Segment>, ends: &[Answer; 2]) -> Sweep {
-    let (mut ranges, mut lines) = (Ranges::new(&ends[0].tied), Vec::new());
-    for Segment { optimal, knots } in segments {
-        // Two walks can judge a tie at the edge of its tolerance differently. Such a change belongs
-        // to the next knot, since a cut is none.
-        if let Some(first) = knots.first() {
-            for (choice, &optimal) in optimal.iter().enumerate() {
-                let standing = if optimal {
-                    Standing::Optimal
-                } else {
-                    Standing::Worse
-                };
-                ranges.record(choice, standing, first.delta);
-            }
-        }
-        for knot in knots {
-            for (choice, standing) in knot.changes {
-                ranges.record(choice, standing, knot.delta);
-            }
-            lines.push((Delta::clamped(knot.delta), knot.means));
-        }
-    }
-    let knots: Vec<Delta> = lines.iter().skip(1).map(|&(delta, _)| delta).collect();
-    let pieces = lines.iter().zip(knots.iter().chain([&Delta::ONE])).map(
-        |(&(from, [first, last, survival]), &to)| Piece {
-            range: Range { from, to },
-            value_from: from.mix(first, last) + 0.0,
-            value_to: to.mix(first, last) + 0.0,
-            p_survival: survival.clamp(0.0, 1.0),
-        },
-    );
-    Sweep {
-        pieces: pieces.collect(),
-        knots,
-        ranges: ranges.finish(mdp, &ends[1].tied),
-    }
 }

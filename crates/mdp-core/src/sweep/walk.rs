@@ -1,61 +1,73 @@
 //! The walk along a segment of δ, which revises only the components that a knot affects.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::backoff::Backoff;
-use super::batch::{Moves, Position, Run};
+use super::batch::{Position, Run, Tables};
 use super::component::{self, Kept};
 use super::current::Current;
-use super::line::Standing;
-use super::{KNOT_TOLERANCE, MAX_WORK, SweepError, single};
+use super::line::{Span, Standing, mix};
+use super::{KNOT_TOLERANCE, MAX_WORK, SweepError, Total, segments, single, totals};
 use crate::graph::Predecessors;
-use crate::solve::Decomposition;
+use crate::solve::{Answer, Decomposition};
 use crate::values::larger;
-use crate::{Mdp, NamedStates, Reward, SolveError, Start};
+use crate::{Mdp, NamedStates, Reward, SolveError, Solver, Start, Strategies};
 
-/// Batches are tried after a knot that revised this many transitions, and this share of them all.
+/// A batch passes over the whole model, so it is tried only after a knot that revised this many
+/// transitions, and this share of them all.
 const WORTH_A_BATCH: (usize, f64) = (1000, 0.03);
 
 /// A run of batches that passes fewer knots than this has not repaid its start.
 const FEWEST_PASSED: usize = 4;
-
-/// How far a batch's values may be from those that the walk then finds, as a share of the largest.
-const AGREEMENT: f64 = 1e-11;
 
 /// What the walks along all segments share.
 pub(super) struct Course<'a> {
     pub mdp: &'a Mdp,
     pub decomposition: &'a Decomposition<'a>,
     pub rewards: [&'a Reward; 2],
+    pub totals: &'a [Total],
     pub start: &'a Start,
-    /// Whether each choice is optimal at δ = 0.
-    pub at_zero: &'a [bool],
-    pub predecessors: Predecessors<'a>,
-    pub component_of: Vec<u32>,
-    /// With each choice's chance of survival at its next step.
-    pub moves: OnceLock<(Moves, Vec<f64>)>,
+    /// The solutions at δ = 0 and δ = 1.
+    pub ends: &'a [Answer; 2],
     /// A forecast of the knots, in order, and how many of them the walks have passed.
-    pub foreseen: &'a [f64],
-    pub passed: AtomicUsize,
+    pub foreseen: Vec<f64>,
+    passed: AtomicUsize,
+    predecessors: Predecessors<'a>,
+    component_of: Vec<u32>,
     /// The transitions that have been revised.
-    pub work: AtomicUsize,
+    work: AtomicUsize,
 }
 
 /// What a walk found.
 pub(super) struct Segment {
     /// Whether each choice is optimal before the first knot.
     pub optimal: Vec<bool>,
-    /// In the first segment, these begin with δ = 0.
-    pub knots: Vec<Knot>,
+    /// These begin with the start of the segment.
+    pub steps: Vec<Step>,
+    pub near_ties: Vec<(usize, Span)>,
+    /// A bound on the error of each step's values, from just after it up to the next.
+    pub error: f64,
+    pub strategies: Strategies,
 }
 
-pub(super) struct Knot {
+/// A δ at which the policy was revised.
+pub(super) struct Step {
     pub delta: f64,
     pub changes: Vec<(usize, Standing)>,
-    /// Both values and the survival from the start, after it.
-    pub means: [f64; 3],
+    /// The values under each reward and the totals, from the start, after it.
+    pub values: [f64; 2],
+    pub totals: Vec<f64>,
+}
+
+impl Step {
+    pub fn is_knot(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    pub fn value(&self, delta: f64) -> f64 {
+        mix(delta, self.values)
+    }
 }
 
 struct Walk<'a> {
@@ -64,7 +76,11 @@ struct Walk<'a> {
     /// What each component of several states keeps from one knot to the next.
     kept: HashMap<usize, Kept<'a>>,
     agenda: Agenda,
-    knots: Vec<Knot>,
+    steps: Vec<Step>,
+    /// The most that each component has added to the errors of those that it leads to.
+    errors: Vec<f64>,
+    /// The largest error of a value that batches found.
+    batch_error: f64,
     /// The last δ whose progress was reported.
     reported: f64,
 }
@@ -96,7 +112,30 @@ impl Agenda {
     }
 }
 
-impl Course<'_> {
+impl<'a> Course<'a> {
+    pub fn new(
+        solver: &'a Solver,
+        rewards: [&'a Reward; 2],
+        totals: &'a [Total],
+        start: &'a Start,
+        ends: &'a [Answer; 2],
+    ) -> Result<Self, SweepError> {
+        let Solver { mdp, decomposition } = solver;
+        Ok(Self {
+            mdp,
+            decomposition,
+            rewards,
+            totals,
+            start,
+            ends,
+            foreseen: segments::forecast(solver, rewards, ends)?,
+            passed: AtomicUsize::new(0),
+            predecessors: Predecessors::new(decomposition.rows, |_| true),
+            component_of: decomposition.components.by_state(),
+            work: AtomicUsize::new(0),
+        })
+    }
+
     /// Finds the knots after `from`, up to `to`.
     pub fn walk(&self, from: f64, to: f64) -> Result<Segment, SweepError> {
         match self.walk_with(from, to, true)? {
@@ -107,57 +146,61 @@ impl Course<'_> {
 
     /// Returns `None` if the values of a batch are not confirmed.
     fn walk_with(&self, from: f64, to: f64, batches: bool) -> Result<Option<Segment>, SweepError> {
+        let components = self.decomposition.components.count();
         let mut walk = Walk {
             course: self,
-            current: Current::new(
-                self.mdp,
-                self.decomposition,
-                self.rewards,
-                self.start,
-                self.at_zero,
-            ),
+            current: Current::new(self),
             kept: HashMap::new(),
             agenda: Agenda {
-                by_component: vec![None; self.decomposition.components.count()],
+                by_component: vec![None; components],
                 by_delta: BTreeSet::new(),
             },
-            knots: Vec::new(),
+            steps: Vec::new(),
+            errors: vec![0.0; components],
+            batch_error: 0.0,
             reported: from,
         };
         walk.revise_all(from)?;
-        let mut optimal = self.at_zero.to_vec();
+        let mut optimal = self.ends[0].tied.clone();
+        // A segment starts from the policy that is optimal just after its cut, which is no knot.
         if from > 0.0 {
-            walk.knots.clear();
+            walk.steps[0].changes.clear();
+            walk.steps[0].delta += KNOT_TOLERANCE;
             optimal.clone_from(&walk.current.optimal);
         }
-        // The next segment starts from the policy that is optimal just after `to`.
         let last = to + KNOT_TOLERANCE;
         let share = WORTH_A_BATCH.1 * self.decomposition.rows.next.len() as f64;
-        let mut backoff = Backoff::default();
+        // After each run that fails to repay, twice as many chances of one are passed up.
+        let (tables, mut pause, mut left) = (OnceCell::new(), 0, 0);
         while let Some((delta, due)) = walk.agenda.next().filter(|next| next.0 <= last) {
-            let revised = walk.revise(delta, due)?;
-            if !batches || revised < WORTH_A_BATCH.0.max(share as usize) || !backoff.is_due() {
+            if walk.revise(delta, due)? < WORTH_A_BATCH.0.max(share as usize) || !batches {
                 continue;
+            } else if left > 0 {
+                left -= 1;
+            } else if let Some(tables) = tables.get_or_init(|| Tables::new(self)) {
+                let Some(passed) = walk.run_batches(tables, [delta, last])? else {
+                    return Ok(None);
+                };
+                pause = if passed < FEWEST_PASSED {
+                    2 * pause + 1
+                } else {
+                    0
+                };
+                left = pause;
             }
-            let Some(passed) = walk.run_batches(delta, last)? else {
-                return Ok(None);
-            };
-            backoff.record(passed >= FEWEST_PASSED);
         }
         walk.report(to)?;
-        let knots = walk.knots;
-        Ok(Some(Segment { optimal, knots }))
-    }
-
-    fn moves(&self) -> &(Moves, Vec<f64>) {
-        self.moves.get_or_init(|| {
-            let (rows, survival) = (
-                self.decomposition.rows,
-                Reward::terminal(self.mdp, 1.0, 0.0),
-            );
-            let saves = (0..rows.choice_count()).map(|choice| survival.of(rows, choice).expected);
-            (Moves::new(rows), saves.collect())
-        })
+        walk.current.close_ties(to);
+        Ok(Some(Segment {
+            optimal,
+            steps: walk.steps,
+            near_ties: walk.current.near_ties,
+            error: larger(
+                self.decomposition.longest_path(walk.errors),
+                walk.batch_error,
+            ),
+            strategies: walk.current.strategies,
+        }))
     }
 
     /// Counts some work towards the limit, on behalf of a component.
@@ -172,9 +215,7 @@ impl Course<'_> {
 
 impl Walk<'_> {
     fn report(&mut self, delta: f64) -> Result<(), SolveError> {
-        let Course {
-            foreseen, passed, ..
-        } = self.course;
+        let (foreseen, passed) = (&self.course.foreseen, &self.course.passed);
         let before = |delta: f64| foreseen.partition_point(|&knot| knot < delta);
         let more = before(delta).saturating_sub(before(self.reported));
         self.reported = delta;
@@ -193,112 +234,76 @@ impl Walk<'_> {
     fn revise(&mut self, delta: f64, mut due: BTreeSet<usize>) -> Result<usize, SweepError> {
         self.report(delta)?;
         let (course, current) = (self.course, &mut self.current);
-        let Decomposition {
-            rows, components, ..
-        } = course.decomposition;
         let (mut work, mut costliest) = (0, (0, 0));
         // A component comes after those that it leads to, so each is revised once.
         while let Some(number) = due.pop_first() {
-            let members = components.members(number);
-            let size = rows.size_of(members).1;
+            let members = course.decomposition.components.members(number);
+            let size = course.decomposition.rows.size_of(members).1;
             (work, costliest) = (work + size, costliest.max((size, number)));
-            let next = match members {
+            let revision = match members {
                 &[state] => single::revise(current, state as usize, delta),
                 _ => {
                     component::revise(current, self.kept.entry(number).or_default(), number, delta)
                 }
             };
-            let next = next.map_err(|refusal| refusal.named(course.mdp))?;
-            let next = next.map(|next| next.max(delta + KNOT_TOLERANCE));
-            self.agenda.set(number, next);
+            let revision = revision.map_err(|refusal| refusal.named(course.mdp))?;
+            self.agenda.set(number, revision.next);
+            self.errors[number] = larger(self.errors[number], revision.error);
+            for (place, total) in course.totals.iter().enumerate() {
+                let refused = |cause| match cause {
+                    SolveError::Stopped(_) => cause.into(),
+                    _ => SweepError::Total {
+                        name: total.name.clone(),
+                        cause,
+                    },
+                };
+                totals::revise(current, place, number)
+                    .map_err(|it| refused(it.named(course.mdp)))?;
+            }
+            current.changed.sort_unstable();
+            current.changed.dedup();
             let sources =
                 (current.changed.drain(..)).flat_map(|state| course.predecessors.of(state));
             let upstream = sources.map(|(source, _)| course.component_of[source] as usize);
             due.extend(upstream.filter(|&other| other != number));
         }
-        if delta == 0.0 || !current.changes.is_empty() {
-            self.knots.push(Knot {
-                delta,
-                changes: std::mem::take(&mut current.changes),
-                means: current.means(),
-            });
-        }
+        self.steps.push(current.step(delta));
         course.spend(work, costliest.1)?;
         Ok(work)
     }
 
-    /// Passes the simple knots after `delta` in batches, as far as `last`. Returns how many they
-    /// were, or `None` if solving the model at the last of them does not confirm its values.
-    fn run_batches(&mut self, delta: f64, last: f64) -> Result<Option<usize>, SweepError> {
-        let course = self.course;
-        let (decomposition, rows) = (course.decomposition, course.decomposition.rows);
-        let (chances, position) = (course.start.chances(), self.position(delta));
-        let run = Run::new(
-            decomposition,
-            course.moves(),
-            course.rewards,
-            chances,
-            position,
-            last,
-        );
-        let Some(mut run) = run else {
+    /// Passes the simple knots within a span in batches. Returns how many they were, or `None` if
+    /// solving the model at the last of them does not confirm its values.
+    fn run_batches(
+        &mut self,
+        tables: &Tables,
+        [from, to]: Span,
+    ) -> Result<Option<usize>, SweepError> {
+        let (course, rows) = (self.course, self.course.decomposition.rows);
+        let Some(mut run) = Run::new(course, tables, Position::new(&self.current, from), to) else {
             return Ok(Some(0));
         };
-        let mut switches = Vec::new();
+        let mut steps = Vec::new();
         while let Some(batch) = run.advance() {
-            let number = course.component_of[rows.state_of(batch[0].to)];
+            let number = course.component_of[rows.state_of(batch[0].changes[0].0)];
             course.spend(rows.next.len(), number as usize)?;
             self.report(run.at.delta)?;
-            switches.extend(batch);
+            steps.extend(batch);
         }
-        let passed = switches.len();
-        tracing::debug!(delta, passed, "batches");
+        let passed = steps.len();
+        tracing::debug!(delta = from, passed, "batches");
         // The walk takes the last knot itself.
-        let Some(handover) = switches.pop().filter(|_| passed > 1) else {
+        let Some(handover) = steps.pop().filter(|_| passed > 1) else {
             return Ok(Some(0));
         };
-        for switch in switches {
-            self.current.record(switch.from, Standing::Touching);
-            self.current.record(switch.to, Standing::Optimal);
-            self.knots.push(Knot {
-                delta: switch.delta,
-                changes: std::mem::take(&mut self.current.changes),
-                means: switch.means,
-            });
+        self.current.close_ties(steps[0].delta);
+        for &(choice, standing) in steps.iter().flat_map(|step| &step.changes) {
+            self.current.optimal[choice] = standing == Standing::Optimal;
         }
+        self.steps.extend(steps);
+        self.batch_error = larger(self.batch_error, run.error);
         self.revise_all(handover.delta)?;
-        Ok(agree(&run.at, &self.position(handover.delta)).then_some(passed))
+        let solved = Position::new(&self.current, handover.delta);
+        Ok(run.at.agrees_with(&solved).then_some(passed))
     }
-
-    fn position(&self, delta: f64) -> Position {
-        let (current, rows) = (&self.current, self.course.decomposition.rows);
-        let states = 0..rows.states();
-        let optimal = |state: usize| rows.choices(state).filter(|&c| current.optimal[c]);
-        let tied = states.clone().filter(|&state| optimal(state).count() > 1);
-        let values = |state| {
-            current
-                .tables
-                .each_ref()
-                .map(|table| table.get(state).value)
-        };
-        Position {
-            delta,
-            policy: current.policy.clone(),
-            values: states.clone().map(values).collect(),
-            survival: states.map(|state| [current.survival[state]]).collect(),
-            tied: (tied.flat_map(|state| optimal(state).map(move |c| (state, c)))).collect(),
-            means: current.means(),
-        }
-    }
-}
-
-/// Whether two positions have the same values and survival, but for rounding.
-fn agree(found: &Position, solved: &Position) -> bool {
-    fn are_close<const N: usize>(found: &[[f64; N]], solved: &[[f64; N]]) -> bool {
-        (0..N).all(|i| {
-            let largest = solved.iter().map(|x| x[i].abs()).fold(0.0, larger);
-            (found.iter().zip(solved)).all(|(a, b)| (a[i] - b[i]).abs() <= AGREEMENT * largest)
-        })
-    }
-    are_close(&found.values, &solved.values) && are_close(&found.survival, &solved.survival)
 }

@@ -1,16 +1,12 @@
 use std::num::NonZeroUsize;
 
 use dashu_ratio::RBig;
-use mdp_core::{Chain, Discount, Mdp, PairId, Progress, SolveError, Solver, Start, Traps};
+use mdp_core::{Chain, Mdp, PairId, Progress, SolveError, Start, Traps};
 use proptest::prelude::*;
 
-use crate::drawn::{Drawn, drawn, gamma, seeded};
+use crate::drawn::{Drawn, drawn, forced, gamma, seeded, solver};
 use crate::oracle::{Exact, Oracle, float};
 use crate::written::assert_close;
-
-fn discount(tenths: u8) -> Discount {
-    Discount::new(f64::from(tenths) / 10.0).unwrap()
-}
 
 /// Checks that both the values and those of the policy are within the bound of the optimum.
 fn check_bound<'a>(
@@ -44,10 +40,10 @@ fn check_bound<'a>(
 }
 
 /// With `exact_ties`, no two actions are expected to differ by less than the tolerance.
-fn check(model: &Drawn, gamma: u8, exact_ties: bool) {
+fn check(model: &Drawn, gamma: u8, forced: Option<mdp_core::Strategy>, exact_ties: bool) {
     let (mdp, [reward, _]) = model.build();
     let progress = Progress::default();
-    let solver = Solver::new(&mdp, discount(gamma), &progress);
+    let solver = solver(&mdp, gamma, forced, &progress);
     let Some(oracle) = Oracle::new(model, gamma, &RBig::ZERO) else {
         for error in [
             solver.solve(&reward).unwrap_err(),
@@ -125,16 +121,16 @@ fn check(model: &Drawn, gamma: u8, exact_ties: bool) {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(2000))]
 
     #[test]
-    fn values_ties_and_fates_match_brute_force(model in drawn(&[1, 1, 2, 3]), gamma in gamma()) {
-        check(&model, gamma, true);
+    fn values_ties_and_fates_match_brute_force(model in drawn(&[1, 1, 2, 3]), gamma in gamma(), forced in forced()) {
+        check(&model, gamma, forced, true);
     }
 
     #[test]
-    fn the_bound_holds_when_chances_differ_by_many_orders(model in drawn(&[1, 3, 1_000_003, 1 << 50]), gamma in gamma()) {
-        check(&model, gamma, false);
+    fn the_bound_holds_when_chances_differ_by_many_orders(model in drawn(&[1, 3, 1_000_003, 1 << 50]), gamma in gamma(), forced in forced()) {
+        check(&model, gamma, forced, false);
     }
 }
 
@@ -170,7 +166,7 @@ proptest! {
     fn a_long_horizon_approaches_the_discounted_optimum(model in drawn(&[1, 2, 3])) {
         let (mdp, [reward, _]) = model.build();
         let (progress, horizon) = (Progress::default(), NonZeroUsize::new(60).unwrap());
-        let solution = Solver::new(&mdp, discount(5), &progress).solve_within(&reward, horizon).unwrap();
+        let solution = solver(&mdp, 5, None, &progress).solve_within(&reward, horizon).unwrap();
         let oracle = Oracle::new(&model, 5, &RBig::ZERO).unwrap();
         for state in 0..model.live() {
             assert_close(solution.values[state], float(&oracle.values[state]));

@@ -2,7 +2,6 @@ use std::num::NonZeroUsize;
 
 use mdp_core::{
     Chain, Discount, ModelError, Policy, Progress, Reward, RowSums, SolveError, Solver, Start,
-    sweep,
 };
 
 use crate::written::{Edges, model};
@@ -140,13 +139,7 @@ fn a_reward_from_another_model_of_the_same_shape_is_refused() {
             chain.evaluate_within(&foreign, gamma, horizon).err(),
         ];
         assert_eq!(errors, [const { Some(SolveError::ForeignReward) }; 6]);
-        let swept = sweep(
-            &mdp,
-            [&own, &foreign],
-            gamma,
-            &Start::uniform(&mdp),
-            &progress,
-        );
+        let swept = solver.sweep([&own, &foreign], &[], &Start::uniform(&mdp));
         assert_eq!(swept.unwrap_err(), SolveError::ForeignReward.into());
     }
 }

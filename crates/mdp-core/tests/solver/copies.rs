@@ -2,12 +2,12 @@
 //! so each copy has the original's answers, and brute force checks the methods for large components.
 
 use dashu_ratio::RBig;
-use mdp_core::{Discount, Mdp, Progress, Reward, SolveError, Solver};
+use mdp_core::{Mdp, Progress, Reward, SolveError};
 use proptest::prelude::*;
 use rand::SeedableRng;
 use rand::seq::index;
 
-use crate::drawn::{Drawn, Edge, drawn, gamma, seeded};
+use crate::drawn::{Drawn, Edge, drawn, forced, gamma, seeded, solver};
 use crate::oracle::{Oracle, float};
 use crate::written::assert_close;
 
@@ -41,15 +41,15 @@ fn assert_within(values: &[f64], oracle: &Oracle, bound: f64) {
 }
 
 /// Solves `rewards` together on copies of `model`. They must be its rewards at δ = 0 and δ = 1.
-fn check(model: &Drawn, gamma: u8, fan: usize, rewards: impl Fn(&Mdp, [Reward; 2]) -> [Reward; 2]) {
+fn check(
+    model: &Drawn,
+    (gamma, fan, forced): Setting,
+    rewards: impl Fn(&Mdp, [Reward; 2]) -> [Reward; 2],
+) {
     let large = copied(model, 64, fan);
     let ((mdp, own), progress) = (large.build(), Progress::default());
     let rewards = rewards(&mdp, own);
-    let solver = Solver::new(
-        &mdp,
-        Discount::new(f64::from(gamma) / 10.0).unwrap(),
-        &progress,
-    );
+    let solver = solver(&mdp, gamma, forced, &progress);
     let solved = rewards
         .iter()
         .map(|reward| solver.optimum(reward))
@@ -93,31 +93,37 @@ fn check(model: &Drawn, gamma: u8, fan: usize, rewards: impl Fn(&Mdp, [Reward; 2
     }
 }
 
+/// γ in tenths, the copies that a transition leads to, and the strategy to force.
+type Setting = (u8, usize, Option<mdp_core::Strategy>);
+
 /// Chains that mix slowly, chains that mix fast, and dense rows.
-fn fan() -> impl Strategy<Value = usize> {
-    prop::sample::select(vec![1, 2, 8, 8, 64])
+fn setting() -> impl Strategy<Value = Setting> {
+    (
+        gamma(),
+        prop::sample::select(vec![1, 2, 8, 8, 64]),
+        forced(),
+    )
 }
 
 proptest! {
     #![proptest_config(seeded(120))]
 
     #[test]
-    fn two_rewards_solved_together_match_brute_force(model in drawn(&[1, 1, 2, 3]), gamma in gamma(), fan in fan()) {
-        check(&model, gamma, fan, |_, own| own);
+    fn two_rewards_solved_together_match_brute_force(model in drawn(&[1, 1, 2, 3]), setting in setting()) {
+        check(&model, setting, |_, own| own);
     }
 
     #[test]
     fn rewards_for_outcomes_and_steps_match_brute_force(
         mut model in drawn(&[1, 1, 2, 3]),
-        gamma in gamma(),
-        fan in fan(),
+        setting in setting(),
         step in prop::sample::select(vec![0, 0, 0, -1]),
     ) {
         let live = model.live();
         for (next, _, tenths) in model.0.iter_mut().flatten().flatten() {
             *tenths = next.checked_sub(live).map_or([step; 2], |outcome| [[10, 0], [0, -10]][outcome]);
         }
-        check(&model, gamma, fan, |mdp, _| {
+        check(&model, setting, |mdp, _| {
             [(1.0, 0.0), (0.0, -1.0)].map(|(survival, death)| Reward::with_steps(mdp, survival, death, step as f64 / 10.0))
         });
     }

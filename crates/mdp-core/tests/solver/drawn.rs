@@ -1,7 +1,10 @@
 //! Small random models, rich in self-loops, traps, ties and rewards of both signs.
 
 use dashu_ratio::RBig;
-use mdp_core::{Mdp, MdpBuilder, Outcome, Reward, RowSums};
+use mdp_core::{
+    Discount, Mdp, MdpBuilder, Method, Origin, Outcome, Precision, Progress, Reward, RowSums,
+    Solver,
+};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -24,7 +27,34 @@ pub fn seeded(cases: u32) -> Config {
 
 /// γ in tenths.
 pub fn gamma() -> impl Strategy<Value = u8> {
-    prop::sample::select(vec![10, 10, 10, 10, 9, 9, 5, 0])
+    prop::sample::select(vec![10, 10, 10, 10, 9, 9, 5, 3, 0])
+}
+
+/// Any strategy to force, or none. The two widest floats differ from 128 bits only in their words.
+pub fn forced() -> impl Strategy<Value = Option<mdp_core::Strategy>> {
+    let method = prop::sample::select(vec![Method::GaussSeidel, Method::Krylov, Method::Blocks]);
+    let precision = prop::sample::select(vec![Precision::Bits53, Precision::Bits128]);
+    let origin = prop::sample::select(vec![Origin::Zero, Origin::BestExit, Origin::Nearby]);
+    let strategy = |(method, precision, origin)| mdp_core::Strategy {
+        method,
+        precision,
+        origin,
+    };
+    prop::option::weighted(0.6, (method, precision, origin).prop_map(strategy))
+}
+
+pub fn solver<'a>(
+    mdp: &'a Mdp,
+    gamma: u8,
+    forced: Option<mdp_core::Strategy>,
+    progress: &'a Progress,
+) -> Solver<'a> {
+    let solver = Solver::new(
+        mdp,
+        Discount::new(f64::from(gamma) / 10.0).unwrap(),
+        progress,
+    );
+    forced.into_iter().fold(solver, Solver::forcing)
 }
 
 /// Models whose rows have weights drawn from `weights`.

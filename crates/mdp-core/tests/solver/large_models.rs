@@ -1,6 +1,8 @@
 //! Models large enough to need each of the linear solvers.
 
-use mdp_core::{Chain, Discount, Mdp, Policy, Progress, Solver, Start};
+use mdp_core::{
+    Chain, Discount, Mdp, Method, Origin, Policy, Precision, Progress, Solver, Start, Strategy,
+};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -165,6 +167,34 @@ fn a_tangle_with_slow_exits_finds_the_best_exit() {
     }
 }
 
+#[test]
+fn every_strategy_runs_when_it_is_forced_and_finds_the_best_exit() {
+    let mdp = tangle(70, 0.2, |action| [0.25, 0.75, 0.5][action]);
+    let progress = Progress::default();
+    for method in [Method::GaussSeidel, Method::Krylov, Method::Blocks] {
+        for (precision, origin) in [
+            (Precision::Bits53, Origin::Zero),
+            (Precision::Bits53, Origin::Nearby),
+            (Precision::Bits128, Origin::BestExit),
+            (Precision::Bits320, Origin::BestExit),
+            (Precision::Bits1280, Origin::BestExit),
+        ] {
+            let strategy = Strategy {
+                method,
+                precision,
+                origin,
+            };
+            let solver = Solver::new(&mdp, Discount::NONE, &progress).forcing(strategy);
+            let solution = solver.solve(&reward(&mdp, SURVIVAL)).unwrap();
+            assert_value(&mdp, &solution, "0", 0.75);
+            let (ran, _) = solution.strategies.first_key_value().unwrap();
+            assert_eq!((ran.precision, ran.origin), (precision, origin));
+            // From the best exit every value is 0, which iteration may leave to elimination.
+            assert!(ran.method == method || origin == Origin::BestExit);
+        }
+    }
+}
+
 /// Each action has one to nine random next states. `exits` gives its chances of survival and death.
 fn ragged(states: usize, rng: &mut Pcg64, exits: impl Fn(&mut Pcg64) -> [f64; 2]) -> Mdp {
     let mut edges = Edges::new();
@@ -199,13 +229,14 @@ fn a_tangle_that_is_hardly_ever_left_is_no_overflow() {
 #[test]
 fn where_nobody_can_die_every_action_ties_however_long_the_stay() {
     let rng = &mut Pcg64::seed_from_u64(5);
-    for _ in 0..300 {
+    // In the last few, stays are long enough for values to be measured from nearby.
+    for draw in 0..320 {
         let mdp = ragged(60, rng, |rng| {
             [
-                if rng.random_bool(0.3) {
-                    0.1 * rng.random::<f64>()
-                } else {
-                    1e-4
+                match (draw < 300, rng.random_bool(0.3)) {
+                    (true, true) => 0.1 * rng.random::<f64>(),
+                    (false, true) => 0.0,
+                    (_, false) => 1e-4,
                 },
                 0.0,
             ]

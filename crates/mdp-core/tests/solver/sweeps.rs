@@ -1,21 +1,24 @@
 use dashu_ratio::RBig;
 use mdp_core::{
-    ActionRange, Delta, Discount, Mdp, Progress, Reward, Start, Sweep, SweepError, sweep,
+    ActionRange, Delta, Discount, Mdp, Progress, Reward, Solver, Start, Sweep, SweepError, Total,
 };
 use proptest::prelude::*;
 
-use crate::drawn::{Drawn, drawn, gamma, seeded};
+use crate::drawn::{Drawn, drawn, forced, gamma, seeded, solver};
 use crate::oracle::{Oracle, float};
 use crate::written::*;
 
+fn survival(mdp: &Mdp) -> Total {
+    Total {
+        name: "survival".into(),
+        reward: Reward::terminal(mdp, 1.0, 0.0),
+        discount: Discount::NONE,
+    }
+}
+
 fn swept(mdp: &Mdp, rewards: [&Reward; 2], gamma: f64) -> Result<Sweep, SweepError> {
-    sweep(
-        mdp,
-        rewards,
-        Discount::new(gamma).unwrap(),
-        &Start::uniform(mdp),
-        &Progress::default(),
-    )
+    let (discount, progress) = (Discount::new(gamma).unwrap(), Progress::default());
+    Solver::new(mdp, discount, &progress).sweep(rewards, &[survival(mdp)], &Start::uniform(mdp))
 }
 
 /// Checks the sweep at a δ that it computed, read as the simplest fraction nearby.
@@ -26,6 +29,11 @@ fn check_at(model: &Drawn, mdp: &Mdp, found: &Sweep, gamma: u8, delta: Delta) {
     if is_knot && *exact.denominator() > 100_000_u32.into() {
         return;
     }
+    let exact = if is_knot || delta.get() % 1.0 == 0.0 {
+        exact
+    } else {
+        near(0.0)
+    };
     let oracle = Oracle::new(model, gamma, &exact).expect("the sweep was not refused");
     let is_end = delta == Delta::ZERO || delta == Delta::ONE;
     for state in mdp.live_states() {
@@ -46,23 +54,29 @@ fn check_at(model: &Drawn, mdp: &Mdp, found: &Sweep, gamma: u8, delta: Delta) {
     let mean =
         |of: &dyn Fn(usize) -> f64| (0..model.live()).map(of).sum::<f64>() / model.live() as f64;
     if !is_end {
-        assert_close(
-            piece.value_at(delta),
-            mean(&|state| float(&oracle.values[state])),
+        // At a knot, the oracle's δ is up to 1e-13 away.
+        let moved = f64::from(is_knot) * 1e-13 * (piece.rewards[1] - piece.rewards[0]).abs();
+        let error = (piece.value_at(delta) - mean(&|state| float(&oracle.values[state]))).abs();
+        assert!(
+            error <= found.error_bound + moved && found.error_bound <= 1e-8,
+            "{error}, {found:?}"
         );
     }
     if !is_end && !is_knot {
-        assert_close(piece.p_survival, mean(&|state| oracle.best_survival(state)));
+        assert_close(
+            piece.totals[0].1,
+            mean(&|state| oracle.best_survival(state)),
+        );
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
-    fn a_sweep_matches_brute_force_at_its_ends_knots_and_both_sides_of_them(model in drawn(&[1, 1, 2, 3]), gamma in gamma()) {
+    fn a_sweep_matches_brute_force_at_its_ends_knots_and_both_sides_of_them(model in drawn(&[1, 1, 2, 3]), gamma in gamma(), forced in forced()) {
         let (mdp, [first, last]) = model.build();
-        let found = match swept(&mdp, [&first, &last], f64::from(gamma) / 10.0) {
+        let found = match solver(&mdp, gamma, forced, &Progress::default()).sweep([&first, &last], &[survival(&mdp)], &Start::uniform(&mdp)) {
             Ok(found) => found,
             Err(SweepError::NotFinite { ranges, .. }) => {
                 let is_infinite = |delta: Delta| Oracle::new(&model, gamma, &RBig::try_from(delta.get()).unwrap()).is_none();
@@ -106,7 +120,7 @@ fn three_lines_through_one_point_make_one_knot_and_a_range_of_one_delta() {
         found
             .pieces
             .iter()
-            .map(|piece| piece.p_survival)
+            .map(|piece| piece.totals[0].1)
             .collect::<Vec<_>>(),
         [1.0, 0.0]
     );
@@ -124,7 +138,7 @@ fn a_knot_behind_a_reset_chain_is_found() {
     .unwrap();
     assert_eq!(found.knots.len(), 1);
     assert_close(found.knots[0].get(), 0.25);
-    assert!(found.pieces[0].p_survival > 0.68 && found.pieces[1].p_survival < 0.61);
+    assert!(found.pieces[0].totals[0].1 > 0.68 && found.pieces[1].totals[0].1 < 0.61);
 }
 
 #[test]
@@ -160,4 +174,51 @@ fn what_holds_at_an_end_alone_is_no_change_and_no_range_claims_an_end_that_fails
     let ranges: Vec<_> = found.ranges.iter().map(ends).collect();
     assert_eq!(ranges, [[0.0, 0.0], [1e-12, 1.0]]);
     assert_eq!(found.changing_states().count(), 0);
+}
+
+#[test]
+fn an_action_is_listed_for_as_long_as_it_ties_although_a_rare_death_decides_at_one_end() {
+    // `bold` gains 1e-14 in survival, which is a tie, and triples a death of 1e-20.
+    for (via, back) in [("survival", ""), ("t", ", t a s 0.5, t a survival 0.5")] {
+        let mdp = model(&format!(
+            "s safe {via} 0.5, s safe lost 0.5, s safe death 1e-20, s bold {via} 0.50000000000001, \
+             s bold lost 0.49999999999999, s bold death 3e-20, lost a lost 1{back}"
+        ));
+        let found = swept(&mdp, [&reward(&mdp, SURVIVAL), &reward(&mdp, DEATH)], 0.9).unwrap();
+        let listed = |delta| {
+            let ranges = found.ranges.iter().filter(|own| own.state.index() == 0);
+            let ranges = ranges.filter(|own| own.range.contains(Delta::clamped(delta)));
+            Vec::from_iter(ranges.map(|own| mdp.action(own.pair)))
+        };
+        for delta in [0.0, 0.5, 0.999, 1.0] {
+            let alone = solve(&mdp, (1.0 - delta, -delta), 0.9).unwrap();
+            assert_eq!(listed(delta), optimal_actions(&mdp, &alone, "s"));
+        }
+        assert_eq!((listed(0.5).len(), listed(1.0)), (2, vec!["safe"]));
+    }
+}
+
+#[test]
+fn a_total_has_its_own_discount_and_one_without_end_is_refused_by_name() {
+    let mdp = model("s wait s 1, s treat survival 0.25, s treat death 0.25, s treat s 0.5");
+    let (rewards, progress) = (
+        [reward(&mdp, SURVIVAL), reward(&mdp, DEATH)],
+        Progress::default(),
+    );
+    let with_days = |gamma| {
+        let (reward, discount) = (Reward::new(&mdp, |_, _| 1.0), Discount::new(gamma).unwrap());
+        let totals = [Total {
+            name: "days".into(),
+            reward,
+            discount,
+        }];
+        solver(&mdp, 9, None, &progress).sweep(rewards.each_ref(), &totals, &Start::uniform(&mdp))
+    };
+    let days = with_days(0.5)
+        .unwrap()
+        .pieces
+        .into_iter()
+        .map(|it| it.total("days"));
+    assert!(days.eq([Some(1.0 / 0.75), Some(2.0)]));
+    assert!(matches!(with_days(1.0), Err(SweepError::Total { name, .. }) if name == "days"));
 }

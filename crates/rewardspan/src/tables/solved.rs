@@ -102,7 +102,7 @@ pub fn piece_table(sweep: &Sweep) -> ResultTable<'_> {
                     piece.range.to.get(),
                     piece.value_from,
                     piece.value_to,
-                    piece.p_survival,
+                    sparse_rewards::survival(piece),
                 ]
             });
             numbers.map(|row| row.map(Cell::from))

@@ -77,3 +77,20 @@ fn the_summary_says_where_an_end_saves_fewer_than_the_deltas_beside_it() {
         "{summary}"
     );
 }
+
+#[test]
+fn a_penalty_that_is_never_paid_moves_no_knot() {
+    let folder = ward();
+    folder.write(
+        "prices.csv",
+        "state,action,next_state,probability,saving,gain\ns,a,survival,1,0,0\ns,b,survival,1,-1,1\n\
+         s,c,survival,1,-3,2\ns,forbidden,death,1,-1e15,0\n",
+    );
+    let found = folder.json("sweep prices.csv --rewards saving,gain");
+    let knots = found["knots"].as_array().unwrap();
+    assert_eq!(knots.len(), 2);
+    for (knot, expected) in knots.iter().zip([0.5, 2.0 / 3.0]) {
+        assert!((knot.as_f64().unwrap() - expected).abs() < 1e-10);
+    }
+    assert!(found["error_bound"].as_f64().unwrap() < 1e-9);
+}

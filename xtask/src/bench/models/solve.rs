@@ -1,7 +1,7 @@
 //! The audit's solve of all three designs, and the sweep, beside the fastest correct peer.
 
 use anyhow::{Result, ensure};
-use mdp_core::{Delta, Discount, Mdp, Progress, Reward, Solver, Start};
+use mdp_core::{Delta, Discount, Mdp, Progress, Reward, Solver, Start, Total};
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::significant;
 
@@ -124,14 +124,13 @@ fn sweep(bench: &Bench, mdp: &Mdp, gamma: f64) -> Result<f64> {
     );
     let reward = |(survival, death): Design| Reward::terminal(mdp, survival, death);
     let ends = [DESIGNS[0], DESIGNS[1]].map(reward);
+    let totals = [Total {
+        name: "survival".into(),
+        reward: reward((1.0, 0.0)),
+        discount: Discount::NONE,
+    }];
     let (seconds, swept) = timing::time(1, || {
-        Ok(mdp_core::sweep(
-            mdp,
-            ends.each_ref(),
-            discount,
-            &start,
-            &progress,
-        )?)
+        Ok(Solver::new(mdp, discount, &progress).sweep(ends.each_ref(), &totals, &start)?)
     })?;
 
     let grid = (0..=STEPS).map(|step| Delta::clamped(f64::from(step) / f64::from(STEPS)));

@@ -6,7 +6,7 @@ use mdp_core::{Delta, Progress, Reward, Solver};
 use rewardspan_report::page::sweep_figures;
 use rewardspan_report::text::Table;
 use rewardspan_report::wording::{count, fixed, list, percent};
-use sparse_rewards::{Model, RewardSweep};
+use sparse_rewards::{Model, RewardSweep, survival};
 
 use super::study::{discounted, paper_dag, row, starting_in};
 use super::{dag, lifegate};
@@ -69,8 +69,7 @@ fn examine(finding: &mut Finding, model: &Model, gamma: f64) -> Result<RewardSwe
             -delta.get(),
         ))?;
         errors[0] = errors[0].max((model.start.mean(&alone.values) - piece.value_at(delta)).abs());
-        errors[1] =
-            errors[1].max((model.start.mean(&alone.fate.survival) - piece.p_survival).abs());
+        errors[1] = errors[1].max((model.start.mean(&alone.fate.survival) - survival(piece)).abs());
         table.row(row(
             number,
             [
@@ -78,7 +77,7 @@ fn examine(finding: &mut Finding, model: &Model, gamma: f64) -> Result<RewardSwe
                 range.to.get(),
                 piece.value_from,
                 piece.value_to,
-                piece.p_survival,
+                survival(piece),
             ],
         ));
     }

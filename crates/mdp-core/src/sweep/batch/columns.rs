@@ -1,13 +1,17 @@
-//! Columns of the inverse `(I − γ·P)⁻¹` of a whole model under one policy, several at once.
+//! Columns of the fundamental matrix `(I − γ·P)⁻¹` of a whole model under one policy, several at once.
+//!
+//! The column of a state `t` holds the expected discounted visits to `t` from each state, and solves
+//! `x = e_t + γ·P·x`. A state that is its own component takes one substitution. A larger component takes
+//! Gauss-Seidel iteration (Puterman, *Markov Decision Processes*, section 6.3.3). Its slowest errors are
+//! nearly constant on each aggregate of states, so each pass is followed by an aggregation step, which solves
+//! for those errors in the small chain of the aggregates and takes them out.
 
 use std::array::from_fn;
-use std::ops::{Deref, DerefMut, Range};
 
-use pulp::Arch;
-
+use super::tables::Moves;
 use crate::component::System;
 use crate::graph::Components;
-use crate::linear::{Aggregates, Patience, dot};
+use crate::linear::{Aggregates, Patience};
 use crate::model::Rows;
 use crate::values::larger;
 
@@ -17,147 +21,12 @@ pub(super) const LANES: usize = 8;
 /// One entry of each column.
 pub(super) type Lanes = [f64; LANES];
 
-/// A component's passes end once they move a column by this share of what the first one did.
-const SETTLED: f64 = 1e-13;
+/// Passes end once they move a column by this share of what the first one did. A knot moves values by a
+/// small share of their size, so what is left is below their rounding.
+const CONVERGED: f64 = 1e-13;
 
+/// A component that needs more passes than this is swept faster from one factorisation.
 const MAX_PASSES: usize = 100;
-
-/// Passes lose as many digits as a stay in one component has, so longer stays are not taken on.
-pub(super) const LONGEST_STAY: f64 = 2000.0;
-
-/// The same for columns that give only the survival, and move no knot.
-pub(super) const LONGEST_STAY_FOR_SURVIVAL: f64 = 1e7;
-
-/// A model's transitions between different live states.
-pub(in crate::sweep) struct Moves {
-    pub(super) rows: Rows,
-    /// Each choice's chance of leaving its state.
-    leaves: Vec<f64>,
-}
-
-impl Moves {
-    pub fn new(model: &Rows) -> Self {
-        let (states, choices) = (model.states(), model.choice_count());
-        let mut rows = Rows::with_capacity(states, choices, model.next.len());
-        let mut leaves = Vec::with_capacity(choices);
-        for state in 0..states {
-            for choice in model.choices(state) {
-                let away = model.edges(choice).filter(|&(next, _)| next != state);
-                leaves.push(away.clone().map(|(_, chance)| chance).sum());
-                away.filter(|&(next, _)| next < states)
-                    .for_each(|(next, chance)| rows.push_edge(next, chance));
-                rows.end_choice();
-            }
-            rows.end_state();
-        }
-        Self { rows, leaves }
-    }
-
-    /// The chance that a choice leaves its state or is discounted away.
-    #[inline(always)]
-    pub(super) fn total(&self, choice: usize, gamma: f64) -> f64 {
-        (1.0 - gamma) + gamma * self.leaves[choice]
-    }
-
-    /// `Σ p·x` over the moves of a choice.
-    #[inline(always)]
-    fn onward<const N: usize>(&self, choice: usize, x: &[[f64; N]]) -> [f64; N] {
-        let mut sum = [0.0; N];
-        for (next, chance) in self.rows.edges(choice) {
-            let x = &x[next];
-            (0..N).for_each(|lane| sum[lane] += chance * x[lane]);
-        }
-        sum
-    }
-
-    /// A state's entries, given its choice, its entry in [`Columns::lane_of`], and those of the others.
-    #[inline(always)]
-    fn updated(&self, choice: usize, gamma: f64, lane: u8, entries: &[Lanes]) -> Lanes {
-        let total = self.total(choice, gamma);
-        // A state that is never left keeps its value, whatever changes elsewhere.
-        let visits = if total > 0.0 { total.recip() } else { 0.0 };
-        let (unit, onward) = (&UNITS[usize::from(lane)], self.onward(choice, entries));
-        from_fn(|lane| (unit[lane] + gamma * onward[lane]) * visits)
-    }
-
-    /// The row of `I − γ·P` for a choice of `state`, times `x`.
-    #[inline(always)]
-    pub(super) fn applied<const N: usize>(
-        &self,
-        (state, choice): (usize, usize),
-        gamma: f64,
-        x: &[[f64; N]],
-    ) -> [f64; N] {
-        let (total, here, onward) = (self.total(choice, gamma), x[state], self.onward(choice, x));
-        from_fn(|lane| total * here[lane] - gamma * onward[lane])
-    }
-}
-
-/// A list of [`Lanes`] that each lie in one cache line, where a plain `Vec` would straddle two.
-pub(super) struct Aligned {
-    buffer: Vec<f64>,
-    used: Range<usize>,
-}
-
-impl Aligned {
-    fn new(count: usize) -> Self {
-        let buffer = vec![0.0; (count + 1) * LANES];
-        let first = buffer.as_ptr().align_offset(size_of::<Lanes>()).min(LANES);
-        let used = first..first + count * LANES;
-        Self { buffer, used }
-    }
-}
-
-impl Deref for Aligned {
-    type Target = [Lanes];
-
-    fn deref(&self) -> &[Lanes] {
-        self.buffer[self.used.clone()].as_chunks().0
-    }
-}
-
-impl DerefMut for Aligned {
-    fn deref_mut(&mut self) -> &mut [Lanes] {
-        self.buffer[self.used.clone()].as_chunks_mut().0
-    }
-}
-
-/// The columns for one γ, in buffers that serve batch after batch.
-pub(super) struct Columns<'a> {
-    moves: &'a Moves,
-    components: &'a Components,
-    pub gamma: f64,
-    /// By state.
-    pub entries: Aligned,
-    /// For each state, 1 more than the lane whose column it is, or 0.
-    lane_of: Vec<u8>,
-    /// What one pass makes of a 1 in every state of the component at hand. It is 0 elsewhere.
-    slow_mode: Vec<[f64; 1]>,
-    /// For each component of several states.
-    coarse: Vec<Coarse>,
-}
-
-/// The slow modes of one component. They change little with a few switches, so one serves a whole run.
-struct Coarse {
-    aggregates: Aggregates,
-    /// The sum over the members of their chance of leaking at each move.
-    leak: f64,
-}
-
-impl Coarse {
-    fn new(system: &System) -> Self {
-        let leak: Vec<f64> = system.rates.iter().map(|rates| rates.leak).collect();
-        let scale: Vec<f64> = system
-            .rates
-            .iter()
-            .map(|rates| rates.total.recip())
-            .collect();
-        Self {
-            aggregates: Aggregates::new(&system.rows, &leak, &scale, Patience::Short),
-            leak: dot(&leak, &scale),
-        }
-    }
-}
 
 /// The right-hand side of a state, by its entry in [`Columns::lane_of`].
 const UNITS: [Lanes; LANES + 1] = {
@@ -168,6 +37,21 @@ const UNITS: [Lanes; LANES + 1] = {
     }
     units
 };
+
+/// The columns for one γ, in buffers that serve batch after batch.
+pub(super) struct Columns<'a> {
+    moves: &'a Moves,
+    components: &'a Components,
+    pub gamma: f64,
+    /// By state.
+    pub entries: Vec<Lanes>,
+    /// For each state, 1 more than the lane whose column it is, or 0.
+    lane_of: Vec<u8>,
+    /// What one pass leaves of an error of 1 in every state of the component at hand. It is 0 elsewhere.
+    remainder: Vec<[f64; 1]>,
+    /// Those of each component of several states. A few switches change them little, so they serve a whole run.
+    aggregates: Vec<Aggregates>,
+}
 
 impl<'a> Columns<'a> {
     /// `chain` is the model under the policy that the run starts from. Returns `None` if a stay in one
@@ -180,20 +64,22 @@ impl<'a> Columns<'a> {
         longest_stay: f64,
     ) -> Option<Self> {
         let states = moves.rows.states();
-        let coarse = |number: usize| {
-            let coarse = Coarse::new(&System::plain(chain, components, number, gamma));
-            (coarse.aggregates.longest_stay <= longest_stay).then_some(coarse)
+        let aggregates = |number: usize| {
+            let system = System::plain(chain, components, number, gamma);
+            let leak = Vec::from_iter(system.rates.iter().map(|rates| rates.leak));
+            Some(Aggregates::new(&system.rows, &leak, Patience::Short))
+                .filter(|it| it.longest_stay <= longest_stay)
         };
         let several =
             (0..components.count()).filter(|&number| components.members(number).len() > 1);
         Some(Self {
-            coarse: several.map(coarse).collect::<Option<_>>()?,
+            aggregates: several.map(aggregates).collect::<Option<_>>()?,
             moves,
             components,
             gamma,
-            entries: Aligned::new(states),
+            entries: vec![[0.0; LANES]; states],
             lane_of: vec![0; states],
-            slow_mode: vec![[0.0]; states],
+            remainder: vec![[0.0]; states],
         })
     }
 
@@ -208,10 +94,7 @@ impl<'a> Columns<'a> {
         for members in self.components.iter() {
             match *members {
                 [state] => {
-                    let (state, own) = (state as usize, policy[state as usize] as usize);
-                    self.entries[state] =
-                        self.moves
-                            .updated(own, self.gamma, self.lane_of[state], &self.entries);
+                    _ = self.update(self.moves, policy[state as usize] as usize, state as usize)
                 }
                 _ => self.iterate(policy, members, several.next()?)?,
             }
@@ -219,86 +102,70 @@ impl<'a> Columns<'a> {
         Some(())
     }
 
-    /// Gauss-Seidel passes. An error that is the same throughout an aggregate is the slowest to fade, so
-    /// after each pass it is estimated from the sums of the changes, and taken out (deflation).
+    /// The right-hand side of a state's equations.
+    #[inline(always)]
+    pub fn unit(&self, state: usize) -> &Lanes {
+        &UNITS[usize::from(self.lane_of[state])]
+    }
+
+    /// Makes a state's entries meet their equations, given those of the others. Returns their changes.
+    #[inline(always)]
+    fn update(&mut self, moves: &Moves, choice: usize, state: usize) -> Lanes {
+        let (visits, onward) = (
+            moves.visits(choice, self.gamma),
+            moves.onward(choice, &self.entries),
+        );
+        let unit = self.unit(state);
+        let new = from_fn(|lane| (unit[lane] + self.gamma * onward[lane]) * visits);
+        let old = std::mem::replace(&mut self.entries[state], new);
+        from_fn(|lane| new[lane] - old[lane])
+    }
+
+    /// Solves the component with these `members`, whose aggregates are at `place`.
     fn iterate(&mut self, policy: &[u32], members: &[u32], place: usize) -> Option<()> {
-        let Coarse { aggregates, leak } = &self.coarse[place];
-        let states = || members.iter().map(|&state| state as usize);
-        for state in states() {
-            (self.entries[state], self.slow_mode[state]) = ([0.0; LANES], [1.0]);
+        let states = || members.iter().map(|&state| state as usize).enumerate();
+        let moves = (self.moves).of(&Vec::from_iter(states().map(|(_, state)| policy[state])));
+        for (_, state) in states() {
+            (self.entries[state], self.remainder[state]) = ([0.0; LANES], [1.0]);
         }
-        let mut fading = 0.0;
-        for state in states() {
-            let choice = policy[state] as usize;
-            let [onward] = self.moves.onward(choice, &self.slow_mode);
-            let kept = self.gamma * onward / self.moves.total(choice, self.gamma);
-            (self.slow_mode[state], fading) = ([kept], fading + (1.0 - kept));
+        let mut removed = 0.0;
+        for (member, state) in states() {
+            let [onward] = moves.onward(member, &self.remainder);
+            self.remainder[state] = [self.gamma * onward * moves.visits(member, self.gamma)];
+            removed += 1.0 - self.remainder[state][0];
         }
-        // The policy's own rows lie together, so that each pass reads only what it needs.
-        let choices: Vec<u32> = states().map(|state| policy[state]).collect();
-        let own = Moves {
-            rows: self.moves.rows.chain(&choices),
-            leaves: choices
-                .iter()
-                .map(|&c| self.moves.leaves[c as usize])
-                .collect(),
+        // The aggregates' chain counts single moves, and a pass removes more of an error than a move does.
+        let moves_per_pass = removed / self.aggregates[place].leak;
+        // Passes lose as many digits as a stay has.
+        let converged = CONVERGED.max(4.0 * f64::EPSILON * self.aggregates[place].longest_stay);
+        let mut first_size = None;
+        let mut pass = || {
+            let mut sums = vec![[0.0; LANES]; self.aggregates[place].count()];
+            let mut size = [0.0; LANES];
+            for (member, state) in states() {
+                let change = self.update(&moves, member, state);
+                let sum = &mut sums[self.aggregates[place].of(member)];
+                *sum = from_fn(|lane| sum[lane] + change[lane]);
+                size = from_fn(|lane| larger(size[lane], change[lane].abs()));
+            }
+            let (first_size, aggregates) =
+                (*first_size.get_or_insert(size), &self.aggregates[place]);
+            let by_lane: [Vec<f64>; LANES] = from_fn(|lane| {
+                aggregates.values(sums.iter().map(|sum| sum[lane] / moves_per_pass).collect())
+            });
+            let errors =
+                Vec::from_iter((0..sums.len()).map(|i| by_lane.each_ref().map(|it| it[i])));
+            for (member, state) in states() {
+                let (entry, [remainder]) = (self.entries[state], self.remainder[state]);
+                let error = errors[aggregates.of(member)];
+                self.entries[state] = from_fn(|lane| entry[lane] + remainder * error[lane]);
+            }
+            let correction =
+                |lane: usize| by_lane[lane].iter().map(|it| it.abs()).fold(0.0, larger);
+            (0..LANES).all(|lane| size[lane] + correction(lane) <= converged * first_size[lane])
         };
-        let (entries, mut enough, mut is_settled) = (&mut self.entries[..], None, false);
-        let settled = SETTLED.max(4.0 * f64::EPSILON * aggregates.longest_stay);
-        for _ in 0..MAX_PASSES {
-            let (mut sums, mut size) = (vec![[0.0; LANES]; aggregates.count()], [0.0; LANES]);
-            Arch::new().dispatch(
-                #[inline(always)]
-                || {
-                    for (member, state) in states().enumerate() {
-                        let new = own.updated(member, self.gamma, self.lane_of[state], entries);
-                        let old = std::mem::replace(&mut entries[state], new);
-                        let (change, sum): (Lanes, _) = (
-                            from_fn(|lane| new[lane] - old[lane]),
-                            &mut sums[aggregates.of(member)],
-                        );
-                        *sum = from_fn(|lane| sum[lane] + change[lane]);
-                        size = from_fn(|lane| larger(size[lane], change[lane].abs()));
-                    }
-                },
-            );
-            let enough = *enough.get_or_insert(size.map(|size| settled * size));
-            // A pass takes `fading / leak` times as much off a slow mode as one move does.
-            let mut errors = sums;
-            for lane in 0..LANES {
-                let found = aggregates.values(
-                    errors
-                        .iter()
-                        .map(|sums| sums[lane] * leak / fading)
-                        .collect(),
-                );
-                size[lane] += found
-                    .iter()
-                    .fold(0.0, |most, error| larger(most, error.abs()));
-                errors
-                    .iter_mut()
-                    .zip(found)
-                    .for_each(|(errors, error)| errors[lane] = error);
-            }
-            Arch::new().dispatch(
-                #[inline(always)]
-                || {
-                    for (member, state) in states().enumerate() {
-                        let (entry, [kept], error) = (
-                            entries[state],
-                            self.slow_mode[state],
-                            errors[aggregates.of(member)],
-                        );
-                        entries[state] = from_fn(|lane| entry[lane] + kept * error[lane]);
-                    }
-                },
-            );
-            is_settled = (0..LANES).all(|lane| size[lane] <= enough[lane]);
-            if is_settled {
-                break;
-            }
-        }
-        states().for_each(|state| self.slow_mode[state] = [0.0]);
-        is_settled.then_some(())
+        let has_converged = (0..MAX_PASSES).any(|_| pass());
+        states().for_each(|(_, state)| self.remainder[state] = [0.0]);
+        has_converged.then_some(())
     }
 }

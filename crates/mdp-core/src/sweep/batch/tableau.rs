@@ -2,7 +2,8 @@
 
 use std::array::from_fn;
 
-use super::columns::{Columns, LANES, Lanes, Moves};
+use super::columns::{Columns, LANES, Lanes};
+use super::tables::Moves;
 
 /// A switch may lengthen the stay in its own state by this factor at most. One that closes a cycle
 /// lengthens it without end.
