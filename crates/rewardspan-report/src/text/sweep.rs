@@ -14,7 +14,10 @@ const PIECES_SHOWN: usize = 12;
 /// Which δ saves the most patients, how each design compares, and the pieces between the knots.
 pub fn sweep(found: &RewardSweep) -> Summary {
     let mut summary = Summary::default();
+    // Rounding to one digit may go down by a third, and a bound must not.
+    let bound = significant(1.5 * found.sweep.error_bound, 1);
     summary.verdict(verdict(found)).append(findings(found));
+    summary.paragraph(format!("Values are proved to within {bound} at every δ."));
     summary
 }
 
@@ -163,7 +166,7 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
         if i == 0 {
             f64::INFINITY
         } else {
-            (pieces[i].p_survival - pieces[i - 1].p_survival).abs()
+            (sparse_rewards::survival(&pieces[i]) - sparse_rewards::survival(&pieces[i - 1])).abs()
         }
     };
     let mut firsts: Vec<usize> = (0..pieces.len()).collect();
@@ -181,7 +184,7 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
             from: group[0].range.from,
             to: group[group.len() - 1].range.to,
         };
-        let chances = group.iter().map(|piece| piece.p_survival);
+        let chances = group.iter().map(sparse_rewards::survival);
         let [low, high] = [
             chances.clone().fold(1.0, f64::min),
             chances.fold(0.0, f64::max),

@@ -61,8 +61,9 @@ fn marks(sweep: &RewardSweep) -> Vec<(Ink, String, &DesignMark)> {
 fn survival(sweep: &RewardSweep) -> Figure {
     let mut chart = Chart::new(delta_axis(sweep), Axis::percent("patients who survive"));
     let pieces = sweep.sweep.pieces.iter();
-    let steps =
-        pieces.flat_map(|p| [p.range.from, p.range.to].map(|end| (end.get(), p.p_survival)));
+    let steps = pieces.flat_map(|p| {
+        [p.range.from, p.range.to].map(|end| (end.get(), sparse_rewards::survival(p)))
+    });
     chart.line("", Ink::MAIN, steps);
     for (ink, name, design) in marks(sweep) {
         match (design.delta, design.p_survival) {
