@@ -167,7 +167,8 @@ const walker = (id) => {
   const site = [OUTPATIENT, "St Bartholomew's Hospital (inpatient ward)"][(id >> 1) % 2];
   const outcomes = { n_falls: 2 + (id % 2), n_steps: 50_000 + 24_000 * (id % 2) };
   const first = { id, stage: 1, action: ARMS[id % 2], site, is_male: (id >> 2) % 2, ...outcomes };
-  return id < 8 ? [first] : [first, { ...first, stage: 2, n_falls: 0, n_steps: 0 }];
+  const second = { ...first, stage: 2, action: ARMS[(id >> 3) % 2], n_falls: 0, n_steps: 0 };
+  return id < 8 ? [first] : [first, second];
 };
 writeRows("walk.csv", times(80, walker).flat());
 rewardspan(

@@ -10,8 +10,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-use super::{IRREGULAR, REGULAR, randomised};
-use crate::bench::study::{Answer, Answers, Figure, Limit, Study, simulate};
+use super::simulation::{FALSE_CLAIMS, IRREGULAR, REGULAR, randomised};
+use crate::bench::study::{Answer, Answers, Figure, Study, simulate};
 
 /// What B adds to both outcomes at each stage, whatever `x` is.
 const GAIN: f64 = 0.5;
@@ -139,7 +139,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
             study.require(&format!("{case}: {name}"), found.coverage(), limit);
         }
         let rejects = Figure::share("false heterogeneity", runs.iter().filter_map(|run| run.1));
-        study.require(&case, rejects, Limit::at_most(0.05));
+        study.require(&case, rejects, FALSE_CLAIMS);
     }
     Ok(())
 }
