@@ -255,24 +255,30 @@ impl<'a> Patients<'a> {
     }
 
     /// The mean of each stay's `score` of some total, unless their `weight` lies on too few patients.
+    /// `gain` is the part of it that is over the clinicians'. That part is in proportion to the policy's
+    /// visits, which the training folds estimate, with a relative variance near one over the effective size.
     pub fn total(
         &self,
         score: impl Fn(usize) -> f64,
         weight: impl Fn(usize) -> f64,
+        gain: f64,
         is_observed: bool,
     ) -> Estimate {
-        if let Some(reason) = too_few(self.kish(weight)) {
+        let effective = self.kish(weight);
+        if let Some(reason) = too_few(effective) {
             return Estimate::withheld(reason, self.level);
         }
-        let (mean, variance) = self.mean(
-            score,
-            if is_observed {
-                1.0
-            } else {
-                CROSS_FIT_INFLATION
-            },
-        );
-        Estimate::normal(mean, variance.sqrt(), self.level)
+        let inflation = if is_observed {
+            1.0
+        } else {
+            CROSS_FIT_INFLATION
+        };
+        let (mean, variance) = self.mean(score, inflation);
+        Estimate::normal(
+            mean,
+            (variance + inflation * gain * gain / effective).sqrt(),
+            self.level,
+        )
     }
 
     fn proportion(&self, policy: Repeats) -> Proportion {

@@ -120,13 +120,23 @@ pub(crate) fn held_out_front(
     let patients = Patients::of(log, resampling.level);
     let totals = |policy: usize| {
         let is_observed = policy == scoring.corners.len() && !sampler.has_given_start();
-        named(sweep, |reward| match &means[policy] {
-            Ok(scores) => patients.total(
-                |stay| scores[stay][reward],
-                |stay| scores[stay][2],
-                is_observed,
-            ),
-            Err(reason) => Estimate::withheld(reason, resampling.level),
+        named(sweep, |reward| {
+            match (&means[policy], &means[scoring.corners.len()]) {
+                (Ok(scores), Ok(usual)) => {
+                    let gains = scores
+                        .iter()
+                        .zip(usual)
+                        .map(|(own, usual)| own[reward] - usual[reward]);
+                    let gain = gains.sum::<f64>() / scores.len() as f64;
+                    patients.total(
+                        |stay| scores[stay][reward],
+                        |stay| scores[stay][2],
+                        gain,
+                        is_observed,
+                    )
+                }
+                (Err(reason), _) | (_, Err(reason)) => Estimate::withheld(reason, resampling.level),
+            }
         })
     };
     let corner = |(policy, &(range, in_sample)): (usize, &InSample)| Corner {

@@ -328,3 +328,31 @@ fn a_sweep_s_totals_are_adjusted_too() {
     }
     assert_near(front.clinicians.0[1].1.estimate.unwrap(), -5.5, 1e-6);
 }
+
+#[test]
+fn a_total_far_from_the_clinicians_has_an_interval_that_covers() {
+    // Resting lasts 10 steps, and the clinicians' stays under 2.
+    let answers = (0..100).map(|seed| {
+        let cohort = Cohort::new(
+            draw(&ward(), 2000, 1000, seed),
+            Vec::new(),
+            Vec::new(),
+            None,
+        )
+        .unwrap();
+        let settings = at(0.9, 0);
+        let front = studied(&cohort, |study, progress| {
+            let swept = sweep(study.model, ["death", "steps"], &settings, progress).unwrap();
+            study
+                .validate_sweep(&swept, None, &settings, progress)
+                .unwrap()
+                .held_out_front
+                .unwrap()
+        });
+        front.corners[0].totals.0[1].1.clone()
+    });
+    let covered = answers
+        .filter(|steps| steps.interval().is_some() && !steps.excludes(-1.0 / (1.0 - 0.81)))
+        .count();
+    assert!(covered >= 88, "{covered}");
+}
