@@ -46,8 +46,7 @@ impl Model {
     }
 
     fn rewards(&self) -> [&str; 2] {
-        let outcomes = self.stored.model.outcomes().each_ref();
-        outcomes.map(|outcome| outcome.name.as_str())
+        [0, 1].map(|k| self.stored.model.outcomes()[k].name.as_str())
     }
 
     /// Each stage's arms, and the columns that its advice reads.

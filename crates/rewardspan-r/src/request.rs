@@ -231,7 +231,7 @@ fn with_columns(reply: Reply, stored: &StoredModel) -> Reply {
 }
 
 fn describe(StoredModel { model, .. }: &StoredModel) -> String {
-    let [first, second] = model.outcomes().each_ref().map(|outcome| &outcome.name);
+    let [first, second] = [0, 1].map(|k| &model.outcomes()[k].name);
     let stages = (1..).zip(model.stages()).map(|(number, stage)| {
         let (arms, columns) = (stage.arms().join(", "), stage.columns().join(", "));
         format!("Stage {number}\n  arms: {arms}\n  columns: {columns}\n")

@@ -28,8 +28,8 @@ pub struct Question {
 /// The advice for some patients. It is stored compactly, and spelt out one patient at a time.
 #[derive(Debug, Clone)]
 pub struct Advice {
-    /// The two outcomes.
-    pub outcomes: [Outcome; 2],
+    /// The model's outcomes.
+    pub outcomes: Vec<Outcome>,
     /// The δ that was asked about.
     pub delta: Option<Delta>,
     /// The model's bootstrap replicates. With 0, every range is a point estimate.
@@ -182,7 +182,7 @@ impl FittedModel {
             });
         }
         Ok(Advice {
-            outcomes: self.outcomes.clone(),
+            outcomes: self.outcomes.to_vec(),
             delta: question.delta,
             replicates: self.replicates(),
             level: self.method.level,

@@ -1,5 +1,7 @@
 //! Products and sums of slices, in an order that is the same on every machine.
 
+use mdp_core::{larger, smaller};
+
 /// Runs `work` with the widest vector instructions that the processor has, as far as it is inlined.
 /// No sum is reordered or fused, so the result is the same without them.
 #[inline(always)]
@@ -59,17 +61,8 @@ pub(super) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
     quarters.iter().sum::<f64>() + dot(a_rest, b_rest)
 }
 
-/// `f64::max` without the cost of its care for NaN. It keeps `b` unless `a` is larger.
-pub(crate) fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-pub(crate) fn smaller(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
 /// The least and the greatest of some numbers, apart from any NaN.
 pub(crate) fn extremes(numbers: impl Iterator<Item = f64>) -> [f64; 2] {
-    let widen = |[least, most]: [f64; 2], x| [smaller(x, least), larger(x, most)];
+    let widen = |[least, most]: [f64; 2], x| [smaller(least, x), larger(most, x)];
     numbers.fold([f64::INFINITY, f64::NEG_INFINITY], widen)
 }

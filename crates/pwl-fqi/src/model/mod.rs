@@ -101,8 +101,8 @@ pub struct Curve {
 }
 
 impl FittedModel {
-    /// The two outcomes.
-    pub fn outcomes(&self) -> &[Outcome; 2] {
+    /// The outcomes. δ is the weight of the second against the first.
+    pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
     }
 

@@ -174,7 +174,7 @@ impl<'a> Screen<'a> {
     fn common_and_far(&mut self) {
         let values = &self.tails.values;
         let most_codes = MOST_CODES.min(values.len().saturating_sub(VALUES_TO_JUDGE));
-        let mut splits = (1..=most_codes).flat_map(|count| {
+        let splits = (1..=most_codes).flat_map(|count| {
             let (rest, highest) = values.split_at(values.len() - count);
             [values.split_at(count), (highest, rest)]
         });
@@ -188,8 +188,8 @@ impl<'a> Screen<'a> {
             };
             codes.iter().all(is_code) && cells(codes) as f64 >= COMMON.0 * self.tails.cells as f64
         };
-        if let Some((codes, _)) = splits.rfind(are_codes) {
-            let codes = codes.to_vec();
+        let found = splits.into_iter().rfind(are_codes);
+        if let Some(codes) = found.map(|(codes, _)| codes.to_vec()) {
             self.set_aside(&codes);
         }
     }

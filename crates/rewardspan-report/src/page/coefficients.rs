@@ -9,8 +9,8 @@ use crate::plot::{Axis, Chart, Figure, Ink};
 const MOST_KNOTS: usize = 200;
 
 pub(super) fn delta_axis(model: &FittedModel) -> Axis {
-    let [r0, r1] = model.outcomes();
-    Axis::delta(&r0.name, &r1.name)
+    let outcomes = model.outcomes();
+    Axis::delta(&outcomes[0].name, &outcomes[1].name)
 }
 
 /// A plot for each term of a stage, or for each of its discrete states.

@@ -2,6 +2,7 @@
 
 mod benefit_risk;
 mod censoring;
+mod clusters;
 pub mod commands;
 mod deaths;
 mod effects;
@@ -69,6 +70,11 @@ pub const STUDIES: &[Protocol] = &[
         name: "deaths",
         title: "The effect on a quality of life that counts 0 for the dead, in trials of 600 patients",
         run: deaths::run,
+    },
+    Protocol {
+        name: "clusters",
+        title: "Trials that randomise clusters of unequal size",
+        run: clusters::run,
     },
 ];
 

@@ -6,10 +6,11 @@
 //! differences, and not each arm, lets whatever the arms share cancel, so that even arms that tie
 //! everywhere are settled at the root.
 
+use mdp_core::{larger, smaller};
 use rayon::prelude::*;
 
 use crate::engine::q_function::QFunction;
-use crate::engine::vector::{add_scaled, larger, smaller, unrolled};
+use crate::engine::vector::{add_scaled, unrolled};
 
 /// Bounds on one difference of two coefficients, over one node.
 #[derive(Clone, Copy)]
@@ -91,7 +92,7 @@ impl ChordBounds {
             q.chord(from, to, q.knots[knot], scratch);
             add_scaled(scratch, -1.0, q.at_knot(knot));
             self.for_each_difference(node, scratch, |bound, offset| {
-                bound.offset = larger(bound.offset, offset.abs())
+                bound.offset = larger(offset.abs(), bound.offset)
             });
         }
         let Some(below) = self.levels.last() else {
@@ -122,8 +123,8 @@ impl ChordBounds {
             *slope = (last - first) * per_width;
         }
         self.for_each_difference(node, slopes, |bound, slope| {
-            bound.least_slope = smaller(bound.least_slope, slope);
-            bound.most_slope = larger(bound.most_slope, slope);
+            bound.least_slope = smaller(slope, bound.least_slope);
+            bound.most_slope = larger(slope, bound.most_slope);
         });
     }
 
@@ -194,8 +195,8 @@ impl ChordBounds {
         let (mut least, mut most) = (0.0, 0.0);
         for (bound, x) in self.of(level, from, a, b).iter().zip(x) {
             let ends = [bound.least_slope * x, bound.most_slope * x];
-            least += smaller(ends[0], ends[1]);
-            most += larger(ends[0], ends[1]);
+            least += smaller(ends[1], ends[0]);
+            most += larger(ends[1], ends[0]);
         }
         least > 0.0 || most < 0.0
     }

@@ -130,17 +130,14 @@ impl<'a> Body<'a> {
                 trial::Shape::Wide(id) => Shape::Wide(id),
             },
             numbers: layout.numbers.clone(),
-            endpoints: model
-                .outcomes()
-                .clone()
-                .map(|Outcome { name, unit, .. }| Endpoint { name, unit }),
+            endpoints: [0, 1].map(|k| {
+                let Outcome { name, unit, .. } = model.outcomes()[k].clone();
+                Endpoint { name, unit }
+            }),
             outcome_sizes: model.outcome_sizes(),
             regrets: target == Target::Regret,
             finished_early,
-            negated: model
-                .outcomes()
-                .each_ref()
-                .map(|it| it.direction == Direction::Lower),
+            negated: [0, 1].map(|k| model.outcomes()[k].direction == Direction::Lower),
             level: level.get(),
             stages: each(model.stages()),
         }
