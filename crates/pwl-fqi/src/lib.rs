@@ -69,7 +69,10 @@ pub use inference::values::{
     PolicyValue, RuleValue, SequenceValue, ValueOptions, Values,
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
-pub use model::*;
+pub use model::{
+    Curve, Estimate, FittedModel, Level, Method, Predictor, Published, SmallGroup, Spread,
+    StageModel, Stratum, rounded_outward,
+};
 pub use outcome::{Direction, Kind, Outcome, Period};
 pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{

@@ -49,7 +49,7 @@ test("CTN-0030's aid switches arm where the reference fit does", { skip }, async
   );
   rewardspan("aid ctn.model --out ctn-aid.html");
   await inspect("ctn-fit.html", async (page) => {
-    assert.match(await page.textContent(".verdict"), /does not show that personalising beats/);
+    assert.match(await page.textContent("main"), /does not show that personalising beats/);
   });
   await inspect("ctn-aid.html", async (page) => {
     await agreesWithAdvise(page, "ctn.model", trial);

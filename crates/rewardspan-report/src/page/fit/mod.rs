@@ -6,7 +6,7 @@ mod overlap;
 mod values;
 
 use pwl_fqi::engine::Link;
-use pwl_fqi::{Analysis, StageId, StageSummary, rounded_outward};
+use pwl_fqi::{Analysis, Outcome, StageId, StageSummary, rounded_outward};
 
 use self::benefit_risk::benefit_risk_figures;
 use self::follow_up::kaplan_meier;
@@ -16,7 +16,7 @@ use super::Page;
 use super::coefficients::{coefficient_figures, delta_axis};
 use crate::plot::{Axis, Chart, Figure, Ink};
 use crate::text::fit as text;
-use crate::wording::{Tradeoff, count};
+use crate::wording::{count, list};
 
 /// The coefficient plots of a whole page, and of one stage.
 const MOST_PLOTS: usize = 48;
@@ -24,11 +24,9 @@ const MOST_PLOTS_IN_A_STAGE: usize = 12;
 
 /// The page of a trial's fit.
 pub fn fit(analysis: &Analysis) -> Page {
-    let (model, Tradeoff { r0, r1 }) = (&analysis.model, Tradeoff::of(&analysis.outcomes));
-    let mut page = Page::new(format!(
-        "Every trade-off between {} and {}",
-        r0.name, r1.name
-    ));
+    let model = &analysis.model;
+    let outcomes = list(analysis.outcomes.iter().map(Outcome::title), "and");
+    let mut page = Page::new(format!("Every trade-off between {outcomes}"));
     page.add(text::verdict(analysis));
     page.figures(benefit_risk_figures(analysis));
     if let Some(values) = &analysis.values {
