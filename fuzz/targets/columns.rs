@@ -6,8 +6,7 @@ use mdp_core::Progress;
 use rewardspan_io::{Error, Kind, Source, Table, TableOptions};
 
 /// The columns of the files in `fixtures/formats`.
-const NAMES: &str =
-    "id arm site note age ward seen at cost dose stay_s state probability first_arm smoker ecog mood";
+const NAMES: &str = "id arm site note age ward seen at cost dose stay_s state probability first_arm smoker ecog mood";
 
 fuzz_target!(|data: &[u8]| {
     if let Err(error) = read(&Source::from_bytes("input", data)) {
@@ -28,6 +27,12 @@ fn read(source: &Source) -> Result<(), Error> {
         let data = table.read(&wanted, &Progress::default())?;
         data.refuse_missing_codes(|_| None)
     };
-    let outcomes = [Kind::Labels, Kind::Numbers, Kind::NumbersOrLabels, Kind::Times].map(read_as);
+    let outcomes = [
+        Kind::Labels,
+        Kind::Numbers,
+        Kind::NumbersOrLabels,
+        Kind::Times,
+    ]
+    .map(read_as);
     outcomes.into_iter().collect()
 }

@@ -193,7 +193,8 @@ impl Spec {
             early_end: document.early_end.map(|word| word.0),
             early_end_column: document.early_end_column,
             missing: document.missing.map(|word| word.0),
-            weight_on: document.weight_on.map(|words| words.0),
+            weight_on: (document.weight_on)
+                .map(|words| Vec::from_iter(words.0.into_iter().filter(|name| !name.is_empty()))),
             randomised: document.randomised,
             cluster: document.cluster_column,
             independent: document.independent,
