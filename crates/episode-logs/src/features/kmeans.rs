@@ -11,8 +11,11 @@ use rand::RngExt;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-/// The rows whose products with all centres are held at once.
+/// The rows, and the centres, whose products are held at once. They then fit in the fastest cache.
 const BLOCK: usize = 128;
+const TILE: usize = 48;
+/// The vectors of rows that are compared with one centre after another, without leaving the registers.
+const VECTORS: usize = 4;
 
 /// Lloyd's iterations stop when one lowers the inertia by less than this share.
 const TOLERANCE: f64 = 1e-3;
@@ -74,11 +77,18 @@ impl Points {
         ];
         let search = |products: &mut Vec<f32>, (block, nearest): (usize, &mut [Nearest])| {
             let points = self.matrix().subrows(block * BLOCK, nearest.len());
-            minus_twice_the_products(points, centres, BLOCK, products);
-            let (least, found) = arch.dispatch(Least {
-                products,
-                lengths: &lengths,
-            });
+            let (mut least, mut found) = ([f32::INFINITY; BLOCK], [0; BLOCK]);
+            for (first, lengths) in (0..).step_by(TILE).zip(lengths.chunks(TILE)) {
+                let tile = centres.matrix().subrows(first, lengths.len());
+                minus_twice_the_products(points, tile, BLOCK, products);
+                arch.dispatch(Least {
+                    products,
+                    lengths,
+                    first: first as u32,
+                    least: &mut least,
+                    found: &mut found,
+                });
+            }
             for (nearest, (centre, excess)) in nearest.iter_mut().zip(found.into_iter().zip(least))
             {
                 *nearest = Nearest { centre, excess };
@@ -93,22 +103,24 @@ impl Points {
     /// in proportion to their squared distance from the earlier ones.
     pub fn seeds(&self, wanted: usize, rng: &mut Pcg64) -> Self {
         let (lengths, draws) = (self.squared_lengths(), 2 + (wanted as f64).ln() as usize);
-        let mut distances = vec![f32::MAX; self.count];
+        let (mut distances, arch) = (vec![f32::MAX; self.count], Arch::new());
         let mut candidates = vec![rng.random_range(0..self.count) as u32];
         let (mut chosen, mut trials, mut running) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             minus_twice_the_products(
                 self.matrix(),
-                &self.select(&candidates),
+                self.select(&candidates).matrix(),
                 self.count,
                 &mut trials,
             );
             let try_candidate = |(trial, &row): (&mut [f32], &u32)| {
-                for ((trial, length), &known) in trial.iter_mut().zip(&lengths).zip(&distances) {
-                    let distance = *trial + length + lengths[row as usize];
-                    *trial = if distance < known { distance } else { known };
-                }
-                sum_in_lanes(trial)
+                arch.dispatch(
+                    #[inline(always)]
+                    || {
+                        to_distances(trial, lengths[row as usize], &lengths, &distances);
+                        sum_in_lanes(trial)
+                    },
+                )
             };
             let inertias = trials
                 .chunks_mut(self.count)
@@ -189,59 +201,85 @@ impl Points {
     }
 }
 
-/// For each point of a block, the least of its products plus a centre's squared length, and the first
-/// centre that has it.
+/// For each point of a block, lowers the least so far of its products plus a centre's squared
+/// length, and keeps the first centre that has it.
 struct Least<'a> {
     products: &'a [f32],
     lengths: &'a [f32],
+    /// The number of the first of these centres.
+    first: u32,
+    least: &'a mut [f32; BLOCK],
+    found: &'a mut [u32; BLOCK],
 }
 
 impl WithSimd for Least<'_> {
-    type Output = ([f32; BLOCK], [u32; BLOCK]);
+    type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let (mut least, mut found) = ([f32::INFINITY; BLOCK], [0; BLOCK]);
-        let (leasts, founds) = (
-            S::as_mut_simd_f32s(&mut least).0,
-            S::as_mut_simd_u32s(&mut found).0,
+    fn with_simd<S: Simd>(self, simd: S) {
+        let leasts = S::as_mut_simd_f32s(self.least)
+            .0
+            .as_chunks_mut::<VECTORS>()
+            .0;
+        let founds = S::as_mut_simd_u32s(self.found)
+            .0
+            .as_chunks_mut::<VECTORS>()
+            .0;
+        let (products, parts) = (
+            S::as_simd_f32s(self.products).0.as_chunks::<VECTORS>().0,
+            leasts.len(),
         );
-        for (centre, (products, &length)) in
-            self.products.chunks(BLOCK).zip(self.lengths).enumerate()
-        {
-            let (centre, length) = (simd.splat_u32s(centre as u32), simd.splat_f32s(length));
-            let products = S::as_simd_f32s(products).0;
-            for lane in 0..leasts.len() {
-                let excess = simd.add_f32s(products[lane], length);
-                let is_nearer = simd.less_than_f32s(excess, leasts[lane]);
-                founds[lane] = simd.select_u32s(is_nearer, centre, founds[lane]);
-                leasts[lane] = simd.min_f32s(excess, leasts[lane]);
+        for (part, (leasts, founds)) in leasts.iter_mut().zip(founds).enumerate() {
+            let (mut least, mut found) = (*leasts, *founds);
+            for (place, &length) in self.lengths.iter().enumerate() {
+                let (centre, length) = (
+                    simd.splat_u32s(self.first + place as u32),
+                    simd.splat_f32s(length),
+                );
+                let products = &products[place * parts + part];
+                for lane in 0..VECTORS {
+                    let excess = simd.add_f32s(products[lane], length);
+                    let is_nearer = simd.less_than_f32s(excess, least[lane]);
+                    found[lane] = simd.select_u32s(is_nearer, centre, found[lane]);
+                    least[lane] = simd.min_f32s(excess, least[lane]);
+                }
             }
+            (*leasts, *founds) = (least, found);
         }
-        (least, found)
     }
 }
 
 /// Fills `products` with `−2·x·c` for all points, one centre after another. Each has `room` for so many.
 fn minus_twice_the_products(
     points: MatRef<'_, f32>,
-    centres: &Points,
+    centres: MatRef<'_, f32>,
     room: usize,
     products: &mut Vec<f32>,
 ) {
-    products.resize(room * centres.count, 0.0);
-    let products = MatMut::from_column_major_slice_mut(products, room, centres.count)
+    products.resize(room * centres.nrows(), 0.0);
+    let products = MatMut::from_column_major_slice_mut(products, room, centres.nrows())
         .subrows_mut(0, points.nrows());
     matmul(
         products,
         Accum::Replace,
         points,
-        centres.matrix().transpose(),
+        centres.transpose(),
         -2.0,
         Par::Seq,
     );
 }
 
+/// Turns each point's product with a candidate, whose squared length is `own`, into its squared
+/// distance from the nearest seed once that candidate is among them.
+#[inline(always)]
+fn to_distances(products: &mut [f32], own: f32, lengths: &[f32], known: &[f32]) {
+    for ((product, length), &known) in products.iter_mut().zip(lengths).zip(known) {
+        let distance = *product + length + own;
+        *product = if distance < known { distance } else { known };
+    }
+}
+
+#[inline(always)]
 fn sum_in_lanes(values: &[f32]) -> f32 {
     let (blocks, rest) = values.as_chunks::<8>();
     let add = |sums: [f32; 8], block: &[f32; 8]| std::array::from_fn(|i| sums[i] + block[i]);
