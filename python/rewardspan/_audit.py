@@ -115,6 +115,7 @@ def audit(
     out: Path | None = None,
     html: Path | None = None,
     save_policy: Path | None = None,
+    full: bool = False,
     **keywords: Unpack[AuditKeywords],
 ) -> Audit:
     """Check whether the survival-only, death-only and mixed rewards give the same policy.
@@ -142,6 +143,8 @@ def audit(
         A file for the report.
     save_policy
         A file for a log's `learned_policy`.
+    full
+        Whether the result prints every table. `summary(full=True)` gives them afterwards.
     **keywords
         The command's options, listed below. One that may repeat takes a list. `design` also takes
         `{name: (up, down)}`. `initial` and `policy` also take a DataFrame, a dictionary by state,
@@ -159,4 +162,4 @@ def audit(
     if save_policy is not None:
         Policy(result.stored_policy()).save(save_policy)
     result.write(expand_if_given(out), expand_if_given(html))
-    return Audit(result)
+    return Audit(result, full)

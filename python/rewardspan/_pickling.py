@@ -16,7 +16,7 @@ class Snapshot:
     """
 
     _QUESTIONS = (
-        *("json", "text", "html", "plots", "report", "table_names"),
+        *("json", "text", "full_text", "html", "full_html", "plots", "report", "table_names"),
         *("ids", "names", "risk", "model", "stored_policy"),
     )
 

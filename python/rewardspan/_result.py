@@ -87,12 +87,16 @@ def _wrapped(value: Any) -> Any:
 class Result(Record):
     """A command's result. It prints as the command's summary, and shows as HTML in a notebook."""
 
-    def __init__(self, output: Output) -> None:
+    _full = False
+
+    def __init__(self, output: Output, full: bool = False) -> None:
         self._output = output
+        self._full = full
 
     def __getstate__(self) -> dict[str, object]:
         output = self._output
-        return {"_output": Snapshot(output) if isinstance(output, Output) else output}
+        kept = Snapshot(output) if isinstance(output, Output) else output
+        return {"_output": kept, "_full": self._full}
 
     @cached_property
     def _fields(self) -> dict[str, Any]:  # type: ignore[override]
@@ -111,10 +115,15 @@ class Result(Record):
     def _table(self, name: str) -> pd.DataFrame:
         return data_frame(self._output.table(name))
 
+    def summary(self, *, full: bool = False) -> str:
+        """The finding and what it rests on, or with `full` every table, as the command prints it."""
+        return (self._output.full_text() if full else self._output.text()).rstrip()
+
     def __repr__(self) -> str:
-        return self._output.text().rstrip()
+        return self.summary(full=self._full)
 
     def _repr_html_(self) -> str:
         # The other classes keep MathJax from typesetting a name with dollar signs in it.
         classes = "rewardspan tex2jax_ignore mathjax_ignore"
-        return f'<div class="{classes}">{_STYLE}{self._output.html()}</div>'
+        html = self._output.full_html() if self._full else self._output.html()
+        return f'<div class="{classes}">{_STYLE}{html}</div>'

@@ -55,6 +55,7 @@ def sweep(
     out: Path | None = None,
     html: Path | None = None,
     save_policy: Path | None = None,
+    full: bool = False,
     **keywords: Unpack[SweepKeywords],
 ) -> Sweep:
     """Solve every mixture `(1 − δ)·A + δ·B` of two rewards, exactly.
@@ -71,6 +72,8 @@ def sweep(
         A file for the report.
     save_policy
         A file for a log's `learned_policy`.
+    full
+        Whether the result prints every table. `summary(full=True)` gives them afterwards.
     **keywords
         The command's options, listed below, in the same forms as for `audit`.
 
@@ -85,4 +88,4 @@ def sweep(
     if save_policy is not None:
         Policy(result.stored_policy()).save(save_policy)
     result.write(expand_if_given(out), expand_if_given(html))
-    return Sweep(result)
+    return Sweep(result, full)

@@ -222,6 +222,7 @@ def fit(
     out: Path | None = None,
     tables: Path | None = None,
     html: Path | None = None,
+    full: bool = False,
     **keywords: Unpack[FitKeywords],
 ) -> Fit:
     """Fit a trial's Q for every trade-off between two outcomes.
@@ -243,6 +244,8 @@ def fit(
         `values.csv` and `differences.csv`.
     html
         A file for the report. It implies `values`.
+    full
+        Whether the result prints every table. `summary(full=True)` gives them afterwards.
     **keywords
         The command's options, listed below. One that takes several columns takes a list.
 
@@ -259,4 +262,4 @@ def fit(
         given["spec"] = _native.Input.spec(json.dumps(plain(given["spec"])))
     result = _native.Fit(typed, options("fit", given), table_input("the trial", trial))
     result.write(*map(expand_if_given, (out, tables, html)))
-    return Fit(result)
+    return Fit(result, full)

@@ -6,7 +6,7 @@ parameters_of <- function(command) from_json(.Call(C_parameters, command))
 checked_options <- function(command, arguments) {
   arguments <- without_nulls(arguments)
   given <- names(arguments) %||% rep("", length(arguments))
-  known <- names(parameters_of(command))
+  known <- c(names(parameters_of(command)), if (command %in% c("fit", "audit", "sweep")) "full")
   if (!all(nzchar(given))) {
     refuse("each further argument needs its name")
   }

@@ -4,6 +4,8 @@
 
 # All that is needed to run a command, now or in another session.
 recipe <- function(command, caller, inputs, options) {
+  full <- isTRUE(options[["full"]])
+  options[["full"]] <- NULL
   is_file <- vapply(parameters_of(command)[names(options)], `[[`, TRUE, "is_file")
   inputs <- c(inputs, options[is_file])
   options <- options[!is_file]
@@ -11,7 +13,7 @@ recipe <- function(command, caller, inputs, options) {
   # A word such as `uniform` may stand where a path does, and is left as it is.
   on_disk <- vapply(inputs, function(input) is_path(input) && file.exists(input), TRUE)
   inputs[on_disk] <- lapply(inputs[on_disk], absolute_path)
-  list(command = command, call = call, inputs = inputs, options = options,
+  list(command = command, call = call, inputs = inputs, options = options, full = full,
        paths = unlist(inputs[on_disk]), checksums = checksums(unlist(inputs[on_disk])))
 }
 
@@ -32,7 +34,8 @@ compute <- function(recipe, ..., policy = needs_policy(recipe)) {
   )
   kinds <- c(recipe$command, "result", if (recipe$command == "fit") "model")
   structure(fields, class = paste0("rewardspan_", kinds), recipe = recipe, text = reply$text,
-            tables = tables, stored = reply$stored, columns = reply$names$column)
+            full_text = reply$full_text, tables = tables, stored = reply$stored,
+            columns = reply$names$column)
 }
 
 # Only an audit's stored policy can tell which state a new row's features belong to.
@@ -56,18 +59,22 @@ recompute <- function(x, changes = list(), ...) {
   compute(recipe, ...)
 }
 
-print.rewardspan_result <- function(x, ...) {
-  cat(attr(x, "text"))
+summary_text <- function(x, full) {
+  (if (isTRUE(full %||% attr(x, "recipe")$full)) attr(x, "full_text")) %||% attr(x, "text")
+}
+
+print.rewardspan_result <- function(x, ..., full = NULL) {
+  cat(summary_text(x, full))
   invisible(x)
 }
 
-summary.rewardspan_result <- function(object, ...) {
+summary.rewardspan_result <- function(object, ..., full = NULL) {
   changes <- checked_options(attr(object, "recipe")$command, list(...))
   if (length(changes) > 0) {
     object <- recompute(object, changes)
   }
-  structure(attr(object, "tables"), text = attr(object, "text"),
-            class = "summary.rewardspan_result")
+  structure(attr(object, "tables"), text = summary_text(object, full),
+            full_text = attr(object, "full_text"), class = "summary.rewardspan_result")
 }
 
 as.data.frame.rewardspan_result <- function(x, row.names = NULL, # nolint: object_name_linter.

@@ -9,14 +9,16 @@
   made it, such as a fit's \code{rate}.
 }
 \usage{
-\method{print}{rewardspan_result}(x, ...)
-\method{summary}{rewardspan_result}(object, ...)
+\method{print}{rewardspan_result}(x, ..., full = NULL)
+\method{summary}{rewardspan_result}(object, ..., full = NULL)
 \method{as.data.frame}{rewardspan_result}(x, row.names = NULL, optional = FALSE, ...,
               table = NULL, level = NULL)
 }
 \arguments{
   \item{x, object}{A fit, an audit, a sweep or an estimated model.}
   \item{\dots}{For \code{summary}, any of \link{rewardspan_options}.}
+  \item{full}{\code{TRUE} prints every table, and not only the finding and what it rests on. The
+    function that made a fit, an audit or a sweep takes it too, and sets the default.}
   \item{row.names, optional}{Not used.}
   \item{table}{The name of a table. The default is the first.}
   \item{level}{Another level for the intervals of a log.}

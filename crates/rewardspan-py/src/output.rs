@@ -7,6 +7,7 @@ use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use rewardspan::bindings::Views;
 use rewardspan_message::Remedy;
+use rewardspan_report::text::Summary;
 
 use crate::columns::{Column, columns};
 use crate::spelling::{in_advice, in_python};
@@ -29,6 +30,10 @@ impl Output {
         let (result, spell) = (result.clone(), in_advice);
         Self { result, spell }.into()
     }
+
+    fn markup(&self, summary: Summary) -> String {
+        summary.spelt(self.spell).render().into_string()
+    }
 }
 
 #[pymethods]
@@ -38,17 +43,19 @@ impl Output {
     }
 
     fn text(&self, py: Python) -> String {
+        py.detach(|| self.result.summary().brief().spelt(self.spell).to_string())
+    }
+
+    fn full_text(&self, py: Python) -> String {
         py.detach(|| self.result.summary().spelt(self.spell).to_string())
     }
 
     fn html(&self, py: Python) -> String {
-        py.detach(|| {
-            self.result
-                .summary()
-                .spelt(self.spell)
-                .render()
-                .into_string()
-        })
+        py.detach(|| self.markup(self.result.summary().brief()))
+    }
+
+    fn full_html(&self, py: Python) -> String {
+        py.detach(|| self.markup(self.result.summary()))
     }
 
     fn plots(&self, py: Python) -> PyResult<Vec<(String, String)>> {

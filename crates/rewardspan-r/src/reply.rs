@@ -12,6 +12,8 @@ use crate::spelling::{arguments, in_r};
 pub struct Reply {
     pub json: String,
     pub text: String,
+    /// The summary with every table, of which `text` is the brief form.
+    pub full_text: String,
     pub tables: Vec<(&'static str, Vec<Column>)>,
     /// The file of a trial's model, or of a log's policy.
     pub stored: Option<Vec<u8>>,
@@ -21,9 +23,11 @@ pub struct Reply {
 
 impl Reply {
     pub fn of(result: &impl Views) -> Self {
+        let summary = result.summary();
         let reply = Self {
             json: result.json(),
-            text: result.summary().spelt(in_r).to_string(),
+            text: summary.clone().brief().spelt(in_r).to_string(),
+            full_text: summary.spelt(in_r).to_string(),
             ..Self::default()
         };
         reply.with_tables(&result.tables())
@@ -55,6 +59,7 @@ impl Reply {
         let mut fields = vec![
             ("json", Field::Texts(vec![self.json])),
             ("text", Field::Texts(vec![self.text])),
+            ("full_text", Field::Texts(vec![self.full_text])),
             ("tables", Field::List(tables.collect())),
             ("names", Field::List(names.collect())),
         ];

@@ -12,9 +12,10 @@ const SHORT_TABLE: usize = 20;
 impl Render for Summary {
     fn render(&self) -> Markup {
         let is_bullet = |block: &Block| matches!(block, Block::Bullet(_));
+        let blocks = Vec::from_iter(self.blocks());
         html! {
-            @for run in self.blocks.chunk_by(|a, b| is_bullet(a) && is_bullet(b)) {
-                @if is_bullet(&run[0]) {
+            @for run in blocks.chunk_by(|a, b| is_bullet(a) && is_bullet(b)) {
+                @if is_bullet(run[0]) {
                     ul { @for bullet in run { (bullet) } }
                 } @else {
                     (run[0])

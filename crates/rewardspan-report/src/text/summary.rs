@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anstyle::{AnsiColor, Style};
-use rewardspan_message::{Message, Remedy};
+use rewardspan_message::{Message, Remedy, message};
 
 use super::Table;
 use crate::wording::harmless;
@@ -21,13 +21,22 @@ pub(crate) enum Block {
     Table(Table),
 }
 
+/// Which forms of a summary have a block.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Form {
+    Both,
+    Full,
+    Brief,
+}
+
 /// What a command has to say. Blocks take users' names as they are: the layout wraps the lines
 /// and spells out control characters.
 ///
-/// `{}` gives plain text, and `{:#}` adds a terminal's bold and colour.
+/// `{}` gives all of it as plain text, and `{:#}` adds a terminal's bold and colour.
+/// [`brief`](Self::brief) leaves out what was added as [`detail`](Self::detail).
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Summary {
-    pub(crate) blocks: Vec<Block>,
+    blocks: Vec<(Block, Form)>,
 }
 
 impl Summary {
@@ -67,10 +76,58 @@ impl Summary {
         self
     }
 
+    /// Adds all of another summary, to the full form alone.
+    pub fn detail(&mut self, other: Self) -> &mut Self {
+        self.append(other.only_in(Form::Full))
+    }
+
+    /// Adds `full` to the full form, and `brief` in its place to the brief one.
+    pub fn abridged(&mut self, brief: Self, full: Self) -> &mut Self {
+        self.append(brief.only_in(Form::Brief)).detail(full)
+    }
+
+    /// Adds another summary's cautions to both forms, and the rest of it to the full form alone.
+    pub fn detail_but_cautions(&mut self, mut other: Self) -> &mut Self {
+        for (block, form) in &mut other.blocks {
+            if *form == Form::Both && !matches!(block, Block::Caution(_)) {
+                *form = Form::Full;
+            }
+        }
+        self.append(other)
+    }
+
+    /// The finding and what it rests on. If that is not all, it ends by saying how to see the rest.
+    #[must_use]
+    pub fn brief(self) -> Self {
+        let has_more = self.blocks.iter().any(|(_, form)| *form == Form::Full);
+        let mut brief = self.only_in(Form::Brief);
+        for (_, form) in &mut brief.blocks {
+            *form = Form::Both;
+        }
+        if has_more {
+            brief.paragraph(message!("{} prints the rest.", Remedy::switch("full")));
+        }
+        brief
+    }
+
+    fn only_in(mut self, only: Form) -> Self {
+        self.blocks.retain_mut(|(_, form)| {
+            let had = std::mem::replace(form, only);
+            had == only || had == Form::Both
+        });
+        self
+    }
+
+    /// The blocks of the full form.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let full = self.blocks.iter().filter(|(_, form)| *form != Form::Brief);
+        full.map(|(block, _)| block)
+    }
+
     /// Writes its remedies with `spell`, for a front end that has no flags.
     #[must_use]
     pub fn spelt(mut self, spell: impl Fn(&Remedy) -> String) -> Self {
-        for block in &mut self.blocks {
+        for (block, _) in &mut self.blocks {
             match block {
                 Block::Verdict(text)
                 | Block::Paragraph(text)
@@ -84,7 +141,7 @@ impl Summary {
 
     /// Adds a note, such as `in sample`, to each heading and to the corner of each table.
     pub(crate) fn marked(mut self, note: &str) -> Self {
-        for block in &mut self.blocks {
+        for (block, _) in &mut self.blocks {
             match block {
                 Block::Heading(text) => *text = marked(text, note),
                 Block::Table(table) => table.header[0] = marked(&table.header[0], note),
@@ -95,7 +152,7 @@ impl Summary {
     }
 
     fn add(&mut self, block: Block) -> &mut Self {
-        self.blocks.push(block);
+        self.blocks.push((block, Form::Both));
         self
     }
 }
@@ -108,7 +165,7 @@ pub(crate) fn marked(title: &str, note: &str) -> String {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut previous = None;
-        for block in &self.blocks {
+        for block in self.blocks() {
             match (previous.replace(block), block) {
                 (None | Some(Block::Heading(_)), _)
                 | (Some(Block::Bullet(_) | Block::Paragraph(_)), Block::Bullet(_)) => {}
@@ -160,6 +217,23 @@ mod tests {
         let first = "word ".repeat(17);
         let expected = format!("Yes.\n\nWhy\n- {}\n  word\n- \\u{{1b}}\n", first.trim());
         assert_eq!(summary.to_string(), expected);
+    }
+
+    #[test]
+    fn the_brief_form_keeps_the_finding_and_the_cautions_and_says_that_there_is_more() {
+        let said = |text: &str| Summary::default().paragraph(text).clone();
+        let mut summary = said("Finding.");
+        assert_eq!(summary.clone().brief().to_string(), "Finding.\n");
+        summary.abridged(said("Short."), said("Long."));
+        summary.detail_but_cautions(said("Method.").caution("Beware.").clone());
+        let nested = Summary::default()
+            .abridged(said("Never."), said("More."))
+            .clone();
+        summary.detail(nested);
+        let full = "Finding.\n\nLong.\n\nMethod.\n\nBeware.\n\nMore.\n";
+        assert_eq!(summary.to_string(), full);
+        let brief = "Finding.\n\nShort.\n\nBeware.\n\n`--full` prints the rest.\n";
+        assert_eq!(summary.brief().to_string(), brief);
     }
 
     #[test]

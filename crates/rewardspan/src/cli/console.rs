@@ -18,15 +18,23 @@ use super::progress_bar::ProgressBar;
 use crate::forecast::Forecast;
 use crate::{Error, Files, Origin};
 
+/// The form in which a result is printed.
+#[derive(Clone, Copy)]
+pub enum Printing {
+    Brief,
+    Full,
+    Json,
+}
+
 /// All that a command prints goes through here, so that no failed write is a panic.
 pub struct Console {
     command_line: String,
-    json: bool,
+    printing: Printing,
     bar: Option<ProgressBar>,
 }
 
 impl Console {
-    pub fn new(command_line: String, json: bool, verbosity: u8) -> Self {
+    pub fn new(command_line: String, printing: Printing, verbosity: u8) -> Self {
         if verbosity > 0 {
             trace(verbosity);
         }
@@ -34,7 +42,7 @@ impl Console {
         let bar = has_bar.then(ProgressBar::start);
         Self {
             command_line,
-            json,
+            printing,
             bar,
         }
     }
@@ -86,13 +94,16 @@ impl Console {
         result: &T,
         summary: impl FnOnce(&T) -> Summary,
     ) -> Result<(), Error> {
-        if self.json {
-            return self.print(|out| {
-                serde_json::to_writer_pretty(&mut *out, result)?;
-                writeln!(out)
-            });
-        }
-        let summary = summary(result);
+        let summary = match self.printing {
+            Printing::Brief => summary(result).brief(),
+            Printing::Full => summary(result),
+            Printing::Json => {
+                return self.print(|out| {
+                    serde_json::to_writer_pretty(&mut *out, result)?;
+                    writeln!(out)
+                });
+            }
+        };
         if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
             return self.print(|out| write!(out, "{summary}"));
         }

@@ -23,7 +23,7 @@ use clap::{ArgAction, Parser, Subcommand};
 
 use crate::Error;
 use crate::options::shell_word;
-use console::Console;
+use console::{Console, Printing};
 
 const STYLES: Styles = Styles::styled()
     .header(AnsiColor::Cyan.on_default().bold())
@@ -43,6 +43,10 @@ Each command has examples of its own: rewardspan audit --help";
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    /// Print every table, and not only the finding and what it rests on
+    #[arg(long, global = true, help_heading = "Printing")]
+    full: bool,
 
     /// Print the result as one JSON object, at full precision
     #[arg(long, global = true, help_heading = "Printing")]
@@ -87,9 +91,15 @@ impl Command {
 pub fn run(args: impl IntoIterator<Item: Into<OsString>>) -> u8 {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     let outcome = match Cli::try_parse_from(&args) {
-        Ok(cli) => cli
-            .command
-            .run(&Console::new(as_typed(&args), cli.json, cli.verbose)),
+        Ok(cli) => {
+            let printing = match (cli.json, cli.full) {
+                (true, _) => Printing::Json,
+                (false, true) => Printing::Full,
+                (false, false) => Printing::Brief,
+            };
+            let console = Console::new(as_typed(&args), printing, cli.verbose);
+            cli.command.run(&console)
+        }
         Err(misuse) if misuse.use_stderr() => {
             // A failure to report a failure has nowhere to go.
             let _ = misuse.print();
