@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::ink::RULE;
-use super::{WIDTH, label, px};
+use super::{RateScale, WIDTH, label, px};
 use crate::wording::{fixed, significant};
 
 /// A titled axis. Unless it is given ends, it fits the data.
@@ -12,6 +12,7 @@ pub struct Axis {
     title: String,
     ends: Option<(f64, f64)>,
     is_percent: bool,
+    rates: Option<RateScale>,
 }
 
 impl Axis {
@@ -21,6 +22,7 @@ impl Axis {
             title: title.into(),
             ends: None,
             is_percent: false,
+            rates: None,
         }
     }
 
@@ -37,6 +39,14 @@ impl Axis {
         Self::new(format!("δ, from only {r0} (0) to only {r1} (1)")).between(0.0, 1.0)
     }
 
+    /// A horizontal axis of all exchange rates. Its data are [places](RateScale::place) on `scale`.
+    pub fn rates(title: impl Into<String>, scale: RateScale) -> Self {
+        Self {
+            rates: Some(scale),
+            ..Self::new(title).between(0.0, 1.0)
+        }
+    }
+
     /// Fixes the ends.
     pub(crate) fn between(self, low: f64, high: f64) -> Self {
         let ends = Some((low, high));
@@ -49,6 +59,14 @@ impl Axis {
 
     pub(super) fn scale(&self, data: impl Iterator<Item = f64>) -> Scale {
         let (low, high) = self.ends.unwrap_or_else(|| padded_extent(data));
+        if let Some(rates) = self.rates {
+            return Scale {
+                data: (low, high),
+                screen: (0.0, 1.0),
+                // The least room that a plot leaves for its axis.
+                ticks: rates.ticks(WIDTH - 170.0),
+            };
+        }
         let unit = if self.is_percent { 100.0 } else { 1.0 };
         let step = round_step((high - low) * unit / 6.0);
         let first = (low * unit / step - 1e-9).ceil() as i64;
@@ -80,7 +98,10 @@ impl Axis {
         let middle = f64::midpoint(scale.screen.0, scale.screen.1);
         let title = self.title(2.0 * (WIDTH - middle) - 4.0);
         let room = (scale.screen.1 - scale.screen.0) / scale.ticks.len().max(1) as f64;
-        let every = ((scale.label_width() + 6.0) / room).ceil() as usize;
+        let every = match self.rates {
+            Some(_) => 1,
+            None => ((scale.label_width() + 6.0) / room).ceil() as usize,
+        };
         let markup = html! {
             @for (i, (value, number)) in scale.ticks.iter().enumerate() {
                 @let x = scale.place(*value);

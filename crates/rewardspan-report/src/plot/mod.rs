@@ -11,7 +11,9 @@ mod heat_map;
 mod ink;
 mod label;
 mod legend;
+mod rates;
 mod thin;
+mod triangle;
 
 pub use axis::Axis;
 pub use bars::{Bars, Segment};
@@ -19,6 +21,8 @@ pub use chart::Chart;
 pub use figure::{Drawing, Figure};
 pub(crate) use heat_map::{Levels, heat_map};
 pub use ink::Ink;
+pub use rates::RateScale;
+pub use triangle::Triangle;
 
 /// The width of every plot, in pixels.
 const WIDTH: f64 = 440.0;
