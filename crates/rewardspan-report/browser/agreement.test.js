@@ -89,7 +89,7 @@ test("arms that all tie at δ = 1 alone give no range there", async () => {
     await agreesWithAdvise(page, "flat.model", "flat.csv", { count: 3 });
     assert.match(
       await page.textContent("#ranges"),
-      /^(Choose|The best estimate is) . however you weigh/,
+      /^(Choose|The best estimate is) . whatever your preference/,
     );
   });
 });
@@ -188,7 +188,7 @@ test("logistic stages are those of advise, and show each arm's risk", async () =
     await agreesWithAdvise(page, "relapse.model", "relapse.csv", { count: 6 });
     const [{ q }] = json("advise relapse.model relapse.csv --stage 2 --delta 0").patients;
     await enter(page, 2, rowsOf("relapse.csv")[1]);
-    assert.equal(await page.textContent("#outcomes .number"), `${(-100 * q.A).toFixed(1)}%`);
+    assert.equal(await page.textContent("#outcomes .number"), `${(-100 * q.A).toFixed(1)} in 100`);
   });
 });
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { aidOf, enter, writeRows } from "./consult.js";
+import { aidOf, enter, rowsIn, writeRows } from "./consult.js";
 import { inspect, PHONE, rewardspan, visit, write } from "./harness.js";
 import { printedByChromium, printedByFirefox } from "./paper.js";
 
@@ -31,23 +31,19 @@ write(
 aidOf("poster", "poster.csv", "--spec poster.toml --bootstrap 0");
 const PATIENT = { age: "40", male: "1" };
 
-const rowsIn = (page, id) =>
-  page
-    .locator(`#${id} tr`)
-    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
-
 test("the aid gives the ranges alone until the patient gives a preference", () =>
   visit("poster.html", async (page) => {
     assert.match(await page.textContent("main"), /This is a research tool/);
     assert.equal(await page.textContent("#ranges"), "Enter age and male to see the advice.");
     await enter(page, 1, PATIENT);
     assert.deepEqual(await page.locator("#ranges li").allTextContents(), [
-      "Choose A if one point of functioning is worth less to you than 7 points of symptom relief.",
-      "Choose B if one point of functioning is worth more to you than 7 points of symptom relief.",
-      "Dominated in the point estimates, which may be chance: C.",
+      "The best estimate is A if one point of functioning is worth less to you than 7 points of symptom relief.",
+      "The best estimate is B if one point of functioning is worth more to you than 7 points of symptom relief.",
+      "Never the best estimate: C.",
     ]);
     assert.equal(await page.inputValue("#rate"), "");
-    assert.doesNotMatch(await page.innerText("main"), /best estimate/);
+    assert.match(await page.innerText("#undecided"), /may be chance/);
+    assert.doesNotMatch(await page.innerText("main"), /At your preference|Choose/);
     assert.deepEqual(await rowsIn(page, "outcomes"), [
       ["A", "9.00", "2.00"],
       ["B", "2.00", "3.00"],
@@ -62,7 +58,11 @@ test("a preference that is not a number gets no answer, and no earlier one linge
       await page.fill("#rate", "2");
       assert.match(await page.innerText("#choice"), /is A\.$/);
       await page.fill("#rate", typed);
-      assert.doesNotMatch(await page.textContent("main"), /If one point/, typed);
+      assert.doesNotMatch(
+        await page.textContent("main"),
+        /At your preference|In return for/,
+        typed,
+      );
     }
   }));
 
@@ -72,9 +72,9 @@ test("the aid works by keyboard alone", () =>
       for (const key of keys) await page.keyboard.press(key);
     };
     await press("Tab", "Tab", "Tab", "4", "0", "Enter", "Tab", "1", "Tab", "8");
-    assert.match(await page.textContent("#choice"), /worth 8 points .* is B\.$/);
+    assert.match(await page.innerText("#advice"), /give up 8 points .* is B\./s);
     await press("Tab", "ArrowLeft", "ArrowLeft", "ArrowLeft");
-    assert.match(await page.textContent("#choice"), /worth 6(\.\d)? points .* is A\.$/);
+    assert.match(await page.innerText("#advice"), /give up 6(\.\d)? points .* is A\./s);
     await press("End");
     assert.equal(await page.getAttribute("#slider", "aria-valuetext"), "only functioning counts");
     await press("Home");
@@ -85,29 +85,33 @@ test("a 0/1 feature is a choice, and a patient far outside the trial gets no adv
   visit("poster.html", async (page) => {
     const options = page.getByLabel("male").locator("option");
     assert.deepEqual(await options.allTextContents(), ["", "0", "1"]);
-    assert.match(await page.innerText("#fields"), /within 20 to 60/);
+    assert.match(await page.innerText("#fields"), /about 25 to 55/);
     await enter(page, 1, { ...PATIENT, age: "60,5" });
-    assert.match(await page.innerText("#unlike"), /outside the trial's range of age/);
+    assert.match(await page.innerText("#unlike"), /lies outside the trial's range of age/);
     for (const age of ["430", "-1", "1,500", "4o", "1e999"]) {
       await enter(page, 1, { ...PATIENT, age });
-      assert.doesNotMatch(await page.innerText("main"), /Choose|preference/, age);
+      assert.doesNotMatch(await page.innerText("main"), /best estimate|preference/, age);
     }
   }));
 
-test("there is one patient across the stages, until a new one is asked for", async () => {
+test("a value is carried to later stages and never back, until there is a new patient", async () => {
   rewardspan("generate trial --out long.csv");
   aidOf("long", "long.csv", "--rewards relief,functioning --features x1 --bootstrap 0");
   await visit("long.html", async (page) => {
-    await enter(page, 2, { x1: "1" });
+    const shownAt = async (stage) => {
+      await page.selectOption("#stage", { index: stage - 1 });
+      return page.locator("#fields input:visible").inputValue();
+    };
+    await enter(page, 1, { x1: "-1" });
     await page.fill("#rate", "3");
     const first = await page.innerText("#ranges");
-    await enter(page, 1, { x1: "-1" });
-    await page.selectOption("#stage", { index: 1 });
-    assert.equal(await page.locator("#fields input:visible").inputValue(), "-1");
+    assert.equal(await shownAt(2), "-1");
     assert.match(await page.innerText("#fields"), /From Stage 1/);
-    assert.notEqual(await page.innerText("#ranges"), first);
+    await enter(page, 2, { x1: "1" });
+    assert.deepEqual([await shownAt(3), await shownAt(1)], ["1", "-1"]);
+    assert.equal(await page.innerText("#ranges"), first);
     await page.getByRole("button", { name: "New patient" }).click();
-    await page.selectOption("#stage", { index: 1 });
+    assert.equal(await shownAt(2), "");
     assert.equal(await page.innerText("#ranges"), "Enter x1 to see the advice.");
     assert.equal(await page.inputValue("#rate"), "");
   });
@@ -146,8 +150,14 @@ test("the aid says what the trial cannot compare, and which arms it cannot tell 
   await visit("close.html", async (page) => {
     await enter(page, 1, { state: "mild" });
     await page.fill("#rate", "1");
-    assert.match(await page.innerText("#ranges"), /cannot tell A from B however/);
-    assert.match(await page.innerText("#choice"), /is A, but the data cannot tell it from B\.$/);
+    assert.match(
+      await page.innerText("#ranges"),
+      /^The best estimate is A whatever your preference\.\s+For this patient, the data cannot tell/,
+    );
+    assert.match(
+      await page.innerText("#choice"),
+      /is A, but the data cannot tell it from B\. C is clearly worse\.$/,
+    );
     await enter(page, 1, { state: "severe" });
     assert.match(
       await page.innerText("#ranges"),
@@ -189,9 +199,9 @@ test("a patient reads the analyst's words, plain numbers and whole names", async
     assert((await page.innerText("#fields small")).includes(OUTPATIENT));
     assert.match(
       text,
-      /one pace of walking is worth more to you than 0\.0000417 injuries less of falling/,
+      /one pace of walking is worth more to you than avoiding 0\.0000417 injuries of falling/,
     );
-    assert.match(text, /falling \(injuries\) – lower is better/);
+    assert.match(text, /falling \(injuries\)\s+from this decision on; lower is better/);
     assert.match(text, /ended the study early/);
     assert.doesNotMatch(text, /n_falls|is_male|δ|\de-\d/);
     assert.deepEqual((await rowsIn(page, "outcomes")).flat(), [
@@ -213,6 +223,55 @@ test("on a phone the bar has each arm's whole name, and the switch is among its 
     },
     PHONE,
   ));
+
+/** Puts a finger on the slider, at a share of its width, and moves it by so many pixels. */
+async function touchSlider(page, share, [across, down] = [0, 0]) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Emulation.setTouchEmulationEnabled", { enabled: true });
+  await page.locator("#slider").evaluate((slider) => slider.scrollIntoView({ block: "center" }));
+  const box = await page.locator("#slider").boundingBox();
+  const [x, y] = [box.x + share * box.width, box.y + box.height / 2];
+  const send = (type, ...touchPoints) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const scrolled = () => page.evaluate(() => scrollY);
+  const before = await scrolled();
+  await send("touchStart", { x, y });
+  for (let step = 1; step <= (across || down ? 10 : 0); step++)
+    await send("touchMove", { x: x + (across * step) / 10, y: y + (down * step) / 10 });
+  await send("touchEnd");
+  // Two frames let the last of the finger's events arrive.
+  await page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
+  return { rate: await page.inputValue("#rate"), hasScrolled: (await scrolled()) !== before };
+}
+
+const onPhone = (use) =>
+  visit(
+    "poster.html",
+    async (page) => {
+      await enter(page, 1, PATIENT);
+      await use(page);
+    },
+    PHONE,
+  );
+
+test("a scroll that starts on the slider leaves the preference and the thumb alone", () =>
+  onPhone(async (page) => {
+    await page.fill("#rate", "17.5");
+    const thumb = await page.inputValue("#slider");
+    assert.deepEqual(await touchSlider(page, 0.2, [12, 150]), { rate: "17.5", hasScrolled: true });
+    assert.equal(await page.inputValue("#slider"), thumb);
+    assert.match(await page.innerText("#choice"), /is B\.$/);
+  }));
+
+test("a tap on the idle thumb, a tap on the track and a drag each set the preference", () =>
+  onPhone(async (page) => {
+    const middle = Number((await touchSlider(page, 0.5)).rate);
+    const left = Number((await touchSlider(page, 0.2)).rate);
+    const right = Number((await touchSlider(page, 0.2, [200, 6])).rate);
+    assert(0 < left && left < middle && middle < right, `${[left, middle, right]}`);
+  }));
 
 /** Runs in the page, in either browser. */
 function fillIn(cells) {

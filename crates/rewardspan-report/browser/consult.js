@@ -30,9 +30,16 @@ export async function enter(page, stage, row) {
     const field = page.locator(`#${await label.getAttribute("for")}`);
     const cell = String(row[await label.textContent()] ?? "");
     const isMenu = await field.evaluate((field) => field.tagName === "SELECT");
-    await (isMenu ? field.selectOption(cell) : field.fill(cell));
+    // A last 0 says that `1.234` has no thousands mark.
+    await (isMenu ? field.selectOption(cell) : field.fill(cell.replace(/^-?\d+\.\d{3}$/, "$&0")));
   }
 }
+
+/** The text of each cell in a table's body. */
+export const rowsIn = (page, id) =>
+  page
+    .locator(`#${id} tr`)
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
 
 /** Runs in the page. */
 function readAdvice() {
@@ -42,8 +49,9 @@ function readAdvice() {
     ranges: all("#ranges .verdict li").map((li) => ({
       ...span(li),
       name: li.children[0].textContent,
+      isChosen: li.textContent.startsWith("Choose"),
     })),
-    undecided: all("#ranges .undecided").map(span),
+    undecided: JSON.parse(document.querySelector("#undecided")?.dataset.ranges ?? "[]"),
     rows: all("#arms tr").map((row) => [...row.cells].map((cell) => cell.textContent)),
     clearly: all("#ranges li").flatMap(
       (li) =>
@@ -53,6 +61,9 @@ function readAdvice() {
     isUnlike: !document.querySelector("#unlike").hidden,
   };
 }
+
+/** The page shows a chance as so many in 100, and asks about it so. */
+const perOf = ({ kind }) => (kind === "yes_or_no" ? 100 : 1);
 
 function assertNear(found, expected, tolerance, what) {
   assert(Math.abs(found - expected) <= tolerance, `${what}: ${found} is not ${expected}`);
@@ -80,9 +91,8 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
     change = 0,
   } = options;
   const rows = rowsOf(table);
-  const answers = json(`advise ${model} --delta 0.5`, table)
-    .patients.filter(wanted)
-    .slice(0, count);
+  const { outcomes, patients } = json(`advise ${model} --delta 0.5`, table);
+  const answers = patients.filter(wanted).slice(0, count);
   assert(answers.length > 0, "no answer is of the kind wanted");
   for (const answer of answers) {
     const { id, stage } = answer;
@@ -92,7 +102,7 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       stage,
       rows.find((row) => row.id === id && Number(row.stage ?? stage) === stage),
     );
-    await page.fill("#rate", "1");
+    await page.fill("#rate", String(perOf(outcomes[0]) / perOf(outcomes[1])));
     const shown = await page.evaluate(readAdvice);
     assertSpans(shown.ranges, answer.ranges, tolerance, what);
     const names = shown.ranges.map(({ name }) => name.replace(" or ", ", "));
@@ -101,8 +111,12 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       answer.ranges.map(({ actions }) => actions.join(", ")),
       what,
     );
-    // The aid's ranges are rounded outward.
-    assert(!shown.isUnlike || answer.outside_trial.length > 0, what);
+    // The aid's ranges are rounded inward, so it may warn of more.
+    assert(shown.isUnlike || answer.outside_trial.length === 0, what);
+    for (const [i, { from, to }] of undecided ? answer.ranges.entries() : []) {
+      const isClear = answer.undecided?.every((open) => open.to <= from || to <= open.from);
+      assert.equal(shown.ranges[i].isChosen, isClear ?? false, what);
+    }
     // The aid keeps its standard errors as 32-bit floats.
     if (undecided)
       assertSpans(shown.undecided, answer.undecided ?? [], undecided, `${what}, undecided`);

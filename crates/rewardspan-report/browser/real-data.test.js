@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { agreesWithAdvise } from "./consult.js";
+import { agreesWithAdvise, enter } from "./consult.js";
 import { inspect, rewardspan, shared } from "./harness.js";
 
 const skip = !existsSync(shared) && "needs ../shared";
@@ -56,5 +56,7 @@ test("CTN-0030's aid switches arm where the reference fit does", { skip }, async
     await agreesWithAdvise(page, "ctn.model", trial, { wanted: ({ id }) => id === "27", count: 1 });
     const knot = await page.getAttribute("#ranges li", "data-to");
     assert.equal(Number(knot).toFixed(10), "0.6219032326");
+    await enter(page, 1, { age: 10, is_male: 1 });
+    assert.match(await page.innerText("#unlike"), /lies outside the trial's range of age/);
   });
 });

@@ -1,31 +1,51 @@
-// The answer in sentences.
+// The answer in sentences. Only an arm that the intervals put ahead of all others is one to choose.
 
 import { element } from "./form.js";
 import { isAlwaysBehind } from "./intervals.js";
 import { deltaOf, model } from "./model.js";
-import { condition, listed, named, worth } from "./wording.js";
+import { condition, listed, named, rates } from "./wording.js";
 
 /**
- * Keeps a range's exact ends for programs that read the page.
- * @param {HTMLElement} sentence
- * @param {{from: number, to: number}} span
+ * A stretch's exact ends in δ, for programs that read the page.
+ * @param {Stretch} stretch
  */
-function withEnds(sentence, { from, to }) {
-  Object.assign(sentence.dataset, { from: deltaOf(from), to: deltaOf(to) });
-  return sentence;
+const endsOf = ({ from, to }) => ({ from: deltaOf(from), to: deltaOf(to) });
+
+/**
+ * The parts of a range in which the data decide.
+ * @param {Answer} answer
+ * @param {Stretch} range
+ */
+function decidedIn({ interval, undecided }, range) {
+  const starts = [0, ...undecided.map(({ to }) => to)];
+  const gaps = starts.map((start, i) => ({
+    from: Math.max(start, range.from),
+    to: Math.min(undecided[i]?.from ?? 1, range.to),
+  }));
+  return gaps.filter(({ from, to }) => interval && to - from >= model.narrow);
 }
 
 /**
  * A sentence for each range.
  * @param {Answer} answer
  */
-export function choices({ stage, spans, undecided }) {
-  const sentences = spans.map((span) => {
-    const name = element("strong", {}, named(stage, span.arms, "or"));
+export function choices(answer) {
+  const sentences = answer.spans.map((span) => {
+    const name = element("strong", {}, named(answer.stage, span.arms, "or"));
     const tie = span.arms.length > 1 ? ", which tie," : "";
-    const isOpen = !tie && undecided.some(({ from, to }) => from <= span.from && span.to <= to);
-    const verb = isOpen ? "The best estimate is " : "Choose ";
-    return withEnds(element("li", {}, verb, name, `${tie} ${condition(span)}.`), span);
+    const decided = decidedIn(answer, span);
+    const isClear = decided.some(({ from, to }) => from === span.from && to === span.to);
+    const where = isClear ? [] : decided.map(rates);
+    const sentence = element(
+      "li",
+      {},
+      isClear ? "Choose " : "The best estimate is ",
+      name,
+      `${tie} ${condition(span)}.`,
+      where.length > 0 ? ` The data are clear about this ${listed(where, "and")}.` : "",
+    );
+    Object.assign(sentence.dataset, endsOf(span));
+    return sentence;
   });
   return element("ul", { className: "verdict" }, ...sentences);
 }
@@ -42,34 +62,36 @@ export function exclusion({ open, estimable, spans }, arm) {
 }
 
 /**
- * Where the data cannot decide, and the arms that are never the choice.
+ * Whether the data decide, and the arms that are never the choice.
  * @param {Answer} answer
  */
 export function reservations(answer) {
   const { stage, interval, undecided } = answer;
-  const doubts = undecided.map((span) => {
-    const pairs = [...new Set(span.pairs.map(([best]) => best))].map((best) => {
-      const rivals = span.pairs.filter(([first]) => first === best).map(([, rival]) => rival);
-      return `${stage.arms[best]} from ${named(stage, rivals, "or")}`;
-    });
-    const text = `The data cannot ${span.pairs.length > 1 ? "always " : ""}tell ${pairs.join(", or ")} ${condition(span)}.`;
-    return withEnds(element("p", { className: "caution undecided" }, text), span);
-  });
+  const isNeverClear = decidedIn(answer, { from: 0, to: 1 }).length === 0;
+  const doubt = element(
+    "p",
+    { className: "caution", id: "undecided" },
+    !interval
+      ? "These are estimates with no measure of their uncertainty, and may be chance."
+      : `${isNeverClear ? "For this patient" : "Outside the clear ranges"}, the data cannot tell which treatment is best.`,
+  );
+  doubt.dataset.ranges = JSON.stringify(undecided.map(endsOf));
   const reasonOf = (/** @type {number} */ arm) => {
     const reason = exclusion(answer, arm);
     return reason === "never best" && isAlwaysBehind(answer, arm) ? "behind" : reason;
   };
   const exclusions = Object.entries({
-    behind: `Dominated, with ${model.level} confidence at every preference`,
+    behind: `Clearly worse than the best, with ${model.level} confidence at every preference`,
     "never best": interval
-      ? "Dominated in the estimates, though the data cannot rule out being the best"
-      : "Dominated in the point estimates, which may be chance",
+      ? "Never the best estimate, though the data cannot rule it out"
+      : "Never the best estimate",
     closed: "Closed to this patient",
     "not estimable": "Not estimable, since too few similar patients received it",
   }).flatMap(([reason, words]) => {
     const arms = [...stage.arms.keys()].filter((arm) => reasonOf(arm) === reason);
     return arms.length > 0 ? [element("li", {}, `${words}: ${named(stage, arms, "and")}.`)] : [];
   });
+  const doubts = interval && undecided.length === 0 ? [] : [doubt];
   return element("div", {}, ...doubts, element("ul", {}, ...exclusions));
 }
 
@@ -81,19 +103,23 @@ export function reservations(answer) {
 export const bestAt = ({ spans }, point) => (spans.find(({ to }) => point <= to) ?? spans[0]).arms;
 
 /**
- * The sentence for one preference.
+ * The best arm at one preference, the arms that are clearly worse, and the rest.
  * @param {Answer} answer
  * @param {number} point
  */
 export function choiceAt(answer, point) {
   const { stage, estimable, interval } = answer;
   const best = bestAt(answer, point);
-  const isClose = (/** @type {number} */ arm) =>
-    interval && !best.includes(arm) && (interval(best[0], arm, point)?.[0] ?? 0) <= 0;
-  const rivals = estimable.filter(isClose).map((arm) => stage.arms[arm]);
+  const others = estimable.filter((arm) => !best.includes(arm));
+  const worse = others.filter((arm) => (interval?.(best[0], arm, point)?.[0] ?? 0) > 0);
+  const close = others.filter((arm) => interval && !worse.includes(arm));
+  const isClear = worse.length === estimable.length - 1;
   return [
-    `If ${worth(point)}, the best estimate is `,
+    isClear ? "At your preference, choose " : "At your preference, the best estimate is ",
     element("strong", {}, named(stage, best, "or")),
-    rivals.length > 0 ? `, but the data cannot tell it from ${listed(rivals, "or")}.` : ".",
+    close.length > 0 ? `, but the data cannot tell it from ${named(stage, close, "or")}.` : ".",
+    worse.length > 0
+      ? ` ${named(stage, worse, "and")} ${worse.length > 1 ? "are" : "is"} clearly worse.`
+      : "",
   ];
 }

@@ -1,5 +1,7 @@
 // The fields in which a clinician describes a patient.
 
+import { model } from "./model.js";
+import { readNumber } from "./numbers.js";
 import { significant } from "./wording.js";
 
 /** A value that no level can have, since names are trimmed. */
@@ -8,7 +10,13 @@ const OTHER = " ";
 /** A longer choice may be cut off in its menu, so it is written out below it. */
 const FITS_A_MENU = 12;
 
-export const NUMBER_HINT = "Type a number such as 1500 or 1.5, with no thousands mark.";
+/** @type {Record<Reach, string>} */
+const RANGE_HINTS = {
+  inside: "Trial:",
+  edge: "May be outside the trial's range of",
+  outside: "Outside the trial's range of",
+  far: "Far outside the trial's range of",
+};
 
 /**
  * Names only ever enter the page as text nodes, so they cannot become markup.
@@ -25,22 +33,22 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /**
- * A number as people type it, or undefined. `1,500` could be either of two numbers.
- * @param {string} typed
+ * What was entered at each stage, by column.
+ * @type {Map<string, string>[]}
  */
-export function parseNumber(typed) {
-  const text = typed.trim().replace("−", "-");
-  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) return undefined;
-  if (!/^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(text)) return undefined;
-  return Number(text.replace(",", "."));
-}
+export const entries = model.stages.map(() => new Map());
 
 /**
- * What was last entered for each column, and at which stage. All stages share it, since the page
- * has one patient at a time.
- * @type {Map<string, {text: string, stage: Stage}>}
+ * A stage's own entry, or else that of the last stage before it that has one. Nothing is carried
+ * backwards, so no later value can change an earlier decision's advice.
+ * @param {string} column
+ * @param {number} number
  */
-export const entries = new Map();
+function entryOf(column, number) {
+  const source = entries.findLastIndex((own, t) => t <= number && own.has(column));
+  const text = entries[source]?.get(column) ?? "";
+  return { text, from: text && source < number ? model.stages[source].name : undefined };
+}
 
 /**
  * One stage's fields.
@@ -48,51 +56,64 @@ export const entries = new Map();
  * @param {number} number
  */
 export function formOf(stage, number) {
-  const fields = stage.fields.map((field, i) => fieldOf(`field-${number}-${i}`, stage, field));
+  const fields = stage.fields.map((field, i) => fieldOf(`field-${number}-${i}`, number, field));
   const view = element("div", { className: "fields" }, ...fields.map(({ view }) => view));
   return { view, read: () => fields.map((field) => field.read()) };
 }
 
 /**
+ * Where a number lies. At the `edge` it may be inside the trial's range or outside it, since the
+ * page holds only round numbers within that range.
+ * @param {number | undefined} number
+ * @param {TrialRange | null} range
+ * @returns {Reach}
+ */
+function reachOf(number, range) {
+  if (number === undefined || !range) return "inside";
+  const { least, most, step, hasNegatives } = range;
+  const beyond = Math.max(least - number, number - most);
+  if (beyond <= 0) return "inside";
+  if (beyond > (most - least) / 2 + step || (number < 0 && !hasNegatives)) return "far";
+  return beyond < step ? "edge" : "outside";
+}
+
+/**
  * @param {string} id
- * @param {Stage} stage
+ * @param {number} stage
  * @param {Field} field
  */
 function fieldOf(id, stage, { column, label, choices, hasOther, range }) {
-  const [least, most] = range ?? [-Infinity, Infinity];
-  const bounds = range ? `Trial: within ${significant(least, 15)} to ${significant(most, 15)}` : "";
+  const ends = range ? [range.least, range.most].map((end) => significant(end, 15)) : [];
   const hint = element("small", { id: `${id}-hint` });
   /** @type {Map<string, string>} */
   const menu = new Map([["", ""], ...(choices ?? [])]);
   if (hasOther) menu.set(OTHER, "something else");
   // A phone's decimal keypad has no minus sign.
+  const inputMode = range?.hasNegatives === false ? "decimal" : "text";
   const control = choices
     ? element("select", { id }, ...[...menu].map(([value, text]) => new Option(text, value)))
-    : element("input", { id, type: "text", inputMode: least < 0 ? "text" : "decimal" });
+    : element("input", { id, type: "text", inputMode });
   control.setAttribute("aria-describedby", hint.id);
-  control.addEventListener("input", () => entries.set(column, { text: control.value, stage }));
+  control.addEventListener("input", () => entries[stage].set(column, control.value));
 
   /** Shows the patient's entry for this column, and says what it means. */
   const read = () => {
-    const { text, stage: source } = entries.get(column) ?? { text: "", stage };
+    const { text, from } = entryOf(column, stage);
     const shown = !choices || menu.has(text) ? text : hasOther ? OTHER : "";
     if (control.value !== shown) control.value = shown;
-    const number = choices ? undefined : parseNumber(shown);
-    const isInvalid = !choices && number === undefined && shown.trim() !== "";
-    const carried = shown && source !== stage ? `From ${source.name}: check that it holds.` : "";
-    control.ariaInvalid = String(isInvalid);
+    const isPlausible = (/** @type {number} */ number) => reachOf(number, range) !== "far";
+    const { number, fault } = choices ? {} : readNumber(shown, isPlausible);
+    const reach = reachOf(number, range);
     const whole = choices ? (menu.get(shown) ?? "") : shown;
-    const note = choices && whole.length > FITS_A_MENU ? whole : bounds;
-    hint.textContent = isInvalid ? NUMBER_HINT : `${note}${note && carried ? ". " : ""}${carried}`;
-    const beyond = number === undefined ? 0 : Math.max(least - number, number - most, 0);
-    return {
-      column,
-      label,
-      cell: choices ? shown : number?.toString(),
-      text: whole,
-      isOutside: beyond > 0,
-      isFar: beyond > (most - least) / 2 || (least >= 0 && (number ?? 0) < 0),
-    };
+    const notes = [
+      range && `${RANGE_HINTS[reach]} about ${ends.join(" to ")}`,
+      choices && whole.length > FITS_A_MENU && whole,
+      shown && from && `From ${from}: check that it holds`,
+    ];
+    hint.textContent = fault ?? notes.filter(Boolean).join(". ");
+    control.ariaInvalid = String(Boolean(fault));
+    control.classList.toggle("outside", reach !== "inside");
+    return { column, label, cell: choices ? shown : number?.toString(), text: whole, reach };
   };
   return {
     read,

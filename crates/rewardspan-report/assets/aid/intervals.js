@@ -72,27 +72,24 @@ export const isAlwaysBehind = ({ spans, interval }, arm) =>
  * @param {Interval} interval
  */
 export function undecidedSpans({ spans, estimable }, interval) {
-  /** @type {Undecided[]} */
+  /** @type {Stretch[]} */
   const undecided = [];
   for (const { from, to, arms } of spans) {
     const [best, others] = [arms[0], estimable.filter((arm) => arm !== arms[0])];
     const points = [from, ...model.steps.filter((point) => from < point && point < to), to];
-    const lows = points.map((point) =>
-      others.map((arm) => (arms.includes(arm) ? 0 : (interval(best, arm, point)?.[0] ?? 0))),
-    );
+    const lowAt = (/** @type {number} */ point) => {
+      const lows = others.map((arm) => (arms.includes(arm) ? 0 : interval(best, arm, point)?.[0]));
+      return Math.min(...lows.map((low) => low ?? 0));
+    };
+    const lows = points.map(lowAt);
     for (let i = 0; i + 1 < points.length; i++) {
-      const [first, last] = [Math.min(...lows[i]), Math.min(...lows[i + 1])];
+      const [first, last] = [lows[i], lows[i + 1]];
       if (first > 0 && last > 0) continue;
       const crossing = points[i] + ((points[i + 1] - points[i]) * first) / (first - last);
       const start = first > 0 ? crossing : points[i];
       if (start - (undecided.at(-1)?.to ?? -1) >= model.narrow)
-        undecided.push({ from: start, to: start, pairs: [] });
-      const span = undecided[undecided.length - 1];
-      span.to = last > 0 ? crossing : points[i + 1];
-      for (const rival of others.filter((_, k) => Math.min(lows[i][k], lows[i + 1][k]) <= 0)) {
-        const isNew = span.pairs.every((pair) => !pair.includes(best) || !pair.includes(rival));
-        if (isNew) span.pairs.push([best, rival]);
-      }
+        undecided.push({ from: start, to: start });
+      undecided[undecided.length - 1].to = last > 0 ? crossing : points[i + 1];
     }
   }
   return undecided.filter(({ from, to }) => to - from >= model.narrow);

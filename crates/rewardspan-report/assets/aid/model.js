@@ -18,13 +18,21 @@ export const unitAt = (delta) => (1 - delta) * size0 + delta * size1;
 export const deltaOf = (point) => (point * size0) / ((1 - point) * size1 + point * size0);
 
 /**
- * The units of the first outcome that one unit of the second is worth.
+ * The units of the first outcome that one unit of the second is worth, as the data count them.
  * @param {number} point
  */
-export const rateOf = (point) => (point * size0) / ((1 - point) * size1);
+export const ownRateOf = (point) => (point * size0) / ((1 - point) * size1);
+
+/** The page asks for a rate in the units that it shows, in which a risk is so many in 100. */
+const shownRate = model.outcomes[0].per / model.outcomes[1].per;
+
+export const typicalRate = shownRate * model.typicalRate;
+
+/** @param {number} point */
+export const rateOf = (point) => shownRate * ownRateOf(point);
 
 /** @param {number} rate */
-export const pointOfRate = (rate) => 1 / (1 + size0 / (rate * size1));
+export const pointOfRate = (rate) => 1 / (1 + (shownRate * size0) / (rate * size1));
 
 /** @param {string} base64 */
 export function bytesOf(base64) {

@@ -1,7 +1,7 @@
 // The aid's three drawings, which follow the look of the other pages' plots.
 
-import { deltaOf, model, pointOfRate, rateOf, unitAt, valueAt } from "./model.js";
-import { named, significant } from "./wording.js";
+import { deltaOf, model, pointOfRate, rateOf, typicalRate, unitAt, valueAt } from "./model.js";
+import { named, oneBetter, significant } from "./wording.js";
 
 const [WIDTH, LEFT, RIGHT, AREA, LINE] = [440, 74, 424, 210, 17];
 const [TEXT, MUTED, RULE, TIED] = ["#1c2430", "#59636f", "#e3e7ec", "#dfe3e8"];
@@ -12,10 +12,10 @@ const SAMPLES = 200;
  * each side of the trial's typical rate almost evenly.
  * @param {number} point
  */
-export const placeOf = (point) => 1 / (1 + Math.sqrt(model.typicalRate / rateOf(point)));
+export const placeOf = (point) => 1 / (1 + Math.sqrt(typicalRate / rateOf(point)));
 
 /** @param {number} place */
-export const rateAt = (place) => model.typicalRate * (place / (1 - place)) ** 2;
+export const rateAt = (place) => typicalRate * (place / (1 - place)) ** 2;
 
 /**
  * @param {string} tag
@@ -72,7 +72,7 @@ const pathOf = (points) =>
  */
 function finish(drawing, shapes, { x, top, bottom, point }) {
   const ticks = [1, 0.1, 10, 0.01, 100, 0, Infinity].map((times) => {
-    const text = significant(times * model.typicalRate);
+    const text = significant(times * typicalRate);
     return { text, at: x(1 / (1 + times ** -0.5)), reach: widthOf(text) / 2 + 2 };
   });
   /** @type {typeof ticks} */
@@ -82,8 +82,9 @@ function finish(drawing, shapes, { x, top, bottom, point }) {
     if (isClear && tick.at + tick.reach < WIDTH) legible.push(tick);
   }
   const [first, second] = model.outcomes;
-  const place = { x: x(0.5), top: bottom + 26, room: 360 };
-  const title = wrapped(`${first.many} that ${second.one} is worth`, place);
+  const place = { x: x(0.5), top: bottom + 26, room: 340 };
+  const words = `${oneBetter(second)} is worth as much as ${first.gain}this many ${first.many}`;
+  const title = wrapped(words, place);
   const rule = (/** @type {number} */ at) => `M${at} ${top}V${bottom + 4}`;
   const pointer = point === undefined ? [] : [x(placeOf(point))];
   const height = bottom + 30 + LINE * title.length;
@@ -108,7 +109,7 @@ function finish(drawing, shapes, { x, top, bottom, point }) {
 export function drawBar(drawing, { stage, spans, undecided }, point) {
   const x = (/** @type {number} */ place) => 12 + place * (WIDTH - 24);
   let bottom = 12;
-  /** @type {(name: string, ranges: {from: number, to: number}[], ink: Partial<Ink>) => Element[]} */
+  /** @type {(name: string, ranges: Stretch[], ink: Partial<Ink>) => Element[]} */
   const strip = (name, ranges, { tint = TIED, colour = MUTED }) => {
     const lines = wrapped(name, { x: x(0) + 3, top: bottom, room: WIDTH - 30, anchor: "start" });
     const y = bottom + LINE * lines.length;

@@ -8,14 +8,49 @@ import { significant } from "./wording.js";
 /** A slope is taken over at least this width, so that rounding cannot move it. */
 const SLOPE_WIDTH = 1e-6;
 
-/** @type {(words: string[], numbers: string[]) => HTMLElement} */
+/** A mean that is past a bound by less than this share of the outcome's size is on it. */
+const ROUNDING = 1e-6;
+
+/** @type {(words: string[], numbers: (string | undefined)[]) => HTMLElement} */
 const row = (words, numbers) =>
   element(
     "tr",
     {},
     ...words.map((word) => element("td", {}, word)),
-    ...numbers.map((number) => element("td", { className: "number" }, number)),
+    ...numbers.map((number) =>
+      element(
+        "td",
+        { className: number === undefined ? "number impossible" : "number" },
+        number ?? "–",
+      ),
+    ),
   );
+
+/**
+ * One outcome's column of means, in the units in which the preference is asked for. Least squares
+ * can put a mean past what any patient can have, and such a mean is not shown.
+ * @param {Outcome} outcome
+ * @param {number[]} means
+ * @param {number} size
+ */
+function columnOf({ per, many, bounds }, means, size) {
+  const [least, most] = (!model.onlyContrasts && bounds) || [-Infinity, Infinity];
+  const values = means.map((mean) => (model.onlyContrasts ? mean - means[0] : mean));
+  const isPossible = (/** @type {number} */ value) =>
+    Math.max(least - value, value - most) <= ROUNDING * size;
+  const largest = per * Math.max(ROUNDING * size, ...values.filter(isPossible).map(Math.abs));
+  const power = Math.floor(Math.log10(largest));
+  const decimals =
+    per > 1 ? Math.min(3, Math.max(1, 1 - power)) : Math.min(20, Math.max(0, 2 - power));
+  const { format } = new Intl.NumberFormat("en", {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+    signDisplay: model.onlyContrasts ? "exceptZero" : "negative",
+    useGrouping: false,
+  });
+  const unit = per > 1 ? ` ${many}` : "";
+  return values.map((value) => (isPossible(value) ? format(per * value) + unit : undefined));
+}
 
 /**
  * Each arm's two expected outcomes, if the page can tell them.
@@ -32,28 +67,11 @@ export function outcomeRows({ stage, estimable, q }, point) {
   let low = pieceOf(points, point ?? 0);
   let high = low + 1;
   while (points[high] - points[low] < SLOPE_WIDTH) high + 1 < points.length ? high++ : low--;
-  const columns = model.outcomes.map(({ sign, isChance: isYesOrNo, bounds }, end) => {
+  const columns = model.outcomes.map((outcome, end) => {
     const share = (end - points[low]) / (points[high] - points[low]);
-    const own = (/** @type {number} */ arm) =>
-      sign * model.sizes[end] * ((1 - share) * byArm[arm][low] + share * byArm[arm][high]);
-    // Least squares can put a mean a little past what any patient can have.
-    const [least, most] = bounds ?? [-Infinity, Infinity];
-    const values = estimable.map((arm) =>
-      model.onlyContrasts
-        ? own(arm) - own(estimable[0])
-        : Math.min(Math.max(own(arm), least), most),
-    );
-    const isChance = isYesOrNo || stage.events[end] === sign;
-    const largest = Math.max(1e-6 * model.sizes[end], ...values.map(Math.abs));
-    const decimals = Math.min(20, Math.max(0, 2 - Math.floor(Math.log10(largest))));
-    const format = new Intl.NumberFormat("en", {
-      style: isChance ? "percent" : "decimal",
-      minimumFractionDigits: isChance ? 1 : decimals,
-      maximumFractionDigits: isChance ? 1 : decimals,
-      signDisplay: model.onlyContrasts ? "exceptZero" : "negative",
-      useGrouping: false,
-    });
-    return values.map(format.format);
+    const mean = (/** @type {number} */ arm) =>
+      outcome.sign * model.sizes[end] * ((1 - share) * byArm[arm][low] + share * byArm[arm][high]);
+    return columnOf(outcome, estimable.map(mean), model.sizes[end]);
   });
   return estimable.map((arm, i) => row([stage.arms[arm]], [columns[0][i], columns[1][i]]));
 }

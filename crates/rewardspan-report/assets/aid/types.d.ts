@@ -7,7 +7,7 @@ interface Model {
   outcomes: [Outcome, Outcome];
   /** The size of each outcome, as a power of ten. */
   sizes: [number, number];
-  /** The exchange rate at the middle of the slider. */
+  /** The exchange rate at the middle of the slider, as the data count the outcomes. */
   typicalRate: number;
   /** Whether Q's level means nothing, and only the differences between arms do. */
   onlyContrasts: boolean;
@@ -26,15 +26,18 @@ interface Model {
   stages: Stage[];
 }
 
+/** `src/page/aid/outcome_words.rs` has an example of each phrase. */
 interface Outcome {
   name: string;
   one: string;
   many: string;
-  /** The title of its expected values, which are −1 times the reward if `sign` says so. */
-  heading: string;
+  gain: string;
+  loss: string;
+  /** What its values are multiplied by, wherever the page shows or asks for one: 100 for a chance. */
+  per: number;
+  /** What turns its reward into its measure. */
   sign: number;
-  /** Whether it is yes or no, and the least and the most that a patient can have. */
-  isChance: boolean;
+  /** The least and the most that a patient can have. */
   bounds: [number, number] | null;
 }
 
@@ -77,9 +80,18 @@ interface Field {
   hasOther: boolean;
   /** Whether the stage's rules test it. */
   isTested: boolean;
-  /** For a number, round bounds on the trial's values. */
-  range: [number, number] | null;
+  range: TrialRange | null;
 }
+
+/** Round numbers within the trial's range, which reaches less than `step` further at either end. */
+interface TrialRange {
+  least: number;
+  most: number;
+  step: number;
+  hasNegatives: boolean;
+}
+
+type Reach = "inside" | "edge" | "outside" | "far";
 
 interface OneOf {
   column: string;
@@ -137,18 +149,15 @@ interface Curves {
   byArm: ArrayLike<number>[];
 }
 
-/** The arms that are best from one point to another. */
-interface Span {
+/** The preferences from one point to another. */
+interface Stretch {
   from: number;
   to: number;
-  arms: number[];
 }
 
-/** Where the data cannot tell the best arm from another, with each such pair of arms. */
-interface Undecided {
-  from: number;
-  to: number;
-  pairs: number[][];
+/** The arms that are best there. */
+interface Span extends Stretch {
+  arms: number[];
 }
 
 interface Advice {
@@ -169,5 +178,6 @@ type Interval = (a: number, b: number, point: number) => [number, number] | unde
 /** The advice with its uncertainty, if the page has intervals. */
 interface Answer extends Advice {
   interval: Interval | undefined;
-  undecided: Undecided[];
+  /** Where the data cannot tell the best arm from some other. */
+  undecided: Stretch[];
 }

@@ -31,27 +31,61 @@ export const named = (stage, arms, conjunction) =>
 /** @param {string} number */
 const amount = (number) => (number === "1" ? first.one : `${number} ${first.many}`);
 
+/** @param {Outcome} outcome */
+export const oneBetter = ({ gain, one }) => gain + one;
+
+/**
+ * A preference, said back as the most that the patient would pay for one unit of an outcome.
+ * @param {Outcome} outcome
+ * @param {number} rate
+ */
+export function bargain(outcome, rate) {
+  if (rate === 0) return `To you, ${outcome.name} does not count at all.`;
+  if (rate === Infinity) return `To you, only ${outcome.name} counts.`;
+  const price = first.loss + amount(significant(rate, 6));
+  return `In return for ${oneBetter(outcome)}, you would ${price}, and no more.`;
+}
+
 /**
  * What one preference means.
  * @param {number} point
  */
 export function worth(point) {
   if (point === 0 || point === 1) return `only ${model.outcomes[point].name} counts`;
-  return `${second.one} is worth ${amount(significant(rateOf(point)))}`;
+  return `${oneBetter(second)} is worth as much as ${first.gain}${amount(significant(rateOf(point)))}`;
 }
 
 /**
- * The clause that follows "Choose B", with as many digits as tell the two rates apart.
- * @param {{from: number, to: number}} span
+ * The rates at both ends, with as many digits as tell them apart.
+ * @param {Stretch} stretch
  */
-export function condition({ from, to }) {
-  if (from === 0 && to === 1) return `however you weigh ${second.name} against ${first.name}`;
+function ratesOf({ from, to }) {
   let digits = 3;
   while (digits < 16 && significant(rateOf(from), digits) === significant(rateOf(to), digits)) {
     digits++;
   }
-  const [low, high] = [from, to].map((point) => significant(rateOf(point), digits));
-  if (from === 0) return `if ${second.one} is worth less to you than ${amount(high)}`;
-  if (to === 1) return `if ${second.one} is worth more to you than ${amount(low)}`;
-  return `if ${second.one} is worth between ${low} and ${high} ${first.many} to you`;
+  return [from, to].map((point) => significant(rateOf(point), digits));
+}
+
+/**
+ * The clause that follows "Choose B".
+ * @param {Stretch} stretch
+ */
+export function condition(stretch) {
+  const [{ from, to }, [low, high]] = [stretch, ratesOf(stretch)];
+  if (from === 0 && to === 1) return "whatever your preference";
+  const start = `if ${oneBetter(second)} is worth`;
+  if (from === 0) return `${start} less to you than ${first.gain}${amount(high)}`;
+  if (to === 1) return `${start} more to you than ${first.gain}${amount(low)}`;
+  return `${start} as much to you as ${first.gain}between ${low} and ${high} ${first.many}`;
+}
+
+/**
+ * Some rates alone: `below 4.2`, `from 5 to 7` or `above 12`.
+ * @param {Stretch} stretch
+ */
+export function rates(stretch) {
+  const [low, high] = ratesOf(stretch);
+  if (stretch.from === 0) return `below ${high}`;
+  return stretch.to === 1 ? `above ${low}` : `from ${low} to ${high}`;
 }

@@ -52,6 +52,7 @@ impl Args {
             if let Some(warning) = aid.warning() {
                 summary.caution(warning);
             }
+            summary.append(aid.raw_names());
             summary.append(aid.notes());
             summary
         })

@@ -21,8 +21,9 @@ pub struct AidOptions {
     /// one stage's arm (stage2:A); may repeat
     #[schemars(title = "NAME=TEXT")]
     pub label: Vec<Keyed<String>>,
-    /// An outcome's unit, in the singular and the plural; may repeat
-    #[schemars(title = "OUTCOME=ONE,MANY")]
+    /// The unit of an outcome, a column or the time of follow-up, in the singular and the plural;
+    /// may repeat
+    #[schemars(title = "NAME=ONE,MANY")]
     pub unit: Vec<Keyed<String>>,
 }
 
@@ -54,7 +55,7 @@ pub fn aid(model: &FittedModel, options: &AidOptions) -> Result<Aid, Error> {
             _ => return refuse(format!("give `{key}` one label that is not empty")),
         };
     }
-    let outcomes = [0, 1].map(|k| AidLabels::outcome_names(model, k));
+    let quantities = AidLabels::quantities(model);
     for Keyed { key, values } in &options.unit {
         let refuse = |cause: String| {
             Err(Error::options(message!(
@@ -62,13 +63,17 @@ pub fn aid(model: &FittedModel, options: &AidOptions) -> Result<Aid, Error> {
                 Remedy::option("unit")
             )))
         };
-        let Some(k) = outcomes.iter().position(|own| own.contains(&key.as_str())) else {
-            let hint = did_you_mean(key, outcomes.map(|[_, measured]| measured));
-            return refuse(format!("the model has no outcome `{key}`. {hint}"));
-        };
+        if !quantities.contains(key) {
+            let hint = did_you_mean(key, quantities.iter().map(String::as_str));
+            return refuse(format!(
+                "the model has no outcome or column `{key}`. {hint}"
+            ));
+        }
         match &values[..] {
             [one, many] if !one.is_empty() && !many.is_empty() => {
-                labels.units[k] = Some([one.clone(), many.clone()]);
+                labels
+                    .units
+                    .insert(key.clone(), [one.clone(), many.clone()]);
             }
             _ => {
                 return refuse(format!(

@@ -9,13 +9,13 @@ use crate::wording::significant;
 
 pub(super) fn body(contents: &Contents) -> Markup {
     let Contents { model, labels, .. } = contents;
-    let [r0, r1] = [0, 1].map(|k| labels.outcome(model, k));
+    let (r0, r1) = (&contents.outcomes[0], &contents.outcomes[1]);
     let is_observational = model.method().target == Target::Regret;
     html! {
         p.caution {
             strong { "This is a research tool, not medical advice. " }
             "It shows what one study's data suggest about the trade-off between "
-            (r0.name) " and " (r1.name) "."
+            (r0.in_full()) " and " (r1.in_full()) "."
             @if is_observational {
                 " Its treatments were not given at random, so the advice assumes that everything "
                 "which decided both treatment and outcome was recorded."
@@ -44,22 +44,20 @@ pub(super) fn body(contents: &Contents) -> Markup {
         h2 { "What the trial suggests" }
         div aria-live="polite" { p #unlike.caution hidden {} div #ranges {} }
         div #advice hidden {
-            @if !contents.has_intervals {
-                p { small { "These ranges are point estimates, and may be chance." } }
-            }
             div.figures {
                 div.preference {
                     div.on-screen {
                         h3 { "Your preference" }
                         label {
-                            "To me, " (r1.one) " is worth "
+                            "To me, " (r1.gain) (r1.one) " is worth as much as " (r0.gain)
                             input #rate type="text" inputmode="decimal" autocomplete="off" aria-describedby="rate-hint";
                             " " (r0.many) "."
                         }
                         small #rate-hint {}
-                        input #slider type="range" min="0" max="1" step="0.01" value="0.5"
-                            autocomplete="off" aria-label="Preference";
                     }
+                    p #said aria-live="polite" {}
+                    input #slider type="range" min="0" max="1" step="0.01" value="0.5"
+                        autocomplete="off" aria-label="Preference";
                     div #bar { (blank(
                         "The best treatment at each preference",
                         "Each strip covers the preferences at which that treatment is best. Once you give yours, a pointer marks it.",
@@ -70,13 +68,15 @@ pub(super) fn body(contents: &Contents) -> Markup {
                     div #trade {
                         h3 { "What to expect from each treatment" }
                         (table(html! {
-                            th.number scope="col" { (r0.heading) }
-                            th.number scope="col" { (r1.heading) }
+                            @for outcome in &contents.outcomes {
+                                th.number scope="col" { (outcome.heading) " " small { (outcome.reading()) } }
+                            }
                         }, "outcomes"))
                         small {
                             @if is_observational { "These are differences from the first treatment. " }
-                            "Each figure is an estimated average for similar patients, from this decision on."
+                            "Each figure is an estimated average for similar patients."
                             span #later { " It assumes that later decisions follow your preference too." }
+                            span #impossible { " A dash stands for an estimate that is not a possible value, so the model fits this patient poorly." }
                         }
                     }
                 }
@@ -101,7 +101,7 @@ fn analysis(contents: &Contents, second: &str) -> Markup {
     html! {
         details #analysis.on-screen {
             summary { "Details for the analyst" }
-            p { "Q is the expected mixture of both outcomes from this stage on, at δ = " span #delta {} "." }
+            p { "Q is the expected mixture of both outcomes from this stage on, at δ = " span #delta {} ". In the data's own units, as " code { "advise" } " takes it, that is a rate of " span #own-rate {} "." }
             (table(html! {
                 th scope="col" { "status" }
                 th.number scope="col" { "Q" }

@@ -4,13 +4,15 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use mdp_core::Delta;
 use pwl_fqi::engine::{Link, Target};
 use pwl_fqi::{
-    Condition, Curve, FeatureKind, FittedModel, Group, OneOf, OpenRule, Part, Published, Regressor,
-    SmallGroup, Spread, limits, rounded_outward,
+    Condition, Curve, FittedModel, Group, OneOf, OpenRule, Part, Published, Regressor, SmallGroup,
+    Spread, limits,
 };
 use serde_json::{Value, json};
 
 use super::abridge::Knots;
-use super::labels::{AidLabels, levels_of};
+use super::fields::{fields, is_hidden, published_levels};
+use super::labels::AidLabels;
+use super::outcome_words::OutcomeWords;
 use super::scales::Sizes;
 use crate::plot::Ink;
 
@@ -21,6 +23,7 @@ const STEPS: u32 = 50;
 pub(super) struct Contents<'a> {
     pub model: &'a FittedModel,
     pub labels: &'a AidLabels,
+    pub outcomes: Vec<OutcomeWords>,
     pub stages: &'a [Published<'a>],
     pub knots: &'a Knots,
     pub has_intervals: bool,
@@ -36,7 +39,7 @@ impl Contents<'_> {
         let stepped = if is_whole { fitted } else { self.sizes };
         let step = |step| (self.sizes).point(stepped.delta(f64::from(step) / f64::from(STEPS)));
         json!({
-            "outcomes": ([0, 1].map(|k| self.labels.outcome(self.model, k))),
+            "outcomes": self.outcomes,
             "sizes": self.sizes.0,
             "typicalRate": self.typical_rate,
             "onlyContrasts": method.target == Target::Regret,
@@ -105,7 +108,7 @@ impl Contents<'_> {
         json!({
             "name": self.labels.stage(t),
             "arms": Vec::from_iter(arms.iter().map(|arm| self.labels.arm(t, arm))),
-            "fields": self.fields(stage),
+            "fields": fields(stage, self.labels),
             "when": published_tests(stage, &eligibility.when),
             "open": Vec::from_iter(eligibility.open.iter().filter_map(rule)),
             "features": Vec::from_iter(features.iter().map(|feature| &feature.name)),
@@ -118,56 +121,6 @@ impl Contents<'_> {
             "events": stage.model.links().map(event),
             "strata": Vec::from_iter(strata.map(|(curve, spreads)| self.stratum(stage, curve, spreads))),
         })
-    }
-
-    /// First the columns that the stage's conditions test, and then its features.
-    fn fields(&self, stage: &Published) -> Vec<Value> {
-        let tested = &stage.model.eligibility().tested;
-        let is_tested = |column: &str| tested.iter().any(|test| test.column == column);
-        let features = &stage.model.encoding().features;
-        let mut columns = stage.model.columns();
-        columns.sort_by_key(|column| !is_tested(column));
-        let field = |column: &str| {
-            let place = features.iter().position(|feature| feature.name == column);
-            let factor = place.and_then(|place| published_levels(stage, place));
-            let all = levels_of(stage.model, column);
-            let levels = match is_tested(column) {
-                true => all.clone().map(|all| {
-                    Vec::from_iter(
-                        all.into_iter()
-                            .filter(|value| !is_hidden(stage, column, value)),
-                    )
-                }),
-                false => factor.clone().or(all.clone()),
-            };
-            let has_other = if is_tested(column) {
-                levels != all
-            } else {
-                factor.is_some()
-            };
-            // The ends of a number that few have are those few patients' own.
-            let is_unusual = |group: &SmallGroup| matches!(*group, SmallGroup::Unusual { feature, .. } if Some(feature) == place);
-            let has_range = levels.is_none()
-                && !stage.curves.is_empty()
-                && !stage.suppressed.iter().any(is_unusual);
-            let range = match place
-                .filter(|_| has_range)
-                .map(|place| &features[place].kind)
-            {
-                Some(&FeatureKind::Number(range)) => Some(rounded_outward(range)),
-                _ => None,
-            };
-            let choice = |level| (level, self.labels.level(column, level));
-            json!({
-                "column": column,
-                "label": self.labels.of(column),
-                "choices": levels.map(|levels| Vec::from_iter(levels.into_iter().map(choice))),
-                "hasOther": has_other,
-                "isTested": is_tested(column),
-                "range": range,
-            })
-        };
-        columns.into_iter().map(field).collect()
     }
 
     fn stratum(&self, stage: &Published, curve: &Curve, spreads: &[Spread]) -> Value {
@@ -209,32 +162,12 @@ impl Contents<'_> {
     }
 }
 
-/// Whether so few patients had this value in a tested column that the page does not name it.
-fn is_hidden(stage: &Published, column: &str, value: &str) -> bool {
-    stage.model.counts().is_some_and(|counts| {
-        let (column, value) = (column.to_owned(), value.to_owned());
-        counts.rare.contains(&SmallGroup::Tested { column, value })
-    })
-}
-
 fn published_tests(stage: &Published, condition: &Condition) -> Vec<OneOf> {
     let mut tests = condition.0.clone();
     for OneOf { column, values } in &mut tests {
         values.retain(|value| !is_hidden(stage, column, value));
     }
     tests
-}
-
-/// The levels of a factor, or the discrete states, that are not suppressed.
-fn published_levels<'a>(stage: &Published<'a>, feature: usize) -> Option<Vec<&'a str>> {
-    let levels = stage.model.encoding().features[feature].levels()?;
-    let is_suppressed = |level| {
-        stage
-            .suppressed
-            .contains(&SmallGroup::Levels(vec![(feature, level)]))
-    };
-    let kept = (0..levels.len()).filter(|&level| !stage.curves.is_empty() && !is_suppressed(level));
-    Some(kept.map(|level| levels[level].as_str()).collect())
 }
 
 /// A coefficient's last digits are rounding, to which suppressed outcomes contribute too. The step

@@ -1,11 +1,12 @@
 //! The words that a patient reads in place of the analyst's names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use pwl_fqi::{Direction, FittedModel, Outcome, StageModel};
-use serde::Serialize;
+use pwl_fqi::{FittedModel, FollowUp, Outcome, Published, StageModel};
 
-use crate::wording::{Measure, Shown, harmless};
+use super::fields::{choices, levels_of};
+use super::outcome_words::{Unit, time_column};
+use crate::wording::harmless;
 
 /// A title, labels and units for a decision aid. The model's own names stand where none is given.
 #[derive(Debug, Clone, Default)]
@@ -14,33 +15,25 @@ pub struct AidLabels {
     pub title: Option<String>,
     /// The label of each of some [names](Self::names).
     pub labels: HashMap<String, String>,
-    /// Each outcome's unit, in the singular and the plural.
-    pub units: [Option<[String; 2]>; 2],
-}
-
-/// One outcome in each of the forms that a sentence or a table needs.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct OutcomeWords {
-    pub name: String,
-    pub one: String,
-    pub many: String,
-    pub heading: String,
-    pub sign: f64,
-    pub is_chance: bool,
-    pub bounds: Option<[f64; 2]>,
+    /// The unit of each of some [quantities](Self::quantities), in the singular and the plural.
+    pub units: HashMap<String, [String; 2]>,
 }
 
 impl AidLabels {
-    /// What can be labelled: each outcome, column and arm, a level as `site:north`, a stage as
-    /// `stage2`, and one stage's arm as `stage2:A`.
+    /// What can have a unit: each outcome, each column, and the times of follow-up.
+    pub fn quantities(model: &FittedModel) -> Vec<String> {
+        let outcomes = model.outcomes().iter();
+        let names = (outcomes.clone().flat_map(Self::outcome_names))
+            .chain(outcomes.filter_map(time_column))
+            .chain(model.stages().iter().flat_map(StageModel::columns));
+        distinct(names.map(str::to_owned).collect())
+    }
+
+    /// What can be labelled: those, each arm, a level as `site:north`, a stage as `stage2`, and one
+    /// stage's arm as `stage2:A`.
     pub fn names(model: &FittedModel) -> Vec<String> {
-        let outcomes = [0, 1].map(|k| Self::outcome_names(model, k));
-        let mut names = Vec::from_iter(outcomes.into_iter().flatten().map(str::to_owned));
-        for stage in model.stages() {
-            names.extend(stage.columns().into_iter().map(str::to_owned));
-            names.extend_from_slice(stage.arms());
-        }
+        let mut names = Self::quantities(model);
+        names.extend(model.stages().iter().flat_map(StageModel::arms).cloned());
         for (t, stage) in model.stages().iter().enumerate() {
             names.push(stage_key(t));
             names.extend(stage.arms().iter().map(|arm| within(&stage_key(t), arm)));
@@ -49,15 +42,43 @@ impl AidLabels {
                 names.extend(levels.map(|level| within(column, level)));
             }
         }
-        let mut seen = std::collections::HashSet::new();
-        names.retain(|name| seen.insert(name.clone()));
-        names
+        distinct(names)
     }
 
-    /// An outcome's name, such as `less pain`, and that of what it measures, `pain`.
-    pub fn outcome_names(model: &FittedModel, outcome: usize) -> [&str; 2] {
-        let Outcome { name, measure, .. } = &model.outcomes()[outcome];
-        [name, measure]
+    /// The name of what an outcome measures, such as `pain`, and that of its reward, `less pain`.
+    pub(super) fn outcome_names(outcome: &Outcome) -> [&str; 2] {
+        [&outcome.measure, &outcome.name]
+    }
+
+    /// What a patient would read as the analyst's table has it: the columns that have no label, and
+    /// the arms and levels that are bare numbers. A name with a space is taken to be in words.
+    pub(super) fn lacking(&self, model: &FittedModel, stages: &[Published]) -> Vec<String> {
+        let is_raw = |name: &str, shown: String| {
+            shown == name && !name.contains(' ') && !self.labels.contains_key(name)
+        };
+        let is_code = |shown: String| shown.parse::<f64>().is_ok();
+        let outcomes = model.outcomes().iter();
+        let outcomes = outcomes.filter(|outcome| is_raw(&outcome.measure, self.outcome(outcome)));
+        let mut names = Vec::from_iter(outcomes.map(|outcome| outcome.measure.clone()));
+        for (t, stage) in stages.iter().enumerate() {
+            for column in stage.model.columns() {
+                names.extend(is_raw(column, self.of(column)).then(|| column.to_owned()));
+                let levels = choices(stage, column).into_iter().flatten();
+                let codes = levels.filter(|level| is_code(self.level(column, level)));
+                let codes = codes.map(|level| within(column, level));
+                names.extend(codes.filter(|name| !self.labels.contains_key(name)));
+            }
+            let arms = stage.model.arms().iter();
+            names.extend(arms.filter(|arm| is_code(self.arm(t, arm))).cloned());
+        }
+        distinct(names)
+    }
+
+    /// The columns of times whose unit is not known, so that a horizon is a bare number.
+    pub(super) fn lacking_units(&self, model: &FittedModel) -> Vec<String> {
+        let times = model.outcomes().iter().filter_map(time_column);
+        let bare = times.filter(|time| Unit::of_time(model, time, self).is_none());
+        distinct(bare.map(str::to_owned).collect())
     }
 
     fn or(&self, key: &str, otherwise: &str) -> String {
@@ -66,6 +87,19 @@ impl AidLabels {
 
     pub(super) fn of(&self, name: &str) -> String {
         self.or(name, name)
+    }
+
+    pub(super) fn unit(&self, name: &str) -> Option<[String; 2]> {
+        let unit = self.units.get(name)?.each_ref();
+        Some(unit.map(|form| harmless(form).into_owned()))
+    }
+
+    /// A column's label, with its unit.
+    pub(super) fn field(&self, column: &str) -> String {
+        match self.unit(column) {
+            Some([_, many]) => format!("{} ({many})", self.of(column)),
+            None => self.of(column),
+        }
     }
 
     pub(super) fn level(&self, column: &str, level: &str) -> String {
@@ -80,55 +114,21 @@ impl AidLabels {
         self.or(&within(&stage_key(t), arm), &self.of(arm))
     }
 
-    /// The reward of an outcome of which less is better. A spec may have named it freely.
-    fn lower(&self, outcome: &Outcome, measured: &str) -> String {
-        match outcome.name.strip_prefix("less ") {
-            Some(_) => self.or(&outcome.name, &format!("less {measured}")),
-            None => self.of(&outcome.name),
-        }
-    }
-
-    pub(super) fn outcome(&self, model: &FittedModel, k: usize) -> OutcomeWords {
-        let outcome = &model.outcomes()[k];
-        let measured = self.or(&outcome.measure, outcome.title());
-        let (name, better) = match outcome.direction {
-            Direction::Higher => (measured.clone(), "higher"),
-            Direction::Lower => (self.lower(outcome, &measured), "lower"),
+    /// What an outcome measures.
+    pub(super) fn outcome(&self, outcome: &Outcome) -> String {
+        let own = match (outcome.title(), time_column(outcome)) {
+            (FollowUp::TIME_FREE, Some(_)) => "event-free time",
+            (FollowUp::EVENT_FREE, Some(_)) => "staying event-free",
+            (title, _) => title,
         };
-        let given = self.units[k].as_ref();
-        let plural = (given.map(|[_, many]| many)).or(outcome.unit.as_ref());
-        let plural = plural.map(|unit| harmless(unit));
-        let unit = plural.as_deref();
-        let measure = |name| Measure { name, unit };
-        let one = match given {
-            Some([one, _]) => format!("one {} {}", harmless(one), measure(&name).of()),
-            None => measure(&name).one(),
-        };
-        OutcomeWords {
-            one,
-            many: measure(&name).many(),
-            heading: format!("{} – {better} is better", measure(&measured)),
-            sign: outcome.direction.sign(),
-            is_chance: Shown::new(outcome).is_chance,
-            bounds: outcome.bounds,
-            name: name.clone(),
-        }
+        self.or(&outcome.measure, &self.or(&outcome.name, own))
     }
 }
 
-/// The values among which a column is chosen, unless it is any number.
-pub(super) fn levels_of<'a>(stage: &'a StageModel, column: &str) -> Option<Vec<&'a str>> {
-    let tested = stage
-        .eligibility()
-        .tested
-        .iter()
-        .find(|t| t.column == column);
-    let features = &stage.encoding().features;
-    let place = features.iter().position(|feature| feature.name == column);
-    let levels = (tested.map(|test| &test.values[..])).or_else(|| features[place?].levels());
-    let binary = place.filter(|&place| stage.is_binary(place));
-    (levels.map(|levels| levels.iter().map(String::as_str).collect()))
-        .or(binary.map(|_| vec!["0", "1"]))
+fn distinct(mut names: Vec<String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
+    names
 }
 
 fn stage_key(t: usize) -> String {

@@ -3,7 +3,9 @@
 mod abridge;
 mod body;
 mod contents;
+mod fields;
 mod labels;
+mod outcome_words;
 mod scales;
 
 use maud::{PreEscaped, html};
@@ -14,6 +16,7 @@ use serde::Serialize;
 use self::abridge::{Knots, room_for_spreads};
 use self::contents::Contents;
 pub use self::labels::AidLabels;
+use self::outcome_words::OutcomeWords;
 use self::scales::{Sizes, typical_rate};
 use super::shell::Page;
 use crate::text::Summary;
@@ -23,16 +26,18 @@ const FEWEST_PATIENTS: usize = SmallGroup::FEWEST_PATIENTS;
 const STYLE: &str = include_str!("../../../assets/aid/aid.css");
 
 /// Each comes after those whose constants it reads while loading.
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 12] = [
     include_str!("../../../assets/aid/model.js"),
     include_str!("../../../assets/aid/wording.js"),
     include_str!("../../../assets/aid/regressors.js"),
     include_str!("../../../assets/aid/advise.js"),
     include_str!("../../../assets/aid/intervals.js"),
+    include_str!("../../../assets/aid/numbers.js"),
     include_str!("../../../assets/aid/form.js"),
     include_str!("../../../assets/aid/answer.js"),
     include_str!("../../../assets/aid/tables.js"),
     include_str!("../../../assets/aid/plots.js"),
+    include_str!("../../../assets/aid/preference.js"),
     include_str!("../../../assets/aid/main.js"),
 ];
 
@@ -61,6 +66,11 @@ pub struct Aid {
     /// The groups of patients that are too small to be in the page, such as `stage 1: site is
     /// north`. There is no list for a model of format 1, which holds no counts.
     pub suppressed: Option<Vec<String>>,
+    /// What a patient would read as the analyst's table has it: the columns that have no label, and
+    /// the arms and levels that are bare numbers.
+    pub unlabelled: Vec<String>,
+    /// The columns of times whose unit is not known, so that a horizon is a bare number.
+    pub without_unit: Vec<String>,
     /// The page.
     #[serde(skip)]
     pub page: Page,
@@ -94,11 +104,15 @@ impl Aid {
                 .reduce(f64::max),
             level: model.method().level,
             suppressed: model.small_groups(),
+            unlabelled: labels.lacking(model, &stages),
+            without_unit: labels.lacking_units(model),
             page: Page::new(title.map_or("Decision aid".into(), |t| format!("Decision aid: {t}"))),
         };
+        let words = |outcome| OutcomeWords::new(model, outcome, labels);
         let contents = Contents {
             model,
             labels,
+            outcomes: model.outcomes().iter().map(words).collect(),
             stages: &stages,
             knots: &knots,
             has_intervals,
@@ -141,6 +155,27 @@ impl Aid {
                 list_some(groups.iter().map(|group| format!("({group})")), 8),
             )),
         }
+    }
+
+    /// What the analyst could still put into a patient's words.
+    pub fn raw_names(&self) -> Summary {
+        let mut summary = Summary::default();
+        let quoted = |names: &[String]| list_some(names.iter().map(|name| format!("`{name}`")), 30);
+        if let Some(first) = self.unlabelled.first() {
+            summary.bullet(message!(
+                "A patient would see these as your table has them: {}. Put each into words with {}.",
+                quoted(&self.unlabelled),
+                Remedy::keyed("label", first, ["TEXT"])
+            ));
+        }
+        if let Some(first) = self.without_unit.first() {
+            summary.bullet(message!(
+                "The page states the horizon without the unit of {}. Give it, as in {}.",
+                quoted(&self.without_unit),
+                Remedy::keyed("unit", first, ["month", "months"])
+            ));
+        }
+        summary
     }
 
     /// What the page holds, and what it leaves out.
