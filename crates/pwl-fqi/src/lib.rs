@@ -70,10 +70,11 @@ pub use inference::values::{
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use model::{
-    Curve, Estimate, FittedModel, Level, Method, Predictor, Published, SmallGroup, Spread,
+    Curve, Estimate, FittedModel, Level, Method, Over, Predictor, Published, SmallGroup, Spread,
     StageModel, Stratum, rounded_outward,
 };
-pub use outcome::{Direction, Kind, Outcome, Period};
+pub use outcome::mixture::Mixture;
+pub use outcome::{Direction, Kind, Outcome, Period, Role};
 pub use plan::patients::{Column, Labels, Patients};
 pub use plan::{
     Condition, Death, Decision, EarlyEnd, Endpoint, Event, FollowUp, Function, Missing, OneOf,

@@ -2,6 +2,10 @@
 
 /// Decisions in a trial.
 pub const STAGES: usize = 100;
+/// Outcomes that count in the reward.
+pub const OUTCOMES: usize = 8;
+/// Outcomes that are reported beside them.
+pub const REPORTED: usize = 24;
 /// Arms at one stage.
 pub const ARMS: usize = 32;
 /// Levels of a factor at one stage.
@@ -35,10 +39,12 @@ pub const RARE_CHANCE: f64 = 0.01;
 pub const RARE_SHARE: f64 = 0.05;
 /// The size of a feature, of a product of features, or of a reward.
 pub const MAGNITUDE: f64 = 1e100;
+/// What a unit of one outcome is worth in units of another.
+pub const WORTH: f64 = 1e30;
 
 /// Arms tie when their Q values differ by at most this share of the size of Q.
 pub const TIE: f64 = 1e-11;
-/// Knots this close are one, once both outcomes are brought to the same size.
+/// Knots this close are one, once the outcomes are brought to the same size.
 pub const KNOT: f64 = 1e-12;
-/// A range this narrow joins its neighbour, once both outcomes are brought to the same size.
+/// A range this narrow joins its neighbour, once the outcomes are brought to the same size.
 pub const NARROW: f64 = 1e-10;

@@ -130,7 +130,7 @@ impl Smart {
                 column: "responder".to_owned(),
                 values: vec!["0".to_owned()],
             }]),
-            otherwise: Some(rewards.map(RewardSource::from)),
+            otherwise: Some(RewardSource::list(rewards)),
             ..Decision::new(
                 "second",
                 QModel::shared(&["age", "relief1"], &["sex", "first"]),

@@ -39,6 +39,8 @@ pub(super) struct Notes {
     pub(super) obstacles: Vec<String>,
     /// For each open arm.
     pub(super) q: Option<Vec<Option<f64>>>,
+    /// For each estimable arm, each outcome's expected reward.
+    pub(super) predictions: Option<Vec<Vec<f64>>>,
     pub(super) contrasts: Option<Vec<Difference>>,
     pub(super) undecided: Option<Vec<Range>>,
     pub(super) clearly_dominated: ArmSet,
@@ -169,6 +171,13 @@ impl<'a> Adviser<'a> {
         notes.q = self
             .delta
             .map(|delta| self.q_values(envelope.q, x, delta, open, estimable));
+        let sizes = self.model.mixture.sizes();
+        if !envelope.q.outcomes.is_empty() && (self.delta.is_some() || sizes.len() > 2) {
+            let of_arm = |arm| {
+                Vec::from_iter((0..sizes.len()).map(|k| sizes[k] * envelope.q.outcome(k, x, arm)))
+            };
+            notes.predictions = Some(estimable.iter().map(of_arm).collect());
+        }
         let segments = if estimable.is_empty() {
             &[]
         } else {

@@ -77,6 +77,10 @@ pub struct PatientAdvice<'a> {
     /// Each open arm's Q at the δ that was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub q: Option<BTreeMap<&'a str, Option<f64>>>,
+    /// At the last stage, what each estimable arm is expected to give of each outcome from there on, in
+    /// the measure's own sign. It is there if a δ was asked about, or the outcomes are more than two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub predictions: Option<BTreeMap<&'a str, Vec<f64>>>,
     /// Each difference between two arms at that δ, from a bootstrapped model.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contrasts: Option<Vec<Contrast<'a>>>,
@@ -142,6 +146,7 @@ impl FittedModel {
     ) -> Result<Advice, Error> {
         let _span = tracing::info_span!("advise", patients = patients.ids().len()).entered();
         let count = self.stages.len();
+        let delta = question.delta.or(self.outcomes[0].role.only_delta());
         let asked = match question.stage {
             None => 0..count,
             Some(stage) if (1..=count).contains(&stage) => stage - 1..stage,
@@ -154,15 +159,7 @@ impl FittedModel {
         };
         let advisers: Vec<_> = asked
             .clone()
-            .map(|t| {
-                Adviser::new(
-                    &self.stages[t],
-                    patients,
-                    t,
-                    question.delta,
-                    self.method.level,
-                )
-            })
+            .map(|t| Adviser::new(&self.stages[t], patients, t, delta, self.method.level))
             .collect();
         let any_answerable = advisers.iter().any(Result::is_ok);
         let mut stages = Vec::new();
@@ -183,7 +180,7 @@ impl FittedModel {
         }
         Ok(Advice {
             outcomes: self.outcomes.to_vec(),
-            delta: question.delta,
+            delta,
             replicates: self.replicates(),
             level: self.method.level,
             observational: self.method.target == Target::Regret,
@@ -209,8 +206,9 @@ impl Advice {
 
     /// The answers, by patient and then stage.
     pub fn patients(&self) -> impl Iterator<Item = PatientAdvice<'_>> {
-        self.replies()
-            .filter_map(|(id, stage, reply)| Some(stage.spell_out(id, reply.as_ref().ok()?)))
+        self.replies().filter_map(|(id, stage, reply)| {
+            Some(stage.spell_out(id, reply.as_ref().ok()?, &self.outcomes))
+        })
     }
 
     /// How many answers there are.
@@ -231,7 +229,12 @@ impl Advice {
 }
 
 impl StageAdvice {
-    fn spell_out<'a>(&'a self, id: &'a str, answer: &'a Answer) -> PatientAdvice<'a> {
+    fn spell_out<'a>(
+        &'a self,
+        id: &'a str,
+        answer: &'a Answer,
+        outcomes: &[Outcome],
+    ) -> PatientAdvice<'a> {
         let name = |arm: usize| self.arms[arm].as_str();
         let names = |arms: ArmSet| arms.iter().map(name).collect::<Vec<_>>();
         let choice = |(range, arms)| Choice {
@@ -268,6 +271,17 @@ impl StageAdvice {
                     .zip(q.iter().copied())
                     .collect()
             }),
+            predictions: notes
+                .and_then(|notes| notes.predictions.as_ref())
+                .map(|by_arm| {
+                    let signed = |(reward, outcome): (&f64, &Outcome)| {
+                        outcome.direction.sign() * reward + 0.0
+                    };
+                    let measures = by_arm
+                        .iter()
+                        .map(|rewards| rewards.iter().zip(outcomes).map(signed).collect());
+                    answer.estimable.iter().map(name).zip(measures).collect()
+                }),
             contrasts: notes
                 .and_then(|notes| notes.contrasts.as_ref())
                 .map(|all| all.iter().map(contrast).collect()),

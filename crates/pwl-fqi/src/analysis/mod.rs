@@ -109,8 +109,8 @@ pub struct WeightSummary {
     pub min: f64,
     /// The largest.
     pub max: f64,
-    /// `(Σ w)² / Σ w²`: as many patients of equal weight would be as precise. It is the lesser
-    /// of the two outcomes'.
+    /// `(Σ w)² / Σ w²`: as many patients of equal weight would be as precise. It is the least
+    /// of the outcomes'.
     pub effective_patients: f64,
     /// The logistic models behind them.
     pub models: Vec<LossModel>,
@@ -125,11 +125,12 @@ impl WeightSummary {
                 .copied()
                 .filter(|&weight| weight > 0.0)
         };
+        let outcomes = || 0..trial.outcomes.len();
         let effective = |k| used(k).sum::<f64>().powi(2) / used(k).map(|w| w * w).sum::<f64>();
         Self {
-            min: (0..2).flat_map(used).fold(f64::INFINITY, f64::min),
-            max: (0..2).flat_map(used).fold(0.0, f64::max),
-            effective_patients: effective(0).min(effective(1)),
+            min: outcomes().flat_map(used).fold(f64::INFINITY, f64::min),
+            max: outcomes().flat_map(used).fold(0.0, f64::max),
+            effective_patients: outcomes().map(effective).fold(f64::INFINITY, f64::min),
             models: trial
                 .observations
                 .iter()
@@ -145,7 +146,8 @@ impl Trial {
     ///
     /// # Errors
     /// As [`Trial::fit`] and [`Trial::bootstrap`], and when no stage has a reference arm.
-    pub fn analyse(mut self, extras: Extras, progress: &Progress) -> Result<Analysis, Error> {
+    pub fn analyse(mut self, mut extras: Extras, progress: &Progress) -> Result<Analysis, Error> {
+        extras.delta = extras.delta.or(self.outcomes[0].role.only_delta());
         let replicates = self.replicates(extras.bootstrap)?;
         let reference = self.reference_arms(&extras.reference)?;
         // The folds' fits come first, so that they are gone before the model takes its memory.

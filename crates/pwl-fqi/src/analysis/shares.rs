@@ -19,6 +19,8 @@ pub(super) struct Shares {
     pub(super) shares: Vec<Vec<f64>>,
     /// For each arm, and last for any arm, the patients for whom it cannot be estimated.
     pub(super) not_estimable: Vec<usize>,
+    /// The patients who have an impossible prediction.
+    pub(super) impossible: usize,
 }
 
 impl Shares {
@@ -61,6 +63,7 @@ impl Shares {
         let mut all = Self::empty(rows.arms, grid.len());
         parts.iter().for_each(|part| all.add(part));
         all.divide_by_totals();
+        all.impossible = trial.impossible(rows, strata);
         for visit in rows.visits.iter().filter(|visit| visit.next().is_none()) {
             let ending = trial.trajectories.patients[visit.patient as usize].ending;
             all.finished_early[usize::from(visit.arm)] +=
@@ -74,6 +77,7 @@ impl Shares {
             finished_early: vec![0; arms],
             shares: vec![vec![0.0; points]; arms + 1],
             not_estimable: vec![0; arms + 1],
+            impossible: 0,
         }
     }
 

@@ -21,9 +21,15 @@ pub struct StageSummary {
     pub left_out: LeftOut,
     /// Its features.
     pub features: Vec<FeatureSummary>,
-    /// The reward columns that it fits by logistic regression.
+    /// The reward columns that it fits by a logistic regression, which keeps them within their bounds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub logistic: Vec<String>,
+    /// Those of them that are competing events, and are fitted together.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub competing: Vec<String>,
+    /// Patients for whom least squares predicts, in some open arm, what cannot happen: a chance outside
+    /// 0 to 1, or a time outside the horizon.
+    pub impossible: usize,
     /// Columns that the data could not tell from the ones before them.
     pub dropped: Vec<DroppedColumn>,
     /// Patients for whom some open arm cannot be estimated, and is left out of their maximum.
@@ -118,13 +124,15 @@ impl StageSummary {
         delta: Option<Delta>,
     ) -> Self {
         let arms = model.arms.len();
-        let logistic = [0, 1].map(|k| {
-            let reward = trial
-                .plan
-                .last_reward(k)
-                .filter(|_| model.links()[k] != Link::Identity);
-            reward?.column().map(str::to_owned)
-        });
+        let links = model.links();
+        let column = |k: usize| trial.plan.last_reward(k)?.column().map(str::to_owned);
+        let columns = |is_it: &dyn Fn(Link) -> bool| {
+            Vec::from_iter(
+                (0..links.len())
+                    .filter(|&k| is_it(links[k]))
+                    .filter_map(column),
+            )
+        };
         let describe = |(arm, action): (usize, &String)| ArmSummary {
             action: action.clone(),
             patients: trial.stages[t].counts.arms[arm],
@@ -150,18 +158,23 @@ impl StageSummary {
             undecided: None,
             coefficients: match delta {
                 None => Vec::new(),
-                Some(delta) if model.links() == [Link::Identity; 2] => {
-                    coefficients(model, delta, None)
+                Some(delta) if model.is_linear() => {
+                    coefficients(model, None, |stratum| model.coefficients(stratum, delta))
                 }
                 Some(_) => {
                     let alone = |k: usize| {
-                        let name = logistic[k].as_ref().unwrap_or(&trial.plan.outcomes[k].name);
-                        coefficients(model, [Delta::ZERO, Delta::ONE][k], Some(name))
+                        let name = column(k).filter(|_| links[k] != Link::Identity);
+                        let name = name.unwrap_or_else(|| trial.plan.outcomes[k].name.clone());
+                        coefficients(model, Some(&name), |stratum| {
+                            model.outcome_coefficients(stratum, k)
+                        })
                     };
-                    (0..2).flat_map(alone).collect()
+                    (0..trial.mixture.counted()).flat_map(alone).collect()
                 }
             },
-            logistic: logistic.into_iter().flatten().collect(),
+            logistic: columns(&|link| link != Link::Identity),
+            competing: columns(&|link| matches!(link, Link::Competing(..))),
+            impossible: shares.impossible,
             effects: Vec::new(),
             heterogeneity: None,
         }
@@ -206,7 +219,11 @@ fn dropped_columns(model: &StageModel) -> Vec<DroppedColumn> {
     (0..model.strata()).flat_map(in_stratum).collect()
 }
 
-fn coefficients(model: &StageModel, delta: Delta, outcome: Option<&String>) -> Vec<Coefficient> {
+fn coefficients(
+    model: &StageModel,
+    outcome: Option<&String>,
+    values: impl Fn(usize) -> Vec<Option<f64>>,
+) -> Vec<Coefficient> {
     let in_stratum = |stratum: usize| {
         let names = model.arms.iter().flat_map(|arm| {
             model
@@ -216,7 +233,7 @@ fn coefficients(model: &StageModel, delta: Delta, outcome: Option<&String>) -> V
                 .map(move |term| (arm, term))
         });
         names
-            .zip(model.coefficients(stratum, delta))
+            .zip(values(stratum))
             .map(move |((arm, term), value)| Coefficient {
                 state: state_name(model, stratum),
                 outcome: outcome.cloned(),

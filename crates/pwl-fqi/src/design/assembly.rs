@@ -10,11 +10,10 @@ use super::encoding::check_coefficients;
 use super::final_rewards::FinalRewards;
 use super::follow_up::Status;
 use super::follow_up::censoring::{Censoring, Member};
-use super::scale::Scale;
-use super::stage::{NO_ARM, Onward, Stage};
+use super::stage::{NO_ARM, Stage};
 use super::trajectories::Cause;
 use super::trajectories::Trajectories;
-use crate::engine::{Rows, Visit};
+use crate::engine::{Link, Rows, Visit};
 use crate::plan::distinct;
 use crate::{Eligibility, Encoding, Error, Patients, Plan, limits};
 
@@ -92,7 +91,8 @@ impl Checked<'_> {
         let reader = unscaled.reader(self.patients, stage)?;
         let arm_of_code = cells.action.places(arms);
         let mut x = self.regressors(unscaled, stage, rows)?;
-        let mut visits = Vec::with_capacity(rows.len());
+        let (mut visits, outcomes) = (Vec::with_capacity(rows.len()), self.plan.outcomes.len());
+        let mut rewards = Vec::with_capacity(rows.len() * outcomes);
         for &patient in rows {
             let (i, stage) = (patient as usize, stage + 1);
             let id = || self.patients.id(i);
@@ -107,7 +107,8 @@ impl Checked<'_> {
                     arm: arms[arm].clone(),
                 });
             }
-            let mut visit = Visit::new(patient, arm as u8, open, cells.rewards.get(i));
+            let mut visit = Visit::new(patient, arm as u8, open);
+            rewards.extend((0..outcomes).map(|k| cells.rewards.get(i, k)));
             visit.stratum = reader.stratum(i) as u16;
             visits.push(visit);
         }
@@ -137,6 +138,8 @@ impl Checked<'_> {
                 resolution: encoding.resolution,
                 x,
                 visits,
+                rewards,
+                links: vec![Link::Identity; outcomes],
                 ..Rows::new(arms.len(), encoding.width())
             },
             encoding,
@@ -241,11 +244,11 @@ impl Checked<'_> {
         {
             _ if !self.trajectories.patients[patient].reaches(stage) => 0.0,
             record if record.whatever_its_rewards() == Record::Skips => {
-                cells.otherwise.get(patient)[outcome]
+                cells.otherwise.get(patient, outcome)
             }
-            _ => cells.rewards.get(patient)[outcome],
+            _ => cells.rewards.get(patient, outcome),
         };
-        self.finals.get(patient)[outcome] + self.cells.iter().enumerate().map(at_stage).sum::<f64>()
+        self.finals.get(patient, outcome) + self.cells.iter().enumerate().map(at_stage).sum::<f64>()
     }
 
     /// The model of censoring, if the plan has follow-up. `arms` are those of the first stage.
@@ -270,63 +273,5 @@ impl Checked<'_> {
         };
         let members: Vec<Member> = (0..self.patients.ids().len()).filter_map(member).collect();
         Censoring::new(self, times, arms, &members).map(Some)
-    }
-
-    /// Joins each visit to the patient's next, across the stages that they skip, and scales
-    /// the rewards. Returns the way in of those who skip the first stage.
-    pub(super) fn link(&self, stages: &mut [Stage]) -> (Vec<(usize, Onward)>, Scale) {
-        let skipping = |stage: usize| {
-            let anybody = if self.plan.stages[stage].otherwise.is_some() {
-                self.patients.ids().len()
-            } else {
-                0
-            };
-            let skips = move |&i: &usize| {
-                self.trajectories.analysed_record(stage, i) == Some(Record::Skips)
-            };
-            (0..anybody)
-                .filter(skips)
-                .map(move |i| (i, self.cells[stage].otherwise.get(i)))
-        };
-        let treated = stages
-            .iter()
-            .flat_map(|stage| &stage.rows.visits)
-            .map(|visit| visit.rewards);
-        let skipped = (0..stages.len())
-            .flat_map(skipping)
-            .map(|(_, rewards)| rewards);
-        let with_finals = if self.finals.is_empty() {
-            0
-        } else {
-            self.patients.ids().len()
-        };
-        let analysed = || (0..with_finals).filter(|&i| self.trajectories.is_analysed(i));
-        let scale = Scale::of(
-            treated
-                .chain(skipped)
-                .chain(analysed().map(|i| self.finals.get(i))),
-        );
-        let mut ahead = vec![Onward::default(); self.patients.ids().len()];
-        analysed().for_each(|i| ahead[i].add(scale.shrink(self.finals.get(i))));
-        for (t, stage) in stages.iter_mut().enumerate().rev() {
-            for (row, visit) in stage.rows.visits.iter_mut().enumerate() {
-                let mut onward =
-                    std::mem::replace(&mut ahead[visit.patient as usize], Onward::to(t, row));
-                onward.add(scale.shrink(visit.rewards));
-                visit.rewards = onward.rewards;
-                if let Some((later, row)) = onward.next() {
-                    *visit = visit.then(later as u8, row as u32);
-                }
-            }
-            for (patient, rewards) in skipping(t) {
-                ahead[patient].add(scale.shrink(rewards));
-            }
-        }
-        (
-            skipping(0)
-                .map(|(patient, _)| (patient, ahead[patient]))
-                .collect(),
-            scale,
-        )
     }
 }

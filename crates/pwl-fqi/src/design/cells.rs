@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::deaths::Deaths;
 use super::eligibility::Screening;
+use crate::engine::OutcomeSet;
 use crate::{Column, Error, Labels, Patients, Plan, RewardSource, limits};
 
 /// A point at which a patient's record can stop being complete, in order within a stage.
@@ -77,9 +78,9 @@ pub(super) fn signed_column<'a>(
     }
 }
 
-/// A pair of rewards, bound to their columns. One that is paid once is no part of any stage.
+/// Each outcome's reward, bound to their columns. One that is paid once is no part of any stage.
 pub(crate) struct RewardCells<'a> {
-    columns: [Option<SignedColumn<'a>>; 2],
+    columns: Vec<Option<SignedColumn<'a>>>,
     deaths: &'a Deaths,
     stage: usize,
 }
@@ -87,7 +88,7 @@ pub(crate) struct RewardCells<'a> {
 impl<'a> RewardCells<'a> {
     fn new(
         plan: &Plan,
-        rewards: Option<&'a [RewardSource; 2]>,
+        rewards: Option<&'a [RewardSource]>,
         patients: &'a Patients,
         deaths: &'a Deaths,
         stage: usize,
@@ -98,7 +99,9 @@ impl<'a> RewardCells<'a> {
             let reward = rewards.map(|rewards| &rewards[outcome]).filter(is_by_stage);
             reward.map_or(Ok(None), |reward| signed_column(reward, patients, stage))
         };
-        let columns = [bind(0)?, bind(1)?];
+        let columns = (0..plan.outcomes.len())
+            .map(bind)
+            .collect::<Result<_, _>>()?;
         Ok(Self {
             columns,
             deaths,
@@ -107,23 +110,28 @@ impl<'a> RewardCells<'a> {
     }
 
     /// With the plan's value for the dead, and NaN for a missing one.
-    pub(crate) fn get(&self, patient: usize) -> [f64; 2] {
-        [0, 1].map(|k| match self.columns[k] {
+    #[inline]
+    pub(crate) fn get(&self, patient: usize, k: usize) -> f64 {
+        match self.columns[k] {
             None => 0.0,
             Some((_, cells, sign)) if cells[patient].is_nan() => {
                 sign * self.deaths.fill(patient, self.stage, k)
             }
             Some((_, cells, sign)) => sign * cells[patient],
-        })
+        }
+    }
+
+    fn lacks(&self, patient: usize) -> OutcomeSet {
+        OutcomeSet::all(self.columns.len()).filter(|k| self.get(patient, k).is_nan())
     }
 
     fn empty(&self, patient: usize) -> impl Iterator<Item = &'a str> {
-        let columns = self.columns.into_iter().zip(self.get(patient));
-        columns.filter_map(|(column, reward)| Some(column.filter(|_| reward.is_nan())?.0))
+        let lacking = self.lacks(patient).iter();
+        lacking.filter_map(|k| Some(self.columns[k]?.0))
     }
 
     fn is_complete(&self, patient: usize) -> bool {
-        self.empty(patient).next().is_none()
+        self.lacks(patient).is_empty()
     }
 
     /// The cells as the table has them.
@@ -169,7 +177,7 @@ impl<'a> StageCells<'a> {
             rewards: RewardCells::new(plan, Some(&decision.rewards), patients, deaths, stage)?,
             otherwise: RewardCells::new(
                 plan,
-                decision.otherwise.as_ref(),
+                decision.otherwise.as_deref(),
                 patients,
                 deaths,
                 stage,
@@ -232,11 +240,11 @@ impl<'a> StageCells<'a> {
     }
 
     /// The outcomes for which a record that is not complete is of no use.
-    pub(crate) fn lacks(&self, patient: usize, record: Record) -> [bool; 2] {
+    pub(crate) fn lacks(&self, patient: usize, record: Record) -> OutcomeSet {
         match record.last_point() {
-            LossPoint::Rewards => self.rewards.get(patient).map(f64::is_nan),
-            LossPoint::Otherwise => self.otherwise.get(patient).map(f64::is_nan),
-            _ => [true; 2],
+            LossPoint::Rewards => self.rewards.lacks(patient),
+            LossPoint::Otherwise => self.otherwise.lacks(patient),
+            _ => OutcomeSet::all(self.rewards.columns.len()),
         }
     }
 

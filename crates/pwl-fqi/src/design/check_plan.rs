@@ -1,11 +1,12 @@
 //! What can be wrong with a plan, whatever its patients' cells hold.
 
-use crate::{Decision, Error, Outcome, Patients, Plan, limits};
+use crate::{Decision, Error, Patients, Plan, limits};
 
 pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> {
     if plan.stages.is_empty() {
         return Err(Error::NoStages);
     }
+    plan.check_outcomes()?;
     let stages = || "stages".into();
     Error::check_limit(
         plan.stages.len(),
@@ -42,19 +43,15 @@ pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> 
     plan.check_links()?;
     let if_dead = plan.death.iter().flat_map(|death| &death.values);
     let mut named = plan.labels.iter().chain(if_dead).map(|(name, _)| name);
-    if let Some(name) = named.find(|name| !(0..2).any(|k| plan.is_outcome(name, k))) {
-        let measure = |k| Outcome::describe(plan, k, std::iter::empty()).measure;
+    if let Some(name) =
+        named.find(|name| !(0..plan.outcomes.len()).any(|k| plan.is_outcome(name, k)))
+    {
         return Err(Error::NotAnOutcome {
             name: name.clone(),
-            outcomes: (0..2).map(measure).collect(),
+            outcomes: (0..plan.outcomes.len()).map(|k| plan.measure(k)).collect(),
         });
     }
-    let rewards = || {
-        [0, 1]
-            .into_iter()
-            .flat_map(|k| plan.rewards_of(k))
-            .filter_map(|r| r.column())
-    };
+    let rewards = || plan.reward_columns();
     let mut declared = plan.final_rewards.iter().chain(&plan.recurring_rewards);
     if let Some(column) = declared.find(|&name| !rewards().any(|reward| reward == name)) {
         return Err(Error::NotAReward(column.clone()));

@@ -19,7 +19,7 @@ pub(super) fn settle(plan: &mut Plan, patients: &Patients) {
             spell(&death.when.column, code);
         }
         for (outcome, value) in &mut death.values {
-            let k = (0..2).find(|&k| plan.is_outcome(outcome, k));
+            let k = (0..plan.outcomes.len()).find(|&k| plan.is_outcome(outcome, k));
             let column = k.and_then(|k| plan.rewards_of(k).find_map(RewardSource::column));
             spell(column.unwrap_or_default(), value);
         }

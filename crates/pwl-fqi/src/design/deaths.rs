@@ -6,8 +6,9 @@
 use serde::Serialize;
 
 use super::follow_up::{Status, Times};
+use crate::engine::OutcomeSet;
 use crate::plan::distinct;
-use crate::{Death, Error, Outcome, Patients, Plan, RewardSource};
+use crate::{Death, Error, Patients, Plan, RewardSource};
 
 /// The deaths in a trial whose plan says who died.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -52,9 +53,9 @@ enum Fate {
 pub(crate) struct Deaths {
     /// By patient. It is empty unless the plan says who died.
     fates: Vec<Fate>,
-    values: [Option<f64>; 2],
-    /// Whether each outcome is unknown for the censored, as their survival is.
-    pub(super) censors: [bool; 2],
+    values: Vec<Option<f64>>,
+    /// The outcomes that are unknown for the censored, as their survival is.
+    pub(super) censors: OutcomeSet,
     pub(super) summary: Option<DeathSummary>,
 }
 
@@ -70,10 +71,11 @@ impl Deaths {
         let times = times.filter(|times| times.plan.status == death.when.column);
         let mut deaths = Self {
             fates: fates(plan, death, patients, times)?,
+            values: vec![None; plan.outcomes.len()],
             ..Self::default()
         };
         let mut outcomes = Vec::new();
-        for k in 0..2 {
+        for k in 0..plan.outcomes.len() {
             let Some((name, word)) = death.values.iter().rfind(|(of, _)| plan.is_outcome(of, k))
             else {
                 continue;
@@ -90,17 +92,19 @@ impl Deaths {
             {
                 match fate {
                     Fate::Dead(_) => (dead, filled) = (dead + 1, filled + usize::from(has_empty)),
-                    Fate::Censored(_) => deaths.censors[k] |= has_empty,
-                    Fate::Alive => {}
+                    Fate::Censored(_) if has_empty => {
+                        deaths.censors = deaths.censors | OutcomeSet::only(k)
+                    }
+                    _ => {}
                 }
             }
             deaths.values[k] = Some(value);
             outcomes.push(ValueIfDead {
-                outcome: Outcome::describe(plan, k, std::iter::empty()).measure,
+                outcome: plan.measure(k),
                 value,
                 filled,
                 own_value: dead - filled,
-                is_censored: deaths.censors[k],
+                is_censored: deaths.censors.contains(k),
             });
         }
         deaths.summary = Some(DeathSummary {
@@ -114,6 +118,11 @@ impl Deaths {
         Ok(deaths)
     }
 
+    /// The outcomes that have a value for the dead.
+    pub(super) fn valued(&self) -> impl Iterator<Item = usize> {
+        (0..self.values.len()).filter(|&k| self.values[k].is_some())
+    }
+
     pub(super) fn has_died(&self, patient: usize) -> bool {
         matches!(self.fates.get(patient), Some(Fate::Dead(_)))
     }
@@ -125,7 +134,11 @@ impl Deaths {
             Some(&Fate::Dead(last)) if stage >= last.into() => {
                 self.values[outcome].unwrap_or(f64::NAN)
             }
-            Some(&Fate::Censored(last)) if stage >= last.into() && self.censors[outcome] => 0.0,
+            Some(&Fate::Censored(last))
+                if stage >= last.into() && self.censors.contains(outcome) =>
+            {
+                0.0
+            }
             _ => f64::NAN,
         }
     }

@@ -30,9 +30,8 @@ impl<'a> FinalRewards<'a> {
         deaths: &'a Deaths,
     ) -> Result<Self, Error> {
         let mut rewards: Vec<FinalReward> = Vec::new();
-        for (outcome, reward) in [0, 1]
-            .into_iter()
-            .flat_map(|k| plan.rewards_of(k).map(move |r| (k, r)))
+        for (outcome, reward) in
+            (0..plan.outcomes.len()).flat_map(|k| plan.rewards_of(k).map(move |r| (k, r)))
         {
             let is_new = |name: &&str| {
                 !rewards
@@ -70,14 +69,14 @@ impl<'a> FinalRewards<'a> {
 
     /// Pays the dead what their outcomes count at the stages that they did not live to reach.
     pub(super) fn add_after_death(&mut self, cells: &[StageCells], trajectories: &Trajectories) {
-        for outcome in (0..2).filter(|_| self.deaths.summary.is_some()) {
+        for outcome in self.deaths.valued() {
             let unreached = |(patient, trajectory): (usize, &Trajectory)| {
                 let Ending::Finished(end) = trajectory.ending else {
                     return 0.0;
                 };
                 let rewards = cells[end.into()..]
                     .iter()
-                    .map(|cells| cells.rewards.get(patient)[outcome]);
+                    .map(|cells| cells.rewards.get(patient, outcome));
                 rewards.filter(|reward| !reward.is_nan()).sum()
             };
             self.rewards.push(FinalReward {
@@ -98,12 +97,9 @@ impl<'a> FinalRewards<'a> {
         self.rewards.is_empty()
     }
 
-    pub(super) fn get(&self, patient: usize) -> [f64; 2] {
-        let mut sums = [0.0; 2];
-        for reward in &self.rewards {
-            sums[reward.outcome] += reward.values[patient];
-        }
-        sums
+    pub(super) fn get(&self, patient: usize, outcome: usize) -> f64 {
+        let own = self.rewards.iter().filter(|it| it.outcome == outcome);
+        own.fold(0.0, |sum, reward| sum + reward.values[patient])
     }
 
     pub(super) fn status(&self, patient: usize) -> Option<Status> {
@@ -113,7 +109,7 @@ impl<'a> FinalRewards<'a> {
     /// Whether an outcome is unknown for a patient who is censored.
     pub(crate) fn can_be_censored(&self, outcome: usize) -> bool {
         let mut rewards = self.rewards.iter();
-        self.deaths.censors[outcome]
+        self.deaths.censors.contains(outcome)
             || rewards.any(|reward| reward.outcome == outcome && reward.is_from_follow_up)
     }
 

@@ -13,6 +13,7 @@ pub(crate) mod eligibility;
 pub(crate) mod encoding;
 mod final_rewards;
 pub(crate) mod follow_up;
+mod linking;
 pub(crate) mod missing;
 pub(crate) mod propensity;
 pub(crate) mod scale;
@@ -36,6 +37,7 @@ use self::eligibility::Eligibility;
 use self::final_rewards::FinalRewards;
 use self::follow_up::Times;
 use self::follow_up::censoring::Censoring;
+use self::linking::LateEntry;
 use self::missing::Observation;
 use self::scale::Scale;
 pub(crate) use self::stage::{NO_ARM, Onward, Stage};
@@ -43,20 +45,20 @@ use self::summary::DataSummary;
 use self::trajectories::Trajectories;
 pub(crate) use self::weights::PatientWeights;
 use crate::engine::{Problem, Rows, Target};
-use crate::{Error, Outcome, Patients, Plan};
+use crate::{Error, Mixture, Outcome, Patients, Plan, limits};
 
 const CONSISTENT: &str = "a trial's rows were checked as they were laid out";
 
 /// A trial that is ready to be fitted.
 pub struct Trial {
     pub(crate) plan: Plan,
-    pub(crate) outcomes: [Outcome; 2],
+    pub(crate) outcomes: Vec<Outcome>,
     pub(crate) ids: Names,
     pub(crate) clusters: Option<Clusters>,
     pub(crate) trajectories: Trajectories,
     pub(crate) stages: Vec<Stage>,
-    /// The way to the first decision, for each patient who skips the first stage.
-    late_entries: Vec<(usize, Onward)>,
+    late_entries: Vec<LateEntry>,
+    pub(crate) mixture: Mixture,
     pub(crate) scale: Scale,
     pub(crate) observations: Vec<Observation>,
     censoring: Option<Censoring>,
@@ -117,12 +119,12 @@ impl Trial {
         let mut stages =
             for_each_stage(&plan, |stage| checked.stage(stage, &rules, &designs[stage]))?;
         let flow = |stage: usize| checked.flow(stage, &rules[stage].1);
-        let ((late_entries, scale), (flow, ranges)) = rayon::join(
-            || checked.link(&mut stages),
+        let (outcomes, outcome_ranges) = checked.outcomes()?;
+        let ((late_entries, mixture), (flow, ranges)) = rayon::join(
+            || checked.link(&mut stages, &outcomes),
             || ((0..rules.len()).flat_map(flow).collect(), checked.ranges()),
         );
         let observations = Observation::all(&checked)?;
-        let (outcomes, outcome_ranges) = checked.outcomes();
         let summary = DataSummary {
             randomised: plan.randomised,
             pays_by_stage: plan.pays_by_stage(),
@@ -148,14 +150,15 @@ impl Trial {
             trajectories,
             stages,
             late_entries,
-            scale,
+            scale: mixture.scale(),
+            mixture,
             observations,
             censoring,
             summary,
         };
         trial.check_predictors()?;
-        trial.set_links()?;
-        trial.check_propensities().map(|()| trial)
+        trial.check_propensities()?;
+        trial.set_links().map(|()| trial)
     }
 
     /// The unit of sampling that a patient belongs to: their cluster, or else themselves.
@@ -173,13 +176,29 @@ impl Trial {
     }
 
     /// For each patient, the way to their first decision.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = Onward> {
-        let mut entries = vec![Onward::default(); self.ids.len()];
-        for (row, visit) in self.stages[0].rows.visits.iter().enumerate() {
-            entries[visit.patient as usize] = Onward::to(0, row);
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Onward<'_>> {
+        static NOTHING: [f64; limits::OUTCOMES + limits::REPORTED] = [0.0; _];
+        let rewards = &NOTHING[..self.outcomes.len()];
+        let mut entries = vec![
+            Onward {
+                rewards,
+                next: None
+            };
+            self.ids.len()
+        ];
+        for (row, visit) in (0..).zip(&self.stages[0].rows.visits) {
+            entries[visit.patient as usize].next = Some((0, row));
         }
-        for &(patient, entry) in &self.late_entries {
-            entries[patient] = entry;
+        for LateEntry {
+            patient,
+            rewards,
+            next,
+        } in &self.late_entries
+        {
+            entries[*patient] = Onward {
+                rewards,
+                next: *next,
+            };
         }
         entries.into_iter()
     }

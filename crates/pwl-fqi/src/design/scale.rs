@@ -1,4 +1,4 @@
-//! Both outcomes brought to the same size, so that no tolerance depends on their units.
+//! The rewards at both ends of δ brought to the same size, so that no tolerance depends on their units.
 //!
 //! With sizes `s0` and `s1`, `(1 − δ)·r0 + δ·r1 = c·((1 − u)·r0/s0 + u·r1/s1)`, where
 //! `c = (1 − δ)·s0 + δ·s1` and `u = δ·s1/c`. A function is piecewise linear in δ exactly when it
@@ -8,35 +8,19 @@ use mdp_core::{Delta, Range};
 
 use crate::limits;
 
-/// The size of each outcome: a power of two, so that dividing by it is exact.
+/// The size of the reward at δ = 0 and at δ = 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Scale(pub(crate) [f64; 2]);
 
+/// The size of numbers that are at most this large: a power of two, so that dividing by it is exact.
+pub(crate) fn size_of(largest: f64) -> f64 {
+    if largest == 0.0 {
+        return 1.0;
+    }
+    largest.max(limits::MAGNITUDE.recip()).log2().floor().exp2()
+}
+
 impl Scale {
-    pub(crate) fn of(rewards: impl Iterator<Item = [f64; 2]>) -> Self {
-        let widen = |most: [f64; 2], own: [f64; 2]| [0, 1].map(|k| own[k].abs().max(most[k]));
-        Self(rewards.fold([0.0; 2], widen).map(|largest| {
-            if largest == 0.0 {
-                return 1.0;
-            }
-            largest.max(limits::MAGNITUDE.recip()).log2().floor().exp2()
-        }))
-    }
-
-    pub(crate) fn is_valid(self) -> bool {
-        let sizes = 0.25 / limits::MAGNITUDE..=limits::MAGNITUDE * 256.0;
-        self.0.iter().all(|size| sizes.contains(size))
-    }
-
-    pub(crate) fn shrink(self, rewards: [f64; 2]) -> [f64; 2] {
-        [0, 1].map(|k| rewards[k] / self.0[k])
-    }
-
-    /// The size of one outcome.
-    pub(crate) fn size(self, outcome: usize) -> f64 {
-        self.0[outcome]
-    }
-
     /// `c`, which turns a scaled value at `delta` into the outcomes' own units.
     pub(crate) fn unit(self, delta: Delta) -> f64 {
         delta.mix(self.0[0], self.0[1])

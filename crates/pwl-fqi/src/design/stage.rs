@@ -3,7 +3,7 @@
 use super::counts::ArmCounts;
 use super::eligibility::Eligibility;
 use super::encoding::Encoding;
-use crate::engine::{Rows, Visit};
+use crate::engine::Rows;
 use crate::plan::patients::Synonyms;
 
 /// In place of an arm, where a rule or a regime gives none.
@@ -50,35 +50,29 @@ impl Stage {
 }
 
 /// The scaled rewards up to a patient's next decision, and where that is.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Onward {
-    pub(crate) rewards: [f64; 2],
-    next: Option<(u8, u32)>,
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Onward<'a> {
+    /// By outcome.
+    pub(crate) rewards: &'a [f64],
+    pub(super) next: Next,
 }
 
-impl Visit {
-    pub(crate) fn onward(&self) -> Onward {
+/// The stage and the row of a visit, if there is one.
+pub(super) type Next = Option<(u8, u32)>;
+
+impl Rows {
+    pub(crate) fn onward(&self, row: usize) -> Onward<'_> {
+        let next = self.visits[row].next();
         Onward {
-            rewards: self.rewards,
-            next: self.next().map(|(stage, row)| (stage as u8, row as u32)),
+            rewards: self.rewards(row),
+            next: next.map(|(stage, row)| (stage as u8, row as u32)),
         }
     }
 }
 
-impl Onward {
-    pub(super) fn to(stage: usize, row: usize) -> Self {
-        Self {
-            rewards: [0.0; 2],
-            next: Some((stage as u8, row as u32)),
-        }
-    }
-
+impl Onward<'_> {
     /// The stage and the row of the next visit.
     pub(crate) fn next(&self) -> Option<(usize, usize)> {
         self.next.map(|(stage, row)| (stage.into(), row as usize))
-    }
-
-    pub(super) fn add(&mut self, rewards: [f64; 2]) {
-        self.rewards = [0, 1].map(|k| self.rewards[k] + rewards[k]);
     }
 }

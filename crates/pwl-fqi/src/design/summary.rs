@@ -1,5 +1,6 @@
 //! The account of a trial's data, before anything is fitted to it.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::assembly::Checked;
@@ -9,7 +10,8 @@ use super::deaths::DeathSummary;
 use super::follow_up::kaplan_meier::FollowUpSummary;
 use super::trajectories::Cause;
 use crate::engine::vector::extremes;
-use crate::{Column, Outcome, StageId};
+use crate::outcome::role::set_worths;
+use crate::{Column, Error, Outcome, StageId};
 
 /// What the trial's data hold, and what the fit assumes of them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -97,7 +99,7 @@ impl Checked<'_> {
     }
 
     /// What each outcome is, and its range.
-    pub(super) fn outcomes(&self) -> ([Outcome; 2], Vec<ColumnRange>) {
+    pub(super) fn outcomes(&self) -> Result<(Vec<Outcome>, Vec<ColumnRange>), Error> {
         let analysed =
             || (0..self.patients.ids().len()).filter(|&i| self.trajectories.is_analysed(i));
         let describe = |k: usize| {
@@ -115,8 +117,12 @@ impl Checked<'_> {
             let column = outcome.measure.clone();
             (outcome, ColumnRange { column, min, max })
         };
-        let (first, second) = rayon::join(|| describe(0), || describe(1));
-        ([first.0, second.0], vec![first.1, second.1])
+        let all = (0..self.plan.outcomes.len()).into_par_iter().map(describe);
+        let (mut outcomes, ranges): (Vec<_>, _) = all.unzip();
+        set_worths(&mut outcomes, &self.plan.worths, |_, k, name| {
+            self.plan.is_outcome(name, k)
+        })?;
+        Ok((outcomes, ranges))
     }
 
     pub(super) fn ranges(&self) -> Vec<ColumnRange> {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::cells::{LossPoint, Record, StageCells};
 use super::final_rewards::FinalRewards;
 use super::follow_up::Status;
+use crate::engine::OutcomeSet;
 use crate::{Column, EarlyEnd, EmptyCells, Error, Missing, Patients, Plan, StageId, Unexplained};
 
 /// A stage, and a point within it. Places are ordered in time.
@@ -21,7 +22,7 @@ pub(crate) enum Ending {
     Finished(u8),
     /// They are censored before this stage, and might never have come to face it.
     Censored(u8),
-    /// They count for neither outcome, from their first gap on.
+    /// They count for no outcome, from their first gap on.
     Lost(Place, Cause),
 }
 
@@ -37,8 +38,6 @@ pub(crate) enum Cause {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Trajectory {
     pub(crate) ending: Ending,
-    /// The one outcome that a patient lacks who is not lost, and its first empty cell.
-    pub(crate) lacks: Option<(u8, Place)>,
     /// Their follow-up was censored before the horizon.
     pub(crate) is_censored: bool,
 }
@@ -80,13 +79,25 @@ pub struct LeftOut {
     pub censored: usize,
 }
 
+/// The patients who lack some of a group of outcomes, and are not lost.
+pub(crate) struct Gaps {
+    pub(crate) group: OutcomeSet,
+    /// By patient, those that they lack, and their first empty cell.
+    pub(crate) lacking: BTreeMap<usize, (OutcomeSet, Place)>,
+}
+
 pub(crate) struct Trajectories {
     /// By stage, then patient.
     pub(crate) records: Vec<Vec<Record>>,
     pub(crate) patients: Vec<Trajectory>,
     pub(crate) empty_cells: Vec<EmptyCells>,
-    /// Whether a censored patient is left out of each outcome's regressions.
-    pub(crate) censors: [bool; 2],
+    /// Of the outcomes that count, and then of those that are only reported. They are kept apart, so
+    /// that reporting an outcome changes nothing else.
+    pub(crate) gaps: [Gaps; 2],
+    /// The outcomes whose regressions leave out a censored patient.
+    pub(crate) censors: OutcomeSet,
+    /// Whether those are all the outcomes.
+    pub(crate) censors_all: bool,
 }
 
 /// The records of all patients, and the tally of what is missing from them.
@@ -96,6 +107,7 @@ struct Walk<'a> {
     cells: &'a [StageCells<'a>],
     finals: &'a FinalRewards<'a>,
     records: &'a [Vec<Record>],
+    gaps: [Gaps; 2],
     unexplained: Unexplained,
     /// By stage and column, the number of empty cells and the first patient with one.
     empty: BTreeMap<(usize, &'a str), (usize, usize)>,
@@ -114,7 +126,12 @@ impl Trajectories {
         let patients_in_parts = || (0..count).into_par_iter().with_min_len(4096);
         let read = |cells: &StageCells| patients_in_parts().map(|i| cells.record(i)).collect();
         let records: Vec<Vec<Record>> = cells.par_iter().map(read).collect();
+        let [counted, outcomes] = [plan.counted(), plan.outcomes.len()].map(OutcomeSet::all);
         let mut walk = Walk {
+            gaps: [counted, outcomes - counted].map(|group| Gaps {
+                group,
+                lacking: BTreeMap::new(),
+            }),
             plan,
             patients,
             cells,
@@ -129,13 +146,16 @@ impl Trajectories {
         let trajectories = (0..count).map(|patient| walk.follow(patient));
         let trajectories: Vec<Trajectory> = trajectories.collect::<Result<_, _>>()?;
         let (empty_cells, unexplained) = walk.finish();
-        // Censoring before a decision hides the later rewards of both outcomes. Only the model of
+        // Censoring before a decision hides the later rewards of every outcome. Only the model of
         // censoring can make up for those patients, and it stands for all who are censored.
         let hides_decisions = trajectories
             .iter()
             .any(|t| matches!(t.ending, Ending::Censored(_)));
+        let censors = outcomes.filter(|k| hides_decisions || finals.can_be_censored(k));
         let all = Self {
-            censors: [0, 1].map(|outcome| hides_decisions || finals.can_be_censored(outcome)),
+            gaps: walk.gaps,
+            censors,
+            censors_all: censors == outcomes,
             records,
             patients: trajectories,
             empty_cells,
@@ -143,12 +163,18 @@ impl Trajectories {
         Ok((all, unexplained))
     }
 
-    /// Whether the patient has a record with something in it, and is not lost to both outcomes.
+    /// Whether the patient has a record with something in it, and is not lost to every outcome.
     #[inline(always)]
     pub(crate) fn is_analysed(&self, patient: usize) -> bool {
         let trajectory = self.patients[patient];
-        let is_hidden = trajectory.is_censored && self.censors == [true; 2];
+        let is_hidden = trajectory.is_censored && self.censors_all;
         trajectory.loss().is_none() && trajectory.reaches(0) && !is_hidden
+    }
+
+    /// Whether some patient is lost, or lacks an outcome.
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.patients.iter().any(|it| it.loss().is_some())
+            || self.gaps.iter().any(|it| !it.lacking.is_empty())
     }
 
     /// The record of an analysed patient at a stage that they reach.
@@ -186,7 +212,16 @@ impl Trajectories {
 
 impl<'a> Walk<'a> {
     fn follow(&mut self, patient: usize) -> Result<Trajectory, Error> {
-        let (mut first_gap, mut lacks, mut ending) = (None, [false; 2], Ending::Complete);
+        let (mut found, mut ending) = ([None; 2], Ending::Complete);
+        let groups = self.gaps.each_ref().map(|gaps| gaps.group);
+        let mut note = |lacks: OutcomeSet, place: Place| {
+            for (found, own) in found.iter_mut().zip(groups.map(|group| group & lacks)) {
+                if !own.is_empty() {
+                    let (known, _) = found.get_or_insert((own, place));
+                    *known = *known | own;
+                }
+            }
+        };
         let cells = self.cells;
         for (stage, cells) in cells.iter().enumerate() {
             let record = self.records[stage][patient];
@@ -196,16 +231,19 @@ impl<'a> Walk<'a> {
                 ending = early_end;
                 break;
             }
-            first_gap.get_or_insert((stage as u8, record.last_point()));
-            let lacking = cells.lacks(patient, record);
-            lacks = [0, 1].map(|outcome| lacks[outcome] || lacking[outcome]);
+            note(
+                cells.lacks(patient, record),
+                (stage as u8, record.last_point()),
+            );
             self.count_empty(patient, stage, cells.empty_columns(patient));
         }
         if !matches!(ending, Ending::Lost(..)) {
             let (last, mut columns) = (cells.len() - 1, Vec::new());
             for (outcome, column) in self.finals.empty(patient) {
-                first_gap.get_or_insert((last as u8, LossPoint::FinalRewards));
-                lacks[outcome] = true;
+                note(
+                    OutcomeSet::only(outcome),
+                    (last as u8, LossPoint::FinalRewards),
+                );
                 columns.push(column);
             }
             columns.dedup();
@@ -213,17 +251,22 @@ impl<'a> Walk<'a> {
         }
         let mut trajectory = Trajectory {
             ending,
-            lacks: None,
             is_censored: self.finals.status(patient) == Some(Status::Censored),
         };
-        if let Some(place) = first_gap {
-            self.unexplained.incomplete += 1;
-            let keeps_one = lacks != [true; 2] && trajectory.loss().is_none();
-            if keeps_one && self.plan.missing == Some(Missing::Weight) {
-                trajectory.lacks = Some((lacks[1].into(), place));
-            } else {
+        self.unexplained.incomplete += usize::from(found != [None; 2]);
+        if let Some((lacks, place)) = found[0] {
+            let keeps_some = lacks != groups[0] && trajectory.loss().is_none();
+            if !keeps_some || self.plan.missing != Some(Missing::Weight) {
                 trajectory.ending = Ending::Lost(place, Cause::EmptyCell);
             }
+        }
+        for (gaps, found) in self
+            .gaps
+            .iter_mut()
+            .zip(found)
+            .filter(|_| trajectory.loss().is_none())
+        {
+            gaps.lacking.extend(found.map(|found| (patient, found)));
         }
         Ok(trajectory)
     }
@@ -346,7 +389,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The empty cells, and what the plan gives no meaning to.
-    fn finish(mut self) -> (Vec<EmptyCells>, Option<Unexplained>) {
+    fn finish(&mut self) -> (Vec<EmptyCells>, Option<Unexplained>) {
         let describe = |(&(stage, column), &(patients, first)): (&(usize, &str), _)| EmptyCells {
             stage: StageId::at(stage),
             column: column.to_owned(),
@@ -357,7 +400,7 @@ impl<'a> Walk<'a> {
         let mut columns = self.empty.keys().filter(|_| self.plan.follow_up.is_none());
         let censored = columns.find(|&&(stage, column)| self.may_be_censored(stage, column));
         self.unexplained.may_be_censored = censored.map(|(_, column)| (*column).to_owned());
-        let mut unexplained = self.unexplained;
+        let mut unexplained = std::mem::take(&mut self.unexplained);
         if self.plan.missing.is_some() {
             (unexplained.dropouts, unexplained.incomplete) = (0, 0);
         }
@@ -370,9 +413,8 @@ impl<'a> Walk<'a> {
 
     /// Whether a column is a reward that could be an event or a time: none of it is negative.
     fn may_be_censored(&self, stage: usize, column: &str) -> bool {
-        let mut rewards = [0, 1].into_iter().flat_map(|k| self.plan.rewards_of(k));
         let numbers = self.patients.numbers(stage, column);
-        rewards.any(|reward| reward.column() == Some(column))
+        self.plan.reward_columns().any(|reward| reward == column)
             && numbers.is_ok_and(|numbers| !numbers.iter().any(|&number| number < 0.0))
     }
 }

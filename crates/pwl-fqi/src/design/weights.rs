@@ -1,5 +1,6 @@
 //! How much each patient counts, and so each row of each regression.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 
 use super::Trial;
@@ -7,7 +8,7 @@ use super::follow_up::censoring::Censoring;
 use super::missing::{Observation, SEPARATED, is_weighted};
 use super::stage::Stage;
 use crate::Error;
-use crate::engine::Weights;
+use crate::engine::{OutcomeSet, Weights};
 
 /// The weight of each patient in each regression.
 #[derive(Debug, Clone)]
@@ -15,7 +16,7 @@ pub(crate) struct PatientWeights {
     /// For the regression of the future. Every analysed patient of the sample has some.
     pub(crate) future: Vec<f64>,
     /// For each outcome's own regression, where those differ. A patient who lacks it has none.
-    pub(crate) outcomes: Option<[Vec<f64>; 2]>,
+    pub(crate) outcomes: Option<Vec<Vec<f64>>>,
 }
 
 impl PatientWeights {
@@ -28,22 +29,23 @@ impl PatientWeights {
     /// The same, with no weight for some patients.
     pub(crate) fn without(&self, patients: &[usize]) -> Self {
         let mut rest = self.clone();
-        for weights in rest.concerning(None) {
+        for weights in rest.each() {
             patients.iter().for_each(|&patient| weights[patient] = 0.0);
         }
         rest
     }
 
-    /// The weights of one outcome, or of every regression.
-    fn concerning(&mut self, outcome: Option<usize>) -> Vec<&mut Vec<f64>> {
+    /// The weights of every regression.
+    fn each(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
+        [&mut self.future]
+            .into_iter()
+            .chain(self.outcomes.iter_mut().flatten())
+    }
+
+    /// The weights of each of so many outcomes, which from now on may differ.
+    fn apart(&mut self, count: usize) -> &mut [Vec<f64>] {
         let Self { future, outcomes } = self;
-        match outcome {
-            Some(k) => vec![&mut outcomes.get_or_insert_with(|| [0, 1].map(|_| future.clone()))[k]],
-            None => [future]
-                .into_iter()
-                .chain(outcomes.iter_mut().flatten())
-                .collect(),
-        }
+        outcomes.get_or_insert_with(|| vec![future.clone(); count])
     }
 }
 
@@ -64,7 +66,7 @@ impl Trial {
     pub(crate) fn censoring_of(&self, outcome: usize) -> Option<&Censoring> {
         self.censoring
             .as_ref()
-            .filter(|_| self.trajectories.censors[outcome])
+            .filter(|_| self.trajectories.censors.contains(outcome))
     }
 
     /// Refuses a column that the plan names for the weights, and that none of their models can use.
@@ -99,7 +101,7 @@ impl Trial {
                 let stage = observation.model.stage.number();
                 if !converged {
                     return Err(Error::NotConverged {
-                        of: "being observed",
+                        of: "being observed".into(),
                         stage,
                     });
                 }
@@ -126,29 +128,33 @@ impl Trial {
 
     /// The weights of each stage's rows, given those of the patients.
     pub(crate) fn row_weights(&self, by_patient: &PatientWeights) -> Vec<Weights> {
-        let of_stage = |stage: &Stage| {
-            let balancing = stage.balancing_weights(&by_patient.future);
-            let weigh = |by_patient: &[f64]| -> Vec<f64> {
-                let own = stage
-                    .rows
-                    .visits
-                    .iter()
-                    .map(|visit| by_patient[visit.patient as usize]);
-                match &balancing {
-                    None => own.collect(),
-                    Some(balancing) => own.zip(balancing).map(|(a, b)| a * b).collect(),
-                }
-            };
-            let future = weigh(&by_patient.future);
-            match &by_patient.outcomes {
-                None => Weights::Common(future),
-                Some(outcomes) => Weights::Separate {
-                    rewards: outcomes.each_ref().map(|weights| weigh(weights)),
-                    future,
-                },
+        let stages = 0..self.stages.len();
+        stages.map(|t| self.stage_weights(t, by_patient)).collect()
+    }
+
+    /// The same for one stage.
+    pub(crate) fn stage_weights(&self, t: usize, by_patient: &PatientWeights) -> Weights {
+        let stage = &self.stages[t];
+        let balancing = stage.balancing_weights(&by_patient.future);
+        let weigh = |by_patient: &[f64]| -> Vec<f64> {
+            let own = stage
+                .rows
+                .visits
+                .iter()
+                .map(|visit| by_patient[visit.patient as usize]);
+            match &balancing {
+                None => own.collect(),
+                Some(balancing) => own.zip(balancing).map(|(a, b)| a * b).collect(),
             }
         };
-        self.stages.iter().map(of_stage).collect()
+        let future = weigh(&by_patient.future);
+        match &by_patient.outcomes {
+            None => Weights::Common(future),
+            Some(outcomes) => Weights::Separate {
+                rewards: outcomes.iter().map(|weights| weigh(weights)).collect(),
+                future,
+            },
+        }
     }
 
     /// Each patient's count, over their chance of being observed in a sample with those counts.
@@ -170,27 +176,48 @@ impl Trial {
             future: counts.iter().enumerate().map(if_analysed).collect(),
             outcomes: None,
         };
+        let count = self.outcomes.len();
+        // By pattern and patient, how many they stand for: themselves, and some with that pattern.
+        let mut stand_ins: BTreeMap<OutcomeSet, Vec<f64>> = BTreeMap::new();
         for observation in &self.observations {
             let (chances, converged) = observation.chances(counts);
             check(observation, &chances, converged)?;
-            for weights in weights.concerning(observation.outcome) {
-                for (&patient, chance) in observation.patients.iter().zip(&chances) {
-                    let lacks = trajectories.patients[patient]
-                        .lacks
-                        .map(|(k, _)| usize::from(k));
-                    weights[patient] /= chance.max(SEPARATED);
-                    if lacks.is_some() && lacks == observation.outcome {
-                        weights[patient] = 0.0;
-                    }
+            let own = match observation.pattern {
+                None => &mut weights.future,
+                Some(pattern) => {
+                    (stand_ins.entry(pattern)).or_insert_with(|| vec![1.0; counts.len()])
+                }
+            };
+            for (&patient, chance) in observation.patients.iter().zip(&chances) {
+                own[patient] /= chance.max(SEPARATED);
+            }
+        }
+        for k in 0..count {
+            let patterns = stand_ins.iter().filter(|(pattern, _)| pattern.contains(k));
+            let patterns = Vec::from_iter(patterns.map(|(_, factors)| factors));
+            if !patterns.is_empty() {
+                for (i, weight) in weights.apart(count)[k].iter_mut().enumerate() {
+                    *weight *= 1.0 + patterns.iter().map(|factors| factors[i] - 1.0).sum::<f64>();
                 }
             }
         }
+        for (&patient, (pattern, _)) in trajectories.gaps.iter().flat_map(|it| &it.lacking) {
+            pattern
+                .iter()
+                .for_each(|k| weights.apart(count)[k][patient] = 0.0);
+        }
         if let Some(censoring) = &self.censoring {
-            let (chances, censors) = (censoring.uncensored(counts), trajectories.censors);
-            for weights in weights.concerning((censors != [true; 2]).then_some(censors[1].into())) {
+            let chances = censoring.uncensored(counts);
+            let censor = |weights: &mut Vec<f64>| {
                 let patients = trajectories.patients.iter().zip(&chances);
                 for (weight, (trajectory, chance)) in weights.iter_mut().zip(patients) {
                     *weight *= f64::from(!trajectory.is_censored) / chance.max(SEPARATED);
+                }
+            };
+            match trajectories.censors_all {
+                true => weights.each().for_each(censor),
+                false => {
+                    (trajectories.censors.iter()).for_each(|k| censor(&mut weights.apart(count)[k]))
                 }
             }
         }

@@ -1,10 +1,13 @@
-//! A set of one stage's arms.
+//! A set of one stage's arms, or of a trial's outcomes.
 
 use std::ops::{BitAnd, BitOr, Sub};
 
 /// Arms by number, one bit each, so from 0 to 31.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ArmSet(u32);
+
+/// Outcomes by their place in the plan.
+pub(crate) type OutcomeSet = ArmSet;
 
 impl ArmSet {
     /// The first `arms` arms.

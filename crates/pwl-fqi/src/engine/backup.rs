@@ -4,7 +4,7 @@
 //! [smoother](super::regression::smoother). So
 //!
 //! ```text
-//! β(u) = (1 − u)·Σ_i w_i·r0_i + u·Σ_i w_i·r1_i + Σ_b M_b(u)·β′_b(u)
+//! β(u) = Σ_k c_k(u)·Σ_i w_i·r_ki + Σ_b M_b(u)·β′_b(u)
 //! ```
 //!
 //! where `M_b(u) = Σ w_i·x′_iᵀ` over the patients whose best next arm at `u` is `b`. The
@@ -20,16 +20,15 @@ use super::error::Error;
 use super::future::{Future, Later, Target};
 use super::q_function::QFunction;
 use super::regression::Regressions;
-use super::rows::{Link, Rows};
+use super::rows::Rows;
 use super::sweep::sweep;
-use super::weights::Weights;
+use super::vector::add_scaled;
 use crate::limits;
 
 /// What the backups of all strata of one stage share.
 pub(super) struct Backup<'a> {
     pub(super) stage: usize,
     pub(super) rows: &'a Rows,
-    pub(super) weights: &'a Weights,
     /// By stage.
     pub(super) later: &'a [Later<'a>],
     pub(super) target: Target,
@@ -40,15 +39,24 @@ pub(super) struct Backup<'a> {
 }
 
 impl Backup<'_> {
-    /// The Q function of the stratum that has these regressions. A bootstrap replicate of the last
-    /// stage is given the `original` one.
-    pub(super) fn q_function(
+    /// The last stage's Q function for the stratum that has these regressions. A bootstrap replicate
+    /// is given the `original` one.
+    pub(super) fn last_q_function(
         &self,
         regressions: &Regressions,
         original: Option<&QFunction>,
     ) -> Result<QFunction, Error> {
         self.progress.tick("fitting")?;
-        let rewards = self.fit_rewards(regressions, original)?;
+        self.reserve(2 + self.rows.outcomes())?;
+        let stage = self.stage;
+        (regressions.by_outcome(self.rows, original))
+            .map_err(|reward| Error::NotConverged { stage, reward })
+    }
+
+    /// The same at an earlier stage.
+    pub(super) fn q_function(&self, regressions: &Regressions) -> Result<QFunction, Error> {
+        self.progress.tick("fitting")?;
+        let rewards = self.fit_rewards(regressions);
         let (knots, coefficients) = match regressions.future() {
             None => {
                 self.reserve(2)?;
@@ -70,7 +78,7 @@ impl Backup<'_> {
             knots,
             coefficients,
             stride: self.rows.stride(),
-            links: self.rows.links,
+            outcomes: Vec::new(),
             redundancies: regressions.redundancies.clone(),
         };
         if self.points.is_none() {
@@ -79,31 +87,16 @@ impl Backup<'_> {
         Ok(q)
     }
 
-    /// The coefficients of each reward's own regression.
-    fn fit_rewards(
-        &self,
-        regressions: &Regressions,
-        original: Option<&QFunction>,
-    ) -> Result<[Vec<f64>; 2], Error> {
-        let rewards = |row: usize| self.target.rewards(&self.rows.visits[row], self.later);
-        if let (Weights::Common(_), [Link::Identity, Link::Identity]) =
-            (self.weights, self.rows.links)
-        {
-            return Ok(regressions.reward(0).fit(self.rows, rewards));
-        }
-        let fit = |reward: usize| {
-            if self.rows.links[reward] == Link::Identity {
-                let smoother = regressions.reward(reward);
-                let [coefficients] = smoother.fit(self.rows, |row| [rewards(row)[reward]]);
-                return Ok(coefficients);
+    /// The coefficients of the reward at each end of `u`: the mix of the outcomes' own.
+    fn fit_rewards(&self, regressions: &Regressions) -> [Vec<f64>; 2] {
+        let reward = |row, k| self.target.reward(self.rows, row, k, self.later);
+        let mut ends = [0, 1].map(|_| vec![0.0; self.rows.stride()]);
+        for (k, own) in regressions.least_squares(self.rows, reward) {
+            for (end, weight) in ends.iter_mut().zip(self.rows.ends[k]) {
+                add_scaled(end, weight, &own);
             }
-            let (stage, firth) = (self.stage, regressions.logistic(reward));
-            firth
-                .fit(self.rows, reward, original)
-                .ok_or(Error::NotConverged { stage, reward })
-        };
-        let (first, second) = rayon::join(|| fit(0), || fit(1));
-        Ok([first?, second?])
+        }
+        ends
     }
 
     /// Counts a Q function with this many knots against the fit's limit, before it is built.

@@ -48,15 +48,15 @@ impl Target {
         })
     }
 
-    /// The observed rewards in a visit's target.
-    pub(super) fn rewards(self, visit: &Visit, later: &[Later]) -> [f64; 2] {
+    /// The observed reward of outcome `k` in a row's target.
+    #[inline]
+    pub(super) fn reward(self, rows: &Rows, row: usize, k: usize, later: &[Later]) -> f64 {
+        let own = rows.rewards(row)[k];
         if self == Self::Maximum {
-            return visit.rewards;
+            return own;
         }
-        let add = |sum: [f64; 2], (stage, row): (usize, usize)| {
-            [0, 1].map(|k| sum[k] + later[stage].rows.visits[row].rewards[k])
-        };
-        self.later_visits(visit, later).fold(visit.rewards, add)
+        let add = |sum, (stage, row): (usize, usize)| sum + later[stage].rows.rewards(row)[k];
+        self.later_visits(&rows.visits[row], later).fold(own, add)
     }
 }
 

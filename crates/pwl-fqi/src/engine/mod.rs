@@ -3,10 +3,11 @@
 //! This is the algorithm of Lizotte, Bowling and Murphy. From the last stage back, it regresses
 //!
 //! ```text
-//! y_i(u) = (1 − u)·r0_i + u·r1_i + max_b Q′(x′_i, b, u)    on    Q(x, a, u) = x·β_a(u)
+//! y_i(u) = Σ_k c_k(u)·r_ki + max_b Q′(x′_i, b, u)    on    Q(x, a, u) = x·β_a(u)
 //! ```
 //!
-//! for every `u` from 0 to 1, where primes mark the patient's next decision. Each `β_a` is
+//! for every `u` from 0 to 1, where primes mark the patient's next decision. Each outcome's
+//! weight `c_k` is a line in `u`: with two outcomes, they are `1 − u` and `u`. Each `β_a` is
 //! piecewise linear in `u`. The tolerances suit rewards and regressors whose size is near 1, so a
 //! [`Trial`](crate::Trial) scales its columns first, and `u` is then δ in the scaled units.
 //!
@@ -17,8 +18,8 @@
 //! // Two patients start on one arm. They go on to an arm each, which pays one outcome only.
 //! let (mut first, mut second) = (Rows::new(1, 1), Rows::new(2, 1));
 //! for (patient, rewards) in [(0, [1.0, 0.0]), (1, [0.0, 1.0])] {
-//!     first.push(&[1.0], Visit::new(patient, 0, ArmSet::all(1), [0.0; 2]).then(1, patient));
-//!     second.push(&[1.0], Visit::new(patient, patient as u8, ArmSet::all(2), rewards));
+//!     first.push(&[1.0], Visit::new(patient, 0, ArmSet::all(1)).then(1, patient), &[0.0; 2]);
+//!     second.push(&[1.0], Visit::new(patient, patient as u8, ArmSet::all(2)), &rewards);
 //! }
 //! let weights = [Weights::equal(&first), Weights::equal(&second)];
 //! let problem = Problem::new([&first, &second], Target::Maximum)?;
@@ -35,10 +36,12 @@ mod backup;
 pub(crate) mod envelope;
 mod error;
 mod future;
+mod link;
+mod outcome_fit;
 pub(crate) mod q_function;
 pub(crate) mod regression;
 mod rows;
-mod sigmoid;
+pub(crate) mod sigmoid;
 mod sweep;
 mod transfer;
 pub(crate) mod vector;
@@ -51,14 +54,17 @@ use mdp_core::Progress;
 use rayon::prelude::*;
 
 pub use self::arms::ArmSet;
+pub(crate) use self::arms::OutcomeSet;
 use self::backup::Backup;
 use self::envelope::Envelope;
 pub use self::error::Error;
 use self::future::Later;
 pub use self::future::Target;
+pub use self::link::Link;
+pub use self::outcome_fit::OutcomeFit;
 pub use self::q_function::{QAt, QFunction, Redundancy};
 use self::regression::Regressions;
-pub use self::rows::{Link, Rows, Visit};
+pub use self::rows::{Rows, Visit};
 pub(crate) use self::weights::Component;
 pub use self::weights::Weights;
 
@@ -95,7 +101,10 @@ impl<'a> Problem<'a> {
         let mut needed_from: Vec<usize> = (0..stages.len()).collect();
         for (stage, rows) in stages.iter().enumerate() {
             let is_last = stage + 1 == stages.len();
-            if !rows.is_consistent() || (!is_last && rows.links != [Link::Identity; 2]) {
+            if !rows.is_consistent()
+                || (!is_last && !rows.is_linear())
+                || rows.ends != stages[0].ends
+            {
                 return Err(Error::Inconsistent { stage });
             }
             let earliest = match target {
@@ -164,7 +173,7 @@ impl<'a> Problem<'a> {
             // The stage before needs nothing of this one to be factorised, and fills idle threads.
             let backed_up;
             (backed_up, prepared) = rayon::join(
-                || self.back_up(stage, regressions, &fitted, &weights[stage], progress),
+                || self.back_up(stage, regressions, &fitted, progress),
                 || (stage > self.first).then(|| self.regressions(stage - 1, weights)),
             );
             fitted[stage] = backed_up?;
@@ -181,9 +190,14 @@ impl<'a> Problem<'a> {
         let rows = &self.stages[stage];
         let weights = weights.get(stage).filter(|weights| weights.cover(rows));
         let weights = weights.ok_or(Error::Inconsistent { stage })?;
+        // Only the last stage keeps each outcome's own regression.
+        let outcomes = match stage + 1 == self.stages.len() {
+            true => OutcomeSet::all(rows.outcomes()),
+            false => rows.weighted(),
+        };
         let strata = rows.by_stratum().into_par_iter();
         Ok(strata
-            .map(|members| Regressions::with_links(rows, &members, weights, rows.links))
+            .map(|members| Regressions::of(rows, &members, weights, outcomes, &rows.links))
             .collect())
     }
 
@@ -193,7 +207,6 @@ impl<'a> Problem<'a> {
         stage: usize,
         regressions: Vec<Regressions>,
         fitted: &QFunctions,
-        weights: &Weights,
         progress: &Progress,
     ) -> Result<Vec<QFunction>, Error> {
         let _span = tracing::debug_span!("back up", stage = stage + 1).entered();
@@ -208,7 +221,6 @@ impl<'a> Problem<'a> {
         let backup = Backup {
             stage,
             rows: &self.stages[stage],
-            weights,
             later: &Vec::from_iter((0..fitted.len()).map(prepare)),
             target: self.target,
             points: self.points,
@@ -216,13 +228,11 @@ impl<'a> Problem<'a> {
             progress,
         };
         let strata = regressions.into_par_iter().enumerate();
-        let original = if stage + 1 == fitted.len() {
-            self.original
-        } else {
-            &[]
-        };
         strata
-            .map(|(stratum, own)| backup.q_function(&own, original.get(stratum)))
+            .map(|(stratum, own)| match stage + 1 == fitted.len() {
+                true => backup.last_q_function(&own, self.original.get(stratum)),
+                false => backup.q_function(&own),
+            })
             .collect()
     }
 }

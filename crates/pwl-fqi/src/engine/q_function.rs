@@ -1,13 +1,12 @@
 //! One stratum's Q for every `u`: `Q(x, a, u) = x·β_a(u)`, with `β` piecewise linear.
 //!
-//! With a logit link there are only the knots 0 and 1, and each holds one reward's regression:
-//! `Q(x, a, u) = (1 − u)·μ0(x·β_a(0)) + u·μ1(x·β_a(1))`.
+//! The last stage has only the knots 0 and 1, and also keeps [each outcome's regression](OutcomeFit).
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::arms::ArmSet;
-use super::rows::Link;
+use super::outcome_fit::OutcomeFit;
 use super::vector::{add_scaled, dot};
 use crate::limits;
 
@@ -21,7 +20,7 @@ pub struct QFunction {
     pub(crate) coefficients: Vec<f64>,
     /// Coefficients at one knot.
     pub(crate) stride: usize,
-    pub(crate) links: [Link; 2],
+    pub(crate) outcomes: Vec<OutcomeFit>,
     pub(crate) redundancies: Vec<Redundancy>,
 }
 
@@ -79,11 +78,10 @@ impl Redundancy {
 }
 
 impl QFunction {
-    /// A Q function from its parts, unless they contradict each other or a number is too large.
+    /// An earlier stage's Q function from its parts, unless they contradict each other or a number is too large.
     pub fn new(
         knots: Vec<f64>,
         coefficients: Vec<f64>,
-        links: [Link; 2],
         redundancies: Vec<Redundancy>,
     ) -> Option<Self> {
         let stride = coefficients.len().checked_div(knots.len())?;
@@ -91,9 +89,14 @@ impl QFunction {
             knots,
             coefficients,
             stride,
-            links,
+            outcomes: Vec::new(),
             redundancies,
         };
+        q.checked()
+    }
+
+    pub(super) fn checked(self) -> Option<Self> {
+        let (q, stride) = (&self, self.stride);
         let apart = |pair: &[f64]| pair[1] - pair[0] > limits::KNOT;
         let are_sound = |values: &[f64]| {
             values
@@ -105,14 +108,17 @@ impl QFunction {
         };
         let is_valid = matches!(q.knots[..], [0.0, .., 1.0])
             && q.knots.windows(2).all(apart)
-            && (q.is_linear() || q.knots.len() == 2)
             && stride > 0
             && q.coefficients.len() == q.knots.len() * stride
             && are_sound(&q.coefficients)
-            && are_sound(&links.map(|link| link.mean(0.0)))
-            && q.redundancies.len() <= 3 * stride
+            && q.outcomes.iter().all(|own| {
+                are_sound(&own.coefficients)
+                    && are_sound(&own.ends)
+                    && are_sound(&[own.link.mean(0.0)])
+            })
+            && q.redundancies.len() <= (2 + q.outcomes.len().max(limits::OUTCOMES)) * stride
             && q.redundancies.iter().all(is_sound);
-        is_valid.then_some(q)
+        is_valid.then_some(self)
     }
 
     /// The values of `u` between which the coefficients are linear, ascending from 0 to 1.
@@ -123,11 +129,6 @@ impl QFunction {
     /// The coefficients by knot, then arm, then regressor.
     pub fn coefficients(&self) -> &[f64] {
         &self.coefficients
-    }
-
-    /// How each reward was regressed.
-    pub fn links(&self) -> [Link; 2] {
-        self.links
     }
 
     /// The columns that were dropped.
@@ -149,24 +150,19 @@ impl QFunction {
         self.obstacle(x, arm, resolution).is_none()
     }
 
-    /// Whether Q is `x·β`, with no logit link.
-    pub(crate) fn is_linear(&self) -> bool {
-        matches!(self.links, [Link::Identity, Link::Identity])
+    /// Whether Q is `x·β`, with no bounded outcome in it.
+    #[inline]
+    pub fn is_linear(&self) -> bool {
+        !self.outcomes.iter().any(OutcomeFit::bends)
     }
 
     /// `Q(x, arm)` at a knot.
     #[inline]
     pub(crate) fn value(&self, knot: usize, x: &[f64], arm: usize) -> f64 {
-        self.links[knot.min(1)].mean(self.predictor(knot, x, arm))
+        q_value(self.at_knot(knot), x, arm) + self.bent_part(knot, x, arm)
     }
 
-    /// `x·β_arm` at a knot.
-    #[inline]
-    pub(crate) fn predictor(&self, knot: usize, x: &[f64], arm: usize) -> f64 {
-        q_value(self.at_knot(knot), x, arm)
-    }
-
-    /// These coefficients minus those of `other`, at `knots`. It keeps its own dropped columns.
+    /// An earlier stage's coefficients minus those of `other`, at `knots`. It keeps its own dropped columns.
     pub(crate) fn minus(self, other: &Self, knots: Vec<f64>) -> Self {
         let (mut coefficients, mut others) =
             (vec![0.0; knots.len() * self.stride], vec![0.0; self.stride]);
@@ -180,7 +176,6 @@ impl QFunction {
         Self {
             knots,
             coefficients,
-            links: [Link::Identity; 2],
             ..self
         }
     }
@@ -199,7 +194,8 @@ impl QFunction {
                 .collect(),
             knots,
             redundancies: self.redundancies.clone(),
-            ..*self
+            stride: self.stride,
+            outcomes: Vec::new(),
         }
     }
 
@@ -234,8 +230,8 @@ impl QFunction {
         ends.map(move |(from, to)| (1.0 - share) * from + share * to)
     }
 
-    /// The coefficients at one value of `u`, by arm and then regressor. With a logit link they
-    /// mean something only at 0 and 1.
+    /// The coefficients at one value of `u`, by arm and then regressor. They give Q only where it
+    /// [is linear](Self::is_linear).
     pub fn coefficients_at(&self, point: f64) -> Vec<f64> {
         let mut coefficients = vec![0.0; self.stride];
         let piece = self.piece(point);
@@ -268,7 +264,9 @@ impl QFunction {
 
     /// How many numbers are stored.
     pub(crate) fn numbers(&self) -> usize {
-        self.knots.len() + self.coefficients.len() + self.redundancies.len() * self.stride
+        self.knots.len()
+            + self.coefficients.len()
+            + (self.redundancies.len() + self.outcomes.len()) * self.stride
     }
 
     /// Whether nothing bends at a knot, seen from an `earlier` one. A bend shows only over some

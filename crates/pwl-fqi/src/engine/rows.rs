@@ -1,7 +1,7 @@
 //! The engine's input: one row for each patient at each decision.
 
-use super::arms::ArmSet;
-use super::sigmoid::sigmoid;
+use super::arms::{ArmSet, OutcomeSet};
+use super::link::Link;
 use crate::limits;
 
 /// The patients who face one decision.
@@ -18,35 +18,19 @@ pub struct Rows {
     pub strata: usize,
     /// The relative size below which a difference between regressors is rounding.
     pub resolution: f64,
-    /// How each reward is regressed. Only the last stage may have a logit link.
-    pub links: [Link; 2],
+    /// How each outcome is regressed. Before the last stage, that is by least squares.
+    pub links: Vec<Link>,
+    /// Each outcome's weight in the reward at `u = 0` and at `u = 1`.
+    pub ends: Vec<[f64; 2]>,
     /// The regressors, row by row.
     pub x: Vec<f64>,
     /// What happened in each row.
     pub visits: Vec<Visit>,
+    /// Each outcome's reward from this decision up to the patient's next, row by row.
+    pub rewards: Vec<f64>,
 }
 
-/// How a reward's mean depends on the linear predictor `x·β`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Link {
-    /// It is the mean, and is fitted by least squares.
-    Identity,
-    /// The reward is 0 or this number, and `x·β` is the log odds of the latter.
-    Logit(f64),
-}
-
-impl Link {
-    /// The mean reward at a value of the linear predictor.
-    #[inline(always)]
-    pub fn mean(self, predictor: f64) -> f64 {
-        match self {
-            Self::Identity => predictor,
-            Self::Logit(event) => event * sigmoid(predictor)[0],
-        }
-    }
-}
-
-/// One patient at one decision, packed into 32 bytes since there can be millions.
+/// One patient at one decision, packed into 16 bytes since there can be millions.
 #[derive(Debug, Clone, Copy)]
 pub struct Visit {
     /// The caller's number for the patient, which the fit does not use.
@@ -57,8 +41,6 @@ pub struct Visit {
     pub stratum: u16,
     /// The arm that they received.
     pub arm: u8,
-    /// Both rewards, from this decision up to their next.
-    pub rewards: [f64; 2],
     /// No visit leads to stage 0, so that stands for none.
     next_stage: u8,
     next_row: u32,
@@ -66,13 +48,12 @@ pub struct Visit {
 
 impl Visit {
     /// A patient's last decision, in stratum 0.
-    pub fn new(patient: u32, arm: u8, open: ArmSet, rewards: [f64; 2]) -> Self {
+    pub fn new(patient: u32, arm: u8, open: ArmSet) -> Self {
         Self {
             patient,
             open,
             stratum: 0,
             arm,
-            rewards,
             next_stage: 0,
             next_row: 0,
         }
@@ -95,7 +76,8 @@ impl Visit {
 }
 
 impl Rows {
-    /// No rows yet, for a separate least-squares regression in each arm.
+    /// No rows yet, for a separate least-squares regression in each arm, of one outcome at each
+    /// end of `u`.
     pub fn new(arms: usize, width: usize) -> Self {
         Self {
             arms,
@@ -103,20 +85,47 @@ impl Rows {
             shared: 0,
             strata: 1,
             resolution: 1e-10,
-            links: [Link::Identity; 2],
+            links: vec![Link::Identity; 2],
+            ends: vec![[1.0, 0.0], [0.0, 1.0]],
             x: Vec::new(),
             visits: Vec::new(),
+            rewards: Vec::new(),
         }
     }
 
     /// Adds a row.
-    pub fn push(&mut self, x: &[f64], visit: Visit) {
+    pub fn push(&mut self, x: &[f64], visit: Visit, rewards: &[f64]) {
+        self.rewards.extend_from_slice(rewards);
         self.x.extend_from_slice(x);
         self.visits.push(visit);
     }
 
     pub(crate) fn x(&self, row: usize) -> &[f64] {
         &self.x[row * self.width..][..self.width]
+    }
+
+    pub(crate) fn outcomes(&self) -> usize {
+        self.links.len()
+    }
+
+    #[inline]
+    pub(crate) fn rewards(&self, row: usize) -> &[f64] {
+        &self.rewards[row * self.outcomes()..][..self.outcomes()]
+    }
+
+    /// Each outcome's weight in the reward at a value of `u`.
+    pub(crate) fn shares(&self, point: f64) -> Vec<f64> {
+        let share = |[first, last]: &[f64; 2]| (1.0 - point) * first + point * last;
+        self.ends.iter().map(share).collect()
+    }
+
+    /// The outcomes that have any weight in the reward.
+    pub(crate) fn weighted(&self) -> OutcomeSet {
+        OutcomeSet::all(self.outcomes()).filter(|k| self.ends[k] != [0.0; 2])
+    }
+
+    pub(crate) fn is_linear(&self) -> bool {
+        self.links.iter().all(|&link| link == Link::Identity)
     }
 
     /// The number of coefficients of all arms, with a shared one repeated in each.
@@ -143,6 +152,9 @@ impl Rows {
                 && (visit.open - ArmSet::all(self.arms)).is_empty()
         };
         (1..=limits::ARMS).contains(&self.arms)
+            && (1..=limits::OUTCOMES + limits::REPORTED).contains(&self.outcomes())
+            && self.ends.len() == self.outcomes()
+            && self.rewards.len() == self.visits.len() * self.outcomes()
             && self.shared < self.width
             && self.x.len() == self.visits.len() * self.width
             && self.visits.iter().all(is_possible)

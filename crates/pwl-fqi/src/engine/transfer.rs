@@ -33,7 +33,7 @@ impl Transfer {
         self.inputs
     }
 
-    /// Adds the coefficients of each reward's own regression.
+    /// Adds the coefficients of the reward at each end of `u`.
     pub(crate) fn add_rewards(&mut self, rewards: &[Vec<f64>; 2]) {
         for (input, coefficients) in rewards.iter().enumerate() {
             self.add_outer(1.0, (0, coefficients), (input, &[1.0]));

@@ -11,17 +11,17 @@ use super::rows::Rows;
 pub enum Weights {
     /// One regression of the whole target.
     Common(Vec<f64>),
-    /// A regression for each reward and one for the future:
-    /// `Q(x, a, u) = (1 − u)·μ0(x, a) + u·μ1(x, a) + x·γ_a(u)`.
+    /// A regression for each outcome and one for the future:
+    /// `Q(x, a, u) = Σ_k c_k(u)·μ_k(x, a) + x·γ_a(u)`.
     Separate {
-        /// For `μ0` and `μ1`.
-        rewards: [Vec<f64>; 2],
+        /// For each `μ_k`.
+        rewards: Vec<Vec<f64>>,
         /// For `γ`.
         future: Vec<f64>,
     },
 }
 
-/// One of the three terms of a target.
+/// One of the terms of a target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Component {
     Reward(usize),
@@ -44,12 +44,12 @@ impl Weights {
 
     /// Whether each regression has a weight for each row.
     pub(super) fn cover(&self, rows: &Rows) -> bool {
-        [
-            Component::Reward(0),
-            Component::Reward(1),
-            Component::Future,
-        ]
-        .iter()
-        .all(|&component| self.of(component).len() == rows.visits.len())
+        let covers = |weights: &Vec<f64>| weights.len() == rows.visits.len();
+        match self {
+            Self::Common(weights) => covers(weights),
+            Self::Separate { rewards, future } => {
+                rewards.len() == rows.outcomes() && rewards.iter().chain([future]).all(covers)
+            }
+        }
     }
 }

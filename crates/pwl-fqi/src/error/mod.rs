@@ -96,7 +96,7 @@ pub enum Error {
         2 * limits::CLUSTERS
     )]
     FewClusters { column: String, clusters: usize },
-    #[error("`{name}` is not an outcome: choose from {}", .outcomes.join(" and "))]
+    #[error("`{name}` is not an outcome: choose from {}", .outcomes.join(", "))]
     NotAnOutcome { name: String, outcomes: Vec<String> },
     #[error("`{outcome}` is said to count `{value}` for the dead: give a number, or yes or no")]
     BadValueIfDead { outcome: String, value: String },
@@ -224,10 +224,10 @@ pub enum Error {
     #[error(
         "the logistic regression of {of} at stage {stage} did not converge: use fewer columns in it, or merge rare levels"
     )]
-    NotConverged { of: &'static str, stage: usize },
+    NotConverged { of: String, stage: usize },
     #[error("stage {stage} has both known chances of its arms and a model of them")]
     ChanceAndPropensity { stage: usize },
-    #[error("`{name}` is not a reward of the last stage, which has {}", .rewards.join(" and "))]
+    #[error("`{name}` is not a reward of the last stage, which has {}", .rewards.join(", "))]
     NotALastReward { name: String, rewards: Vec<String> },
     #[error("`{0}` is said to be both logistic and linear")]
     TwoLinks(String),
@@ -240,16 +240,44 @@ pub enum Error {
         column: String,
         value: f64,
     },
+    #[error("a plan needs an outcome that counts, ahead of any that are only reported")]
+    NoOutcomes,
     #[error(
-        "`{}` is yes or no, and least squares gives {patients} of {of} patients an impossible chance of it in some arm, as far out as {chance:.2}",
-        .columns[0]
+        "stage {stage} has {found} rewards, and the trial has {outcomes} outcomes: give one for each, with 0 where the stage adds nothing"
     )]
-    ImpossibleChances {
-        columns: Vec<String>,
-        patients: usize,
-        of: usize,
-        chance: f64,
+    RewardCount {
+        stage: usize,
+        found: usize,
+        outcomes: usize,
     },
+    #[error(
+        "there are {found} units for {outcomes} outcomes: give one for each, which may be empty"
+    )]
+    UnitCount { found: usize, outcomes: usize },
+    #[error("`{0}` is named twice among the outcomes: name it once")]
+    OutcomeTwice(String),
+    #[error("`{name}` cannot be given a worth. Only an outcome that counts and comes after the second has one, and {}", match .further.is_empty() {
+        true => "there is none".to_owned(),
+        false => format!("you can choose from {}", .further.join(", ")),
+    })]
+    NoWorth { name: String, further: Vec<String> },
+    #[error(
+        "`{name}` is said to be worth {worth}, but a worth runs from 0 to {:e}. If less of it is better, write it with a minus among the rewards",
+        limits::WORTH
+    )]
+    BadWorth { name: String, worth: f64 },
+    #[error(
+        "this model has {stages} stages, and the earlier ones were fitted with `{name}` worth {worth}, so it must be fitted again for any other worth"
+    )]
+    WorthIsFitted {
+        stages: usize,
+        name: String,
+        worth: f64,
+    },
+    #[error(
+        "`{0}` is only reported, and is known for too few patients to be regressed on the same terms as the outcomes that count"
+    )]
+    ThinlyReported(String),
     #[error("the model's {0} are not consistent")]
     InvalidModel(&'static str),
     #[error(transparent)]
@@ -267,7 +295,7 @@ impl From<engine::Error> for Error {
                 way_out: "use fewer features, states or patients",
             },
             engine::Error::NotConverged { stage, reward } => Self::NotConverged {
-                of: ["the first outcome", "the second outcome"][reward],
+                of: format!("outcome {}", reward + 1),
                 stage: stage + 1,
             },
             engine::Error::Stopped(stopped) => stopped.into(),

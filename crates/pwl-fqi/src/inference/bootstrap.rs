@@ -101,6 +101,7 @@ impl Trial {
         } else {
             self.ids.len()
         };
+        let arms = self.stages[self.stages.len() - 1].arms.len();
         let done = AtomicUsize::new(0);
         let fit = |seed| {
             progress.advance(
@@ -118,10 +119,12 @@ impl Trial {
                     .zip(&shocks)
                     .map(|((replicate, q), shocks)| {
                         let knots = replicate.knots.clone();
-                        let mut errors = replicate.minus(q, knots);
+                        let mut errors = match q.outcomes.len() {
+                            0 => replicate.minus(q, knots),
+                            _ => replicate.errors_from(q, arms),
+                        };
                         errors.remove_straight_knots();
-                        shocks.disturb(&mut errors, &signs);
-                        errors
+                        shocks.disturb(errors, &signs)
                     });
             Ok(errors.collect())
         };
@@ -247,7 +250,7 @@ pub(crate) fn most_replicates(model: &FittedModel) -> usize {
         .unwrap_or(0);
     let numbers = |q: &QFunction| {
         let points = (4 * q.knots.len() - 6).min(2 * STEPS + 1);
-        points * (q.stride + 1) + q.redundancies.len() * q.stride
+        points * (q.stride + 1) + (q.redundancies.len() + q.outcomes.len()) * q.stride
     };
     limits::REPLICATE_NUMBERS / (functions(model).map(numbers).sum::<usize>() + table)
 }

@@ -2,20 +2,25 @@
 //!
 //! The last stage is an ordinary regression, and takes HC3 standard errors. An earlier stage's
 //! targets hold a maximum of estimates, which only the m-out-of-n bootstrap allows for.
+//!
+//! Effects are differences by least squares, unless the plan asks for a logistic regression. They need
+//! no bounds, so their meaning does not change with the link that the data happen to call for.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 
 use mdp_core::Delta;
 use rewardspan_estimate::Estimate;
 use serde::Serialize;
 
-use super::covariance::Covariance;
+use super::covariance::{Covariance, LogOdds};
 use super::heterogeneity::{Heterogeneity, Hypothesis, LEAST_ERROR, movement};
 use super::intervals::{NO_VARIATION, TOO_FEW, Tails};
 use super::targets::backups;
 use crate::design::Trial;
+use crate::engine::regression::linear_fit;
 use crate::engine::vector::dot;
-use crate::engine::{Link, Redundancy, Weights};
+use crate::engine::{Component, OutcomeSet, Redundancy, Weights};
 use crate::model::Stratum;
 use crate::{FittedModel, Level, StageModel, limits};
 
@@ -75,6 +80,8 @@ struct Regression<'a> {
     reference: usize,
     level: Level,
     point: f64,
+    /// By stratum.
+    coefficients: Vec<Vec<f64>>,
     /// What turns a scaled coefficient into the units that are reported.
     unit: f64,
     outcome: Option<&'a str>,
@@ -96,81 +103,108 @@ impl Trial {
         reference: usize,
         delta: Delta,
     ) -> Effects {
-        let (rows, stage, is_last) = (
-            &self.stages[t].rows,
-            &model.stages[t],
-            t + 1 == model.stages.len(),
-        );
-        let by_stratum = |covariance: &dyn Fn(&[u32], &Stratum) -> Covariance| {
-            let strata = rows.by_stratum().into_iter().zip(&stage.strata);
-            strata
-                .map(|(members, stratum)| covariance(&members, stratum))
-                .collect()
+        let (rows, stage) = (&self.stages[t].rows, &model.stages[t]);
+        let (is_last, point) = (t + 1 == model.stages.len(), self.scale.point(delta));
+        let linear = match rows.is_linear() {
+            true => Cow::Borrowed(stage),
+            false => {
+                let fits = linear_fit(rows, weights).into_iter();
+                let strata = fits
+                    .map(|q| Stratum {
+                        q,
+                        replicates: Vec::new(),
+                    })
+                    .collect();
+                Cow::Owned(StageModel {
+                    strata,
+                    ..stage.clone()
+                })
+            }
         };
-        let widened = |mut all: Vec<Covariance>, point| {
-            for (covariance, shocks) in all.iter_mut().zip(self.shocks(stage, t, weights)) {
-                shocks.widen(covariance, point);
+        let strata = rows.by_stratum();
+        let widened = |mut all: Vec<Covariance>, fit: &StageModel, shares: &[f64]| {
+            for (covariance, shocks) in all.iter_mut().zip(self.shocks(fit, t, weights)) {
+                shocks.widen(covariance, shares);
             }
             all
         };
-        let hc3 = |point| {
-            let hc3 =
-                |members: &[u32], _: &Stratum| Covariance::hc3(self, rows, members, weights, point);
-            widened(by_stratum(&hc3), point)
+        let hc3 = |shares: &[f64]| {
+            let hc3 = |members: &Vec<u32>| Covariance::hc3(self, t, members, weights, shares);
+            widened(strata.iter().map(hc3).collect(), &linear, shares)
         };
-        let at = |delta| Regression {
-            model: stage,
+        let mixed = || Regression {
+            model: &linear,
             reference,
             level: model.method.level,
-            point: self.scale.point(delta),
+            point,
+            coefficients: linear
+                .strata
+                .iter()
+                .map(|it| it.q.coefficients_at(point))
+                .collect(),
             unit: self.scale.unit(delta),
             outcome: None,
             measure: EffectMeasure::Difference,
             covariances: None,
             leverage: Vec::new(),
         };
-        if rows.links == [Link::Identity; 2] {
-            let mut regression = at(delta);
-            let point = regression.point;
+        let counted = OutcomeSet::all(self.mixture.counted());
+        let logistic = (self.plan.named(&self.plan.logistic) & counted).filter(|_| is_last);
+        if logistic.is_empty() {
+            let mut regression = mixed();
             if is_last {
-                regression.covariances = Some(hc3(point));
+                regression.covariances = Some(hc3(&rows.shares(point)));
             } else if model.replicates() > 0 {
-                let targets = &backups(self, model, t, point).targets[t];
-                let both = |members: Vec<u32>| {
-                    Covariance::hc0_and_hc3(self, rows, &members, weights, point, targets)
+                let futures = &backups(self, model, t, point).futures[t];
+                let both = |members: &Vec<u32>| {
+                    Covariance::hc0_and_hc3(self, t, members, weights, point, futures)
                 };
-                regression.leverage = rows.by_stratum().into_iter().map(both).collect();
+                regression.leverage = strata.iter().map(both).collect();
             }
             return regression.effects();
         }
         let of_outcome = |k: usize| {
             let reward = self.plan.last_reward(k)?;
+            let alone = Vec::from_iter((0..rows.outcomes()).map(|j| f64::from(j == k)));
+            let own = |fit: &StageModel| {
+                fit.strata
+                    .iter()
+                    .map(|it| it.q.outcomes[k].coefficients.clone())
+                    .collect()
+            };
             let mut regression = Regression {
                 outcome: Some(reward.column()?),
-                ..at([Delta::ZERO, Delta::ONE][k])
+                ..mixed()
             };
-            if rows.links[k] == Link::Identity {
-                regression.unit *= reward.sign();
-                regression.covariances = Some(hc3(regression.point));
-            } else {
+            if logistic.contains(k) {
                 (regression.unit, regression.measure) = (1.0, EffectMeasure::OddsRatio);
-                let all = by_stratum(&|members, stratum| {
-                    Covariance::of_log_odds(self, rows, members, weights, &stratum.q, k)
-                });
+                let all =
+                    Vec::from_iter(strata.iter().zip(&stage.strata).map(|(members, stratum)| {
+                        LogOdds::against_none(rows, &stratum.q, k).covariance(
+                            self,
+                            members,
+                            weights.of(Component::Reward(k)),
+                        )
+                    }));
+                regression.coefficients = own(stage);
                 // The model's own variance already allows for a cell with no events.
                 regression.covariances = Some(match self.clusters {
-                    Some(_) => widened(all, regression.point),
+                    Some(_) => widened(all, stage, &alone),
                     None => all,
                 });
+            } else {
+                regression.unit = reward.sign() * self.mixture.size(k);
+                (regression.coefficients, regression.covariances) =
+                    (own(&linear), Some(hc3(&alone)));
             }
             Some(regression.effects())
         };
-        Effects::together((0..2).filter_map(of_outcome).collect())
+        Effects::together(counted.iter().filter_map(of_outcome).collect())
     }
 }
 
 impl Effects {
-    /// The effects on each outcome, with Bonferroni's correction of the more significant test.
+    /// The effects on each outcome, with Bonferroni's correction of the most significant test.
     fn together(each: Vec<Self>) -> Self {
         let tests = Vec::from_iter(
             each.iter()
@@ -236,7 +270,7 @@ impl Regression<'_> {
     fn effects_in(&self, place: usize, tails: &Tails) -> Vec<Effect> {
         let (Stratum { q, replicates }, encoding) =
             (&self.model.strata[place], &self.model.encoding);
-        let coefficients = q.coefficients_at(self.point);
+        let coefficients = &self.coefficients[place];
         let errors = Vec::from_iter(
             replicates
                 .iter()
@@ -290,7 +324,7 @@ impl Regression<'_> {
         let effect = |(arm, term): (usize, usize)| {
             let combination = self.difference(arm, term);
             let scaled = match is_estimable(&combination, &q.redundancies) {
-                true => with_interval(&combination, dot(&combination, &coefficients)),
+                true => with_interval(&combination, dot(&combination, coefficients)),
                 false => Estimate::withheld("the data do not determine it", level),
             };
             let mut size = scaled.times(self.unit / encoding.regressors[term].scale);
@@ -385,11 +419,7 @@ impl Regression<'_> {
             .unknown
             .iter()
             .for_each(|direction| hypothesis.eliminate(direction));
-        let coefficients = Vec::from_iter(
-            strata
-                .iter()
-                .flat_map(|stratum| stratum.q.coefficients_at(self.point)),
-        );
+        let coefficients = self.coefficients.concat();
         let test = hypothesis.test(&coefficients, &covariance, replicates)?;
         Some(Heterogeneity {
             outcome: self.outcome.map(str::to_owned),

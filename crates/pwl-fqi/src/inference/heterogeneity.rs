@@ -24,7 +24,8 @@ pub struct Heterogeneity {
     pub df: usize,
     /// The chance of so large a statistic if they are all 0.
     pub p: f64,
-    /// Where each outcome is tested apart, the one with the smaller `p`, which is then doubled.
+    /// Where each outcome is tested apart, the one with the smallest `p`, which is then multiplied by
+    /// their number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
 }

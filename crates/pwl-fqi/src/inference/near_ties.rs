@@ -25,7 +25,12 @@ pub(super) fn largest_share(
     let critical = Normal::standard().inverse_cdf(1.0 - SIGNIFICANCE / 2.0);
     let regressions_of = |t: usize| {
         let rows = &trial.stages[t].rows;
-        let fit = |members: Vec<u32>| (Regressions::new(rows, &members, &weights[t]), members);
+        let fit = |members: Vec<u32>| {
+            (
+                Regressions::new(rows, &members, &weights[t], rows.weighted()),
+                members,
+            )
+        };
         (t, Vec::from_iter(rows.by_stratum().into_iter().map(fit)))
     };
     let later_stages: Vec<_> = (1..weights.len())
@@ -35,12 +40,12 @@ pub(super) fn largest_share(
     let at_tenth = |tenth: u8| -> Result<f64, Error> {
         progress.tick("sizing the resamples")?;
         let point = trial.scale.point(Delta::clamped(f64::from(tenth) / 10.0));
-        let Backups { targets, best_arms } = backups(trial, model, 1, point);
+        let Backups { futures, best_arms } = backups(trial, model, 1, point);
         let mut largest = 0.0_f64;
         for (t, strata) in &later_stages {
-            let (rows, own, mut near) = (&trial.stages[*t].rows, &targets[*t], 0);
+            let (rows, own, mut near) = (&trial.stages[*t].rows, &futures[*t], 0);
             for (stratum, (regressions, members)) in model.stages[*t].strata.iter().zip(strata) {
-                let covariance = Covariance::hc0(trial, rows, members, regressions, point, own);
+                let covariance = Covariance::hc0(trial, *t, members, regressions, point, own);
                 let q = stratum.q.at(point);
                 for row in members.iter().map(|&row| row as usize) {
                     let (x, visit) = (rows.x(row), &rows.visits[row]);

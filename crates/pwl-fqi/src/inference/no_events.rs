@@ -10,10 +10,10 @@ use std::collections::BTreeSet;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::covariance::{Covariance, log_odds_smoother};
+use super::covariance::{Covariance, LogOdds};
 use crate::engine::regression::smoother::Smoother;
 use crate::engine::vector::add_scaled;
-use crate::engine::{Component, Link, QFunction, Weights};
+use crate::engine::{Component, Link, QFunction, Target, Weights};
 use crate::model::Functions;
 use crate::{Kind, RewardSource, StageModel, Trial};
 
@@ -28,6 +28,8 @@ struct Cell {
 struct Shock {
     patient: usize,
     outcome: usize,
+    /// That outcome's weight in the reward at each end of δ.
+    ends: [f64; 2],
     /// The first coefficient that it bears on.
     first: usize,
     influence: Vec<f64>,
@@ -42,48 +44,45 @@ impl Shocks {
         self.0.is_empty()
     }
 
-    /// Adds their variance at `point` to a least-squares covariance.
-    pub(super) fn widen(&self, covariance: &mut Covariance, point: f64) {
+    /// Adds their variance to a covariance, given each outcome's share in what it is of.
+    pub(super) fn widen(&self, covariance: &mut Covariance, shares: &[f64]) {
         for shock in &self.0 {
-            let share = [1.0 - point, point][shock.outcome];
+            let share = shares[shock.outcome];
             covariance.add(share * share, shock.first, &shock.influence);
         }
     }
 
-    /// For each patient, the signs that a wild bootstrap gives both outcomes' shocks.
-    pub(super) fn signs(patients: usize, seed: u64) -> Vec<[bool; 2]> {
+    /// For each patient, the sign that a wild bootstrap gives each outcome's shock, as a bit.
+    pub(super) fn signs(patients: usize, seed: u64) -> Vec<u32> {
         let mut draws = Pcg64::seed_from_u64(!seed);
-        (0..patients)
-            .map(|_| [draws.random(), draws.random()])
-            .collect()
+        (0..patients).map(|_| draws.random()).collect()
     }
 
-    /// Adds them to a replicate's errors.
-    pub(super) fn disturb(&self, errors: &mut QFunction, signs: &[[bool; 2]]) {
+    /// A replicate's errors with them added.
+    pub(super) fn disturb(&self, mut errors: QFunction, signs: &[u32]) -> QFunction {
         if self.is_empty() {
-            return;
+            return errors;
         }
         let mut sums = [0, 1].map(|_| vec![0.0; errors.stride]);
         for shock in &self.0 {
-            let sign = if signs[shock.patient][shock.outcome] {
+            let sign = if signs[shock.patient] >> shock.outcome & 1 == 1 {
                 1.0
             } else {
                 -1.0
             };
-            add_scaled(
-                &mut sums[shock.outcome][shock.first..],
-                sign,
-                &shock.influence,
-            );
+            for (sum, weight) in sums.iter_mut().zip(shock.ends) {
+                add_scaled(&mut sum[shock.first..], sign * weight, &shock.influence);
+            }
+            if let Some(own) = errors.outcomes.get_mut(shock.outcome) {
+                add_scaled(&mut own.coefficients[shock.first..], sign, &shock.influence);
+            }
         }
-        for (knot, row) in errors
-            .knots
-            .iter()
-            .zip(errors.coefficients.chunks_exact_mut(errors.stride))
-        {
+        let rows = errors.coefficients.chunks_exact_mut(errors.stride);
+        for (knot, row) in errors.knots.iter().zip(rows) {
             add_scaled(row, 1.0 - knot, &sums[0]);
             add_scaled(row, *knot, &sums[1]);
         }
+        errors
     }
 }
 
@@ -92,7 +91,7 @@ impl Trial {
     pub(super) fn shocks(&self, model: &StageModel, t: usize, weights: &Weights) -> Vec<Shocks> {
         let rows = &self.stages[t].rows;
         let mut all = Vec::from_iter(model.strata.iter().map(|_| Shocks::default()));
-        for outcome in 0..2 {
+        for outcome in 0..model.mixture.counted() {
             let own = weights.of(Component::Reward(outcome));
             let Some(cells) = self.constant_cells(t, outcome, own) else {
                 continue;
@@ -107,18 +106,21 @@ impl Trial {
                     continue;
                 }
                 // Firth's fit has its own chance for such a cell, which is neither 0 nor 1.
-                let (smoother, of_log_odds) = match rows.links[outcome] {
-                    Link::Logit(_) => {
-                        log_odds_smoother(rows, &members, weights, &stratum.q, outcome)
-                    }
-                    Link::Identity => (Smoother::new(rows, &members, own), Vec::new()),
-                };
+                let (smoother, of_log_odds) =
+                    match stratum.q.outcomes.get(outcome).map(|own| own.link) {
+                        None | Some(Link::Identity) => {
+                            (Smoother::new(rows, &members, own), Vec::new())
+                        }
+                        Some(_) => {
+                            LogOdds::against_all(rows, &stratum.q, outcome).smoother(&members, own)
+                        }
+                    };
                 let deviation = |slot: usize, Cell { units, patients }| match of_log_odds.get(slot)
                 {
                     Some(deviation) => deviation * (patients as f64 / units as f64).sqrt(),
                     None => {
                         let of_mean = Kind::YesOrNo.unseen_variance(units).unwrap_or(0.0);
-                        (patients as f64 * of_mean).sqrt() / self.scale.size(outcome)
+                        (patients as f64 * of_mean).sqrt() / self.mixture.size(outcome)
                     }
                 };
                 for (slot, &row) in smoother.members.iter().enumerate() {
@@ -127,6 +129,7 @@ impl Trial {
                     shocks.0.extend(cells[row as usize].map(|cell| Shock {
                         patient: visit.patient as usize,
                         outcome,
+                        ends: rows.ends[outcome],
                         first,
                         influence: w.iter().map(|w| deviation(slot, cell) * w).collect(),
                     }));
@@ -172,11 +175,9 @@ impl Trial {
     /// Whether each row's patient had the event from stage `t` on, if the outcome is yes or no.
     /// One that is 0 from here on, but not before, may simply not be paid here.
     fn answers(&self, t: usize, outcome: usize, weights: &[f64]) -> Option<Vec<Option<bool>>> {
-        let total = |row: usize| {
-            let later = |&(t, row): &(usize, usize)| self.stages[t].rows.visits[row].next();
-            let visits = std::iter::successors(Some((t, row)), later);
-            let rewards = visits.map(|(t, row)| self.stages[t].rows.visits[row].rewards[outcome]);
-            rewards.sum::<f64>().abs() * self.scale.size(outcome)
+        // A regret's target holds every reward from its stage on.
+        let total = |row| {
+            self.observed_target(t, row, outcome, Target::Regret).abs() * self.mixture.size(outcome)
         };
         let answer = |(row, &weight): (usize, &f64)| match total(row) {
             total if weight == 0.0 || total.is_nan() => Some(None),
@@ -187,9 +188,10 @@ impl Trial {
             .enumerate()
             .map(answer)
             .collect::<Option<_>>()?;
-        let mut earlier = self.stages[..t].iter().flat_map(|stage| &stage.rows.visits);
-        let is_paid_here = answers.contains(&Some(true))
-            || !earlier.any(|visit| visit.rewards[outcome].abs() > 0.0);
+        let mut earlier = (self.stages[..t].iter())
+            .flat_map(|stage| stage.rows.rewards.chunks_exact(self.outcomes.len()));
+        let is_paid_here =
+            answers.contains(&Some(true)) || !earlier.any(|rewards| rewards[outcome].abs() > 0.0);
         let is_measured = self
             .plan
             .rewards_of(outcome)

@@ -4,12 +4,10 @@ use crate::FittedModel;
 use crate::design::Trial;
 use crate::engine::{Target, Visit};
 
-/// By row: its two rewards and its future.
-pub(super) type Targets = Vec<[f64; 3]>;
-
 /// By stage, and then by row.
 pub(super) struct Backups {
-    pub(super) targets: Vec<Targets>,
+    /// The future's part of each target.
+    pub(super) futures: Vec<Vec<f64>>,
     /// The best of the arms that can be estimated, or else the one received. The first stage has none.
     pub(super) best_arms: Vec<Vec<u8>>,
 }
@@ -19,15 +17,10 @@ pub(super) fn backups(trial: &Trial, model: &FittedModel, first: usize, point: f
     let mut best_arms = vec![Vec::new(); trial.stages.len()];
     let mut all = vec![Vec::new(); trial.stages.len()];
     // What each row adds to the target of the visit before it.
-    let mut pseudo_outcomes: Vec<Targets> = all.clone();
+    let mut pseudo_outcomes: Vec<Vec<f64>> = all.clone();
     for t in (first..all.len()).rev() {
         let rows = &trial.stages[t].rows;
-        let target = |visit: &Visit| {
-            let [r0, r1, future] = visit
-                .next()
-                .map_or([0.0; 3], |(t, row)| pseudo_outcomes[t][row]);
-            [visit.rewards[0] + r0, visit.rewards[1] + r1, future]
-        };
+        let target = |visit: &Visit| visit.next().map_or(0.0, |(t, row)| pseudo_outcomes[t][row]);
         all[t] = rows.visits.iter().map(target).collect();
         if t == 0 {
             break;
@@ -48,15 +41,30 @@ pub(super) fn backups(trial: &Trial, model: &FittedModel, first: usize, point: f
                 };
                 best_arms[t][row] = best as u8;
                 match trial.target() {
-                    Target::Maximum => own[row] = [0.0, 0.0, value(best)],
-                    Target::Regret => own[row][2] += value(best) - value(received),
+                    Target::Maximum => own[row] = value(best),
+                    Target::Regret => own[row] += value(best) - value(received),
                 }
             }
         }
         pseudo_outcomes[t] = own;
     }
     Backups {
-        targets: all,
+        futures: all,
         best_arms,
+    }
+}
+
+impl Trial {
+    /// Outcome `k`'s part of the target of a row of stage `t`.
+    pub(super) fn observed_target(&self, t: usize, row: usize, k: usize, target: Target) -> f64 {
+        let later = |&(t, row): &(usize, usize)| {
+            self.stages[t].rows.visits[row]
+                .next()
+                .filter(|_| target == Target::Regret)
+        };
+        let visits = std::iter::successors(Some((t, row)), later);
+        visits
+            .map(|(t, row)| self.stages[t].rows.rewards(row)[k])
+            .sum()
     }
 }

@@ -12,8 +12,7 @@ impl Trial {
     /// Fits every stage's Q for every δ.
     ///
     /// # Errors
-    /// When a logistic regression separates or does not converge, least squares gives a yes-or-no
-    /// outcome chances far outside 0 to 1 unasked, the fit passes a
+    /// When a logistic regression separates or does not converge, the fit passes a
     /// [limit](crate::limits), or `progress` stops it.
     pub fn fit(&self, progress: &Progress) -> Result<FittedModel, Error> {
         let weights = self.row_weights(&self.own_weights()?);
@@ -38,9 +37,6 @@ impl Trial {
                 self.clusters.as_ref(),
             );
             self.check_estimable(t, rows, strata)?;
-            if t + 1 == self.stages.len() {
-                self.check_chances(rows, strata)?;
-            }
             inspect(t, rows, strata)
         })?;
         let stage_model = |((stage, strata), counts): ((&Stage, Vec<QFunction>), _)| StageModel {
@@ -51,6 +47,7 @@ impl Trial {
             spreads: None,
             drew_clusters: false,
             scale: self.scale,
+            mixture: self.mixture.clone(),
             strata: strata
                 .into_iter()
                 .map(|q| Stratum {

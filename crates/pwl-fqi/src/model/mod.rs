@@ -6,6 +6,7 @@ mod predict;
 mod spread;
 mod subspace;
 mod validate;
+mod worth;
 
 use mdp_core::Delta;
 use rayon::prelude::*;
@@ -15,18 +16,20 @@ use serde::Serialize;
 pub(crate) use self::disclosure::Functions;
 pub use self::disclosure::{Published, SmallGroup, rounded_outward};
 pub use self::predict::Predictor;
-pub use self::spread::Spread;
+pub use self::spread::{Over, Spread};
 use crate::design::scale::Scale;
 use crate::engine::envelope::Envelope;
 use crate::engine::q_function::into_knots;
 use crate::engine::{Link, QFunction, Target};
 use crate::plan::distinct;
-use crate::{ArmCounts, Eligibility, Encoding, Error, Outcome, Redundancy, StageId, limits};
+use crate::{
+    ArmCounts, Eligibility, Encoding, Error, Mixture, Outcome, Redundancy, StageId, limits,
+};
 
 /// The result of a fit. One that is built from parts is checked, so that none can cause a panic.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FittedModel {
-    pub(crate) outcomes: [Outcome; 2],
+    pub(crate) outcomes: Vec<Outcome>,
     pub(crate) stages: Vec<StageModel>,
     pub(crate) method: Method,
     pub(crate) replicates: usize,
@@ -50,6 +53,8 @@ pub struct StageModel {
     pub(crate) eligibility: Eligibility,
     pub(crate) encoding: Encoding,
     pub(crate) counts: Option<ArmCounts>,
+    pub(crate) mixture: Mixture,
+    /// That of the mixture.
     pub(crate) scale: Scale,
     pub(crate) strata: Vec<Stratum>,
     /// By stratum, once its replicates have been summed up.
@@ -59,7 +64,7 @@ pub struct StageModel {
 }
 
 /// The fit to the patients of one discrete state, or to all patients of a regression. It is in
-/// scaled units: each outcome over its [size](FittedModel::outcome_sizes).
+/// scaled units: each outcome over its [size](Mixture::sizes).
 #[derive(Debug, Clone, PartialEq)]
 pub struct Stratum {
     /// The fitted Q.
@@ -71,11 +76,16 @@ pub struct Stratum {
 }
 
 impl Stratum {
-    /// A stratum from its fit and its replicates' own fits, unless they differ in shape.
+    /// A stratum from its fit and its replicates' own fits, unless they differ in shape. None of
+    /// them has competing events.
     pub fn from_fits(q: QFunction, replicates: Vec<QFunction>) -> Option<Self> {
         let errors = |replicate: QFunction| {
             let knots = into_knots([&q.knots[..], &replicate.knots].concat());
-            (replicate.stride == q.stride).then(|| replicate.minus(&q, knots))
+            let shape = |q: &QFunction| (q.stride, q.outcomes.len());
+            (shape(&replicate) == shape(&q)).then(|| match q.outcomes.len() {
+                0 => replicate.minus(&q, knots),
+                _ => replicate.errors_from(&q, 1),
+            })
         };
         let replicates = replicates.into_iter().map(errors).collect::<Option<_>>()?;
         Some(Self { q, replicates })
@@ -88,20 +98,23 @@ impl Stratum {
 /// estimable unless, for some redundancy with direction `d`,
 /// `|x·d_a| > 1000·resolution·(1 + Σ_j |x_j·d_aj|)`.
 ///
-/// A stage with a logit [link](StageModel::links) has coefficients at δ = 0 and 1 only, one set for
-/// each outcome. Its Q mixes the two outcomes' means, and not their coefficients.
+/// The last stage also has each outcome's own coefficients. Where one that counts has a bounded
+/// [link](StageModel::links), it has only those: Q mixes the outcomes' means, and not their coefficients.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Curve {
     /// Ascending values of δ.
     pub deltas: Vec<Delta>,
     /// `β` by δ, then arm, then regressor.
     pub coefficients: Vec<f64>,
+    /// At the last stage, by outcome and then arm and regressor: those of its reward in its own units,
+    /// or those of its link's predictor.
+    pub outcomes: Vec<Vec<f64>>,
     /// The columns that were dropped.
     pub redundancies: Vec<Redundancy>,
 }
 
 impl FittedModel {
-    /// The outcomes. δ is the weight of the second against the first.
+    /// The outcomes that count, and then those that are only reported.
     pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
     }
@@ -149,21 +162,15 @@ impl FittedModel {
         self
     }
 
-    /// The same model, with other descriptions of its outcomes.
-    #[must_use]
-    pub fn with_outcomes(self, outcomes: [Outcome; 2]) -> Self {
-        Self { outcomes, ..self }
-    }
-
     /// Values of δ for a table or a plot: `steps` even steps, and as many again that are even
     /// once both outcomes are brought to the same size.
     pub fn grid(&self, steps: usize) -> Vec<Delta> {
         self.stages[0].scale.grid(steps)
     }
 
-    /// The sizes `s0` and `s1` of the outcomes. Tolerances apply to Q over `(1 − δ)·s0 + δ·s1`.
+    /// The sizes `s0` and `s1` of the reward at δ = 0 and 1. Tolerances apply to Q over `(1 − δ)·s0 + δ·s1`.
     pub fn outcome_sizes(&self) -> [f64; 2] {
-        [0, 1].map(|outcome| self.stages[0].scale.size(outcome))
+        self.stages[0].scale.0
     }
 }
 
@@ -205,12 +212,21 @@ impl StageModel {
         self.encoding.features[feature].levels().is_none() && self.counts().is_some_and(has_levels)
     }
 
-    /// How each outcome was regressed, with a logit's event in the outcome's own units.
-    pub fn links(&self) -> [Link; 2] {
-        [0, 1].map(|k| match self.strata[0].q.links[k] {
-            Link::Identity => Link::Identity,
-            Link::Logit(event) => Link::Logit(event * self.scale.size(k)),
-        })
+    /// The outcomes' roles and sizes.
+    pub fn mixture(&self) -> &Mixture {
+        &self.mixture
+    }
+
+    /// How each outcome was regressed, with a bound in the outcome's own units. Before the last stage
+    /// there are none, since the outcomes are mixed there.
+    pub fn links(&self) -> Vec<Link> {
+        let outcomes = self.strata[0].q.outcomes.iter().zip(self.mixture.sizes());
+        outcomes.map(|(own, &size)| own.link.times(size)).collect()
+    }
+
+    /// Whether Q is linear in the regressors, as it is unless it has a bounded outcome in it.
+    pub fn is_linear(&self) -> bool {
+        self.strata[0].q.is_linear()
     }
 
     /// One stratum's fit, as the engine gave it.
@@ -256,14 +272,33 @@ impl StageModel {
     /// The coefficients at `delta` in the features' own units, by arm and then regressor.
     /// A column that was dropped has none.
     ///
-    /// A stage with a logit link has none inside (0, 1). At that outcome's end, they give the log
-    /// odds of its event.
+    /// A stage that is not [linear](Self::is_linear) has them only at an end of δ where one outcome alone
+    /// counts. They are then [that outcome's](Self::outcome_coefficients).
     pub fn coefficients(&self, stratum: usize, delta: Delta) -> Vec<Option<f64>> {
-        let (q, regressors) = (&self.strata[stratum].q, &self.encoding.regressors);
-        if !q.is_linear() && ![Delta::ZERO, Delta::ONE].contains(&delta) {
-            return vec![None; q.stride];
+        let q = &self.strata[stratum].q;
+        if q.is_linear() {
+            return self.per_unit(q, self.linear_at(q, delta).collect());
         }
-        let mut values = self.curve_of(q, vec![delta]).coefficients;
+        let counts = |&k: &usize| delta.mix(q.outcomes[k].ends[0], q.outcomes[k].ends[1]) != 0.0;
+        match Vec::from_iter((0..q.outcomes.len()).filter(counts))[..] {
+            [k] => self.outcome_coefficients(stratum, k),
+            _ => vec![None; q.stride],
+        }
+    }
+
+    /// The same for one outcome's own regression at the last stage. With a bounded link, they give its
+    /// predictor, such as the log odds of its event.
+    ///
+    /// # Panics
+    /// Before the last stage, or when there is no such outcome.
+    pub fn outcome_coefficients(&self, stratum: usize, k: usize) -> Vec<Option<f64>> {
+        let q = &self.strata[stratum].q;
+        self.per_unit(q, self.of_outcome(q, k))
+    }
+
+    /// From coefficients of the standardised regressors to those of the features' own units.
+    fn per_unit(&self, q: &QFunction, mut values: Vec<f64>) -> Vec<Option<f64>> {
+        let regressors = &self.encoding.regressors;
         for arm in values.chunks_exact_mut(regressors.len()) {
             for (j, regressor) in regressors.iter().enumerate().skip(1) {
                 arm[j] /= regressor.scale;
@@ -281,7 +316,19 @@ impl StageModel {
 
     /// A stratum's Q, exactly: its coefficients are linear between the curve's δ.
     pub fn curve(&self, stratum: usize) -> Curve {
-        self.curve_of(&self.strata[stratum].q, self.knots(stratum))
+        let q = &self.strata[stratum].q;
+        let deltas = Vec::from_iter(self.knots(stratum).into_iter().filter(|_| q.is_linear()));
+        Curve {
+            coefficients: deltas
+                .iter()
+                .flat_map(|&delta| self.linear_at(q, delta))
+                .collect(),
+            deltas,
+            outcomes: (0..q.outcomes.len())
+                .map(|k| self.of_outcome(q, k))
+                .collect(),
+            redundancies: q.redundancies.clone(),
+        }
     }
 
     /// Each stratum's Q, ready to be searched.
@@ -290,21 +337,30 @@ impl StageModel {
         Envelope::of_each(strata, self.arms.len())
     }
 
-    fn curve_of(&self, q: &QFunction, deltas: Vec<Delta>) -> Curve {
-        let at = |&delta: &Delta| {
-            let unit = match q.links[usize::from(delta == Delta::ONE)] {
-                Link::Identity => self.scale.unit(delta),
-                Link::Logit(_) => 1.0,
-            };
-            q.coefficients_at(self.scale.point(delta))
-                .into_iter()
-                .map(move |coefficient| coefficient * unit)
-        };
-        let coefficients = deltas.iter().flat_map(at).collect();
-        Curve {
-            deltas,
-            coefficients,
-            redundancies: q.redundancies.clone(),
+    fn linear_at(&self, q: &QFunction, delta: Delta) -> impl Iterator<Item = f64> + use<> {
+        let (unit, scaled) = (
+            self.scale.unit(delta),
+            q.coefficients_at(self.scale.point(delta)),
+        );
+        scaled
+            .into_iter()
+            .map(move |coefficient| coefficient * unit)
+    }
+
+    fn of_outcome(&self, q: &QFunction, k: usize) -> Vec<f64> {
+        let unit = self.predictor_unit(q, k);
+        q.outcomes[k]
+            .coefficients
+            .iter()
+            .map(|beta| beta * unit)
+            .collect()
+    }
+
+    /// What turns outcome `k`'s scaled predictor into the one that is reported.
+    pub(crate) fn predictor_unit(&self, q: &QFunction, k: usize) -> f64 {
+        match q.outcomes[k].link {
+            Link::Identity => self.mixture.size(k),
+            _ => 1.0,
         }
     }
 }

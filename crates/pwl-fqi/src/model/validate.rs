@@ -4,11 +4,10 @@ use std::collections::HashSet;
 
 use super::{FittedModel, Method, SmallGroup, Spread, StageModel, Stratum};
 use crate::design::eligibility::tests_of;
-use crate::design::scale::Scale;
-use crate::engine::QFunction;
+use crate::engine::{Link, QFunction};
 use crate::{
-    ArmCounts, Eligibility, Encoding, Error, FeatureKind, OneOf, Outcome, Part, Redundancy,
-    Regressor, Transform, limits,
+    ArmCounts, Eligibility, Encoding, Error, FeatureKind, Mixture, OneOf, Outcome, Part,
+    Redundancy, Regressor, Transform, limits,
 };
 
 impl FittedModel {
@@ -17,15 +16,28 @@ impl FittedModel {
     /// # Errors
     /// When they contradict each other, or pass a [limit](limits).
     pub fn new(
-        outcomes: [Outcome; 2],
+        outcomes: Vec<Outcome>,
         stages: Vec<StageModel>,
         method: Method,
     ) -> Result<Self, Error> {
         require((1..=limits::STAGES).contains(&stages.len()), "stages")?;
         require(
-            stages.iter().all(|stage| stage.scale == stages[0].scale),
+            stages
+                .iter()
+                .all(|stage| stage.mixture == stages[0].mixture),
             "outcome sizes",
         )?;
+        let roles = outcomes.iter().map(|outcome| &outcome.role);
+        require(roles.eq(stages[0].mixture.roles()), "outcomes")?;
+        let has_its_outcomes = |(number, stage): (usize, &StageModel)| {
+            stage.links().len()
+                == if number == stages.len() {
+                    outcomes.len()
+                } else {
+                    0
+                }
+        };
+        require((1..).zip(&stages).all(has_its_outcomes), "links")?;
         let count = stages[0].strata[0].replicates.len();
         let mut strata = stages.iter().flat_map(|stage| &stage.strata);
         let is_allowed = count == 0 || limits::REPLICATES.contains(&count);
@@ -53,9 +65,7 @@ impl FittedModel {
         require(limits::REPLICATES.contains(&replicates), "replicates")?;
         require(spreads.len() == self.stages.len(), "intervals")?;
         for (stage, spreads) in self.stages.iter_mut().zip(spreads) {
-            let is_valid = |spread: &Spread| {
-                spread.is_valid(stage.arms.len(), stage.encoding.width(), stage.links())
-            };
+            let is_valid = |spread: &Spread| spread.is_valid(stage);
             let fits =
                 |own: &Vec<Spread>| own.iter().all(is_valid) && own.is_sorted_by_key(|it| it.arms);
             require(
@@ -96,16 +106,16 @@ impl StageModel {
         eligibility: Eligibility,
         encoding: Encoding,
         counts: Option<ArmCounts>,
-        outcome_sizes: [f64; 2],
+        mixture: Mixture,
         strata: Vec<Stratum>,
     ) -> Result<Self, Error> {
-        let scale = Scale(outcome_sizes);
         let stage = Self {
             arms,
             eligibility,
             encoding,
             counts,
-            scale,
+            scale: mixture.scale(),
+            mixture,
             strata,
             spreads: None,
             drew_clusters: false,
@@ -133,14 +143,17 @@ fn check_stage(stage: &StageModel) -> Result<(), Error> {
     let (arms, width) = (stage.arms.len(), stage.encoding.width());
     require(arms * width <= limits::COEFFICIENTS, "regressors")?;
     require(stage.strata.len() == stage.encoding.strata(), "states")?;
-    require(stage.scale.is_valid(), "outcome sizes")?;
     let counts_fit = |counts: &ArmCounts| counts.fit(&stage.encoding, arms);
     require(stage.counts.as_ref().is_none_or(counts_fit), "counts")?;
     for Stratum { q, replicates } in &stage.strata {
-        let is_plain =
-            |errors: &QFunction| errors.is_linear() && (q.is_linear() || errors.knots.len() == 2);
+        let is_like = |own: &QFunction, link: &dyn Fn(Link) -> Link| {
+            let first = stage.strata[0].q.outcomes.iter().zip(stage.mixture.ends());
+            (own.outcomes.iter().map(|it| (it.link, it.ends)))
+                .eq(first.map(|(it, ends)| (link(it.link), ends)))
+        };
+        let is_plain = |errors| is_like(errors, &|_| Link::Identity);
         require(
-            q.links == stage.strata[0].q.links && replicates.iter().all(is_plain),
+            is_like(q, &|link| link) && replicates.iter().all(is_plain),
             "links",
         )?;
         replicates

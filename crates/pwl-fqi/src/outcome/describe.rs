@@ -1,22 +1,27 @@
 //! From a plan and its patients' values to what each outcome is.
 
-use super::{Direction, Kind, Outcome, Period};
+use super::{Direction, Kind, Outcome, Period, Role};
+use crate::plan::distinct;
 use crate::{Endpoint, FollowUp, Plan, RewardSource};
 
 impl Outcome {
     /// The plan's outcome `k`. `totals` holds each analysed patient's reward, or NaN.
+    /// It has no worth yet.
     pub(crate) fn describe(plan: &Plan, k: usize, totals: impl Iterator<Item = f64>) -> Self {
-        let Endpoint { name, unit } = &plan.outcomes[k];
+        let Endpoint { name, unit, .. } = &plan.outcomes[k];
         let rewards = Vec::from_iter(plan.rewards_of(k).filter(|r| r.column().is_some()));
         let only = rewards
             .first()
             .filter(|first| rewards.iter().all(|r| r == *first));
         let is_negated = rewards.iter().all(|reward| reward.sign() < 0.0);
-        let mut outcome = Self::amount(name, unit.clone(), is_negated);
-        if let Some(RewardSource::Negated(column)) = only {
-            (outcome.measure, outcome.direction) = (column.clone(), Direction::Lower);
-        }
+        let mut outcome = Self::amount(name, unit.clone(), is_negated, Role::at(k, plan.counted()));
         let columns = || rewards.iter().filter_map(|reward| reward.column());
+        if is_negated
+            && (only.is_some() || (outcome.direction == Direction::Higher && !rewards.is_empty()))
+        {
+            (outcome.measure, outcome.direction) =
+                (distinct(columns()).join(" + "), Direction::Lower);
+        }
         outcome.period = match &plan.follow_up {
             Some(FollowUp { time, until, .. })
                 if columns().all(|column| plan.follow_up_defines(column)) =>
@@ -42,10 +47,21 @@ impl Plan {
     /// Whether `name` is that of outcome `k` or of one of its columns, in any letter case and with
     /// or without a minus.
     pub fn is_outcome(&self, name: &str, k: usize) -> bool {
-        let (name, own) = (RewardSource::from(name), self.outcomes[k].name.as_str());
+        let own = self.outcomes[k].name.as_str();
         let columns = self.rewards_of(k).filter_map(RewardSource::column);
-        let mut names = columns.chain([own]).chain(own.strip_prefix("less "));
-        let name = name.column().unwrap_or_default().to_lowercase();
-        names.any(|known| known.to_lowercase() == name)
+        is_one_of(name, columns.chain([own]).chain(own.strip_prefix("less ")))
     }
+
+    /// The name of what outcome `k` measures.
+    pub(crate) fn measure(&self, k: usize) -> String {
+        Outcome::describe(self, k, std::iter::empty()).measure
+    }
+}
+
+pub(super) fn is_one_of<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> bool {
+    let name = RewardSource::from(name)
+        .column()
+        .unwrap_or_default()
+        .to_lowercase();
+    known.into_iter().any(|known| known.to_lowercase() == name)
 }

@@ -3,13 +3,17 @@
 //! An [`Outcome`] is made once, when a trial is checked, and travels with the fit. Everything that
 //! depends on the kind of an outcome is in this folder.
 
+mod bounds;
 mod describe;
 mod kind;
 mod links;
+pub(crate) mod mixture;
+pub(crate) mod role;
 
 use serde::Serialize;
 
 pub use self::kind::Kind;
+pub use self::role::Role;
 
 /// One thing that treatment is meant to change.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -30,6 +34,9 @@ pub struct Outcome {
     pub bounds: Option<[f64; 2]>,
     /// The time that it covers.
     pub period: Period,
+    /// How it counts in the reward.
+    #[serde(flatten)]
+    pub role: Role,
 }
 
 /// Which way an outcome is better.
@@ -72,7 +79,7 @@ impl Direction {
 impl Outcome {
     /// An amount that is added up over the stages, and of which nothing more is known. Where every
     /// column of it `is_negated`, the reward `less pain` measures `pain`.
-    pub fn amount(name: &str, unit: Option<String>, is_negated: bool) -> Self {
+    pub fn amount(name: &str, unit: Option<String>, is_negated: bool, role: Role) -> Self {
         let harm = name.strip_prefix("less ").filter(|_| is_negated);
         Self {
             name: name.to_owned(),
@@ -83,7 +90,13 @@ impl Outcome {
             kind: Kind::Amount,
             bounds: None,
             period: Period::EachStage,
+            role,
         }
+    }
+
+    /// Whether `name` is its own or its measure's, in any letter case and with or without a minus.
+    pub fn is_called(&self, name: &str) -> bool {
+        describe::is_one_of(name, [&*self.name, &self.measure])
     }
 
     /// Its label, or else the name of its measure.

@@ -8,12 +8,17 @@ use serde::Serialize;
 
 pub use self::follow_up::{Event, FollowUp};
 pub use self::term::{Function, Term, Variable, split_outside_brackets};
+use crate::Error;
 
 /// The analysis of one trial.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Plan {
-    /// The two outcomes. More is better in both, and δ is the weight of the second.
-    pub outcomes: [Endpoint; 2],
+    /// The outcomes that count, and then those that are only reported. More is better in each. δ is
+    /// the weight of the second.
+    pub outcomes: Vec<Endpoint>,
+    /// What a unit of an outcome after the second is worth in units of the first, by its name or that
+    /// of one of its columns. Default: 0.
+    pub worths: Vec<(String, f64)>,
     /// The decisions, in order.
     pub stages: Vec<Decision>,
     /// Columns of numbers that are codes. A column of labels, or an action, is a factor already.
@@ -39,9 +44,10 @@ pub struct Plan {
     pub recurring_rewards: Vec<String>,
     /// Time to an event, which defines further rewards.
     pub follow_up: Option<FollowUp>,
-    /// Yes-or-no reward columns that the last stage fits by Firth's logistic regression.
+    /// Bounded rewards that the last stage fits by a logistic regression, even where least squares
+    /// would keep within their bounds.
     pub logistic: Vec<String>,
-    /// Those that it fits by least squares, even where that gives chances outside 0 to 1.
+    /// Bounded rewards that it fits by least squares, even where that breaks their bounds.
     pub linear: Vec<String>,
     /// Who died, and what the outcomes that death leaves undefined count for them.
     pub death: Option<Death>,
@@ -53,12 +59,15 @@ pub struct Plan {
 
 impl Plan {
     /// A plan that refuses early ends and empty cells.
-    pub fn new(outcomes: [&str; 2], stages: Vec<Decision>) -> Self {
+    pub fn new(outcomes: impl IntoIterator<Item: AsRef<str>>, stages: Vec<Decision>) -> Self {
+        let counted = |name: &str| Endpoint {
+            name: name.to_owned(),
+            unit: None,
+            counts: true,
+        };
         Self {
-            outcomes: outcomes.map(|name| Endpoint {
-                name: name.to_owned(),
-                unit: None,
-            }),
+            outcomes: Vec::from_iter(outcomes.into_iter().map(|name| counted(name.as_ref()))),
+            worths: Vec::new(),
             stages,
             factors: Vec::new(),
             early_end: None,
@@ -77,6 +86,50 @@ impl Plan {
             labels: Vec::new(),
             rules: Vec::new(),
         }
+    }
+
+    /// Adds an outcome that is reported and does not count. It is this `reward` at every stage.
+    pub fn also_report(&mut self, reward: &str) {
+        self.outcomes.push(Endpoint {
+            name: reward.to_owned(),
+            unit: None,
+            counts: false,
+        });
+        for decision in &mut self.stages {
+            let lists = [&mut decision.rewards]
+                .into_iter()
+                .chain(&mut decision.otherwise);
+            lists.for_each(|rewards| rewards.push(reward.into()));
+        }
+    }
+
+    /// The same for a column that has one value for each patient, as in a wide table.
+    pub fn also_report_once(&mut self, reward: &str) {
+        self.final_rewards
+            .extend(RewardSource::from(reward).column().map(str::to_owned));
+        self.also_report(reward);
+    }
+
+    /// Gives the outcomes these units in order, unless there are none. An empty one stands for no unit.
+    ///
+    /// # Errors
+    /// When they are fewer than the outcomes that count, or more than all.
+    pub fn set_units(&mut self, units: &[String]) -> Result<(), Error> {
+        if !units.is_empty() && !(self.counted()..=self.outcomes.len()).contains(&units.len()) {
+            return Err(Error::UnitCount {
+                found: units.len(),
+                outcomes: self.counted(),
+            });
+        }
+        for (outcome, unit) in self.outcomes.iter_mut().zip(units) {
+            outcome.unit = Some(unit.trim().to_owned()).filter(|unit| !unit.is_empty());
+        }
+        Ok(())
+    }
+
+    /// How many outcomes count.
+    pub fn counted(&self) -> usize {
+        self.outcomes.iter().take_while(|it| it.counts).count()
     }
 
     /// Whether the arms of some stage were not randomised, so that the fit is by dynamic weighted
@@ -102,25 +155,26 @@ impl Plan {
 
     /// What each stage adds to an outcome, for those who face it and for those who do not.
     pub fn rewards_of(&self, outcome: usize) -> impl Iterator<Item = &RewardSource> {
-        let pairs = self.stages.iter().flat_map(Decision::reward_pairs);
-        pairs.map(move |rewards| &rewards[outcome])
+        let lists = self.stages.iter().flat_map(Decision::reward_lists);
+        lists.filter_map(move |rewards| rewards.get(outcome))
+    }
+
+    /// Every column that some outcome reads, once for each time that it does.
+    pub(crate) fn reward_columns(&self) -> impl Iterator<Item = &str> {
+        let lists = self.stages.iter().flat_map(Decision::reward_lists);
+        lists.flatten().filter_map(RewardSource::column)
     }
 
     /// Whether any reward is paid stage by stage, so that a patient who finishes early forgoes it.
     pub(crate) fn pays_by_stage(&self) -> bool {
-        let rewards = [0, 1]
-            .into_iter()
-            .flat_map(|outcome| self.rewards_of(outcome));
-        rewards
-            .filter_map(RewardSource::column)
-            .any(|name| !self.is_final(name))
+        self.reward_columns().any(|name| !self.is_final(name))
     }
 
     /// The columns that a stage reads as quantities, if they hold numbers.
     pub(crate) fn measurements(&self, stage: usize) -> Vec<&str> {
         let decision = &self.stages[stage];
         let rewards = decision
-            .reward_pairs()
+            .reward_lists()
             .flatten()
             .filter_map(RewardSource::column);
         let others = (self.follow_up.iter().map(|follow_up| &follow_up.time))
@@ -147,6 +201,8 @@ pub struct Endpoint {
     pub name: String,
     /// What it is counted in, such as `weeks`.
     pub unit: Option<String>,
+    /// Whether it is part of the reward, and not only reported.
+    pub counts: bool,
 }
 
 /// Who died, and what each outcome counts for them: the composite strategy of ICH E9(R1).
@@ -211,11 +267,11 @@ pub struct Decision {
     /// How Q depends on the patient.
     pub model: QModel,
     /// What this stage adds to each outcome.
-    pub rewards: [RewardSource; 2],
+    pub rewards: Vec<RewardSource>,
     /// Who faces the decision.
     pub when: Condition,
     /// The rewards of those who do not. They go on to the next stage that they face.
-    pub otherwise: Option<[RewardSource; 2]>,
+    pub otherwise: Option<Vec<RewardSource>>,
     /// Rules that close arms. A patient is held to every rule that applies to them.
     pub open: Vec<OpenRule>,
     /// Columns that close arms: a patient has only those that somebody with their values received.
@@ -229,11 +285,11 @@ pub struct Decision {
 
 impl Decision {
     /// A decision that everybody faces, with every arm open.
-    pub fn new(action: &str, model: QModel, rewards: [&str; 2]) -> Self {
+    pub fn new(action: &str, model: QModel, rewards: impl IntoIterator<Item: AsRef<str>>) -> Self {
         Self {
             action: action.to_owned(),
             model,
-            rewards: rewards.map(RewardSource::from),
+            rewards: RewardSource::list(rewards),
             when: Condition::default(),
             otherwise: None,
             open: Vec::new(),
@@ -254,7 +310,7 @@ impl Decision {
         )
     }
 
-    fn reward_pairs(&self) -> impl Iterator<Item = &[RewardSource; 2]> {
+    pub(crate) fn reward_lists(&self) -> impl Iterator<Item = &Vec<RewardSource>> {
         std::iter::once(&self.rewards).chain(&self.otherwise)
     }
 }
@@ -330,6 +386,11 @@ pub enum RewardSource {
 }
 
 impl RewardSource {
+    /// One for each outcome, from texts such as `0`, `relief` and `-pain`.
+    pub fn list(texts: impl IntoIterator<Item: AsRef<str>>) -> Vec<Self> {
+        Vec::from_iter(texts.into_iter().map(|text| text.as_ref().into()))
+    }
+
     /// The column that is read, if any.
     pub fn column(&self) -> Option<&str> {
         match self {

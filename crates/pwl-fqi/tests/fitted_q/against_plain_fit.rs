@@ -97,6 +97,38 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(16) })]
 
     #[test]
+    fn one_to_four_outcomes_over_three_stages_are_the_plain_fit_at_any_weights(
+        seed: u64,
+        kinds in three_kinds(&[Kind::PerArm, Kind::Discrete]),
+        worths in [0.0..0.1, 0.0..30.0],
+        logistic: [bool; 4],
+        delta in 0.0..1.0,
+    ) {
+        for outcomes in 1..=4 {
+            let drawn = RandomTrial { outcomes, worths, ..RandomTrial::draw(seed, 250, &kinds, 2, false) };
+            let trial = match seed % 3 {
+                0 => drawn.with_logistic(logistic),
+                kind => RandomTrial { observational: kind == 1, ..drawn },
+            };
+            check_at(&trial, &fit(&trial.plan(), &trial.patients()), delta, 1e-7);
+        }
+    }
+
+    #[test]
+    fn a_model_of_one_stage_at_other_worths_is_the_plain_fit_at_those(
+        seed: u64,
+        worths in [0.0..0.1, 0.0..30.0],
+        logistic: [bool; 4],
+        delta in 0.0..1.0,
+    ) {
+        let drawn = RandomTrial::draw(seed, 200, &[Kind::PerArm], 3, false).with_logistic(logistic);
+        let trial = RandomTrial { outcomes: 4, ..drawn };
+        let model = fit(&trial.plan(), &trial.patients());
+        let other = RandomTrial { worths, ..trial };
+        check_at(&other, &model.with_worths(&other.plan().worths).unwrap(), delta, 1e-7);
+    }
+
+    #[test]
     fn dynamic_weighted_least_squares_is_the_plain_weighted_fit_at_any_delta(
         seed: u64,
         patients in 150..250_usize,
@@ -115,7 +147,7 @@ proptest! {
         logistic in prop::sample::select(&[[true, true], [true, false], [false, true]][..]),
         delta in 0.0..1.0,
     ) {
-        let trial = RandomTrial::draw(seed, patients, &kinds, 3, false).with_logistic(logistic);
+        let trial = RandomTrial::draw(seed, patients, &kinds, 3, false).with_logistic([logistic[0], logistic[1], false, false]);
         check_at(&trial, &fit(&trial.plan(), &trial.patients()), delta, 1e-7);
     }
 }

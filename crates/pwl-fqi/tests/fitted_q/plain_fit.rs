@@ -8,8 +8,14 @@ pub fn plain_fit(trial: &RandomTrial, delta: f64) -> Vec<Vec<Vec<Option<f64>>>> 
     let mut future = vec![0.0; trial.rows[0].len()];
     let mut q = Vec::new();
     for (rows, &kind) in trial.rows.iter().zip(&trial.kinds).rev() {
-        let shares = [1.0 - delta, delta];
-        let reward = |row: &Row| shares[0] * row.rewards[0] + shares[1] * row.rewards[1];
+        let shares = trial.shares(delta);
+        let reward = |row: &Row| {
+            shares
+                .iter()
+                .zip(row.rewards)
+                .map(|(share, r)| share * r)
+                .sum::<f64>()
+        };
         let treated = rows
             .iter()
             .zip(&future)
@@ -21,7 +27,7 @@ pub fn plain_fit(trial: &RandomTrial, delta: f64) -> Vec<Vec<Vec<Option<f64>>>> 
                 .map(|row| design(kind, trial.arms, row, row.arm)),
         );
         let is_logistic = |k: usize| q.is_empty() && trial.logistic[k];
-        let log_odds = [0, 1].map(|k| {
+        let log_odds = [0, 1, 2, 3].map(|k| {
             is_logistic(k).then(|| {
                 firth(
                     &z,
@@ -30,7 +36,7 @@ pub fn plain_fit(trial: &RandomTrial, delta: f64) -> Vec<Vec<Vec<Option<f64>>>> 
             })
         });
         let weighted = |(i, weight): (usize, f64)| {
-            let linear = (0..2)
+            let linear = (0..shares.len())
                 .filter(|&k| !is_logistic(k))
                 .map(|k| shares[k] * treated[i].rewards[k]);
             let root = weight.sqrt();
@@ -53,8 +59,8 @@ pub fn plain_fit(trial: &RandomTrial, delta: f64) -> Vec<Vec<Vec<Option<f64>>>> 
                     .sum::<f64>()
                     .exp()
             };
-            let chances =
-                (0..2).filter_map(|k| Some(shares[k] / (1.0 + 1.0 / odds(log_odds[k].as_ref()?))));
+            let chances = (0..shares.len())
+                .filter_map(|k| Some(shares[k] / (1.0 + 1.0 / odds(log_odds[k].as_ref()?))));
             Some(chances.sum::<f64>() + regression.predict(z)?)
         };
         let values = |row: &Option<Row>| -> Vec<Option<f64>> {

@@ -26,7 +26,7 @@ pub struct Row {
     pub z: f64,
     pub state: usize,
     pub arm: usize,
-    pub rewards: [f64; 2],
+    pub rewards: [f64; 4],
 }
 
 pub struct RandomTrial {
@@ -36,14 +36,18 @@ pub struct RandomTrial {
     pub rows: Vec<Vec<Option<Row>>>,
     /// Whether each stage has a propensity in `x` and `z`.
     pub observational: bool,
+    /// How many of the rewards count, and the worths of the third and the fourth.
+    pub outcomes: usize,
+    pub worths: [f64; 2],
     /// Whether each outcome is yes or no at the last stage, and has a logistic regression.
-    pub logistic: [bool; 2],
+    pub logistic: [bool; 4],
 }
 
 impl RandomTrial {
     /// With `coarse`, every number is a small integer, which makes for ties and collinearity.
     pub fn draw(seed: u64, patients: usize, kinds: &[Kind], arms: usize, coarse: bool) -> Self {
         let mut draws = Pcg64::seed_from_u64(seed);
+        let mut further = Pcg64::seed_from_u64(!seed);
         let mut rows = vec![Vec::new(); kinds.len()];
         for patient in 0..patients {
             // The first patients make sure that each arm and each tested value occurs.
@@ -73,7 +77,12 @@ impl RandomTrial {
                     z,
                     state,
                     arm,
-                    rewards: [r0, r1],
+                    rewards: [
+                        r0,
+                        r1,
+                        further.random_range(-90.0..90.0),
+                        further.random_range(-0.1..0.1),
+                    ],
                 }));
             }
         }
@@ -82,21 +91,37 @@ impl RandomTrial {
             arms,
             rows,
             observational: false,
-            logistic: [false; 2],
+            outcomes: 2,
+            worths: [0.0; 2],
+            logistic: [false; 4],
         }
     }
 
-    /// The first outcome becomes rare, and the second even.
-    pub fn with_logistic(mut self, logistic: [bool; 2]) -> Self {
+    /// The first outcome becomes rare, and the others even.
+    pub fn with_logistic(mut self, logistic: [bool; 4]) -> Self {
         for row in self.rows.last_mut().unwrap().iter_mut().flatten() {
-            for k in (0..2).filter(|&k| logistic[k]) {
-                row.rewards[k] = f64::from(row.rewards[k] > [1.0, 0.0][k]);
+            for k in (0..4).filter(|&k| logistic[k]) {
+                row.rewards[k] = f64::from(row.rewards[k] > f64::from(k == 0));
             }
         }
         Self { logistic, ..self }
     }
 
+    /// Each reward's weight at a δ.
+    pub fn shares(&self, delta: f64) -> Vec<f64> {
+        let [third, fourth] = self.worths.map(|worth| (1.0 - delta) * worth);
+        match self.outcomes {
+            1 => vec![1.0],
+            count => [1.0 - delta, delta, third, fourth][..count].to_vec(),
+        }
+    }
+
     pub fn plan(&self) -> Plan {
+        let names = Vec::from_iter((0..self.outcomes).map(|k| format!("r{k}")));
+        let with_link = |is_logistic: bool| {
+            let own = (0..names.len()).filter(|&k| self.logistic[k] == is_logistic);
+            own.map(|k| names[k].clone()).collect()
+        };
         let is_one = |column: &str| {
             Condition(vec![OneOf {
                 column: column.into(),
@@ -113,23 +138,22 @@ impl RandomTrial {
             Decision {
                 when: is_one("faces"),
                 propensity: self.observational.then(|| vec!["x".into(), "z".into()]),
-                otherwise: Some(["r0", "r1"].map(RewardSource::from)),
+                otherwise: Some(RewardSource::list(&names)),
                 open: vec![OpenRule {
                     when: is_one("restricted"),
                     arms,
                 }],
-                ..Decision::new("arm", model, ["r0", "r1"])
+                ..Decision::new("arm", model, &names)
             }
         };
-        let plan = Plan::new(["r0", "r1"], self.kinds.iter().map(decision).collect());
+        let plan = Plan::new(&names, self.kinds.iter().map(decision).collect());
         Plan {
             early_end: Some(EarlyEnd::Finished),
-            logistic: (0..2)
-                .filter(|&k| self.logistic[k])
-                .map(|k| format!("r{k}"))
-                .collect(),
+            logistic: with_link(true),
+            linear: with_link(false),
+            worths: names.iter().skip(2).cloned().zip(self.worths).collect(),
             randomised: true,
-            recurring_rewards: vec!["r0".into(), "r1".into()],
+            recurring_rewards: names.clone(),
             ..plan
         }
     }
@@ -155,6 +179,8 @@ impl RandomTrial {
                     numbers("arm", |row| row.arm as f64),
                     numbers("r0", |row| row.rewards[0]),
                     numbers("r1", |row| row.rewards[1]),
+                    numbers("r2", |row| row.rewards[2]),
+                    numbers("r3", |row| row.rewards[3]),
                     ("state".to_owned(), states.into()),
                 ];
                 patients.with_stage(rows.iter().map(Option::is_some).collect(), columns)

@@ -1,9 +1,8 @@
 //! Logistic outcomes against the closed forms of a 2 × 2 table.
 
-use pwl_fqi::{
-    Decision, Delta, EffectMeasure, Error, Extras, Patients, Plan, Progress, QModel, Trial,
-};
+use pwl_fqi::{Decision, Delta, EffectMeasure, Extras, Patients, Plan, Progress, QModel, Trial};
 
+use crate::plain_logistic::firth;
 use crate::{advise, assert_near, fit, one_stage, refusal};
 
 /// Nobody of 10 dies in arm A, and 3 of 10 do in B.
@@ -67,20 +66,13 @@ fn least_squares_may_leave_the_chances_only_when_it_was_asked_for() {
         .with("r0", vec![0.0, 0.0, 0.0, 0.0, 1.0])
         .with("r1", vec![0.0, 0.0, 0.0, 0.0, 2.0]);
     let plan = one_stage(QModel::per_arm(&["x"]));
-    let refused = Trial::new(plan.clone(), patients.clone())
-        .unwrap()
-        .fit(&Progress::default());
-    let Err(Error::ImpossibleChances {
-        columns,
-        patients: 1,
-        of: 5,
-        chance,
-    }) = refused
-    else {
-        panic!("{refused:?}");
+    let chance = |plan: &Plan| {
+        let advice = advise(&fit(plan, &patients), &patients, 0.0);
+        advice.patients().next().unwrap().q.unwrap()["A"].unwrap()
     };
-    assert_eq!(columns, ["r0"]);
-    assert_near(chance, -0.2, 1e-12);
+    let z = Vec::from_iter((0..5).map(|x| vec![1.0, f64::from(x)]));
+    let log_odds = firth(&z, &[0.0, 0.0, 0.0, 0.0, 1.0])[0];
+    assert_near(chance(&plan), 1.0 / (1.0 + (-log_odds).exp()), 1e-7);
     let model = fit(
         &Plan {
             linear: vec!["r0".into()],

@@ -1,15 +1,17 @@
 //! Advice for patients, from a fitted model.
 
+use std::borrow::Cow;
+
 use mdp_core::{Delta, ExchangeRate, Progress};
-use pwl_fqi::{Advice, Question};
+use pwl_fqi::{Advice, FittedModel, Question};
 use rewardspan_io::trial::{StoredModel, read_patients};
 use rewardspan_io::{Source, TableOptions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fit::one_delta;
+use super::fit::{explain_trial, one_delta, worths};
 use crate::Error;
-use crate::options::Options;
+use crate::options::{Keyed, Options};
 
 /// What to ask of a model.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -24,6 +26,10 @@ pub struct AdviseOptions {
     /// The same as an exchange rate: the units of the first reward that one of the second is worth
     #[schemars(title = "R", with = "Option<f64>")]
     pub rate: Option<ExchangeRate>,
+    /// What one unit of a reward after the second is worth, in units of the first. A model of several
+    /// stages takes only the worths of its fit. May repeat [default: the fit's]
+    #[schemars(title = "NAME=X")]
+    pub worth: Vec<Keyed<f64>>,
     /// How to read the patients' table.
     pub table: TableOptions,
 }
@@ -46,9 +52,10 @@ pub fn advise(
             pwl_fqi::Error::NoSuchStage { stage, stages }.to_string(),
         ));
     }
+    let model = at_worths(&stored.model, &options.worth)?;
     options.table.check(patients)?;
     let records = read_patients(patients, stored, stage, &options.table, progress)?;
-    let advice = stored.model.advise(
+    let advice = model.advise(
         &records,
         Question {
             stage,
@@ -57,4 +64,13 @@ pub fn advise(
         progress,
     );
     advice.map_err(|cause| Error::trial(patients, cause))
+}
+
+/// A model at the worths of the option `worth`.
+pub(crate) fn at_worths<'a>(
+    model: &'a FittedModel,
+    option: &[Keyed<f64>],
+) -> Result<Cow<'a, FittedModel>, Error> {
+    let model = model.with_worths(&worths(option)?);
+    model.map_err(|cause| Error::options(explain_trial(&cause)))
 }

@@ -174,7 +174,7 @@ fn options_that_do_not_fit_the_table_are_refused() {
     folder.write("trial.csv", TRIAL);
     let fit = "fit trial.csv --rewards relief,sleep";
     folder.refuses(fit, &["1 of 3 patients end early", "--early-end"]);
-    folder.refuses("fit trial.csv --rewards relief", &["--rewards R0,R1"]);
+    folder.refuses("fit trial.csv", &["--rewards R0,R1"]);
     folder.refuses(
         &format!("{fit} --features 1=site"),
         &["stage 2 has no features"],

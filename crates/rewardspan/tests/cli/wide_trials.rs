@@ -74,7 +74,7 @@ fn a_wrong_spec_is_refused_with_its_line() {
             "#",
             &["line 8", "stage 2 has `when` and no `otherwise`"],
         ),
-        ("[0, 0]", "[0]", &["line 6", "list of two"]),
+        ("[0, 0]", "[0]", &["line 6", "list of 2"]),
         (
             "[0, 0]",
             "[0, 0]\nstate = 'a'\nfeatures = ['b']",

@@ -101,9 +101,10 @@ impl Checked<'_> {
                 && reader.unreadable(patient).next().is_none()
                 && reader.fill(patient, &mut x).is_ok()
             {
-                let mut visit = Visit::new(patient as u32, arm as u8, ArmSet::default(), [0.0; 2]);
+                let mut visit = Visit::new(patient as u32, arm as u8, ArmSet::default());
                 visit.stratum = reader.stratum(patient) as u16;
-                rows.to_mut().push(&x, visit);
+                rows.to_mut()
+                    .push(&x, visit, &vec![0.0; stage.rows.outcomes()]);
             }
         }
         Ok(rows)

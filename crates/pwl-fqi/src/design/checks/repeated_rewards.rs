@@ -16,7 +16,7 @@ pub(in crate::design) fn check(
     patients: &Patients,
     cells: &[StageCells],
 ) -> Result<(), Suspicion> {
-    for outcome in (0..2).filter(|_| cells.len() > 1) {
+    for outcome in (0..plan.outcomes.len()).filter(|_| cells.len() > 1) {
         let named = plan
             .rewards_of(outcome)
             .filter_map(|reward| reward.column());

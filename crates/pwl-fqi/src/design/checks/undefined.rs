@@ -6,11 +6,11 @@
 use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
 use super::Suspicion;
+use crate::Kind;
 use crate::design::assembly::Checked;
 use crate::design::cells::Record;
 use crate::design::follow_up::{Status, Times};
 use crate::design::trajectories::Cause;
-use crate::{Kind, Outcome};
 
 /// The share of a group whose cells are empty, from which the group counts as their cause.
 const NEARLY_ALL: f64 = 0.95;
@@ -48,23 +48,21 @@ impl Checked<'_> {
             check_times(times)?;
         }
         let trajectories = &self.trajectories.patients;
-        if trajectories
-            .iter()
-            .all(|t| t.loss().is_none() && t.lacks.is_none())
-        {
+        if !self.trajectories.has_gaps() {
             return Ok(());
         }
         let counts = |&i: &usize| trajectories[i].reaches(0) && !trajectories[i].is_censored;
         let patients = Vec::from_iter((0..trajectories.len()).filter(counts));
-        let known = [0, 1].map(|k| Vec::from_iter(patients.iter().map(|&i| self.known(i, k))));
-        for k in 0..2 {
+        let known = |k| Vec::from_iter(patients.iter().map(|&i| self.known(i, k)));
+        let known = Vec::from_iter((0..self.plan.outcomes.len()).map(known));
+        for k in 0..known.len() {
             let explains = |is_member: &dyn Fn(usize) -> bool| {
                 let places = known[k].iter().enumerate();
                 nearly_all_empty(places.map(|(place, own)| (is_member(place), own.has_empty)))
             };
             let suspect = |column: &str, values: Vec<String>, [patients, of]: [usize; 2]| {
                 Err(Suspicion::Undefined {
-                    outcome: Outcome::describe(self.plan, k, std::iter::empty()).measure,
+                    outcome: self.plan.measure(k),
                     column: column.to_owned(),
                     values,
                     patients,
@@ -91,24 +89,26 @@ impl Checked<'_> {
                     return suspect(&times.plan.status, statuses, found);
                 }
             }
-            let Some(other) = self.plan.last_reward(1 - k) else {
-                continue;
-            };
-            let (column, sign) = (other.column(), other.sign());
-            let other = &known[1 - k];
-            if Kind::of(other.iter().map(|known| sign * known.sum)) != Kind::YesOrNo {
-                continue;
-            }
-            // One yes settles it, but a no takes all of a patient's cells.
-            let is_yes = |place: usize| other[place].sum != 0.0;
-            let is_no = |place: usize| !is_yes(place) && !other[place].has_empty;
-            for (value, found) in [("1", explains(&is_yes)), ("0", explains(&is_no))] {
-                if let Some((column, found)) = column.zip(found) {
-                    // In a labelled file, 1 and 0 may be the codes of other values.
-                    let synonyms = self.patients.synonyms(column);
-                    let mut words = [value].into_iter().chain(synonyms.codes(value));
-                    let word = words.find(|word| synonyms.value(word) == value);
-                    return suspect(column, vec![word.unwrap_or(value).to_owned()], found);
+            for j in (0..known.len()).filter(|&j| j != k) {
+                let Some(other) = self.plan.last_reward(j) else {
+                    continue;
+                };
+                let (column, sign) = (other.column(), other.sign());
+                let other = &known[j];
+                if Kind::of(other.iter().map(|known| sign * known.sum)) != Kind::YesOrNo {
+                    continue;
+                }
+                // One yes settles it, but a no takes all of a patient's cells.
+                let is_yes = |place: usize| other[place].sum != 0.0;
+                let is_no = |place: usize| !is_yes(place) && !other[place].has_empty;
+                for (value, found) in [("1", explains(&is_yes)), ("0", explains(&is_no))] {
+                    if let Some((column, found)) = column.zip(found) {
+                        // In a labelled file, 1 and 0 may be the codes of other values.
+                        let synonyms = self.patients.synonyms(column);
+                        let mut words = [value].into_iter().chain(synonyms.codes(value));
+                        let word = words.find(|word| synonyms.value(word) == value);
+                        return suspect(column, vec![word.unwrap_or(value).to_owned()], found);
+                    }
                 }
             }
         }
@@ -121,18 +121,20 @@ impl Checked<'_> {
         let by_stage = self.cells.iter().enumerate().filter_map(|(t, cells)| {
             let record = self.trajectories.records[t][patient].whatever_its_rewards();
             match record == Record::Skips {
-                true => trajectory.reaches(t).then(|| cells.otherwise.get(patient)),
+                true => trajectory
+                    .reaches(t)
+                    .then(|| cells.otherwise.get(patient, outcome)),
                 false => cells
                     .has_action(patient)
-                    .then(|| cells.rewards.get(patient)),
+                    .then(|| cells.rewards.get(patient, outcome)),
             }
         });
         let mut known = Known {
             has_empty: matches!(trajectory.loss(), Some((_, Cause::Dropout))),
             ..Known::default()
         };
-        for cell in by_stage.chain([self.finals.get(patient)]) {
-            match cell[outcome] {
+        for cell in by_stage.chain([self.finals.get(patient, outcome)]) {
+            match cell {
                 cell if cell.is_nan() => known.has_empty = true,
                 cell => known.sum += cell,
             }

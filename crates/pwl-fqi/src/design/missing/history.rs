@@ -38,9 +38,8 @@ impl<'a> History<'a> {
                 history.add_action(risk, stage, &decision.action)?;
             }
             let rewards = decision
-                .rewards
-                .iter()
-                .chain(decision.otherwise.iter().flatten());
+                .reward_lists()
+                .flat_map(|all| &all[..risk.plan.counted()]);
             let rewards = rewards
                 .filter_map(RewardSource::column)
                 .filter(|name| earlier && !risk.plan.is_final(name));
@@ -63,7 +62,7 @@ impl<'a> History<'a> {
         Ok(history)
     }
 
-    /// Adds the total of the outcome that all at risk have, unless censoring hides some of them.
+    /// Adds the total of an outcome that all at risk have, unless censoring hides some of them.
     pub(super) fn add_outcome(
         &mut self,
         risk: &AtRisk,

@@ -4,8 +4,9 @@
 //! observed there from what is known before it. A patient's weight is the inverse of the product of
 //! their chances. That is right if the data are missing at random.
 //!
-//! A patient who lacks one outcome still counts for the other. Those who have both stand in for
-//! them, by a further regression in which the outcome that they share is a predictor.
+//! A patient who lacks some outcomes still counts for the others. Those who have them all stand in
+//! for each such pattern, by a further regression in which the outcomes that they share are predictors
+//! (the complete-case restriction of Little, 1993).
 
 mod history;
 
@@ -16,9 +17,9 @@ use serde::Serialize;
 use self::history::{AtRisk, History};
 use crate::design::assembly::Checked;
 use crate::design::cells::{LossPoint, Record};
-use crate::design::trajectories::{Cause, Place, Trajectories, Trajectory};
-use crate::engine::ArmSet;
+use crate::design::trajectories::{Cause, Place, Trajectories};
 use crate::engine::regression::logistic::Cases;
+use crate::engine::{ArmSet, OutcomeSet};
 use crate::{Error, Missing, Plan, StageId};
 
 /// A fitted chance below this is one that the likelihood is pushing to zero.
@@ -33,7 +34,7 @@ pub struct LossModel {
     /// What has to be observed.
     #[serde(rename = "hurdle")]
     pub point: LossPoint,
-    /// The one outcome that is missing, or none where patients are lost to both.
+    /// The outcomes that are missing, or none where patients are lost to all.
     pub outcome: Option<String>,
     /// Patients whose records are complete up to it.
     pub at_risk: usize,
@@ -46,7 +47,8 @@ pub struct LossModel {
 /// The data of one model of being observed, kept so that a resample can refit it.
 pub(crate) struct Observation {
     pub(crate) model: LossModel,
-    pub(super) outcome: Option<usize>,
+    /// The outcomes that are missing, unless the patients are lost to all.
+    pub(super) pattern: Option<OutcomeSet>,
     pub(super) patients: Vec<usize>,
     /// 1 for a patient who is observed.
     observed: Vec<u8>,
@@ -60,7 +62,7 @@ pub(super) fn is_weighted(plan: &Plan, cause: Cause) -> bool {
 
 impl Observation {
     /// A model for each place at which some patients are lost, and then for each at which some
-    /// first lack one outcome.
+    /// first lack each pattern of outcomes.
     pub(super) fn all(checked: &Checked) -> Result<Vec<Self>, Error> {
         let Checked {
             plan,
@@ -68,23 +70,33 @@ impl Observation {
             trajectories,
             ..
         } = *checked;
-        let gap = |trajectory: &Trajectory| match (trajectory.loss(), trajectory.lacks) {
-            (Some((place, cause)), _) => is_weighted(plan, cause).then_some((None, place)),
-            (_, lacks) => lacks.map(|(outcome, place)| (Some(usize::from(outcome)), place)),
+        let gap = |group: usize, patient: usize| match trajectories.patients[patient].loss() {
+            Some((place, cause)) => is_weighted(plan, cause).then_some((None, place)),
+            None => (trajectories.gaps[group].lacking.get(&patient))
+                .filter(|_| is_weighted(plan, Cause::EmptyCell))
+                .map(|&(pattern, place)| (Some(pattern), place)),
         };
-        let gaps: BTreeSet<_> = trajectories.patients.iter().filter_map(gap).collect();
-        let model = |(outcome, place): (Option<usize>, Place)| {
+        let everybody = || 0..patients.ids().len();
+        let mut gaps = BTreeSet::from_iter(everybody().filter_map(|i| gap(0, i)));
+        gaps.extend(
+            trajectories.gaps[1]
+                .lacking
+                .keys()
+                .filter_map(|&i| gap(1, i)),
+        );
+        let model = |(pattern, place): (Option<OutcomeSet>, Place)| {
+            let group = usize::from(pattern.is_some_and(|it| it.first() >= plan.counted()));
+            let outcomes = trajectories.gaps[group].group;
             let is_at_risk = |&patient: &usize| {
-                let trajectory = &trajectories.patients[patient];
-                let is_candidate = match (gap(trajectory), outcome) {
-                    (Some((own, _)), Some(_)) if own != outcome => false,
+                let is_candidate = match (gap(group, patient), pattern) {
+                    (Some((own, _)), Some(_)) if own != pattern => false,
                     (Some((_, first)), _) => first >= place,
-                    (None, _) => trajectory.loss().is_none(),
+                    (None, _) => trajectories.patients[patient].loss().is_none(),
                 };
                 is_candidate && comes_to(trajectories, patient, place)
             };
-            let rows: Vec<usize> = (0..patients.ids().len()).filter(is_at_risk).collect();
-            let is_observed = |&i: &usize| gap(&trajectories.patients[i]) != Some((outcome, place));
+            let rows: Vec<usize> = everybody().filter(is_at_risk).collect();
+            let is_observed = |&i: &usize| gap(group, i) != Some((pattern, place));
             let observed: Vec<u8> = rows.iter().map(is_observed).map(u8::from).collect();
             let risk = AtRisk {
                 plan,
@@ -95,7 +107,9 @@ impl Observation {
                 rows: &rows,
             };
             let mut history = History::of(&risk)?;
-            if let Some(other) = outcome.map(|k| 1 - k).filter(|_| plan.weight_on.is_none()) {
+            let shared = pattern.filter(|_| plan.weight_on.is_none());
+            let known = OutcomeSet::all(plan.counted()) | outcomes;
+            for other in shared.into_iter().flat_map(|it| (known - it).iter()) {
                 history.add_outcome(&risk, &plan.outcomes[other].name, |i| {
                     checked.total(i, other)
                 })?;
@@ -107,7 +121,7 @@ impl Observation {
                 .filter(|_| place.1 >= LossPoint::Rewards)
             {
                 let is_filled = |i, k| !checked.finals.deaths.fill(i, risk.stage, k).is_nan();
-                let is_settled = |i| f64::from((0..2).any(|k| is_filled(i, k)));
+                let is_settled = |i| f64::from(outcomes.iter().any(|k| is_filled(i, k)));
                 history.add_outcome(&risk, &death.when.column, is_settled)?;
             }
             let row = |row: usize| history.columns.iter().map(move |column| column[row]);
@@ -115,12 +129,14 @@ impl Observation {
                 model: LossModel {
                     stage: StageId::at(risk.stage),
                     point: risk.point,
-                    outcome: outcome.map(|k| plan.outcomes[k].name.clone()),
+                    outcome: pattern.map(|all| {
+                        Vec::from_iter(all.iter().map(|k| &*plan.outcomes[k].name)).join(" and ")
+                    }),
                     at_risk: rows.len(),
                     lost: observed.iter().filter(|&&seen| seen == 0).count(),
                     given: history.names.iter().map(|&name| name.to_owned()).collect(),
                 },
-                outcome,
+                pattern,
                 x: (0..rows.len()).flat_map(row).collect(),
                 patients: rows,
                 observed,

@@ -133,7 +133,7 @@ impl Trial {
             chances.check_positivity(t, &stage.rows, &stage.arms)?;
             if !chances.converged {
                 return Err(Error::NotConverged {
-                    of: "the arm received",
+                    of: "the arm received".into(),
                     stage: t + 1,
                 });
             }

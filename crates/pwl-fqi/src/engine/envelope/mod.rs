@@ -18,7 +18,6 @@ use self::crossings::Crossing;
 pub(crate) use self::segments::{Batch, Segment};
 use super::arms::ArmSet;
 use super::q_function::QFunction;
-use super::rows::Link;
 use super::vector::{dot, unrolled};
 use crate::limits::TIE;
 
@@ -138,10 +137,10 @@ impl Search<'_, '_> {
                 );
             },
         );
-        if let link @ Link::Logit(_) = q.links[knot.min(1)] {
-            values[start..]
-                .iter_mut()
-                .for_each(|value| *value = link.mean(*value));
+        if !q.is_linear() {
+            for (arm, value) in values[start..].iter_mut().enumerate() {
+                *value += q.bent_part(knot, x, arm);
+            }
         }
         start
     }

@@ -1,46 +1,65 @@
-//! The regressions of one stratum: one for each reward, and one for the future.
+//! The regressions of one stratum: one for each outcome, and one for the future.
 
 mod blocks;
-mod firth;
+mod bounded;
 pub(crate) mod least_squares;
 pub(crate) mod logistic;
 mod newton;
 pub(crate) mod smoother;
 
+use rayon::prelude::*;
+
 use self::blocks::Designs;
-use self::firth::Firth;
+use self::bounded::Bounded;
 use self::smoother::Smoother;
-use super::q_function::Redundancy;
-use super::rows::{Link, Rows};
+use super::arms::OutcomeSet;
+use super::link::Link;
+use super::outcome_fit::OutcomeFit;
+use super::q_function::{QFunction, Redundancy};
+use super::rows::Rows;
 use super::weights::{Component, Weights};
 
 /// What the terms of the target that have the same weights share. Each part is made only if some
 /// term needs it.
 struct Shared {
+    /// The outcomes that are fitted by least squares, and the others.
+    linear: OutcomeSet,
+    bent: OutcomeSet,
     smoother: Option<Smoother>,
-    firth: Option<Firth>,
+    bounded: Option<Bounded>,
 }
 
 /// The regression of each term of the target.
 pub(crate) struct Regressions {
     shared: Vec<Shared>,
-    rewards: [usize; 2],
     future: Option<usize>,
     /// The columns that any of the regressions dropped, since Q needs them all.
-    pub(super) redundancies: Vec<Redundancy>,
+    pub(crate) redundancies: Vec<Redundancy>,
 }
 
 impl Regressions {
-    /// Least squares for every term, whatever the rows' links.
-    pub(crate) fn new(rows: &Rows, members: &[u32], weights: &Weights) -> Self {
-        Self::with_links(rows, members, weights, [Link::Identity; 2])
-    }
-
-    pub(super) fn with_links(
+    /// Least squares for the future and for some `outcomes`, whatever the rows' links.
+    pub(crate) fn new(
         rows: &Rows,
         members: &[u32],
         weights: &Weights,
-        links: [Link; 2],
+        outcomes: OutcomeSet,
+    ) -> Self {
+        Self::of(
+            rows,
+            members,
+            weights,
+            outcomes,
+            &vec![Link::Identity; rows.outcomes()],
+        )
+    }
+
+    pub(super) fn of(
+        rows: &Rows,
+        members: &[u32],
+        weights: &Weights,
+        outcomes: OutcomeSet,
+        links: &[Link],
     ) -> Self {
         let mut distinct: Vec<&[f64]> = Vec::new();
         let mut place = |component| {
@@ -56,7 +75,18 @@ impl Regressions {
                 distinct.len() - 1
             })
         };
-        let rewards = [0, 1].map(|k| place(Component::Reward(k)));
+        // Competing events are one regression, which takes the weights of the first.
+        let first = |k: usize| {
+            (0..k)
+                .find(|&j| links[j].competes_with(links[k]))
+                .unwrap_or(k)
+        };
+        let places = (0..rows.outcomes()).map(|k| {
+            outcomes
+                .contains(k)
+                .then(|| place(Component::Reward(first(k))))
+        });
+        let places = Vec::from_iter(places);
         let goes_on = |&row: &u32| rows.visits[row as usize].next().is_some();
         let future = members
             .iter()
@@ -64,42 +94,98 @@ impl Regressions {
             .then(|| place(Component::Future));
         let mut redundancies: Vec<Redundancy> = Vec::new();
         let prepare = |(place, weights): (usize, &[f64])| {
-            let links = (0..2).filter(|&k| rewards[k] == place).map(|k| links[k]);
-            let is_linear = future == Some(place) || links.clone().any(|l| l == Link::Identity);
-            let is_logistic = links.clone().any(|link| link != Link::Identity);
+            let own = outcomes.filter(|k| places[k] == Some(place));
+            let linear = own.filter(|k| links[k] == Link::Identity);
             let (members, designs) = Designs::new(rows, members, weights);
             for dropped in designs.redundancies() {
                 if !redundancies.iter().any(|known| known.is_same(&dropped)) {
                     redundancies.push(dropped);
                 }
             }
+            let has_smoother = future == Some(place) || !linear.is_empty();
             Shared {
-                smoother: is_linear.then(|| Smoother::of(rows, members, &designs, weights)),
-                firth: is_logistic.then(|| Firth::new(rows, designs, weights)),
+                linear,
+                bent: own - linear,
+                smoother: has_smoother.then(|| Smoother::of(rows, members, &designs, weights)),
+                bounded: (own != linear).then(|| Bounded::new(rows, designs, weights)),
             }
         };
         Self {
             shared: distinct.into_iter().enumerate().map(prepare).collect(),
-            rewards,
             future,
             redundancies,
         }
     }
 
-    /// The smoother of a reward whose link is the identity.
+    /// The smoother of an outcome that is fitted by least squares.
     pub(crate) fn reward(&self, k: usize) -> &Smoother {
-        let smoother = self.shared[self.rewards[k]].smoother.as_ref();
-        smoother.expect("a linear reward has a smoother")
-    }
-
-    /// The regression of a reward whose link is the logit.
-    pub(super) fn logistic(&self, k: usize) -> &Firth {
-        let firth = self.shared[self.rewards[k]].firth.as_ref();
-        firth.expect("a logistic reward has its regressors")
+        let own = self.shared.iter().find(|own| own.linear.contains(k));
+        (own.and_then(|own| own.smoother.as_ref())).expect("a linear outcome has a smoother")
     }
 
     /// There is none where nobody goes on to another decision.
     pub(crate) fn future(&self) -> Option<&Smoother> {
         self.shared[self.future?].smoother.as_ref()
     }
+
+    /// Each outcome that is fitted by least squares, with the coefficients of its `reward` in a row.
+    pub(super) fn least_squares(
+        &self,
+        rows: &Rows,
+        reward: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Vec<(usize, Vec<f64>)> {
+        let mut all = Vec::new();
+        for own in self.shared.iter().filter(|own| !own.linear.is_empty()) {
+            let (outcomes, smoother) = (
+                Vec::from_iter(own.linear.iter()),
+                self.reward(own.linear.first()),
+            );
+            let fits = smoother.fit_each(rows, outcomes.len(), |row, j| reward(row, outcomes[j]));
+            all.extend(outcomes.into_iter().zip(fits));
+        }
+        all
+    }
+
+    /// The last stage's Q, from regressions of every outcome, or else an outcome whose regression does
+    /// not converge. A bootstrap replicate starts from the `original` fit.
+    pub(crate) fn by_outcome(
+        &self,
+        rows: &Rows,
+        original: Option<&QFunction>,
+    ) -> Result<QFunction, usize> {
+        let unfitted = |&ends| OutcomeFit {
+            link: Link::Identity,
+            ends,
+            coefficients: Vec::new(),
+        };
+        let mut fits = Vec::from_iter(rows.ends.iter().map(unfitted));
+        for (k, coefficients) in self.least_squares(rows, |row, k| rows.rewards(row)[k]) {
+            fits[k].coefficients = coefficients;
+        }
+        let mut jobs = Vec::new();
+        for Shared { bent, bounded, .. } in &self.shared {
+            let with = |k| bent.filter(|j| j == k || rows.links[k].competes_with(rows.links[j]));
+            let groups = bent.iter().filter(|&k| with(k).first() == k).map(with);
+            jobs.extend(groups.filter_map(|together| Some((bounded.as_ref()?, together))));
+        }
+        let fit =
+            |&(bounded, together): &(&Bounded, OutcomeSet)| bounded.fit(rows, together, original);
+        let found: Vec<_> = jobs.par_iter().map(fit).collect();
+        for ((_, together), found) in jobs.iter().zip(found) {
+            for (k, coefficients) in together.iter().zip(found.ok_or(together.first())?) {
+                (fits[k].link, fits[k].coefficients) = (rows.links[k], coefficients);
+            }
+        }
+        Ok(QFunction::mix(fits, self.redundancies.clone()))
+    }
+}
+
+/// The last stage's Q in each stratum, with every outcome fitted by least squares.
+pub(crate) fn linear_fit(rows: &Rows, weights: &Weights) -> Vec<QFunction> {
+    let fit = |members: Vec<u32>| {
+        let regressions =
+            Regressions::new(rows, &members, weights, OutcomeSet::all(rows.outcomes()));
+        (regressions.by_outcome(rows, None)).expect("least squares has a closed form")
+    };
+    rows.by_stratum().into_par_iter().map(fit).collect()
 }

@@ -81,39 +81,46 @@ impl Smoother {
         )
     }
 
-    /// The coefficients, by arm and then regressor, for each of `N` targets of a row.
-    pub(crate) fn fit<const N: usize>(
+    /// The coefficients, by arm and then regressor, for a target of each row.
+    pub(crate) fn fit(&self, rows: &Rows, target: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
+        self.fit_each(rows, 1, |row, _| target(row)).swap_remove(0)
+    }
+
+    /// The same for each of `count` targets, in one pass. `target` takes a row and a target's place.
+    pub(crate) fn fit_each(
         &self,
         rows: &Rows,
-        targets: impl Fn(usize) -> [f64; N] + Sync,
-    ) -> [Vec<f64>; N] {
-        self.sum(rows, 0..self.members.len(), &targets)
+        count: usize,
+        target: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Vec<Vec<f64>> {
+        self.sum(rows, 0..self.members.len(), count, &target)
     }
 
     /// Summing by halves keeps rounding small.
-    fn sum<const N: usize>(
+    fn sum(
         &self,
         rows: &Rows,
         slots: Range<usize>,
-        targets: &(impl Fn(usize) -> [f64; N] + Sync),
-    ) -> [Vec<f64>; N] {
+        count: usize,
+        target: &(impl Fn(usize, usize) -> f64 + Sync),
+    ) -> Vec<Vec<f64>> {
         if slots.len() > ROWS_PER_TASK {
             let middle = slots.start.midpoint(slots.end);
             let (mut sums, others) = rayon::join(
-                || self.sum(rows, slots.start..middle, targets),
-                || self.sum(rows, middle..slots.end, targets),
+                || self.sum(rows, slots.start..middle, count, target),
+                || self.sum(rows, middle..slots.end, count, target),
             );
             for (sum, other) in sums.iter_mut().zip(others) {
                 add_scaled(sum, 1.0, &other);
             }
             return sums;
         }
-        let mut sums = std::array::from_fn(|_| vec![0.0; rows.stride()]);
+        let mut sums = vec![vec![0.0; rows.stride()]; count];
         for slot in slots {
             let row = self.members[slot] as usize;
             let (first, w) = self.influence(slot, rows.visits[row].arm);
-            for (sum, target) in sums.iter_mut().zip(targets(row)) {
-                add_scaled(&mut sum[first..], target, w);
+            for (k, sum) in sums.iter_mut().enumerate() {
+                add_scaled(&mut sum[first..], target(row, k), w);
             }
         }
         sums

@@ -2,13 +2,15 @@
 //! CR3 take the places of HC0 and HC3.
 
 mod clustered;
+mod log_odds;
 
+pub(super) use self::log_odds::LogOdds;
 use crate::Trial;
 use crate::engine::q_function::q_value;
 use crate::engine::regression::Regressions;
 use crate::engine::regression::smoother::Smoother;
 use crate::engine::vector::{add_scaled, dot};
-use crate::engine::{Component, Link, QFunction, Rows, Weights};
+use crate::engine::{OutcomeSet, Rows, Weights};
 
 /// A row whose leverage is within this of 1 is fitted exactly, whatever its outcome.
 const EXACTLY_FITTED: f64 = 1e-8;
@@ -35,7 +37,7 @@ struct Term<'a> {
 
 impl<'a> Term<'a> {
     fn new(rows: &Rows, smoother: &'a Smoother, target: impl Fn(usize) -> f64 + Sync) -> Self {
-        let [coefficients] = smoother.fit(rows, |row| [target(row)]);
+        let coefficients = smoother.fit(rows, &target);
         let residual = |&row: &u32| {
             let row = row as usize;
             target(row) - q_value(&coefficients, rows.x(row), rows.visits[row].arm.into())
@@ -46,31 +48,33 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// The regression of each reward that counts at `point`.
+    /// The regression of each outcome at stage `t` that has a share in the reward.
     fn of_rewards(
-        rows: &Rows,
+        trial: &Trial,
+        t: usize,
         regressions: &'a Regressions,
-        point: f64,
-        reward: impl Fn(usize, usize) -> f64 + Sync,
+        shares: &[f64],
     ) -> Vec<Self> {
-        let shares = (0..)
-            .zip([1.0 - point, point])
-            .filter(|&(_, share)| share > 0.0);
-        let term = |(k, share): (usize, f64)| {
-            Self::new(rows, regressions.reward(k), |row| share * reward(row, k))
+        let (rows, target) = (&trial.stages[t].rows, trial.target());
+        let term = |k: usize| {
+            Self::new(rows, regressions.reward(k), |row| {
+                shares[k] * trial.observed_target(t, row, k, target)
+            })
         };
-        shares.map(term).collect()
+        sharing(shares).iter().map(term).collect()
     }
 
-    /// Those regressions, and that of the future, given each row's three `targets`.
+    /// Those regressions at `point`, and that of the future, given each row's part of that.
     fn of_targets(
-        rows: &Rows,
+        trial: &Trial,
+        t: usize,
         regressions: &'a Regressions,
         point: f64,
-        targets: &[[f64; 3]],
+        futures: &[f64],
     ) -> Vec<Self> {
-        let mut terms = Self::of_rewards(rows, regressions, point, |row, k| targets[row][k]);
-        let future = |smoother| Self::new(rows, smoother, |row| targets[row][2]);
+        let rows = &trial.stages[t].rows;
+        let mut terms = Self::of_rewards(trial, t, regressions, &rows.shares(point));
+        let future = |smoother| Self::new(rows, smoother, |row| futures[row]);
         terms.extend(regressions.future().map(future));
         terms
     }
@@ -113,27 +117,9 @@ impl<'a> Term<'a> {
     }
 }
 
-/// The last step of a reward's logistic regression, and by slot the standard deviation of its
-/// working response, `1/√(p·(1 − p))`.
-pub(super) fn log_odds_smoother(
-    rows: &Rows,
-    members: &[u32],
-    weights: &Weights,
-    q: &QFunction,
-    reward: usize,
-) -> (Smoother, Vec<f64>) {
-    let variance = |row: usize| {
-        let predictor = q.predictor(reward, rows.x(row), rows.visits[row].arm.into());
-        Link::Logit(1.0).mean(predictor) * Link::Logit(1.0).mean(-predictor)
-    };
-    let mut working = weights.of(Component::Reward(reward)).to_vec();
-    for row in members.iter().map(|&row| row as usize) {
-        working[row] *= variance(row);
-    }
-    let smoother = Smoother::new(rows, members, &working);
-    let deviation = |&row: &u32| variance(row as usize).sqrt().recip();
-    let deviations = smoother.members.iter().map(deviation).collect();
-    (smoother, deviations)
+/// The outcomes that have any share.
+fn sharing(shares: &[f64]) -> OutcomeSet {
+    OutcomeSet::all(shares.len()).filter(|k| shares[k] > 0.0)
 }
 
 impl Covariance {
@@ -146,33 +132,35 @@ impl Covariance {
         }
     }
 
-    /// White's plain sandwich, HC0, given each row's two rewards and its future as `targets`.
+    /// White's plain sandwich, HC0, at stage `t`, given each row's future.
     pub(super) fn hc0(
         trial: &Trial,
-        rows: &Rows,
+        t: usize,
         members: &[u32],
         regressions: &Regressions,
         point: f64,
-        targets: &[[f64; 3]],
+        futures: &[f64],
     ) -> Self {
-        let terms = Term::of_targets(rows, regressions, point, targets);
+        let rows = &trial.stages[t].rows;
+        let terms = Term::of_targets(trial, t, regressions, point, futures);
         match &trial.clusters {
             Some(clusters) => Self::clustered(rows, clusters, &terms, false, &[]),
             None => Self::sandwich(rows, members, &terms),
         }
     }
 
-    /// HC0 and HC3 of a stage with a future, as if its `targets` were known.
+    /// HC0 and HC3 of a stage with a future, as if its `futures` were known.
     pub(super) fn hc0_and_hc3(
         trial: &Trial,
-        rows: &Rows,
+        t: usize,
         members: &[u32],
         weights: &Weights,
         point: f64,
-        targets: &[[f64; 3]],
+        futures: &[f64],
     ) -> [Self; 2] {
-        let regressions = Regressions::new(rows, members, weights);
-        let terms = Term::of_targets(rows, &regressions, point, targets);
+        let rows = &trial.stages[t].rows;
+        let regressions = Regressions::new(rows, members, weights, rows.weighted());
+        let terms = Term::of_targets(trial, t, &regressions, point, futures);
         if let Some(clusters) = &trial.clusters {
             return [false, true]
                 .map(|leaves_out| Self::clustered(rows, clusters, &terms, leaves_out, &[]));
@@ -182,26 +170,25 @@ impl Covariance {
         [hc0, Self::sandwich(rows, members, &terms)]
     }
 
-    /// MacKinnon and White's HC3, for a stage with no future.
+    /// MacKinnon and White's HC3, for a stage with no future, and for the outcomes in these `shares`.
     ///
     /// It allows for estimated censoring weights, unless the stage has discrete states. Those share
     /// the weights, and would then no longer be independent.
     pub(super) fn hc3(
         trial: &Trial,
-        rows: &Rows,
+        t: usize,
         members: &[u32],
         weights: &Weights,
-        point: f64,
+        shares: &[f64],
     ) -> Self {
-        let regressions = Regressions::new(rows, members, weights);
-        let terms = Term::of_rewards(rows, &regressions, point, |row, k| {
-            rows.visits[row].rewards[k]
-        });
+        let rows = &trial.stages[t].rows;
+        let regressions = Regressions::new(rows, members, weights, sharing(shares));
+        let terms = Term::of_rewards(trial, t, &regressions, shares);
         let terms = match trial.clusters {
             Some(_) => terms,
             None => terms.into_iter().map(|term| term.inflated(rows)).collect(),
         };
-        let outcomes = (0..2).filter(|&k| [1.0 - point, point][k] > 0.0);
+        let outcomes = sharing(shares).iter();
         let models = Vec::from_iter(outcomes.map(|k| trial.censoring_of(k)));
         let add = |is_censored: bool, influences: &mut [Vec<f64>]| {
             let own = terms
@@ -234,56 +221,6 @@ impl Covariance {
             covariance.cells = pairs.collect();
         }
         covariance
-    }
-
-    /// For the log odds of a reward with a logit link. The model's variance `p·(1 − p)` stands in
-    /// for a squared residual, which would be near 0 throughout an arm that has no events. With
-    /// equal weights, this is the inverse of the information. Clusters need the residuals themselves.
-    pub(super) fn of_log_odds(
-        trial: &Trial,
-        rows: &Rows,
-        members: &[u32],
-        weights: &Weights,
-        q: &QFunction,
-        reward: usize,
-    ) -> Self {
-        let (smoother, residuals) = log_odds_smoother(rows, members, weights, q, reward);
-        let smoother = &smoother;
-        if let Some(clusters) = &trial.clusters {
-            let working = |(&row, deviation): (&u32, &f64)| {
-                let visit = &rows.visits[row as usize];
-                let chance = Link::Logit(1.0).mean(q.predictor(
-                    reward,
-                    rows.x(row as usize),
-                    visit.arm.into(),
-                ));
-                (f64::from(visit.rewards[reward] != 0.0) - chance) * deviation * deviation
-            };
-            let residuals = smoother
-                .members
-                .iter()
-                .zip(&residuals)
-                .map(working)
-                .collect();
-            return Self::clustered(
-                rows,
-                clusters,
-                &[Term {
-                    smoother,
-                    residuals,
-                }],
-                true,
-                &[],
-            );
-        }
-        Self::sandwich(
-            rows,
-            members,
-            &[Term {
-                smoother,
-                residuals,
-            }],
-        )
     }
 
     /// `Σ_i ψ_i·ψ_iᵀ`, where `ψ_i` sums `w_i·e_i` over the terms, and `e_i` is the row's residual.

@@ -7,8 +7,9 @@ use rewardspan_estimate::Estimate;
 
 use super::tails::reaching;
 use super::{At, Comparisons, GRID_STEPS, Intervals, Tails, grid_point};
+use crate::engine::sigmoid::sigmoid;
 use crate::engine::vector::{add_scaled, dot, vectorised};
-use crate::engine::{ArmSet, Link, QAt};
+use crate::engine::{ArmSet, OutcomeFit, QAt};
 use crate::inference::heterogeneity::LEAST_ERROR;
 use crate::{StageModel, Stratum, limits};
 
@@ -21,6 +22,8 @@ pub(crate) struct Replicated<'a> {
     is_straight: bool,
     /// The replicates that dropped a column, from the last to the first.
     deficient: Vec<usize>,
+    /// Where Q is not linear, each outcome's errors by coefficient and then replicate.
+    by_outcome: Vec<Vec<f64>>,
     grid: Vec<Slice<'a>>,
     asked: Slice<'a>,
 }
@@ -55,6 +58,18 @@ impl<'a> Replicated<'a> {
                 .rev()
                 .filter(|&b| !replicates[b].redundancies.is_empty())
                 .collect(),
+            by_outcome: Vec::from_iter(
+                (0..stratum.q.outcomes.len())
+                    .filter(|_| !stratum.q.is_linear())
+                    .map(|k| {
+                        let own = |j| {
+                            replicates
+                                .iter()
+                                .map(move |errors| errors.outcomes[k].coefficients[j])
+                        };
+                        (0..stratum.q.stride).flat_map(own).collect()
+                    }),
+            ),
             grid: Vec::new(),
             asked: Slice {
                 point: 0.0,
@@ -146,21 +161,36 @@ impl Intervals for Replicated<'_> {
         if self.is_straight {
             fits.resize(self.model.arms.len(), [0.0; 2]);
             ends.resize(self.model.arms.len() * 2 * count, 0.0);
-            for (arm, knot) in arms.iter().flat_map(|arm| [(arm, 0), (arm, 1)]) {
-                let errors = &mut ends[(2 * arm + knot) * count..][..count];
-                let columns = &self.grid[knot * GRID_STEPS].errors[arm * x.len() * count..];
-                let (link, predictor) = (q.links[knot], q.predictor(knot, x, arm));
-                let mean = link.mean(predictor);
-                fits[arm][knot] = mean;
+            let mut own = vec![0.0; count];
+            for arm in arms.iter() {
+                fits[arm] = [0, 1].map(|knot| q.value(knot, x, arm));
+                let both = &mut ends[2 * arm * count..][..2 * count];
                 vectorised(
                     #[inline(always)]
                     || {
-                        for (j, &x_j) in x.iter().enumerate() {
-                            add_scaled(errors, x_j, &columns[j * count..]);
+                        for (knot, errors) in both
+                            .chunks_exact_mut(count)
+                            .enumerate()
+                            .filter(|_| q.is_linear())
+                        {
+                            add_predictor(errors, x, &self.grid[knot * GRID_STEPS].errors, arm);
                         }
-                        if let Link::Logit(_) = link {
-                            for error in errors {
-                                *error = link.mean(predictor + *error) - mean;
+                        for (k, table) in self.by_outcome.iter().enumerate() {
+                            let OutcomeFit { link, ends, .. } = q.outcomes[k];
+                            if ends == [0.0; 2] {
+                                continue;
+                            }
+                            own.fill(0.0);
+                            add_predictor(&mut own, x, table, arm);
+                            if let Some(bound) = link.bound() {
+                                let marginal = q.marginal(k, x, arm);
+                                let share = sigmoid(marginal)[0];
+                                for error in &mut own {
+                                    *error = bound * (sigmoid(marginal + *error)[0] - share);
+                                }
+                            }
+                            for (errors, weight) in both.chunks_exact_mut(count).zip(ends) {
+                                add_scaled(errors, weight, &own);
                             }
                         }
                     },
@@ -174,6 +204,14 @@ impl Intervals for Replicated<'_> {
             ends,
             errors: Vec::with_capacity(count),
         }
+    }
+}
+
+/// Adds each replicate's error in `x·β_arm`, given a `table` of those by coefficient and then replicate.
+#[inline(always)]
+fn add_predictor(errors: &mut [f64], x: &[f64], table: &[f64], arm: usize) {
+    for (j, &x_j) in (arm * x.len()..).zip(x) {
+        add_scaled(errors, x_j, &table[j * errors.len()..]);
     }
 }
 

@@ -5,7 +5,7 @@ use rewardspan_estimate::{Estimate, Level};
 
 use super::{At, Comparisons, GRID_STEPS, Intervals, NO_VARIATION, TOO_FEW, grid_point};
 use crate::engine::{ArmSet, Link, QAt, QFunction};
-use crate::{Spread, StageModel, limits};
+use crate::{Over, Spread, StageModel, limits};
 
 /// One stratum's spreads, with its fit tabulated for many patients.
 pub(crate) struct Summarised<'a> {
@@ -27,12 +27,14 @@ impl<'a> Summarised<'a> {
         asked: Option<Delta>,
     ) -> Self {
         let prepare = |spread: &'a Spread| {
-            let points = spread.deltas.iter().map(|&delta| model.scale.point(delta));
-            Some((
-                spread,
-                level.student_quantile(spread.freedom)?,
-                points.collect(),
-            ))
+            let points = match &spread.over {
+                Over::Deltas(deltas) => deltas
+                    .iter()
+                    .map(|&delta| model.scale.point(delta))
+                    .collect(),
+                Over::Outcomes(_) => vec![0.0, 1.0],
+            };
+            Some((spread, level.student_quantile(spread.freedom)?, points))
         };
         let asked = asked.map_or(0.0, |delta| model.scale.point(delta));
         Self {
@@ -59,25 +61,49 @@ struct Patient<'a> {
     x: &'a [f64],
 }
 
-/// Two arms, and unless no spread knows the patient, the place of the first that does with the
-/// scaled standard error at each of its points.
-struct Pair([usize; 2], Option<(usize, Vec<f64>)>);
+/// Two arms, and unless no spread knows the patient, the place of the first that does with its errors.
+struct Pair([usize; 2], Option<(usize, Errors)>);
+
+/// A patient's scaled standard error at each of a spread's points, and the correlation between the
+/// errors at neighbouring points.
+type Errors = (Vec<f64>, f64);
 
 impl Patient<'_> {
-    fn standard_errors(&self, spread: &Spread) -> Vec<f64> {
+    fn standard_errors(&self, spread: &Spread) -> Errors {
         let (Summarised { model, q, .. }, x) = (self.stratum, self.x);
-        let at = |(place, &delta): (usize, &Delta)| match q.links[place.min(1)] {
-            Link::Identity => spread.standard_error(place, x) / model.scale.unit(delta),
-            Link::Logit(event) => {
-                let [a, b] = spread.arms.map(|arm| {
-                    let predictor = q.predictor(place, x, arm);
-                    Link::Logit(event).mean(predictor) * Link::Logit(1.0).mean(-predictor)
-                });
-                let blocks = [a, a - b].map(|slope| x.iter().map(move |x| slope * x));
-                spread.standard_error(place, &Vec::from_iter(blocks.into_iter().flatten()))
+        let correlations = match &spread.over {
+            Over::Outcomes(correlations) => correlations,
+            Over::Deltas(deltas) => {
+                let at =
+                    |(place, &delta)| spread.standard_error(place, x) / model.scale.unit(delta);
+                return (deltas.iter().enumerate().map(at).collect(), 1.0);
             }
         };
-        spread.deltas.iter().enumerate().map(at).collect()
+        let of_outcome = |k: usize| {
+            let own = &q.outcomes[k];
+            let error = match own.link {
+                Link::Identity => spread.standard_error(k, x) / model.mixture.size(k),
+                link => {
+                    let [a, b] = spread.arms.map(|arm| link.slope(q.marginal(k, x, arm)));
+                    let blocks = [a, a - b].map(|slope| x.iter().map(move |x| slope * x));
+                    spread.standard_error(k, &Vec::from_iter(blocks.into_iter().flatten()))
+                }
+            };
+            own.ends.map(|weight| weight * error)
+        };
+        let parts = Vec::from_iter((0..correlations.len()).map(of_outcome));
+        let covariance = |a: usize, b: usize| -> f64 {
+            let terms = parts.iter().zip(correlations).flat_map(|(first, row)| {
+                parts
+                    .iter()
+                    .zip(row)
+                    .map(move |(second, r)| first[a] * r * second[b])
+            });
+            terms.sum()
+        };
+        let [first, last] = [0, 1].map(|end| covariance(end, end).abs().sqrt());
+        let correlation = covariance(0, 1) / (first * last).max(f64::MIN_POSITIVE);
+        (vec![first, last], correlation.clamp(-1.0, 1.0))
     }
 
     /// The estimate, and its standard error with its `t` or why it has none.
@@ -99,10 +125,10 @@ impl Patient<'_> {
             At::Point(point) => (point, &q.at(point)),
         };
         let estimate = fit.value(self.x, *a) - fit.value(self.x, *b);
-        let Some((place, errors)) = errors else {
+        let Some((place, (errors, correlation))) = errors else {
             return (estimate, Err(TOO_FEW));
         };
-        let (spread, t, points) = &spreads[*place];
+        let (_, t, points) = &spreads[*place];
         let piece = points[1..points.len() - 1].partition_point(|&known| known <= point);
         let width = points[piece + 1] - points[piece];
         let share = if width > 0.0 {
@@ -111,11 +137,9 @@ impl Patient<'_> {
             1.0
         };
         let [from, to] = [(1.0 - share) * errors[piece], share * errors[piece + 1]];
-        let error = spread.correlation.map_or(from + to, |correlation| {
-            (from * from + 2.0 * correlation * from * to + to * to)
-                .abs()
-                .sqrt()
-        });
+        let error = (from * from + 2.0 * correlation * from * to + to * to)
+            .abs()
+            .sqrt();
         (
             estimate,
             if error > 0.0 {

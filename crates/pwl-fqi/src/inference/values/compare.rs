@@ -238,12 +238,12 @@ impl<'a> Estimates<'a> {
             self.fit.covariance[i.max(j)][i.min(j)]
         };
         let scaled = of(first, first) + of(second, second) - of(first, second) - of(second, first);
-        scaled * self.trial.scale.size(0) * self.trial.scale.size(1)
+        scaled * self.trial.mixture.size(0) * self.trial.mixture.size(1)
     }
 
     /// The sum and its variance, each of which is 0 where it is only rounding.
     fn moments(&self, terms: &[Term]) -> (f64, f64) {
-        let scaled = |&(r, k, factor): &Term| (2 * r + k, factor * self.trial.scale.size(k));
+        let scaled = |&(r, k, factor): &Term| (2 * r + k, factor * self.trial.mixture.size(k));
         let terms = || terms.iter().map(scaled);
         let value: f64 = terms().map(|(j, factor)| factor * self.fit.values[j]).sum();
         let covariances = terms().flat_map(|(i, a)| {

@@ -6,7 +6,7 @@
 
 use super::regime::Availability;
 use crate::Trial;
-use crate::design::scale::Scale;
+use crate::design::scale::{Scale, size_of};
 use crate::design::{Onward, PatientWeights};
 use crate::engine::q_function::q_value;
 use crate::engine::regression::smoother::Smoother;
@@ -73,9 +73,9 @@ impl Observed {
         };
         let mut sums: ByVisit = vec![Vec::new(); trial.stages.len()];
         for (t, stage) in trial.stages.iter().enumerate().rev() {
-            let visits = stage.rows.visits.iter();
+            let visits = stage.rows.visits.iter().enumerate();
             sums[t] = visits
-                .map(|v| if_known(v.patient as usize, total(&v.onward(), &sums)))
+                .map(|(row, v)| if_known(v.patient as usize, total(&stage.rows.onward(row), &sums)))
                 .collect();
         }
         let entries = trial.entries().enumerate();
@@ -87,9 +87,7 @@ impl Observed {
         // The factor rounds to the nearest power, and keeps a deviation of just ½ off the boundary.
         let deviations = moments(&totals).map(|moments| moments.deviation);
         Self {
-            spread: Scale::of(
-                [[0, 1].map(|k| 1.4 * deviations[k] * trial.scale.size(k))].into_iter(),
-            ),
+            spread: Scale([0, 1].map(|k| size_of(1.4 * deviations[k] * trial.mixture.size(k)))),
             remaining: sums.iter().map(moments).collect(),
             deviations,
             totals,
@@ -158,9 +156,9 @@ impl<'a> Scorer<'a> {
             let (fits, arms) = (earlier.as_ref().unwrap_or(&self.last), regime(t));
             let value_and_score = |row: usize| {
                 let (visit, arm) = (&stage.rows.visits[row], arms(row));
-                let seen = total(&visit.onward(), &scores);
+                let seen = total(&stage.rows.onward(row), &scores);
                 if !self.available.has(t, row, arm) {
-                    return (total(&visit.onward(), &values), seen);
+                    return (total(&stage.rows.onward(row), &values), seen);
                 }
                 let value = [0, 1].map(|k| {
                     let Moments { mean, range, .. } = self.observed.remaining[t][k];
@@ -199,15 +197,14 @@ impl<'a> Scorer<'a> {
     fn regress(&self, t: usize, values: &ByVisit) -> Vec<[Vec<f64>; 2]> {
         let (rows, remaining) = (&self.trial.stages[t].rows, self.observed.remaining[t]);
         let targets = |row: usize| {
-            let sums = total(&rows.visits[row].onward(), values);
+            let sums = total(&rows.onward(row), values);
             [0, 1].map(|k| sums[k] - remaining[k].mean)
         };
-        let in_stratum = |stratum: usize| match &self.smoothers[t][..] {
-            [common] => common[stratum].fit(rows, targets),
-            separate => [0, 1].map(|k| {
-                let [coefficients] = separate[k][stratum].fit(rows, |row| [targets(row)[k]]);
-                coefficients
-            }),
+        let smoothers = &self.smoothers[t];
+        let in_stratum = |stratum: usize| {
+            [0, 1].map(|k| {
+                smoothers[k.min(smoothers.len() - 1)][stratum].fit(rows, |row| targets(row)[k])
+            })
         };
         (0..rows.strata).map(in_stratum).collect()
     }

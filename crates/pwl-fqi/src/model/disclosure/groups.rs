@@ -78,7 +78,7 @@ impl ArmCounts {
         clusters: Option<&Clusters>,
     ) {
         let (functions, mut found) = (Functions(encoding), Vec::new());
-        for outcome in 0..2 {
+        for outcome in 0..rows.outcomes() {
             let weights = weights.of(Component::Reward(outcome));
             if clusters.is_none() && weights.iter().all(|&weight| weight > 0.0) {
                 continue;

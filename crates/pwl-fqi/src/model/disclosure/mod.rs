@@ -9,15 +9,12 @@ mod groups;
 mod rounding;
 mod splines;
 
-use mdp_core::Delta;
-
 pub(crate) use self::functions::Functions;
 pub use self::groups::SmallGroup;
 pub use self::rounding::rounded_outward;
 use self::rounding::rounded_up;
 use self::splines::Refit;
 use super::subspace::{Subspace, size_of};
-use crate::engine::Link;
 use crate::{Curve, Group, Redundancy, Regressor, Spread, StageModel};
 
 /// One stage less its small groups, with splines on rounded knots, and with no replicate.
@@ -89,7 +86,7 @@ impl StageModel {
                 Some(rounded_up(published.largest_change(&refit, kept.len())));
             published.map(kept.len(), |old| refit.apply(old));
             for spread in published.spreads.iter_mut().flatten() {
-                spread.round(refit.regressors.len(), self.links());
+                spread.round(refit.regressors.len(), &self.links());
             }
         }
         published.regressors = refit.regressors;
@@ -106,10 +103,15 @@ impl Published<'_> {
             for Redundancy { direction, .. } in &curve.redundancies {
                 null_space.insert(each_arm(direction), size_of(direction));
             }
-            curve.coefficients = each_arm(&curve.coefficients);
-            let stride = curve.coefficients.len() / curve.deltas.len();
-            // A Q that cannot be estimated is copied from some group's, which may be a small one.
-            (curve.coefficients.chunks_exact_mut(stride)).for_each(|row| null_space.eliminate(row));
+            let stride = each_arm(&vec![0.0; self.model.arms.len() * width]).len();
+            for rows in [&mut curve.coefficients]
+                .into_iter()
+                .chain(&mut curve.outcomes)
+            {
+                *rows = each_arm(rows);
+                // A Q that cannot be estimated is copied from some group's, which may be a small one.
+                (rows.chunks_exact_mut(stride)).for_each(|row| null_space.eliminate(row));
+            }
             let new_width = stride / self.model.arms.len();
             let dropped = |(pivot, direction)| Redundancy {
                 arm: Some(pivot / new_width),
@@ -126,19 +128,27 @@ impl Published<'_> {
     /// The change is linear in δ between knots, so it is largest at one of them.
     fn largest_change(&self, refit: &Refit, width: usize) -> f64 {
         let (links, mut largest) = (self.model.links(), 0.0_f64);
+        let change = |rows: &[f64]| {
+            rows.chunks_exact(width)
+                .map(|arm| refit.largest_change(arm))
+                .fold(0.0, f64::max)
+        };
         for curve in &self.curves {
-            let rows = curve
-                .coefficients
-                .chunks_exact(self.model.arms.len() * width);
-            for (&delta, row) in curve.deltas.iter().zip(rows) {
-                let steepest = match links[usize::from(delta == Delta::ONE)] {
-                    Link::Identity => 1.0,
-                    Link::Logit(event) => event.abs() / 4.0,
-                };
-                let changes = row
-                    .chunks_exact(width)
-                    .map(|arm| steepest * refit.largest_change(arm));
-                largest = changes.fold(largest, f64::max);
+            largest = largest.max(change(&curve.coefficients));
+            // A competing event's log odds against all else move by its own change and its rivals'.
+            let of_outcome = |k: usize| {
+                let together =
+                    (0..links.len()).filter(|&j| j == k || links[k].competes_with(links[j]));
+                links[k].slope(0.0).abs()
+                    * together.map(|j| change(&curve.outcomes[j])).sum::<f64>()
+            };
+            for end in (0..2).filter(|_| curve.deltas.is_empty()) {
+                let roles = self.model.mixture.roles().iter().enumerate();
+                largest = largest.max(
+                    roles
+                        .map(|(k, role)| role.ends()[end] * of_outcome(k))
+                        .sum(),
+                );
             }
         }
         // The change was found at points, and can be a little larger between them.

@@ -12,6 +12,7 @@ mod summarise;
 use mdp_core::Delta;
 
 use super::subspace::{Subspace, size_of};
+use crate::StageModel;
 use crate::engine::Link;
 use crate::engine::vector::dot;
 
@@ -20,9 +21,10 @@ const CANCELLED: f64 = 1e-10;
 
 /// The uncertainty of `Q(x, a) − Q(x, b)` in one stratum, for any regressors `x`.
 ///
-/// At one of its `deltas` the standard error is `√Σ_c (g·c)²`, over the columns `c` of that δ's
-/// factor, in the outcomes' own units. For least squares `g` is `x`. For a logit link it is `x`
-/// times the slope of arm `a`'s mean, followed by `x` times that slope less arm `b`'s.
+/// Each of its `factors` gives a standard error `√Σ_c (g·c)²`, over its columns `c`, in the outcomes'
+/// own units. For least squares `g` is `x`. For a bounded link it is `x` times the slope of arm `a`'s
+/// mean in its [marginal predictor](crate::engine::QFunction::marginal), followed by `x` times that
+/// slope less arm `b`'s.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Spread {
     /// The arms `a` and `b`, in ascending order.
@@ -34,13 +36,20 @@ pub struct Spread {
     pub freedom: f64,
     /// It says nothing of a patient for whom `x·d` is not 0, for any of these directions `d`.
     pub unknown: Vec<Vec<f64>>,
-    /// Ascending from 0 to 1. Standard errors are interpolated between them.
-    pub deltas: Vec<Delta>,
-    /// For each δ, one column after another.
+    /// What its factors belong to.
+    pub over: Over,
+    /// For each of those, one column after another.
     pub factors: Vec<Vec<f64>>,
-    /// At a stage with a logit link, the correlation of the two outcomes' errors. Such a stage has
-    /// only δ = 0 and 1, and this takes the place of interpolation.
-    pub correlation: Option<f64>,
+}
+
+/// What the factors of a [`Spread`] belong to.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Over {
+    /// Values of δ, ascending from 0 to 1. Standard errors are interpolated between them.
+    Deltas(Vec<Delta>),
+    /// The outcomes that count, with the correlation of the errors of each two, row by row. That gives
+    /// every weighting of them, at a last stage where they are more than two or one is bounded.
+    Outcomes(Vec<Vec<f64>>),
 }
 
 /// How many blocks of regressors a column has.
@@ -49,7 +58,7 @@ fn blocks(link: Link) -> usize {
 }
 
 impl Spread {
-    /// The even steps between its values of δ, once both outcomes' errors have one size.
+    /// The even steps between its values of δ, once the errors at both ends have one size.
     pub const STEPS: usize = 8;
 
     /// Whether it applies to a patient with regressors `x`.
@@ -60,7 +69,7 @@ impl Spread {
         })
     }
 
-    /// The standard error at the δ in this place. It is 0 where the outcomes never varied.
+    /// The standard error of the factor in this place. It is 0 where the outcomes never varied.
     pub(crate) fn standard_error(&self, place: usize, g: &[f64]) -> f64 {
         let (mut variance, mut terms) = (0.0, 0.0);
         for column in self.factors[place].chunks_exact(g.len()) {
@@ -88,40 +97,63 @@ impl Spread {
         Self {
             unknown: unknown.into_directions(),
             factors: self.factors.iter().map(factor).collect(),
-            deltas: self.deltas.clone(),
+            over: self.over.clone(),
             ..*self
         }
     }
 
+    /// The length of each factor's columns, at a stage with these `links` and so many regressors.
+    pub fn lengths(&self, width: usize, links: &[Link]) -> Vec<usize> {
+        match &self.over {
+            Over::Deltas(deltas) => vec![width; deltas.len()],
+            Over::Outcomes(all) => links
+                .iter()
+                .take(all.len())
+                .map(|&link| width * blocks(link))
+                .collect(),
+        }
+    }
+
     /// Rounds the factors afresh. Their steps would otherwise show how they were mapped.
-    pub(super) fn round(&mut self, width: usize, links: [Link; 2]) {
-        for (place, columns) in self.factors.iter_mut().enumerate() {
-            let length = width * blocks(links[place.min(1)]);
+    pub(super) fn round(&mut self, width: usize, links: &[Link]) {
+        let lengths = self.lengths(width, links);
+        for (columns, length) in self.factors.iter_mut().zip(lengths) {
             *columns = factor::rounded(columns, length, columns.len() / length, self.freedom);
         }
     }
 
-    /// Whether it could belong to a stage with so many arms and regressors.
-    pub(super) fn is_valid(&self, arms: usize, width: usize, links: [Link; 2]) -> bool {
+    /// Whether it could belong to a stage.
+    pub(super) fn is_valid(&self, stage: &StageModel) -> bool {
+        let (width, counted) = (stage.encoding.width(), stage.mixture.counted());
         let is_sound = |values: &Vec<f64>| values.iter().all(|value| value.abs() <= 1e150);
-        let is_factor = |(place, columns): (usize, &Vec<f64>)| {
-            columns
-                .len()
-                .is_multiple_of(width * blocks(links[place.min(1)]))
-                && is_sound(columns)
+        let is_factor = |(columns, &length): (&Vec<f64>, _)| {
+            columns.len().is_multiple_of(length) && is_sound(columns)
         };
-        let has_its_points = match self.correlation {
-            Some(correlation) => self.deltas.len() == 2 && correlation.abs() <= 1.0,
-            None => links == [Link::Identity; 2],
+        let has_its_points = match &self.over {
+            Over::Deltas(deltas) => {
+                !stage.has_spreads_by_outcome()
+                    && matches!(deltas[..], [first, .., last] if [first, last] == [Delta::ZERO, Delta::ONE])
+                    && deltas.is_sorted()
+            }
+            Over::Outcomes(rows) => {
+                let is_row =
+                    |row: &Vec<f64>| row.len() == counted && row.iter().all(|r| r.abs() <= 1.0);
+                stage.has_spreads_by_outcome() && rows.len() == counted && rows.iter().all(is_row)
+            }
         };
+        let lengths = self.lengths(width, &stage.links());
         self.arms[0] < self.arms[1]
-            && self.arms[1] < arms
+            && self.arms[1] < stage.arms.len()
             && (0.5..=1e6).contains(&self.freedom)
             && self.unknown.iter().all(|d| d.len() == width && is_sound(d))
-            && matches!(self.deltas[..], [first, .., last] if [first, last] == [Delta::ZERO, Delta::ONE])
-            && self.deltas.is_sorted()
-            && self.factors.len() == self.deltas.len()
-            && self.factors.iter().enumerate().all(is_factor)
             && has_its_points
+            && self.factors.len() == lengths.len()
+            && self.factors.iter().zip(&lengths).all(is_factor)
+    }
+}
+
+impl StageModel {
+    fn has_spreads_by_outcome(&self) -> bool {
+        !self.is_linear() || (self.mixture.counted() > 2 && !self.strata[0].q.outcomes.is_empty())
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mdp_core::Delta;
 use rayon::prelude::*;
 
-use super::{Spread, blocks, factor};
+use super::{Over, Spread, blocks, factor};
 use crate::design::scale::Scale;
 use crate::engine::vector::dot;
 use crate::engine::{Link, QFunction};
@@ -96,6 +96,17 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// Whether every outcome that counts is linear, at any worth.
+    fn is_linear(&self) -> bool {
+        let mut counted = self
+            .stratum
+            .q
+            .outcomes
+            .iter()
+            .take(self.model.mixture.counted());
+        counted.all(|own| own.link == Link::Identity)
+    }
+
     /// Arm `a`'s coefficients minus arm `b`'s, and then arm `b`'s.
     fn blocks(&self, coefficient: impl Fn(usize) -> f64) -> impl Iterator<Item = f64> {
         let ([a, b], width) = (self.arms.map(|arm| arm * self.width), self.width);
@@ -109,7 +120,7 @@ impl<'a> Pair<'a> {
     /// are already `unknown`, and says if any was new.
     fn note(&self, dropped: &Redundancy, unknown: &Subspace, known: &mut Subspace) -> bool {
         let both = Vec::from_iter(self.blocks(|j| dropped.direction[j]));
-        let count = if self.stratum.q.is_linear() { 1 } else { 2 };
+        let count = if self.is_linear() { 1 } else { 2 };
         let mut is_new = false;
         for mut direction in both.chunks(self.width).take(count).map(<[f64]>::to_vec) {
             unknown.eliminate(&mut direction);
@@ -158,26 +169,17 @@ impl<'a> Pair<'a> {
             }
             unseen
         }));
-        let link = |delta: Delta| q.links[usize::from(delta == Delta::ONE)];
-        let length = |delta: Delta| self.width * blocks(link(delta));
-        let errors = |delta: Delta| {
-            let (scale, mut all) = (self.model.scale, Vec::new());
+        // Each replicate's errors in so many blocks, from its own in every coefficient.
+        let errors = |count: usize, unit: f64, of: &dyn Fn(&QFunction) -> Vec<f64>| {
+            let mut all = Vec::new();
             for (replicate, unseen) in self.stratum.replicates.iter().zip(&unseen) {
-                let first = all.len();
-                all.extend(
-                    self.errors_at(replicate, scale.point(delta))
-                        .take(length(delta)),
-                );
+                let (first, own) = (all.len(), of(replicate));
+                all.extend(self.blocks(|j| own[j]).take(count * self.width));
                 for block in all[first..].chunks_exact_mut(self.width) {
                     unknown.eliminate(block);
                     unseen.eliminate(block);
                 }
             }
-            let unit = if link(delta) == Link::Identity {
-                scale.unit(delta)
-            } else {
-                1.0
-            };
             let own = |error: f64| {
                 if error.abs() > ROUNDING {
                     widening * unit * error
@@ -187,53 +189,55 @@ impl<'a> Pair<'a> {
             };
             Vec::from_iter(all.into_iter().map(own))
         };
-        let ends = [Delta::ZERO, Delta::ONE];
-        let (deltas, correlation) = if q.is_linear() {
-            (balanced_grid(ends.map(errors)), None)
-        } else {
+        let (count, scale) = (self.stratum.replicates.len(), self.model.scale);
+        let (over, errors) = if self.model.has_spreads_by_outcome() {
+            let of_outcome = |k: usize| {
+                let (count, unit) = (blocks(q.outcomes[k].link), self.model.predictor_unit(q, k));
+                errors(count, unit, &|own| own.outcomes[k].coefficients.clone())
+            };
+            let errors = Vec::from_iter((0..self.model.mixture.counted()).map(of_outcome));
             // The first regressor is 1, and the others are 0 for the average patient.
-            let average = ends.map(|delta| {
-                let sign = if link(delta) == Link::Identity {
-                    1.0
-                } else {
-                    link(delta).mean(0.0).signum()
-                };
-                let first = errors(delta).into_iter().step_by(length(delta));
-                Vec::from_iter(first.map(|error| sign * error))
-            });
-            (
-                ends.into(),
-                Some(correlation(average, factor::step(self.freedom))),
-            )
+            let average = Vec::from_iter(errors.iter().zip(&q.outcomes).map(|(errors, own)| {
+                let first = errors.iter().step_by(errors.len() / count);
+                Vec::from_iter(first.map(|error| own.link.slope(0.0).signum() * error))
+            }));
+            let row = |a: &Vec<f64>| {
+                Vec::from_iter(
+                    average
+                        .iter()
+                        .map(|b| correlation(a, b, factor::step(self.freedom))),
+                )
+            };
+            (Over::Outcomes(average.iter().map(row).collect()), errors)
+        } else {
+            let at = |&delta: &Delta| {
+                errors(1, scale.unit(delta), &|own| {
+                    own.coefficients_at(scale.point(delta))
+                })
+            };
+            let deltas = balanced_grid([Delta::ZERO, Delta::ONE].each_ref().map(at));
+            let errors = deltas.iter().map(at).collect();
+            (Over::Deltas(deltas), errors)
         };
-        let factor = |&delta: &Delta| factor::of_errors(errors(delta), length(delta), self.freedom);
         // Three matrices give every δ of the last stage. Rounding hides the patients only while
         // those have fewer entries than the patients have residuals in two outcomes.
         let terms = self.model.own_terms() as f64;
-        let factors = match q.is_linear() && terms * (terms + 1.0) > self.patients {
-            true => factor::of_one_shape(
-                deltas.iter().map(|&delta| errors(delta)).collect(),
-                self.width,
-                self.freedom,
-            ),
-            false => deltas.iter().map(factor).collect(),
+        let factor = |errors: Vec<f64>| {
+            let length = errors.len() / count;
+            factor::of_errors(errors, length, self.freedom)
+        };
+        let factors = match self.is_linear() && terms * (terms + 1.0) > self.patients {
+            true => factor::of_one_shape(errors, self.width, self.freedom),
+            false => errors.into_iter().map(factor).collect(),
         };
         Some(Spread {
             arms: self.arms,
             is_of_small_groups,
             freedom: self.freedom,
             factors,
-            deltas,
-            correlation,
+            over,
             unknown: unknown.into_directions(),
         })
-    }
-
-    fn errors_at(&self, replicate: &QFunction, point: f64) -> impl Iterator<Item = f64> {
-        let (piece, knots) = (replicate.piece(point), &replicate.knots);
-        let share = (point - knots[piece]) / (knots[piece + 1] - knots[piece]);
-        let [from, to] = [piece, piece + 1].map(|knot| replicate.at_knot(knot));
-        self.blocks(move |j| (1.0 - share) * from[j] + share * to[j])
     }
 }
 
@@ -262,8 +266,12 @@ fn balanced_grid(ends: [Vec<f64>; 2]) -> Vec<Delta> {
     deltas
 }
 
-fn correlation([first, second]: [Vec<f64>; 2], step: f64) -> f64 {
-    let exact = dot(&first, &second) / (dot(&first, &first).sqrt() * dot(&second, &second).sqrt());
+/// It is 1 for an outcome with itself, even one that never varied.
+fn correlation(first: &[f64], second: &[f64], step: f64) -> f64 {
+    if std::ptr::eq(first, second) {
+        return 1.0;
+    }
+    let exact = dot(first, second) / (dot(first, first).sqrt() * dot(second, second).sqrt());
     // Fisher's transform has the same sampling error at every correlation.
     if exact.is_finite() {
         ((exact.clamp(-1.0, 1.0).atanh() / step).round() * step).tanh() + 0.0

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
 use toml::{Spanned, Value};
 
-use self::words::{Keyword, Named, Pair, Words};
+use self::words::{Keyword, Named, Words};
 use crate::limits::SPEC_BYTES;
 use crate::{Error, Faults, Source, did_you_mean};
 
@@ -68,8 +68,13 @@ impl FollowUpParts {
 #[serde(deny_unknown_fields)]
 struct Document {
     id: Option<String>,
-    rewards: Pair,
-    units: Option<Pair>,
+    rewards: Words,
+    #[serde(default)]
+    also: Words,
+    #[serde(default)]
+    worth: Named,
+    #[serde(default)]
+    units: Words,
     #[serde(default)]
     factors: Words,
     early_end: Option<Keyword<pwl_fqi::EarlyEnd>>,
@@ -123,10 +128,10 @@ struct Stage {
     state: Option<String>,
     #[serde(default)]
     factors: Words,
-    rewards: Option<Pair>,
+    rewards: Option<Spanned<Words>>,
     #[serde(default)]
     when: Tests,
-    otherwise: Option<Pair>,
+    otherwise: Option<Spanned<Words>>,
     #[serde(default)]
     open: Open,
     chance: Option<String>,
@@ -187,7 +192,13 @@ impl Spec {
             );
             Error::Invalid(faults.clone())
         })?;
-        let [r0, r1] = &document.rewards.0;
+        let worth = |(name, word): (String, String)| match word.parse() {
+            Ok(worth) => Ok((name, worth)),
+            Err(_) => Err(Error::invalid(
+                source.name(),
+                format!("`{name}` is said to be worth `{word}`. Give a number"),
+            )),
+        };
         let mut plan = Plan {
             factors: document.factors.0,
             early_end: document.early_end.map(|word| word.0),
@@ -204,6 +215,12 @@ impl Spec {
             linear: document.linear.0,
             death: death(document.dead, document.if_dead)
                 .map_err(|fault| Error::invalid(source.name(), fault))?,
+            worths: document
+                .worth
+                .pairs()
+                .into_iter()
+                .map(worth)
+                .collect::<Result<_, _>>()?,
             labels: document.label.pairs(),
             rules: document
                 .rule
@@ -211,7 +228,7 @@ impl Spec {
                 .into_iter()
                 .map(|(name, columns)| TreatmentRule { name, columns })
                 .collect(),
-            ..Plan::new([r0, r1], Vec::new())
+            ..Plan::new(&document.rewards.0, Vec::new())
         };
         let follow_up = FollowUpParts {
             time: document.time,
@@ -237,13 +254,6 @@ impl Spec {
             .rewards()
             .iter()
             .all(|reward| reward.column().is_some_and(is_final));
-        for (outcome, unit) in plan
-            .outcomes
-            .iter_mut()
-            .zip(document.units.into_iter().flat_map(|units| units.0))
-        {
-            outcome.unit = Some(unit).filter(|unit| !unit.is_empty());
-        }
         for (number, stage) in (1..).zip(document.stage) {
             let start = stage.span().start;
             let mut stage = stage.into_inner();
@@ -251,10 +261,22 @@ impl Spec {
             stage.propensity = stage.propensity.or_else(|| document.propensity.clone());
             if all_final && stage.rewards.is_none() {
                 // Outcomes that are paid once need no stage to name them.
-                stage.rewards = Some(Pair(document.rewards.0.clone()));
+                let all = || Spanned::new(start..start, document.rewards.clone());
+                stage.rewards = Some(all());
                 stage.otherwise = stage
                     .otherwise
-                    .or_else(|| (!stage.when.is_empty()).then(|| Pair(document.rewards.0.clone())));
+                    .or_else(|| (!stage.when.is_empty()).then(all));
+            }
+            let (count, mut lists) = (
+                plan.outcomes.len(),
+                stage.rewards.iter().chain(&stage.otherwise),
+            );
+            if let Some(list) = lists.find(|list| list.get_ref().0.len() != count) {
+                faults.at(
+                    line(list.span().start),
+                    format_args!("expected a list of {count}, one for each outcome"),
+                );
+                break;
             }
             match stage.into_decision() {
                 Ok(decision) => plan.stages.push(decision),
@@ -277,6 +299,14 @@ impl Spec {
                     plan.stages.len()
                 )),
             }
+        }
+        document
+            .also
+            .0
+            .iter()
+            .for_each(|reward| plan.also_report_once(reward));
+        if let Err(cause) = plan.set_units(&document.units.0) {
+            faults.add(cause.to_string());
         }
         faults.check().map(|()| Self {
             id: document.id,
@@ -363,9 +393,9 @@ impl Stage {
         Ok(Decision {
             action: self.action,
             model,
-            rewards: self.rewards.ok_or("has no `rewards`. Say what it adds to each outcome, such as rewards = [\"relief\", \"0\"]")?.rewards(),
+            rewards: self.rewards.ok_or("has no `rewards`. Say what it adds to each outcome, such as rewards = [\"relief\", \"0\"]")?.get_ref().rewards(),
             when: condition(self.when),
-            otherwise: self.otherwise.as_ref().map(Pair::rewards),
+            otherwise: self.otherwise.as_ref().map(|list| list.get_ref().rewards()),
             open_by: self.open.columns,
             open: self
                 .open.rules

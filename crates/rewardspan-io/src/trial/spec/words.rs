@@ -32,25 +32,9 @@ impl TryFrom<Value> for Words {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "Words")]
-pub(super) struct Pair(pub(super) [String; 2]);
-
-impl TryFrom<Words> for Pair {
-    type Error = &'static str;
-
-    fn try_from(words: Words) -> Result<Self, Self::Error> {
-        words
-            .0
-            .try_into()
-            .map(Self)
-            .or(Err("expected a list of two, one for each outcome"))
-    }
-}
-
-impl Pair {
-    pub(super) fn rewards(&self) -> [RewardSource; 2] {
-        self.0.each_ref().map(|text| text.as_str().into())
+impl Words {
+    pub(super) fn rewards(&self) -> Vec<RewardSource> {
+        RewardSource::list(&self.0)
     }
 }
 

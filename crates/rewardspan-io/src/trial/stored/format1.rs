@@ -1,8 +1,8 @@
 //! The body of a model of format 1. These types are frozen: bincode writes a field by its place,
 //! so that any change to them would make users' files unreadable.
 
-use pwl_fqi::engine::Link;
-use pwl_fqi::{FittedModel, Method};
+use pwl_fqi::engine::{self, Link, OutcomeFit};
+use pwl_fqi::{FittedModel, Method, Mixture, Outcome, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::trial;
@@ -126,6 +126,31 @@ pub(super) fn each<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> 
     items.into_iter().map(B::from).collect()
 }
 
+pub(super) fn two_outcomes(sizes: [f64; 2]) -> Result<Mixture, Inconsistency> {
+    Mixture::of_two(sizes).ok_or(Inconsistency::InvalidModel("outcome sizes"))
+}
+
+/// A Q function of two outcomes. At the last stage, which has `links`, each of its two knots holds one
+/// outcome's regression.
+pub(super) fn q_of_two(
+    knots: Vec<f64>,
+    coefficients: Vec<f64>,
+    links: Option<[Link; 2]>,
+    redundancies: Vec<Redundancy>,
+) -> Option<engine::QFunction> {
+    let Some(links) = links else {
+        return engine::QFunction::new(knots, coefficients, each(redundancies));
+    };
+    let (first, second) = coefficients.split_at(coefficients.len() / 2);
+    let fit = |k: usize| OutcomeFit {
+        link: links[k],
+        ends: Role::at(k, 2).ends(),
+        coefficients: [first, second][k].to_vec(),
+    };
+    engine::QFunction::from_outcomes(vec![fit(0), fit(1)], each(redundancies))
+        .filter(|_| knots == [0.0, 1.0])
+}
+
 impl Body {
     /// Format 1 has least-squares fits by Q-learning only, with 95% intervals and no counts.
     pub(super) fn open(self) -> Result<(trial::Layout, FittedModel), Inconsistency> {
@@ -142,14 +167,19 @@ impl Body {
             Shape::Wide(id) => trial::Shape::Wide(id),
         };
         let numbers = self.layout.numbers;
+        let outcome =
+            |(k, Endpoint { name, unit })| Outcome::amount(&name, unit, false, Role::at(k, 2));
         let endpoints = self
             .endpoints
-            .map(|Endpoint { name, unit }| pwl_fqi::Outcome::amount(&name, unit, false));
-        let stages = self
-            .stages
             .into_iter()
-            .map(Stage::open)
-            .collect::<Result<_, _>>()?;
+            .enumerate()
+            .map(outcome)
+            .collect();
+        let last = self.stages.len();
+        let stages = (1..)
+            .zip(self.stages)
+            .map(|(number, stage)| stage.open(number == last));
+        let stages = stages.collect::<Result<_, _>>()?;
         Ok((
             trial::Layout {
                 shape,
@@ -162,30 +192,24 @@ impl Body {
 }
 
 impl Stage {
-    fn open(self) -> Result<pwl_fqi::StageModel, Inconsistency> {
-        let strata: Option<_> = self.strata.into_iter().map(Stratum::open).collect();
+    fn open(self, is_last: bool) -> Result<pwl_fqi::StageModel, Inconsistency> {
+        let strata: Option<_> = self.strata.into_iter().map(|it| it.open(is_last)).collect();
         let strata = strata.ok_or(Inconsistency::InvalidModel("coefficients"))?;
         pwl_fqi::StageModel::new(
             self.arms,
             self.eligibility.into(),
             self.encoding.into(),
             None,
-            self.outcome_sizes,
+            two_outcomes(self.outcome_sizes)?,
             strata,
         )
     }
 }
 
 impl Stratum {
-    fn open(self) -> Option<pwl_fqi::Stratum> {
-        let open = |q: QFunction| {
-            pwl_fqi::engine::QFunction::new(
-                q.knots,
-                q.coefficients,
-                [Link::Identity; 2],
-                each(q.redundancies),
-            )
-        };
+    fn open(self, is_last: bool) -> Option<pwl_fqi::Stratum> {
+        let links = is_last.then_some([Link::Identity; 2]);
+        let open = |q: QFunction| q_of_two(q.knots, q.coefficients, links, q.redundancies);
         let replicates: Option<_> = self.replicates.into_iter().map(open).collect();
         pwl_fqi::Stratum::from_fits(open(self.q)?, replicates?)
     }

@@ -1,28 +1,24 @@
-//! The body of a model of format 2, which is also the core of [format 3](super::format3). It
-//! borrows those types of [format 1](super::format1) that have not changed.
+//! The body of a model of format 2. It borrows those types of [format 1](super::format1) that have not
+//! changed, and lends its own to [format 3](super::format3).
 //!
 //! bincode writes a field by its place, so any change to these types needs a new format.
 
-use std::borrow::Cow;
-
 use pwl_fqi::engine::{Link, Target};
 use pwl_fqi::{
-    ArmCounts, Direction, FittedModel, Kind, Level, Method, Outcome, Spline, StageModel,
+    ArmCounts, FittedModel, Kind, Level, Method, Mixture, Outcome, Role, Spline, StageModel,
 };
 use serde::{Deserialize, Serialize};
 
 use super::format1::{
-    Eligibility, Feature, FeatureKind, Inconsistency, OneOf, OpenRule, Redundancy, each,
+    Eligibility, Feature, FeatureKind, Inconsistency, OneOf, OpenRule, Redundancy, each, q_of_two,
+    two_outcomes,
 };
 use crate::trial::long::Keys;
 use crate::trial::{self, Layout};
 
-/// It borrows the coefficients of a model that is being written, which can take a gigabyte.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Body<'a> {
-    shape: Shape,
-    /// The columns that held numbers.
-    numbers: Vec<String>,
+#[derive(Deserialize)]
+pub(super) struct Body {
+    table: Table,
     endpoints: [Endpoint; 2],
     outcome_sizes: [f64; 2],
     /// Whether the fit was by dynamic weighted least squares, and not by Q-learning.
@@ -30,7 +26,14 @@ pub(super) struct Body<'a> {
     finished_early: bool,
     negated: [bool; 2],
     level: f64,
-    stages: Vec<Stage<'a>>,
+    stages: Vec<Stage>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Table {
+    shape: Shape,
+    /// The columns that held numbers.
+    numbers: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,21 +43,27 @@ enum Shape {
     Wide(Option<String>),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Endpoint {
     name: String,
     unit: Option<String>,
 }
 
+/// All of a stage but its fit.
 #[derive(Serialize, Deserialize)]
-struct Stage<'a> {
+pub(super) struct Frame {
     arms: Vec<String>,
     eligibility: Eligibility,
     encoding: Encoding,
     counts: Option<Counts>,
+}
+
+#[derive(Deserialize)]
+struct Stage {
+    frame: Frame,
     /// For an outcome with a logit link, the scaled reward of its event.
     events: [Option<f64>; 2],
-    strata: Vec<Stratum<'a>>,
+    strata: Vec<Stratum>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,55 +107,25 @@ enum Transform {
     Spline([Vec<f64>; 3]),
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stratum<'a> {
-    q: QFunction<'a>,
-    /// Each replicate's coefficients minus the fit's. Format 3 has none.
-    replicates: Vec<QFunction<'a>>,
+#[derive(Deserialize)]
+struct Stratum {
+    q: QFunction,
+    /// Each replicate's coefficients minus the fit's.
+    replicates: Vec<QFunction>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct QFunction<'a> {
-    knots: Cow<'a, [f64]>,
-    coefficients: Cow<'a, [f64]>,
+#[derive(Deserialize)]
+struct QFunction {
+    knots: Vec<f64>,
+    coefficients: Vec<f64>,
     redundancies: Vec<Redundancy>,
 }
 
-impl<'a> Body<'a> {
-    pub(super) fn of(layout: &Layout, model: &'a FittedModel) -> Self {
-        let Method {
-            target,
-            finished_early,
-            level,
-        } = model.method();
-        Self {
-            shape: match layout.shape.clone() {
-                trial::Shape::Long(Keys {
-                    id,
-                    stage,
-                    action,
-                    stages,
-                }) => Shape::Long([id, stage, action], stages),
-                trial::Shape::Wide(id) => Shape::Wide(id),
-            },
-            numbers: layout.numbers.clone(),
-            endpoints: [0, 1].map(|k| {
-                let Outcome { name, unit, .. } = model.outcomes()[k].clone();
-                Endpoint { name, unit }
-            }),
-            outcome_sizes: model.outcome_sizes(),
-            regrets: target == Target::Regret,
-            finished_early,
-            negated: [0, 1].map(|k| model.outcomes()[k].direction == Direction::Lower),
-            level: level.get(),
-            stages: each(model.stages()),
-        }
-    }
-
+impl Body {
     /// The format holds no kinds, but an outcome that is paid once and has a logit link is yes or no.
     fn outcome(&self, k: usize) -> Outcome {
         let Endpoint { name, unit } = &self.endpoints[k];
-        let mut outcome = Outcome::amount(name, unit.clone(), self.negated[k]);
+        let mut outcome = Outcome::amount(name, unit.clone(), self.negated[k], Role::at(k, 2));
         let is_a_yes = |event: f64| event.signum() == outcome.direction.sign();
         if matches!(&self.stages[..], [only] if only.events[k].is_some_and(is_a_yes)) {
             (outcome.kind, outcome.bounds) = (Kind::YesOrNo, Some([0.0, 1.0]));
@@ -155,22 +134,52 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn open(self) -> Result<(Layout, FittedModel), Inconsistency> {
-        let endpoints = [0, 1].map(|k| self.outcome(k));
-        let stages = self
-            .stages
-            .into_iter()
-            .map(|stage| stage.open(self.outcome_sizes));
-        let method = Method {
-            target: if self.regrets {
-                Target::Regret
-            } else {
-                Target::Maximum
-            },
-            finished_early: self.finished_early,
-            level: Level::new(self.level).map_err(|_| Inconsistency::InvalidModel("level"))?,
+        let (outcomes, last) = (vec![self.outcome(0), self.outcome(1)], self.stages.len());
+        let mixture = two_outcomes(self.outcome_sizes)?;
+        let stages = (1..)
+            .zip(self.stages)
+            .map(|(number, stage)| stage.open(&mixture, number == last));
+        let method = method(self.regrets, self.finished_early, self.level)?;
+        let model = FittedModel::new(outcomes, stages.collect::<Result<_, _>>()?, method)?;
+        Ok((self.table.into(), model))
+    }
+}
+
+pub(super) fn method(
+    regrets: bool,
+    finished_early: bool,
+    level: f64,
+) -> Result<Method, Inconsistency> {
+    Ok(Method {
+        target: if regrets {
+            Target::Regret
+        } else {
+            Target::Maximum
+        },
+        finished_early,
+        level: Level::new(level).map_err(|_| Inconsistency::InvalidModel("level"))?,
+    })
+}
+
+impl From<&Layout> for Table {
+    fn from(layout: &Layout) -> Self {
+        let shape = match layout.shape.clone() {
+            trial::Shape::Long(Keys {
+                id,
+                stage,
+                action,
+                stages,
+            }) => Shape::Long([id, stage, action], stages),
+            trial::Shape::Wide(id) => Shape::Wide(id),
         };
-        let model = FittedModel::new(endpoints, stages.collect::<Result<_, _>>()?, method)?;
-        let shape = match self.shape {
+        let numbers = layout.numbers.clone();
+        Self { shape, numbers }
+    }
+}
+
+impl From<Table> for Layout {
+    fn from(Table { shape, numbers }: Table) -> Self {
+        let shape = match shape {
             Shape::Long([id, stage, action], stages) => trial::Shape::Long(Keys {
                 id,
                 stage,
@@ -179,33 +188,51 @@ impl<'a> Body<'a> {
             }),
             Shape::Wide(id) => trial::Shape::Wide(id),
         };
-        let numbers = self.numbers;
-        Ok((
-            Layout {
-                shape,
-                numbers,
-                codebook: Vec::new(),
-            },
-            model,
-        ))
+        Self {
+            shape,
+            numbers,
+            codebook: Vec::new(),
+        }
     }
 }
 
-impl Stage<'_> {
-    fn open(self, outcome_sizes: [f64; 2]) -> Result<StageModel, Inconsistency> {
+impl Stage {
+    fn open(self, mixture: &Mixture, is_last: bool) -> Result<StageModel, Inconsistency> {
         let links = self
             .events
             .map(|event| event.map_or(Link::Identity, Link::Logit));
+        if !is_last && links != [Link::Identity; 2] {
+            return Err(Inconsistency::InvalidModel("links"));
+        }
+        let function = |q: QFunction, links| {
+            q_of_two(
+                q.knots,
+                q.coefficients,
+                is_last.then_some(links),
+                q.redundancies,
+            )
+        };
         let open = |Stratum { q, replicates }| {
             let replicates = replicates
                 .into_iter()
-                .map(|errors| errors.open([Link::Identity; 2]));
+                .map(|errors| function(errors, [Link::Identity; 2]));
             Some(pwl_fqi::Stratum {
-                q: q.open(links)?,
+                q: function(q, links)?,
                 replicates: replicates.collect::<Option<_>>()?,
             })
         };
-        let strata: Option<_> = self.strata.into_iter().map(open).collect();
+        self.frame
+            .open(mixture, self.strata.into_iter().map(open).collect())
+    }
+}
+
+impl Frame {
+    /// The stage with these strata. There are none if their coefficients were not consistent.
+    pub(super) fn open(
+        self,
+        mixture: &Mixture,
+        strata: Option<Vec<pwl_fqi::Stratum>>,
+    ) -> Result<StageModel, Inconsistency> {
         let strata = strata.ok_or(Inconsistency::InvalidModel("coefficients"))?;
         let counts = self.counts.map(
             |Counts {
@@ -224,19 +251,8 @@ impl Stage<'_> {
             self.eligibility.into(),
             self.encoding.into(),
             counts,
-            outcome_sizes,
+            mixture.clone(),
             strata,
-        )
-    }
-}
-
-impl QFunction<'_> {
-    fn open(self, links: [Link; 2]) -> Option<pwl_fqi::engine::QFunction> {
-        pwl_fqi::engine::QFunction::new(
-            self.knots.into(),
-            self.coefficients.into(),
-            links,
-            each(self.redundancies),
         )
     }
 }
@@ -288,16 +304,8 @@ impl From<Part> for pwl_fqi::Part {
     }
 }
 
-impl<'a> From<&'a StageModel> for Stage<'a> {
-    fn from(stage: &'a StageModel) -> Self {
-        let event = |link| match link {
-            Link::Identity => None,
-            Link::Logit(event) => Some(event),
-        };
-        let stratum = |pwl_fqi::Stratum { q, .. }: &'a pwl_fqi::Stratum| Stratum {
-            q: q.into(),
-            replicates: Vec::new(),
-        };
+impl From<&StageModel> for Frame {
+    fn from(stage: &StageModel) -> Self {
         Self {
             arms: stage.arms().to_vec(),
             eligibility: stage.eligibility().clone().into(),
@@ -314,25 +322,6 @@ impl<'a> From<&'a StageModel> for Stage<'a> {
                     interactions,
                 },
             ),
-            events: stage.stratum(0).q.links().map(event),
-            strata: (0..stage.strata())
-                .map(|i| stratum(stage.stratum(i)))
-                .collect(),
-        }
-    }
-}
-
-impl<'a> From<&'a pwl_fqi::engine::QFunction> for QFunction<'a> {
-    fn from(q: &'a pwl_fqi::engine::QFunction) -> Self {
-        let stored = |dropped: &pwl_fqi::Redundancy| Redundancy {
-            arm: dropped.arm,
-            regressor: dropped.regressor,
-            direction: dropped.direction.clone(),
-        };
-        Self {
-            knots: q.knots().into(),
-            coefficients: q.coefficients().into(),
-            redundancies: q.redundancies().iter().map(stored).collect(),
         }
     }
 }

@@ -107,6 +107,7 @@ fn thin(curve: &Curve, allowed: [f64; 2]) -> Curve {
     Curve {
         deltas: kept.iter().map(|&knot| deltas[knot]).collect(),
         coefficients: kept.iter().flat_map(|&knot| rows[knot]).copied().collect(),
+        outcomes: curve.outcomes.clone(),
         redundancies: curve.redundancies.clone(),
     }
 }
@@ -149,6 +150,7 @@ mod tests {
         let parabola = Curve {
             deltas,
             coefficients,
+            outcomes: Vec::new(),
             redundancies: Vec::new(),
         };
         // A chord of width h strays from δ² by h²/4, so 1/32 is the widest that stays within this.

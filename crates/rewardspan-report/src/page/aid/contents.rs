@@ -100,10 +100,6 @@ impl Contents<'_> {
             let parts = Vec::from_iter(regressor.parts.iter().map(part));
             json!({ "parts": parts, "centre": regressor.centre, "scale": regressor.scale })
         };
-        let event = |link| match link {
-            Link::Identity => None,
-            Link::Logit(event) => Some(event),
-        };
         let strata = self.knots.curves[t].iter().zip(&stage.spreads);
         json!({
             "name": self.labels.stage(t),
@@ -118,13 +114,13 @@ impl Contents<'_> {
             "isDiscrete": encoding.states().is_some(),
             "regressors": Vec::from_iter(stage.regressors.iter().map(regressor)),
             "resolution": encoding.resolution,
-            "events": stage.model.links().map(event),
+            "events": super::scales::links(stage.model).map(Link::bound),
             "strata": Vec::from_iter(strata.map(|(curve, spreads)| self.stratum(stage, curve, spreads))),
         })
     }
 
     fn stratum(&self, stage: &Published, curve: &Curve, spreads: &[Spread]) -> Value {
-        let links = stage.model.links();
+        let links = super::scales::links(stage.model);
         let rows = curve
             .coefficients
             .chunks(curve.coefficients.len() / curve.deltas.len());
@@ -143,6 +139,10 @@ impl Contents<'_> {
     }
 
     fn spread(&self, spread: &Spread, links: [Link; 2]) -> Value {
+        let (deltas, correlation) = match &spread.over {
+            pwl_fqi::Over::Deltas(deltas) => (deltas.clone(), None),
+            pwl_fqi::Over::Outcomes(all) => (vec![Delta::ZERO, Delta::ONE], all[0].last()),
+        };
         let factor = |(&delta, factor): (&Delta, &Vec<f64>)| {
             let unit = self.sizes.unit(delta, links);
             packed(
@@ -155,9 +155,9 @@ impl Contents<'_> {
             "arms": spread.arms,
             "quantile": self.model.method().level.student_quantile(spread.freedom),
             "unknown": null_space(&spread.unknown),
-            "points": Vec::from_iter(spread.deltas.iter().map(|&delta| self.sizes.point(delta))),
-            "factors": Vec::from_iter(spread.deltas.iter().zip(&spread.factors).map(factor)),
-            "correlation": spread.correlation,
+            "points": Vec::from_iter(deltas.iter().map(|&delta| self.sizes.point(delta))),
+            "factors": Vec::from_iter(deltas.iter().zip(&spread.factors).map(factor)),
+            "correlation": correlation,
         })
     }
 }

@@ -79,7 +79,22 @@ pub struct Aid {
 impl Aid {
     /// Builds the aid for a fitted model.
     pub fn new(model: &FittedModel, labels: &AidLabels) -> Self {
-        let stages = Vec::from_iter(model.stages().iter().map(StageModel::published));
+        let mut stages = Vec::from_iter(model.stages().iter().map(StageModel::published));
+        for curve in stages
+            .iter_mut()
+            .flat_map(|stage| &mut stage.curves)
+            .filter(|it| it.deltas.is_empty())
+        {
+            curve.deltas = vec![pwl_fqi::Delta::ZERO, pwl_fqi::Delta::ONE];
+            curve.coefficients = curve
+                .outcomes
+                .iter()
+                .cycle()
+                .take(2)
+                .flatten()
+                .copied()
+                .collect();
+        }
         let curves = Vec::from_iter(stages.iter().map(|stage| stage.curves.clone()));
         let sizes = Sizes::of(model, &curves);
         let typical_rate = typical_rate(model, &curves, sizes);

@@ -16,9 +16,9 @@ impl Sizes {
     pub fn of(model: &FittedModel, curves: &[Vec<Curve>]) -> Self {
         Self([0, 1].map(|k| {
             let all = ends(model, curves, k).flat_map(|(stage, end)| {
-                end.iter().map(move |beta| match stage.links()[k] {
+                end.iter().map(move |beta| match links(stage)[k] {
                     Link::Identity => beta.abs(),
-                    Link::Logit(event) => event.abs(),
+                    link => link.mean(f64::INFINITY).abs(),
                 })
             });
             let real = all.filter(|&size| size > NEGLIGIBLE * model.outcome_sizes()[k]);
@@ -30,7 +30,7 @@ impl Sizes {
     pub fn unit(self, delta: Delta, links: [Link; 2]) -> f64 {
         match links[usize::from(delta == Delta::ONE)] {
             Link::Identity => delta.mix(self.0[0], self.0[1]),
-            Link::Logit(_) => 1.0,
+            _ => 1.0,
         }
     }
 
@@ -50,10 +50,10 @@ pub(super) fn typical_rate(model: &FittedModel, curves: &[Vec<Curve>], sizes: Si
     let [first, second] = [0, 1].map(|k| {
         let mut gaps = Vec::new();
         for (stage, end) in ends(model, curves, k) {
-            let unit = match stage.links()[k] {
+            let unit = match links(stage)[k] {
                 Link::Identity => 1.0,
                 // This is the slope of the chance at even odds.
-                Link::Logit(event) => event / 4.0,
+                link => link.mean(0.0) / 2.0,
             };
             let next_arm = &end[end.len() / stage.arms().len()..];
             // A dropped column has a coefficient of 0.
@@ -87,4 +87,8 @@ fn ends<'a>(
 /// The nearest power of ten, as the number that would be typed.
 fn power_of_ten(size: f64) -> f64 {
     format!("1e{}", size.log10().round()).parse().unwrap_or(1.0)
+}
+
+pub(super) fn links(stage: &StageModel) -> [Link; 2] {
+    [0, 1].map(|k| stage.links().get(k).copied().unwrap_or(Link::Identity))
 }

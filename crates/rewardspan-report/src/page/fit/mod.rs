@@ -5,7 +5,6 @@ mod follow_up;
 mod overlap;
 mod values;
 
-use pwl_fqi::engine::Link;
 use pwl_fqi::{Analysis, Outcome, StageId, StageSummary, rounded_outward};
 
 use self::benefit_risk::benefit_risk_figures;
@@ -64,7 +63,7 @@ pub fn fit(analysis: &Analysis) -> Page {
     let room = (MOST_PLOTS / model.stages().len()).clamp(1, MOST_PLOTS_IN_A_STAGE);
     for (t, stage) in model.stages().iter().enumerate() {
         // Log odds do not mix along δ.
-        if stage.links() != [Link::Identity; 2] {
+        if !stage.is_linear() {
             continue;
         }
         let (all, noun) = match stage.encoding().states() {

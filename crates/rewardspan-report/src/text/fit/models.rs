@@ -109,13 +109,13 @@ pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
         let apart = stage
             .coefficients
             .chunks(model.strata() * model.arms().len() * model.encoding().regressors.len());
-        for (coefficients, link) in apart.zip(model.links()) {
+        for (coefficients, link) in apart.zip(model.links().into_iter().chain([Link::Identity])) {
             let title = match (&coefficients[0].outcome, link) {
                 (None, _) => format!("stage {}", stage.stage),
                 (Some(outcome), Link::Identity) => {
                     format!("stage {}, {outcome} alone", stage.stage)
                 }
-                (Some(outcome), Link::Logit(_)) => {
+                (Some(outcome), _) => {
                     format!("stage {}, log odds of {outcome}", stage.stage)
                 }
             };

@@ -45,10 +45,11 @@ pub struct OutcomeOptions {
     /// This reward is paid at every stage, though it is the same on all of a patient's rows
     #[schemars(title = "COL,…")]
     pub every_stage: Vec<String>,
-    /// Fit this yes-or-no reward of the last stage by Firth's logistic regression. May repeat
+    /// Fit this yes-or-no reward or time of the last stage by a logistic regression, with effects as odds
+    /// ratios. May repeat [default: where least squares would predict the impossible]
     #[schemars(title = "COL,…")]
     pub logistic: Vec<String>,
-    /// Fit it by least squares, even if that gives chances outside 0 to 1. May repeat
+    /// Fit it by least squares, even if that predicts the impossible. May repeat
     #[schemars(title = "COL,…")]
     pub linear: Vec<String>,
     /// The time to the first event or to censoring. Follow-up defines the rewards time_free and

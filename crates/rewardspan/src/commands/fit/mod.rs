@@ -20,6 +20,8 @@ use serde::Serialize;
 pub use self::design_options::{AssignmentOptions, OutcomeOptions};
 pub use self::options::{FitOptions, FurtherEstimates, LongOptions, MissingOptions};
 use self::plan::read_trial;
+pub(crate) use self::plan::worths;
+pub(crate) use self::way_out::explain_trial;
 use crate::tables::fit_tables;
 use crate::{Error, Files};
 

@@ -19,9 +19,15 @@ pub struct FitOptions {
     /// Read a wide table, as this TOML file describes it
     #[schemars(title = "FILE")]
     pub spec: Option<InputFile>,
-    /// What the two rewards are counted in, such as weeks,points
-    #[schemars(title = "U0,U1")]
+    /// What each reward is counted in, such as weeks,points. Those of --also may follow
+    #[schemars(title = "U0,U1,…")]
     pub units: Vec<String>,
+    /// What one unit of a reward after the second is worth, in units of the first. May repeat [default: 0]
+    #[schemars(title = "NAME=X")]
+    pub worth: Vec<Keyed<f64>>,
+    /// Report this outcome too, without letting it count. Write -COL if less is better. May repeat
+    #[schemars(title = "[-]COL,…")]
+    pub also: Vec<String>,
     /// Treat a column of codes as a factor
     #[schemars(title = "COL,…")]
     pub factor: Vec<String>,
@@ -49,8 +55,8 @@ impl Options for FitOptions {
 #[schemars(title = "Describing a long table")]
 #[non_exhaustive]
 pub struct LongOptions {
-    /// The two reward columns. More is better in both; write -COL to negate one
-    #[schemars(title = "[-]R0,[-]R1")]
+    /// One to eight reward columns. More is better in each; write -COL to negate one
+    #[schemars(title = "[-]R0,[-]R1,…")]
     pub rewards: Vec<String>,
     /// Fit a regression per arm on these terms: age, age:sex, age*sex, log(x), sqrt(x) or ns(x,3).
     /// Repeat with STAGE=, counted from 1, for features that differ by stage; action1 is the action at stage 1
@@ -111,7 +117,7 @@ pub struct FurtherEstimates {
     /// [default: 200, up to 20,000 patients]
     #[schemars(title = "B")]
     pub bootstrap: Option<usize>,
-    /// Estimate both outcomes under each δ's policy and each fixed regime, and compare them
+    /// Estimate every outcome under each δ's policy and each fixed regime, and compare them
     pub values: bool,
     /// Also value the rule that gives the arm in this column, or in one column for each stage. May
     /// repeat, and implies --values

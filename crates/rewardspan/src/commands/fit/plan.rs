@@ -40,10 +40,16 @@ pub(super) fn read_trial(
         }
         table.na.append(&mut spec.na);
         table.not_na.append(&mut spec.not_na);
+        items(&options.also)
+            .iter()
+            .for_each(|reward| spec.plan.also_report_once(reward));
         options.lay_over(&mut spec.plan, spec.follow_up.clone())?;
         read_wide(source, spec, &table, progress)?
     } else {
         let (mut template, labels) = long.template(&open, &propensity)?;
+        items(&options.also)
+            .iter()
+            .for_each(|reward| template.also_report(reward));
         options.lay_over(&mut template, FollowUpParts::default())?;
         let keys = [&long.id_column, &long.stage_column].map(Option::as_deref);
         let spread = |template, stages: &[f64]| labels.spread(template, stages);
@@ -55,16 +61,9 @@ pub(super) fn read_trial(
 impl FitOptions {
     /// Applies the options that serve both layouts.
     fn lay_over(&self, plan: &mut Plan, follow_up: FollowUpParts) -> Result<(), Error> {
-        if !matches!(self.units.len(), 0 | 2) {
-            return Err(Error::options(message!(
-                "{} takes two words, such as {}",
-                Remedy::option("units"),
-                Remedy::list("units", ["weeks", "points"])
-            )));
-        }
-        for (outcome, unit) in plan.outcomes.iter_mut().zip(&self.units) {
-            outcome.unit = Some(unit.trim().to_owned()).filter(|unit| !unit.is_empty());
-        }
+        plan.set_units(&self.units)
+            .map_err(|cause| Error::options(explain_trial(&cause)))?;
+        plan.worths.extend(worths(&self.worth)?);
         plan.factors.extend(items(&self.factor));
         plan.randomised |= self.assignment.randomised;
         if plan.randomised
@@ -124,10 +123,23 @@ impl FitOptions {
     }
 }
 
+/// Each name of the option `worth`, with its number.
+pub(crate) fn worths(option: &[Keyed<f64>]) -> Result<Vec<(String, f64)>, Error> {
+    let pair = |Keyed { key, values }: &Keyed<f64>| match values[..] {
+        [worth] if !key.is_empty() => Ok((key.clone(), worth)),
+        _ => Err(Error::options(message!(
+            "{} takes a name and one number, as in {}",
+            Remedy::option("worth"),
+            Remedy::keyed("worth", "bleed", ["0.5"])
+        ))),
+    };
+    option.iter().map(pair).collect()
+}
+
 /// Pays an outcome that is named for a final reward even if no stage of a spec names it again, and
 /// calls one that is named as `-pain` by `less pain`.
 fn settle_outcomes(plan: &mut Plan) {
-    for outcome in 0..2 {
+    for outcome in 0..plan.outcomes.len() {
         let reward = RewardSource::from(plan.outcomes[outcome].name.as_str());
         if let RewardSource::Negated(column) = &reward {
             plan.outcomes[outcome].name = format!("less {column}");

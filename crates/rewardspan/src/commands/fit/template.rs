@@ -76,13 +76,13 @@ impl LongOptions {
     ) -> Result<(Plan, StageLabels), Error> {
         let action = self.action_column.as_deref().unwrap_or("action");
         let rewards = items(&self.rewards);
-        let [r0, r1] = &rewards[..] else {
+        if rewards.is_empty() {
             return Err(Error::options(message!(
-                "name the two reward columns of a long table with {}, or describe a wide table with {}",
+                "name the reward columns of a long table with {}, or describe a wide table with {}",
                 Remedy::list("rewards", ["R0", "R1"]),
                 Remedy::word("spec", "FILE")
             )));
-        };
+        }
         if self.state.is_some() && self.features.len() + self.shared.len() > 0 {
             return Err(Error::options(message!(
                 "{} takes averages, and {} or {} fits a regression. Give one or the other, or list the state among the features",
@@ -119,10 +119,10 @@ impl LongOptions {
                 chance: self.chance.clone(),
                 open_by: open.at(label).to_vec(),
                 propensity: propensity.terms(label),
-                ..Decision::new(action, model, [r0, r1])
+                ..Decision::new(action, model, &rewards)
             }
         };
-        let plan = Plan::new([r0, r1], labels.iter().map(decision).collect());
+        let plan = Plan::new(&rewards, labels.iter().map(decision).collect());
         Ok((plan, StageLabels(labels)))
     }
 }

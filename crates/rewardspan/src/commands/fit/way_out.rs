@@ -15,7 +15,7 @@ pub(super) fn refusal(table: &Source, cause: Error) -> crate::Error {
 }
 
 /// The cause of a refusal, and its way out.
-pub(super) fn explain_trial(cause: &Error) -> Message {
+pub(crate) fn explain_trial(cause: &Error) -> Message {
     match cause {
         Error::Suspect(suspicion) => doubt(suspicion).into(),
         Error::Unexplained(unexplained) => message!("{cause}\n{}", explain_gaps(unexplained)),
@@ -73,14 +73,16 @@ fn way_out(cause: &Error) -> Option<Message> {
             "Correct the cell, or leave the column out of {}",
             option("logistic")
         ),
-        Error::ImpossibleChances { columns, .. } => message!(
-            "{}For a logistic regression, pass {}. To keep least squares, pass {}",
-            columns
-                .get(1)
-                .map(|other| format!("The same holds for `{other}`. ")),
-            Remedy::list("logistic", columns),
-            Remedy::list("linear", columns)
+        Error::WorthIsFitted { name, .. } => {
+            message!("Pass {} to `fit`", Remedy::keyed("worth", name, ["X"]))
+        }
+        Error::UnitCount { .. } => message!(
+            "Write them as in {}",
+            Remedy::list("units", ["weeks", "points"])
         ),
+        Error::ThinlyReported(_) => {
+            message!("Leave it out of {}, or use fewer features", option("also"))
+        }
         Error::UnknownCensoring { .. } => message!(
             "If nobody was censored, pass {}",
             Remedy::word("censored", "")

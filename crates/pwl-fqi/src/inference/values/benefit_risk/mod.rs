@@ -95,7 +95,7 @@ impl Estimates<'_> {
         );
         let (differences, signs) = (
             self.difference(regime, base),
-            outcomes.each_ref().map(|o| o.direction.sign()),
+            [0, 1].map(|k| outcomes[k].direction.sign()),
         );
         let counts = both.into_iter().flat_map(|regime| regime.support.units);
         let followers = counts.min().unwrap_or_default();
@@ -117,7 +117,7 @@ impl Estimates<'_> {
         });
         let effect = |(k, difference): (usize, &Estimate)| {
             let difference = difference.times(signs[k]);
-            let in_units = |scaled: f64| scaled * self.trial.scale.size(k);
+            let in_units = |scaled: f64| scaled * self.trial.mixture.size(k);
             let (reference, deviation) = (
                 signs[k] * in_units(self.fit.values[2 * base + k]),
                 in_units(self.deviations[k]),
