@@ -7,6 +7,7 @@ use sparse_rewards::Audit;
 use crate::features::{Discretisation, FEWEST_PATIENTS};
 use crate::held_out::CLINICIANS;
 use crate::log::{Log, Visit};
+use crate::offers::offered;
 
 /// The doses that each policy would give at the log's own rows.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -18,6 +19,8 @@ pub struct DoseMaps {
     /// dose's level varies fastest. Where a design follows the clinicians, a row keeps its own action.
     /// The rows of an action that under five patients would get are left out.
     pub shares: Vec<(String, Vec<f64>)>,
+    /// Whether any state offers each action. A design gives the others only by following the clinicians.
+    pub offered: Vec<bool>,
 }
 
 pub(crate) fn dose_maps(
@@ -68,5 +71,6 @@ pub(crate) fn dose_maps(
             .map(|dose| (dose.name.clone(), dose.labels()))
             .collect(),
         shares: designs.chain([clinicians]).collect(),
+        offered: offered(log, mdp),
     })
 }

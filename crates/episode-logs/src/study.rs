@@ -1,9 +1,9 @@
 //! What an audit or a sweep of an estimated model is worth on new patients.
 
-use mdp_core::{Delta, Discount, Progress};
+use mdp_core::{Delta, Discount, NameIndex, Progress};
 use serde::Serialize;
 use sparse_rewards::{
-    Audit, Model, PolicyAudit, RewardSweep, Settings, schedule_designs, solve_designs,
+    Audit, DesignAudit, Model, PolicyAudit, RewardSweep, Settings, schedule_designs, solve_designs,
     solve_mixture,
 };
 
@@ -15,9 +15,11 @@ use crate::features::{Cohort, CohortSummary, Discretisation};
 use crate::held_out::{Candidates, HeldOut, HeldOutFront, Learner, held_out, held_out_front};
 use crate::log::{Log, Reading};
 use crate::markov::MarkovTest;
+use crate::offers::{NeverOffered, never_offered};
 use crate::rule::Rule;
 use crate::sample::{Sample, Sampler};
 use crate::stability::{Resampling, Stability, stability};
+use crate::state_profiles::{StateProfile, state_profiles};
 use crate::target::TargetPolicy;
 
 /// What a sweep's held-out figures call the policy at the δ that saves the most.
@@ -68,6 +70,12 @@ pub struct Validation {
     /// The doses that each design and the clinicians give, if actions were made from doses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dose_maps: Option<DoseMaps>,
+    /// What the clinicians gave and no policy could choose.
+    pub never_offered: Vec<NeverOffered>,
+    /// The states, from that with the most patients, up to 5,000.
+    pub state_profiles: Vec<StateProfile>,
+    /// The patients who were ever in each of an audit's `dead_end_states`.
+    pub dead_end_patients: Vec<usize>,
     /// The target policy in the estimated model, unless its held-out survival is withheld.
     #[serde(skip)]
     pub target_in_sample: Option<PolicyAudit>,
@@ -172,6 +180,13 @@ impl<'a> Study<'a> {
         found.dose_maps = self
             .cohort
             .and_then(|(_, learned)| dose_maps(self.log, learned, &self.model.mdp, audit));
+        found.state_profiles = self.state_profiles(&audit.designs);
+        if !audit.dead_end_states.is_empty() {
+            let states: NameIndex = self.log.states().iter().collect();
+            let sizes = self.log.patients_by_state();
+            let size = |name: &String| states.find(name).map_or(0, |at| sizes[at as usize]);
+            found.dead_end_patients = audit.dead_end_states.iter().map(size).collect();
+        }
         let given = found
             .held_out
             .target
@@ -233,7 +248,18 @@ impl<'a> Study<'a> {
         let sampler = self.sampler(progress);
         let (mut found, _) = self.evaluate(&sampler, &candidates, settings)?;
         found.held_out_front = Some(held_out_front(self, &sampler, sweep, settings)?);
+        found.state_profiles = self.state_profiles(&[]);
         Ok(found)
+    }
+
+    fn state_profiles(&self, designs: &[DesignAudit]) -> Vec<StateProfile> {
+        let features = self.cohort.map(|(cohort, _)| cohort.features());
+        state_profiles(
+            self.log,
+            features.unwrap_or_default(),
+            &self.model.mdp,
+            designs,
+        )
     }
 
     fn sampler<'p>(&self, progress: &'p Progress) -> Sampler<'p>
@@ -267,6 +293,7 @@ impl<'a> Study<'a> {
             self.resampling,
         )?;
         let first = by_learner[0].without_stays();
+        let doses = self.cohort.map(|(_, learned)| &learned.doses[..]);
         let found = Validation {
             coverage: self.coverage,
             reading: self.log.reading().cloned(),
@@ -277,6 +304,9 @@ impl<'a> Study<'a> {
             by_gamma: Vec::new(),
             stability: Stability::default(),
             dose_maps: None,
+            never_offered: never_offered(self.log, doses.unwrap_or_default(), &self.model.mdp),
+            state_profiles: Vec::new(),
+            dead_end_patients: Vec::new(),
             target_in_sample: None,
             extrapolations: Extrapolations::default(),
             fold_discretisations,

@@ -34,9 +34,12 @@ function save(figure) {
   const drawing = /** @type {SVGSVGElement} */ (figure.querySelector("svg"));
   const heading = figure.querySelector("template")?.content.firstElementChild;
   const whole = /** @type {SVGSVGElement} */ (heading?.cloneNode(true));
-  const below = /** @type {SVGSVGElement} */ (drawing.cloneNode(true));
-  const [top, height] = [whole, below].map((part) => Number(part.getAttribute("height")));
-  below.setAttribute("y", String(top));
+  const [top, height] = [whole, drawing].map((part) => Number(part.getAttribute("height")));
+  // Converters disagree about an SVG within an SVG, so the drawing goes in as a plain group.
+  const below = document.createElementNS(whole.namespaceURI, "g");
+  below.setAttribute("transform", `translate(0 ${top})`);
+  const parts = drawing.querySelectorAll(":scope > :not(title, rect[width='100%'])");
+  below.append(...[...parts].map((part) => part.cloneNode(true)));
   whole.append(below);
   whole.setAttribute("height", String(top + height));
   whole.setAttribute("viewBox", `0 0 ${whole.getAttribute("width")} ${top + height}`);

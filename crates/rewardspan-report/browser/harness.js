@@ -109,3 +109,12 @@ export async function inspect(name, use = async () => {}) {
     await visit(name, look, viewport);
   }
 }
+
+/** Saves a figure by its button. Gives the file, and its text on one line. */
+export async function saved(page, figure) {
+  const download = page.waitForEvent("download");
+  await figure.locator(".save").click();
+  const source = readFileSync(await (await download).path(), "utf8");
+  const lines = [...source.matchAll(/<text[^>]*>([^<]*)</g)].map(([, line]) => line);
+  return { source, text: lines.join(" ") };
+}

@@ -47,10 +47,12 @@ test("each design and the clinicians have a 5 × 5 map of doses", () =>
     assert.equal(maps.length, 4);
     for (const [place, map] of maps.entries()) {
       assert.equal(await map.locator("rect[fill-opacity]").count(), 25);
-      const written = (await map.locator("text").allTextContents()).filter((t) => t.endsWith("%"));
+      const written = (await map.locator("text").allTextContents()).filter((t) => /%\)?$/.test(t));
       const shares = audit.dose_maps.shares[place][1].filter((share) => share > 0);
       assert.equal(written.length, shares.length);
       for (const [cell, share] of shares.entries())
-        assert(Math.abs(Number.parseFloat(written[cell].replace("<", "")) - 100 * share) <= 0.1);
+        assert(
+          Math.abs(Number.parseFloat(written[cell].replace(/[(<]/g, "")) - 100 * share) <= 0.1,
+        );
     }
   }));

@@ -124,7 +124,7 @@ pub(crate) struct Component {
 
 impl Component {
     /// Those of the `doses`, or else the one of a log's own `actions`.
-    pub(super) fn all(doses: &[DoseLevels], actions: usize) -> Vec<Self> {
+    pub fn all(doses: &[DoseLevels], actions: usize) -> Vec<Self> {
         if doses.is_empty() {
             return vec![Self {
                 levels: actions.max(1),

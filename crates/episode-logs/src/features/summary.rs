@@ -39,7 +39,8 @@ pub struct FeatureSummary {
 }
 
 impl FeatureSummary {
-    pub(super) fn is_left_out(&self) -> bool {
+    /// Whether too few patients have it for it to be used.
+    pub fn is_left_out(&self) -> bool {
         self.range.is_none() && self.levels.is_none()
     }
 

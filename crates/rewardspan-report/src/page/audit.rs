@@ -47,7 +47,7 @@ pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation
     page.summary(text::discounts(&beside.discounts));
     add_identities(&mut page, audit, beside);
     page.summary(text::pairs(audit));
-    page.summary(text::conflicts(audit, MOST_CONFLICTS));
+    page.summary(text::conflicts(audit, validation, MOST_CONFLICTS));
     if audit.conflict_states > audit.top_conflicts.len() {
         let (shown, all) = (
             audit.top_conflicts.len(),
@@ -58,7 +58,11 @@ pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation
 Remedy::option("out")
 ));
     }
-    page.summary(text::dead_ends(audit, audit.dead_end_states.len()));
+    page.summary(text::dead_ends(
+        audit,
+        validation,
+        audit.dead_end_states.len(),
+    ));
     if audit.dead_ends == 0 {
         page.heading("Dead ends").paragraph(
             "There are none: from every state, some policy has a chance of avoiding death.",

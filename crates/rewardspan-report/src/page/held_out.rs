@@ -4,7 +4,7 @@ use episode_logs::{CLINICIANS, DoseMaps, HeldOut, Validation};
 use sparse_rewards::{Audit, MOST_CONFLICTS, RewardSweep};
 
 use super::shell::Page;
-use crate::plot::{Axis, Bars, Figure, Ink, Levels, heat_map};
+use crate::plot::{Axis, Bars, Cell, Figure, Ink, Levels, heat_map};
 use crate::text::held_out::{self as text, IN_SAMPLE, both, label, name, within};
 use crate::text::log::{basis, what_was_read};
 
@@ -12,6 +12,8 @@ use crate::text::log::{basis, what_was_read};
 pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
     let horizon = audit.horizon.map(usize::from);
     page.verdict(text::verdict(found, audit.gamma, horizon))
+        .add(text::silence(found))
+        .caveat(caveat(found))
         .paragraph(what_was_read(
             &found.coverage.census,
             found.reading.as_ref(),
@@ -29,17 +31,35 @@ pub(super) fn open_audit(page: &mut Page, audit: &Audit, found: &Validation) {
         .add(text::discounts(found, horizon))
         .add(text::stability(&found.stability, MOST_CONFLICTS))
         .add(basis(&found.coverage, found.discretisation.as_ref()))
+        .add(text::states(found))
         .add(text::estimated_audit(audit, found))
         .mark(IN_SAMPLE);
     if let Some(maps) = &found.dose_maps {
         page.heading("The doses that each policy gives")
             .figures(dose_figures(maps));
     }
+    page.summary(text::actions(audit, found));
+}
+
+/// What a figure must say once it has left the page.
+fn caveat(found: &Validation) -> String {
+    let failure = match (found.markov_test.fails(), &found.held_out.adjusted_for[..]) {
+        (false, _) => "",
+        (true, []) => {
+            " Its states fail the test of the Markov property, so this supports no claim of benefit."
+        }
+        (true, _) => {
+            " Its states fail the test of the Markov property, and only held-out estimates are adjusted for that."
+        }
+    };
+    format!("The log is observational, and this assumes no unrecorded confounding.{failure}")
 }
 
 /// The same for a log's sweep.
 pub(super) fn open_sweep(page: &mut Page, sweep: &RewardSweep, found: &Validation) {
     page.verdict(text::verdict(found, sweep.gamma, None))
+        .add(text::silence(found))
+        .caveat(caveat(found))
         .paragraph(what_was_read(
             &found.coverage.census,
             found.reading.as_ref(),
@@ -61,6 +81,7 @@ pub(super) fn open_sweep(page: &mut Page, sweep: &RewardSweep, found: &Validatio
         .figures(before_and_after(&found.held_out))
         .add(text::other_figures(found, None))
         .add(basis(&found.coverage, found.discretisation.as_ref()))
+        .add(text::states(found))
         .add(text::estimated_sweep(sweep, found))
         .mark(IN_SAMPLE);
 }
@@ -188,14 +209,20 @@ fn dose_figures(maps: &DoseMaps) -> Vec<Figure> {
             .flatten()
             .copied()
             .fold(0.0, f64::max);
+        let offers = cells(&Vec::from_iter(
+            maps.offered.iter().map(|&is| f64::from(is)),
+        ));
         for ((policy, _), grid) in maps.shares.iter().zip(&grids) {
             let reading = match policy.as_str() {
                 CLINICIANS => "Each cell is the share of the log's rows with those doses.",
                 _ => {
-                    "Each cell is the share of the log's rows at which it gives those doses. Where it follows the clinicians, a row keeps its own."
+                    "Each cell is the share of the log's rows at which it gives those doses. No state offers the hatched doses, so it could not choose them, and the log is silent on them. A share in brackets comes from rows at which it follows the clinicians."
                 }
             };
-            let drawing = heat_map(rows, columns, darkest, |row, column| grid[row][column]);
+            let drawing = heat_map(rows, columns, darkest, |row, column| Cell {
+                share: grid[row][column],
+                is_closed: policy != CLINICIANS && offers[row][column] == 0.0,
+            });
             figures.push(drawing.captioned(format!("Doses: {}", name(policy)), reading));
         }
     }

@@ -4,6 +4,7 @@ mod aid;
 mod audit;
 mod blocks;
 mod coefficients;
+mod contents;
 mod fit;
 mod held_out;
 mod identities;

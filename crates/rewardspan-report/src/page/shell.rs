@@ -3,6 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 use rewardspan_message::Message;
 
+use super::contents::with_contents;
 use crate::plot::Figure;
 use crate::text::{Block, Summary, marked};
 use crate::wording::harmless;
@@ -36,6 +37,9 @@ pub struct Page {
     scripts: Vec<String>,
     /// What each further heading, table and figure is marked with.
     note: Option<&'static str>,
+    /// What each further figure says when it is saved.
+    caveat: String,
+    has_contents: bool,
 }
 
 impl Page {
@@ -50,6 +54,8 @@ impl Page {
             styles: vec![STYLE],
             scripts: vec![SCRIPT.to_owned()],
             note: None,
+            caveat: String::new(),
+            has_contents: true,
         }
     }
 
@@ -62,6 +68,12 @@ impl Page {
     /// Marks each further heading, summary and figure with a note, such as `in sample`.
     pub(super) fn mark(&mut self, note: &'static str) -> &mut Self {
         self.note = Some(note);
+        self
+    }
+
+    /// Has each further figure carry a caveat into the file that it is saved as.
+    pub(super) fn caveat(&mut self, caveat: impl Into<String>) -> &mut Self {
+        self.caveat = caveat.into();
         self
     }
 
@@ -95,10 +107,11 @@ impl Page {
     pub fn figures(&mut self, figures: impl IntoIterator<Item = Figure>) -> &mut Self {
         let first = self.figures.len();
         self.figures.extend(figures);
-        if let Some(note) = self.note {
-            self.figures[first..]
-                .iter_mut()
-                .for_each(|figure| figure.title = marked(&figure.title, note));
+        for figure in &mut self.figures[first..] {
+            figure.caveat.clone_from(&self.caveat);
+            if let Some(note) = self.note {
+                figure.title = marked(&figure.title, note);
+            }
         }
         let added = &self.figures[first..];
         let row = html! {
@@ -107,10 +120,11 @@ impl Page {
         self.add(row)
     }
 
-    /// Adds a style sheet and a script of the page's own.
+    /// Adds a style sheet and a script of the page's own, which then decides what sections it shows.
     pub(super) fn program(&mut self, style: &'static str, script: String) {
         self.styles.push(style);
         self.scripts.push(script);
+        self.has_contents = false;
     }
 
     /// Folds the footer away, for readers to whom the command means nothing.
@@ -147,6 +161,10 @@ impl Page {
     pub fn html(&self, provenance: &Provenance) -> String {
         let mut provenance = provenance.clone();
         provenance.inputs.retain(|_| self.has_checksums);
+        let mut body = html! { @for part in &self.parts { (part) "\n" } }.into_string();
+        if self.has_contents {
+            body = with_contents(body);
+        }
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -160,7 +178,7 @@ impl Page {
                 }
                 body {
                     header { p.brand { "rewardspan" } h1 { (harmless(&self.title)) } }
-                    main { @for part in &self.parts { (part) "\n" } }
+                    main { (PreEscaped(body)) }
                     footer {
                         @if self.is_footer_folded {
                             details { summary { "Made with " (VERSION) } (provenance) }

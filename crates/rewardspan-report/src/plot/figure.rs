@@ -27,6 +27,7 @@ impl Drawing {
         Figure {
             title: title.into(),
             reading: reading.into(),
+            caveat: String::new(),
             drawing: self,
         }
     }
@@ -37,6 +38,8 @@ impl Drawing {
 pub struct Figure {
     pub(crate) title: String,
     reading: String,
+    /// What its page says of all its findings, and a saved figure must therefore say itself.
+    pub(crate) caveat: String,
     drawing: Drawing,
 }
 
@@ -76,11 +79,15 @@ impl Figure {
         let title = label::wrap(&self.title, 0.92 * WIDTH);
         let reading = label::wrap(&self.reading, WIDTH - 2.0 * MARGIN);
         let below_title = MARGIN + label::height(&title);
+        let below_reading = below_title + label::height(&reading);
+        let mut caveat = label::wrap(&self.caveat, WIDTH - 2.0 * MARGIN);
+        caveat.retain(|line| !line.is_empty());
         let body = html! {
             g font-weight="bold" { (label::draw_lines(&title, (MARGIN, MARGIN), "start")) }
             g fill=(MUTED) { (label::draw_lines(&reading, (MARGIN, below_title), "start")) }
+            g font-style="italic" { (label::draw_lines(&caveat, (MARGIN, below_reading), "start")) }
         };
-        Drawing::new(below_title + label::height(&reading) + MARGIN, body)
+        Drawing::new(below_reading + label::height(&caveat) + MARGIN, body)
     }
 
     fn panel(&self) -> Drawing {

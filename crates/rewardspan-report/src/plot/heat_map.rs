@@ -2,8 +2,8 @@
 
 use maud::html;
 
-use super::ink::RULE;
-use super::{Drawing, Ink, WIDTH, label, px};
+use super::ink::{MUTED, RULE};
+use super::{Drawing, Ink, Point, WIDTH, label, px};
 
 const ROW: f64 = 30.0;
 
@@ -14,12 +14,20 @@ pub(crate) struct Levels<'a> {
     pub labels: &'a [String],
 }
 
-/// Draws `share(row, column)`, with the first row at the bottom. A share of `darkest` gets the full tint.
+/// One square of the grid.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cell {
+    pub share: f64,
+    /// Whether it could not be chosen. It is then hatched, and its share is in brackets.
+    pub is_closed: bool,
+}
+
+/// Draws `cell(row, column)`, with the first row at the bottom. A share of `darkest` gets the full tint.
 pub(crate) fn heat_map(
     rows: Levels,
     columns: Levels,
     darkest: f64,
-    share: impl Fn(usize, usize) -> f64,
+    cell: impl Fn(usize, usize) -> Cell,
 ) -> Drawing {
     let widths = rows.labels.iter().map(|text| label::width(text));
     let left = widths.fold(0.0, f64::max).min(WIDTH / 2.0) + 12.0;
@@ -53,10 +61,14 @@ pub(crate) fn heat_map(
             @let y = bottom - ROW * (row as f64 + 0.5);
             (label::draw(text, (left - 8.0, y), "end"))
             @for column in 0..columns.labels.len() {
-                @let share = share(row, column);
+                @let Cell { share, is_closed } = cell(row, column);
                 rect x=(px(middle(column) - width / 2.0)) y=(y - ROW / 2.0) width=(px(width)) height=(ROW) stroke=(RULE)
                     fill=(Ink::nth(5).colour) fill-opacity=(format!("{:.2}", (share / darkest).sqrt())) {}
-                (label::draw(&written(share), (middle(column), y), "middle"))
+                @if is_closed {
+                    path.closed d=(hatching((middle(column), y), width)) stroke=(MUTED) stroke-opacity="0.3" {}
+                }
+                @let text = if is_closed && share > 0.0 { format!("({})", written(share)) } else { written(share) };
+                (label::draw(&text, (middle(column), y), "middle"))
             }
         }
         @for (column, lines) in column_labels.iter().enumerate() {
@@ -64,4 +76,19 @@ pub(crate) fn heat_map(
         }
     };
     Drawing::new(below + label::height(&column_title) + 6.0, body)
+}
+
+/// Slanting strokes across the cell around a point. A pattern would need an id that is unique on the page.
+fn hatching((x, y): Point, width: f64) -> String {
+    let strokes = (width / 12.0).ceil();
+    let (step, left) = (width / strokes, x - width / 2.0);
+    let stroke = |i: usize| {
+        format!(
+            "M{} {}l{} -{ROW}",
+            px(left + step * i as f64),
+            y + ROW / 2.0,
+            px(step)
+        )
+    };
+    (0..strokes as usize).map(stroke).collect()
 }

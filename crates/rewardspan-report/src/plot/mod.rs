@@ -19,7 +19,7 @@ pub use axis::Axis;
 pub use bars::{Bars, Segment};
 pub use chart::Chart;
 pub use figure::{Drawing, Figure};
-pub(crate) use heat_map::{Levels, heat_map};
+pub(crate) use heat_map::{Cell, Levels, heat_map};
 pub use ink::Ink;
 pub use rates::RateScale;
 pub use triangle::Triangle;

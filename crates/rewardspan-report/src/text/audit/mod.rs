@@ -3,6 +3,7 @@
 mod tables;
 mod verdict;
 
+use episode_logs::Validation;
 use rewardspan_message::{Message, Remedy, message};
 use sparse_rewards::{Audit, OWN_DESIGN, StartSource};
 
@@ -23,20 +24,20 @@ pub fn audit(audit: &Audit) -> Summary {
     summary
         .verdict(verdict(audit))
         .paragraph(key(audit))
-        .append(findings(audit));
+        .append(findings(audit, None));
     summary
 }
 
-/// All that follows the answer.
-pub(super) fn findings(audit: &Audit) -> Summary {
+/// All that follows the answer. A log's `validation` says how much each finding rests on.
+pub(super) fn findings(audit: &Audit, validation: Option<&Validation>) -> Summary {
     let mut summary = Summary::default();
     summary
         .append(assumptions(audit))
         .append(designs(audit, None))
         .append(discounts(&audit.by_gamma))
         .append(pairs(audit))
-        .append(conflicts(audit, CONFLICTS_SHOWN))
-        .append(dead_ends(audit, STATES_SHOWN));
+        .append(conflicts(audit, validation, CONFLICTS_SHOWN))
+        .append(dead_ends(audit, validation, STATES_SHOWN));
     summary
 }
 
@@ -92,7 +93,10 @@ pub(crate) fn assumptions(audit: &Audit) -> Summary {
 }
 
 /// The dead ends, if there are any, with the names of the first `most`.
-pub(crate) fn dead_ends(audit: &Audit, most: usize) -> Summary {
+pub(crate) fn dead_ends(audit: &Audit, validation: Option<&Validation>, most: usize) -> Summary {
+    if let Some(found) = validation {
+        return super::held_out::dead_ends(audit, found, most);
+    }
     let mut summary = Summary::default();
     if audit.dead_ends > 0 {
         let shown = &audit.dead_end_states[..audit.dead_end_states.len().min(most)];

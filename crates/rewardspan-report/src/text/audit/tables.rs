@@ -1,9 +1,11 @@
 //! The tables of an audit's summary.
 
+use episode_logs::Validation;
 use rewardspan_message::message;
 use sparse_rewards::{AtDiscount, Audit, PolicyAudit};
 
 use super::{chance, design_name, forbidden, start};
+use crate::text::held_out::firmness;
 use crate::text::{Summary, Table};
 use crate::wording::{count, fixed, significant, thousands};
 
@@ -170,31 +172,40 @@ pub(crate) fn pairs(audit: &Audit) -> Summary {
     summary
 }
 
-/// The `most` conflicts that cost the most survival, with each design's action.
-pub(crate) fn conflicts(audit: &Audit, most: usize) -> Summary {
+/// The `most` conflicts that cost the most survival, with each design's action. A log's `validation`
+/// marks those that may be noise.
+pub(crate) fn conflicts(audit: &Audit, validation: Option<&Validation>, most: usize) -> Summary {
     let mut summary = Summary::default();
     if audit.top_conflicts.is_empty() {
         return summary;
     }
     let names = audit.designs.iter().map(|design| design_name(&design.name));
-    let mut table = Table::new(
-        ["state", "visits", "points lost", "by"]
-            .map(String::from)
-            .into_iter()
-            .chain(names),
-    );
+    let (firmness, mut are_all_noise) = (validation.map(firmness), validation.is_some());
+    let titles = ["state"].into_iter().chain(validation.map(|_| "evidence"));
+    let titles = titles.chain(["visits", "points lost", "by"]);
+    let mut table = Table::new(titles.map(String::from).chain(names));
     for conflict in audit.top_conflicts.iter().take(most) {
+        let is_stable = firmness.as_ref().map(|is_stable| is_stable(conflict));
+        are_all_noise &= is_stable == Some(Some(false));
+        let evidence = is_stable.map(|is_stable| match is_stable {
+            Some(true) => "stable".to_owned(),
+            Some(false) => "may be noise".to_owned(),
+            None => "not tested".to_owned(),
+        });
         let [visits, lost] =
             [conflict.visits, conflict.cost().map(|cost| 100.0 * cost)].map(amount);
-        let figures = [
-            conflict.state.clone(),
-            visits,
-            lost,
-            design_name(&conflict.designs[1]),
-        ];
-        table.row(figures.iter().chain(&conflict.actions));
+        let figures = [visits, lost, design_name(&conflict.designs[1])];
+        let cells = [&conflict.state]
+            .into_iter()
+            .chain(&evidence)
+            .chain(&figures);
+        table.row(cells.chain(&conflict.actions));
     }
-    summary.heading("Conflicts that matter most").table(table.sortable()).paragraph(
+    summary.heading(match are_all_noise {
+        true => "The largest conflicts, all of which may be noise",
+        false => "Conflicts that matter most",
+    });
+    summary.table(table.sortable()).paragraph(
         "Points of survival lost are a design's visits for each patient, times what its action there gives up against a \
          design that saves more. The last columns give each design's action.",
     );

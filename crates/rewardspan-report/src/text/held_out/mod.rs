@@ -3,6 +3,7 @@
 mod adjustment;
 mod front;
 mod names;
+mod states;
 mod tables;
 mod verdict;
 
@@ -12,6 +13,7 @@ use sparse_rewards::{Audit, RewardSweep};
 pub(crate) use adjustment::adjustment;
 pub(crate) use front::front;
 pub(crate) use names::{both, name, within};
+pub(crate) use states::{actions, dead_ends, firmness, silence, states};
 pub(crate) use tables::{differences, discounts, label, other_figures, points, stability};
 pub(crate) use verdict::{compare_with_clinicians, verdict};
 
@@ -36,6 +38,7 @@ pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
     let (mut summary, horizon) = (Summary::default(), audit.horizon.map(usize::from));
     summary
         .verdict(verdict(found, audit.gamma, horizon))
+        .append(silence(found))
         .paragraph(what_was_read(
             &found.coverage.census,
             found.reading.as_ref(),
@@ -49,7 +52,7 @@ pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
         .append(stability(&found.stability, STABLE_SHOWN))
         .append(basis(&found.coverage, found.discretisation.as_ref()))
         .append(estimated_audit(audit, found))
-        .append(findings(audit).marked(IN_SAMPLE));
+        .append(findings(audit, Some(found)).marked(IN_SAMPLE));
     summary
 }
 
@@ -58,6 +61,7 @@ pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
     let mut summary = Summary::default();
     summary
         .verdict(verdict(found, sweep.gamma, None))
+        .append(silence(found))
         .paragraph(what_was_read(
             &found.coverage.census,
             found.reading.as_ref(),
