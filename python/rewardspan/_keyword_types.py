@@ -86,7 +86,12 @@ class SweepKeywords(DesignKeywords, total=False):
     level: float | None
 
 
-class FitKeywords(TableKeywords, total=False):
+class AdviseKeywords(TableKeywords, total=False):
+    worth: Columns | Mapping[str, float] | None
+
+
+class FitKeywords(AdviseKeywords, total=False):
+    also: Columns | None
     spec: Path | Mapping[str, Any] | None
     units: Columns | None
     shared: Columns | Mapping[int, Columns] | None

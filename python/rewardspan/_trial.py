@@ -1,4 +1,4 @@
-"""Fitted-Q for every trade-off between two outcomes, and advice from it."""
+"""Fitted-Q for every trade-off between outcomes, and advice from it."""
 
 import json
 import warnings
@@ -11,7 +11,7 @@ import pandas as pd
 
 from . import _native
 from ._errors import InputError
-from ._keyword_types import Columns, FitKeywords, TableKeywords
+from ._keyword_types import AdviseKeywords, Columns, FitKeywords
 from ._keywords import call, options, plain, with_keywords
 from ._paths import Path, expand, expand_if_given
 from ._result import Record, Result
@@ -39,6 +39,14 @@ class Advice(Result):
         """
         return self._table("contrasts")
 
+    @property
+    def prediction_table(self) -> pd.DataFrame:
+        """What each arm is expected to give of each outcome, at the last stage.
+
+        With just two outcomes, it is empty unless the model was asked about a `delta` or a `rate`.
+        """
+        return self._table("predictions")
+
 
 class Model:
     """A trial's Q for every δ, from `fit` or `load`. It holds no patient rows."""
@@ -48,7 +56,7 @@ class Model:
 
     @property
     def rewards(self) -> list[str]:
-        """The names of the rewards at δ = 0 and δ = 1."""
+        """The names of the rewards that count. δ is the weight of the second."""
         return self._model.rewards()
 
     @property
@@ -69,7 +77,7 @@ class Model:
         *,
         rate: float | None = None,
         stage: int | None = None,
-        **keywords: Unpack[TableKeywords],
+        **keywords: Unpack[AdviseKeywords],
     ) -> Advice:
         """Say which arm is best for each patient, over which ranges of δ.
 
@@ -100,7 +108,7 @@ class Model:
         delta: float,
         *,
         stage: int | None = None,
-        **keywords: Unpack[TableKeywords],
+        **keywords: Unpack[AdviseKeywords],
     ) -> pd.DataFrame:
         """Each arm's Q at δ, with a row for each `id` and `stage` and a column for each arm.
 
@@ -195,7 +203,7 @@ class Fit(Result, Model):
 
     @property
     def value_table(self) -> pd.DataFrame:
-        """Both outcomes under each δ's policy, fixed regime and rule. It needs `values=True`."""
+        """Each outcome under each δ's policy, fixed regime and rule. It needs `values=True`."""
         return self._regime_table("values")
 
     @property
@@ -225,7 +233,7 @@ def fit(
     full: bool = False,
     **keywords: Unpack[FitKeywords],
 ) -> Fit:
-    """Fit a trial's Q for every trade-off between two outcomes.
+    """Fit a trial's Q for every trade-off between outcomes.
 
     Parameters
     ----------
@@ -233,7 +241,7 @@ def fit(
         A path, or a pandas or Polars DataFrame. A long table has `id`, `stage`, `action`,
         features and rewards. A wide one needs `spec`: a TOML file, or a dictionary of its keys.
     rewards
-        The two reward columns of a long table. More is better in both; `"-pain"` negates one.
+        One to eight reward columns of a long table. More is better; `"-pain"` negates one.
     features
         The terms of a regression for each arm, such as `"age"`, `"age*sex"` or `"ns(age,3)"`. Give
         `{stage: columns}` if they differ by stage. `shared` takes the same forms.

@@ -13,7 +13,7 @@ CALLS = {
     "estimate": (rewardspan.estimate, _keyword_types.EstimateKeywords),
     "simulate": (rewardspan.simulate, _keyword_types.SimulateKeywords),
     "fit": (rewardspan.fit, _keyword_types.FitKeywords),
-    "advise": (rewardspan.Model.advise, _keyword_types.TableKeywords),
+    "advise": (rewardspan.Model.advise, _keyword_types.AdviseKeywords),
 }
 
 

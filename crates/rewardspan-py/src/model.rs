@@ -45,8 +45,14 @@ impl Model {
         })
     }
 
-    fn rewards(&self) -> [&str; 2] {
-        [0, 1].map(|k| self.stored.model.outcomes()[k].name.as_str())
+    fn rewards(&self) -> Vec<&str> {
+        let counted = self
+            .stored
+            .model
+            .outcomes()
+            .iter()
+            .filter(|it| it.role.counts());
+        counted.map(|outcome| outcome.name.as_str()).collect()
     }
 
     /// Each stage's arms, and the columns that its advice reads.

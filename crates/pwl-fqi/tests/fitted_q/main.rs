@@ -1,6 +1,7 @@
 //! The fit against a plain fit at one δ, and against closed forms.
 
 mod against_plain_fit;
+mod bounded;
 mod closed_forms;
 mod effects;
 mod intervals;
@@ -10,6 +11,7 @@ mod plain_fit;
 mod plain_logistic;
 mod policy_values;
 mod random_trial;
+mod several_outcomes;
 mod yes_or_no;
 
 use pwl_fqi::{

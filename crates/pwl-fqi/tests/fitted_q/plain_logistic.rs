@@ -68,3 +68,54 @@ pub fn multinomial(
         })
         .collect()
 }
+
+/// The root of the quasi-binomial score, `Σ z_i·(y_i − p_i)`.
+pub fn fractional(z: &[Vec<f64>], y: &[f64]) -> Vec<f64> {
+    let z = matrix(z);
+    let mut beta = Col::<f64>::zeros(z.ncols());
+    for _ in 0..50 {
+        let p = Vec::from_iter((&z * &beta).iter().map(|odds| 1.0 / (1.0 + (-odds).exp())));
+        let score = z.transpose() * Col::from_fn(y.len(), |i| y[i] - p[i]);
+        beta += inverse(&z, |i| p[i] * (1.0 - p[i])) * score;
+    }
+    beta.iter().copied().collect()
+}
+
+/// Each case's chances of two competing events, at the maximum of the log-likelihood plus half the log
+/// determinant of the information. It climbs by differences of that function alone. Class 0 is no event.
+pub fn competing(z: &[Vec<f64>], observed: &[usize]) -> Vec<[f64; 2]> {
+    let width = z[0].len();
+    let chances = |beta: &Col<f64>, z: &[f64]| {
+        let odds = [0, 1].map(|k| {
+            (0..width)
+                .map(|j| beta[k * width + j] * z[j])
+                .sum::<f64>()
+                .exp()
+        });
+        odds.map(|own| own / (1.0 + odds[0] + odds[1]))
+    };
+    let information = |beta: &Col<f64>| {
+        Mat::from_fn(2 * width, 2 * width, |a, b| {
+            let term = |z: &Vec<f64>| {
+                let (p, k, l) = (chances(beta, z), a / width, b / width);
+                p[k] * (f64::from(k == l) - p[l]) * z[a % width] * z[b % width]
+            };
+            z.iter().map(term).sum::<f64>()
+        })
+    };
+    let objective = |beta: &Col<f64>| {
+        let term = |(z, &class): (&Vec<f64>, &usize)| {
+            let [a, b] = chances(beta, z);
+            [1.0 - a - b, a, b][class].ln()
+        };
+        z.iter().zip(observed).map(term).sum::<f64>() + 0.5 * information(beta).determinant().ln()
+    };
+    let mut beta = Col::<f64>::zeros(2 * width);
+    for _ in 0..80 {
+        let nudge = |j: usize| Col::from_fn(2 * width, |k| 1e-5 * f64::from(j == k));
+        let slope = |j| (objective(&(&beta + nudge(j))) - objective(&(&beta - nudge(j)))) / 2e-5;
+        let step = information(&beta).partial_piv_lu().inverse() * Col::from_fn(2 * width, slope);
+        beta += step * 0.5;
+    }
+    z.iter().map(|z| chances(&beta, z)).collect()
+}

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::commands::{Estimated, Fitted, RowAdvice, Solved};
-use crate::tables::{ResultTable, advice_table, contrast_table, fit_tables};
+use crate::tables::{ResultTable, advice_table, contrast_table, fit_tables, prediction_table};
 
 /// With more answers than this, advice is summarised by an overview.
 const MOST_SHOWN: usize = 20;
@@ -87,7 +87,11 @@ impl Views for Advice {
     }
 
     fn tables(&self) -> Vec<ResultTable<'_>> {
-        vec![advice_table(self), contrast_table(self)]
+        vec![
+            advice_table(self),
+            contrast_table(self),
+            prediction_table(self),
+        ]
     }
 }
 

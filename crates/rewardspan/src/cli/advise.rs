@@ -17,7 +17,8 @@ use crate::tables::{advice_table, contrast_table};
 const EXAMPLES: &str = "\
 Examples:
   rewardspan advise trial.model patients.csv
-  rewardspan advise trial.model patients.csv --stage 1 --delta 0.5
+  rewardspan advise trial.model patients.csv --stage 1 --rate 2
+  rewardspan advise trial.model patients.csv --worth bleed=0.5
   rewardspan advise trial.model trial.csv --out advice.csv
   rewardspan advise icu.policy rows.csv --out advice.csv";
 
@@ -46,15 +47,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<(), Error> {
         let (options, model) = (self.options.read()?, Source::open(&self.model)?);
-        if self.contrasts.is_some() && options.delta.is_none() && options.rate.is_none() {
-            return Err(Error::options(message!(
-                "{} needs {} or {}",
-                Remedy::option("contrasts"),
-                Remedy::option("delta"),
-                Remedy::option("rate")
-            )));
-        }
         if StoredPolicy::is_in(&model)? {
+            if self.contrasts.is_some() {
+                return Err(Error::options(message!(
+                    "{} needs a trial's model, and this is a log's policy",
+                    Remedy::option("contrasts")
+                )));
+            }
             return self.apply_policy(model, &options, console);
         }
         let stored = StoredModel::read(&model)?;
@@ -67,6 +66,14 @@ impl Args {
         }
         let patients = Source::open(&self.patients)?;
         let advice = advise(&stored, &patients, &options, &console.progress())?;
+        if self.contrasts.is_some() && advice.delta.is_none() {
+            return Err(Error::options(message!(
+                "{} needs {} or {}",
+                Remedy::option("contrasts"),
+                Remedy::option("delta"),
+                Remedy::option("rate")
+            )));
+        }
         let mut files = console.files([model, patients]);
         if let Some(path) = &self.out {
             files.table(path, &advice_table(&advice))?;

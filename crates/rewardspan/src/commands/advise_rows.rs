@@ -40,10 +40,15 @@ pub fn advise_rows(
     options: &AdviseOptions,
     progress: &Progress,
 ) -> Result<RowAdvice, Error> {
-    if options.stage.is_some() || options.delta.is_some() || options.rate.is_some() {
+    if options.stage.is_some()
+        || options.delta.is_some()
+        || options.rate.is_some()
+        || !options.worth.is_empty()
+    {
         let message = message!(
-            "this is a log's policy and not a trial's model, so leave out {}, {} and {}",
+            "this is a log's policy and not a trial's model, so leave out {}, {}, {} and {}",
             Remedy::option("stage"),
+            Remedy::option("worth"),
             Remedy::option("delta"),
             Remedy::option("rate")
         );

@@ -128,3 +128,25 @@ pub fn contrast_table(advice: &Advice) -> ResultTable<'_> {
         },
     )
 }
+
+/// What each arm is expected to give of each outcome at the last stage, in the measure's own sign.
+pub fn prediction_table(advice: &Advice) -> ResultTable<'_> {
+    let header = &["id", "stage", "action", "outcome", "value"];
+    ResultTable::streamed("predictions", header, |sink| {
+        for answer in advice.patients() {
+            for (&arm, values) in answer.predictions.iter().flatten() {
+                for (outcome, &value) in advice.outcomes.iter().zip(values) {
+                    let (stage, measure) = (answer.stage.number(), &outcome.measure);
+                    sink(&[
+                        answer.id.into(),
+                        stage.into(),
+                        arm.into(),
+                        measure.into(),
+                        value.into(),
+                    ])?;
+                }
+            }
+        }
+        Ok(())
+    })
+}

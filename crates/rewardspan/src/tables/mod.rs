@@ -6,7 +6,7 @@ mod log;
 mod solved;
 mod table;
 
-pub use advice::{advice_table, contrast_table};
+pub use advice::{advice_table, contrast_table, prediction_table};
 pub use fit::fit_tables;
 pub(crate) use log::{StateAdvice, row_advice_table};
 pub use log::{clinician_table, log_table, score_table, start_table, transition_table};

@@ -6,6 +6,7 @@ mod clusters;
 pub mod commands;
 mod deaths;
 mod effects;
+mod predictions;
 mod quadratic;
 mod regimes;
 mod registry;
@@ -35,6 +36,11 @@ pub const STUDIES: &[Protocol] = &[
         name: "yes-or-no",
         title: "A yes-or-no outcome, in trials of 400 patients",
         run: effects::yes_or_no,
+    },
+    Protocol {
+        name: "predictions",
+        title: "A patient's contrast with bounded or several outcomes, in studies of 400 patients",
+        run: predictions::run,
     },
     Protocol {
         name: "dropout",

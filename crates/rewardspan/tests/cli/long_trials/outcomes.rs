@@ -62,3 +62,93 @@ fn no_event_under_either_regime_is_no_proof_of_no_difference() {
     near(&price[0], 4.0, 1e-9);
     assert!(price[2].is_null() && price[3].is_null());
 }
+
+/// A has means of 2, 5 and 11, and B of 6, 3 and 21.
+fn three_outcomes() -> Folder {
+    let folder = Folder::new();
+    let row = |i: usize| {
+        let ([relief, sleep, cost], noise) = ([[1, 4, 10], [5, 2, 20]][i % 2], i / 2 % 3);
+        format!(
+            "{},{},{},{}",
+            ["A", "B"][i % 2],
+            relief + noise,
+            sleep + 2 - noise,
+            cost + (noise + 1) % 3
+        )
+    };
+    folder.write(
+        "trial.csv",
+        csv("action,relief,sleep,cost", (0..24).map(row)),
+    );
+    folder.write("new.csv", "id\nann\n");
+    folder
+}
+
+#[test]
+fn one_outcome_needs_no_second_column_and_no_rate() {
+    let folder = three_outcomes();
+    let fit =
+        folder.json("fit trial.csv --rewards -cost --out model --tables out --html page.html");
+    near(&fit["stages"][0]["effects"][0]["estimate"], -10.0, 1e-9);
+    near(
+        &fit["benefit_risk"][0]["effects"][0]["estimate"],
+        10.0,
+        1e-9,
+    );
+    assert!(fit["benefit_risk"][0]["break_even"].is_null());
+    let advice = folder.json("advise model new.csv --contrasts contrasts.csv");
+    near(&advice["patients"][0]["q"]["B"], -21.0, 1e-9);
+    assert_eq!(super::ranges(&advice["patients"][0]), json!([[0.0, ["A"]]]));
+}
+
+#[test]
+fn a_stored_model_of_one_stage_takes_any_worth_and_defaults_to_that_of_its_fit() {
+    let folder = three_outcomes();
+    folder.run("fit trial.csv --rewards relief,sleep,-cost --worth cost=0.2 --out model");
+    // B leads by 4 − 10·worth on the first reward, and trails by 2 on the second.
+    for (flags, rate) in [
+        ("", 1.0),
+        ("--worth cost=0", 2.0),
+        ("--worth cost=0.3", 0.5),
+    ] {
+        let answer = &folder.json(&format!("advise model new.csv {flags}"))["patients"][0];
+        near(&answer["ranges"][0]["to"], rate / (1.0 + rate), 1e-9);
+        near(&answer["predictions"]["B"][2], 21.0, 1e-9);
+        assert!(answer["undecided"][0]["to"].is_f64());
+    }
+    folder.refuses(
+        "advise model new.csv --worth sleep=1",
+        &["choose from cost"],
+    );
+}
+
+#[test]
+fn a_spec_takes_worths_and_reported_outcomes_as_the_flags_do() {
+    let folder = three_outcomes();
+    for (keys, rewards, flags) in [
+        (
+            "worth = { cost = 0.2 }",
+            "['relief', 'sleep', '-cost']",
+            "relief,sleep,-cost --worth cost=0.2",
+        ),
+        (
+            "also = '-cost'",
+            "['relief', 'sleep']",
+            "relief,sleep --also -cost",
+        ),
+    ] {
+        let spec = format!(
+            "rewards = {rewards}\n{keys}\n[[stage]]\naction = 'action'\nrewards = {rewards}"
+        );
+        let wide = folder
+            .write("spec.toml", spec)
+            .json("fit trial.csv --spec spec.toml");
+        let long = folder.json(&format!("fit trial.csv --rewards {flags}"));
+        assert_eq!(wide["benefit_risk"], long["benefit_risk"]);
+        near(
+            &long["benefit_risk"][0]["effects"][2]["estimate"],
+            10.0,
+            1e-9,
+        );
+    }
+}

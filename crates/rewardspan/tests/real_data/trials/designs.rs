@@ -70,7 +70,7 @@ fn actg_175_has_the_reference_q_with_one_outcome_censored() {
     matches_q(
         "actg175",
         &format!(
-            "{ACTG} --rewards time_free,-offtrt --features age,cd40,karnof,symptom --linear offtrt --weight-on="
+            "{ACTG} --rewards time_free,-offtrt --features age,cd40,karnof,symptom --linear time_free,offtrt --weight-on="
         ),
         "actg175_q",
     );
@@ -107,6 +107,40 @@ fn actg_175_without_features_has_the_kaplan_meier_estimates_and_errors() {
                 near(&effect["standard_error"], both, 0.01 * both);
             }
         }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn no_prediction_is_impossible_for_actg_175_or_for_byars_trial() {
+    let folder = Folder::new();
+    let predictions = |study: &str, flags: &str| {
+        folder.run(&format!(
+            "fit {STUDIES}/{study}.csv {flags} --bootstrap 0 --out model"
+        ));
+        let advice = folder.json(&format!("advise model {STUDIES}/{study}.csv --delta 0"));
+        let by_arm = advice["patients"].as_array().unwrap().iter();
+        let by_arm = by_arm.flat_map(|answer| answer["predictions"].as_object().unwrap().values());
+        let all = Vec::from_iter(by_arm.map(|own| [0, 1].map(|k| own[k].as_f64().unwrap())));
+        assert!(all.len() > 1900 && all.as_flattened().iter().all(|&value| value >= 0.0));
+        all
+    };
+    let flags = format!("{ACTG} --rewards time_free,-offtrt --features age,cd40,karnof,symptom");
+    assert!(
+        predictions("actg175", &flags)
+            .iter()
+            .all(|&[days, off]| days <= 1000.0 && off <= 1.0)
+    );
+    let spec = "id = 'patno'\nrewards = ['-cancer', '-vascular']\ntime = 'dtime'\nstatus = 'status'\ncensored = 'alive'\nuntil = 48
+        event = { cancer = 'dead - prostatic ca', vascular = ['dead - heart or vascular', 'dead - cerebrovascular', 'dead - pulmonary embolus'] }
+        [[stage]]\naction = 'rx'\nfeatures = ['age', 'hx', 'sz']";
+    folder.write("spec.toml", spec);
+    for flags in ["", "--logistic cancer,vascular"] {
+        let all = predictions("byar", &format!("--spec spec.toml --missing drop {flags}"));
+        assert!(
+            all.iter()
+                .all(|[cancer, vascular]| cancer + vascular <= 1.0)
+        );
     }
 }
 
