@@ -1,5 +1,6 @@
 //! A fit together with the account of it that a trial's report needs.
 
+mod average;
 mod shares;
 mod stage;
 mod undecided;
@@ -7,6 +8,7 @@ mod undecided;
 use mdp_core::{Delta, Progress};
 use serde::Serialize;
 
+use self::average::Average;
 use self::shares::Shares;
 pub use self::stage::{ArmSummary, Coefficient, DroppedColumn, FeatureSummary, StageSummary};
 use crate::design::{PatientWeights, Stage};
@@ -162,20 +164,17 @@ impl Trial {
         let (benefit_risk, values) =
             self.compare_regimes(options, &weights, &reference, extras.level, progress)?;
         let (row_weights, mut shares) = (self.row_weights(&weights), Vec::new());
+        let points = Vec::from_iter(grid.iter().map(|&delta| self.scale.point(delta)));
         let problem = match (replicates, extras.delta) {
             (Err(_), None) => self.take_problem(),
             _ => self.problem(),
         };
         let mut model =
             self.fit_inspecting(problem, &row_weights, progress, |_, rows, strata| {
-                shares.push(Shares::count(
-                    &self,
-                    rows,
-                    strata,
-                    &weights.future,
-                    &grid,
-                    progress,
-                )?);
+                shares.push((
+                    Shares::count(&self, rows, strata, &weights.future, &points, progress)?,
+                    Average::new(rows, strata, &weights.future, &points),
+                ));
                 Ok(())
             })?;
         model.method.level = extras.level;
@@ -190,9 +189,9 @@ impl Trial {
         let resample =
             |count| self.resample(&mut model, &row_weights, count, extras.seed, progress);
         let bootstrap = replicates.ok().map(resample).transpose()?;
-        let summarise = |(t, shares): (usize, &Shares)| {
+        let summarise = |(t, (shares, average)): (usize, &(Shares, Average))| {
             let (stage, own) = (&self.stages[t], &model.stages[t]);
-            let mut summary = StageSummary::new(&self, t, own, shares, extras.delta);
+            let mut summary = StageSummary::new(&self, t, own, shares, average, extras.delta);
             if bootstrap.is_some() {
                 summary.undecided = Some(undecided::shares(
                     own,

@@ -1,7 +1,7 @@
 //! The trial's own patients at one stage: which arms are best for them, and which cannot be
 //! estimated.
 
-use mdp_core::{Delta, Progress};
+use mdp_core::Progress;
 use rayon::prelude::*;
 
 use crate::design::trajectories::Ending;
@@ -24,23 +24,22 @@ pub(super) struct Shares {
 }
 
 impl Shares {
-    /// A patient who switches at a δ of the grid counts for the arm that follows.
+    /// A patient who switches at one of the grid's `points` counts for the arm that follows.
     pub(super) fn count(
         trial: &Trial,
         rows: &Rows,
         strata: &[QFunction],
         weights: &[f64],
-        grid: &[Delta],
+        points: &[f64],
         progress: &Progress,
     ) -> Result<Self, Error> {
         let _span = tracing::debug_span!("count the best arms").entered();
-        let points: Vec<f64> = grid.iter().map(|&delta| trial.scale.point(delta)).collect();
-        let sampled = Vec::from_iter(strata.iter().map(|q| q.sampled_at(&points)));
+        let sampled = Vec::from_iter(strata.iter().map(|q| q.sampled_at(points)));
         let envelopes = Envelope::of_each(&sampled, rows.arms);
         let count = |(task, visits): (usize, &[Visit])| {
             progress.tick("finding the best arms")?;
             let (mut part, mut batch, mut searched) = (
-                Self::empty(rows.arms, grid.len()),
+                Self::empty(rows.arms, points.len()),
                 Batch::default(),
                 Vec::new(),
             );
@@ -54,13 +53,13 @@ impl Shares {
                 }
             }
             for (place, weight) in searched.into_iter().enumerate() {
-                part.count_segments(batch.segments(place), &points, weight);
+                part.count_segments(batch.segments(place), points, weight);
             }
             Ok(part)
         };
         let tasks = rows.visits.par_chunks(ROWS_PER_TASK).enumerate();
         let parts: Vec<Self> = tasks.map(count).collect::<Result<_, Error>>()?;
-        let mut all = Self::empty(rows.arms, grid.len());
+        let mut all = Self::empty(rows.arms, points.len());
         parts.iter().for_each(|part| all.add(part));
         all.divide_by_totals();
         all.impossible = trial.impossible(rows, strata);

@@ -3,6 +3,7 @@
 use mdp_core::Delta;
 use serde::Serialize;
 
+use super::average::Average;
 use super::shares::Shares;
 use crate::engine::Link;
 use crate::{Effect, Feature, FeatureKind, Heterogeneity, LeftOut, StageId, StageModel, Trial};
@@ -34,6 +35,8 @@ pub struct StageSummary {
     pub dropped: Vec<DroppedColumn>,
     /// Patients for whom some open arm cannot be estimated, and is left out of their maximum.
     pub not_estimable: usize,
+    /// Patients to whom every arm is open and estimable. The arms' means are over them.
+    pub compared: usize,
     /// Its arms.
     pub arms: Vec<ArmSummary>,
     /// The share of patients whose best arms tie, at each δ of the grid.
@@ -94,6 +97,12 @@ pub struct ArmSummary {
     pub not_estimable: usize,
     /// The share of patients for whom it alone is best, at each δ of the grid.
     pub best: Vec<f64>,
+    /// The share of replicates in which its mean Q over the [compared](StageSummary::compared)
+    /// patients is the highest, at each δ of the grid. Arms that tie share a replicate.
+    pub best_in_replicates: Option<Vec<f64>>,
+    /// At the last stage, its mean prediction of each outcome's reward for those patients.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub means: Option<Vec<f64>>,
 }
 
 /// One coefficient, in the units of its feature.
@@ -121,6 +130,7 @@ impl StageSummary {
         t: usize,
         model: &StageModel,
         shares: &Shares,
+        average: &Average,
         delta: Option<Delta>,
     ) -> Self {
         let arms = model.arms.len();
@@ -133,12 +143,15 @@ impl StageSummary {
                     .filter_map(column),
             )
         };
+        let in_replicates = average.best_in_replicates(model);
         let describe = |(arm, action): (usize, &String)| ArmSummary {
             action: action.clone(),
             patients: trial.stages[t].counts.arms[arm],
             finished_early: shares.finished_early[arm],
             not_estimable: shares.not_estimable[arm],
             best: shares.shares[arm].clone(),
+            best_in_replicates: in_replicates.as_ref().map(|shares| shares[arm].clone()),
+            means: average.outcomes(arm, &trial.mixture),
         };
         Self {
             stage: StageId::at(t),
@@ -153,6 +166,7 @@ impl StageSummary {
                 .collect(),
             dropped: dropped_columns(model),
             not_estimable: shares.not_estimable[arms],
+            compared: average.patients,
             arms: model.arms.iter().enumerate().map(describe).collect(),
             tied: shares.shares[arms].clone(),
             undecided: None,

@@ -254,6 +254,15 @@ impl QFunction {
         arms.filter(|arm| self.is_estimable(x, arm, resolution))
     }
 
+    /// The arms that nobody in the fit received, so that even their intercept was dropped.
+    pub(crate) fn unseen_arms(&self) -> ArmSet {
+        let intercepts = self
+            .redundancies
+            .iter()
+            .filter(|dropped| dropped.regressor == 0);
+        intercepts.filter_map(|dropped| dropped.arm).collect()
+    }
+
     /// With shared effects, a difference can be estimable when neither Q is.
     pub(crate) fn can_contrast(&self, x: &[f64], [a, b]: [usize; 2], resolution: f64) -> bool {
         !self

@@ -2,6 +2,7 @@
 
 mod against_plain_fit;
 mod bounded;
+mod averages;
 mod closed_forms;
 mod effects;
 mod intervals;
