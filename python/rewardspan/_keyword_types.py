@@ -125,6 +125,8 @@ class FitKeywords(AdviseKeywords, total=False):
     bootstrap: int | None
     values: bool
     rule: Columns | Mapping[str, Columns] | None
+    at_most: Columns | Mapping[str, float] | None
+    at_least: Columns | Mapping[str, float] | None
     delta: float | None
     rate: float | None
     reference: Names | None

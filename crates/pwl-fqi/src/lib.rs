@@ -65,14 +65,15 @@ pub use inference::bootstrap::Resampling;
 pub use inference::effects::{Effect, EffectMeasure};
 pub use inference::heterogeneity::Heterogeneity;
 pub use inference::values::{
-    BenefitRisk, BreakEven, Comparison, Difference, EValue, OutcomeEffect, OutcomeScale,
-    PolicyValue, RuleValue, SequenceValue, ValueOptions, Values,
+    BenefitRisk, BreakEven, Comparison, Constrained, Difference, EValue, OutcomeEffect,
+    OutcomeScale, OutcomeTotal, PolicyValue, RuleValue, SequenceValue, ValueOptions, Values,
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use model::{
     Curve, Estimate, FittedModel, Level, Method, Over, Predictor, Published, SmallGroup, Spread,
     StageModel, Stratum, rounded_outward,
 };
+pub use outcome::limit::{BadLimit, Limit, Side};
 pub use outcome::mixture::Mixture;
 pub use outcome::{Direction, Kind, Outcome, Period, Role};
 pub use plan::patients::{Column, Labels, Patients};

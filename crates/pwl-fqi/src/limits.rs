@@ -26,7 +26,7 @@ pub const REPLICATE_NUMBERS: usize = 125_000_000;
 pub const SPLINE_DF: std::ops::RangeInclusive<usize> = 1..=20;
 /// Treatment rules that are evaluated at once.
 pub const RULES: usize = 32;
-/// Patients times regimes whose values are estimated. Each pair takes 16 bytes.
+/// Patients times regimes times pairs of outcomes whose values are estimated. Each takes 16 bytes.
 pub const SCORES: usize = 150_000_000;
 /// The fewest patients who must have followed a regime, or received an arm, for it to have a value.
 pub const FOLLOWERS: usize = 5;

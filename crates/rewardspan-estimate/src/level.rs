@@ -37,6 +37,12 @@ impl Level {
         (1.0 - self.0) / 2.0
     }
 
+    /// The level that each of so many intervals needs for all to hold at this one, by Bonferroni's rule.
+    #[must_use]
+    pub fn for_each_of(self, intervals: usize) -> Self {
+        Self(1.0 - (1.0 - self.0) / intervals.max(1) as f64)
+    }
+
     /// How many standard errors a normal interval reaches to each side.
     pub fn normal_quantile(self) -> f64 {
         Normal::standard().inverse_cdf(1.0 - self.tail())

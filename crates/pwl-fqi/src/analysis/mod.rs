@@ -27,7 +27,7 @@ pub struct Extras {
     /// Draw this many bootstrap replicates, which may be 0. The default is
     /// [`Extras::USUAL_REPLICATES`], up to [`Extras::MOST_PATIENTS`].
     pub bootstrap: Option<usize>,
-    /// Estimate each outcome under each regime, as is done anyway if the plan has rules.
+    /// Estimate each outcome under each regime, as is done anyway if the plan has rules or limits.
     pub values: bool,
     /// List the coefficients and the effects at this δ.
     pub delta: Option<Delta>,
@@ -159,7 +159,8 @@ impl Trial {
             level: extras.level,
             ..ValueOptions::default()
         };
-        let options = (extras.values || !self.plan.rules.is_empty()).then_some(options);
+        let is_implied = !self.plan.rules.is_empty() || !self.plan.limits.is_empty();
+        let options = (extras.values || is_implied).then_some(options);
         let (weights, grid) = (self.own_weights()?, self.scale.grid(GRID_STEPS));
         let (benefit_risk, values) =
             self.compare_regimes(options, &weights, &reference, extras.level, progress)?;

@@ -141,7 +141,8 @@ impl Checked<'_> {
                 rewards,
                 links: vec![Link::Identity; outcomes],
                 ..Rows::new(arms.len(), encoding.width())
-            },
+            }
+            .with_sparse(),
             encoding,
             chances,
             propensity: self.propensity(stage, rows, arms.len())?,

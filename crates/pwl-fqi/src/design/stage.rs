@@ -4,6 +4,7 @@ use super::counts::ArmCounts;
 use super::eligibility::Eligibility;
 use super::encoding::Encoding;
 use crate::engine::Rows;
+use crate::engine::regression::logistic::Logistic;
 use crate::plan::patients::Synonyms;
 
 /// In place of an arm, where a rule or a regime gives none.
@@ -33,6 +34,8 @@ pub(super) struct Propensity {
     pub(super) encoding: Encoding,
     /// The regressors, for the same patients as the stage's rows.
     pub(super) x: Vec<f64>,
+    /// Those rows' weights in the trial itself, and the fit with them, which many estimates need.
+    pub(super) own: Option<(Vec<f64>, Logistic)>,
 }
 
 impl Stage {
@@ -59,16 +62,6 @@ pub(crate) struct Onward<'a> {
 
 /// The stage and the row of a visit, if there is one.
 pub(super) type Next = Option<(u8, u32)>;
-
-impl Rows {
-    pub(crate) fn onward(&self, row: usize) -> Onward<'_> {
-        let next = self.visits[row].next();
-        Onward {
-            rewards: self.rewards(row),
-            next: next.map(|(stage, row)| (stage as u8, row as u32)),
-        }
-    }
-}
 
 impl Onward<'_> {
     /// The stage and the row of the next visit.

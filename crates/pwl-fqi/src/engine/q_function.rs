@@ -68,6 +68,9 @@ impl Redundancy {
     fn moves(&self, x: &[f64], arm: usize, versus: Option<usize>, resolution: f64) -> bool {
         let along = |arm: usize| &self.direction[arm * x.len()..][..x.len()];
         let change = dot(x, along(arm)) - versus.map_or(0.0, |other| dot(x, along(other)));
+        if change.abs() <= 1e3 * resolution {
+            return false;
+        }
         let size: f64 = x
             .iter()
             .zip(along(arm))

@@ -2,6 +2,7 @@
 
 use super::arms::{ArmSet, OutcomeSet};
 use super::link::Link;
+use super::regression::sparse::Sparse;
 use crate::limits;
 
 /// The patients who face one decision.
@@ -28,6 +29,8 @@ pub struct Rows {
     pub visits: Vec<Visit>,
     /// Each outcome's reward from this decision up to the patient's next, row by row.
     pub rewards: Vec<f64>,
+    /// The regressors again, where they are mostly the same in every row.
+    pub(crate) sparse: Option<Sparse>,
 }
 
 /// One patient at one decision, packed into 16 bytes since there can be millions.
@@ -90,6 +93,7 @@ impl Rows {
             x: Vec::new(),
             visits: Vec::new(),
             rewards: Vec::new(),
+            sparse: None,
         }
     }
 
@@ -102,6 +106,12 @@ impl Rows {
 
     pub(crate) fn x(&self, row: usize) -> &[f64] {
         &self.x[row * self.width..][..self.width]
+    }
+
+    /// The same finished rows, ready for a faster regression if many columns are nearly constant.
+    pub(crate) fn with_sparse(mut self) -> Self {
+        self.sparse = Sparse::of(&self);
+        self
     }
 
     pub(crate) fn outcomes(&self) -> usize {

@@ -24,6 +24,19 @@ pub(crate) fn unrolled<T>(length: usize, mut work: impl FnMut(usize) -> T) -> T 
 
 #[inline(always)]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    #[inline(never)]
+    fn wide(a: &[f64], b: &[f64]) -> f64 {
+        long_dot(a, b)
+    }
+    match a.len().min(b.len()) {
+        // One running sum would wait for each addition.
+        length @ 32.. => wide(&a[..length], &b[..length]),
+        _ => short_dot(a, b),
+    }
+}
+
+#[inline(always)]
+fn short_dot(a: &[f64], b: &[f64]) -> f64 {
     unrolled(
         a.len().min(b.len()),
         #[inline(always)]
@@ -46,7 +59,7 @@ pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {
 
 /// A dot product in sixteen sums, which the compiler can keep in vector registers.
 #[inline(always)]
-pub(super) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let mut sums = [0.0; 16];
     for (a, b) in a.iter().zip(b) {
@@ -58,7 +71,7 @@ pub(super) fn long_dot(a: &[f64], b: &[f64]) -> f64 {
     for k in 0..16 {
         quarters[k % 4] += sums[k];
     }
-    quarters.iter().sum::<f64>() + dot(a_rest, b_rest)
+    quarters.iter().sum::<f64>() + short_dot(a_rest, b_rest)
 }
 
 /// The least and the greatest of some numbers, apart from any NaN.

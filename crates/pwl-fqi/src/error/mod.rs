@@ -281,6 +281,8 @@ pub enum Error {
     #[error("the model's {0} are not consistent")]
     InvalidModel(&'static str),
     #[error(transparent)]
+    BadLimit(#[from] crate::BadLimit),
+    #[error(transparent)]
     Stopped(#[from] Stopped),
 }
 

@@ -6,6 +6,7 @@
 mod bounds;
 mod describe;
 mod kind;
+pub(crate) mod limit;
 mod links;
 pub(crate) mod mixture;
 pub(crate) mod role;

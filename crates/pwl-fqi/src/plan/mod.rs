@@ -19,6 +19,8 @@ pub struct Plan {
     /// What a unit of an outcome after the second is worth in units of the first, by its name or that
     /// of one of its columns. Default: 0.
     pub worths: Vec<(String, f64)>,
+    /// Limits on all the outcomes that count but one. They choose the policy that is best in that one.
+    pub limits: Vec<crate::Limit>,
     /// The decisions, in order.
     pub stages: Vec<Decision>,
     /// Columns of numbers that are codes. A column of labels, or an action, is a factor already.
@@ -68,6 +70,7 @@ impl Plan {
         Self {
             outcomes: Vec::from_iter(outcomes.into_iter().map(|name| counted(name.as_ref()))),
             worths: Vec::new(),
+            limits: Vec::new(),
             stages,
             factors: Vec::new(),
             early_end: None,

@@ -1,17 +1,19 @@
 //! The fit against a plain fit at one δ, and against closed forms.
 
 mod against_plain_fit;
-mod bounded;
 mod averages;
+mod bounded;
 mod closed_forms;
 mod effects;
 mod intervals;
+mod limited_policies;
 mod missing_data;
 mod observational;
 mod plain_fit;
 mod plain_logistic;
 mod policy_values;
 mod random_trial;
+mod regimes_of_outcomes;
 mod several_outcomes;
 mod yes_or_no;
 

@@ -1,15 +1,15 @@
 //! Propensity scores against the closed forms of two strata.
 
-use pwl_fqi::{Analysis, Delta, Error, Extras, Patients, Progress, QModel, Suspicion, Trial};
+use pwl_fqi::{Analysis, Delta, Error, Extras, Patients, Plan, Progress, QModel, Suspicion, Trial};
 
 use crate::{assert_near, one_stage};
 
 /// `counts` are the well in arms A and B, and then the ill. Illness costs 10, and B gains 1 for the
 /// well and 3 for the ill. The noise cancels within each cell.
-fn analyse(counts: [usize; 4]) -> Result<Analysis, Error> {
+fn patients(counts: [usize; 4]) -> Patients {
     let cells = Vec::from_iter((0..4).flat_map(|cell| vec![cell; counts[cell]]));
     let outcome = |(i, &cell): (usize, &usize)| [0.0, 1.0, -10.0, -7.0][cell] + [-0.5, 0.5][i % 2];
-    let patients = Patients::numbered(cells.len())
+    Patients::numbered(cells.len())
         .with(
             "arm",
             Vec::from_iter(cells.iter().map(|cell| ["A", "B"][cell % 2])),
@@ -19,15 +19,22 @@ fn analyse(counts: [usize; 4]) -> Result<Analysis, Error> {
             Vec::from_iter(cells.iter().map(|&cell| f64::from(cell >= 2))),
         )
         .with("r0", Vec::from_iter(cells.iter().enumerate().map(outcome)))
-        .with("r1", vec![0.0; cells.len()]);
+        .with("r1", vec![0.0; cells.len()])
+}
+
+fn confounded() -> Plan {
     let mut plan = one_stage(QModel::per_arm(&[]));
     plan.stages[0].propensity = Some(vec!["ill".into()]);
+    plan
+}
+
+fn analyse(counts: [usize; 4]) -> Result<Analysis, Error> {
     let extras = Extras {
         delta: Some(Delta::ZERO),
         values: true,
         ..Extras::default()
     };
-    Trial::new(plan, patients)?.analyse(extras, &Progress::default())
+    Trial::new(confounded(), patients(counts))?.analyse(extras, &Progress::default())
 }
 
 #[test]
@@ -94,4 +101,24 @@ fn an_arm_that_over_a_twentieth_could_hardly_have_had_is_refused() {
         arm: "A".into(),
     };
     assert_eq!(analyse([190, 190, 0, 22]).map(rare), Err(refusal.into()));
+}
+
+#[test]
+fn with_a_propensity_for_each_stratum_an_effect_has_the_error_of_a_stratified_mean() {
+    let counts = [2000, 2000, 800, 3200];
+    let trial = Trial::new(confounded(), patients(counts)).unwrap();
+    let extras = Extras {
+        bootstrap: Some(0),
+        ..Extras::default()
+    };
+    let found = trial
+        .analyse(extras, &Progress::default())
+        .unwrap()
+        .benefit_risk
+        .remove(0);
+    // Each cell's mean has a variance of ¼ over its size, and half of the patients are in each stratum.
+    // The strata's effects lie 1 to each side of their mean.
+    let within: f64 = counts.iter().map(|&count| 0.25 * 0.25 / count as f64).sum();
+    let error = found.effects[0].difference.standard_error.unwrap();
+    assert_near(error / (within + 1.0 / 8000.0).sqrt(), 1.0, 0.01);
 }

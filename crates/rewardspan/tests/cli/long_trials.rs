@@ -6,11 +6,20 @@ mod deaths;
 mod designs;
 mod effects;
 mod follow_up;
+mod limits;
 mod outcomes;
 
 use serde_json::{Value, json};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, csv};
+
+/// A folder whose `trial.csv` has each of some rows so many times.
+fn trial(header: &str, rows: &[(&str, usize)]) -> Folder {
+    let rows = rows.iter().flat_map(|&(row, count)| [row].repeat(count));
+    let folder = Folder::new();
+    folder.write("trial.csv", csv(header, rows));
+    folder
+}
 
 /// At stage 2, C gives (4, 0) and D gives (0, 4), so its value is 4·max(1 − δ, δ). At stage 1, A
 /// gives (0, 0) and goes on, and B gives (3, 3) and ends. So B is best for δ from ¼ to ¾.

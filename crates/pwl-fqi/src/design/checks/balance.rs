@@ -15,7 +15,7 @@ use super::{Suspicion, THRESHOLD};
 use crate::design::Stage;
 use crate::design::assembly::Checked;
 use crate::design::eligibility::Groups;
-use crate::engine::regression::least_squares::LeastSquares;
+use crate::engine::regression::blocks::pooled;
 use crate::engine::regression::logistic::Cases;
 use crate::engine::vector::{add_scaled, dot};
 use crate::engine::{ArmSet, Rows, Visit};
@@ -186,11 +186,7 @@ impl<'a> Group<'a> {
                 others * (cells.len() / self.counts.len() - 1),
             );
         }
-        let fit = LeastSquares::new(self.members.len(), width, encoding.resolution, &|i, z| {
-            (0..)
-                .zip(self.rows.x(self.members[i] as usize))
-                .for_each(|(j, &x)| z.put(j, x));
-        });
+        let fit = pooled(self.rows, &self.members);
         let (mut sums, mut total) = (vec![vec![0.0; width]; others + 1], vec![0.0; width]);
         for (row, class) in self.cases() {
             add_scaled(&mut sums[class], 1.0, self.rows.x(row));

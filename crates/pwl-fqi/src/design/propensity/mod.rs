@@ -5,13 +5,15 @@
 //! between arms are right if either these chances are, or the part of Q that the arms share is.
 
 mod diagnostics;
+mod scores;
 
 pub use self::diagnostics::{ArmOverlap, PropensitySummary, TermBalance};
+pub(crate) use self::scores::Scores;
 use super::Trial;
 use super::assembly::Checked;
 use super::encoding::check_coefficients;
 use super::stage::{Propensity, Stage};
-use crate::engine::regression::logistic::Cases;
+use crate::engine::regression::logistic::{Cases, Logistic};
 use crate::engine::{ArmSet, Rows};
 use crate::{Encoding, Error, QModel, limits};
 
@@ -56,36 +58,52 @@ impl Checked<'_> {
         )?;
         let mut x = self.regressors(&encoding, stage, rows)?;
         encoding.standardise(&mut x);
-        Ok(Some(Propensity { encoding, x }))
+        Ok(Some(Propensity {
+            encoding,
+            x,
+            own: None,
+        }))
     }
 }
 
 impl Stage {
-    /// The chances by the stage's propensity model, if it has one, fitted with these patients' weights.
-    pub(crate) fn propensities(&self, by_patient: &[f64]) -> Option<Chances<'_>> {
-        let (Propensity { encoding, x }, rows) = (self.propensity.as_ref()?, &self.rows);
-        let visits = || rows.visits.iter();
-        let open: Vec<ArmSet> = visits().map(|visit| visit.open).collect();
+    /// Shows `work` the cases of the stage's propensity model, if it has one, and their fit with
+    /// these patients' weights.
+    fn with_propensity<T>(
+        &self,
+        by_patient: &[f64],
+        work: impl FnOnce(&Cases, &Logistic) -> T,
+    ) -> Option<T> {
+        let Propensity { encoding, x, own } = self.propensity.as_ref()?;
+        let visits = || self.rows.visits.iter();
         let cases = Cases {
             x,
             width: encoding.width(),
-            classes: rows.arms,
+            classes: self.rows.arms,
             observed: &Vec::from_iter(visits().map(|visit| visit.arm)),
-            open: Some(&open),
+            open: Some(&Vec::from_iter(visits().map(|visit| visit.open))),
             weights: &Vec::from_iter(visits().map(|visit| by_patient[visit.patient as usize])),
         };
-        let (fit, mut by_row) = (cases.fit(), vec![0.0; open.len() * rows.arms]);
-        for ((x, &open), chances) in x
-            .chunks_exact(cases.width)
-            .zip(&open)
-            .zip(by_row.chunks_exact_mut(rows.arms))
-        {
-            fit.chances(x, open, chances);
-        }
-        Some(Chances {
-            rows,
-            by_row,
-            converged: fit.converged,
+        Some(match own {
+            Some((weights, fit)) if weights == cases.weights => work(&cases, fit),
+            _ => work(&cases, &cases.fit()),
+        })
+    }
+
+    /// The chances by that model.
+    pub(crate) fn propensities(&self, by_patient: &[f64]) -> Option<Chances<'_>> {
+        let rows = &self.rows;
+        self.with_propensity(by_patient, |cases, fit| {
+            let mut by_row = vec![0.0; rows.visits.len() * rows.arms];
+            let each_row = cases.x.chunks_exact(cases.width).zip(&rows.visits);
+            for ((x, visit), chances) in each_row.zip(by_row.chunks_exact_mut(rows.arms)) {
+                fit.chances(x, visit.open, chances);
+            }
+            Chances {
+                rows,
+                by_row,
+                converged: fit.converged,
+            }
         })
     }
 }
@@ -124,7 +142,12 @@ impl Trial {
             return Ok(());
         }
         let weights = self.own_weights()?.future;
-        for (t, stage) in self.stages.iter().enumerate() {
+        for (t, stage) in self.stages.iter_mut().enumerate() {
+            let own =
+                stage.with_propensity(&weights, |cases, fit| (cases.weights.to_vec(), fit.clone()));
+            if let Some(model) = &mut stage.propensity {
+                model.own = own;
+            }
             let Some((model, chances)) =
                 stage.propensity.as_ref().zip(stage.propensities(&weights))
             else {

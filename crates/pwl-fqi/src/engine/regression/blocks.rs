@@ -5,10 +5,12 @@
 //! a Q function lays its coefficients out arm by arm, with a shared effect repeated in each.
 
 use super::least_squares::LeastSquares;
+use super::sparse::Sparse;
 use crate::engine::q_function::Redundancy;
 use crate::engine::rows::Rows;
 
 /// The regressions on one stratum's rows under some weights, each with its factorised design.
+#[derive(Clone)]
 pub(super) struct Designs(pub(super) Vec<(Block, LeastSquares)>);
 
 impl Designs {
@@ -17,11 +19,32 @@ impl Designs {
         let mut members = members.to_vec();
         members.retain(|&row| weights[row as usize] > 0.0);
         let factorised = Block::split(rows, &members).into_iter().map(|block| {
-            let design = block.factorise(rows, weights);
+            let design = block.factorise(rows, |row| weights[row]);
             (block, design)
         });
         let designs = Self(factorised.collect());
         (members, designs)
+    }
+
+    /// The coefficients, by arm and then regressor, for a target of each row. It takes a row's few
+    /// `sparse` entries, where a [smoother](super::smoother) would take a number for every column.
+    pub(super) fn solve(
+        &self,
+        rows: &Rows,
+        sparse: &Sparse,
+        weighted_target: impl Fn(usize) -> f64,
+    ) -> Vec<f64> {
+        let mut by_arm = vec![0.0; rows.stride()];
+        for (block, design) in &self.0 {
+            let terms = block
+                .members
+                .iter()
+                .map(|&row| (row as usize, weighted_target(row as usize)));
+            let mut coefficients = vec![0.0; block.columns()];
+            design.add_influence(&mut coefficients, 1.0, &sparse.sum(rows, block, terms));
+            block.spread(&coefficients, &mut by_arm);
+        }
+        by_arm
     }
 
     /// The columns that they dropped.
@@ -32,7 +55,20 @@ impl Designs {
     }
 }
 
+/// The design of one regression on all of `members`, whatever their arms.
+pub(crate) fn pooled(rows: &Rows, members: &[u32]) -> LeastSquares {
+    let block = Block {
+        arm: Some(0),
+        arms: 1,
+        width: rows.width,
+        own: rows.width,
+        members: members.to_vec(),
+    };
+    block.factorise(rows, |_| 1.0)
+}
+
 /// The rows of one regression.
+#[derive(Clone)]
 pub(super) struct Block {
     /// The arm of all its rows, unless the arms share effects.
     arm: Option<usize>,
@@ -70,6 +106,23 @@ impl Block {
         self.arm.map_or(self.arms - 1, |_| 0) * self.own + self.width
     }
 
+    /// How many of its arms have columns of their own.
+    pub(super) fn parts(&self) -> usize {
+        self.arm.map_or(self.arms, |_| 1)
+    }
+
+    /// Which of those a row belongs to.
+    #[inline]
+    pub(super) fn part(&self, rows: &Rows, row: usize) -> usize {
+        self.arm.map_or_else(|| rows.visits[row].arm.into(), |_| 0)
+    }
+
+    /// The column of regressor `j` for the rows of one part.
+    #[inline(always)]
+    pub(super) fn column(&self, part: usize, j: usize) -> usize {
+        j + self.own * if j < self.own { part } else { self.parts() - 1 }
+    }
+
     /// Calls `put` with each column in which a row of the design may not be 0, and its entry there.
     #[inline(always)]
     pub(super) fn read_row(&self, rows: &Rows, row: usize, mut put: impl FnMut(usize, f64)) {
@@ -78,23 +131,21 @@ impl Block {
             return x.for_each(|(j, x)| put(j, x));
         }
         let arm = usize::from(rows.visits[row].arm);
-        x.for_each(|(j, x)| {
-            put(
-                j + self.own * if j < self.own { arm } else { self.arms - 1 },
-                x,
-            )
-        });
+        x.for_each(|(j, x)| put(self.column(arm, j), x));
     }
 
-    /// `weights` is by row.
-    fn factorise(&self, rows: &Rows, weights: &[f64]) -> LeastSquares {
+    /// `weight` takes a row.
+    fn factorise(&self, rows: &Rows, weight: impl Fn(usize) -> f64 + Sync) -> LeastSquares {
+        if let Some(sparse) = &rows.sparse {
+            return sparse.factorise(rows, self, weight);
+        }
         LeastSquares::new(
             self.members.len(),
             self.columns(),
             rows.resolution,
             &|i, z| {
                 let row = self.members[i] as usize;
-                let root = weights[row].sqrt();
+                let root = weight(row).sqrt();
                 self.read_row(rows, row, |j, x| z.put(j, root * x));
             },
         )

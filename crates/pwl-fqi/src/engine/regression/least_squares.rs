@@ -15,6 +15,7 @@ const BLOCK: usize = 512;
 const CANCELLED: f64 = 1e-13;
 
 /// The factorised design of one regression.
+#[derive(Clone)]
 pub(crate) struct LeastSquares {
     width: usize,
     /// The columns of `R⁻¹`, with zeros for the redundant ones.
@@ -74,15 +75,15 @@ impl LeastSquares {
     }
 
     /// Inverts `R`, whose diagonal has a 0 for each redundant column.
-    fn of_triangle(r: &[f64], width: usize) -> Self {
+    pub(super) fn of_triangle(r: &[f64], width: usize) -> Self {
         let mut inverse = vec![0.0; width * width];
         let mut redundant = Vec::new();
         for (j, r) in r.chunks_exact(width).enumerate() {
             let (earlier, rest) = inverse.split_at_mut(j * width);
             let direction = &mut rest[..width];
             direction[j] = 1.0;
-            for (column, &r) in earlier.chunks_exact(width).zip(r) {
-                add_scaled(&mut direction[..j], -r, column);
+            for (k, (column, &r)) in earlier.chunks_exact(width).zip(r).enumerate() {
+                add_scaled(&mut direction[..=k], -r, column);
             }
             if r[j] == 0.0 {
                 redundant.push((j, direction.to_vec()));
@@ -153,7 +154,11 @@ impl LeastSquares {
 }
 
 /// The columns of `R` for some rows. Halves are factorised apart, and then their stacked `R`s.
-fn triangle(rows: Range<usize>, width: usize, row: &(impl Fn(usize, &mut Row) + Sync)) -> Vec<f64> {
+pub(super) fn triangle(
+    rows: Range<usize>,
+    width: usize,
+    row: &(impl Fn(usize, &mut Row) + Sync),
+) -> Vec<f64> {
     let height = rows.len();
     if height > BLOCK.max(4 * width) {
         let middle = rows.start + height / 2;

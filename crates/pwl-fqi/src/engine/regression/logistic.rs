@@ -83,6 +83,48 @@ impl Cases<'_> {
     pub(crate) fn fit(&self) -> Logistic {
         Likelihood::new(self).maximise()
     }
+
+    /// Case by case, the gradient of the log of its chance at the `fit`, in coordinates in which the
+    /// information is the identity. A case with no weight has zeros.
+    pub(crate) fn standardised_scores(&self, fit: &Logistic) -> Vec<f64> {
+        let (likelihood, classes) = (Likelihood::new(self), self.classes);
+        if likelihood.size() == 0 {
+            return Vec::new();
+        }
+        let mut chances = vec![0.0; likelihood.counted.len() * classes];
+        for (&i, own) in likelihood
+            .counted
+            .iter()
+            .zip(chances.chunks_exact_mut(classes))
+        {
+            let open = self.open.map_or(ArmSet::all(classes), |open| open[i]);
+            fit.chances(&self.x[i * self.width..][..self.width], open, own);
+        }
+        let information = likelihood.information(&chances);
+        let basis = Vec::from_iter(information.basis());
+        let (mut scores, mut plain) = (vec![0.0; self.observed.len() * basis.len()], Vec::new());
+        for (place, (&i, chances)) in likelihood
+            .counted
+            .iter()
+            .zip(chances.chunks_exact(classes))
+            .enumerate()
+        {
+            plain.clear();
+            for (class, chance) in (0..).zip(chances).skip(1) {
+                let residual = f64::from(self.observed[i] == class) - chance;
+                plain.extend(
+                    likelihood
+                        .columns
+                        .iter()
+                        .map(|column| residual * column[place]),
+                );
+            }
+            for (score, combination) in scores[i * basis.len()..].iter_mut().zip(&basis) {
+                *score = dot(combination, &plain);
+            }
+        }
+        scores
+    }
 }
 
 /// The log-likelihood as a function of the coefficients of orthonormal regressors.

@@ -1,11 +1,12 @@
 //! The regressions of one stratum: one for each outcome, and one for the future.
 
-mod blocks;
+pub(crate) mod blocks;
 mod bounded;
 pub(crate) mod least_squares;
 pub(crate) mod logistic;
 mod newton;
 pub(crate) mod smoother;
+pub(super) mod sparse;
 
 use rayon::prelude::*;
 
@@ -26,6 +27,8 @@ struct Shared {
     linear: OutcomeSet,
     bent: OutcomeSet,
     smoother: Option<Smoother>,
+    /// In its place, where the rows are sparse and only coefficients are wanted, with their weights.
+    designs: Option<(Designs, Vec<f64>)>,
     bounded: Option<Bounded>,
 }
 
@@ -45,21 +48,35 @@ impl Regressions {
         weights: &Weights,
         outcomes: OutcomeSet,
     ) -> Self {
-        Self::of(
-            rows,
-            members,
-            weights,
-            outcomes,
-            &vec![Link::Identity; rows.outcomes()],
-        )
+        let links = vec![Link::Identity; rows.outcomes()];
+        Self::prepare(rows, members, weights, outcomes, &links, true)
     }
 
+    /// The regressions of a fit, which need have no smoother but that of the future.
     pub(super) fn of(
         rows: &Rows,
         members: &[u32],
         weights: &Weights,
         outcomes: OutcomeSet,
         links: &[Link],
+    ) -> Self {
+        Self::prepare(
+            rows,
+            members,
+            weights,
+            outcomes,
+            links,
+            rows.sparse.is_none(),
+        )
+    }
+
+    fn prepare(
+        rows: &Rows,
+        members: &[u32],
+        weights: &Weights,
+        outcomes: OutcomeSet,
+        links: &[Link],
+        smooths_outcomes: bool,
     ) -> Self {
         let mut distinct: Vec<&[f64]> = Vec::new();
         let mut place = |component| {
@@ -102,11 +119,13 @@ impl Regressions {
                     redundancies.push(dropped);
                 }
             }
-            let has_smoother = future == Some(place) || !linear.is_empty();
+            let has_smoother = future == Some(place) || (smooths_outcomes && !linear.is_empty());
             Shared {
                 linear,
                 bent: own - linear,
                 smoother: has_smoother.then(|| Smoother::of(rows, members, &designs, weights)),
+                designs: (!has_smoother && !linear.is_empty())
+                    .then(|| (designs.clone(), weights.to_vec())),
                 bounded: (own != linear).then(|| Bounded::new(rows, designs, weights)),
             }
         };
@@ -136,11 +155,17 @@ impl Regressions {
     ) -> Vec<(usize, Vec<f64>)> {
         let mut all = Vec::new();
         for own in self.shared.iter().filter(|own| !own.linear.is_empty()) {
-            let (outcomes, smoother) = (
-                Vec::from_iter(own.linear.iter()),
-                self.reward(own.linear.first()),
-            );
-            let fits = smoother.fit_each(rows, outcomes.len(), |row, j| reward(row, outcomes[j]));
+            let outcomes = Vec::from_iter(own.linear.iter());
+            let fits = match own.designs.as_ref().zip(rows.sparse.as_ref()) {
+                Some(((designs, weights), sparse)) => {
+                    let fit = |&k: &usize| {
+                        designs.solve(rows, sparse, |row| weights[row] * reward(row, k))
+                    };
+                    outcomes.iter().map(fit).collect()
+                }
+                None => (self.reward(outcomes[0]))
+                    .fit_each(rows, outcomes.len(), |row, j| reward(row, outcomes[j])),
+            };
             all.extend(outcomes.into_iter().zip(fits));
         }
         all

@@ -65,14 +65,6 @@ impl Smoother {
         }
     }
 
-    /// The regression in each stratum of a stage.
-    pub(crate) fn of_strata(rows: &Rows, weights: &[f64]) -> Vec<Self> {
-        let strata = rows.by_stratum().into_par_iter();
-        strata
-            .map(|members| Self::new(rows, &members, weights))
-            .collect()
-    }
-
     /// The first coefficient that the row in `slot`, of `arm`, bears on, and its `w_i` from there.
     pub(crate) fn influence(&self, slot: usize, arm: u8) -> (usize, &[f64]) {
         (

@@ -1,5 +1,7 @@
 //! Each patient's chance of the arm that they received.
 
+use crate::design::propensity::Chances;
+use crate::design::{PatientWeights, Stage};
 use crate::{Trial, limits};
 
 /// The patients who are taken to have had the same chance of each arm at one stage: those who fall
@@ -36,36 +38,42 @@ impl Cells {
     }
 }
 
-/// The chance of each row's arm at stage `t` by its propensity model, if it has one, fitted with the
-/// `training` patients' weights. The floor keeps one surprise from swamping a value.
-pub(super) fn fitted_chances(trial: &Trial, t: usize, training: &[f64]) -> Option<Vec<f64>> {
-    let chances = trial.stages[t].propensities(training)?;
-    Some(
-        chances
-            .received()
-            .map(|chance| chance.max(limits::RARE_CHANCE))
-            .collect(),
-    )
-}
+/// The chance of each row's arm at one stage: one list for all outcomes, or else one for each.
+pub(super) struct Received(Vec<Vec<f64>>);
 
-/// The chance of each row's arm at a randomised stage `t`: from the plan's column, or else the arm's share of
-/// its cell, by the patients' `weights`.
-pub(super) fn chances(trial: &Trial, t: usize, weights: &[f64]) -> Vec<f64> {
-    let stage = &trial.stages[t];
-    if let Some(chances) = &stage.chances {
-        return chances.clone();
+impl Received {
+    /// By a propensity model. The floor keeps one surprise from swamping a value.
+    pub(super) fn fitted(chances: &Chances) -> Self {
+        let floored = chances.received().map(|own| own.max(limits::RARE_CHANCE));
+        Self(vec![floored.collect()])
     }
-    let cells = Cells::new(trial, t);
-    let mut totals = vec![vec![0.0; stage.arms.len()]; cells.groups.len()];
-    let visits = || stage.rows.visits.iter().zip(&cells.of_row);
-    for (visit, &cell) in visits() {
-        totals[cell as usize][usize::from(visit.arm)] += weights[visit.patient as usize];
+
+    /// From the plan's column, or else the arm's share of its cell, by the patients' `weights`.
+    pub(super) fn randomised(stage: &Stage, cells: &Cells, weights: &PatientWeights) -> Self {
+        if let Some(chances) = &stage.chances {
+            return Self(vec![chances.clone()]);
+        }
+        let visits = || stage.rows.visits.iter().zip(&cells.of_row);
+        let shares = |k: usize| {
+            let weights = weights.of(k);
+            let mut totals = vec![vec![0.0; stage.arms.len()]; cells.groups.len()];
+            for (visit, &cell) in visits() {
+                totals[cell as usize][usize::from(visit.arm)] += weights[visit.patient as usize];
+            }
+            for by_arm in &mut totals {
+                let total: f64 = by_arm.iter().sum();
+                by_arm.iter_mut().for_each(|weight| *weight /= total);
+            }
+            visits()
+                .map(|(visit, &cell)| totals[cell as usize][usize::from(visit.arm)])
+                .collect()
+        };
+        let lists = weights.outcomes.as_ref().map_or(1, |each| each.len());
+        Self((0..lists).map(shares).collect())
     }
-    for by_arm in &mut totals {
-        let total: f64 = by_arm.iter().sum();
-        by_arm.iter_mut().for_each(|weight| *weight /= total);
+
+    /// By row, among the patients who have outcome `k`.
+    pub(super) fn of(&self, k: usize) -> &[f64] {
+        self.0.get(k).unwrap_or(&self.0[0])
     }
-    visits()
-        .map(|(visit, &cell)| totals[cell as usize][usize::from(visit.arm)])
-        .collect()
 }

@@ -2,16 +2,19 @@
 //!
 //! A follower counts by the inverse of their chance of having received the regime's arms. That needs
 //! no model of the outcomes, and no folds. With one randomised stage it is the arm's plain mean, and
-//! its error is HC3, or CR3 for clusters. The chances count as known, which errs on the wide side.
+//! its error is HC3, or CR3 for clusters. Chances that were fitted, of an arm or of staying
+//! uncensored, make a mean more precise than known ones would, and its error allows for that.
 
-use super::chances::{chances, fitted_chances};
+use rayon::prelude::*;
+
 use super::compare::{Estimates, Supported};
-use super::cross_fit::Fit;
+use super::evidence::Evidence;
 use super::fixed::Fixed;
-use super::regime::{Availability, Support};
-use super::score::Observed;
-use crate::design::{NO_ARM, PatientWeights};
-use crate::{Level, Trial};
+use super::moments::Moments;
+use super::regime::{Support, strays};
+use crate::design::propensity::Scores;
+use crate::engine::vector::long_dot;
+use crate::{Level, limits};
 
 /// A patient who has received a regime's arms so far.
 #[derive(Clone, Copy)]
@@ -19,75 +22,81 @@ struct Follower {
     patient: u32,
     /// The stage and the row of their next visit.
     next: Option<(u8, u32)>,
-    /// For each outcome.
-    weights: [f64; 2],
     /// They had usual care where the trial cannot value the regime's arm for them.
     has_usual_care: bool,
     /// That was another arm than the regime's, though the regime's was open.
     has_strayed: bool,
 }
 
-/// Each unit's influence on a regime's two values. A unit is a cluster, or else a patient.
-type Influences = Vec<(u32, [f64; 2])>;
-/// For each follower and outcome, their share of the weight and that share times their residual.
-type Residuals = Vec<(u32, [[f64; 2]; 2])>;
-
-const PAIRS: [(usize, usize); 4] = [(0, 0), (0, 1), (1, 0), (1, 1)];
-
-struct Means<'a> {
-    trial: &'a Trial,
-    observed: &'a Observed,
-    available: Availability,
-    /// By stage, outcome and row. A stage has one list where it serves both outcomes.
-    chances: Vec<Vec<Vec<f64>>>,
+/// A fixed regime and all who followed it.
+struct Followed<'a> {
+    evidence: &'a Evidence<'a>,
+    regime: &'a Fixed,
+    patients: Vec<u32>,
 }
 
-impl Trial {
+/// A regime's value in each outcome, and each unit's influence on those.
+struct Means {
+    values: Vec<f64>,
+    /// The units that have any, unless all do. A unit is a cluster, or else a patient.
+    units: Option<Vec<u32>>,
+    /// By outcome, then those units.
+    influences: Vec<Vec<f64>>,
+}
+
+impl Evidence<'_> {
     /// The covariances are those within each regime, and between each and the regime of the
     /// `reference` arms.
-    pub(super) fn followers_means(
-        &self,
-        weights: &PatientWeights,
-        reference: &[String],
-        level: Level,
-    ) -> Estimates<'_> {
-        let of_stage = |t: usize| match fitted_chances(self, t, &weights.future) {
-            Some(fitted) => vec![fitted],
-            None => {
-                let outcomes = 0..1 + usize::from(weights.outcomes.is_some());
-                outcomes.map(|k| chances(self, t, weights.of(k))).collect()
+    pub(super) fn followers_means(&self, reference: &[String], level: Level) -> Estimates<'_> {
+        let (trial, fixed) = (self.trial, Fixed::all(self.trial));
+        let (regimes, followed) = self.followers(&fixed);
+        let mut moments = Moments::zero(fixed.len(), self.outcomes());
+        let Some(base) = Supported::reference(trial, &regimes, reference) else {
+            return Estimates::new(self, regimes, moments, level);
+        };
+        let of_stage = |t| trial.propensity_scores(t, &self.weights.future);
+        let scores: Vec<_> = (0..trial.stages.len())
+            .into_par_iter()
+            .map(of_stage)
+            .collect();
+        let of_base = followed[base].means(&scores).of_all_units(trial.units());
+        let pairs = || (0..self.outcomes()).flat_map(|k| (0..self.outcomes()).map(move |l| (k, l)));
+        let against_base = |(r, followed): (usize, &Followed)| {
+            let own = (r != base).then(|| followed.means(&scores));
+            let own = own.as_ref().unwrap_or(&of_base);
+            let products = |(k, l): (usize, usize)| {
+                [
+                    own.product(k, &of_base.influences[l]),
+                    long_dot(&own.influences[k], &own.influences[l]),
+                ]
+            };
+            (own.values.clone(), Vec::from_iter(pairs().map(products)))
+        };
+        let found: Vec<_> = followed.par_iter().enumerate().map(against_base).collect();
+        for (r, (values, products)) in found.into_iter().enumerate() {
+            for ((k, l), [between, within]) in pairs().zip(products) {
+                *moments.value_mut((r, k)) = values[k];
+                *moments.covariance_mut((r, k), (base, l)) = between;
+                *moments.covariance_mut((r, k), (r, l)) = within;
             }
-        };
-        let ((observed, fixed), (available, chances)) = rayon::join(
-            || (Observed::new(self, weights), Fixed::all(self)),
-            || {
-                (
-                    Availability::new(self, None, weights),
-                    (0..self.stages.len()).map(of_stage).collect(),
-                )
-            },
-        );
-        let means = Means {
-            trial: self,
-            observed: &observed,
-            available,
-            chances,
-        };
-        let analysed = self
-            .entries()
-            .enumerate()
-            .filter(|&(i, _)| weights.future[i] > 0.0);
-        let everybody = analysed.map(|(patient, entry)| Follower {
-            patient: patient as u32,
-            next: entry.next().map(|(t, row)| (t as u8, row as u32)),
-            weights: [0, 1].map(|k| weights.of(k)[patient]),
-            has_usual_care: false,
-            has_strayed: false,
-        });
-        let (mut regimes, mut values, mut influences) = (Vec::new(), Vec::new(), Vec::new());
+        }
+        Estimates::new(self, regimes, moments, level)
+    }
+
+    fn followers<'a>(&'a self, fixed: &'a [Fixed]) -> (Vec<Supported>, Vec<Followed<'a>>) {
+        let patients = (0..).zip(&self.entries).zip(&self.weights.future);
+        let everybody =
+            patients
+                .filter(|(_, weight)| **weight > 0.0)
+                .map(|((patient, entry), _)| Follower {
+                    patient,
+                    next: entry.next().map(|(t, row)| (t as u8, row as u32)),
+                    has_usual_care: false,
+                    has_strayed: false,
+                });
         // The followers before each stage, which regimes that begin alike have in common.
-        let mut so_far = vec![Vec::from_iter(everybody)];
-        for (r, regime) in fixed.iter().enumerate() {
+        let (mut so_far, stages) = (vec![Vec::from_iter(everybody)], self.trial.stages.len());
+        let of_regime = |(r, regime): (usize, &'a Fixed)| {
             let earlier = fixed[..r].last().map_or(&[][..], |earlier| &earlier.arms);
             let shared = earlier
                 .iter()
@@ -95,157 +104,213 @@ impl Trial {
                 .take_while(|(a, b)| a == b)
                 .count();
             so_far.truncate(shared + 1);
-            for t in shared..self.stages.len() {
+            for t in shared..stages {
                 let going_on = so_far[t]
                     .iter()
-                    .filter_map(|&own| means.follow(regime, t, own));
+                    .filter_map(|&own| self.follow(regime, t, own));
                 so_far.push(going_on.collect());
             }
-            let followers = &so_far[self.stages.len()];
-            let (own, influence) = means.weighted(followers);
-            regimes.push(Supported::fixed(regime, means.support(regime, followers)));
-            values.extend(own);
-            influences.push(influence);
-        }
-        let covariance = means.covariance(influences, Supported::reference(&regimes, reference));
-        let fit = Fit {
-            values,
-            covariance,
-            repeats: 0,
-            seed_spread: 0.0,
+            let followed = Followed {
+                evidence: self,
+                regime,
+                patients: so_far[stages].iter().map(|own| own.patient).collect(),
+            };
+            (
+                Supported::fixed(regime, self.fixed_support(regime, &so_far[stages])),
+                followed,
+            )
         };
-        Estimates::new(self, regimes, fit, observed.deviations, level)
+        fixed.iter().enumerate().map(of_regime).unzip()
     }
-}
 
-impl Means<'_> {
     /// The follower after stage `t`, unless they leave the regime there.
     fn follow(&self, regime: &Fixed, t: usize, mut follower: Follower) -> Option<Follower> {
         let Some((_, row)) = follower.next.filter(|&(next, _)| usize::from(next) == t) else {
             return Some(follower);
         };
-        let (row, chances) = (row as usize, &self.chances[t]);
-        let visit = &self.trial.stages[t].rows.visits[row];
+        let visit = &self.trial.stages[t].rows.visits[row as usize];
         let arm = regime.arm(t, visit.open);
-        if !self.available.has(t, row, arm) {
+        if !self.available.has(t, row as usize, arm) {
             follower.has_usual_care |= visit.open.len() > 1;
-            follower.has_strayed |=
-                arm != visit.arm && arm != NO_ARM && visit.open.contains(arm.into());
+            follower.has_strayed |= strays(visit, arm);
         } else if arm != visit.arm {
             return None;
-        } else {
-            for (k, weight) in follower
-                .weights
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, w)| **w > 0.0)
-            {
-                *weight /= chances[k % chances.len()][row];
-            }
         }
         follower.next = visit.next().map(|(t, row)| (t as u8, row as u32));
         Some(follower)
     }
 
-    fn support(&self, regime: &Fixed, followers: &[Follower]) -> Support {
+    fn fixed_support(&self, regime: &Fixed, followers: &[Follower]) -> Support {
         let arm = |t: usize, row: usize| regime.arm(t, self.trial.stages[t].rows.visits[row].open);
         let faithful = followers.iter().filter(|follower| !follower.has_strayed);
-        let faithful = Vec::from_iter(faithful.map(|follower| follower.patient as usize));
-        Support {
-            usual_care: followers.iter().filter(|own| own.has_usual_care).count(),
-            rare_share: self.available.rare_share(arm),
-            ..Support::of(self.trial, self.observed, &faithful)
+        let faithful = Vec::from_iter(faithful.map(|follower| follower.patient));
+        self.support(
+            arm,
+            &faithful,
+            followers.iter().filter(|own| own.has_usual_care).count(),
+        )
+    }
+}
+
+impl Followed<'_> {
+    /// By stage, the row of each follower whose chance there enters their weight, with their place
+    /// among the followers.
+    fn weighted_rows(&self) -> Vec<Vec<(u32, u32)>> {
+        let Evidence {
+            trial,
+            entries,
+            available,
+            ..
+        } = self.evidence;
+        let mut by_stage = vec![Vec::new(); trial.stages.len()];
+        for (place, &patient) in (0..).zip(&self.patients) {
+            let mut next = entries[patient as usize].next();
+            while let Some((t, row)) = next {
+                let visit = &trial.stages[t].rows.visits[row];
+                if available.has(t, row, self.regime.arm(t, visit.open)) {
+                    by_stage[t].push((row as u32, place));
+                }
+                next = visit.next();
+            }
         }
+        by_stage
     }
 
-    /// The two means, and how far each follower is from them.
-    fn weighted(&self, followers: &[Follower]) -> ([f64; 2], Residuals) {
-        let total =
-            |follower: &Follower, k: usize| self.observed.totals[follower.patient as usize][k];
-        let with = |k: usize| {
-            followers
-                .iter()
-                .filter(move |follower| follower.weights[k] > 0.0)
-        };
-        let sums = [0, 1].map(|k| with(k).map(|follower| follower.weights[k]).sum::<f64>());
-        let means = [0, 1].map(|k| {
-            // Measured from one of the totals, the mean of a constant is exact.
-            let origin = with(k).next().map_or(f64::NAN, |first| total(first, k));
-            origin
-                + with(k)
-                    .map(|own| own.weights[k] * (total(own, k) - origin))
-                    .sum::<f64>()
-                    / sums[k]
-        });
-        let of_follower = |follower: &Follower| {
-            let of_outcome = |k: usize| match follower.weights[k] / sums[k] {
-                share if share > 0.0 => [share, share * (total(follower, k) - means[k])],
-                _ => [0.0; 2],
-            };
-            (follower.patient, [0, 1].map(of_outcome))
-        };
-        (means, followers.iter().map(of_follower).collect())
-    }
-
-    /// Each unit's influence: its patients' residuals over one minus its share of the weight, which
-    /// is its leverage, and what the estimated weights for censoring add.
-    fn corrected(&self, plain: Residuals) -> Influences {
-        let trial = self.trial;
-        let inflate = |share: f64, residual: f64| residual / (1.0 - share).max(f64::EPSILON);
-        let models = [0, 1].map(|k| trial.censoring_of(k));
-        if trial.clusters.is_none() && models.iter().all(Option::is_none) {
-            let own = |[share, residual]: [f64; 2]| inflate(share, residual);
-            return plain
-                .into_iter()
-                .map(|(patient, both)| (patient, both.map(own)))
+    /// `scores` are those of each stage's propensity model.
+    fn means(&self, scores: &[Option<Scores>]) -> Means {
+        let (evidence, trial, rows) = (self.evidence, self.evidence.trial, self.weighted_rows());
+        let outcomes = 0..evidence.outcomes();
+        let (values, mut influences): (_, Vec<_>) =
+            outcomes.clone().map(|k| self.mean(k, &rows)).unzip();
+        let is_plain = trial.clusters.is_none()
+            && scores.iter().all(Option::is_none)
+            && outcomes.clone().all(|k| trial.censoring_of(k).is_none());
+        if !is_plain {
+            influences = outcomes
+                .map(|k| self.of_all_units(k, &influences[k], &rows, scores))
                 .collect();
         }
-        let mut by_unit = vec![[0.0; 2]; trial.units()];
-        for (k, model) in models.into_iter().enumerate() {
-            let (mut shares, mut dense) = (vec![0.0; trial.units()], [vec![0.0; trial.ids.len()]]);
-            let patients = || {
-                plain
-                    .iter()
-                    .map(|&(patient, own)| (patient as usize, own[k]))
-            };
-            patients().for_each(|(i, [share, _])| shares[trial.unit(i)] += share);
-            for (i, [_, residual]) in patients() {
-                dense[0][i] = inflate(shares[trial.unit(i)], residual);
-            }
-            if let Some(censoring) = model {
-                censoring.add_influence(&mut dense);
-            }
-            for (i, influence) in dense[0].iter().enumerate() {
-                by_unit[trial.unit(i)][k] += influence;
-            }
+        Means {
+            values,
+            units: is_plain.then(|| self.patients.clone()),
+            influences,
         }
-        (0..).zip(by_unit).collect()
     }
 
-    fn covariance(&self, plain: Vec<Residuals>, base: Option<usize>) -> Vec<Vec<f64>> {
-        let mut covariance = Vec::from_iter((1..=2 * plain.len()).map(|length| vec![0.0; length]));
-        let Some(base) = base else {
-            return covariance;
+    /// The mean of outcome `k`, and each follower's influence as if all chances were known: their
+    /// weighted residual, over one minus their unit's share of the weight, which is its leverage.
+    fn mean(&self, k: usize, rows: &[Vec<(u32, u32)>]) -> (f64, Vec<f64>) {
+        let Evidence {
+            trial,
+            weights,
+            observed,
+            chances,
+            ..
+        } = self.evidence;
+        let patients = || self.patients.iter().map(|&patient| patient as usize);
+        let mut shares = Vec::from_iter(patients().map(|patient| weights.of(k)[patient]));
+        for (rows, chances) in rows.iter().zip(chances) {
+            for &(row, place) in rows {
+                let share = &mut shares[place as usize];
+                if *share > 0.0 {
+                    *share /= chances.of(k)[row as usize];
+                }
+            }
+        }
+        let (sum, totals) = (shares.iter().sum::<f64>(), &observed[k].totals);
+        let known = || patients().zip(&shares).filter(|(_, weight)| **weight > 0.0);
+        // Measured from one of the totals, the mean of a constant is exact.
+        let origin = known().next().map_or(f64::NAN, |(first, _)| totals[first]);
+        let mean = origin
+            + known()
+                .map(|(i, weight)| weight * (totals[i] - origin))
+                .sum::<f64>()
+                / sum;
+        let of_clusters = trial.clusters.as_ref().map(|clusters| {
+            let mut weights = vec![0.0; clusters.count()];
+            known().for_each(|(i, weight)| weights[clusters.of(i)] += weight);
+            weights
+        });
+        let influence = |(i, &weight): (usize, &f64)| {
+            let of_unit = of_clusters
+                .as_ref()
+                .map_or(weight, |all| all[trial.unit(i)]);
+            match weight > 0.0 {
+                true => weight / sum * (totals[i] - mean) / (1.0 - of_unit / sum).max(f64::EPSILON),
+                false => 0.0,
+            }
         };
-        let mut of_base = vec![[0.0; 2]; self.trial.units()];
-        for (unit, own) in self.corrected(plain[base].clone()) {
-            of_base[unit as usize] = own;
+        (mean, patients().zip(&shares).map(influence).collect())
+    }
+
+    /// Each unit's influence on outcome `k`: that of its `followers`, and what its patients add by
+    /// moving the fitted chances.
+    fn of_all_units(
+        &self,
+        k: usize,
+        followers: &[f64],
+        rows: &[Vec<(u32, u32)>],
+        scores: &[Option<Scores>],
+    ) -> Vec<f64> {
+        let Evidence {
+            trial,
+            weights,
+            chances,
+            ..
+        } = self.evidence;
+        let mut by_patient = [vec![0.0; trial.ids.len()]];
+        for (&patient, &influence) in self.patients.iter().zip(followers) {
+            by_patient[0][patient as usize] = influence;
         }
-        for (r, plain) in plain.into_iter().enumerate() {
-            let (mut within, mut between) = ([[0.0; 2]; 2], [[0.0; 2]; 2]);
-            for (unit, own) in self.corrected(plain) {
-                for (j, k) in PAIRS {
-                    within[j][k] += own[j] * own[k];
-                    between[j][k] += own[j] * of_base[unit as usize][k];
+        let through_propensities = |by_patient: &mut [f64]| {
+            for (t, scores) in scores.iter().enumerate() {
+                // A chance that was raised to the floor does not move with the model.
+                let moving = rows[t]
+                    .iter()
+                    .filter(|&&(row, _)| chances[t].of(k)[row as usize] > limits::RARE_CHANCE);
+                let moving = moving.map(|&(row, place)| (row as usize, followers[place as usize]));
+                if let Some(scores) = scores {
+                    scores.add_influence(moving, by_patient);
                 }
             }
-            for (other, block) in [(base, between), (r, within)] {
-                for (j, k) in PAIRS {
-                    let (a, b) = (2 * r + j, 2 * other + k);
-                    covariance[a.max(b)][a.min(b)] = block[j][k];
-                }
+        };
+        // Where the propensities were fitted with the weights for censoring, they move with those too.
+        let is_nested = weights.of(k) == weights.future;
+        if is_nested {
+            through_propensities(&mut by_patient[0]);
+        }
+        if let Some(censoring) = trial.censoring_of(k) {
+            censoring.add_influence(&mut by_patient);
+        }
+        if !is_nested {
+            through_propensities(&mut by_patient[0]);
+        }
+        let mut by_unit = vec![0.0; trial.units()];
+        for (patient, influence) in by_patient[0].iter().enumerate() {
+            by_unit[trial.unit(patient)] += influence;
+        }
+        by_unit
+    }
+}
+
+impl Means {
+    /// The same, with an influence for each of so many units.
+    fn of_all_units(mut self, count: usize) -> Self {
+        if let Some(units) = self.units.take() {
+            for influences in &mut self.influences {
+                let own = std::mem::replace(influences, vec![0.0; count]);
+                (units.iter().zip(own)).for_each(|(&unit, own)| influences[unit as usize] = own);
             }
         }
-        covariance
+        self
+    }
+
+    /// The sum over the units of their influence on outcome `k`, times their entry in `other`.
+    fn product(&self, k: usize, other: &[f64]) -> f64 {
+        let Some(units) = &self.units else {
+            return long_dot(&self.influences[k], other);
+        };
+        let terms = units.iter().zip(&self.influences[k]);
+        terms.map(|(&unit, own)| own * other[unit as usize]).sum()
     }
 }

@@ -4,6 +4,7 @@ use mdp_core::Delta;
 use rewardspan_estimate::Estimate;
 use serde::{Serialize, Serializer};
 
+use super::Constrained;
 use crate::{Direction, Kind, Level, Outcome};
 
 /// In JSON, an estimate of a regime's outcome is also called its `value`.
@@ -27,12 +28,14 @@ pub struct Values {
     /// Under usual care: the arms that the patients in fact received.
     #[serde(serialize_with = "as_values")]
     pub observed: Vec<Estimate>,
-    /// Under the fitted policy, along δ.
+    /// Under the fitted policy, along δ. With one outcome that counts there is one, whose δ is 0.
     pub policies: Vec<PolicyValue>,
     /// Under each fixed regime.
     pub sequences: Vec<SequenceValue>,
     /// Under each of the plan's rules.
     pub rules: Vec<RuleValue>,
+    /// Under the best policy within the plan's limits, if it has any.
+    pub constrained: Option<Constrained>,
     /// How each outcome reads best.
     pub scales: Vec<OutcomeScale>,
     /// The level of the intervals.
@@ -52,6 +55,8 @@ pub struct Values {
 impl Values {
     /// The name of usual care in [`Values::differences`].
     pub const OBSERVED: &str = "observed";
+    /// That of the [constrained](Values::constrained) policy.
+    pub const CONSTRAINED: &str = "constrained";
 
     /// The first regime minus the second, by their names in [`Values::differences`].
     pub fn difference(&self, first: &str, second: &str) -> Option<Difference> {
@@ -109,7 +114,7 @@ pub struct PolicyValue {
     pub usual_care: usize,
     /// Why a value is withheld.
     pub withheld: Option<String>,
-    /// The gain in `(1 − δ)·r0 + δ·r1` over the best fixed regime, if any has a value.
+    /// The gain in the reward at this δ over the best fixed regime, if any has a value.
     pub versus_best_fixed: Option<Comparison>,
 }
 
@@ -166,8 +171,8 @@ pub struct RuleValue {
     pub outcomes: Vec<Estimate>,
 }
 
-/// One regime's value minus another's. A regime is named `observed`, `fitted 0.5`, or by the
-/// `name` of a sequence or a rule.
+/// One regime's value minus another's. A regime is named `observed`, `fitted 0.5`, `constrained`,
+/// or by the `name` of a sequence or a rule.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Difference {

@@ -5,13 +5,14 @@ mod words;
 use std::collections::BTreeMap;
 
 use pwl_fqi::{
-    Condition, Death, Decision, Event, FollowUp, OneOf, OpenRule, Plan, QModel, Term, TreatmentRule,
+    Condition, Death, Decision, Event, FollowUp, OneOf, OpenRule, Plan, QModel, Side, Term,
+    TreatmentRule,
 };
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
 use toml::{Spanned, Value};
 
-use self::words::{Keyword, Named, Words};
+use self::words::{Keyword, Named, Numbers, Words};
 use crate::limits::SPEC_BYTES;
 use crate::{Error, Faults, Source, did_you_mean};
 
@@ -72,7 +73,11 @@ struct Document {
     #[serde(default)]
     also: Words,
     #[serde(default)]
-    worth: Named,
+    worth: Numbers,
+    #[serde(default)]
+    at_most: Numbers,
+    #[serde(default)]
+    at_least: Numbers,
     #[serde(default)]
     units: Words,
     #[serde(default)]
@@ -192,13 +197,6 @@ impl Spec {
             );
             Error::Invalid(faults.clone())
         })?;
-        let worth = |(name, word): (String, String)| match word.parse() {
-            Ok(worth) => Ok((name, worth)),
-            Err(_) => Err(Error::invalid(
-                source.name(),
-                format!("`{name}` is said to be worth `{word}`. Give a number"),
-            )),
-        };
         let mut plan = Plan {
             factors: document.factors.0,
             early_end: document.early_end.map(|word| word.0),
@@ -215,12 +213,7 @@ impl Spec {
             linear: document.linear.0,
             death: death(document.dead, document.if_dead)
                 .map_err(|fault| Error::invalid(source.name(), fault))?,
-            worths: document
-                .worth
-                .pairs()
-                .into_iter()
-                .map(worth)
-                .collect::<Result<_, _>>()?,
+            worths: document.worth.0,
             labels: document.label.pairs(),
             rules: document
                 .rule
@@ -230,6 +223,8 @@ impl Spec {
                 .collect(),
             ..Plan::new(&document.rewards.0, Vec::new())
         };
+        plan.set_limits(Side::AtMost, document.at_most.0);
+        plan.set_limits(Side::AtLeast, document.at_least.0);
         let follow_up = FollowUpParts {
             time: document.time,
             status: document.status,

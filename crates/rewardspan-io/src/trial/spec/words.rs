@@ -90,3 +90,21 @@ impl TryFrom<Value> for Named {
         entries.map(Self)
     }
 }
+
+/// A number under each name.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Named")]
+pub(super) struct Numbers(pub(super) Vec<(String, f64)>);
+
+impl TryFrom<Named> for Numbers {
+    type Error = String;
+
+    fn try_from(named: Named) -> Result<Self, Self::Error> {
+        let number = |(name, word): (String, String)| match word.parse() {
+            Ok(number) => Ok((name, number)),
+            Err(_) => Err(format!("`{name}` is given `{word}`. Give a number")),
+        };
+        let numbers: Result<_, _> = named.pairs().into_iter().map(number).collect();
+        numbers.map(Self)
+    }
+}

@@ -123,6 +123,13 @@ pub struct FurtherEstimates {
     /// repeat, and implies --values
     #[schemars(title = "NAME=COL,…")]
     pub rule: Vec<Keyed<String>>,
+    /// Find the policy that is best in one reward, with the expected total of this column at most X.
+    /// All other rewards need a limit. May repeat, and implies --values
+    #[schemars(title = "NAME=X")]
+    pub at_most: Vec<Keyed<f64>>,
+    /// The same, with the total at least X
+    #[schemars(title = "NAME=X")]
+    pub at_least: Vec<Keyed<f64>>,
     /// Show the coefficients and each arm's effects at this δ, the weight of the second reward
     #[schemars(title = "D", with = "Option<f64>")]
     pub delta: Option<Delta>,

@@ -1,7 +1,7 @@
 //! From the options and the spec to a trial's plan.
 
 use mdp_core::Progress;
-use pwl_fqi::{Missing, Plan, RewardSource, TreatmentRule, Trial};
+use pwl_fqi::{Missing, Plan, RewardSource, Side, TreatmentRule, Trial};
 use rewardspan_io::Source;
 use rewardspan_io::trial::{FollowUpParts, Layout, Spec, read_long, read_wide};
 use rewardspan_message::{Remedy, message};
@@ -64,6 +64,12 @@ impl FitOptions {
         plan.set_units(&self.units)
             .map_err(|cause| Error::options(explain_trial(&cause)))?;
         plan.worths.extend(worths(&self.worth)?);
+        for (side, name, option) in [
+            (Side::AtMost, "at_most", &self.estimates.at_most),
+            (Side::AtLeast, "at_least", &self.estimates.at_least),
+        ] {
+            plan.set_limits(side, numbers(name, option)?);
+        }
         plan.factors.extend(items(&self.factor));
         plan.randomised |= self.assignment.randomised;
         if plan.randomised
@@ -125,12 +131,17 @@ impl FitOptions {
 
 /// Each name of the option `worth`, with its number.
 pub(crate) fn worths(option: &[Keyed<f64>]) -> Result<Vec<(String, f64)>, Error> {
+    numbers("worth", option)
+}
+
+/// The same for the option of this name.
+fn numbers(name: &str, option: &[Keyed<f64>]) -> Result<Vec<(String, f64)>, Error> {
     let pair = |Keyed { key, values }: &Keyed<f64>| match values[..] {
-        [worth] if !key.is_empty() => Ok((key.clone(), worth)),
+        [number] if !key.is_empty() => Ok((key.clone(), number)),
         _ => Err(Error::options(message!(
             "{} takes a name and one number, as in {}",
-            Remedy::option("worth"),
-            Remedy::keyed("worth", "bleed", ["0.5"])
+            Remedy::option(name),
+            Remedy::keyed(name, "bleed", ["0.5"])
         ))),
     };
     option.iter().map(pair).collect()

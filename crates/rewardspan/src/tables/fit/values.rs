@@ -2,7 +2,7 @@
 
 use std::io;
 
-use pwl_fqi::{Analysis, Estimate, Values};
+use pwl_fqi::{Analysis, Delta, Estimate, Values};
 use rewardspan_io::Cell;
 
 use crate::tables::table::{EMPTY, ResultTable, Sink};
@@ -79,6 +79,19 @@ fn values(sink: Sink, analysis: &Analysis, values: &Values) -> io::Result<()> {
             ["fitted".into(), policy.delta.get().into(), EMPTY],
             &policy.outcomes,
             Some(&policy.gains),
+        )?;
+    }
+    if let Some(found) = &values.constrained {
+        let totals = analysis.outcomes.iter().zip(&found.outcomes);
+        let rewards = totals.map(|(outcome, own)| own.total.times(outcome.direction.sign()));
+        rows(
+            [
+                Values::CONSTRAINED.into(),
+                found.delta.map(Delta::get).into(),
+                EMPTY,
+            ],
+            &Vec::from_iter(rewards),
+            gains(Values::CONSTRAINED).as_deref(),
         )?;
     }
     for regime in &values.sequences {

@@ -2,14 +2,8 @@
 
 use serde_json::Value;
 
+use super::trial;
 use crate::folder::{Folder, csv, near};
-
-fn trial(header: &str, rows: &[(&str, usize)]) -> Folder {
-    let rows = rows.iter().flat_map(|&(row, count)| [row].repeat(count));
-    let folder = Folder::new();
-    folder.write("trial.csv", csv(header, rows));
-    folder
-}
 
 /// Of 1,000 patients, 200 clot and 20 bleed with no drug, and 100 and 70 with it.
 fn clots_and_bleeds() -> Folder {

@@ -3,16 +3,10 @@
 use serde_json::Value;
 
 use super::follow_up::check_q;
+use super::trial;
 use crate::folder::{Folder, csv, near};
 
 const FOLLOW: &str = "fit trial.csv --rewards time_free,event_free --time months --until 10";
-
-fn trial(header: &str, rows: &[(&str, usize)]) -> Folder {
-    let rows = rows.iter().flat_map(|&(row, count)| [row].repeat(count));
-    let folder = Folder::new();
-    folder.write("trial.csv", csv(header, rows));
-    folder
-}
 
 fn effect(fit: &Value) -> &Value {
     &fit["stages"][0]["effects"][0]
