@@ -57,6 +57,7 @@ impl Limit {
     }
 
     /// Lists the limit as one that is missed, for a known cause. The miss is shown, and fails nothing.
+    #[allow(dead_code, reason = "there need be no known miss")]
     pub const fn missed_because(self, cause: &'static str) -> Self {
         Self {
             known_cause: Some(cause),

@@ -99,15 +99,10 @@ impl Design {
             }
         }
         let ties = runs.iter().map(|run| self.covers_the_tie(run));
-        let limit = match (self.effects.contains(&0.0), self.is_confounded) {
-            (true, _) => IRREGULAR,
-            (false, false) => REGULAR,
-            (false, true) => {
-                // The listed miss is of the upper limit alone.
-                let ties = Figure::share("break-even covers", ties.clone());
-                study.require(case, ties, IRREGULAR);
-                REGULAR.missed_because("the standard errors take the fitted propensities as known")
-            }
+        let limit = if self.effects.contains(&0.0) {
+            IRREGULAR
+        } else {
+            REGULAR
         };
         study.require(case, Figure::share("break-even covers", ties), limit);
         let bands = runs.iter().map(|run| self.band_covers(run));
@@ -121,6 +116,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
         ("one stage", 1, false),
         ("two stages", 2, false),
         ("confounded", 1, true),
+        ("confounded, two stages", 2, true),
     ] {
         for (name, effects) in [
             ("both clear", [1.0, -0.8]),

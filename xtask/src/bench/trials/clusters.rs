@@ -5,12 +5,14 @@
 //! plus noise, plus what B adds. A sixth of the variance that `x` leaves is the clusters' levels.
 
 use anyhow::{Context, Result};
-use pwl_fqi::{Column, Decision, Delta, Extras, Patients, Plan, Progress, QModel, Question, Trial};
+use pwl_fqi::{
+    Column, Decision, Delta, Patients, Plan, Progress, QModel, Question, Trial, ValueOptions,
+};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-use super::simulation::{FALSE_CLAIMS, IRREGULAR, REGULAR, randomised};
+use super::simulation::{FALSE_CLAIMS, IRREGULAR, REGULAR, analyse, randomised};
 use crate::bench::study::{Answer, Answers, Figure, Study, simulate};
 
 /// What B adds to both outcomes at each stage, whatever `x` is.
@@ -62,21 +64,24 @@ fn trial(clusters: usize, stages: usize, seed: u64) -> Result<Trial> {
 type Found = (Vec<(String, bool, Answer)>, Option<bool>);
 
 fn estimate(trial: Trial, seed: u64) -> Result<Found> {
-    let (delta, progress) = (Some(Delta::clamped(0.3)), Progress::default());
-    let analysis = trial.analyse(
-        Extras {
-            delta,
-            seed,
-            values: true,
-            ..Extras::default()
+    let (delta, progress) = (Delta::clamped(0.3), Progress::default());
+    let options = ValueOptions {
+        seed,
+        steps: 1,
+        ..ValueOptions::default()
+    };
+    let values = trial.evaluate(options, &progress)?;
+    let analysis = analyse(trial, delta, seed)?;
+    let (stages, mut found) = (analysis.stages.len(), Vec::new());
+    let patient = Patients::numbered(1).with("x", vec![1.0]);
+    let advice = analysis.model.advise(
+        &patient,
+        Question {
+            stage: None,
+            delta: Some(delta),
         },
         &progress,
     )?;
-    let (stages, mut found) = (analysis.stages.len(), Vec::new());
-    let patient = Patients::numbered(1).with("x", vec![1.0]);
-    let advice = analysis
-        .model
-        .advise(&patient, Question { stage: None, delta }, &progress)?;
     for (stage, answer) in analysis.stages.iter().zip(advice.patients()) {
         let contrasts = answer.contrasts.context("no contrast")?;
         for (name, estimate, truth) in [
@@ -101,10 +106,7 @@ fn estimate(trial: Trial, seed: u64) -> Result<Found> {
         true,
         Answer::new(average, truth),
     ));
-    let difference = analysis
-        .values
-        .as_ref()
-        .and_then(|values| values.difference(&all_b, &all_a));
+    let difference = values.difference(&all_b, &all_a);
     let difference = difference.context("no difference between regimes")?;
     found.push((
         "fixed − fixed".to_owned(),
@@ -136,6 +138,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
             } else {
                 IRREGULAR
             };
+            study.describe(&format!("{case}: {name}"), &found);
             study.require(&format!("{case}: {name}"), found.coverage(), limit);
         }
         let rejects = Figure::share("false heterogeneity", runs.iter().filter_map(|run| run.1));

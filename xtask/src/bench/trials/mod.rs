@@ -1,11 +1,13 @@
 //! The speed of fitted-Q for every δ, and studies of its estimates on simulated trials.
 
 mod benefit_risk;
+mod censored_clusters;
 mod censoring;
 mod clusters;
 pub mod commands;
 mod deaths;
 mod effects;
+mod limits;
 mod predictions;
 mod quadratic;
 mod regimes;
@@ -63,6 +65,11 @@ pub const STUDIES: &[Protocol] = &[
         run: benefit_risk::run,
     },
     Protocol {
+        name: "limits",
+        title: "The totals of the best policy within a limit, in trials of 1,000 patients",
+        run: limits::run,
+    },
+    Protocol {
         name: "censoring",
         title: "Restricted mean times, in censored trials of 800 patients",
         run: censoring::run,
@@ -81,6 +88,11 @@ pub const STUDIES: &[Protocol] = &[
         name: "clusters",
         title: "Trials that randomise clusters of unequal size",
         run: clusters::run,
+    },
+    Protocol {
+        name: "censored-clusters",
+        title: "The effect on the restricted mean time, in censored trials that randomise clusters",
+        run: censored_clusters::run,
     },
 ];
 
