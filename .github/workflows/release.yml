@@ -85,6 +85,8 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: .ci/r
+      - name: Build it from its vendored crates alone
+        run: R CMD INSTALL --library="$(mktemp -d)" target/r/rewardspan_*.tar.gz
       - name: Take the archive, whose version must be the tag's
         run: mkdir dist && cp "target/r/rewardspan_${GITHUB_REF_NAME#v}.tar.gz" dist
       - uses: actions/upload-artifact@v7
