@@ -105,6 +105,7 @@ class FitKeywords(AdviseKeywords, total=False):
     every_stage: Columns | None
     time: str | None
     status: str | None
+    follow_up: Columns | Mapping[str, Columns] | None
     censored: Names | None
     until: float | None
     event: Columns | Mapping[str, Names] | None
@@ -113,6 +114,7 @@ class FitKeywords(AdviseKeywords, total=False):
     label: Columns | Mapping[str, str] | None
     early_end: Literal["finished", "dropout"] | None
     early_end_column: str | None
+    fill_features: bool
     missing: Literal["drop", "weight"] | None
     weight_on: Columns | None
     chance: str | None

@@ -1,64 +1,137 @@
 # Formulas, as the terms that `fit` takes.
 
-read_formula <- function(formula, argument) {
-  if (!inherits(formula, "formula")) {
-    return(formula)
+# Turns each formula among a trial's options, and in the stages of its spec, into terms.
+with_terms <- function(trial) {
+  trial$computed <- list()
+  trial <- with_terms_at(trial, "options", 1)
+  for (k in seq_along(stages_in(trial$options))) {
+    stage <- match("stage", names(trial$options$spec))
+    place <- c(match("options", names(trial)), match("spec", names(trial$options)), stage, k)
+    trial <- with_terms_at(trial, place, k)
   }
-  if (length(formula) != 2) {
-    refuse("`", argument, "` must have no left side, as in `~ age + sex`. ",
-           "Name the two outcomes in `rewards`")
+  trial
+}
+
+# The same for the arguments in `trial[[place]]`, each of which may be a list of formulas by stage.
+with_terms_at <- function(trial, place, stage) {
+  is_formula <- function(value) inherits(value, "formula")
+  for (name in names(trial[[place]])) {
+    value <- trial[[place]][[name]]
+    formulas <- if (is_formula(value)) list(value) else if (is.list(value)) unclass(value)
+    if (!any(vapply(formulas, is_formula, TRUE))) next
+    for (k in which(vapply(formulas, is_formula, TRUE))) {
+      argument <- if (name == "features") "formula" else name
+      trial <- read_formula(trial, formulas[[k]], argument, stage)
+      formulas[[k]] <- trial$terms
+    }
+    names(formulas) <- names(formulas) %||% seq_along(formulas)
+    trial[[place]][[name]] <- if (is_formula(value)) formulas[[1]] else without_nulls(formulas)
   }
-  if ("." %in% all.vars(formula)) {
-    refuse("`", argument, "` cannot use `.`, which would take in the outcomes. Name the columns")
+  trial
+}
+
+# The trial with the formula's `terms`, and with the columns that they need.
+read_formula <- function(trial, formula, argument, stage) {
+  if (has_left_side(formula)) {
+    refuse("`", argument, "` must have no left side here, as in `~ age + sex`. ",
+           "Name the outcomes in `rewards`")
   }
-  model <- stats::terms(formula)
+  model <- stats::terms(without_dot(formula, trial))
   if (attr(model, "intercept") == 0) {
     refuse("`", argument, "` cannot leave out the intercept, since each arm needs its own")
   }
-  written <- vapply(as.list(attr(model, "variables"))[-1], read_variable, "", formula, argument)
-  term <- function(k) paste(written[attr(model, "factors")[, k] > 0], collapse = ":")
-  vapply(seq_along(labels(model)), term, "")
+  if (!is.null(attr(model, "offset"))) {
+    refuse("`", argument, "` cannot have an offset. Subtract it from the outcome")
+  }
+  variables <- as.list(attr(model, "variables"))[-1]
+  uses <- matrix(attr(model, "factors") > 0, length(variables), length(labels(model)))
+  columns <- list()
+  for (k in which(rowSums(uses) > 0)) {
+    trial <- with_outer_variables(trial, variables[[k]], environment(formula))
+    written <- native_variable(variables[[k]], environment(formula))
+    if (is.null(written)) {
+      for (column in intersect(all.vars(variables[[k]]), later_columns(trial, stage))) {
+        refuse("`", argument, "` has `", deparse1(variables[[k]]), "`, but `", column,
+               "` is not known before the decision")
+      }
+      trial <- with_computed(trial, variables[[k]], environment(formula))
+    }
+    columns[[k]] <- written %||% trial$computed[[column_name(variables[[k]])]]$columns
+  }
+  product <- function(a, b) c(outer(a, b, paste, sep = ":"))
+  terms <- lapply(seq_len(ncol(uses)), function(term) Reduce(product, columns[which(uses[, term])]))
+  trial$terms <- as.character(unlist(terms))
+  trial
 }
 
-read_variable <- function(variable, formula, argument) {
+# `.` is every column that has no other part in the fit.
+without_dot <- function(formula, trial) {
+  if (!"." %in% all.vars(formula[[length(formula)]])) {
+    return(formula)
+  }
+  data <- trial$data
+  options <- trial$options
+  if (!is.data.frame(data)) {
+    refuse("a formula with `.` needs a data frame. Read the file into one")
+  }
+  if (length(stages_in(options)) > 1) {
+    refuse("a formula cannot use `.` in a table with several decisions in each row, since it ",
+           "would take in what was measured after the decision. Name the columns")
+  }
+  id <- named_in(data, c(options[["id_column"]], spec_in(options)[["id"]], "id")[1])
+  is_staged <- length(id) == 1 && anyDuplicated(data[[id]]) > 0
+  keys <- c(id, options[["stage_column"]] %||% if (is_staged) "stage",
+            unlist(options[c("cluster_column", "chance", "rule")]),
+            unlist(lapply(stages_in(options), `[[`, "chance")))
+  made <- unlist(lapply(trial$computed, `[[`, "columns"))
+  others <- setdiff(names(data), c(named_in(data, keys), later_columns(trial), made))
+  added <- Reduce(function(a, b) call("+", a, b), lapply(others, as.name)) %||% 1
+  right <- length(formula)
+  formula[[right]] <- do.call(substitute, list(formula[[right]], list(. = call("(", added))))
+  formula
+}
+
+# A formula, or a list of them, as a result keeps it: with no `.`, and no tie to the caller's frame.
+spelt_out <- function(formula, trial) {
+  if (is.list(formula)) {
+    return(lapply(formula, spelt_out, trial))
+  }
+  if (inherits(formula, "formula")) {
+    formula <- without_dot(formula, trial)
+    environment(formula) <- globalenv()
+  }
+  formula
+}
+
+# As in `lm`, a variable that the data lack may be found where the formula was written.
+with_outer_variables <- function(trial, variable, frame) {
+  for (name in if (is.data.frame(trial$data)) all.vars(variable)) {
+    value <- get0(name, frame)
+    is_column <- is.atomic(value) && NROW(value) == nrow(trial$data)
+    if (is_column && length(named_in(trial$data, name)) == 0) {
+      trial$data[[name]] <- value
+    }
+  }
+  trial
+}
+
+# The variable as the command would write it, if the command knows it. Any file can carry such a one.
+native_variable <- function(variable, frame) {
   if (is.name(variable)) {
     return(as.character(variable))
   }
   name <- sub("^(splines|base)::", "", deparse1(variable[[1]]))
   parts <- as.list(variable)[-1]
-  if (length(parts) > 0 && is.name(parts[[1]])) {
-    column <- as.character(parts[[1]])
-    further <- (names(parts) %||% rep("", length(parts)))[-1]
-    form <- paste(c(name, sub("^$", "_", further)), collapse = " ")
-    spline <- function() sprintf("ns(%s,%s)", column, eval(parts[[2]], environment(formula)))
-    read <- switch(form,
-      log = , sqrt = sprintf("%s(%s)", name, column),
-      factor = , as.factor = factor_term(column),
-      "ns _" = , "ns df" = spline()
-    )
-    if (!is.null(read)) {
-      return(read)
-    }
+  if (length(parts) == 0 || !is.name(parts[[1]])) {
+    return(NULL)
   }
-  refuse("`", argument, "` cannot have `", deparse1(variable), "`. A term may use columns, ",
-         "`log(x)`, `sqrt(x)`, `ns(x, 3)` and `factor(x)`. Add a column for anything else")
-}
-
-# Turns each formula among `arguments`, or each list of them by stage, into terms.
-with_terms <- function(arguments) {
-  is_formula <- function(value) inherits(value, "formula")
-  for (name in names(arguments)) {
-    value <- arguments[[name]]
-    argument <- if (name == "features") "formula" else name
-    if (is_formula(value)) {
-      arguments[[name]] <- read_formula(value, argument)
-    } else if (is.list(value) && any(vapply(value, is_formula, TRUE))) {
-      terms <- lapply(value, read_formula, argument)
-      names(terms) <- names(terms) %||% seq_along(terms)
-      arguments[[name]] <- without_nulls(terms)
-    }
-  }
-  arguments
+  column <- as.character(parts[[1]])
+  further <- (names(parts) %||% rep("", length(parts)))[-1]
+  switch(paste(c(name, sub("^$", "_", further)), collapse = " "),
+    log = , sqrt = sprintf("%s(%s)", name, column),
+    factor = , as.factor = factor_term(column),
+    "ns _" = , "ns df" = sprintf("ns(%s,%s)", column, eval(parts[[2]], frame))
+  )
 }
 
 # Applies `change` to each vector of terms among a fit's options, and in the stages of its spec.
@@ -78,9 +151,12 @@ term_lists <- function(options) {
   found
 }
 
-stages_in <- function(options) {
-  if (inherits(options[["spec"]], "rewardspan_spec")) options$spec$stage
+# The spec that `stages` gave, and not the path of one.
+spec_in <- function(options) {
+  if (inherits(options[["spec"]], "rewardspan_spec")) unclass(options$spec)
 }
+
+stages_in <- function(options) spec_in(options)[["stage"]]
 
 factor_term <- function(column) sprintf("factor(%s)", column)
 

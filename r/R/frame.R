@@ -1,12 +1,14 @@
 # A trial's columns, as `lm` and `survfit` read them. Each step takes and gives a `trial`: its
-# `data`, the `options` of its fit, and the `units` in which its times are counted.
+# `data`, the `options` of its fit, the variables that were `computed`, and the `units` in which its
+# times are counted.
 
-as_lm_reads <- function(data, options) {
-  trial <- with_factor_terms(list(data = data, options = options, units = character()))
-  if (!is.data.frame(data)) {
+as_lm_reads <- function(trial) {
+  trial$units <- character()
+  trial <- with_factor_terms(trial)
+  if (!is.data.frame(trial$data)) {
     return(trial)
   }
-  refuse_bare_integer64(data, rapply(options, identity, "character"))
+  refuse_bare_integer64(trial$data, rapply(trial$options, identity, "character"))
   with_counted_times(with_collated_levels(with_logical_factors(trial)))
 }
 
@@ -35,6 +37,7 @@ with_factor_terms <- function(trial) {
   terms <- unlist(term_lists(trial$options))
   for (column in wrapped_in_factor(terms)) {
     wrapped <- factor_term(column)
+    if (wrapped %in% names(trial$computed)) next
     is_bare_too <- is_named_in(column, gsub(wrapped, "", terms, fixed = TRUE))
     if (is_bare_too && is_path(trial$data)) {
       refuse("the terms have both `", column, "` and `", wrapped, "`, which needs a data frame. ",
@@ -55,7 +58,7 @@ with_factor_terms <- function(trial) {
 # no term by themselves, where FALSE has a slope too.
 with_logical_factors <- function(trial) {
   lacking_margins <- function(terms) {
-    products <- Filter(length, lapply(strsplit(as.character(terms), ":", fixed = TRUE), trimws))
+    products <- Filter(length, lapply(parts_of(terms), trimws))
     is_term <- function(parts) length(parts) == 0 || any(vapply(products, setequal, TRUE, parts))
     lapply(products, function(parts) Filter(function(x) !is_term(setdiff(parts, x)), parts))
   }
@@ -64,6 +67,12 @@ with_logical_factors <- function(trial) {
     trial$options$factor <- union(trial$options[["factor"]], column)
   }
   trial
+}
+
+# Each term's parts, between the colons that are outside brackets.
+parts_of <- function(terms) {
+  terms <- as.character(terms)
+  regmatches(terms, gregexpr("(?:[^:()]|(\\((?:[^()]|(?1))*\\)))+", terms, perl = TRUE))
 }
 
 # Text is a factor, even if it spells numbers, and its levels are in the order of the locale.
@@ -83,11 +92,15 @@ with_counted_times <- function(trial) {
   options <- trial$options
   units <- vapply(Filter(function(x) inherits(x, "difftime"), as.list(data)), units, "")
   # The stages' rewards are added up, so each outcome keeps one unit.
-  for (k in 1:2) {
+  for (k in seq_len(max(0, lengths(lapply(stages_in(options), `[[`, "rewards"))))) {
     paid <- lapply(stages_in(options), function(stage) c(stage$rewards[k], stage$otherwise[k]))
     added <- intersect(named_in(data, unlist(paid)), names(units))
     units[added] <- units[added[1]]
   }
+  # So do the times to events, which share a horizon.
+  times <- unlist(c(options[["time"]], options[["follow_up"]], spec_in(options)[["follow_up"]]))
+  times <- intersect(named_in(data, times), names(units))
+  units[times] <- units[times[1]]
   dates <- named_in(data, unlist(term_lists(options)), is_time)
   for (column in setdiff(dates, c(names(units), named_in(data, options[["factor"]])))) {
     units[column] <- if (inherits(data[[column]], "Date")) "days" else "secs"
@@ -95,9 +108,8 @@ with_counted_times <- function(trial) {
   for (column in names(units)) {
     trial$data[[column]] <- counted_in(data[[column]], units[[column]])
   }
-  time <- intersect(named_in(data, options[["time"]]), names(units))
-  if (inherits(options[["until"]], "difftime") && length(time) == 1) {
-    trial$options$until <- counted_in(options[["until"]], units[[time]])
+  if (inherits(options[["until"]], "difftime") && length(times) > 0) {
+    trial$options$until <- counted_in(options[["until"]], units[[times[1]]])
   }
   trial$units <- units
   trial

@@ -53,18 +53,24 @@ as_column <- function(x) {
   list(type = "text", texts = as_text(x))
 }
 
-# haven's value labels, with the values that SPSS declares missing.
-labelled_column <- function(x) {
+# Whether SPSS declares each of `values` missing in the column `x`, or it is NA.
+is_declared_missing <- function(values, x) {
   range <- attr(x, "na_range")
-  is_missing <- function(values) {
-    in_range <- if (is.null(range)) FALSE else values >= range[1] & values <= range[2]
-    is.na(values) | values %in% attr(x, "na_values") | in_range
-  }
-  labels <- attr(x, "labels", exact = TRUE)
-  labels <- labels[!is_missing(labels)]
-  labels <- labels[order(labels %||% integer(), method = "radix")]
+  in_range <- if (is.null(range)) FALSE else values >= range[1] & values <= range[2]
+  is.na(values) | values %in% attr(x, "na_values") | in_range
+}
+
+labelled_values <- function(x) {
   values <- as.vector(unclass(x))
-  values[is_missing(values)] <- NA
+  replace(values, is_declared_missing(values, x), NA)
+}
+
+# haven's value labels.
+labelled_column <- function(x) {
+  labels <- attr(x, "labels", exact = TRUE)
+  labels <- labels[!is_declared_missing(labels, x)]
+  labels <- labels[order(labels %||% integer(), method = "radix")]
+  values <- labelled_values(x)
   column <- if (is.character(values)) {
     list(type = "labelled_text", texts = as_text(values), codes = as_text(labels))
   } else {

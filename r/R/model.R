@@ -6,12 +6,14 @@ predict.rewardspan_model <- function(object, newdata, type = c("advice", "q", "c
     refuse("give the patients as `newdata`")
   }
   options <- checked_options("advise", list(...))
-  if (type != "advice" && !any(c("delta", "rate") %in% names(options))) {
+  has_one <- length(attr(object, "counted")) == 1
+  if (type != "advice" && !has_one && !any(c("delta", "rate") %in% names(options))) {
     refuse("`type = \"", type, "\"` needs a trade-off. Give `rate` or `delta`")
   }
   if (is.list(newdata) && !is.data.frame(newdata)) {
     newdata <- list2DF(newdata)
   }
+  newdata <- with_computed_as_fitted(newdata, attr(object, "recipe"), options[["na"]])
   if (is.data.frame(newdata)) {
     newdata <- as_model_reads(newdata, object)
   }
@@ -45,15 +47,17 @@ stored <- function(x) {
 load_model <- function(file) {
   reply <- run_command("load", list(file = absolute_path(file, "file")))
   structure(list(), class = "rewardspan_model", text = reply$text, stored = reply$stored,
-            columns = reply$names$column)
+            columns = reply$names$column, counted = reply$names$counted)
 }
 
 save_model <- function(x, file) {
+  refuse_computed(x, "a stored model")
   warn_of(run_command("save", list(x = stored(x)), file = output_path(x, file)))
   invisible(x)
 }
 
 write_aid <- function(x, file, ...) {
+  refuse_computed(x, "the decision aid")
   options <- checked_options("aid", list(...))
   inputs <- list(x = stored(x))
   warn_of(run_command("aid", inputs, options, file = output_path(x, file),

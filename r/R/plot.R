@@ -3,12 +3,13 @@
 plot.rewardspan_fit <- function(x, type = c("shares", "effects", "values"), ...) {
   type <- match.arg(type)
   table <- as.data.frame(x, table = type, ...)
-  outcomes <- vapply(x$outcomes, `[[`, "", "name")
+  level <- list(...)[["level"]] %||% x$level
+  has_one <- length(attr(x, "counted")) == 1
   switch(type,
-    shares = in_panels(split(table, table$stage), plot_shares, outcomes),
+    shares = in_panels(split(table, table$stage), if (has_one) plot_best else plot_shares, x),
     effects = plot_intervals(table, effect_names(table), "Effect against the reference arm",
                              ifelse(table$measure == "odds_ratio", 1, 0)),
-    values = plot_values(table, x$outcomes, list(...)[["level"]] %||% x$level)
+    values = (if (has_one) plot_only_value else plot_values)(table, x, level)
   )
   invisible(table)
 }
@@ -58,7 +59,20 @@ in_panels <- function(tables, draw, ...) {
   }
 }
 
-plot_shares <- function(shares, outcomes) {
+title_of <- function(outcome) outcome$label %||% outcome$measure
+
+# With one outcome, nothing depends on a trade-off.
+plot_best <- function(shares, fit) {
+  shares <- shares[shares$delta == 0 & !is.na(shares$action), ]
+  graphics::barplot(100 * shares$share, names.arg = shares$action, ylim = c(0, 100), las = 1,
+                    col = arm_colours(nrow(shares)), ylab = "Patients for whom it is best, %")
+}
+
+# Every rate from 0 to infinity has a place, and the outcomes are of one size at the middle.
+plot_shares <- function(shares, fit) {
+  spans <- vapply(fit$outcome_ranges[1:2], function(range) range$max - range$min, 0)
+  middle <- if (all(spans > 0)) 10^round(log10(spans[1] / spans[2])) else 1
+  place <- function(delta) delta / (delta + middle * (1 - delta))
   arms <- unique(stats::na.omit(shares$action))
   lines <- lapply(arms, function(arm) shares$share[shares$action %in% arm])
   first <- shares[shares$action %in% arms[1], ]
@@ -75,11 +89,14 @@ plot_shares <- function(shares, outcomes) {
   graphics::plot.new()
   room <- min(key(plot = FALSE)$rect$h, 0.5)
   graphics::plot.window(c(0, 1), c(0, 1 / (1 - room)))
-  graphics::matlines(first$delta, do.call(cbind, lines), col = styles$colour, lty = styles$type,
-                     lwd = 2)
-  graphics::axis(1)
+  graphics::matlines(place(first$delta), do.call(cbind, lines), col = styles$colour,
+                     lty = styles$type, lwd = 2)
+  ticks <- c(0, 0.1, 0.3, 1, 3, 10)
+  graphics::axis(1, at = c(ticks / (ticks + 1), 1), labels = c(as.character(middle * ticks), "Inf"))
   graphics::axis(2, at = 0:4 / 4, labels = paste0(0:4 * 25, "%"), las = 1)
-  graphics::title(xlab = delta_label(outcomes), ylab = "Patients for whom it is best")
+  titles <- vapply(fit$outcomes[1:2], title_of, "")
+  graphics::title(xlab = sprintf("Rate: the units of %s that one of %s is worth", titles[1], titles[2]),
+                  ylab = "Patients for whom it is best")
   key()
 }
 
@@ -104,19 +121,31 @@ plot_intervals <- function(table, names, label, none = NULL) {
                   cex = shrink * graphics::par("cex"))
 }
 
-# An outcome of which less is better is shown as itself, and not as its reward.
-plot_values <- function(values, outcomes, level) {
-  axes <- lapply(outcomes[1:2], function(outcome) {
-    rows <- values[values$outcome == outcome$name, ]
-    figures <- rows[c("value", "low", "high")]
-    if (outcome$direction == "lower") {
-      figures[] <- -rows[c("value", "high", "low")]
-    }
-    data.frame(figures, policy = rows$policy,
-               name = ifelse(is.na(rows$actions), sub("^observed$", "usual care", rows$policy),
-                             rows$actions),
-               label = outcome$label %||% outcome$measure)
-  })
+# The regimes' values of an outcome. One of which less is better is shown as itself, and not as its
+# reward.
+values_of <- function(outcome, values, fit) {
+  rows <- values[values$outcome == outcome$name, ]
+  figures <- rows[c("value", "low", "high")]
+  if (outcome$direction == "lower") {
+    figures[] <- -rows[c("value", "high", "low")]
+  }
+  is_observational <- any(vapply(fit$assignment, function(it) !is.null(it$propensity), TRUE))
+  observed <- if (is_observational) "usual care" else "as randomised"
+  data.frame(figures, policy = rows$policy, label = title_of(outcome),
+             name = ifelse(is.na(rows$actions), sub("^observed$", observed, rows$policy),
+                           rows$actions))
+}
+
+plot_only_value <- function(values, fit, level) {
+  rows <- values_of(fit$outcomes[[1]], values, fit)
+  rows <- rows[!duplicated(rows[c("policy", "name")]), ]
+  rows$estimate <- rows$value
+  plot_intervals(rows, rows$name, sprintf("%s, with %g%% intervals", rows$label[1], 100 * level))
+}
+
+# The first two outcomes, which are those that the rate trades.
+plot_values <- function(values, fit, level) {
+  axes <- lapply(fit$outcomes[1:2], values_of, values, fit)
   limits <- lapply(axes, function(axis) range(axis$low, axis$high, finite = TRUE))
   plot(limits[[1]], limits[[2]], type = "n", xlab = axes[[1]]$label[1], ylab = axes[[2]]$label[1])
   is_fitted <- axes[[1]]$policy == "fitted"

@@ -35,7 +35,8 @@ compute <- function(recipe, ..., policy = needs_policy(recipe)) {
   kinds <- c(recipe$command, "result", if (recipe$command == "fit") "model")
   structure(fields, class = paste0("rewardspan_", kinds), recipe = recipe, text = reply$text,
             full_text = reply$full_text, tables = tables, stored = reply$stored,
-            columns = reply$names$column)
+            columns = reply$names$column, counted = reply$names$counted,
+            correlations = if (length(reply$correlations) > 0) reply$correlations)
 }
 
 # Only an audit's stored policy can tell which state a new row's features belong to.

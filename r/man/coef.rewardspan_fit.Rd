@@ -1,6 +1,7 @@
 \name{coef.rewardspan_fit}
 \alias{coef.rewardspan_fit}
 \alias{confint.rewardspan_fit}
+\alias{vcov.rewardspan_fit}
 \alias{as.data.frame.rewardspan_fit}
 \alias{plot.rewardspan_fit}
 \title{A fit's effects, tables and figures}
@@ -12,16 +13,18 @@
 \usage{
 \method{coef}{rewardspan_fit}(object, ...)
 \method{confint}{rewardspan_fit}(object, parm, level = NULL, ...)
+\method{vcov}{rewardspan_fit}(object, ..., exponentiate = TRUE)
 \method{as.data.frame}{rewardspan_fit}(x, row.names = NULL, optional = FALSE, ...,
-              table = "effects")
+              table = "effects", exponentiate = TRUE)
 \method{plot}{rewardspan_fit}(x, type = c("shares", "effects", "values"), ...)
 }
 \arguments{
   \item{object, x}{A result of \code{\link{fit_tradeoffs}}.}
   \item{\dots}{The trade-off, as \code{delta} or as \code{rate}: the units of the first reward that
     one of the second is worth. With neither, here or in the fit, effects are given at
-    \code{delta = 0} and \code{delta = 1}, for each outcome alone. Any other argument of the fit,
-    such as \code{reference}, may be changed too.}
+    \code{delta = 0} and \code{delta = 1}: for the first outcome with the \code{worth} of any after
+    the second, and for the second alone. Any other argument of the fit, such as \code{reference},
+    may be changed too.}
   \item{parm}{The names or numbers of some effects.}
   \item{level}{The level of the intervals. The default is the fit's.}
   \item{row.names, optional}{Not used.}
@@ -29,12 +32,19 @@
     \code{"values"} or \code{"differences"}, of the regimes;
     \code{"shares"}, of the patients for whom each arm is best; or \code{"coefficients"}, of Q at
     every knot.}
+  \item{exponentiate}{With \code{FALSE}, an odds ratio is given as its logarithm. The other methods
+    take it too.}
   \item{type}{The table to draw.}
 }
 \value{
   A named vector, a matrix of intervals, or a data frame. \code{plot} returns its table invisibly.
   The \code{tidy} of \pkg{broom} takes the arguments of \code{as.data.frame}, and gives the table
   with that package's names.
+
+  \code{vcov} gives the covariance of what \code{coef} gives, which for an odds ratio is by the delta
+  method. It is \code{NA} between stages, and between the odds ratios of different outcomes. With
+  clusters or weights it is also \code{NA} between states, and between the two ends of the trade-off,
+  so give a \code{rate} there.
 }
 \examples{
 # A simulated trial. The drug relieves pain, above all in the old, and costs sleep.

@@ -17,7 +17,8 @@
 \value{
   A data frame. Advice has a row for each range, whose \code{status} says whether an arm is best,
   the data cannot decide, or the stage was skipped and why. Q has a row for each patient and stage,
-  in the patients' order, and is \code{NA} where it is not known. Nothing is imputed.
+  in the patients' order, and is \code{NA} where it is not known. Nothing is imputed, but a
+  fit with \code{fill_features} fills a feature as it did in the trial.
 
   A log's policy gives a row for each new row and design. One that lies far outside the log, or lacks
   most features, gets no action, and \code{withheld} says why. A message repeats what the policy's

@@ -53,9 +53,12 @@ pub use design::clusters::ClusterSummary;
 pub use design::counts::{ArmCounts, Group};
 pub use design::deaths::{DeathSummary, ValueIfDead};
 pub use design::eligibility::Eligibility;
-pub use design::encoding::{Encoding, Feature, FeatureKind, Part, Regressor, Spline, Transform};
+pub use design::encoding::{
+    Encoding, Feature, FeatureKind, Fill, FillValue, Part, Regressor, Spline, Transform,
+};
 pub use design::follow_up::kaplan_meier::{ArmFollowUp, FollowUpSummary, StatusCount};
 pub use design::missing::LossModel;
+pub use design::missing::features::{FilledFeature, Unfillable};
 pub use design::propensity::{ArmOverlap, PropensitySummary, TermBalance};
 pub use design::summary::{ArmFlow, ColumnRange, DataSummary};
 pub use design::trajectories::LeftOut;

@@ -17,6 +17,8 @@ pub struct Reply {
     pub tables: Vec<(&'static str, Vec<Column>)>,
     /// The file of a trial's model, or of a log's policy.
     pub stored: Option<Vec<u8>>,
+    /// Each effect's correlations with those of its own regression, one after another.
+    pub correlations: Vec<f64>,
     /// Lists of names, such as the patients who were advised, in their table's order.
     pub names: Vec<(&'static str, Vec<String>)>,
 }
@@ -61,6 +63,7 @@ impl Reply {
             ("text", Field::Texts(vec![self.text])),
             ("full_text", Field::Texts(vec![self.full_text])),
             ("tables", Field::List(tables.collect())),
+            ("correlations", Field::Numbers(self.correlations)),
             ("names", Field::List(names.collect())),
         ];
         fields.extend(self.stored.map(|bytes| ("stored", Field::Bytes(bytes))));

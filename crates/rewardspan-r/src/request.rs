@@ -32,6 +32,9 @@ pub struct Request {
     /// Whether to give the tables of an audit that take more solving.
     #[serde(default)]
     further_tables: bool,
+    /// Whether to give the correlations of a fit's effects.
+    #[serde(default)]
+    correlations: bool,
     /// Whether to give the stored policy of a log's audit or sweep.
     #[serde(default)]
     policy: bool,
@@ -127,11 +130,19 @@ impl Call<'_> {
 
     fn fit(&self) -> Result<Reply, Error> {
         let mut options: FitOptions = self.options()?;
+        options.estimates.correlations = self.request.correlations;
         let fitted = commands::fit(self.source()?, &options, self.progress)?;
         self.write(options.sources(), |files, path| {
             fitted.write(files, None, None, Some(path))
         })?;
-        let (mut reply, stored) = (Reply::of(&fitted), fitted.into_stored());
+        let mut reply = Reply::of(&fitted);
+        let effects = fitted
+            .analysis
+            .stages
+            .iter()
+            .flat_map(|stage| &stage.effects);
+        reply.correlations = effects.flat_map(|it| &it.correlations).copied().collect();
+        let stored = fitted.into_stored();
         reply.stored = Some(stored.to_bytes());
         Ok(with_columns(reply, &stored))
     }
@@ -224,18 +235,20 @@ impl Call<'_> {
     }
 }
 
-/// Adds the columns that a model's advice reads.
+/// Adds the columns that a model's advice reads, and its outcomes that count.
 fn with_columns(reply: Reply, stored: &StoredModel) -> Reply {
     let stages = stored.model.stages().iter();
+    let counted = stored.model.outcomes().iter().filter(|it| it.role.counts());
+    let reply = reply.with_names("counted", counted.map(|outcome| &outcome.name));
     reply.with_names("column", stages.flat_map(|stage| stage.columns()))
 }
 
 fn describe(StoredModel { model, .. }: &StoredModel) -> String {
-    let [first, second] = [0, 1].map(|k| &model.outcomes()[k].name);
+    let outcomes = Vec::from_iter(model.outcomes().iter().map(|it| it.name.as_str())).join(", ");
     let stages = (1..).zip(model.stages()).map(|(number, stage)| {
         let (arms, columns) = (stage.arms().join(", "), stage.columns().join(", "));
         format!("Stage {number}\n  arms: {arms}\n  columns: {columns}\n")
     });
     let stages = String::from_iter(stages);
-    format!("A trial's model, for every trade-off between {first} and {second}.\n{stages}")
+    format!("A trial's model of {outcomes}.\n{stages}")
 }

@@ -64,3 +64,49 @@ test_that("a status that is named as an event has survfit's cumulative incidence
   q <- predict(model, data.frame(id = 1), "q", delta = 1)[levels(trial$arm)]
   expect_equal(-unlist(q, use.names = FALSE), unname(curves$pstate[, 2]))
 })
+
+test_that("a Surv is the time free of its event, however it is written", {
+  skip_if_not_installed("survival")
+  deaths <- subset(survival::colon, etype == 2, c(rx, age, time, status))
+  fit <- function(data, ...) coef(fit_tradeoffs(data, ..., action = "rx", until = 1826))
+  expected <- fit(deaths, c("time_free", "event_free"), formula = ~age, time = "time",
+                  status = "status", censored = 0)
+  expect_equal(fit(deaths, cbind(Surv(time, status), event_free) ~ .), expected)
+  expect_equal(fit(deaths, c(Surv(time, status), "event_free"), formula = ~age), expected)
+  expect_equal(fit(deaths, c("Surv(time, status)", "event_free"), formula = ~age), expected)
+  expect_equal(fit(deaths, list(Surv(time + 0, status == 1), "event_free"), formula = ~.), expected)
+  for (codes in list(1:2, c(FALSE, TRUE), factor(c("alive", "died")))) {
+    recoded <- transform(deaths, status = codes[status + 1])
+    expect_equal(fit(recoded, cbind(Surv(time, status), event_free) ~ age), expected)
+  }
+
+  expect_refusal(fit(deaths, cbind(Surv(0 * time, time, status), age) ~ 1), "\"counting\"")
+  expect_refusal(fit_tradeoffs(deaths, cbind(Surv(time, status), age) ~ 1, "rx"), "`until`")
+  expect_refusal(fit(deaths, cbind(Surv(time, status), event_free) ~ I(time > 9)), "not known")
+})
+
+test_that("each of several Survs has its own Kaplan-Meier restricted mean", {
+  skip_if_not_installed("survival")
+  ends <- split(survival::colon, survival::colon$etype)
+  trial <- data.frame(rx = ends[[1]]$rx, relapse_time = ends[[1]]$time, relapsed = ends[[1]]$status,
+                      death_time = ends[[2]]$time, died = ends[[2]]$status)
+  trial$alive <- survival::Surv(trial$death_time, trial$died)
+  means <- sapply(ends, function(end) {
+    summary(survival::survfit(survival::Surv(time, status) ~ rx, end), rmean = 1826)$table[, "rmean"]
+  })
+  fit <- function(...) fit_tradeoffs(trial, ..., action = "rx", until = 1826, bootstrap = 0)
+  models <- list(
+    fit(cbind(Surv(relapse_time, relapsed), Surv(death_time, died)) ~ 1),
+    fit(list(well = Surv(relapse_time, relapsed == 1), "alive")),
+    fit(c("well_time", "alive_time"), censored = 0,
+        follow_up = list(well = c("relapse_time", "relapsed"), alive = c("death_time", "died"))),
+    fit_tradeoffs(trial, c(Surv(relapse_time, relapsed), "alive"), until = 1826,
+                  stages = list(trial_stage("rx")))
+  )
+  for (model in models) {
+    q <- predict(model, data.frame(id = 1), "q", delta = 0.3)[levels(trial$rx)]
+    expect_equal(unlist(q, use.names = FALSE), c(means %*% c(0.7, 0.3)))
+  }
+  trial$died <- trial$died + 1
+  expect_refusal(fit(cbind(Surv(relapse_time, relapsed), Surv(death_time, died)) ~ 1), "alike")
+})

@@ -33,11 +33,12 @@ test_that("a summary names R's arguments too", {
 
 test_that("a formula that would be misread is refused", {
   expect_refusal(fit_trial(formula = pain ~ age), "no left side")
-  expect_refusal(fit_trial(formula = ~.), "cannot use `.`")
   expect_refusal(fit_trial(formula = ~ age - 1), "intercept")
-  for (term in c("I(age^2)", "log(age, 2)", "ns(age, knots = 50)", "offset(age)", "log(age + 1)")) {
-    expect_refusal(fit_trial(formula = reformulate(term)), paste0("cannot have `", term, "`"))
-  }
+  expect_refusal(fit_trial(formula = ~ offset(age)), "offset")
+  expect_refusal(fit_trial(formula = ~ I(weight^2)), "'weight' not found")
+  expect_refusal(fit_trial(formula = ~ I(mean(age))), "a value for each of the 300 rows")
+  expect_refusal(fit_trial(formula = ~ I(pain > 5)), "`pain` is not known before the decision")
+  expect_refusal(fit_trial(formula = ~ I(arm == "low")), "`arm` is not known before the decision")
 })
 
 test_that("a file that cannot be written is an error of its own class", {

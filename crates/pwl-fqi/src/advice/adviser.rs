@@ -14,7 +14,7 @@ use crate::engine::envelope::{Batch, Envelope, Segment};
 use crate::inference::intervals::{
     Comparisons, Difference, Intervals, Replicated, Summarised, Tails,
 };
-use crate::{Error, Feature, Level, Patients, Redundancy, StageModel, limits};
+use crate::{Column, Error, Feature, Level, Patients, Redundancy, StageModel, limits};
 
 const PATIENTS_PER_TASK: usize = 256;
 
@@ -35,6 +35,7 @@ pub(super) struct Answer {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(super) struct Notes {
     pub(super) outside: Vec<String>,
+    pub(super) filled: Vec<String>,
     /// For each open arm that cannot be estimated, why not.
     pub(super) obstacles: Vec<String>,
     /// For each open arm.
@@ -70,6 +71,8 @@ pub(super) struct Adviser<'a> {
     reader: RowReader<'a>,
     /// The features that were always 0 or 1, with the patients' values.
     binary: Vec<(&'a str, &'a [f64])>,
+    /// The features that a patient may lack, with the patients' cells.
+    fillable: Vec<(&'a String, &'a Column)>,
 }
 
 impl<'a> Adviser<'a> {
@@ -83,11 +86,16 @@ impl<'a> Adviser<'a> {
         let reader = model.encoding.reader(patients, stage)?;
         let screening = model.eligibility.screening(&model.arms, patients, stage)?;
         let features = model.encoding.features.iter().enumerate();
+        let features = features.filter(|(_, feature)| !model.encoding.is_indicator(&feature.name));
         let binary = (features.filter(|&(place, _)| model.is_binary(place)))
             .map(|(_, Feature { name, .. })| Ok((name.as_str(), patients.numbers(stage, name)?)))
             .collect::<Result<_, Error>>()?;
+        let fillable = (model.encoding.fills.iter())
+            .map(|fill| Ok((&fill.column, patients.column_at(stage, &fill.column)?)))
+            .collect::<Result<_, Error>>()?;
         Ok(Self {
             binary,
+            fillable,
             model,
             patients,
             stage,
@@ -136,6 +144,10 @@ impl<'a> Adviser<'a> {
         }
         let mut notes = Notes {
             outside: self.reader.outside(patient).map(str::to_owned).collect(),
+            filled: (self.fillable.iter())
+                .filter(|(_, cells)| cells.is_empty_at(patient))
+                .map(|&(name, _)| name.clone())
+                .collect(),
             ..Notes::default()
         };
         // An empty cell leaves no answer at all, so it comes before a level that the trial lacks.

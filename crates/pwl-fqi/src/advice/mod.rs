@@ -74,6 +74,9 @@ pub struct PatientAdvice<'a> {
     pub closed: Vec<&'a str>,
     /// Features in which the patient lies outside the range of the trial.
     pub outside_trial: &'a [String],
+    /// Features that the patient lacks, and that were filled as in the trial.
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    pub filled: &'a [String],
     /// Each open arm's Q at the δ that was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub q: Option<BTreeMap<&'a str, Option<f64>>>,
@@ -263,6 +266,7 @@ impl StageAdvice {
             not_estimable,
             closed: names(ArmSet::all(self.arms.len()) - answer.open),
             outside_trial: notes.map_or(&[], |notes| &notes.outside),
+            filled: notes.map_or(&[], |notes| &notes.filled),
             q: notes.and_then(|notes| notes.q.as_ref()).map(|q| {
                 answer
                     .open

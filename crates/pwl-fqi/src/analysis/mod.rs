@@ -31,6 +31,8 @@ pub struct Extras {
     pub values: bool,
     /// List the coefficients and the effects at this δ.
     pub delta: Option<Delta>,
+    /// Give those effects their [correlations](crate::Effect::correlations).
+    pub correlations: bool,
     /// Each stage's effects are against the first of these arms that it has, or else its first arm.
     pub reference: Vec<String>,
     /// The level of every interval.
@@ -207,8 +209,14 @@ impl Trial {
                 let mut named = reference.iter();
                 let reference =
                     named.find_map(|name| stage.arms.iter().position(|arm| arm == name));
-                let effects =
-                    self.effects(&model, t, &row_weights[t], reference.unwrap_or(0), delta);
+                let effects = self.effects(
+                    &model,
+                    t,
+                    &row_weights[t],
+                    reference.unwrap_or(0),
+                    delta,
+                    extras.correlations,
+                );
                 (summary.effects, summary.heterogeneity) = (effects.table, effects.heterogeneity);
             }
             Ok(summary)
@@ -220,7 +228,7 @@ impl Trial {
             .map(summarise)
             .collect::<Result<_, Error>>()?;
         let is_weighted =
-            self.plan.missing == Some(Missing::Weight) || self.plan.follow_up.is_some();
+            self.plan.missing == Some(Missing::Weight) || !self.plan.follow_ups.is_empty();
         Ok(Analysis {
             model: model.without_replicates(),
             patients: weights

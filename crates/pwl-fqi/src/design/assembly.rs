@@ -8,10 +8,7 @@ use super::counts::ArmCounts;
 use super::eligibility::Groups;
 use super::encoding::check_coefficients;
 use super::final_rewards::FinalRewards;
-use super::follow_up::Status;
-use super::follow_up::censoring::{Censoring, Member};
 use super::stage::{NO_ARM, Stage};
-use super::trajectories::Cause;
 use super::trajectories::Trajectories;
 use crate::engine::{Link, Rows, Visit};
 use crate::plan::distinct;
@@ -250,29 +247,5 @@ impl Checked<'_> {
             _ => cells.rewards.get(patient, outcome),
         };
         self.finals.get(patient, outcome) + self.cells.iter().enumerate().map(at_stage).sum::<f64>()
-    }
-
-    /// The model of censoring, if the plan has follow-up. `arms` are those of the first stage.
-    pub(super) fn censoring(&self, arms: &[String]) -> Result<Option<Censoring>, Error> {
-        let Some(times) = &self.finals.times else {
-            return Ok(None);
-        };
-        let (first, arm_of_code) = (&self.cells[0], self.cells[0].action.places(arms));
-        let member = |patient: usize| {
-            let trajectory = self.trajectories.patients[patient];
-            let cause = trajectory.loss().map(|(_, cause)| cause);
-            let code = first
-                .action
-                .code(patient)
-                .filter(|_| first.has_action(patient));
-            let is_followed = trajectory.reaches(0) && times.status[patient] != Status::Unknown;
-            (is_followed && cause.is_none_or(|cause| cause == Cause::Censoring)).then(|| Member {
-                patient,
-                first_arm: code.and_then(|code| arm_of_code[code]),
-                is_dropout: cause.is_some(),
-            })
-        };
-        let members: Vec<Member> = (0..self.patients.ids().len()).filter_map(member).collect();
-        Censoring::new(self, times, arms, &members).map(Some)
     }
 }

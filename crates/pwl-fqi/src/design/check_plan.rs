@@ -56,21 +56,29 @@ pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> 
     if let Some(column) = declared.find(|&name| !rewards().any(|reward| reward == name)) {
         return Err(Error::NotAReward(column.clone()));
     }
-    let mut ends = plan
-        .follow_up
-        .iter()
-        .flat_map(|follow_up| [&follow_up.time, &follow_up.status]);
-    if let Some(column) =
-        ends.find(|name| plan.weight_on.iter().flatten().any(|other| other == *name))
-    {
-        return Err(Error::FollowUpAsPredictor(column.clone()));
+    check_follow_ups(plan)
+}
+
+fn check_follow_ups(plan: &Plan) -> Result<(), Error> {
+    let count = || "times to an event".into();
+    let most = limits::OUTCOMES + limits::REPORTED;
+    Error::check_limit(plan.follow_ups.len(), most, count, "describe fewer")?;
+    for (place, follow_up) in plan.follow_ups.iter().enumerate() {
+        let mut predictors = plan.weight_on.iter().flatten();
+        if let Some(end) = predictors.find(|&it| [&follow_up.time, &follow_up.status].contains(&it))
+        {
+            return Err(Error::FollowUpAsPredictor(end.clone()));
+        }
+        let is_own = |name: &str| plan.follow_up_of(name) == Some(place);
+        if let Some(name) = follow_up.rewards().find(|name| !is_own(name)) {
+            return Err(Error::DefinedTwice(name));
+        }
+        let tells_deaths = (plan.death.iter()).any(|death| death.when.column == follow_up.status);
+        if !tells_deaths && !plan.reward_columns().any(is_own) {
+            return Err(Error::UnusedFollowUp(follow_up.rewards().collect()));
+        }
     }
-    match &plan.follow_up {
-        Some(follow_up) if !rewards().any(|name| plan.follow_up_defines(name)) => Err(
-            Error::UnusedFollowUp(follow_up.rewards().map(str::to_owned).collect()),
-        ),
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 /// What a decision depends on must be known before it is made.
@@ -88,7 +96,7 @@ fn check_nothing_from_the_future(
     };
     let pays =
         |other: &Decision, name: &str| other.rewards.iter().any(|r| r.column() == Some(name));
-    let follow_up = plan.follow_up.iter().flat_map(|f| [&f.time, &f.status]);
+    let follow_up = plan.follow_ups.iter().flat_map(|f| [&f.time, &f.status]);
     let rules = plan.rules.iter().map(|rule| rule.column(stage));
     let open_by = decision.open_by.iter().map(String::as_str);
     for name in decision.columns().into_iter().chain(open_by).chain(rules) {

@@ -8,7 +8,7 @@ pub(super) fn settle(plan: &mut Plan, patients: &Patients) {
     let spell = |column: &str, word: &mut String| {
         *word = patients.synonyms(column).value(word).to_owned();
     };
-    if let Some(follow_up) = &mut plan.follow_up {
+    for follow_up in &mut plan.follow_ups {
         let events = follow_up.events.iter_mut().flat_map(|e| &mut e.statuses);
         for status in follow_up.censored.iter_mut().chain(events) {
             spell(&follow_up.status, status);

@@ -10,6 +10,9 @@ use crate::engine::OutcomeSet;
 use crate::plan::distinct;
 use crate::{Death, Error, Patients, Plan, RewardSource};
 
+/// A refusal lists at most so many of a column's values, which may be no codes at all.
+const LISTED_CODES: usize = 20;
+
 /// The deaths in a trial whose plan says who died.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -54,23 +57,22 @@ pub(crate) struct Deaths {
     /// By patient. It is empty unless the plan says who died.
     fates: Vec<Fate>,
     values: Vec<Option<f64>>,
-    /// The outcomes that are unknown for the censored, as their survival is.
-    pub(super) censors: OutcomeSet,
+    /// The place of the follow-up whose status says who died.
+    follow_up: Option<usize>,
+    /// The outcomes that are unknown for those whom it censors, as their survival is.
+    censors: OutcomeSet,
     pub(super) summary: Option<DeathSummary>,
 }
 
 impl Deaths {
-    pub(super) fn read(
-        plan: &Plan,
-        patients: &Patients,
-        times: Option<&Times>,
-    ) -> Result<Self, Error> {
+    pub(super) fn read(plan: &Plan, patients: &Patients, times: &[Times]) -> Result<Self, Error> {
         let Some(death) = &plan.death else {
             return Ok(Self::default());
         };
-        let times = times.filter(|times| times.plan.status == death.when.column);
+        let follow_up = (times.iter()).position(|times| times.plan.status == death.when.column);
         let mut deaths = Self {
-            fates: fates(plan, death, patients, times)?,
+            fates: fates(plan, death, patients, follow_up.map(|place| &times[place]))?,
+            follow_up,
             values: vec![None; plan.outcomes.len()],
             ..Self::default()
         };
@@ -123,6 +125,11 @@ impl Deaths {
         (0..self.values.len()).filter(|&k| self.values[k].is_some())
     }
 
+    /// The follow-up whose censoring leaves an outcome unknown.
+    pub(super) fn censored_by(&self, outcome: usize) -> Option<usize> {
+        self.follow_up.filter(|_| self.censors.contains(outcome))
+    }
+
     pub(super) fn has_died(&self, patient: usize) -> bool {
         matches!(self.fates.get(patient), Some(Fate::Dead(_)))
     }
@@ -153,18 +160,19 @@ impl Deaths {
     ) -> Result<Vec<bool>, Error> {
         let mut found = vec![false; self.fates.len()];
         let last_reward = plan.last_reward(k).and_then(RewardSource::column);
+        let final_reward = last_reward.filter(|name| plan.is_final(name));
         for (stage, decision) in plan.stages.iter().enumerate() {
-            let final_reward = last_reward.filter(|name| plan.is_final(name));
             let name = decision.rewards[k].column().or(final_reward);
             let Some(name) = name.filter(|name| !plan.follow_up_defines(name)) else {
                 continue;
             };
+            let is_final = plan.is_final(name);
             for (patient, cell) in patients.numbers(stage, name)?.iter().enumerate() {
                 if let Fate::Dead(last) | Fate::Censored(last) = self.fates[patient]
                     && stage >= last.into()
                 {
                     // A final reward may stand on any of those rows.
-                    found[patient] = match plan.is_final(name) {
+                    found[patient] = match is_final {
                         true => cell.is_nan() && (stage == last.into() || found[patient]),
                         false => cell.is_nan() || found[patient],
                     };
@@ -206,7 +214,7 @@ fn fates(
             value: value.clone(),
             known: distinct(&known)
                 .into_iter()
-                .take(crate::limits::ARMS)
+                .take(LISTED_CODES)
                 .map(str::to_owned)
                 .collect(),
         });

@@ -1,9 +1,11 @@
 //! Rewards that are paid once, after a patient's last decision.
 
+use std::collections::BTreeMap;
+
 use super::cells::{StageCells, signed_column};
 use super::deaths::Deaths;
 use super::follow_up::{Status, Times};
-use super::trajectories::{Ending, Trajectories, Trajectory};
+use super::trajectories::{Ending, Trajectories};
 use crate::{Error, Patients, Plan, RewardSource};
 
 /// One final reward of one outcome.
@@ -12,12 +14,17 @@ struct FinalReward<'a> {
     outcome: usize,
     /// By patient, with its sign, and NaN where it is not known.
     values: Vec<f64>,
-    is_from_follow_up: bool,
+    /// The place of the follow-up that defines it.
+    follow_up: Option<usize>,
 }
 
 pub(crate) struct FinalRewards<'a> {
     rewards: Vec<FinalReward<'a>>,
-    pub(crate) times: Option<Times<'a>>,
+    /// By patient and outcome, what the dead count at the stages that they did not live to reach.
+    after_death: BTreeMap<(usize, usize), f64>,
+    pub(crate) times: Vec<Times<'a>>,
+    /// By outcome, the place of the time whose censoring leaves it unknown.
+    pub(super) censored_by: Vec<Option<usize>>,
     pub(super) deaths: &'a Deaths,
 }
 
@@ -26,10 +33,12 @@ impl<'a> FinalRewards<'a> {
         plan: &'a Plan,
         patients: &Patients,
         cells: &[StageCells],
-        times: Option<Times<'a>>,
+        times: Vec<Times<'a>>,
         deaths: &'a Deaths,
     ) -> Result<Self, Error> {
         let mut rewards: Vec<FinalReward> = Vec::new();
+        let mut censored_by =
+            Vec::from_iter((0..plan.outcomes.len()).map(|k| deaths.censored_by(k)));
         for (outcome, reward) in
             (0..plan.outcomes.len()).flat_map(|k| plan.rewards_of(k).map(move |r| (k, r)))
         {
@@ -45,9 +54,14 @@ impl<'a> FinalRewards<'a> {
             else {
                 continue;
             };
-            let follow_up = times.as_ref().filter(|_| plan.follow_up_defines(name));
+            let follow_up = plan.follow_up_of(name);
             let values = match follow_up {
-                Some(times) => Vec::from_iter(times.reward(name).iter().map(|x| reward.sign() * x)),
+                Some(place) if *censored_by[outcome].get_or_insert(place) != place => {
+                    return Err(Error::TwoCensorings(plan.measure(outcome)));
+                }
+                Some(place) => {
+                    Vec::from_iter(times[place].reward(name).iter().map(|x| reward.sign() * x))
+                }
                 None => {
                     let if_dead = |i| reward.sign() * deaths.fill(i, cells.len(), outcome);
                     on_last_rows(reward, patients, cells, if_dead)?
@@ -57,12 +71,14 @@ impl<'a> FinalRewards<'a> {
                 name,
                 outcome,
                 values,
-                is_from_follow_up: follow_up.is_some(),
+                follow_up,
             });
         }
         Ok(Self {
             rewards,
+            after_death: BTreeMap::new(),
             times,
+            censored_by,
             deaths,
         })
     }
@@ -70,47 +86,30 @@ impl<'a> FinalRewards<'a> {
     /// Pays the dead what their outcomes count at the stages that they did not live to reach.
     pub(super) fn add_after_death(&mut self, cells: &[StageCells], trajectories: &Trajectories) {
         for outcome in self.deaths.valued() {
-            let unreached = |(patient, trajectory): (usize, &Trajectory)| {
-                let Ending::Finished(end) = trajectory.ending else {
-                    return 0.0;
-                };
-                let rewards = cells[end.into()..]
-                    .iter()
-                    .map(|cells| cells.rewards.get(patient, outcome));
-                rewards.filter(|reward| !reward.is_nan()).sum()
-            };
-            self.rewards.push(FinalReward {
-                name: "",
-                outcome,
-                values: trajectories
-                    .patients
-                    .iter()
-                    .enumerate()
-                    .map(unreached)
-                    .collect(),
-                is_from_follow_up: false,
-            });
+            for (patient, trajectory) in trajectories.patients.iter().enumerate() {
+                if let Ending::Finished(end) = trajectory.ending {
+                    let unreached = cells[end.into()..].iter();
+                    let rewards = unreached.map(|cells| cells.rewards.get(patient, outcome));
+                    let sum = rewards.filter(|reward| !reward.is_nan()).sum();
+                    self.after_death.insert((patient, outcome), sum);
+                }
+            }
         }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.rewards.is_empty()
+        self.rewards.is_empty() && self.after_death.is_empty()
     }
 
     pub(super) fn get(&self, patient: usize, outcome: usize) -> f64 {
         let own = self.rewards.iter().filter(|it| it.outcome == outcome);
-        own.fold(0.0, |sum, reward| sum + reward.values[patient])
+        let after_death = self.after_death.get(&(patient, outcome));
+        own.fold(0.0, |sum, reward| sum + reward.values[patient]) + after_death.unwrap_or(&0.0)
     }
 
-    pub(super) fn status(&self, patient: usize) -> Option<Status> {
-        self.times.as_ref().map(|times| times.status[patient])
-    }
-
-    /// Whether an outcome is unknown for a patient who is censored.
-    pub(crate) fn can_be_censored(&self, outcome: usize) -> bool {
-        let mut rewards = self.rewards.iter();
-        self.deaths.censors.contains(outcome)
-            || rewards.any(|reward| reward.outcome == outcome && reward.is_from_follow_up)
+    /// A patient's status on all their times together.
+    pub(super) fn status(&self, patient: usize) -> Status {
+        Times::together(&self.times, patient).0
     }
 
     /// The outcome and the column of each empty cell. Censoring leaves no cell empty.
@@ -119,11 +118,13 @@ impl<'a> FinalRewards<'a> {
             .rewards
             .iter()
             .filter(move |reward| reward.values[patient].is_nan());
-        unknown.filter_map(move |reward| match &self.times {
-            Some(times) if reward.is_from_follow_up => (times.status[patient] == Status::Unknown)
-                .then(|| (reward.outcome, times.empty_column(patient))),
-            _ => Some((reward.outcome, reward.name)),
-        })
+        unknown.filter_map(
+            move |reward| match reward.follow_up.map(|it| &self.times[it]) {
+                Some(times) => (times.status[patient] == Status::Unknown)
+                    .then(|| (reward.outcome, times.empty_column(patient))),
+                None => Some((reward.outcome, reward.name)),
+            },
+        )
     }
 }
 

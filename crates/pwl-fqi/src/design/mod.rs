@@ -30,7 +30,7 @@ use rayon::prelude::*;
 use self::assembly::{Checked, check_size};
 use self::cells::StageCells;
 use self::check_plan::check_plan;
-use self::checks::{repeated_rewards, status_codes};
+use self::checks::repeated_rewards;
 use self::clusters::Clusters;
 use self::deaths::Deaths;
 use self::eligibility::Eligibility;
@@ -39,6 +39,7 @@ use self::follow_up::Times;
 use self::follow_up::censoring::Censoring;
 use self::linking::LateEntry;
 use self::missing::Observation;
+use self::missing::features::{fill_features, offer_fill};
 use self::scale::Scale;
 pub(crate) use self::stage::{NO_ARM, Onward, Stage};
 use self::summary::DataSummary;
@@ -61,7 +62,7 @@ pub struct Trial {
     pub(crate) mixture: Mixture,
     pub(crate) scale: Scale,
     pub(crate) observations: Vec<Observation>,
-    censoring: Option<Censoring>,
+    censoring: Vec<Censoring>,
     pub(crate) summary: DataSummary,
 }
 
@@ -73,19 +74,16 @@ impl Trial {
     /// does not say what an early end or an empty cell means, the features predict a randomised arm or
     /// all but decide another, or a
     /// [limit](crate::limits) is passed.
-    pub fn new(mut plan: Plan, patients: Patients) -> Result<Self, Error> {
+    pub fn new(mut plan: Plan, mut patients: Patients) -> Result<Self, Error> {
         let _span = tracing::info_span!("check trial", patients = patients.ids().len()).entered();
         check_plan(&plan, &patients)?;
         codes::settle(&mut plan, &patients);
+        let filled = fill_features(&mut plan, &mut patients)?;
         let rules = for_each_stage(&plan, |stage| {
             Eligibility::learn(&plan.stages[stage], &patients, stage)
         })?;
-        let read = |follow_up| Times::read(follow_up, &patients, plan.stages.len());
-        let times = plan.follow_up.as_ref().map(read).transpose()?;
-        times
-            .iter()
-            .try_for_each(|times| status_codes::check(times, &patients))?;
-        let deaths = Deaths::read(&plan, &patients, times.as_ref())?;
+        let times = Times::read_all(&plan, &patients)?;
+        let deaths = Deaths::read(&plan, &patients, &times)?;
         let cells = for_each_stage(&plan, |stage| {
             let (eligibility, arms) = &rules[stage];
             StageCells::new(
@@ -111,9 +109,10 @@ impl Trial {
         };
         checked.check_undefined()?;
         if let Some(unexplained) = unexplained {
-            return Err(Error::Unexplained(unexplained));
+            let offered = offer_fill(unexplained, &plan, &patients)?;
+            return Err(Error::Unexplained(offered));
         }
-        let censoring = checked.censoring(&rules[0].1)?;
+        let (censoring, follow_ups) = checked.censoring(&rules[0].1)?;
         let designs = for_each_stage(&plan, |stage| checked.design(stage, rules[stage].1.len()))?;
         check_size(&designs, &rules)?;
         let mut stages =
@@ -122,7 +121,12 @@ impl Trial {
         let (outcomes, outcome_ranges) = checked.outcomes()?;
         let ((late_entries, mixture), (flow, ranges)) = rayon::join(
             || checked.link(&mut stages, &outcomes),
-            || ((0..rules.len()).flat_map(flow).collect(), checked.ranges()),
+            || {
+                (
+                    (0..rules.len()).flat_map(flow).collect(),
+                    checked.ranges(&filled),
+                )
+            },
         );
         let observations = Observation::all(&checked)?;
         let summary = DataSummary {
@@ -136,12 +140,17 @@ impl Trial {
                 .as_ref()
                 .zip(plan.cluster.as_ref())
                 .map(|(all, column)| all.summary(column)),
+            filled,
             deaths: deaths.summary.clone(),
-            follow_up: censoring
-                .as_ref()
-                .map(|censoring| censoring.summary.clone()),
+            follow_up: follow_ups.iter().find(|it| it.name.is_none()).cloned(),
+            follow_ups,
         };
         drop((cells, finals));
+        // The trial's own cells were filled before they were read, so only new patients need these.
+        for feature in &summary.filled {
+            let add = |&stage: &usize| stages[stage].encoding.fills.push(feature.fill.clone());
+            feature.stages.iter().for_each(add);
+        }
         let mut trial = Self {
             plan,
             outcomes,

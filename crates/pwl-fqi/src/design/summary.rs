@@ -11,7 +11,7 @@ use super::follow_up::kaplan_meier::FollowUpSummary;
 use super::trajectories::Cause;
 use crate::engine::vector::extremes;
 use crate::outcome::role::set_worths;
-use crate::{Column, Error, Outcome, StageId};
+use crate::{Column, Error, FilledFeature, Outcome, StageId};
 
 /// What the trial's data hold, and what the fit assumes of them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -32,10 +32,14 @@ pub struct DataSummary {
     pub outcome_ranges: Vec<ColumnRange>,
     /// The clusters, if the plan names them.
     pub clusters: Option<ClusterSummary>,
+    /// The features that some patients lack, if the plan fills them.
+    pub filled: Vec<FilledFeature>,
     /// Who died and what their outcomes count, if the plan says.
     pub deaths: Option<DeathSummary>,
-    /// Events and censorings, if the plan has follow-up.
+    /// The one of `follow_ups` that has no name.
     pub follow_up: Option<FollowUpSummary>,
+    /// The events and censorings of each time to an event.
+    pub follow_ups: Vec<FollowUpSummary>,
 }
 
 /// The patients who received one arm at one stage.
@@ -125,7 +129,7 @@ impl Checked<'_> {
         Ok((outcomes, ranges))
     }
 
-    pub(super) fn ranges(&self) -> Vec<ColumnRange> {
+    pub(super) fn ranges(&self, filled: &[FilledFeature]) -> Vec<ColumnRange> {
         let mut ranges: Vec<ColumnRange> = Vec::new();
         for stage in 0..self.cells.len() {
             for name in self.plan.measurements(stage) {
@@ -146,7 +150,9 @@ impl Checked<'_> {
                 (*min, *max) = (min.min(least), max.max(most));
             }
         }
-        ranges.retain(|range| range.min <= range.max);
+        let is_indicator =
+            |name| (filled.iter()).any(|feature| feature.fill.indicator.as_ref() == Some(&name));
+        ranges.retain(|range| range.min <= range.max && !is_indicator(range.column.clone()));
         ranges
     }
 }

@@ -38,7 +38,7 @@ pub(crate) enum Cause {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Trajectory {
     pub(crate) ending: Ending,
-    /// Their follow-up was censored before the horizon.
+    /// One of their times was censored before the horizon.
     pub(crate) is_censored: bool,
 }
 
@@ -94,9 +94,7 @@ pub(crate) struct Trajectories {
     /// Of the outcomes that count, and then of those that are only reported. They are kept apart, so
     /// that reporting an outcome changes nothing else.
     pub(crate) gaps: [Gaps; 2],
-    /// The outcomes whose regressions leave out a censored patient.
-    pub(crate) censors: OutcomeSet,
-    /// Whether those are all the outcomes.
+    /// Whether every regression leaves out a patient who is censored on any time.
     pub(crate) censors_all: bool,
 }
 
@@ -151,11 +149,19 @@ impl Trajectories {
         let hides_decisions = trajectories
             .iter()
             .any(|t| matches!(t.ending, Ending::Censored(_)));
-        let censors = outcomes.filter(|k| hides_decisions || finals.can_be_censored(k));
+        // One who seems to skip a decision may also have been censored before they came to face it.
+        let may_have_faced = |(patient, trajectory): (usize, &Trajectory)| {
+            let skips = |own: &Vec<Record>| own[patient].whatever_its_rewards() == Record::Skips;
+            trajectory.is_censored && records[1..].iter().any(skips)
+        };
+        let censors_all = hides_decisions
+            || match finals.times.len() {
+                0 | 1 => finals.censored_by.iter().all(Option::is_some),
+                _ => trajectories.iter().enumerate().any(may_have_faced),
+            };
         let all = Self {
             gaps: walk.gaps,
-            censors,
-            censors_all: censors == outcomes,
+            censors_all,
             records,
             patients: trajectories,
             empty_cells,
@@ -251,7 +257,7 @@ impl<'a> Walk<'a> {
         }
         let mut trajectory = Trajectory {
             ending,
-            is_censored: self.finals.status(patient) == Some(Status::Censored),
+            is_censored: self.finals.status(patient) == Status::Censored,
         };
         self.unexplained.incomplete += usize::from(found != [None; 2]);
         if let Some((lacks, place)) = found[0] {
@@ -294,11 +300,11 @@ impl<'a> Walk<'a> {
             self.finals.status(patient),
             (stage as u8, record.last_point()),
         );
-        let is_censored = status == Some(Status::Censored);
+        let is_censored = status == Status::Censored;
         let had_event = self.finals.deaths.has_died(patient)
             || matches!(
                 status,
-                Some(Status::Event(_) | Status::EventFree { later_event: true })
+                Status::Event(_) | Status::EventFree { later_event: true }
             );
         let meaning = declared
             .or(had_event.then_some(EarlyEnd::Finished))
@@ -397,7 +403,10 @@ impl<'a> Walk<'a> {
             first: self.patients.id(first),
         };
         let cells: Vec<EmptyCells> = self.empty.iter().map(describe).collect();
-        let mut columns = self.empty.keys().filter(|_| self.plan.follow_up.is_none());
+        let mut columns = self
+            .empty
+            .keys()
+            .filter(|_| self.plan.follow_ups.is_empty());
         let censored = columns.find(|&&(stage, column)| self.may_be_censored(stage, column));
         self.unexplained.may_be_censored = censored.map(|(_, column)| (*column).to_owned());
         let mut unexplained = std::mem::take(&mut self.unexplained);

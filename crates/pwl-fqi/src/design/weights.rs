@@ -62,11 +62,9 @@ impl Trial {
         (0..self.ids.len()).filter(belongs).collect()
     }
 
-    /// The model of censoring, if it weights this outcome.
+    /// The model of censoring that weights this outcome, if any does.
     pub(crate) fn censoring_of(&self, outcome: usize) -> Option<&Censoring> {
-        self.censoring
-            .as_ref()
-            .filter(|_| self.trajectories.censors.contains(outcome))
+        (self.censoring.iter()).find(|model| model.outcomes.contains(outcome))
     }
 
     /// Refuses a column that the plan names for the weights, and that none of their models can use.
@@ -206,18 +204,15 @@ impl Trial {
                 .iter()
                 .for_each(|k| weights.apart(count)[k][patient] = 0.0);
         }
-        if let Some(censoring) = &self.censoring {
-            let chances = censoring.uncensored(counts);
+        for censoring in &self.censoring {
+            let factors = censoring.weights(counts);
             let censor = |weights: &mut Vec<f64>| {
-                let patients = trajectories.patients.iter().zip(&chances);
-                for (weight, (trajectory, chance)) in weights.iter_mut().zip(patients) {
-                    *weight *= f64::from(!trajectory.is_censored) / chance.max(SEPARATED);
-                }
+                (weights.iter_mut().zip(&factors)).for_each(|(weight, factor)| *weight *= factor);
             };
             match trajectories.censors_all {
                 true => weights.each().for_each(censor),
                 false => {
-                    (trajectories.censors.iter()).for_each(|k| censor(&mut weights.apart(count)[k]))
+                    (censoring.outcomes.iter()).for_each(|k| censor(&mut weights.apart(count)[k]))
                 }
             }
         }

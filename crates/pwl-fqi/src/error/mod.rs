@@ -98,6 +98,10 @@ pub enum Error {
     FewClusters { column: String, clusters: usize },
     #[error("`{name}` is not an outcome: choose from {}", .outcomes.join(", "))]
     NotAnOutcome { name: String, outcomes: Vec<String> },
+    #[error("both `{}` and `{}` are said to tell who died: name one column, with each of its codes of death", .0[0], .0[1])]
+    TwoColumnsOfDeath([String; 2]),
+    #[error("an outcome has a value for the dead, but nothing says who died")]
+    NobodyDead,
     #[error("`{outcome}` is said to count `{value}` for the dead: give a number, or yes or no")]
     BadValueIfDead { outcome: String, value: String },
     #[error("no patient has `{value}` in `{column}`, which is said to mean death: choose from {}", .known.join(", "))]
@@ -136,6 +140,24 @@ pub enum Error {
         "the event `{0}` has a status that means censoring, or the name of a reward that follow-up defines anyway"
     )]
     BadEvent(String),
+    #[error(
+        "follow-up defines the reward `{0}` twice: give each time to an event a name of its own"
+    )]
+    DefinedTwice(String),
+    #[error(
+        "`{0}` adds up rewards that different statuses censor, so no one set of weights serves it: make them outcomes of their own"
+    )]
+    TwoCensorings(String),
+    #[error(
+        "{} value of `{column}` is said to mean censoring, among {}. The times to an event share those codes, so code their statuses alike",
+        if *.is_all { "every" } else { "no" },
+        .known.join(", ")
+    )]
+    StatusesDiffer {
+        column: String,
+        known: Vec<String>,
+        is_all: bool,
+    },
     #[error("the follow-up defines the rewards {}, but neither outcome uses any of them", .0.join(", "))]
     UnusedFollowUp(Vec<String>),
     #[error(
@@ -173,6 +195,14 @@ pub enum Error {
     },
     #[error("{0}")]
     Unexplained(Unexplained),
+    #[error(
+        "a missing feature can be filled only where the first arms were randomised. Here it may be a confounder, and a fill would leave its confounding in the effects"
+    )]
+    FillWithoutRandomisation,
+    #[error(
+        "only {patients} patients have `{column}`, which is too few to fill it for the others: leave it out"
+    )]
+    TooFewToFill { column: String, patients: usize },
     #[error("no patient is left to analyse at stage {stage}: check its columns, or remove it")]
     NobodyAtStage { stage: usize },
     #[error(

@@ -1,6 +1,6 @@
 //! The counts with which a trial is refused, until its plan says what its gaps mean.
 
-use crate::StageId;
+use crate::{StageId, Unfillable};
 
 /// Early ends and empty cells that the plan gives no meaning to.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -18,6 +18,10 @@ pub struct Unexplained {
     pub cells: Vec<EmptyCells>,
     /// A reward with empty cells that could be an event or a time, and so be censored.
     pub may_be_censored: Option<String>,
+    /// Whether some of those cells are of a baseline feature, which the plan could fill.
+    pub can_be_filled: bool,
+    /// The features among them that the plan would fill and cannot.
+    pub unfilled: Vec<(String, Unfillable)>,
 }
 
 /// The empty cells of one column at one stage.
@@ -61,6 +65,8 @@ impl std::fmt::Display for Unexplained {
                 format!("  `{column}` at stage {stage}: {patients}, first for patient {first}")
             }));
         }
+        let unfilled = self.unfilled.iter();
+        lines.extend(unfilled.map(|(column, why)| format!("`{column}` is not filled: {why}.")));
         f.write_str(&lines.join("\n"))
     }
 }

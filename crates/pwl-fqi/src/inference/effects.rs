@@ -46,6 +46,10 @@ pub struct Effect {
     /// The effect of one unit of the term. An odds ratio's standard error is that of its logarithm.
     #[serde(flatten)]
     pub size: Estimate,
+    /// If they were [asked for](crate::Extras::correlations), its correlation with each effect of the
+    /// same stage, state and outcome, in their order. It is NaN where it is not known.
+    #[serde(skip)]
+    pub correlations: Vec<f64>,
 }
 
 impl Deref for Effect {
@@ -79,6 +83,7 @@ struct Regression<'a> {
     model: &'a StageModel,
     reference: usize,
     level: Level,
+    with_correlations: bool,
     point: f64,
     /// By stratum.
     coefficients: Vec<Vec<f64>>,
@@ -102,6 +107,7 @@ impl Trial {
         weights: &Weights,
         reference: usize,
         delta: Delta,
+        with_correlations: bool,
     ) -> Effects {
         let (rows, stage) = (&self.stages[t].rows, &model.stages[t]);
         let (is_last, point) = (t + 1 == model.stages.len(), self.scale.point(delta));
@@ -136,6 +142,7 @@ impl Trial {
             model: &linear,
             reference,
             level: model.method.level,
+            with_correlations,
             point,
             coefficients: linear
                 .strata
@@ -341,12 +348,45 @@ impl Regression<'_> {
                 term: encoding.regressors[term].name.clone(),
                 measure: self.measure,
                 size,
+                correlations: Vec::new(),
             }
         };
         let pairs = self
             .other_arms()
             .flat_map(|arm| self.own_terms().map(move |term| (arm, term)));
-        pairs.map(effect).collect()
+        let pairs = Vec::from_iter(pairs);
+        let mut effects = Vec::from_iter(pairs.iter().copied().map(effect));
+        if self.with_correlations {
+            let combinations = pairs.iter().map(|&(arm, term)| self.difference(arm, term));
+            let rows = self.correlations(place, &Vec::from_iter(combinations), &errors);
+            (effects.iter_mut().zip(rows)).for_each(|(effect, row)| effect.correlations = row);
+        }
+        effects
+    }
+
+    /// The correlations of some combinations in one stratum, by its sandwich or else by the `errors`
+    /// of its replicates, each of which counts for the combinations that it can estimate.
+    fn correlations(&self, place: usize, all: &[Vec<f64>], errors: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        let replicates = &self.model.strata[place].replicates;
+        let image = |f: &Vec<f64>| match &self.covariances {
+            Some(covariances) => covariances[place].times(f),
+            None => Vec::from_iter(replicates.iter().zip(errors).map(|(own, errors)| {
+                f64::from(is_estimable(f, &own.redundancies)) * dot(f, errors)
+            })),
+        };
+        let images = Vec::from_iter(all.iter().map(image));
+        let left = if self.covariances.is_some() {
+            all
+        } else {
+            &images
+        };
+        let product = |i: usize, j: usize| dot(&left[i], &images[j]);
+        let deviations = Vec::from_iter((0..all.len()).map(|i| product(i, i).sqrt()));
+        let row = |i: usize| {
+            let with = |j: usize| product(i.min(j), i.max(j)) / (deviations[i] * deviations[j]);
+            (0..all.len()).map(with).collect()
+        };
+        (0..all.len()).map(row).collect()
     }
 
     /// That the arms differ in no slope, and by the same amounts in every discrete state. The

@@ -237,6 +237,7 @@ impl StageModel {
     /// The columns that advice reads: the features, and those that the stage's rules test.
     pub fn columns(&self) -> Vec<&str> {
         let features = self.encoding.features.iter().map(|feature| &feature.name);
+        let features = features.filter(|name| !self.encoding.is_indicator(name));
         distinct(features.chain(self.eligibility.tested.iter().map(|known| &known.column)))
     }
 

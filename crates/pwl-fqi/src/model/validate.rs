@@ -6,7 +6,7 @@ use super::{FittedModel, Method, SmallGroup, Spread, StageModel, Stratum};
 use crate::design::eligibility::tests_of;
 use crate::engine::{Link, QFunction};
 use crate::{
-    ArmCounts, Eligibility, Encoding, Error, FeatureKind, Mixture, OneOf, Outcome, Part,
+    ArmCounts, Eligibility, Encoding, Error, FeatureKind, Fill, Mixture, OneOf, Outcome, Part,
     Redundancy, Regressor, Transform, limits,
 };
 
@@ -94,6 +94,19 @@ impl FittedModel {
         }
         Ok(self)
     }
+
+    /// The same model with each stage's [fills](Encoding::fills).
+    ///
+    /// # Errors
+    /// When they do not fit its stages.
+    pub fn with_fills(mut self, fills: Vec<Vec<Fill>>) -> Result<Self, Error> {
+        require(fills.len() == self.stages.len(), "fills")?;
+        for (stage, fills) in self.stages.iter_mut().zip(fills) {
+            stage.encoding.fills = fills;
+            check_encoding(&stage.encoding)?;
+        }
+        Ok(self)
+    }
 }
 
 impl StageModel {
@@ -178,7 +191,9 @@ fn check_encoding(encoding: &Encoding) -> Result<(), Error> {
         features,
         regressors,
         resolution,
+        ..
     } = encoding;
+    require(encoding.fills_fit(), "fills")?;
     let is_sound = |kind: &FeatureKind| match kind {
         FeatureKind::Number([least, most]) => least <= most,
         FeatureKind::Factor(levels) => are_distinct(levels, limits::LEVELS),

@@ -22,18 +22,24 @@ impl Outcome {
             (outcome.measure, outcome.direction) =
                 (distinct(columns()).join(" + "), Direction::Lower);
         }
-        outcome.period = match &plan.follow_up {
-            Some(FollowUp { time, until, .. })
-                if columns().all(|column| plan.follow_up_defines(column)) =>
-            {
-                let (time, until) = (time.clone(), *until);
-                Period::Horizon { time, until }
-            }
+        let follow_up = columns().find_map(|column| plan.follow_up_of(column));
+        let follow_up = follow_up.map(|place| &plan.follow_ups[place]);
+        outcome.period = match follow_up.cloned() {
+            Some(FollowUp {
+                time,
+                status,
+                until,
+                ..
+            }) if columns().all(|column| plan.follow_up_defines(column)) => Period::Horizon {
+                time,
+                status,
+                until,
+            },
             _ if columns().all(|column| plan.is_final(column)) => Period::Final,
             _ => Period::EachStage,
         };
         outcome.kind = match only.and_then(|reward| reward.column()) {
-            Some(FollowUp::TIME_FREE) if plan.follow_up.is_some() => Kind::Time,
+            Some(column) if follow_up.is_some_and(|it| it.time_free() == column) => Kind::Time,
             _ => Kind::of(totals.map(|total| outcome.direction.sign() * total)),
         };
         outcome.bounds = outcome.kind.bounds(&outcome.period);

@@ -62,6 +62,8 @@ pub enum Period {
     Horizon {
         /// The column of times, in whose units the horizon is.
         time: String,
+        /// The column that says how each of those times ended.
+        status: String,
         /// The horizon.
         until: f64,
     },

@@ -31,6 +31,8 @@ pub struct Plan {
     pub early_end_column: Option<String>,
     /// What to do about dropouts and empty cells.
     pub missing: Option<Missing>,
+    /// Keep the patients who lack a baseline feature, with a fill that ignores their arm.
+    pub fill_features: bool,
     /// The columns that predict who is observed, beside the actions. Default: the history, and for
     /// censoring the first propensity's terms with each feature that clearly predicts it.
     pub weight_on: Option<Vec<String>>,
@@ -44,8 +46,8 @@ pub struct Plan {
     pub final_rewards: Vec<String>,
     /// Reward columns that are paid at every stage that names them, even if they never change.
     pub recurring_rewards: Vec<String>,
-    /// Time to an event, which defines further rewards.
-    pub follow_up: Option<FollowUp>,
+    /// Times to an event, which define further rewards.
+    pub follow_ups: Vec<FollowUp>,
     /// Bounded rewards that the last stage fits by a logistic regression, even where least squares
     /// would keep within their bounds.
     pub logistic: Vec<String>,
@@ -76,13 +78,14 @@ impl Plan {
             early_end: None,
             early_end_column: None,
             missing: None,
+            fill_features: false,
             weight_on: None,
             randomised: false,
             cluster: None,
             independent: false,
             final_rewards: Vec::new(),
             recurring_rewards: Vec::new(),
-            follow_up: None,
+            follow_ups: Vec::new(),
             logistic: Vec::new(),
             linear: Vec::new(),
             death: None,
@@ -145,10 +148,13 @@ impl Plan {
 
     /// Whether follow-up defines a reward of this name, which is then not read from a column.
     pub fn follow_up_defines(&self, name: &str) -> bool {
-        self.follow_up
-            .iter()
-            .flat_map(FollowUp::rewards)
-            .any(|reward| reward == name)
+        self.follow_up_of(name).is_some()
+    }
+
+    /// The place of the follow-up that defines a reward.
+    pub(crate) fn follow_up_of(&self, name: &str) -> Option<usize> {
+        let defines = |follow_up: &FollowUp| follow_up.rewards().any(|reward| reward == name);
+        self.follow_ups.iter().position(defines)
     }
 
     /// Whether a reward is paid once, and not at each stage.
@@ -180,7 +186,7 @@ impl Plan {
             .reward_lists()
             .flatten()
             .filter_map(RewardSource::column);
-        let others = (self.follow_up.iter().map(|follow_up| &follow_up.time))
+        let others = (self.follow_ups.iter().map(|follow_up| &follow_up.time))
             .chain(&decision.chance)
             .chain(self.weight_on.iter().flatten());
         let all = (rewards.filter(|name| !self.follow_up_defines(name)))
@@ -216,6 +222,36 @@ pub struct Death {
     pub when: OneOf,
     /// By an outcome's name, what its empty cells hold for the dead: a number, `yes` or `no`.
     pub values: Vec<(String, String)>,
+}
+
+impl Death {
+    /// Adds what a front end was told, as pairs of a column and a code of death, and of an outcome
+    /// and its value. Any codes take the place of those that were `known`.
+    ///
+    /// # Errors
+    /// When the codes are of several columns, or there are values and nothing says who died.
+    pub fn amend(
+        known: Option<Self>,
+        dead: Vec<(String, String)>,
+        if_dead: Vec<(String, String)>,
+    ) -> Result<Option<Self>, Error> {
+        let (known, mut values) = known.map_or((None, Vec::new()), |it| (Some(it.when), it.values));
+        values.extend(if_dead);
+        let (mut columns, codes): (Vec<_>, Vec<_>) = dead.into_iter().unzip();
+        columns.dedup();
+        let when = match &columns[..] {
+            [] => known,
+            [column] => Some(OneOf {
+                column: column.clone(),
+                values: codes,
+            }),
+            [one, other, ..] => return Err(Error::TwoColumnsOfDeath([one.clone(), other.clone()])),
+        };
+        match when {
+            None if !values.is_empty() => Err(Error::NobodyDead),
+            when => Ok(when.map(|when| Self { when, values })),
+        }
+    }
 }
 
 /// What it means when a patient's rows stop before the last stage.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use mdp_core::{NameIndex, Names};
 
-use crate::{Error, StageId};
+use crate::{Error, Fill, StageId};
 
 /// The records of a trial, or of patients who want advice.
 ///
@@ -17,6 +17,7 @@ pub struct Patients {
     columns: BTreeMap<String, Column>,
     stages: Vec<StageRows>,
     synonyms: BTreeMap<String, Synonyms>,
+    filled: BTreeMap<(usize, String), Vec<usize>>,
 }
 
 #[derive(Debug, Clone)]
@@ -141,12 +142,29 @@ impl Patients {
 
     /// The column as labels, whichever kind it is.
     pub(crate) fn labels(&self, stage: usize, name: &str) -> Result<Cow<'_, Labels>, Error> {
-        // Adding zero turns −0 into 0.
-        let label = |x: &f64| (!x.is_nan()).then(|| (x + 0.0).to_string());
-        Ok(match self.column_at(stage, name)? {
-            Column::Labels(labels) => Cow::Borrowed(labels),
-            Column::Numbers(numbers) => Cow::Owned(numbers.iter().map(label).collect()),
-        })
+        self.column_at(stage, name).map(Column::labels)
+    }
+
+    /// Puts a filled column and its indicator in place of the one that `stage` reads.
+    pub(crate) fn set_filled(
+        &mut self,
+        stage: usize,
+        fill: &Fill,
+        column: Column,
+        indicator: Vec<f64>,
+    ) {
+        let filled = (0..indicator.len()).filter(|&patient| indicator[patient] == 1.0);
+        (self.filled).insert((stage, fill.column.clone()), filled.collect());
+        let own = self.stages.get_mut(stage).map(|rows| &mut rows.columns);
+        let own = own.filter(|columns| columns.contains_key(&fill.column));
+        let columns = own.unwrap_or(&mut self.columns);
+        columns.insert(fill.column.clone(), column);
+        columns.extend(fill.indicator.clone().zip(Some(indicator.into())));
+    }
+
+    /// The patients whose cell was filled, in order.
+    pub(crate) fn filled(&self, stage: usize, name: &str) -> &[usize] {
+        (self.filled.get(&(stage, name.to_owned()))).map_or(&[], Vec::as_slice)
     }
 
     /// A column that names values of the column `like`, as a rule names arms, spelt as that one is.
@@ -215,6 +233,16 @@ impl Column {
         }
     }
 
+    /// The cells as labels, whichever kind they are.
+    pub(crate) fn labels(&self) -> Cow<'_, Labels> {
+        // Adding zero turns −0 into 0.
+        let label = |x: &f64| (!x.is_nan()).then(|| (x + 0.0).to_string());
+        match self {
+            Self::Labels(labels) => Cow::Borrowed(labels),
+            Self::Numbers(numbers) => Cow::Owned(numbers.iter().map(label).collect()),
+        }
+    }
+
     pub(crate) fn is_empty_at(&self, patient: usize) -> bool {
         match self {
             Self::Numbers(numbers) => numbers[patient].is_nan(),
@@ -271,6 +299,14 @@ impl Labels {
     #[must_use]
     pub fn in_order(self, declared: Names) -> Self {
         Self { declared, ..self }
+    }
+
+    /// The same, but the patients who are `chosen` have `label`. A new label is the last level.
+    pub(crate) fn with_label(&self, label: &str, chosen: impl Fn(usize) -> bool) -> Self {
+        let patients = 0..self.codes.len();
+        let order = Names::from_iter(self.levels(patients.clone()));
+        let cell = |patient| chosen(patient).then_some(label).or(self.get(patient));
+        Self::from_iter(patients.map(cell)).in_order(order)
     }
 
     /// A patient's label.

@@ -27,7 +27,7 @@ pub(super) fn check(
         .filter(|(_, values)| matches!(values, Values::Numbers(_)));
     let explained = (amounts.map(|(name, _)| name))
         .chain(plan.stages.iter().map(|decision| &decision.action))
-        .chain(plan.follow_up.iter().map(|follow_up| &follow_up.status))
+        .chain(plan.follow_ups.iter().map(|follow_up| &follow_up.status))
         .chain(plan.rules.iter().flat_map(|rule| &rule.columns))
         .map(String::as_str)
         .chain(keys.iter().copied());

@@ -17,8 +17,7 @@ use crate::{Codebook, ColumnId, Data, Error, Kind, Table, Values, canonical_name
 fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
     let (mut numbers, mut labels, mut either) = (Vec::new(), Vec::new(), Vec::new());
     let (mut tested, mut variables) = (Vec::new(), Vec::new());
-    let defined = plan.follow_up.iter().flat_map(FollowUp::rewards);
-    let defined: Vec<String> = defined.map(str::to_owned).collect();
+    let defined = Vec::from_iter(plan.follow_ups.iter().flat_map(FollowUp::rewards));
     for decision in &mut plan.stages {
         labels.push(&mut decision.action);
         numbers.extend(&mut decision.chance);
@@ -58,7 +57,7 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
             .chain(&mut plan.recurring_rewards),
     );
     numbers.retain(|name| !defined.contains(name));
-    if let Some(FollowUp { time, status, .. }) = &mut plan.follow_up {
+    for FollowUp { time, status, .. } in &mut plan.follow_ups {
         numbers.push(time);
         labels.push(status);
     }

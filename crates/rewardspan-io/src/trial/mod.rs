@@ -18,7 +18,7 @@ use rewardspan_message::Message;
 use self::columns::Wanted;
 pub use self::long::read_long;
 use self::rows::Rows;
-pub use self::spec::{FollowUpParts, Spec};
+pub use self::spec::{FollowUpParts, Incomplete, Spec};
 pub use self::stored::StoredModel;
 pub use self::wide::read_wide;
 pub use self::write::{write_long, write_wide};

@@ -43,7 +43,7 @@ impl<'a> Shown<'a> {
             Kind::Time => format!("a time from {least} to {most}"),
         };
         let period = match &self.outcome.period {
-            Period::Horizon { time, until } => {
+            Period::Horizon { time, until, .. } => {
                 format!(", until {time} = {}", significant(*until, 6))
             }
             _ if stages == 1 => String::new(),

@@ -5,9 +5,11 @@ mod checks;
 mod deaths;
 mod designs;
 mod effects;
+mod filled_features;
 mod follow_up;
 mod limits;
 mod outcomes;
+mod several_times;
 
 use serde_json::{Value, json};
 

@@ -1,5 +1,6 @@
 //! Three trials against Q values from DynTxRegime: a numerical check, and no clinical finding.
 
+mod colon;
 mod designs;
 
 mod effects;

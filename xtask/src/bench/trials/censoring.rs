@@ -86,7 +86,7 @@ fn plan(is_censored: bool) -> Plan {
         ..Plan::new(rewards, stages.into())
     };
     if is_censored {
-        plan.follow_up = Some(follow_up(HORIZON));
+        plan.follow_ups = vec![follow_up(HORIZON)];
     } else {
         (plan.final_rewards, plan.early_end) =
             (rewards.map(String::from).into(), Some(EarlyEnd::Finished));

@@ -72,7 +72,7 @@ fn plan(is_censored: bool) -> Plan {
     let decision = Decision::new("arm", QModel::per_arm(&[]), rewards);
     Plan {
         death: Some(death),
-        follow_up: is_censored.then(|| follow_up(HORIZON)),
+        follow_ups: Vec::from_iter(is_censored.then(|| follow_up(HORIZON))),
         ..randomised(Plan::new(rewards, vec![decision]))
     }
 }

@@ -67,7 +67,7 @@ fn plan(weight_on: Option<Vec<String>>) -> Plan {
         ..Decision::new("treated", QModel::per_arm(&[]), rewards)
     };
     Plan {
-        follow_up: Some(follow_up(HORIZON)),
+        follow_ups: vec![follow_up(HORIZON)],
         weight_on,
         ..Plan::new(rewards, vec![decision])
     }

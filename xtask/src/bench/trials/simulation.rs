@@ -41,6 +41,7 @@ pub fn columns<const N: usize>(names: [&str; N], rows: &[[f64; N]]) -> Patients 
 /// Follow-up in the columns `time` and `died`.
 pub fn follow_up(until: f64) -> FollowUp {
     FollowUp {
+        name: None,
         time: "time".into(),
         status: "died".into(),
         censored: vec!["0".into()],

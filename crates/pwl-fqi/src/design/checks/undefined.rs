@@ -44,9 +44,7 @@ fn nearly_all_empty(patients: impl Iterator<Item = (bool, bool)>) -> Option<[usi
 
 impl Checked<'_> {
     pub(in crate::design) fn check_undefined(&self) -> Result<(), Suspicion> {
-        if let Some(times) = &self.finals.times {
-            check_times(times)?;
-        }
+        self.finals.times.iter().try_for_each(check_times)?;
         let trajectories = &self.trajectories.patients;
         if !self.trajectories.has_gaps() {
             return Ok(());
@@ -75,7 +73,7 @@ impl Checked<'_> {
             {
                 return suspect(&death.when.column, death.when.values.clone(), found);
             }
-            if let Some(times) = &self.finals.times {
+            let by_status = self.finals.times.iter().rev().filter_map(|times| {
                 let (mut statuses, mut found) = (Vec::new(), [0; 2]);
                 for (code, status) in (0..).zip(&times.statuses) {
                     let had_it =
@@ -85,9 +83,14 @@ impl Checked<'_> {
                         found = [found[0] + empty, found[1] + of];
                     }
                 }
-                if !statuses.is_empty() {
-                    return suspect(&times.plan.status, statuses, found);
-                }
+                (!statuses.is_empty()).then_some((&times.plan.status, statuses, found))
+            });
+            // Most who relapse die, so the status that the fewest contradict is the likeliest cause.
+            // In a tie it is the last, as death usually is.
+            if let Some((column, statuses, found)) =
+                by_status.min_by_key(|(.., [empty, of])| of - empty)
+            {
+                return suspect(column, statuses, found);
             }
             for j in (0..known.len()).filter(|&j| j != k) {
                 let Some(other) = self.plan.last_reward(j) else {

@@ -30,6 +30,7 @@ impl Encoding {
                 features,
                 regressors: Vec::new(),
                 resolution: 1e-10,
+                fills: Vec::new(),
             },
             patients,
             stage,

@@ -1,5 +1,6 @@
 //! From a patient's cells to the row `x` of a stage's regression.
 
+mod fill;
 mod learn;
 mod reader;
 mod spline;
@@ -7,6 +8,7 @@ mod terms;
 
 use serde::Serialize;
 
+pub use self::fill::{Fill, FillValue};
 pub(crate) use self::reader::RowReader;
 pub use self::spline::Spline;
 use crate::{Error, limits};
@@ -90,6 +92,8 @@ pub struct Encoding {
     pub regressors: Vec<Regressor>,
     /// The relative size below which a difference between regressors is rounding.
     pub resolution: f64,
+    /// The features that a patient may lack.
+    pub fills: Vec<Fill>,
 }
 
 impl Encoding {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Encoding, Feature, FeatureKind, Part, Transform};
 use crate::design::eligibility::Unreadable;
-use crate::{Error, Labels, Patients, limits};
+use crate::{Column, Error, Labels, Patients, limits};
 
 impl Encoding {
     /// Prepares to read the rows of `patients`.
@@ -13,12 +13,23 @@ impl Encoding {
         patients: &'a Patients,
         stage: usize,
     ) -> Result<RowReader<'a>, Error> {
-        let bind = |feature: &Feature| match feature.levels() {
-            None => patients.numbers(stage, &feature.name).map(Cells::Numbers),
-            Some(levels) => patients.labels(stage, &feature.name).map(|labels| {
-                let places = labels.places(levels);
-                Cells::Levels(labels, places)
-            }),
+        let bind = |feature: &Feature| {
+            let column = match self.filled_column(&feature.name, patients, stage)? {
+                Some(filled) => Cow::Owned(filled),
+                None => Cow::Borrowed(patients.column_at(stage, &feature.name)?),
+            };
+            Ok::<_, Error>(match (feature.levels(), column) {
+                (None, Cow::Owned(Column::Numbers(numbers))) => Cells::Numbers(numbers.into()),
+                (None, _) => Cells::Numbers(patients.numbers(stage, &feature.name)?.into()),
+                (Some(levels), column) => {
+                    let labels = match column {
+                        Cow::Borrowed(column) => column.labels(),
+                        Cow::Owned(column) => Cow::Owned(column.labels().into_owned()),
+                    };
+                    let places = labels.places(levels);
+                    Cells::Levels(labels, places)
+                }
+            })
         };
         let cells = self.features.iter().map(bind).collect::<Result<_, _>>()?;
         Ok(RowReader {
@@ -42,7 +53,7 @@ pub(crate) struct Unusable<'a> {
 }
 
 enum Cells<'a> {
-    Numbers(&'a [f64]),
+    Numbers(Cow<'a, [f64]>),
     /// The labels, and the level of each code.
     Levels(Cow<'a, Labels>, Vec<Option<usize>>),
 }

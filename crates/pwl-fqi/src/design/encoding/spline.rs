@@ -43,6 +43,7 @@ impl Spline {
     /// The `df` basis functions whose knots lie at even quantiles of `sample`, unless two of those
     /// coincide.
     pub(super) fn basis(mut sample: Vec<f64>, df: usize) -> Option<Vec<Self>> {
+        sample.first()?;
         sample.sort_unstable_by(f64::total_cmp);
         Self::on_knots((0..=df).map(|k| quantile(&sample, k, df)).collect())
     }

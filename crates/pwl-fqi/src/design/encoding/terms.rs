@@ -113,7 +113,10 @@ impl Expansion<'_> {
             (_, Some(Function::Sqrt)) => vec![(part(None, Some(Transform::Sqrt)), name)],
             (_, Some(Function::Spline(df))) => {
                 let numbers = self.patients.numbers(self.stage, column)?;
-                let sample = self.rows.iter().map(|&i| numbers[i as usize]).collect();
+                let rows = self.rows.iter().map(|&patient| patient as usize);
+                let filled = self.patients.filled(self.stage, column);
+                let known = rows.filter(|patient| filled.binary_search(patient).is_err());
+                let sample = known.map(|patient| numbers[patient]).collect();
                 let Some(basis) = Spline::basis(sample, df) else {
                     return Err(Error::KnotsCoincide { stage, term: name });
                 };

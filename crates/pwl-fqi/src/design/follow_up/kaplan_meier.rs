@@ -4,10 +4,15 @@ use serde::Serialize;
 
 use super::{Status, Times};
 
-/// The trial's follow-up.
+/// One of the trial's times to an event.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct FollowUpSummary {
+    /// Its name, if it has one.
+    pub name: Option<String>,
+    /// Whether its rewards rest only on the patients for whom every time is known, with one set of
+    /// weights, because censoring may have hidden a decision.
+    pub shares_weights: bool,
     /// The column of times.
     pub time: String,
     /// The horizon.

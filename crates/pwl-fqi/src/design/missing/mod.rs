@@ -8,6 +8,7 @@
 //! for each such pattern, by a further regression in which the outcomes that they share are predictors
 //! (the complete-case restriction of Little, 1993).
 
+pub(crate) mod features;
 mod history;
 
 use std::collections::BTreeSet;

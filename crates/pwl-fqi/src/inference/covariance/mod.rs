@@ -188,26 +188,25 @@ impl Covariance {
             Some(_) => terms,
             None => terms.into_iter().map(|term| term.inflated(rows)).collect(),
         };
-        let outcomes = sharing(shares).iter();
-        let models = Vec::from_iter(outcomes.map(|k| trial.censoring_of(k)));
-        let add = |is_censored: bool, influences: &mut [Vec<f64>]| {
-            let own = terms
-                .iter()
-                .zip(&models)
-                .filter(|(_, model)| model.is_some() == is_censored);
-            own.for_each(|(term, _)| term.add_influence(rows, influences));
-        };
+        let models = Vec::from_iter(sharing(shares).iter().map(|k| trial.censoring_of(k)));
         let mut influences = Vec::new();
-        if let Some(censoring) = models.iter().flatten().next().filter(|_| rows.strata == 1) {
+        if rows.strata == 1 && models.iter().any(Option::is_some) {
             influences = vec![vec![0.0; trial.ids.len()]; rows.stride()];
-            add(true, &mut influences);
-            let plain = trial.clusters.as_ref().map(|_| influences.clone());
-            censoring.add_influence(&mut influences);
-            match plain {
+            for (term, model) in terms.iter().zip(models) {
+                let mut own = vec![vec![0.0; trial.ids.len()]; rows.stride()];
+                term.add_influence(rows, &mut own);
+                let mut add = |factor: f64, own: &[Vec<f64>]| {
+                    (influences.iter_mut().zip(own))
+                        .for_each(|(all, own)| add_scaled(all, factor, own));
+                };
                 // CR3 has the terms' own influences, and lacks only that of the weights.
-                Some(plain) => (influences.iter_mut().zip(plain))
-                    .for_each(|(all, own)| add_scaled(all, -1.0, &own)),
-                None => add(false, &mut influences),
+                if trial.clusters.is_some() {
+                    add(-1.0, &own);
+                }
+                if let Some(censoring) = model {
+                    censoring.add_influence(&mut own);
+                }
+                add(1.0, &own);
             }
         }
         if let Some(clusters) = &trial.clusters {

@@ -1,17 +1,18 @@
 //! The TOML file that describes a wide trial.
 
+mod follow_up;
 mod words;
 
 use std::collections::BTreeMap;
 
 use pwl_fqi::{
-    Condition, Death, Decision, Event, FollowUp, OneOf, OpenRule, Plan, QModel, Side, Term,
-    TreatmentRule,
+    Condition, Death, Decision, Event, OneOf, OpenRule, Plan, QModel, Side, Term, TreatmentRule,
 };
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
 use toml::{Spanned, Value};
 
+pub use self::follow_up::{FollowUpParts, Incomplete};
 use self::words::{Keyword, Named, Numbers, Words};
 use crate::limits::SPEC_BYTES;
 use crate::{Error, Faults, Source, did_you_mean};
@@ -30,39 +31,6 @@ pub struct Spec {
     pub na: Vec<String>,
     /// Values that are real, though they look like such codes.
     pub not_na: Vec<String>,
-}
-
-/// As much of a [`FollowUp`] as has been given.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[allow(missing_docs, reason = "the fields are those of `FollowUp`")]
-pub struct FollowUpParts {
-    pub time: Option<String>,
-    pub status: Option<String>,
-    pub censored: Option<Vec<String>>,
-    pub until: Option<f64>,
-    pub events: Vec<Event>,
-}
-
-impl FollowUpParts {
-    /// The follow-up, unless no part of it was given. An empty code of censoring stands for none.
-    ///
-    /// # Errors
-    /// With the name of a part that is absent.
-    pub fn complete(self) -> Result<Option<FollowUp>, &'static str> {
-        if self == Self::default() {
-            return Ok(None);
-        }
-        let (time, status) = (self.time.ok_or("time")?, self.status.ok_or("status")?);
-        let mut censored = self.censored.ok_or("censored")?;
-        censored.retain(|code| !code.is_empty());
-        Ok(Some(FollowUp {
-            time,
-            status,
-            censored,
-            until: self.until.ok_or("until")?,
-            events: self.events,
-        }))
-    }
 }
 
 #[derive(Deserialize)]
@@ -85,6 +53,8 @@ struct Document {
     early_end: Option<Keyword<pwl_fqi::EarlyEnd>>,
     early_end_column: Option<String>,
     missing: Option<Keyword<pwl_fqi::Missing>>,
+    #[serde(default)]
+    fill_features: bool,
     weight_on: Option<Words>,
     #[serde(default)]
     randomised: bool,
@@ -104,6 +74,8 @@ struct Document {
     propensity: Option<Words>,
     time: Option<String>,
     status: Option<String>,
+    #[serde(default)]
+    follow_up: Named,
     censored: Option<Words>,
     until: Option<f64>,
     #[serde(default)]
@@ -202,6 +174,7 @@ impl Spec {
             early_end: document.early_end.map(|word| word.0),
             early_end_column: document.early_end_column,
             missing: document.missing.map(|word| word.0),
+            fill_features: document.fill_features,
             weight_on: (document.weight_on)
                 .map(|words| Vec::from_iter(words.0.into_iter().filter(|name| !name.is_empty()))),
             randomised: document.randomised,
@@ -211,8 +184,12 @@ impl Spec {
             recurring_rewards: document.every_stage.0,
             logistic: document.logistic.0,
             linear: document.linear.0,
-            death: death(document.dead, document.if_dead)
-                .map_err(|fault| Error::invalid(source.name(), fault))?,
+            death: Death::amend(None, document.dead.pairs(), document.if_dead.pairs()).map_err(
+                |fault| {
+                    let example = "dead = { status = \"dead\" }";
+                    Error::invalid(source.name(), format!("{fault}. Write it as in {example}"))
+                },
+            )?,
             worths: document.worth.0,
             labels: document.label.pairs(),
             rules: document
@@ -228,6 +205,13 @@ impl Spec {
         let follow_up = FollowUpParts {
             time: document.time,
             status: document.status,
+            named: Vec::from_iter(document.follow_up.0.into_iter().map(|(name, words)| {
+                let columns = match &words[..] {
+                    [both] => both.split(',').map(|it| it.trim().to_owned()).collect(),
+                    _ => words,
+                };
+                (name, columns)
+            })),
             censored: document.censored.map(|words| words.0),
             until: document.until,
             events: document
@@ -237,13 +221,7 @@ impl Spec {
                 .map(|(name, statuses)| Event { name, statuses })
                 .collect(),
         };
-        let is_final = |name: &str| {
-            let events = follow_up.events.iter().map(|event| event.name.as_str());
-            plan.is_final(name)
-                || events
-                    .chain([FollowUp::TIME_FREE, FollowUp::EVENT_FREE])
-                    .any(|own| own == name)
-        };
+        let is_final = |name: &str| plan.is_final(name) || follow_up.defines(name);
         let all_final = document
             .rewards
             .rewards()
@@ -310,24 +288,6 @@ impl Spec {
             na: document.na.0,
             not_na: document.not_na.0,
         })
-    }
-}
-
-fn death(dead: Named, if_dead: Named) -> Result<Option<Death>, &'static str> {
-    let (dead, values) = (dead.pairs(), if_dead.pairs());
-    match dead.first() {
-        None if values.is_empty() => Ok(None),
-        None => Err("`if_dead` needs to know who died. Add it, as in dead = { status = \"dead\" }"),
-        Some((column, _)) if dead.iter().any(|(other, _)| other != column) => {
-            Err("`dead` names several columns. Name one, with each of its codes of death")
-        }
-        Some((column, _)) => {
-            let when = OneOf {
-                column: column.clone(),
-                values: dead.iter().map(|(_, code)| code.clone()).collect(),
-            };
-            Ok(Some(Death { when, values }))
-        }
     }
 }
 

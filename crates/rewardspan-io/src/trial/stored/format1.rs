@@ -246,6 +246,7 @@ impl From<Encoding> for pwl_fqi::Encoding {
             features: each(encoding.features),
             regressors: each(encoding.regressors),
             resolution: encoding.resolution,
+            fills: Vec::new(),
         }
     }
 }

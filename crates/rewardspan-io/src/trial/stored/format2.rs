@@ -263,6 +263,7 @@ impl From<Encoding> for pwl_fqi::Encoding {
             features: each(encoding.features),
             regressors: each(encoding.regressors),
             resolution: encoding.resolution,
+            fills: Vec::new(),
         }
     }
 }

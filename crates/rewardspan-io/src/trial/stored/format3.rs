@@ -62,6 +62,8 @@ enum Section {
     RareGroups(Vec<Vec<SmallGroup>>),
     /// Each labelled column, with each of its codes and that code's label.
     Codebook(Vec<(String, Vec<(String, String)>)>),
+    /// By stage, what stands in for a feature that a patient lacks.
+    Fills(Vec<Vec<Fill>>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,8 +85,8 @@ struct Outcome {
 enum Period {
     EachStage,
     Final,
-    /// With the column of times, and the horizon.
-    Horizon(String, f64),
+    /// With the columns of times and of statuses, and the horizon.
+    Horizon([String; 2], f64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -112,6 +114,19 @@ enum SmallGroup {
     Tested(String, String),
 }
 
+#[derive(Serialize, Deserialize)]
+struct Fill {
+    column: String,
+    value: FillValue,
+    indicator: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum FillValue {
+    Number(f64),
+    Level(String),
+}
+
 impl<'a> Body<'a> {
     pub(super) fn of(layout: &Layout, model: &'a FittedModel) -> Self {
         let stages = || model.stages().iter();
@@ -121,6 +136,10 @@ impl<'a> Body<'a> {
             Section::RareGroups(stages().map(rare).collect()),
             Section::Codebook(layout.codebook.clone()),
         ];
+        if stages().any(|stage| !stage.encoding().fills.is_empty()) {
+            let fills = |stage: &StageModel| each(stage.encoding().fills.iter().cloned());
+            sections.push(Section::Fills(stages().map(fills).collect()));
+        }
         if model.replicates() > 0 {
             let spreads = |stage: &StageModel| stage.spreads().iter().map(each).collect();
             sections.push(Section::Spreads(
@@ -178,6 +197,9 @@ impl<'a> Body<'a> {
                     model = model.with_rare_groups(stages.into_iter().map(each).collect())?;
                 }
                 Section::Codebook(codebook) => layout.codebook = codebook,
+                Section::Fills(stages) => {
+                    model = model.with_fills(stages.into_iter().map(each).collect())?;
+                }
             }
         }
         Ok((layout, model))
@@ -255,7 +277,11 @@ impl Outcome {
             period: match own.period {
                 pwl_fqi::Period::EachStage => Period::EachStage,
                 pwl_fqi::Period::Final => Period::Final,
-                pwl_fqi::Period::Horizon { time, until } => Period::Horizon(time, until),
+                pwl_fqi::Period::Horizon {
+                    time,
+                    status,
+                    until,
+                } => Period::Horizon([time, status], until),
             },
         }
     }
@@ -279,8 +305,38 @@ impl Outcome {
             period: match self.period {
                 Period::EachStage => pwl_fqi::Period::EachStage,
                 Period::Final => pwl_fqi::Period::Final,
-                Period::Horizon(time, until) => pwl_fqi::Period::Horizon { time, until },
+                Period::Horizon([time, status], until) => pwl_fqi::Period::Horizon {
+                    time,
+                    status,
+                    until,
+                },
             },
+        }
+    }
+}
+
+impl From<pwl_fqi::Fill> for Fill {
+    fn from(own: pwl_fqi::Fill) -> Self {
+        Self {
+            column: own.column,
+            value: match own.value {
+                pwl_fqi::FillValue::Number(number) => FillValue::Number(number),
+                pwl_fqi::FillValue::Level(level) => FillValue::Level(level),
+            },
+            indicator: own.indicator,
+        }
+    }
+}
+
+impl From<Fill> for pwl_fqi::Fill {
+    fn from(stored: Fill) -> Self {
+        Self {
+            column: stored.column,
+            value: match stored.value {
+                FillValue::Number(number) => pwl_fqi::FillValue::Number(number),
+                FillValue::Level(level) => pwl_fqi::FillValue::Level(level),
+            },
+            indicator: stored.indicator,
         }
     }
 }

@@ -146,7 +146,7 @@ fn unit_of(model: &FittedModel, outcome: &Outcome, labels: &AidLabels) -> Option
 fn period(model: &FittedModel, outcome: &Outcome, labels: &AidLabels) -> Option<String> {
     let has_stages = model.stages().len() > 1;
     let (time, until) = match &outcome.period {
-        Period::Horizon { time, until } => (time, significant(*until, 6)),
+        Period::Horizon { time, until, .. } => (time, significant(*until, 6)),
         Period::EachStage => return has_stages.then(|| "from this decision on".to_owned()),
         Period::Final => return has_stages.then(|| "at the end of the study".to_owned()),
     };

@@ -1,9 +1,9 @@
 //! The options of `fit` that describe a trial's design and its outcomes, in a long table or a wide one.
 
-use pwl_fqi::{Death, Event, OneOf, Plan};
+use pwl_fqi::{Death, Event, Plan};
 use rewardspan_io::canonical_name;
-use rewardspan_io::trial::FollowUpParts;
-use rewardspan_message::{Remedy, message};
+use rewardspan_io::trial::{FollowUpParts, Incomplete};
+use rewardspan_message::{Message, Remedy, message};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -59,6 +59,10 @@ pub struct OutcomeOptions {
     /// How follow-up ended
     #[schemars(title = "COL")]
     pub status: Option<String>,
+    /// One of several times to an event, each read by its own status. It defines the rewards NAME_time
+    /// and NAME_free. May repeat
+    #[schemars(title = "NAME=TIME,STATUS")]
+    pub follow_up: Vec<Keyed<String>>,
     /// A status that means censoring. Any other is an event. May repeat
     #[schemars(title = "CODE")]
     pub censored: Option<Vec<String>>,
@@ -69,7 +73,7 @@ pub struct OutcomeOptions {
     /// to add codes
     #[schemars(title = "NAME=CODE")]
     pub event: Vec<Keyed<String>>,
-    /// Who died. Repeat it to add codes. If COL is the status, only deaths by the horizon count
+    /// Who died. Repeat it to add codes. If COL is a follow-up's status, only deaths by the horizon count
     #[schemars(title = "COL=CODE")]
     pub dead: Vec<Keyed<String>>,
     /// What an outcome counts for the dead, where its cell is empty. May repeat
@@ -111,7 +115,16 @@ impl OutcomeOptions {
             name: key.clone(),
             statuses: codes(values),
         };
+        let given =
+            (self.follow_up.iter()).map(|Keyed { key, values }| (key.clone(), values.clone()));
+        let is_kept = |(name, _): &(String, _)| self.follow_up.iter().all(|it| it.key != *name);
         let parts = FollowUpParts {
+            named: spec
+                .named
+                .into_iter()
+                .filter(is_kept)
+                .chain(given)
+                .collect(),
             time: self.time.clone().or(spec.time),
             status: self.status.clone().or(spec.status),
             censored: self.censored.as_ref().map(codes).or(spec.censored),
@@ -122,52 +135,42 @@ impl OutcomeOptions {
                 .chain(self.event.iter().map(event))
                 .collect(),
         };
-        plan.follow_up = parts.complete().map_err(|absent| {
-            Error::options(message!(
-                "follow-up needs all of {}. Add {}",
-                way_out::follow_up(),
-                Remedy::option(absent)
-            ))
-        })?;
+        let are_named = !parts.named.is_empty();
+        plan.follow_ups =
+            (parts.complete()).map_err(|why| Error::options(explain(why, are_named)))?;
         plan.labels.extend(pairs(&self.label));
-        self.lay_death_over(plan)
-    }
-
-    fn lay_death_over(&self, plan: &mut Plan) -> Result<(), Error> {
-        let dead = Vec::from_iter(pairs(&self.dead));
-        if let Some((column, _)) = dead.first() {
-            if let Some((other, _)) = dead.iter().find(|(other, _)| other != column) {
-                return Err(Error::options(message!(
-                    "{} names both `{column}` and `{other}`. Name one column, with each of its codes of death",
-                    Remedy::option("dead")
-                )));
-            }
-            let when = OneOf {
-                column: column.clone(),
-                values: Vec::from_iter(
-                    dead.iter()
-                        .map(|(_, code)| canonical_name(code).into_owned()),
-                ),
-            };
-            let values = plan
-                .death
-                .take()
-                .map(|death| death.values)
-                .unwrap_or_default();
-            plan.death = Some(Death { when, values });
-        }
-        match &mut plan.death {
-            Some(death) => death.values.extend(pairs(&self.if_dead)),
-            None if self.if_dead.is_empty() => {}
-            None => {
-                return Err(Error::options(message!(
-                    "{} needs to know who died. Add {}",
-                    Remedy::option("if_dead"),
-                    Remedy::keyed("dead", "COL", ["CODE"])
-                )));
-            }
-        }
+        let dead = pairs(&self.dead).map(|(column, code)| (column, canonical_name(&code).into()));
+        plan.death = Death::amend(
+            plan.death.take(),
+            dead.collect(),
+            pairs(&self.if_dead).collect(),
+        )
+        .map_err(|cause| Error::options(way_out::explain_trial(&cause)))?;
         Ok(())
+    }
+}
+
+fn explain(why: Incomplete, are_named: bool) -> Message {
+    match why {
+        Incomplete::Absent(part @ ("censored" | "until")) if are_named => message!(
+            "the times to an event share their codes of censoring and their horizon. Add {}",
+            Remedy::option(part)
+        ),
+        Incomplete::Absent(part) => message!(
+            "follow-up needs all of {}. Add {}",
+            way_out::follow_up(),
+            Remedy::option(part)
+        ),
+        Incomplete::Columns(name) => message!(
+            "`{name}` needs its time and its status, as in {}",
+            Remedy::keyed("follow_up", &name, ["TIME", "STATUS"])
+        ),
+        Incomplete::StrayEvents => message!(
+            "{} could belong to any of the times to an event. Describe its own with {} and {}",
+            Remedy::option("event"),
+            Remedy::option("time"),
+            Remedy::option("status")
+        ),
     }
 }
 

@@ -87,6 +87,7 @@ pub fn fit(trial: &Source, options: &FitOptions, progress: &Progress) -> Result<
         ),
         level: further.level.unwrap_or_default(),
         seed: further.seed,
+        correlations: further.correlations,
     };
     let analysis = checked.analyse(extras, progress);
     Ok(Fitted {

@@ -96,6 +96,8 @@ pub struct MissingOptions {
     /// A column that says `finished` or `dropout` for each patient whose rows stop early
     #[schemars(title = "COL")]
     pub early_end_column: Option<String>,
+    /// Keep the randomised patients who lack a baseline feature, with a fill that ignores their arm
+    pub fill_features: bool,
     /// Leave out dropouts and patients with empty cells, or also weight the rest by their inverse
     /// chance of being observed
     #[serde(deserialize_with = "parsed")]
@@ -146,4 +148,7 @@ pub struct FurtherEstimates {
     /// The seed of the bootstrap and of the folds for the policies' values
     #[schemars(title = "S")]
     pub seed: u64,
+    /// Give the effects their correlations, which no output of the command holds.
+    #[serde(skip)]
+    pub correlations: bool,
 }

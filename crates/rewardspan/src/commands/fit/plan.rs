@@ -109,6 +109,7 @@ impl FitOptions {
             .early_end_column
             .clone()
             .or(plan.early_end_column.take());
+        plan.fill_features |= missing.fill_features;
         plan.missing = missing.missing.or(plan.missing);
         plan.weight_on = missing
             .weight_on
@@ -117,7 +118,7 @@ impl FitOptions {
             .or(plan.weight_on.take());
         if missing.weight_on.is_some()
             && plan.missing != Some(Missing::Weight)
-            && plan.follow_up.is_none()
+            && plan.follow_ups.is_empty()
         {
             return Err(Error::options(message!(
                 "{} needs {}, or follow-up",

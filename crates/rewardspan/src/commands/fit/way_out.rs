@@ -91,9 +91,10 @@ fn way_out(cause: &Error) -> Option<Message> {
             "Give {} another name, or the status of an event",
             option("event")
         ),
-        Error::UnusedFollowUp(_) => message!(
+        Error::NobodyDead => message!("Add {}", Remedy::keyed("dead", "COL", ["CODE"])),
+        Error::UnusedFollowUp(rewards) => message!(
             "Name one among the rewards, as in {}",
-            Remedy::list("rewards", ["time_free", "COL"])
+            Remedy::list("rewards", [rewards[0].as_str(), "COL"])
         ),
         Error::HorizonNotReached { reach, levels, .. } => message!(
             "Pass {} or less{}",
@@ -108,6 +109,11 @@ fn way_out(cause: &Error) -> Option<Message> {
             "If that is their final outcome, name its column with {}. Otherwise {SKIPPING}",
             option("final")
         ),
+        Error::FillWithoutRandomisation => message!(
+            "Leave out {}, and use {} or impute the table several times",
+            option("fill_features"),
+            Remedy::word("missing", "weight")
+        ),
         Error::Separation { .. } => message!(
             "Name fewer columns with {}, or use {}",
             option("weight_on"),
@@ -119,6 +125,12 @@ fn way_out(cause: &Error) -> Option<Message> {
 
 fn explain_gaps(unexplained: &Unexplained) -> Message {
     let mut ways = Vec::new();
+    if unexplained.can_be_filled {
+        ways.push(message!(
+            "To keep the randomised patients who lack a baseline feature, as the intention to treat asks, pass {}.",
+            Remedy::switch("fill_features")
+        ));
+    }
     if unexplained.early_ends > 0 {
         ways.push(message!(
             "Say what an early end means: {} (no further reward) or {} (an unknown future).",

@@ -7,9 +7,7 @@ use crate::folder::{Folder, csv};
 
 /// Ten times over, each of these rows.
 fn trial(header: &str, rows: &[&str]) -> Folder {
-    let folder = Folder::new();
-    folder.write("trial.csv", csv(header, rows.repeat(10)));
-    folder
+    super::trial(header, &Vec::from_iter(rows.iter().map(|&row| (row, 10))))
 }
 
 #[test]

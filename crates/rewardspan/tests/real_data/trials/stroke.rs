@@ -60,3 +60,16 @@ fn dependence_is_refused_until_the_dead_count_as_dependent() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_pilot_patients_who_lack_atrial_fibrillation_are_kept() {
+    let (folder, line) = (
+        Folder::new(),
+        format!("{FIT} --action-column heparin --rewards -ISC14,-H14 --features RATRIAL"),
+    );
+    folder.refuses(&line, &["984 of 19435", "--fill-features"]);
+    let fit = folder.json(&format!("{line} --fill-features"));
+    assert_eq!(fit["patients"], 19_435);
+    assert_eq!(fit["filled"][0]["patients"], 984);
+}
