@@ -20,7 +20,7 @@ invisible(cargo("vendor", "--versioned-dirs", shQuote(folder)))
 for (crate in list.files(folder)) {
   path <- function(...) file.path(folder, crate, ...)
   spare <- if (crate %in% needed) {
-    c("benches", "examples", "test_data", "tests", ".github", "Cargo.lock", "Cargo.toml.orig")
+    c("benches", "test_data", "tests", ".github", "Cargo.lock", "Cargo.toml.orig")
   } else {
     setdiff(list.files(path(), all.files = TRUE, no.. = TRUE), "Cargo.toml")
   }
