@@ -35,7 +35,8 @@ fn plan(rewards: &[&str]) -> Plan {
         statuses: vec![status.into()],
     };
     Plan {
-        follow_up: Some(FollowUp {
+        follow_ups: vec![FollowUp {
+            name: None,
             time: "time".into(),
             status: "status".into(),
             censored: vec!["0".into()],
@@ -43,7 +44,7 @@ fn plan(rewards: &[&str]) -> Plan {
             events: [("one", "1"), ("two", "2"), ("any", "1"), ("any", "2")]
                 .map(event)
                 .into(),
-        }),
+        }],
         ..Plan::new(
             rewards,
             vec![Decision::new("arm", QModel::per_arm(&["x"]), rewards)],

@@ -39,7 +39,7 @@ fn trial(clusters: u8, seed: u64) -> Result<Trial> {
     let rewards = [FollowUp::TIME_FREE, FollowUp::EVENT_FREE];
     let plan = Plan {
         cluster: Some("cluster".into()),
-        follow_up: Some(follow_up(HORIZON)),
+        follow_ups: vec![follow_up(HORIZON)],
         ..Plan::new(
             rewards,
             vec![Decision::new("arm", QModel::per_arm(&[]), rewards)],

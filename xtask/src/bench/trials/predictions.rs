@@ -110,7 +110,7 @@ fn cases() -> [Case; 4] {
         case(
             "a censored time",
             Plan {
-                follow_up: Some(follow_up(1.0)),
+                follow_ups: vec![follow_up(1.0)],
                 ..plan(&["time_free"])
             },
             censored_time,
@@ -119,7 +119,7 @@ fn cases() -> [Case; 4] {
         case(
             "competing events",
             Plan {
-                follow_up: Some(events),
+                follow_ups: vec![events],
                 ..plan(&["-one", "-two"])
             },
             competing_events,
