@@ -58,6 +58,11 @@ class Audit(Solved):
         """Each design's Q for each state and action, and whether the action is optimal."""
         return self._table("actions")
 
+    @property
+    def gamma_table(self) -> pd.DataFrame:
+        """For a range of γ: each design's survival between the γ where its actions change."""
+        return self._table_for("gamma_pieces", 'an audit of a range, such as `gamma="0.5..1"`,')
+
     @cached_property
     def risk_table(self) -> pd.DataFrame:
         """The risk and the flag of each state and action, which take two more solves."""
@@ -110,7 +115,7 @@ def _code(name: str) -> int | str:
 @with_keywords("audit")
 def audit(
     model: object,
-    gamma: float | Iterable[float] = 1.0,
+    gamma: float | str | Iterable[float | str] | None = None,
     *,
     out: Path | None = None,
     html: Path | None = None,
@@ -135,7 +140,8 @@ def audit(
           the states whose endings are survival, or a function of `(next_state, reward)`, and
           every other ending is death.
     gamma
-        The discount factor. A list audits the first, and compares all.
+        The discount factor, which is 1 by default. A list audits the first, and compares all. A
+        range such as `"0.5..1"` finds every γ in it at which the optimal actions change.
     out
         A folder for `states.csv`, `actions.csv` and `risk.csv`, and for a log `scores.csv` and
         `clinician_chances.csv`.

@@ -52,6 +52,7 @@ class EstimateKeywords(LogKeywords, total=False):
 class ModelKeywords(LogKeywords, total=False):
     survival: Names | Ending | None
     death: Names | Ending | None
+    end: Names | Ending | None
     start: Name | None
     initial: Table | ArrayLike | Mapping[Any, float] | None
     normalize: bool
@@ -71,6 +72,7 @@ class DesignKeywords(ModelKeywords, total=False):
     design: Columns | Mapping[str, tuple[float, float]] | None
     step_reward: float | None
     horizon: int | None
+    discount_rate: str | float | None
 
 
 class AuditKeywords(DesignKeywords, total=False):
@@ -83,6 +85,9 @@ class AuditKeywords(DesignKeywords, total=False):
 class SweepKeywords(DesignKeywords, total=False):
     rewards: Columns | None
     rate: float | None
+    at_most: Columns | Mapping[str, float] | None
+    at_least: Columns | Mapping[str, float] | None
+    max_corners: int | None
     level: float | None
 
 

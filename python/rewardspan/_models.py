@@ -31,7 +31,7 @@ def _model_input(model: Any, keywords: dict[str, Any]) -> Input:
         model = whole_table(model)
     if is_gymnasium_table(model):
         return gymnasium_input(model, keywords)
-    if callable(keywords.get("survival")) or callable(keywords.get("death")):
+    if any(callable(keywords.get(ending)) for ending in ("survival", "death", "end")):
         raise InputError("only a Gymnasium table takes a function for an outcome. Name the states")
     if is_path(model) or is_frame(model):
         return table_input("the DataFrame", model)

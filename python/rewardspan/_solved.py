@@ -48,15 +48,19 @@ class Solved(Result):
         return self._log_table("clinician_chances")
 
     def _log_table(self, name: str) -> pd.DataFrame:
-        if "held_out" not in self._fields:
-            raise InputError("only the result of a patient log has this table")
-        return self._table(name)
+        return self._table_for("held_out", "the result of a patient log", name)
+
+    def _table_for(self, field: str, owner: str, name: str | None = None) -> pd.DataFrame:
+        """A table that comes with a field of the JSON, and by default has its name."""
+        if field not in self._fields:
+            raise InputError(f"only {owner} has this table")
+        return self._table(name or field)
 
     def learned_policy(self) -> Policy:
         """A log's states, actions and policies, to save or to apply to new rows.
 
-        An audit has one for each design. A sweep has the one at its `rate`, or else at the δ that
-        saves the most.
+        An audit has one for each design. A sweep has the one at its `rate`, or else at the rate
+        that saves the most.
         """
         return Policy(self._output.stored_policy())
 

@@ -108,3 +108,21 @@ def test_an_environment_that_its_table_does_not_describe_is_refused(lake):
             rewardspan.audit(environment, survival=lambda _, reward: reward > 0)
         table = environment.unwrapped.P
         assert rewardspan.audit(table, survival=lambda _, reward: reward > 0).best_p_survival > 0
+
+
+def test_a_vector_of_rewards_has_its_front_and_needs_no_outcome():
+    # A near treasure of 1 takes one step, and a far one of 5 takes two.
+    table = {
+        0: {0: [(1.0, 2, np.array([1, 1]), True)], 1: [(1.0, 1, np.array([0, 1]), False)]},
+        1: {0: [(1.0, 2, np.array([5, 1]), True)]},
+        2: {0: [(1.0, 2, np.array([0, 0]), True)]},
+    }
+    named = rewardspan.sweep(table, 0.5, start=0, rewards=["treasure", "-time"])
+    assert [corner.totals for corner in named.front] == [
+        {"treasure": 2.5, "time": 1.5},
+        {"treasure": 1, "time": 1},
+    ]
+    assert named.front[0].rate_to == pytest.approx(3)
+    assert rewardspan.sweep(table, 0.5, start=0).front[0].totals == {"r0": 2.5, "r1": 1.5}
+    with pytest.raises(rewardspan.InputError, match="each reward has 2 parts"):
+        rewardspan.sweep(table, rewards=["a", "b", "c"])

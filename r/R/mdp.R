@@ -80,9 +80,21 @@ predict.rewardspan_audit <- function(object, newdata, ...) {
   in_states(as.data.frame(object, table = "states", ...), newdata)
 }
 
+# The front has a column for each reward. It comes first where there is no survival along a rate.
+sweep_tables <- function(sweep, tables) {
+  totals <- do.call(rbind, lapply(sweep$front, function(corner) unlist(corner$totals)))
+  front <- data.frame(corner = seq_len(nrow(totals)), totals, check.names = FALSE)
+  if (ncol(totals) == 2) {
+    front$rate_from <- vapply(sweep$front, function(corner) as.double(corner$rate_from), 0)
+    front$rate_to <- c(front$rate_from[-1], Inf)
+  }
+  tables$front <- front
+  tables[union(if (is.null(sweep[["best"]])) "front" else "pieces", names(tables))]
+}
+
 coef.rewardspan_sweep <- function(object, ...) {
   no_further_arguments(...)
-  as.double(object$knots)
+  as.double(object[["knots"]] %||% refuse("only a sweep of two rewards has knots"))
 }
 
 confint.rewardspan_sweep <- function(object, parm, level = 0.95, ...) {
@@ -92,6 +104,9 @@ confint.rewardspan_sweep <- function(object, parm, level = 0.95, ...) {
 predict.rewardspan_sweep <- function(object, newdata, delta = NULL, ...) {
   if (lacks_states(newdata)) {
     return(predict.rewardspan_model(object, newdata, delta = delta, ...))
+  }
+  if (is.null(delta) && is.null(object[["coverage"]]) && !is.null(object[["at_rate"]])) {
+    return(in_states(as.data.frame(object, table = "policy", ...), newdata))
   }
   ranges <- in_states(as.data.frame(object, table = "ranges", ...), newdata)
   if (is.null(delta)) {

@@ -30,16 +30,12 @@ plot.rewardspan_audit <- function(x, ...) {
   invisible(table)
 }
 
-plot.rewardspan_sweep <- function(x, ...) {
-  table <- as.data.frame(x, ...)
-  sample <- if (!is.null(x[["coverage"]])) ", in sample"
-  plot(c(rbind(table$from, table$to)), rep(table$p_survival, each = 2), type = "l", lwd = 2,
-       col = arm_colours(1), las = 1, xlab = delta_label(x$rewards),
-       ylab = paste0("Survival under the optimal policy", sample))
-  invisible(table)
+plot.rewardspan_sweep <- function(x, type = NULL, ...) {
+  type <- match.arg(type %||% if (is.null(x[["best"]])) "front" else "survival",
+                    c("survival", "front"))
+  if (type == "front") plot_front(x, ...) else plot_survival(x, ...)
 }
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
 arm_colours <- function(count) {
   rep_len(unname(grDevices::palette.colors())[c(6, 2, 4, 8, 3, 7, 5)], count)
 }

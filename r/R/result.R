@@ -29,7 +29,7 @@ compute <- function(recipe, ..., policy = needs_policy(recipe)) {
   # The first table is the one that `as.data.frame` gives.
   tables <- switch(recipe$command,
     audit = c(list(survival = survival_table(fields)), reply$tables),
-    sweep = reply$tables[union("pieces", names(reply$tables))],
+    sweep = sweep_tables(fields, reply$tables),
     reply$tables
   )
   kinds <- c(recipe$command, "result", if (recipe$command == "fit") "model")

@@ -21,7 +21,8 @@ audit_rewards(model, gamma = NULL, ...)
     transitions; a list with a matrix for each action, dense or sparse; \code{list(P = , R = )}, with
     rewards; or a result of \code{\link{estimate_mdp}}.}
   \item{gamma}{The discount factor, 1 by default. Of several, the first is audited and all are
-    compared.}
+    compared. A range such as \code{"0.5..1"} finds every discount in it at which the optimal actions
+    change, in the table \code{gamma_pieces}.}
   \item{\dots}{Any of \link{rewardspan_options}. \code{initial} and \code{policy} also take a vector
     by state, and \code{policy} and \code{allowed} a matrix by state and action.}
   \item{object, x}{A result of \code{audit_rewards}.}

@@ -45,7 +45,7 @@ fn icu_sepsis(path: &Path) -> Result<String> {
         model: model.clone(),
         ..AuditOptions::default()
     };
-    let gamma = Some(Discount::new(0.99)?);
+    let gamma = vec![Discount::new(0.99)?];
     let sweep_options = SweepOptions {
         model,
         gamma,
@@ -58,7 +58,7 @@ fn icu_sepsis(path: &Path) -> Result<String> {
         )?,
         figure(
             &sweep(&input, &sweep_options, &progress)?.page(&progress)?,
-            "Survival along δ",
+            "Survival along the exchange rate",
         )?,
     ];
     Ok(Figure::sheet(

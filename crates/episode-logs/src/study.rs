@@ -219,9 +219,8 @@ impl<'a> Study<'a> {
         let rewards = sweep.rewards.each_ref().map(String::as_str);
         let learn = |training: &Sample| {
             let model = training.model()?;
-            let best = sparse_rewards::sweep(&model, rewards, settings, progress)?
-                .best
-                .ranges[0];
+            let best = sparse_rewards::sweep(&model, rewards, settings, progress)?.best;
+            let best = best.expect("a log's model has survival").ranges[0];
             let solve = |(name, delta): (&str, Delta)| {
                 let solution = solve_mixture(&model, rewards, delta, settings, progress)?;
                 Ok((

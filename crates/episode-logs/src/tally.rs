@@ -151,7 +151,7 @@ pub(crate) fn edges(log: &Log, stay: usize) -> impl Iterator<Item = Edge> {
             _ if row + 1 < end => Next::State(log.visits[row + 1].state),
             Some(Outcome::Survival) => Next::Survival,
             Some(Outcome::Death) => Next::Death,
-            None => Next::SomeLiveState,
+            Some(Outcome::Other) | None => Next::SomeLiveState,
         };
         let Visit { state, action } = log.visits[row];
         Edge {

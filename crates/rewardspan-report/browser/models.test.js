@@ -62,9 +62,20 @@ test("no rounding error is printed as a figure", async () => {
   });
 });
 
-test("a sweep defines its designs and its rate, and marks the best δ", () =>
+test("a sweep defines its designs and its rate, and marks the best rate", () =>
   inspect("frail-sweep.html", async (page) => {
     assert.match(await afterVerdict(page), /Survival-only pays.*exchange rate/);
-    assert.match(await page.locator("figure svg").first().textContent(), /best δ/);
+    assert.match(await page.locator("figure svg").first().textContent(), /best rate/);
     assert.equal(await page.locator("td:text-is('best')").count(), 1);
   }));
+
+test("three rewards have a triangle, a plane for each but the first, and their table", async () => {
+  const rows = ["wait,0,1,2", "pills,500,2,0", "surgery,800,5,1"].map((row) => `ill,done,1,${row}`);
+  write("prices.csv", ["state,next_state,probability,action,cost,qaly,falls", ...rows].join("\n"));
+  rewardspan("sweep prices.csv --end done --rewards -cost,qaly,-falls --html prices.html");
+  await inspect("prices.html", async (page) => {
+    assert.equal(await page.locator("figure").count(), 3);
+    assert.equal(await page.locator("path.region").count(), 3);
+    assert.equal(await page.locator("td:text-is('on the front')").count(), 3);
+  });
+});

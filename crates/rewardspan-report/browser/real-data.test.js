@@ -25,7 +25,7 @@ test("ICU-Sepsis's audit sets the designs beside the clinicians", { skip }, asyn
 test("ICU-Sepsis's sweep has its 128 knots", { skip }, async () => {
   rewardspan(`sweep ${OUTCOMES} --gamma 0.99 --html icu-sweep.html`, sepsis);
   await inspect("icu-sweep.html", async (page) => {
-    assert.match(await page.textContent(".verdict"), /128 knots/);
+    assert.match(await page.textContent(".verdict"), /128 rates/);
   });
 });
 

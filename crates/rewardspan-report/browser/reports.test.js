@@ -78,8 +78,8 @@ test("a log's page leads with held-out survival", async () => {
 test("a design that is off a sweep's line is drawn as a reference", async () => {
   rewardspan("sweep gate.csv --gamma 0.9 --start r9c2 --rewards survival,steps --html sweep.html");
   await inspect("sweep.html", async (page) => {
-    const [survival, value] = await page.locator("figure svg").allTextContents();
-    assert(survival.includes("death-only") && !value.includes("death-only"));
+    const [survival, plane] = await page.locator("figure svg").allTextContents();
+    assert(survival.includes("death-only") && !plane.includes("death-only"));
   });
 });
 

@@ -118,7 +118,7 @@ fn log_way_out(cause: &episode_logs::Error, columns: &LogOptions) -> Message {
         } => {
             let (absent, marked) = match absent {
                 Outcome::Survival => ("survival", "deaths"),
-                Outcome::Death => ("death", "survivals"),
+                Outcome::Death | Outcome::Other => ("death", "survivals"),
             };
             message!(
                 ". A stay with an empty outcome counts as censored. If only {marked} are marked, pass {}",

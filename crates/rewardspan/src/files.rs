@@ -10,10 +10,14 @@ use crate::Error;
 use crate::tables::ResultTable;
 
 /// A table that a command always writes, and those that it writes beside it only in some runs.
-const OPTIONAL_TABLES: [(&str, &[&str]); 3] = [
+const OPTIONAL_TABLES: [(&str, &[&str]); 4] = [
     ("coefficients", &["values", "differences", "effects"]),
-    ("states", &["risk", "scores", "clinician_chances"]),
+    (
+        "states",
+        &["risk", "gamma_pieces", "scores", "clinician_chances"],
+    ),
     ("ranges", &["scores", "clinician_chances"]),
+    ("front", &["ranges", "pieces", "mixture"]),
 ];
 
 /// The call that made a result, and what it read. A page records both, and no output may replace

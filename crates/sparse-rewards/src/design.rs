@@ -52,11 +52,12 @@ impl Design {
         &self.name
     }
 
-    /// The reward for an outcome.
+    /// The reward for an outcome. Any other ending pays nothing.
     pub fn pays(&self, outcome: Outcome) -> f64 {
         match outcome {
             Outcome::Survival => self.survival,
             Outcome::Death => self.death,
+            Outcome::Other => 0.0,
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Why an audit or a sweep is refused.
 
-use mdp_core::{SolveError, SweepError};
+use mdp_core::{Discount, SolveError, SweepError};
+use mdp_parametric::{DiscountError, MOST_REWARDS};
+
+use crate::{DesignName, RewardName};
 
 /// Why an audit or a sweep gave no result.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -17,8 +20,41 @@ pub enum Error {
     StepReward(f64),
     #[error("`{name}` is no reward of this model, which has `{}`", .known.join("`, `"))]
     UnknownReward { name: String, known: Vec<String> },
-    #[error("a sweep covers stays of any length, so it takes no horizon; audit a horizon instead")]
+    #[error("only a column can be negated, and `{0}` is a built-in reward")]
+    NegatedBuiltIn(String),
+    #[error("`{0}` is negated, so it has no payments of its own")]
+    NegatedPayments(String),
+    #[error("a front takes 2 to {MOST_REWARDS} rewards, and not {0}")]
+    RewardCount(usize),
+    #[error("the reward `{0}` is named twice")]
+    RepeatedReward(String),
+    #[error("a rate is between two rewards, and there are more")]
+    RateOfMany,
+    #[error("there is a limit on `{name}`, but the rewards are `{}`", .rewards.join("`, `"))]
+    LimitOnOther { name: String, rewards: Vec<String> },
+    #[error(
+        "{} of `{}` is better, so its limit must be {}",
+        if .0.is_negated { "less" } else { "more" },
+        .0.name,
+        if .0.is_negated { "an upper one" } else { "a lower one" }
+    )]
+    LimitAgainstReward(RewardName),
+    #[error(
+        "of the {0} rewards, all but one must have one finite limit each, and that one is then made as \
+         good as it can be"
+    )]
+    LimitCount(usize),
+    #[error("a range of γ must ascend, and {}..{} does not", .0[0], .0[1])]
+    DiscountRange([Discount; 2]),
+    #[error("design `{design}`: {cause}")]
+    EveryDiscount {
+        design: DesignName,
+        cause: DiscountError,
+    },
+    #[error("within a horizon a policy depends on the step, so no one solution holds it")]
     SweepHorizon,
+    #[error("no state stands for survival or for death, so the designs have nothing to reward")]
+    NoOutcome,
     #[error("{subject}: {cause}")]
     Solve { subject: String, cause: SolveError },
     #[error(transparent)]
@@ -34,6 +70,13 @@ impl Error {
                 cause: SolveError::Stopped(_),
                 ..
             } | Self::Sweep(SweepError::Solve(SolveError::Stopped(_)))
+                | Self::EveryDiscount {
+                    cause: DiscountError::Solve {
+                        cause: SolveError::Stopped(_),
+                        ..
+                    },
+                    ..
+                }
         )
     }
 

@@ -3,7 +3,8 @@
 //! Shi, Lafrance and Tang prove that the three give the same policy when only outcomes are
 //! rewarded, every policy reaches one, and γ = 1. [`audit()`] checks those assumptions on a model,
 //! solves each design exactly, and says where they part and what that costs in survival.
-//! [`sweep()`] solves the whole line between two rewards.
+//! [`sweep()`] solves the whole line between two rewards, and [`front()`] gives the best totals of two to
+//! eight.
 //!
 //! ```
 //! use sparse_rewards::{Discount, MdpBuilder, Model, Outcome, Progress, RowSums, Settings, audit};
@@ -27,26 +28,35 @@ mod audit;
 mod design;
 mod design_name;
 mod error;
+mod front;
 mod identities;
 mod model;
 mod named_reward;
 mod optimal;
+mod problem;
 mod risk;
 mod settings;
 mod sweep;
 
 pub use audit::{
-    Assumptions, AtDiscount, Audit, Beside, Conflict, DesignAudit, MOST_CONFLICTS, PolicyAudit,
-    RewardedTransition, SAME_SURVIVAL, SurvivalGap, audit, audit_with,
+    Assumptions, AtDiscount, Audit, Beside, Conflict, DesignAudit, EveryGamma, GammaPiece,
+    GammaRange, MOST_CONFLICTS, PolicyAudit, RewardedTransition, SAME_SURVIVAL, SurvivalGap, audit,
+    audit_with,
 };
 pub use design::{Design, STEPS_REWARD};
 pub use design_name::{DesignName, OWN_DESIGN};
 pub use error::Error;
+pub use front::{
+    AtRate, Bound, Constrained, Corner, Front, Limit, Rates, Request, RewardName, Scope,
+    Strategies, Strategy, Totals, USUAL_CORNERS, front,
+};
 pub use identities::IdentityGaps;
 pub use mdp_core::{Discount, MdpBuilder, Outcome, Progress, RowSums};
+pub use mdp_parametric::{Limit as SearchLimit, MOST_REWARDS};
 pub use model::{LOGGED_ACTION, Model, OwnReward, REWARD_COLUMN, STEP_COLUMN, StartSource};
 pub use named_reward::Payments;
 pub use optimal::{Disagreement, Overlap, Schedule, schedule_designs, solve_designs};
+pub use problem::{Change, Changes, Decision, MOST_CHANGES};
 pub use risk::{Flag, Risk};
 pub use settings::Settings;
 pub use sweep::{DesignMark, MostSurvival, RewardSweep, payments, solve_mixture, survival, sweep};

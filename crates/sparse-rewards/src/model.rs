@@ -1,7 +1,9 @@
 //! A model with everything that came with it.
 
-use mdp_core::{Mdp, ModelError, PairId, Policy, RowSums, Start};
+use mdp_core::{Mdp, ModelError, Outcome, PairId, Policy, RowSums, Start};
 use serde::Serialize;
+
+use crate::Error;
 
 /// The name of the reward column that the designs build on.
 pub const REWARD_COLUMN: &str = "reward";
@@ -83,6 +85,12 @@ impl Model {
         let before = std::mem::replace(&mut self.mdp, restricted);
         self.unrestricted.get_or_insert(before);
         Ok(())
+    }
+
+    /// Refuses a model in which the designs have nothing to pay for.
+    pub(crate) fn require_an_outcome(&self) -> Result<(), Error> {
+        let has_one = self.mdp.has(Outcome::Survival) || self.mdp.has(Outcome::Death);
+        has_one.then_some(()).ok_or(Error::NoOutcome)
     }
 
     /// The transitions of every action, allowed or not. A given policy may take any of them.

@@ -1,25 +1,24 @@
 //! The whole line between two rewards, with the designs placed on it.
 
+use std::num::NonZeroUsize;
+
 use mdp_core::{
-    Delta, Discount, Mdp, Piece, Progress, Range, Reward, Solution, Solver, Sweep, Total,
+    Delta, Discount, Mdp, Outcome, Piece, Progress, Range, Reward, Solution, Solver, Sweep, Total,
 };
 use serde::Serialize;
 
 use crate::named_reward::{NamedReward, Payments, transitions};
 use crate::optimal::solve_each;
+use crate::problem::Problem;
 use crate::{DesignName, Error, Model, SAME_SURVIVAL, Settings, StartSource};
 
 /// The name of the total that is the chance of survival.
-const SURVIVAL: &str = "p_survival";
+pub(crate) const SURVIVAL: &str = "p_survival";
 
 /// The highest chance of survival from the start among the optimal policies of a piece.
-///
-/// # Panics
-/// When the piece is not from a [`sweep`] of this crate, and has no such total.
+/// It is 0 in a model that has no survival.
 pub fn survival(piece: &Piece) -> f64 {
-    piece
-        .total(SURVIVAL)
-        .expect("every sweep asks for survival")
+    piece.total(SURVIVAL).unwrap_or_default()
 }
 
 /// A design beside a sweep.
@@ -49,10 +48,16 @@ pub struct MostSurvival {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RewardSweep {
-    /// The names of the rewards at δ = 0 and δ = 1.
+    /// The names of the rewards at δ = 0 and δ = 1, each after any minus.
     pub rewards: [String; 2],
     /// γ.
     pub gamma: Discount,
+    /// The most transitions in a stay, if they are limited. The knots are then those of every step, and the
+    /// actions' ranges those of the first.
+    pub horizon: Option<NonZeroUsize>,
+    /// Whether survival means being alive at the horizon, since the model has no state for it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub alive_at_horizon: bool,
     /// The number of live states.
     pub states: usize,
     /// The number of state-action pairs that the model has, but does not allow.
@@ -61,76 +66,105 @@ pub struct RewardSweep {
     pub start: StartSource,
     /// The number of states whose optimal actions change at a knot.
     pub states_that_change: usize,
-    /// The δ that save the most patients.
-    pub best: MostSurvival,
-    /// Each design's place and survival.
+    /// The δ that save the most patients. There are none where neither the model nor a reward speaks of
+    /// survival.
+    pub best: Option<MostSurvival>,
+    /// Each design's place and survival, where there is a `best`.
     pub designs: Vec<DesignMark>,
     /// The knots, the pieces and each action's ranges.
     #[serde(flatten)]
     pub sweep: Sweep,
 }
 
+impl RewardSweep {
+    /// Drops the ranges of the later steps of a horizon.
+    pub(crate) fn keep_first_decision(&mut self) {
+        self.sweep
+            .ranges
+            .retain(|own| own.state.index() < self.states);
+        self.states_that_change = self.sweep.changing_states().count();
+    }
+}
+
 /// Sweeps between two rewards. Each name is that of a design, of a reward column, or `steps`, which
-/// is −1 for each transition. Letter case does not matter.
+/// is −1 for each transition. Letter case does not matter, and a minus negates a column.
 ///
 /// # Errors
-/// When a name is unknown, the settings have a horizon, or [`Solver::sweep`] refuses.
+/// When a name is unknown, the horizon is too long, or [`Solver::sweep`] refuses.
 pub fn sweep(
     model: &Model,
     names: [&str; 2],
     settings: &Settings,
     progress: &Progress,
 ) -> Result<RewardSweep, Error> {
-    if settings.horizon.is_some() {
-        return Err(Error::SweepHorizon);
-    }
-    let mdp = &model.mdp;
-    let designs = NamedReward::designs(mdp, model.own_kind, settings)?;
-    let ends = find_ends(mdp, &designs, names)?;
-    let ends = ends.each_ref();
-    let totals = [Total {
+    let problem = Problem::new(model, NamedReward::find(model, &names, settings)?, settings)?;
+    let mut sweep = sweep_problem(model, &problem, settings, progress)?;
+    sweep.keep_first_decision();
+    Ok(sweep)
+}
+
+/// The sweep of a problem's two rewards, with the ranges of all its states.
+pub(crate) fn sweep_problem(
+    model: &Model,
+    problem: &Problem,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<RewardSweep, Error> {
+    let (mdp, ends) = (problem.mdp(), [0, 1].map(|k| &problem.named[k]));
+    let has_survival = mdp.has(Outcome::Survival) || ends.iter().any(|end| end.is_design);
+    let totals = Vec::from_iter(has_survival.then(|| Total {
         name: SURVIVAL.into(),
         reward: Reward::terminal(mdp, 1.0, 0.0),
         discount: Discount::NONE,
-    }];
+    }));
     let (solver, rewards) = (
         Solver::new(mdp, settings.discount, progress),
-        ends.map(NamedReward::reward),
+        problem.rewards(),
     );
-    let mut sweep = solver.sweep(rewards.each_ref(), &totals, &model.start)?;
+    let mut sweep = solver.sweep([&rewards[0], &rewards[1]], &totals, problem.start())?;
     // Rounding can carry a chance past its bounds.
     for (_, chance) in sweep.pieces.iter_mut().flat_map(|piece| &mut piece.totals) {
         *chance = chance.clamp(0.0, 1.0);
     }
+    let designs = match has_survival {
+        true => marks(model, ends, settings, progress)?,
+        false => Vec::new(),
+    };
+    Ok(RewardSweep {
+        rewards: ends.map(NamedReward::signed_name),
+        gamma: settings.discount,
+        horizon: settings.horizon,
+        alive_at_horizon: settings.horizon.is_some() && model.mdp.survives_the_cut(),
+        states: model.mdp.live_count(),
+        forbidden_pairs: model.forbidden_pairs(),
+        start: model.start_source.clone(),
+        states_that_change: sweep.changing_states().count(),
+        best: has_survival.then(|| most_survival(&sweep, &designs)),
+        designs,
+        sweep,
+    })
+}
 
-    let mut marks = Vec::new();
-    for (design, solved) in designs
-        .iter()
-        .zip(solve_each(model, &designs, settings, progress))
-    {
+fn marks(
+    model: &Model,
+    ends: [&NamedReward; 2],
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Vec<DesignMark>, Error> {
+    let designs = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
+    let mark = |(design, solved): (&NamedReward, Result<Solution, Error>)| {
         let solution = match solved {
             Err(error) if error.is_stopped() => return Err(error),
             solved => solved.ok(),
         };
-        let p_survival =
-            solution.map(|solution| model.start.mean(&solution.fate.survival).min(1.0));
-        marks.push(DesignMark {
+        Ok(DesignMark {
             name: design.design(),
-            delta: place(mdp, design, ends),
-            p_survival,
-        });
-    }
-    Ok(RewardSweep {
-        rewards: ends.map(|reward| reward.name.clone()),
-        gamma: settings.discount,
-        states: mdp.live_count(),
-        forbidden_pairs: model.forbidden_pairs(),
-        start: model.start_source.clone(),
-        states_that_change: sweep.changing_states().count(),
-        best: most_survival(&sweep, &marks),
-        designs: marks,
-        sweep,
-    })
+            delta: place(&model.mdp, design, ends, settings.horizon.is_some()),
+            p_survival: solution.map(|it| model.start.mean(&it.fate.survival).min(1.0)),
+        })
+    };
+    let solved = solve_each(model, &designs, settings, progress);
+    designs.iter().zip(solved).map(mark).collect()
 }
 
 /// Solves the reward that lies at one δ of a [`sweep`].
@@ -149,9 +183,10 @@ pub fn solve_mixture(
         return Err(Error::SweepHorizon);
     }
     let mdp = &model.mdp;
-    let designs = NamedReward::designs(mdp, model.own_kind, settings)?;
-    let [first, last] = find_ends(mdp, &designs, names)?;
-    let mixture = Reward::new(mdp, |_, step| delta.mix(first.pays(step), last.pays(step)));
+    let ends = NamedReward::find(model, &names, settings)?;
+    let mixture = Reward::new(mdp, |_, step| {
+        delta.mix(ends[0].pays(step), ends[1].pays(step))
+    });
     let solution = Solver::new(mdp, settings.discount, progress).solve(&mixture);
     solution.map_err(Error::solving(format!("the reward at δ = {}", delta.get())))
 }
@@ -159,46 +194,28 @@ pub fn solve_mixture(
 /// What the reward of this name pays, which is any that a [`sweep`] takes.
 ///
 /// # Errors
-/// When the name is unknown, or the settings are not usable.
+/// When the name is unknown or negated, or the settings are not usable.
 pub fn payments(model: &Model, name: &str, settings: &Settings) -> Result<Payments, Error> {
-    let designs = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
-    let [reward, _] = find_ends(&model.mdp, &designs, [name; 2])?;
-    Ok(reward.payments())
-}
-
-/// The rewards of these names, among the designs, `steps` and the model's columns.
-fn find_ends<'a>(
-    mdp: &'a Mdp,
-    designs: &[NamedReward<'a>],
-    names: [&str; 2],
-) -> Result<[NamedReward<'a>; 2], Error> {
-    let columns = mdp
-        .reward_columns()
-        .iter()
-        .map(|column| NamedReward::column(mdp, column));
-    let known: Vec<NamedReward> = designs
-        .iter()
-        .cloned()
-        .chain([NamedReward::steps(mdp)])
-        .chain(columns)
-        .collect();
-    let find = |name: &str| {
-        known
-            .iter()
-            .find(|reward| reward.name.eq_ignore_ascii_case(name))
-            .ok_or_else(|| Error::UnknownReward {
-                name: name.into(),
-                known: known.iter().map(|reward| reward.name.clone()).collect(),
-            })
-    };
-    Ok([find(names[0])?.clone(), find(names[1])?.clone()])
+    let reward = NamedReward::find(model, &[name], settings)?.remove(0);
+    match reward.is_negated {
+        true => Err(Error::NegatedPayments(reward.name)),
+        false => Ok(reward.payments()),
+    }
 }
 
 /// The δ at which `design = a·r0 + b·r1` on every transition, for `a, b ≥ 0` that are not both 0.
-fn place(mdp: &Mdp, design: &NamedReward, ends: [&NamedReward; 2]) -> Option<Delta> {
+fn place(
+    mdp: &Mdp,
+    design: &NamedReward,
+    ends: [&NamedReward; 2],
+    has_horizon: bool,
+) -> Option<Delta> {
     let pays = || {
-        transitions(mdp).map(|(_, _, transition)| {
-            [design, ends[0], ends[1]].map(|reward| reward.pays(transition))
+        let lasts = [false, true].into_iter().take(1 + usize::from(has_horizon));
+        lasts.flat_map(|is_last| {
+            transitions(mdp).map(move |(_, _, transition)| {
+                [design, ends[0], ends[1]].map(|reward| reward.pays_at(transition, is_last))
+            })
         })
     };
     // One transition that pays, and the one least like it, decide a and b. The rest must agree.

@@ -219,7 +219,11 @@ fn a_survival_is_worth_36_steps_to_the_ward() {
         &[36.0],
     );
     assert_eq!(
-        (found.best.p_survival, found.best.ranges[0].to),
+        found
+            .best
+            .as_ref()
+            .map(|it| (it.p_survival, it.ranges[0].to))
+            .unwrap(),
         (1.0, found.sweep.knots[0])
     );
     let survival_at = |delta| {

@@ -48,6 +48,10 @@ pub struct Args {
 enum Suite {
     /// Three designs and a sweep on each model, beside the peers
     Solve,
+    /// The front of several rewards, beside Storm
+    Fronts,
+    /// Every γ on ICU-Sepsis, beside the peers at 1,001 of them
+    Discounts,
     /// Ten times the states
     Scaling,
     /// Whole `audit` and `sweep` processes
@@ -82,6 +86,8 @@ impl Suite {
         use Work::{Studies, Timings};
         match self {
             Self::Solve => Timings(models::solve::run),
+            Self::Fronts => Timings(models::fronts::run),
+            Self::Discounts => Timings(models::discounts::run),
             Self::Scaling => Timings(models::scaling::run),
             Self::Commands => Timings(models::commands::run),
             Self::Reading => Timings(reading::run),

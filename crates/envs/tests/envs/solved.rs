@@ -24,6 +24,7 @@ impl Oracle<'_> {
         let worth = |next: StateId| match self.mdp.outcome(next) {
             Some(Outcome::Survival) => self.pays[0],
             Some(Outcome::Death) => self.pays[1],
+            Some(Outcome::Other) => 0.0,
             None => self.pays[2] + self.gamma * values[next.index()],
         };
         let transitions = self.mdp.transitions(pair);

@@ -57,7 +57,7 @@ impl Total {
                 let fixed = match outcome {
                     Some(Outcome::Survival) => payments.survival,
                     Some(Outcome::Death) => payments.death,
-                    None => payments.step,
+                    Some(Outcome::Other) | None => payments.step,
                 };
                 rewards[row] = (fixed + own.map_or(0.0, |(_, by_row)| by_row[row])) as f32;
             }

@@ -159,7 +159,7 @@ impl<'a> Targets<'a> {
         let outcome = match self.training.outcomes[row] {
             Some(Outcome::Survival) => 1.0 / self.survival,
             Some(Outcome::Death) => -1.0 / (1.0 - self.survival),
-            None => 0.0,
+            Some(Outcome::Other) | None => 0.0,
         };
         cells[0] = outcome;
         let action = self.training.log.visits[row].action as usize;

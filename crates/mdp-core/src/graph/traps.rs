@@ -36,7 +36,10 @@ impl<'a> Traps<'a> {
     /// For each live state, whether every policy ends in death from it.
     pub fn dead_ends(&self) -> Vec<bool> {
         let rows = &self.mdp.rows;
-        let survives = |&next: &u32| self.mdp.ends_in(next as usize, Outcome::Survival);
+        let survives = |&next: &u32| {
+            let outcome = self.mdp.outcome(StateId::new(next as usize));
+            outcome.is_some_and(|outcome| outcome != Outcome::Death)
+        };
         let escapes = |state: usize| {
             self.found.of_state[state] != NONE || rows.successors(state).iter().any(survives)
         };

@@ -59,7 +59,7 @@ pub enum ModelError {
         next: String,
         position: usize,
     },
-    #[error("state `{state}` is named both as survival and as death")]
+    #[error("state `{state}` is named as two different endings")]
     TwoOutcomes { state: String },
     #[error("no action that state `{state}` offers is allowed")]
     NoAllowedAction { state: String },

@@ -59,14 +59,17 @@ pub enum Outcome {
     Survival,
     /// The patient dies.
     Death,
+    /// The stay ends in neither, as a cohort's does at its last age.
+    Other,
 }
 
 impl Outcome {
-    /// `survival` or `death`.
+    /// `survival`, `death` or `end`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Survival => "survival",
             Self::Death => "death",
+            Self::Other => "end",
         }
     }
 }
@@ -177,6 +180,17 @@ impl Mdp {
     pub fn outcome(&self, state: StateId) -> Option<Outcome> {
         let position = state.index().checked_sub(self.live_count())?;
         Some(self.outcomes[position])
+    }
+
+    /// Whether some state stands for this outcome.
+    pub fn has(&self, outcome: Outcome) -> bool {
+        self.outcomes.contains(&outcome)
+    }
+
+    /// Whether being alive at a horizon counts as survival. It does in a model of a chronic disease,
+    /// which has a state for death and none for survival.
+    pub fn survives_the_cut(&self) -> bool {
+        self.has(Outcome::Death) && !self.has(Outcome::Survival)
     }
 
     /// The pairs of a live state, in the order in which their actions were first named.

@@ -11,6 +11,8 @@ pub struct Reward {
     model: Option<Identity>,
     rule: Rule,
     span: Span,
+    /// What a horizon's last transition pays besides, if it leads to a live state.
+    pub(crate) at_the_cut: f64,
 }
 
 /// What single transitions pay.
@@ -118,6 +120,7 @@ impl Reward {
             model: Some(mdp.identity),
             rule: Rule::ByChoice(pays),
             span,
+            at_the_cut: 0.0,
         }
     }
 
@@ -131,10 +134,21 @@ impl Reward {
         let ends = mdp.outcomes.iter().map(|outcome| match outcome {
             Outcome::Survival => survival,
             Outcome::Death => death,
+            Outcome::Other => 0.0,
         });
         Self {
             model: Some(mdp.identity),
             ..Self::on_entering(mdp.live_count(), step, ends)
+        }
+    }
+
+    /// The same reward, which within a horizon also pays `amount` for a last transition that leads to a
+    /// live state.
+    #[must_use]
+    pub fn at_the_cut(self, amount: f64) -> Self {
+        Self {
+            at_the_cut: amount,
+            ..self
         }
     }
 
@@ -154,6 +168,7 @@ impl Reward {
                 last_live: live - 1,
                 pays,
             },
+            at_the_cut: 0.0,
         }
     }
 
@@ -206,18 +221,33 @@ impl Reward {
         Self {
             model: None,
             rule: Rule::ByChoice(mixtures.map(mean).collect()),
-            span: self.span,
+            ..*self
+        }
+    }
+
+    /// The sum of some rewards of `mdp`, each times its weight, which is not negative.
+    pub fn weighted(mdp: &Mdp, terms: &[(f64, &Self)]) -> Self {
+        let are_own = terms.iter().all(|(_, reward)| reward.belongs_to(mdp));
+        if !are_own {
+            return Self::by_choice(Vec::new());
+        }
+        Self {
+            model: Some(mdp.identity),
+            ..Self::sum(&mdp.rows, terms)
         }
     }
 
     /// `(1 − δ)·r0 + δ·r1`, for two rewards on `rows`.
     pub(crate) fn between(rows: &Rows, [r0, r1]: [&Self; 2], delta: Delta) -> Self {
-        let shares = [(1.0 - delta.get(), r0), (delta.get(), r1)];
-        let mean = |choice| {
-            let terms = shares.map(|(share, reward)| (share, reward.of(rows, choice)));
-            ExpectedReward::mean(terms.into_iter())
+        Self::sum(rows, &[(1.0 - delta.get(), r0), (delta.get(), r1)])
+    }
+
+    fn sum(rows: &Rows, terms: &[(f64, &Self)]) -> Self {
+        let sum = |choice| {
+            let terms = terms.iter();
+            ExpectedReward::mean(terms.map(|&(weight, reward)| (weight, reward.of(rows, choice))))
         };
-        Self::by_choice((0..rows.choice_count()).map(mean).collect())
+        Self::by_choice((0..rows.choice_count()).map(sum).collect())
     }
 
     /// What each choice of some rows pays, as if for a single transition.
@@ -227,6 +257,7 @@ impl Reward {
             model: None,
             span: sizes.fold(Span::EMPTY, Span::with),
             rule: Rule::ByChoice(pays),
+            at_the_cut: 0.0,
         }
     }
 
@@ -247,7 +278,7 @@ impl Reward {
     }
 
     /// The size of the largest reward of a single transition.
-    pub(crate) fn largest(&self) -> f64 {
+    pub fn largest(&self) -> f64 {
         self.span.ends[1].max(-self.span.ends[0])
     }
 

@@ -17,7 +17,7 @@ pub struct Fate {
     pub survival: Vec<f64>,
     /// The chance of death.
     pub death: Vec<f64>,
-    /// The chance of staying forever, or of being cut off by a horizon.
+    /// The chance of another ending, of staying forever, or of being cut off by a horizon.
     pub neither: Vec<f64>,
     /// The expected number of transitions, which is infinite where a stay may never end.
     pub steps: Vec<f64>,
@@ -59,9 +59,12 @@ impl Fate {
             steps,
             neither: vec![0.0; live],
         };
-        if let Cow::Owned(rows) = &rows {
-            let neither = decomposition.solve(&count(false, &|state| state == sink), Need::Ties);
+        if matches!(rows, Cow::Owned(_)) || mdp.has(Outcome::Other) {
+            let is_neither = |state| state == sink || mdp.ends_in(state, Outcome::Other);
+            let neither = decomposition.solve(&count(false, &is_neither), Need::Ties);
             fate.neither = chances(sums(neither)?);
+        }
+        if let Cow::Owned(rows) = &rows {
             let may_stay = Predecessors::new(rows, |_| true)
                 .reaching(|state| rows.successors(state) == [sink as u32]);
             for (steps, _) in fate.steps.iter_mut().zip(may_stay).filter(|(_, may)| *may) {

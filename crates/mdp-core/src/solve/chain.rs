@@ -100,7 +100,7 @@ impl<'a> Chain<'a> {
             |_| (),
         )?;
         Ok(Evaluation {
-            q: q_values(self.mdp, reward, discount.get(), &last.later_values),
+            q: last.q(self.mdp, reward),
             values: last.values,
         })
     }

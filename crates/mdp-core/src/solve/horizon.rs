@@ -8,7 +8,7 @@ use crate::error::{Refusal, SolveError};
 use crate::model::{ExpectedReward, Rows};
 use crate::real::Real;
 use crate::values::{CANCELLATION, StateValue, TIE, TIE_STEPS, larger, rounding};
-use crate::{Mdp, Outcome, PairId, Progress, Reward};
+use crate::{Mdp, Outcome, PairId, Progress, Reward, StateId};
 
 /// The most transitions that one induction may pass over. They take some minutes.
 const MAX_WORK: usize = 20_000_000_000;
@@ -31,12 +31,21 @@ struct Backup {
 pub(super) struct Induction {
     pub values: Vec<f64>,
     /// The values with one transition fewer.
-    pub later_values: Vec<f64>,
+    later_values: Vec<f64>,
+    /// The γ that they are discounted by.
+    gamma: f64,
     pub fate: Fate,
     worst_survival: Vec<f64>,
     policy: Vec<u32>,
     tied: Vec<bool>,
     error: f64,
+}
+
+impl Induction {
+    /// The Q of the first decision, by pair.
+    pub fn q(&self, mdp: &Mdp, reward: &Reward) -> Vec<f64> {
+        q_values(mdp, reward, self.gamma, &self.later_values)
+    }
 }
 
 pub(super) fn solve(
@@ -48,7 +57,7 @@ pub(super) fn solve(
 ) -> Result<Solution, SolveError> {
     let first = induct(mdp, &mdp.rows, reward, gamma, horizon, progress, |_| ())?;
     Ok(Solution {
-        q: q_values(mdp, reward, gamma, &first.later_values),
+        q: first.q(mdp, reward),
         optimal: mdp.by_pair(first.tied),
         actions: pairs(mdp, first.policy),
         values: first.values,
@@ -101,9 +110,20 @@ pub(super) fn induct(
         TIE * (TIE_STEPS / steps as f64).min(1.0),
         16.0 * f64::EPSILON,
     );
-    let mut now: Vec<Backup> = (0..mdp.state_names().len())
-        .map(|state| at_the_cut(mdp, state))
-        .collect();
+    // A single transition is never discounted, even where γ is 0.
+    let gamma = if horizon.get() == 1 { 1.0 } else { gamma };
+    let survives = mdp.survives_the_cut();
+    // The last transition pays it, so it is one step less discounted than a value at the cut.
+    let last_value = if gamma > 0.0 {
+        reward.at_the_cut / gamma
+    } else {
+        0.0
+    };
+    let at_the_cut = |state: usize| match mdp.outcome(StateId::new(state)) {
+        None => Backup::ended(survives.then_some(Outcome::Survival), last_value),
+        outcome => Backup::ended(outcome, 0.0),
+    };
+    let mut now = Vec::from_iter((0..mdp.state_names().len()).map(at_the_cut));
     let mut later = now.clone();
     let (mut policy, mut tied) = (vec![0; rows.states()], vec![false; rows.choice_count()]);
     let mut choices = Vec::new();
@@ -136,6 +156,7 @@ pub(super) fn induct(
     Ok(Induction {
         values,
         later_values: list(&later, |p| p.entry.value),
+        gamma,
         fate: Fate {
             survival: list(&now, |p| p.survival.min(1.0)),
             death: list(&now, |p| p.death.min(1.0)),
@@ -152,15 +173,22 @@ pub(super) fn induct(
     })
 }
 
-fn at_the_cut(mdp: &Mdp, state: usize) -> Backup {
-    let survival = f64::from(mdp.ends_in(state, Outcome::Survival));
-    let death = f64::from(mdp.ends_in(state, Outcome::Death));
-    Backup {
-        survival,
-        death,
-        neither: 1.0 - survival - death,
-        worst_survival: survival,
-        ..Backup::default()
+impl Backup {
+    fn ended(outcome: Option<Outcome>, value: f64) -> Self {
+        let survival = f64::from(outcome == Some(Outcome::Survival));
+        let death = f64::from(outcome == Some(Outcome::Death));
+        Self {
+            entry: StateValue {
+                value,
+                floor: CANCELLATION * value.abs(),
+                error: f64::EPSILON * value.abs(),
+            },
+            survival,
+            death,
+            neither: 1.0 - survival - death,
+            worst_survival: survival,
+            steps: 0.0,
+        }
     }
 }
 

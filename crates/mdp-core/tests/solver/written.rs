@@ -66,7 +66,7 @@ pub fn reward(mdp: &Mdp, (survival, death): (f64, f64)) -> Reward {
     Reward::new(mdp, |_, transition| match mdp.outcome(transition.next) {
         Some(Outcome::Survival) => survival,
         Some(Outcome::Death) => death,
-        None => mdp.reward_columns()[0].of(transition),
+        Some(Outcome::Other) | None => mdp.reward_columns()[0].of(transition),
     })
 }
 

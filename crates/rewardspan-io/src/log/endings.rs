@@ -47,7 +47,7 @@ pub(super) fn marks(
     lines: &Lines,
     faults: &mut Faults,
 ) -> Vec<Mark> {
-    let outcomes = OutcomeNames::new(outcomes, &column.names, faults);
+    let outcomes = OutcomeNames::new(outcomes, &[], &column.names, faults);
     let mut censored: Vec<String> = censored
         .iter()
         .map(|code| folded(&canonical_name(code)))

@@ -42,7 +42,7 @@ pub fn read_edge_list(
     let (names, mut faults) = (states.names().clone(), edges.lines.faults());
     let mut builder = MdpBuilder::with_rewards(edges.rewards.iter().map(|(name, _)| name));
     let mut keys = builder.adopt_states(states);
-    let outcomes = OutcomeNames::new(&options.outcomes, &names, &mut faults);
+    let outcomes = OutcomeNames::new(&options.outcomes, &options.end, &names, &mut faults);
     let (mut marked, mut is_outcome) = (HashMap::new(), vec![false; names.len()]);
     let mark = || {
         for ((key, name), is_outcome) in keys.iter_mut().zip(names.iter()).zip(&mut is_outcome) {
@@ -56,7 +56,7 @@ pub fn read_edge_list(
     };
     let (_, alike) = rayon::join(mark, || lookalikes(&names));
     outcomes.require(|i| marked.contains_key(&i), &names, &mut faults);
-    if marked.is_empty() && faults.count() == 0 {
+    if marked.is_empty() && !options.may_never_end && faults.count() == 0 {
         faults.add(none_named(edges.last_states(&names)));
     }
     edges.check_case(alike, &names, &outcomes, &mut faults);
@@ -78,7 +78,7 @@ pub fn read_edge_list(
 
     let lines = edges.add_to(&mut builder, &keys);
     let mdp = row_faults::build(builder, options.sums(), &names, Some(&lines), faults)?;
-    require_both(&mdp, table.name())?;
+    require_both(&mdp, options, table.name())?;
     // Live states keep their order, so the others show up in one pass.
     let mut live = mdp.live_states().map(|state| mdp.name(state)).peekable();
     let ignored = names.iter().filter(|name| live.next_if_eq(name).is_none());

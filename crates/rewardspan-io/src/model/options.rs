@@ -24,6 +24,13 @@ pub struct OutcomeOptions {
 pub struct ReadOptions {
     /// The outcome states.
     pub outcomes: OutcomeOptions,
+    /// A state where a stay ends in neither survival nor death. May repeat, or list numbers as in
+    /// 3,7-9
+    #[schemars(title = "NAME")]
+    pub end: Vec<String>,
+    /// Whether the model may have no ending at all, because nothing that is asked of it needs one.
+    #[serde(skip)]
+    pub may_never_end: bool,
     /// Rescale probabilities that do not sum to 1
     pub normalize: bool,
     /// The order of the transition array's axes, where its shape does not tell

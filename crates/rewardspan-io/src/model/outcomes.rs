@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use mdp_core::{Mdp, Names, Outcome, StateId};
 use rewardspan_message::{Message, Remedy, message};
 
-use super::OutcomeOptions;
 use super::row_faults::Deferred;
+use super::{OutcomeOptions, ReadOptions};
 use crate::table::folded;
 use crate::{Error, Faults, canonical_name, did_you_mean};
 
@@ -33,11 +33,16 @@ pub(crate) struct OutcomeName {
 
 impl OutcomeNames {
     /// A list of numbers such as `3,7-9` stands for each of them, unless it is one of the `known` names.
-    pub fn new(options: &OutcomeOptions, known: &Names, faults: &mut Faults) -> Self {
+    pub fn new(
+        options: &OutcomeOptions,
+        other_endings: &[String],
+        known: &Names,
+        faults: &mut Faults,
+    ) -> Self {
         let (mut names, mut by_folded) = (Vec::<OutcomeName>::new(), HashMap::new());
-        let [survival, death] =
-            [&options.survival, &options.death].map(|given| spelled_out(given, known, faults));
-        let mut add = |name: &str, outcome, is_given| {
+        let [survival, death, other] = [&options.survival, &options.death, other_endings]
+            .map(|given| spelled_out(given, known, faults));
+        let mut add = |name: &str, outcome: Outcome, is_given| {
             let name = canonical_name(name).into_owned();
             let folded = folded(&name);
             let position = *by_folded.entry(folded.clone()).or_insert(names.len());
@@ -49,14 +54,15 @@ impl OutcomeNames {
                     is_given,
                 }),
                 Some(earlier) if is_given && earlier.outcome != outcome => faults.add(message!(
-                    "`{name}` is named by both {}. Keep one",
-                    outcome_options("and")
+                    "`{name}` is named by both {} and {}. Keep one",
+                    Remedy::option(earlier.outcome.name()),
+                    Remedy::option(outcome.name())
                 )),
                 Some(_) => {}
             }
         };
         let given = [(&survival, Outcome::Survival), (&death, Outcome::Death)];
-        for (names, outcome) in given {
+        for (names, outcome) in given.into_iter().chain([(&other, Outcome::Other)]) {
             names.iter().for_each(|name| add(name, outcome, true));
         }
         for (_, outcome) in given.into_iter().filter(|(names, _)| names.is_empty()) {
@@ -94,10 +100,10 @@ impl OutcomeNames {
     }
 }
 
-/// The options that name the outcomes, with a word between them.
-pub(super) fn outcome_options(between: &str) -> Message {
-    let [survival, death] = ["survival", "death"].map(Remedy::option);
-    message!("{} {between} {}", survival, death)
+/// The options that name the endings.
+pub(super) fn outcome_options() -> Message {
+    let [survival, death, end] = ["survival", "death", "end"].map(Remedy::option);
+    message!("{}, {} or {}", survival, death, end)
 }
 
 /// The `given` names, with each list of numbers replaced by its numbers.
@@ -137,9 +143,12 @@ fn range(text: &str) -> Option<RangeInclusive<i64>> {
 
 /// Refuses a model that lacks one of the outcomes, if it has a live state that nobody leaves. That
 /// state is more likely the outcome under another name than a trap.
-pub(super) fn require_both(mdp: &Mdp, input: &str) -> Result<(), Error> {
-    let ends = || (mdp.live_count()..mdp.state_names().len()).map(StateId::new);
-    let is_missing = |&outcome: &Outcome| ends().all(|end| mdp.outcome(end) != Some(outcome));
+/// A user who names other endings, or needs none, has said that it is not.
+pub(super) fn require_both(mdp: &Mdp, options: &ReadOptions, input: &str) -> Result<(), Error> {
+    if options.may_never_end || !options.end.is_empty() {
+        return Ok(());
+    }
+    let is_missing = |&outcome: &Outcome| !mdp.has(outcome);
     let Some(missing) = [Outcome::Survival, Outcome::Death]
         .into_iter()
         .find(is_missing)
@@ -163,8 +172,9 @@ pub(super) fn require_both(mdp: &Mdp, input: &str) -> Result<(), Error> {
     Err(Error::invalid(
         input,
         message!(
-            "no state stands for {outcome}, but stays seem to end in {likely}. Name that outcome with {}. If such a stay never ends, add a state that only leads to itself, and name that one",
-            Remedy::option(outcome)
+            "no state stands for {outcome}, but stays seem to end in {likely}. Name that outcome with {}, or with {} if it is another ending. If such a stay never ends, add a state that only leads to itself, and name that one",
+            Remedy::option(outcome),
+            Remedy::option("end")
         ),
     ))
 }
@@ -174,7 +184,7 @@ pub(super) fn none_named<'a>(ends: impl Iterator<Item = &'a str>) -> Message {
     let ends: Vec<String> = ends.take(8).map(|name| format!("`{name}`")).collect();
     let advice = message!(
         "no state is called `survival` or `death`. Name the outcome states with {}",
-        outcome_options("and")
+        outcome_options()
     );
     match ends.as_slice() {
         [] => advice,

@@ -70,7 +70,7 @@ fn explain(fault: &ModelError, names: &Names, lines: Option<&Lines>) -> Message 
             });
             message!(
                 "{fault}. {give} it actions, or name it with {}",
-                outcome_options("or")
+                outcome_options()
             )
         }
         _ => with_way_out(fault),

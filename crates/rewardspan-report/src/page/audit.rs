@@ -29,6 +29,9 @@ impl Comparisons {
 /// The page of an audit. That of a patient log leads with its `validation`.
 pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation>) -> Page {
     let mut page = Page::new("Audit of reward designs");
+    if let Some(found) = &audit.every_gamma {
+        super::every_gamma::add_section(&mut page, found);
+    }
     match validation {
         Some(found) => held_out::open_audit(&mut page, audit, found),
         None => {
@@ -100,7 +103,7 @@ fn outcomes(audit: &Audit, beside: &Comparisons) -> Figure {
         bars.bar(&name, shares.into_iter().zip(keys).filter_map(segment));
     }
     bars.draw().captioned(
-        format!("How stays end, at γ = {}", audit.gamma),
+        format!("How stays end, at γ = {}", text::gamma(audit.gamma)),
         "From the left: patients who survive, who die, and whose stay does not end.",
     )
 }

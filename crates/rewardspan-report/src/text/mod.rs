@@ -3,6 +3,7 @@
 mod advise;
 pub(crate) mod audit;
 pub(crate) mod fit;
+pub(crate) mod front;
 pub(crate) mod held_out;
 pub(crate) mod log;
 mod policy_advice;
@@ -13,6 +14,7 @@ mod table;
 pub use advise::{advice_overview, advise};
 pub use audit::audit;
 pub use fit::fit;
+pub use front::{discount_rate, front};
 pub use held_out::{log_audit, log_sweep};
 pub use log::{estimate, simulate};
 pub use policy_advice::{AdvisedRow, policy_advice};

@@ -1,34 +1,55 @@
-//! The summary of a sweep.
+//! A sweep's survival along the exchange rate.
 
 use mdp_core::{Delta, Piece, Range};
-use rewardspan_message::{Message, Remedy, message};
-use sparse_rewards::{DesignMark, RewardSweep, SAME_SURVIVAL, STEPS_REWARD};
+use rewardspan_message::{Message, message};
+use sparse_rewards::{DesignMark, MostSurvival, RewardSweep, SAME_SURVIVAL, STEPS_REWARD};
 
-use super::audit::{chance, design_key, design_name, forbidden, start};
+use super::audit::{chance, design_key, design_name, forbidden, gamma, start};
 use super::{Summary, Table};
 use crate::wording::{Measure, Tradeoff, count, list_some, signed, significant, thousands};
 
-/// How many pieces a terminal shows.
-const PIECES_SHOWN: usize = 12;
+/// How many pieces a terminal shows in brief.
+const PIECES_SHOWN: usize = 10;
 
-/// Which δ saves the most patients, how each design compares, and the pieces between the knots.
+/// Which rates save the most patients, how each design compares, and survival between the knots.
 pub fn sweep(found: &RewardSweep) -> Summary {
     let mut summary = Summary::default();
     // Rounding to one digit may go down by a third, and a bound must not.
     let bound = significant(1.5 * found.sweep.error_bound, 1);
     summary.verdict(verdict(found)).append(findings(found));
-    summary.paragraph(format!("Values are proved to within {bound} at every δ."));
+    summary.paragraph(format!(
+        "Values are proved to within {bound} at every rate."
+    ));
     summary
 }
 
 /// All that follows the answer.
 pub(super) fn findings(found: &RewardSweep) -> Summary {
     let mut summary = Summary::default();
+    summary.append(designs(found));
+    match found.sweep.pieces.len() > PIECES_SHOWN {
+        true => summary.abridged(pieces(found, PIECES_SHOWN), pieces(found, usize::MAX)),
+        false => summary.append(pieces(found, PIECES_SHOWN)),
+    };
+    summary.paragraph(setting(found));
     summary
-        .paragraph(setting(found))
-        .append(designs(found))
-        .append(pieces(found, PIECES_SHOWN));
-    summary
+}
+
+/// The two rewards as a rate of the first for the second, which is how a user gives one.
+pub(crate) fn rate_title(found: &RewardSweep) -> String {
+    let [first, last] = measures(found);
+    Tradeoff::new(first, last).heading()
+}
+
+fn measures(found: &RewardSweep) -> [Measure<'_>; 2] {
+    found.rewards.each_ref().map(|name| match name.as_str() {
+        STEPS_REWARD => Measure {
+            name: "stay",
+            unit: Some("steps"),
+        },
+        "death" => "death avoided".into(),
+        name => name.strip_prefix('-').unwrap_or(name).into(),
+    })
 }
 
 /// The two rewards as an exchange rate. Where one is `steps`, the other is priced in steps.
@@ -39,14 +60,7 @@ struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     fn new(found: &'a RewardSweep) -> Self {
-        let [first, last] = found.rewards.each_ref().map(|name| match name.as_str() {
-            STEPS_REWARD => Measure {
-                name: "stay",
-                unit: Some("steps"),
-            },
-            "death" => "death avoided".into(),
-            name => name.into(),
-        });
+        let [first, last] = measures(found);
         let is_reversed = found.rewards[1] == STEPS_REWARD;
         Self {
             tradeoff: if is_reversed {
@@ -56,6 +70,13 @@ impl<'a> Exchange<'a> {
             },
             is_reversed,
         }
+    }
+
+    fn point(&self, delta: Delta) -> Range {
+        self.oriented(Range {
+            from: delta,
+            to: delta,
+        })
     }
 
     fn oriented(&self, range: Range) -> Range {
@@ -71,31 +92,55 @@ impl<'a> Exchange<'a> {
     }
 }
 
-pub(super) fn span(range: Range) -> String {
-    let ends = |digits| [range.from, range.to].map(|delta| significant(delta.get(), digits));
-    let is_distinct =
-        |[from, to]: &[String; 2]| from != to && (to == "1") == (range.to == Delta::ONE);
-    match (4..=12).map(ends).find(is_distinct) {
-        Some([from, to]) => format!("{from} to {to}"),
-        None => significant(range.from.get(), 4),
-    }
+pub(crate) fn verdict(found: &RewardSweep) -> String {
+    let horizon = found.horizon.map(|steps| match found.alive_at_horizon {
+        true => format!(
+            ", where survival is being alive after {}",
+            count(steps.get(), "step")
+        ),
+        false => format!(" and within {}", count(steps.get(), "step")),
+    });
+    let setting = format!("γ = {}{}", gamma(found.gamma), horizon.unwrap_or_default());
+    let most = found
+        .best
+        .as_ref()
+        .map(|best| format!("At {setting}, {} ", most_survival(found, best)));
+    let changes = match (found.sweep.knots.len(), found.horizon) {
+        (0, _) => "No state's optimal actions change with the rate.".to_owned(),
+        (knots, horizon) => format!(
+            "Optimal actions change at {}{} in {} of {}.",
+            count(knots, "rate"),
+            if horizon.is_some() {
+                ", and the first decision"
+            } else {
+                ","
+            },
+            thousands(found.states_that_change),
+            count(found.states, "state")
+        ),
+    };
+    most.unwrap_or_default() + &changes
 }
 
-pub(crate) fn verdict(found: &RewardSweep) -> String {
-    let (best, exchange) = (&found.best, Exchange::new(found));
-    let survival = chance(best.p_survival);
+fn most_survival(found: &RewardSweep, best: &MostSurvival) -> String {
+    let (exchange, survival) = (Exchange::new(found), chance(best.p_survival));
     let most = match best.ranges[..] {
         [Range::WHOLE] => {
-            format!("every δ between 0 and 1 saves the same share of patients, {survival}.")
+            format!("every exchange rate saves the same share of patients, {survival}.")
         }
         [range] => format!(
-            "δ = {} saves the most patients, {survival}: that is, {}.",
-            span(range),
+            "the most patients survive, {survival}, {}.",
             exchange.tradeoff.condition(exchange.oriented(range))
         ),
         _ => format!(
-            "δ = {} save the most patients, {survival}.",
-            list_some(best.ranges.iter().map(|&range| span(range)), 3)
+            "the most patients survive, {survival}, at rates of {} {}.",
+            list_some(
+                best.ranges
+                    .iter()
+                    .map(|&range| Tradeoff::cell(exchange.oriented(range))),
+                3
+            ),
+            exchange.tradeoff.heading()
         ),
     };
     // At γ = 1 the policy at an end need not be the limit of those beside it.
@@ -103,58 +148,46 @@ pub(crate) fn verdict(found: &RewardSweep) -> String {
         let (delta, survival) = (design.delta?, design.p_survival?);
         let is_listed = best.ranges.iter().any(|range| range.contains(delta));
         (is_listed && survival < best.p_survival - SAME_SURVIVAL).then(|| {
-            format!(
-                " At δ = {} itself, survival is {}.",
-                delta.get(),
-                chance(survival)
-            )
+            let worth = exchange.tradeoff.worth(exchange.point(delta).from);
+            format!(" But if {worth}, survival is {}.", chance(survival))
         })
     };
     let mut exceptions: Vec<String> = found.designs.iter().filter_map(falls_short).collect();
     exceptions.sort_unstable();
     exceptions.dedup();
-    let most = format!("At γ = {}, {most}{}", found.gamma, exceptions.concat());
-    match found.sweep.knots.len() {
-        0 => format!("{most} No state's optimal actions change between δ = 0 and 1."),
-        knots => format!(
-            "{most} Optimal actions change at {}, in {} of {}.",
-            count(knots, "knot"),
-            thousands(found.states_that_change),
-            count(found.states, "state")
-        ),
-    }
+    most + &exceptions.concat()
 }
 
 pub(crate) fn setting(found: &RewardSweep) -> Message {
-    let [first, last] = &found.rewards;
     message!(
-        "{} The reward here is (1 − δ)·{first} + δ·{last}, at γ = {}. Each δ stands for an exchange \
-         rate, which is how much of one reward a unit of the other is worth. A knot is a δ where the \
-         optimal actions change. {}{}",
+        "{} An exchange rate is in {}. {}{}",
         design_key(found.designs.iter().map(|design| &*design.name)),
-        found.gamma.to_string(),
+        Exchange::new(found).tradeoff.heading(),
         start(&found.start, found.states),
         forbidden(found.forbidden_pairs)
     )
 }
 
-/// Each design's place on the line, and its survival beside the best.
+/// The rate that each design stands for, and its survival beside the best.
 pub(crate) fn designs(found: &RewardSweep) -> Summary {
-    let mut table = Table::new(["design", "δ", "survival", "points from the best δ"]);
+    let (mut summary, exchange) = (Summary::default(), Exchange::new(found));
+    let Some(best) = &found.best else {
+        return summary;
+    };
+    let mut table = Table::new(["design", "rate", "survival", "points from the best rate"]);
     for design in &found.designs {
-        let delta = design
+        let rate = design
             .delta
-            .map_or("off this line".into(), |delta| significant(delta.get(), 4));
+            .map_or("none".into(), |delta| Tradeoff::cell(exchange.point(delta)));
         let [survival, gap] = match design.p_survival {
             Some(survival) => [
                 chance(survival),
-                signed(100.0 * (survival - found.best.p_survival), 2),
+                signed(100.0 * (survival - best.p_survival), 2),
             ],
             None => ["not solvable".into(), String::new()],
         };
-        table.row([design_name(&design.name), delta, survival, gap]);
+        table.row([design_name(&design.name), rate, survival, gap]);
     }
-    let mut summary = Summary::default();
     summary.heading("Designs").table(table);
     summary
 }
@@ -174,7 +207,7 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
     firsts.truncate(most);
     firsts.sort_unstable();
 
-    let mut table = Table::new(["δ", &exchange.tradeoff.heading(), "survival", ""]);
+    let mut table = Table::new([&exchange.tradeoff.heading(), "survival", ""]);
     for (&first, &end) in firsts
         .iter()
         .zip(firsts.iter().skip(1).chain([&pieces.len()]))
@@ -196,7 +229,7 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
             format!("{low} to {high}")
         };
         let is_best = |piece: &Piece| {
-            let mut best = found.best.ranges.iter();
+            let mut best = found.best.iter().flat_map(|best| &best.ranges);
             best.any(|best| best.contains(piece.range.middle()))
         };
         let mark = match group.iter().filter(|piece| is_best(piece)).count() {
@@ -205,21 +238,20 @@ pub(crate) fn pieces(found: &RewardSweep, most: usize) -> Summary {
             _ => "holds the best",
         };
         table.row([
-            span(range),
             Tradeoff::cell(exchange.oriented(range)),
             survival,
             mark.into(),
         ]);
     }
     let mut summary = Summary::default();
-    summary.heading("Along δ").table(table);
+    summary
+        .heading("Survival along the exchange rate")
+        .table(table);
     if pieces.len() > most {
         let count = thousands(pieces.len());
-        summary.paragraph(message!(
-"The {count} pieces are grouped at the largest changes in survival. {} and {} give them all.",
-Remedy::option("out"),
-Remedy::switch("json")
-));
+        summary.paragraph(format!(
+            "The {count} ranges of the rate are grouped at the largest changes in survival."
+        ));
     }
     summary
 }

@@ -9,15 +9,17 @@ use crate::commands::{SweepOptions, sweep};
 const EXAMPLES: &str = "\
 Examples:
   rewardspan sweep model.csv --gamma 0.99 --html sweep.html
+  rewardspan sweep model.csv --end dead --rewards -cost,qaly --discount-rate 3% --rate 50000
+  rewardspan sweep model.csv --rewards qaly,-cost,-falls --at-most cost=9000 --at-most falls=0.1
   rewardspan sweep model.csv --rewards survival,steps --out tables
   rewardspan sweep model.csv --design cautious=1,-5 --rewards cautious,comfort --json
   rewardspan sweep stays.csv --rewards survival,steps --rate 0.01 --save-policy stays.policy";
 
-/// Solve every mixture of two rewards, (1 − δ)·A + δ·B, exactly
+/// Find the best policy for every trade-off between two to eight rewards
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("out", |out| out.help("Write ranges.csv and pieces.csv to this folder, and for a log scores.csv and clinician_chances.csv")))]
-#[command(mut_arg("save_policy", |policy| policy.help("For a log: store its policy at --rate, or else at the best δ, which `advise` applies")))]
+#[command(mut_arg("out", |out| out.help("Write front.csv to this folder, with two rewards ranges.csv and pieces.csv, for --rate policy.csv, for limits mixture.csv, and for a log scores.csv and clinician_chances.csv")))]
+#[command(mut_arg("save_policy", |policy| policy.help("For a log: store its policy at --rate, or else at the best rate, which `advise` applies")))]
 pub struct Args {
     #[command(flatten)]
     paths: Paths,

@@ -1,7 +1,7 @@
 //! Reading a model with its start, and a policy for it.
 
 use mdp_core::{Policy, Progress, Start};
-use rewardspan_io::model::{self, Arrays, EDGE_COLUMNS, ModelFile};
+use rewardspan_io::model::{self, Arrays, EDGE_COLUMNS, ModelFile, ReadOptions};
 use rewardspan_io::{Source, Table, canonical_name, did_you_mean};
 use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
@@ -44,7 +44,7 @@ pub(super) fn load(
             let because = format_args!("{} is arrays and not a table", input.name());
             refuse_any(&options.table, because)?;
         }
-        let file = model::read_arrays(arrays, &options.read, progress)?;
+        let file = model::read_arrays(arrays, &reading(options, needs), progress)?;
         Ok(Loaded { file, log: None })
     };
     let mut loaded = match input {
@@ -58,6 +58,13 @@ pub(super) fn load(
     loaded.keep_to_allowed(input, options, progress)?;
     loaded.set_start(input.name(), options, progress)?;
     Ok(loaded)
+}
+
+fn reading(options: &ModelOptions, needs: Needs) -> ReadOptions {
+    ReadOptions {
+        may_never_end: needs.may_never_end,
+        ..options.read.clone()
+    }
 }
 
 fn from_table(
@@ -78,7 +85,12 @@ fn from_table(
     let expected = [&EDGE_COLUMNS[..], &options.log.columns.expected_columns()].concat();
     let table = Table::open(source, &options.table, &expected)?;
     if !options.log.columns.fits(&table)? {
-        let file = model::read_edge_list(&table, &options.read, needs.columns.rewards, progress)?;
+        let file = model::read_edge_list(
+            &table,
+            &reading(options, needs),
+            needs.columns.rewards,
+            progress,
+        )?;
         return Ok(Loaded { file, log: None });
     }
     if options.allowed.is_some() || options.read.outcome_rewards.is_some() {
@@ -88,6 +100,14 @@ fn from_table(
             Remedy::option("allowed"),
             Remedy::option("outcome_rewards"),
             Remedy::option("min_count")
+        )));
+    }
+    if !options.read.end.is_empty() {
+        return Err(Error::options(message!(
+            "{} is a patient log, whose stays end in survival or death or are censored, so leave out {}. {} names the codes of those that are censored",
+            source.name(),
+            Remedy::option("end"),
+            Remedy::option("censored")
         )));
     }
     let (model, log) = options

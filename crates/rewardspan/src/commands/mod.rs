@@ -5,6 +5,7 @@ mod advise_rows;
 mod aid;
 mod audit;
 mod designs;
+mod discounts;
 mod estimate;
 mod fit;
 mod input;
@@ -20,6 +21,7 @@ pub use advise_rows::{RowAdvice, advise_rows};
 pub use aid::{AidOptions, aid};
 pub use audit::{AuditOptions, Audited, ValidationOptions, audit};
 pub use designs::DesignOptions;
+pub use discounts::{DiscountRate, Gamma};
 pub use estimate::{EstimateOptions, Estimated, estimate};
 pub use fit::{
     AssignmentOptions, FitOptions, Fitted, FurtherEstimates, LongOptions, MissingOptions,

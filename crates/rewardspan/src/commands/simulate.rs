@@ -2,6 +2,7 @@
 
 use episode_logs::{Log, Simulation};
 use mdp_core::Progress;
+use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -77,6 +78,14 @@ pub fn simulate(
     options: &SimulateOptions,
     progress: &Progress,
 ) -> Result<Simulated, Error> {
+    if !options.model.read.end.is_empty() {
+        return Err(Error::options(message!(
+            "a log's stays end in survival or death, so name each ending with {} or {}, and leave out {}",
+            Remedy::option("survival"),
+            Remedy::option("death"),
+            Remedy::option("end")
+        )));
+    }
     let loaded = load(
         input,
         &options.model,

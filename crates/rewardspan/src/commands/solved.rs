@@ -37,7 +37,7 @@ pub trait Solved {
     fn page(&self, progress: &Progress) -> Result<Page, Error>;
 
     /// A log's states, actions and policies, to store and to apply to new rows. An audit has each
-    /// design's at the first γ. A sweep has the one at the chosen rate, or else at the best δ.
+    /// design's at the first γ. A sweep has the one at the chosen rate, or else at the best.
     ///
     /// # Errors
     /// For a model, under a horizon, when no state has five patients, or when a value cannot be proved.

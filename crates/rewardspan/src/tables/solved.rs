@@ -1,8 +1,7 @@
-//! The tables of an audit and of a sweep.
+//! The tables of an audit.
 
-use mdp_core::{Mdp, PairId, StateId, Sweep};
-use rewardspan_io::Cell;
-use sparse_rewards::{Audit, Flag, Risk};
+use mdp_core::{Mdp, PairId, StateId};
+use sparse_rewards::{Audit, EveryGamma, Flag, Risk};
 
 use super::table::ResultTable;
 
@@ -75,37 +74,22 @@ pub fn risk_table(mdp: &Mdp, risk: Risk) -> ResultTable<'_> {
     })
 }
 
-/// Each range of δ over which an action is optimal in a state.
-pub fn range_table<'a>(mdp: &'a Mdp, sweep: &'a Sweep) -> ResultTable<'a> {
-    ResultTable::new("ranges", &["state", "action", "from", "to"], move || {
-        sweep.ranges.iter().map(move |optimal| {
-            let [from, to] = [optimal.range.from, optimal.range.to].map(|delta| delta.get().into());
-            [
-                mdp.name(optimal.state).into(),
-                mdp.action(optimal.pair).into(),
-                from,
-                to,
-            ]
-        })
-    })
-}
-
-/// The value and the chance of survival between each two knots.
-pub fn piece_table(sweep: &Sweep) -> ResultTable<'_> {
+/// Each design's survival between each two γ at which its optimal actions change.
+pub fn gamma_table(found: &EveryGamma) -> ResultTable<'_> {
     ResultTable::new(
-        "pieces",
-        &["from", "to", "value_from", "value_to", "p_survival"],
+        "gamma_pieces",
+        &["design", "from", "to", "p_survival"],
         move || {
-            let numbers = sweep.pieces.iter().map(|piece| {
-                [
-                    piece.range.from.get(),
-                    piece.range.to.get(),
-                    piece.value_from,
-                    piece.value_to,
-                    sparse_rewards::survival(piece),
-                ]
-            });
-            numbers.map(|row| row.map(Cell::from))
+            found.designs.iter().flat_map(|(name, pieces)| {
+                (pieces.iter()).map(|it| {
+                    [
+                        name.as_str().into(),
+                        it.from.into(),
+                        it.to.into(),
+                        it.p_survival.into(),
+                    ]
+                })
+            })
         },
     )
 }

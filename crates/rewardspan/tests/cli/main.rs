@@ -2,6 +2,7 @@
 
 mod audit;
 mod folder;
+mod fronts;
 mod generate;
 mod icu_tables;
 mod logs;

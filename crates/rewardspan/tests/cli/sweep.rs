@@ -32,7 +32,6 @@ fn a_reward_column_can_be_an_end() {
 #[test]
 fn what_cannot_be_swept_is_refused_with_its_cause() {
     let folder = ward();
-    folder.refuses("sweep ward.csv --horizon 5", &["no horizon"]);
     folder.refuses(
         "sweep ward.csv --rewards survival",
         &["two different names"],
@@ -52,8 +51,8 @@ fn what_cannot_be_swept_is_refused_with_its_cause() {
 fn a_reward_that_could_be_misread_is_refused() {
     let folder = ward();
     folder.refuses(
-        "sweep ward.csv --rewards survival,-comfort",
-        &["cannot negate"],
+        "sweep ward.csv --rewards -survival,comfort",
+        &["only a column can be negated"],
     );
     folder.write(
         "steps.csv",
@@ -73,7 +72,7 @@ fn the_summary_says_where_an_end_saves_fewer_than_the_deltas_beside_it() {
         .run("sweep wait.csv --rewards death,steps")
         .replace('\n', " ");
     assert!(
-        summary.contains("70.00%. At δ = 0 itself, survival is 0.00%."),
+        summary.contains("70.00%. But if only death avoided counts, survival is 0.00%."),
         "{summary}"
     );
 }

@@ -5,6 +5,7 @@
 #[path = "../cli/folder.rs"]
 mod folder;
 
+mod decision_models;
 mod hard_cases;
 mod icu_sepsis;
 mod labelled;

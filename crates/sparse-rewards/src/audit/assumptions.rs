@@ -47,12 +47,15 @@ impl RewardedTransition {
 pub struct Assumptions {
     /// Every design, `own` included, pays one amount for survival, one for death, and nothing else.
     pub terminal_only: bool,
-    /// Every policy is sure to reach an outcome, within the horizon if there is one.
+    /// Every policy is sure to reach survival or death, within the horizon if there is one.
     pub absorption: bool,
     /// γ is 1.
     pub undiscounted: bool,
     /// The states of one set that some policy never leaves. Empty if there is none.
     pub trap: Vec<String>,
+    /// An ending that is neither survival nor death, if some action leads to one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_ending: Option<String>,
     /// The witness against `terminal_only`.
     pub rewarded_transition: Option<RewardedTransition>,
     /// The designs that pay no more for survival than for death. They need not agree with the
@@ -90,12 +93,17 @@ impl Assumptions {
             .map(|state| mdp.name(state).into())
             .collect();
         let ends_within = |horizon| {
-            mdp.longest_stay()
-                .is_some_and(|longest| longest <= usize::from(horizon))
+            let is_short = |longest| longest <= usize::from(horizon);
+            mdp.survives_the_cut() || mdp.longest_stay().is_some_and(is_short)
         };
+        let is_other = |&next: &StateId| mdp.outcome(next) == Some(Outcome::Other);
+        let search = || transitions(mdp).map(|(.., step)| step.next).find(is_other);
+        let other_ending = mdp.has(Outcome::Other).then(search).flatten();
         Self {
             terminal_only: rewarded_transition.is_none(),
-            absorption: settings.horizon.map_or(trap.is_empty(), ends_within),
+            absorption: other_ending.is_none()
+                && settings.horizon.map_or(trap.is_empty(), ends_within),
+            other_ending: other_ending.map(|state| mdp.name(state).into()),
             undiscounted: settings.discount == Discount::NONE,
             trap,
             rewarded_transition,
@@ -114,7 +122,7 @@ fn outcome_rewards(mdp: &Mdp, own: &NamedReward) -> Result<Option<[f64; 2]>, Rew
             match mdp.outcome(transition.next) {
                 Some(Outcome::Survival) => survival += transition.probability,
                 Some(Outcome::Death) => death += transition.probability,
-                None => {}
+                Some(Outcome::Other) | None => {}
             }
             reward += transition.probability * own.pays(transition);
         }

@@ -4,6 +4,7 @@ mod assumptions;
 mod conflicts;
 mod design;
 mod discounts;
+mod every_gamma;
 mod policy;
 
 use std::num::NonZeroUsize;
@@ -16,6 +17,7 @@ pub use conflicts::{Conflict, MOST_CONFLICTS, SurvivalGap};
 pub use design::DesignAudit;
 use design::designs_by_name;
 pub use discounts::AtDiscount;
+pub use every_gamma::{EveryGamma, GammaPiece, GammaRange};
 pub use policy::PolicyAudit;
 
 use crate::{
@@ -36,6 +38,9 @@ pub struct Audit {
     pub gamma: Discount,
     /// The most transitions in a stay, if they are limited.
     pub horizon: Option<NonZeroUsize>,
+    /// Whether survival means being alive at the horizon, since the model has no state for it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub alive_at_horizon: bool,
     /// The number of live states.
     pub states: usize,
     /// The number of state-action pairs that the model has, but does not allow.
@@ -72,6 +77,9 @@ pub struct Audit {
     /// The designs at each γ of [`Beside::discounts`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by_gamma: Vec<AtDiscount>,
+    /// The designs at every γ in a range, if the caller has added them.
+    #[serde(flatten)]
+    pub every_gamma: Option<EveryGamma>,
 }
 
 /// What an audit sets beside its designs. The default is nothing.
@@ -103,6 +111,7 @@ pub fn audit_with(
 ) -> Result<Audit, Error> {
     let _span = tracing::info_span!("audit", states = model.mdp.live_count()).entered();
     let mdp = &model.mdp;
+    model.require_an_outcome()?;
     let (designs, pairs) = compare(model, settings, progress)?;
     let analyse = || {
         let traps = Traps::new(mdp);
@@ -139,6 +148,7 @@ pub fn audit_with(
         differing_states,
         gamma: settings.discount,
         horizon: settings.horizon,
+        alive_at_horizon: settings.horizon.is_some() && mdp.survives_the_cut(),
         states: mdp.live_count(),
         forbidden_pairs: model.forbidden_pairs(),
         start: model.start_source.clone(),
@@ -156,6 +166,7 @@ pub fn audit_with(
         survival_gaps,
         policy,
         by_gamma,
+        every_gamma: None,
     })
 }
 
@@ -233,7 +244,10 @@ fn best_survival(
     let reward = Reward::terminal(&model.mdp, 1.0, 0.0);
     let values = match settings.horizon {
         Some(horizon) => solver
-            .solve_within(&reward, horizon)
+            .solve_within(
+                &reward.at_the_cut(model.mdp.survives_the_cut().into()),
+                horizon,
+            )
             .map(|solution| solution.values),
         None => solver.optimum(&reward).map(|optimum| optimum.values),
     };

@@ -39,7 +39,7 @@ pub fn write_model(bench: &Bench, mdp: &Mdp) -> Result<()> {
     let column = |next| match mdp.outcome(next) {
         None => next.index(),
         Some(Outcome::Survival) => mdp.live_count(),
-        Some(Outcome::Death) => mdp.live_count() + 1,
+        Some(Outcome::Death | Outcome::Other) => mdp.live_count() + 1,
     };
     write_numbers(
         &bench.path("row.i64"),

@@ -1,7 +1,9 @@
 //! The suites on known models.
 
 pub mod commands;
+pub mod discounts;
 pub mod exchange;
+pub mod fronts;
 mod ours;
 mod peers;
 mod reference;

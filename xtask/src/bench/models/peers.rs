@@ -87,6 +87,23 @@ impl Finisher {
         attempt(bench, self.method, gamma, self.answer.tolerance, patience)
     }
 
+    /// Its time for the grid of γ that was last written out, at the loosest tolerance that is right for all.
+    pub fn at_every_gamma(&self, bench: &Bench) -> Result<Option<f64>> {
+        for tolerance in [1.0, 0.1, 0.01].map(|share| share * self.answer.tolerance) {
+            let mut command = bench.python("discounts.py")?;
+            let run = Run::attempt(
+                command.args(self.method).arg(tolerance.to_string()),
+                4 * LIMIT_SECONDS,
+            )?;
+            match serde_json::from_str::<Answer>(run.stdout.lines().last().unwrap_or_default()) {
+                Ok(answer) if answer.error <= ACCURACY => return Ok(Some(answer.seconds)),
+                Ok(_) => {}
+                Err(_) => break,
+            }
+        }
+        Ok(None)
+    }
+
     pub fn is_scipy(&self) -> bool {
         self.method[0] == "scipy"
     }

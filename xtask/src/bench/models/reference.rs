@@ -29,6 +29,7 @@ fn iterate(mdp: &Mdp, gamma: f64, (survival, death): Design, mut values: Vec<f64
             let worth = |next: StateId| match mdp.outcome(next) {
                 Some(Outcome::Survival) => survival,
                 Some(Outcome::Death) => death,
+                Some(Outcome::Other) => 0.0,
                 None => gamma * values[next.index()],
             };
             let q = |pair| {

@@ -177,7 +177,7 @@ fn on_the_grid<'a>(
 }
 
 /// Writes out the designs that the peers are to solve, and returns their reference values.
-fn set_task(
+pub(super) fn set_task(
     bench: &Bench,
     mdp: &Mdp,
     gamma: f64,

@@ -25,7 +25,7 @@ pub fn diagram(mdp: &Mdp, places: &[Point]) -> Drawing {
             @let fill = match mdp.outcome(StateId::new(i)) {
                 Some(Outcome::Survival) => Ink::nth(0).tint,
                 Some(Outcome::Death) => Ink::nth(1).tint,
-                None => "#fff",
+                Some(Outcome::Other) | None => "#fff",
             };
             circle cx=(x) cy=(y) r=(RADIUS) fill=(fill) stroke=(LINE) {}
             text x=(x) y=(y + 4.5) text-anchor="middle" { (mdp.name(StateId::new(i))) }

@@ -4,6 +4,7 @@
 //! agree with what the authors' code prints.
 
 mod dag;
+mod discounts;
 mod discussion;
 mod examples;
 mod lifegate;
@@ -35,6 +36,7 @@ pub fn reproduce() -> Result<Part> {
             discussion::one_sided_rewards()?,
             published::table_2()?,
             lifegate::original()?,
+            discounts::of_the_dag()?,
             sweeps::of_the_dag()?,
             sweeps::of_lifegate()?,
         ],

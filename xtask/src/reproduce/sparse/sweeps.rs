@@ -100,7 +100,8 @@ fn examine(finding: &mut Finding, model: &Model, gamma: f64) -> Result<RewardSwe
 }
 
 fn describe(sweep: &RewardSweep) -> String {
-    let best = sweep.best.ranges.iter().map(|range| {
+    let most = sweep.best.as_ref().expect("the designs have a survival");
+    let best = most.ranges.iter().map(|range| {
         format!(
             "from {} to {}",
             fixed(range.from.get(), 3),
@@ -119,7 +120,7 @@ fn describe(sweep: &RewardSweep) -> String {
          designs' own figures are {}.",
         count(sweep.sweep.knots.len(), "knot"),
         count(sweep.states_that_change, "state"),
-        percent(sweep.best.p_survival, 1),
+        percent(most.p_survival, 1),
         list(best, "and"),
         list(designs, "and"),
     )

@@ -47,7 +47,12 @@ impl Reader<'_> {
     /// The states that are outcomes, and whether each state is one.
     pub fn outcomes(&self, names: &Names, edges: &[Edge]) -> Result<(Outcomes, Vec<bool>), Error> {
         let mut faults = Faults::new(&self.arrays.name);
-        let outcomes = OutcomeNames::new(&self.options.outcomes, names, &mut faults);
+        let outcomes = OutcomeNames::new(
+            &self.options.outcomes,
+            &self.options.end,
+            names,
+            &mut faults,
+        );
         let named = |name| Some(outcomes.find(name)?.0);
         let named: HashSet<usize> = names.iter().filter_map(named).collect();
         if self.states.is_labelled {
@@ -66,7 +71,7 @@ impl Reader<'_> {
         found
             .iter()
             .for_each(|&(state, _)| is_outcome[state] = true);
-        if faults.count() == 0 && found.is_empty() {
+        if faults.count() == 0 && found.is_empty() && !self.options.may_never_end {
             faults.add(none_named(
                 ends(edges, names.len()).map(|state| &names[state]),
             ));

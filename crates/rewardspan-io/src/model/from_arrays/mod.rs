@@ -32,7 +32,7 @@ pub fn read_arrays(
     let reader = Reader::new(arrays, options, progress)?;
     let names = &reader.states.names;
     let (mdp, own_kind) = build(&reader, names)?;
-    require_both(&mdp, &arrays.name)?;
+    require_both(&mdp, options, &arrays.name)?;
     let kept: NameIndex = mdp.state_names().iter().collect();
     let id = |name| kept.find(name).map(|id| StateId::new(id as usize));
     let ids = Vec::from_iter(names.iter().map(id));

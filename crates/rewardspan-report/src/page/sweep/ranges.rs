@@ -6,11 +6,11 @@ use mdp_core::{ActionRange, Delta, KNOT_TOLERANCE, Mdp, PairId, Range};
 use rewardspan_message::{Remedy, message};
 use sparse_rewards::RewardSweep;
 
-use super::delta_axis;
+use super::rate_axis;
 use crate::page::Page;
-use crate::plot::{Bars, Figure, Ink, Segment};
+use crate::plot::{Bars, Figure, Ink, RateScale, Segment};
 use crate::text::{Summary, Table};
-use crate::wording::{count, fixed, thousands};
+use crate::wording::{count, significant, thousands};
 
 const STATES_PER_FIGURE: usize = 16;
 const MOST_BARS: usize = 2 * STATES_PER_FIGURE;
@@ -21,7 +21,10 @@ pub(super) fn add_section(page: &mut Page, sweep: &RewardSweep, mdp: &Mdp) {
     if changing.is_empty() {
         return;
     }
-    page.heading("States whose action changes");
+    page.heading(match sweep.horizon {
+        Some(_) => "States whose first decision changes",
+        None => "States whose action changes",
+    });
     if changing.len() > MOST_BARS {
         let all = count(changing.len(), "state");
         page.paragraph(format!(
@@ -58,18 +61,19 @@ fn range_bars(sweep: &RewardSweep, mdp: &Mdp, changing: &[&[ActionRange]]) -> Ve
     let shown = &changing[..changing.len().min(MOST_BARS)];
     let figures = shown.len().div_ceil(STATES_PER_FIGURE).max(1);
     let draw = |(i, states): (usize, &[&[ActionRange]])| {
-        let mut bars = Bars::new(delta_axis(sweep), "state");
+        let (axis, scale) = rate_axis(sweep);
+        let mut bars = Bars::new(axis, "state");
         for ranges in states {
-            bars.bar(mdp.name(ranges[0].state), segments(mdp, ranges));
+            bars.bar(mdp.name(ranges[0].state), segments(mdp, ranges, scale));
         }
         let title = if i == 0 {
-            "Optimal actions along δ"
+            "Optimal actions along the exchange rate"
         } else {
-            "Optimal actions along δ, continued"
+            "Optimal actions along the exchange rate, continued"
         };
         bars.draw().captioned(
             title,
-            "Each stretch names its optimal actions. A ▲ marks a δ at which others tie with them.",
+            "Each stretch names its optimal actions. A ▲ marks a rate at which others tie with them.",
         )
     };
     shown
@@ -80,14 +84,16 @@ fn range_bars(sweep: &RewardSweep, mdp: &Mdp, changing: &[&[ActionRange]]) -> Ve
 }
 
 /// One state's stretches between cuts, and a segment of no width for each lone δ.
-fn segments(mdp: &Mdp, ranges: &[ActionRange]) -> Vec<Segment> {
+fn segments(mdp: &Mdp, ranges: &[ActionRange], scale: RateScale) -> Vec<Segment> {
     let cuts = cuts(ranges);
     let stretches = cuts.windows(2).map(|ends| Range {
         from: ends[0],
         to: ends[1],
     });
     // A range that stops just short of δ = 0 or 1 leaves a gap that is too narrow to draw.
-    let stretches = stretches.filter(|stretch| stretch.width() > 2.0 * KNOT_TOLERANCE);
+    let stretches = stretches.filter(|stretch| {
+        scale.place(stretch.to) - scale.place(stretch.from) > 2.0 * KNOT_TOLERANCE
+    });
     let is_lone = |&cut: &_| {
         ranges
             .iter()
@@ -113,8 +119,8 @@ fn segments(mdp: &Mdp, ranges: &[ActionRange]) -> Vec<Segment> {
             _ => Ink::REFERENCE,
         };
         Segment {
-            from: range.from.get(),
-            to: range.to.get(),
+            from: scale.place(range.from),
+            to: scale.place(range.to),
             text,
             ink,
         }
@@ -123,13 +129,14 @@ fn segments(mdp: &Mdp, ranges: &[ActionRange]) -> Vec<Segment> {
 }
 
 fn add_table(page: &mut Page, mdp: &Mdp, changing: &[&[ActionRange]]) {
-    let mut table = Table::new(["state", "action", "from δ", "to δ"]);
+    let mut table = Table::new(["state", "action", "from rate", "to rate"]);
     let mut rows = 0;
     for ranges in changing {
         let mut ranges = ranges.to_vec();
         ranges.sort_by(|a, b| a.range.from.get().total_cmp(&b.range.from.get()));
         for own in ranges.iter().take(MOST_ROWS.saturating_sub(rows)) {
-            let [from, to] = [own.range.from, own.range.to].map(|end| fixed(end.get(), 6));
+            let [from, to] =
+                [own.range.from, own.range.to].map(|end| significant(end.exchange_rate().get(), 6));
             table.row([mdp.name(own.state), mdp.action(own.pair), &from, &to]);
         }
         rows += ranges.len();

@@ -1,9 +1,11 @@
 //! The summary of an audit.
 
+pub(crate) mod every_gamma;
 mod tables;
 mod verdict;
 
 use episode_logs::Validation;
+use mdp_core::Discount;
 use rewardspan_message::{Message, Remedy, message};
 use sparse_rewards::{Audit, OWN_DESIGN, StartSource};
 
@@ -13,31 +15,42 @@ pub(crate) use verdict::verdict;
 use super::Summary;
 use crate::wording::{count, list_some, percent, significant};
 
-/// How many conflicts a terminal shows.
-const CONFLICTS_SHOWN: usize = 8;
+/// How many conflicts a terminal shows, in brief and in full.
+const CONFLICTS_SHOWN: [usize; 2] = [3, 8];
 /// How many states of a trap, or dead ends, it names.
 const STATES_SHOWN: usize = 8;
 
 /// The answer in a sentence, then the assumptions, each design's figures and the conflicts.
 pub fn audit(audit: &Audit) -> Summary {
     let mut summary = Summary::default();
+    if let Some(found) = &audit.every_gamma {
+        summary
+            .verdict(every_gamma::verdict(found))
+            .append(every_gamma::overview(found));
+        summary.detail(every_gamma::knots(found, usize::MAX));
+    }
+    let mut terms = Summary::default();
+    terms.paragraph(key(audit));
     summary
         .verdict(verdict(audit))
-        .paragraph(key(audit))
+        .detail(terms)
         .append(findings(audit, None));
     summary
 }
 
-/// All that follows the answer. A log's `validation` says how much each finding rests on.
+/// All that follows the answer. A log's `validation` says how much each finding rests on. In brief, the
+/// conflicts give way to the tables of several γ.
 pub(super) fn findings(audit: &Audit, validation: Option<&Validation>) -> Summary {
+    let [few, more] = CONFLICTS_SHOWN.map(|most| conflicts(audit, validation, most));
+    let has_room = audit.by_gamma.is_empty() && audit.every_gamma.is_none();
     let mut summary = Summary::default();
     summary
         .append(assumptions(audit))
         .append(designs(audit, None))
         .append(discounts(&audit.by_gamma))
-        .append(pairs(audit))
-        .append(conflicts(audit, validation, CONFLICTS_SHOWN))
-        .append(dead_ends(audit, validation, STATES_SHOWN));
+        .detail(pairs(audit))
+        .abridged(if has_room { few } else { Summary::default() }, more)
+        .detail(dead_ends(audit, validation, STATES_SHOWN));
     summary
 }
 
@@ -59,6 +72,9 @@ pub(crate) fn assumptions(audit: &Audit) -> Summary {
     });
     let unending = match audit.horizon {
         _ if found.absorption => None,
+        _ if let Some(ending) = &found.other_ending => Some(format!(
+            "Some stays end in {ending}, which is neither survival nor death"
+        )),
         Some(horizon) if found.trap.is_empty() => Some(format!(
             "Some stays are cut off after {}",
             count(horizon.get(), "step")
@@ -75,8 +91,12 @@ pub(crate) fn assumptions(audit: &Audit) -> Summary {
             ))
         }
     };
-    let discounted = (!found.undiscounted)
-        .then(|| format!("With γ = {}, a later outcome counts for less", audit.gamma));
+    let discounted = (!found.undiscounted).then(|| {
+        format!(
+            "With γ = {}, a later outcome counts for less",
+            gamma(audit.gamma)
+        )
+    });
     let mut summary = Summary::default();
     summary.heading("Assumptions");
     for (name, witness) in [
@@ -155,6 +175,19 @@ pub(crate) fn design_key<'a>(mut names: impl Iterator<Item = &'a str>) -> String
         format!("{usual} Own is the reward that came with the model.")
     } else {
         usual.into()
+    }
+}
+
+/// γ as it was given: `0.99`, or `1/1.03` where that is much the shorter.
+pub(crate) fn gamma(discount: Discount) -> String {
+    let (plain, inverse) = (
+        discount.to_string(),
+        significant(discount.get().recip(), 14),
+    );
+    if plain.len() > 14 && inverse.len() < 10 {
+        format!("1/{inverse}")
+    } else {
+        plain
     }
 }
 

@@ -4,7 +4,7 @@ use episode_logs::Validation;
 use rewardspan_message::message;
 use sparse_rewards::{AtDiscount, Audit, PolicyAudit};
 
-use super::{chance, design_name, forbidden, start};
+use super::{chance, design_name, forbidden, gamma, start};
 use crate::text::held_out::firmness;
 use crate::text::{Summary, Table};
 use crate::wording::{count, fixed, significant, thousands};
@@ -32,7 +32,7 @@ pub(crate) fn designs(audit: &Audit, baseline: Option<&PolicyAudit>) -> Summary 
         significant(1.5 * bound, 1)
     );
     summary
-        .heading(format!("Designs at γ = {}{horizon}", audit.gamma))
+        .heading(format!("Designs at γ = {}{horizon}", gamma(audit.gamma)))
         .table(designs_table(audit, baseline))
         .paragraph(note);
     if let Some(policy) = &audit.policy {

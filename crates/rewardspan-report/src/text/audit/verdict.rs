@@ -2,7 +2,7 @@
 
 use sparse_rewards::{Assumptions, Audit, DesignAudit, DesignName, SAME_SURVIVAL};
 
-use super::{chance, design_name};
+use super::{chance, design_name, gamma};
 use crate::wording::{count, fixed, list, thousands};
 
 pub(crate) fn verdict(audit: &Audit) -> String {
@@ -60,12 +60,17 @@ fn disagreement(audit: &Audit) -> String {
 
 fn setting(audit: &Audit) -> String {
     match audit.horizon {
-        Some(horizon) => format!(
-            "at γ = {} and within {}",
-            audit.gamma,
+        Some(horizon) if audit.alive_at_horizon => format!(
+            "at γ = {}, where survival is being alive after {}",
+            gamma(audit.gamma),
             count(horizon.get(), "step")
         ),
-        None => format!("at γ = {}", audit.gamma),
+        Some(horizon) => format!(
+            "at γ = {} and within {}",
+            gamma(audit.gamma),
+            count(horizon.get(), "step")
+        ),
+        None => format!("at γ = {}", gamma(audit.gamma)),
     }
 }
 

@@ -4,9 +4,9 @@ use episode_logs::{CLINICIANS, HeldOutFront, Totals};
 use rewardspan_estimate::Estimate;
 use sparse_rewards::RewardSweep;
 
-use crate::text::sweep::span;
+use crate::text::sweep::rate_title;
 use crate::text::{Summary, Table};
-use crate::wording::{count, significant};
+use crate::wording::{Tradeoff, count, significant};
 
 pub(crate) fn front(sweep: &RewardSweep, front: &HeldOutFront) -> Summary {
     let cells = |Totals(totals): &Totals<Estimate>| {
@@ -22,18 +22,16 @@ pub(crate) fn front(sweep: &RewardSweep, front: &HeldOutFront) -> Summary {
             })
     };
     let [first, second] = &sweep.rewards;
-    let mut table = Table::new(["δ", "rate", first, second]);
+    let mut table = Table::new(["rate", first, second]);
     for corner in &front.corners {
-        let rates = [corner.range.from, corner.range.to]
-            .map(|end| significant(end.exchange_rate().get(), 3));
         table.row(
-            [span(corner.range), rates.join(" to ")]
+            [Tradeoff::cell(corner.range)]
                 .into_iter()
                 .chain(cells(&corner.totals)),
         );
     }
     table.row(
-        [CLINICIANS.to_owned(), String::new()]
+        [CLINICIANS.to_owned()]
             .into_iter()
             .chain(cells(&front.clinicians)),
     );
@@ -47,7 +45,8 @@ pub(crate) fn front(sweep: &RewardSweep, front: &HeldOutFront) -> Summary {
     };
     let mut summary = Summary::default();
     summary.heading("Totals of both rewards on held-out stays").table(table).paragraph(format!(
-        "Each row is a corner: a range of δ with one policy. A rate is the units of {first} that one of {second} is worth. Totals are discounted at γ = {}, and each has its {} interval.{some}",
+        "Each row is a corner: a range of rates with one policy. A rate is in {}. Totals are discounted at γ = {}, and each has its {} interval.{some}",
+        rate_title(sweep),
         sweep.gamma,
         front.clinicians.0[0].1.level
     ));

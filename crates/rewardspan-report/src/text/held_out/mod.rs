@@ -36,6 +36,8 @@ const OPTIMISTIC: &str = "The figures from here on are in-sample, and optimistic
 /// Held-out survival first, then what the estimated model rests on, and its audit.
 pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
     let (mut summary, horizon) = (Summary::default(), audit.horizon.map(usize::from));
+    let mut terms = Summary::default();
+    terms.paragraph(super::audit::key(audit));
     summary
         .verdict(verdict(found, audit.gamma, horizon))
         .append(silence(found))
@@ -43,20 +45,20 @@ pub fn log_audit(audit: &Audit, found: &Validation) -> Summary {
             &found.coverage.census,
             found.reading.as_ref(),
         ))
-        .paragraph(super::audit::key(audit))
+        .detail(terms)
         .append(audit_survival(audit, found))
         .append(differences(found, horizon))
-        .append(adjustment(&found.held_out, BALANCES_SHOWN))
-        .append(other_figures(found, horizon))
+        .detail_but_cautions(adjustment(&found.held_out, BALANCES_SHOWN))
+        .detail_but_cautions(other_figures(found, horizon))
         .append(discounts(found, horizon))
-        .append(stability(&found.stability, STABLE_SHOWN))
-        .append(basis(&found.coverage, found.discretisation.as_ref()))
-        .append(estimated_audit(audit, found))
-        .append(findings(audit, Some(found)).marked(IN_SAMPLE));
+        .detail_but_cautions(stability(&found.stability, STABLE_SHOWN))
+        .detail_but_cautions(basis(&found.coverage, found.discretisation.as_ref()))
+        .detail(estimated_audit(audit, found))
+        .detail(findings(audit, Some(found)).marked(IN_SAMPLE));
     summary
 }
 
-/// Held-out survival at the best δ first, then what the estimated model rests on, and its sweep.
+/// Held-out survival at the best rate first, then what the estimated model rests on, and its sweep.
 pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
     let mut summary = Summary::default();
     summary
@@ -75,11 +77,11 @@ pub fn log_sweep(sweep: &RewardSweep, found: &Validation) -> Summary {
                 .map(|totals| front(sweep, totals))
                 .unwrap_or_default(),
         )
-        .append(adjustment(&found.held_out, BALANCES_SHOWN))
-        .append(other_figures(found, None))
-        .append(basis(&found.coverage, found.discretisation.as_ref()))
-        .append(estimated_sweep(sweep, found))
-        .append(super::sweep::findings(sweep).marked(IN_SAMPLE));
+        .detail_but_cautions(adjustment(&found.held_out, BALANCES_SHOWN))
+        .detail_but_cautions(other_figures(found, None))
+        .detail_but_cautions(basis(&found.coverage, found.discretisation.as_ref()))
+        .detail(estimated_sweep(sweep, found))
+        .detail(super::sweep::findings(sweep).marked(IN_SAMPLE));
     summary
 }
 
@@ -96,16 +98,16 @@ pub(crate) fn audit_survival(audit: &Audit, found: &Validation) -> Summary {
 }
 
 pub(crate) fn sweep_survival(sweep: &RewardSweep, found: &Validation) -> Summary {
-    let in_sample =
-        Vec::from_iter(is_whole(found).then_some((BEST_MIXTURE, sweep.best.p_survival, None)));
+    let best = sweep.best.iter().filter(|_| is_whole(found));
+    let in_sample = Vec::from_iter(best.map(|best| (BEST_MIXTURE, best.p_survival, None)));
     let mut summary = tables::survival(found, &in_sample, None);
     summary.paragraph(
-        "Each fold chooses its own best δ, so the estimate includes the cost of choosing it.",
+        "Each fold chooses its own best rate, so the estimate includes the cost of choosing it.",
     );
     summary
 }
 
-/// Whether survival at a sweep's best δ is that of whole stays.
+/// Whether survival at a sweep's best rate is that of whole stays.
 fn is_whole(found: &Validation) -> bool {
     let best = found.held_out.policy(BEST_MIXTURE);
     best.is_none_or(|best| best.survival.within.is_none())
@@ -150,7 +152,7 @@ pub(crate) fn estimated_sweep(sweep: &RewardSweep, found: &Validation) -> Summar
         .caution(OPTIMISTIC);
     match is_whole(found) {
         true => summary.paragraph(format!("In sample: {}", super::sweep::verdict(sweep))),
-        false => summary.caution("Near the best δ, the chances of survival below rest on stays over ten times as long as the log's longest. Do not report them."),
+        false => summary.caution("Near the best rate, the chances of survival below rest on stays over ten times as long as the log's longest. Do not report them."),
     };
     summary
 }

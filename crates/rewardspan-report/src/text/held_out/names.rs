@@ -8,7 +8,8 @@ use crate::wording::{count, significant};
 /// What a sentence calls a policy.
 pub(crate) fn name(policy: &str) -> String {
     match policy {
-        BEST_MIXTURE | CHOSEN_MIXTURE => format!("the {policy}"),
+        BEST_MIXTURE => "the best rate".into(),
+        CHOSEN_MIXTURE => "the chosen rate".into(),
         design => design_name(design),
     }
 }

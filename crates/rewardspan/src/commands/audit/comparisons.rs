@@ -13,7 +13,7 @@ use crate::commands::policy::PolicyChoice;
 const PAGE_DISCOUNTS: [f64; 5] = [0.8, 0.9, 0.95, 0.99, 1.0];
 
 impl Audited {
-    /// The designs at other γ, unless the audit has a list of them, and the clinicians' policy, or
+    /// The designs at other γ, unless the audit has a list or a range of them, and the clinicians' policy, or
     /// else the uniform one. Any of these that has no finite value is left out, and so is any
     /// whose stays are far longer than a log's.
     pub(super) fn comparisons(&self, progress: &Progress) -> Result<Comparisons, Error> {
@@ -27,7 +27,7 @@ impl Audited {
                 .is_none_or(|(longest, steps)| steps <= longest)
         };
         let mut discounts = self.audit.by_gamma.clone();
-        if discounts.is_empty() {
+        if discounts.is_empty() && self.audit.every_gamma.is_none() {
             discounts.push(self.audit.at_own_discount());
             let others = PAGE_DISCOUNTS.into_iter().flat_map(Discount::new);
             for discount in others.filter(|&discount| discount != self.audit.gamma) {

@@ -6,13 +6,16 @@ use episode_logs::{Difference, HeldOut, Support, Survival, Validation};
 use mdp_core::Discount;
 use serde::{Serialize, Serializer};
 use sparse_rewards::{
-    Assumptions, Audit, Conflict, DesignAudit, Disagreement, PolicyAudit, StartSource, SurvivalGap,
+    Assumptions, Audit, Conflict, DesignAudit, Disagreement, EveryGamma, PolicyAudit, StartSource,
+    SurvivalGap,
 };
 
 #[derive(Serialize)]
 pub(super) struct AuditView<'a> {
     gamma: Discount,
     horizon: Option<NonZeroUsize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    alive_at_horizon: bool,
     states: usize,
     forbidden_pairs: usize,
     start: &'a StartSource,
@@ -31,6 +34,8 @@ pub(super) struct AuditView<'a> {
     policy: Option<PolicyView<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     by_gamma: Vec<DiscountView<'a>>,
+    #[serde(flatten)]
+    every_gamma: Option<&'a EveryGamma>,
     #[serde(flatten)]
     validation: Option<&'a Validation>,
 }
@@ -119,6 +124,7 @@ impl<'a> AuditView<'a> {
         Self {
             gamma: audit.gamma,
             horizon: audit.horizon,
+            alive_at_horizon: audit.alive_at_horizon,
             states: audit.states,
             forbidden_pairs: audit.forbidden_pairs,
             start: &audit.start,
@@ -149,6 +155,7 @@ impl<'a> AuditView<'a> {
                 held_out: target.map(|target| &target.survival),
             }),
             by_gamma: by_gamma.collect(),
+            every_gamma: audit.every_gamma.as_ref(),
             validation,
         }
     }

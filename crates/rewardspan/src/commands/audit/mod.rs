@@ -14,25 +14,31 @@ use rewardspan_io::log::FurtherColumns;
 use rewardspan_message::{Remedy, message};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sparse_rewards::{Beside, Design, audit_with};
+use sparse_rewards::{Beside, Design, EveryGamma, audit_with};
 
 pub use self::result::Audited;
 use self::target::target_policy;
 use super::designs::DesignOptions;
+use super::discounts::{DiscountRate, Gamma, discounts};
 use super::input::{ModelInput, ModelOptions};
 use super::load::{Loaded, load};
 use super::log::Needs;
 use super::policy::PolicyChoice;
 use crate::Error;
-use crate::options::{InputFile, Options};
+use crate::options::{InputFile, Options, parsed};
 
 /// The options of [`audit`].
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AuditOptions {
-    /// The discount factor. A list such as 0.99,0.9 audits the first, and compares all [default: 1]
-    #[schemars(title = "G,…", with = "Vec<f64>")]
-    pub gamma: Vec<Discount>,
+    /// The discount factor. A list such as 0.99,0.9 audits the first, and compares all. A range such as
+    /// 0.5..1 finds every γ in it at which the optimal actions change [default: 1]
+    #[schemars(title = "G,…", with = "Vec<String>")]
+    pub gamma: Vec<Gamma>,
+    /// The rate of discount for each step, in place of γ: 3% stands for γ = 1/1.03
+    #[serde(deserialize_with = "parsed")]
+    #[schemars(title = "RATE", with = "Option<String>")]
+    pub discount_rate: Option<DiscountRate>,
     /// The rewards.
     pub designs: DesignOptions,
     /// Cut every stay off after this many transitions
@@ -45,6 +51,29 @@ pub struct AuditOptions {
     pub model: ModelOptions,
     /// How to test the audit of a patient log.
     pub validation: ValidationOptions,
+}
+
+impl AuditOptions {
+    /// The single γ, or without any the lower end of the range, and the range.
+    fn discounts(&self) -> Result<(Vec<Discount>, Option<[Discount; 2]>), Error> {
+        let (mut listed, mut range) = (Vec::new(), None);
+        for gamma in discounts(&self.gamma, self.discount_rate)? {
+            match gamma {
+                Gamma::One(discount) => listed.push(discount),
+                Gamma::Range(ends) if range.is_none() => range = Some(ends),
+                Gamma::Range(_) => {
+                    return Err(Error::options(message!(
+                        "{} takes only one range",
+                        Remedy::option("gamma")
+                    )));
+                }
+            }
+        }
+        if listed.is_empty() {
+            listed.extend(range.map(|[from, _]| from));
+        }
+        Ok((listed, range))
+    }
 }
 
 impl Options for AuditOptions {
@@ -95,7 +124,8 @@ pub fn audit(
     options: &AuditOptions,
     progress: &Progress,
 ) -> Result<Audited, Error> {
-    let discount = options.gamma.first().copied().unwrap_or(Discount::NONE);
+    let (listed, range) = options.discounts()?;
+    let discount = listed[0];
     let settings = options.designs.settings(discount, options.horizon)?;
     let choice = options
         .policy
@@ -124,10 +154,18 @@ pub fn audit(
             columns,
             seed: resampling.seed,
             has_policy: options.policy.is_some(),
+            may_never_end: false,
         },
         progress,
     )?;
     loaded.only_for_logs(input, &options.validation)?;
+    if loaded.log.is_some() && range.is_some() {
+        return Err(Error::options(message!(
+            "{} is a patient log, whose policies are tested on held-out stays at each γ, so give a list such as {}. For every γ in sample, audit the model that `estimate` makes of it",
+            input.name(),
+            Remedy::list("gamma", ["0.99", "0.9"])
+        )));
+    }
     let policy = match choice.as_ref().filter(|_| loaded.log.is_none()) {
         Some(choice) => Some((
             choice.name(),
@@ -157,13 +195,11 @@ pub fn audit(
 
     let beside = Beside {
         policy: policy.as_ref().map(|(name, policy)| (*name, policy)),
-        discounts: if options.gamma.len() > 1 {
-            &options.gamma
-        } else {
-            &[]
-        },
+        discounts: if listed.len() > 1 { &listed } else { &[] },
     };
     let mut audit = audit_with(&file.model, &settings, &beside, progress).map_err(&refused)?;
+    let every_gamma = range.map(|range| EveryGamma::new(&file.model, &settings, range, progress));
+    audit.every_gamma = every_gamma.transpose().map_err(&refused)?;
     let mut validation = None;
     if let Some(log) = &log {
         let found = log.study(&file.model, resampling).validate_audit(
@@ -183,6 +219,7 @@ pub fn audit(
         file,
         log,
         options: options.model.clone(),
+        discount_rate: options.discount_rate,
         settings,
         name: input.name().into(),
     })

@@ -12,11 +12,12 @@ use sparse_rewards::{Audit, Risk, Settings};
 
 use super::json::AuditView;
 use crate::Error;
+use crate::commands::discounts::DiscountRate;
 use crate::commands::input::ModelOptions;
 use crate::commands::log::{LoadedLog, Storing};
 use crate::commands::solved::Solved;
 use crate::tables::{
-    ResultTable, action_table, clinician_table, risk_table, score_table, state_table,
+    ResultTable, action_table, clinician_table, gamma_table, risk_table, score_table, state_table,
 };
 
 /// An audit, with what it was made of.
@@ -30,6 +31,8 @@ pub struct Audited {
     pub(super) log: Option<LoadedLog>,
     /// How the input was read.
     pub(super) options: ModelOptions,
+    /// The rate that γ was given as, if it was.
+    pub(super) discount_rate: Option<DiscountRate>,
     /// The settings at the first γ.
     pub(super) settings: Settings,
     /// What messages call the model.
@@ -52,15 +55,20 @@ impl Solved for Audited {
     }
 
     fn summary(&self) -> Summary {
-        match &self.validation {
+        let mut summary = match &self.validation {
             Some(validation) => text::log_audit(&self.audit, validation),
             None => text::audit(&self.audit),
+        };
+        if let Some(rate) = self.discount_rate {
+            summary.paragraph(text::discount_rate(rate.get()));
         }
+        summary
     }
 
     fn tables(&self) -> Vec<ResultTable<'_>> {
         let (mdp, audit) = (&self.file.model.mdp, &self.audit);
         let mut tables = vec![state_table(mdp, audit), action_table(mdp, audit)];
+        tables.extend(audit.every_gamma.as_ref().map(gamma_table));
         if let Some((LoadedLog { log, .. }, found)) =
             self.log.as_ref().zip(self.validation.as_ref())
         {

@@ -51,6 +51,8 @@ pub(super) struct Needs<'a> {
     pub seed: u64,
     /// Whether the command may read a policy from a table.
     pub has_policy: bool,
+    /// Whether the command can do without any ending.
+    pub may_never_end: bool,
 }
 
 /// The log that a model was estimated from.
