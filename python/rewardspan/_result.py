@@ -109,7 +109,7 @@ class Result(Record):
 
     @cached_property
     def plots(self) -> dict[str, Plot]:
-        """Each plot of the result's report, by its title. Advice has none."""
+        """Each plot of the result's report, by its title."""
         return {title: Plot(title, svg) for title, svg in self._output.plots()}
 
     def _table(self, name: str) -> pd.DataFrame:

@@ -67,6 +67,7 @@ pub use error::{EmptyCells, Error, Unexplained};
 pub use inference::bootstrap::Resampling;
 pub use inference::effects::{Effect, EffectMeasure};
 pub use inference::heterogeneity::Heterogeneity;
+pub use inference::survival_curves::{SurvivalCurve, SurvivalCurves};
 pub use inference::values::{
     BenefitRisk, BreakEven, Comparison, Constrained, Difference, EValue, OutcomeEffect,
     OutcomeScale, OutcomeTotal, PolicyValue, RuleValue, SequenceValue, ValueOptions, Values,

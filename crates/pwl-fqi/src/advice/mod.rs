@@ -199,6 +199,14 @@ impl Advice {
         &self.ids
     }
 
+    /// The arms of each stage that was asked about, in turn.
+    pub fn arms(&self) -> impl Iterator<Item = &str> {
+        self.stages
+            .iter()
+            .flat_map(|stage| &stage.arms)
+            .map(String::as_str)
+    }
+
     fn replies(&self) -> impl Iterator<Item = (&str, &StageAdvice, &Reply)> {
         self.ids.iter().enumerate().flat_map(|(patient, id)| {
             self.stages

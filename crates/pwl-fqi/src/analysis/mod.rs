@@ -16,7 +16,7 @@ use crate::inference::bootstrap;
 use crate::plan::distinct;
 use crate::{
     BenefitRisk, DataSummary, EarlyEnd, EmptyCells, Error, FittedModel, Level, LossModel, Missing,
-    Outcome, Resampling, Trial, ValueOptions, Values,
+    Outcome, Resampling, SurvivalCurves, Trial, ValueOptions, Values,
 };
 
 const GRID_STEPS: usize = 100;
@@ -85,6 +85,9 @@ pub struct Analysis {
     /// How the arms were assigned, the flow of patients by arm, the columns' ranges and the follow-up.
     #[serde(flatten)]
     pub data: DataSummary,
+    /// The Kaplan–Meier curves of each follow-up, weighted as the fit is.
+    #[serde(skip)]
+    pub curves: Vec<SurvivalCurves>,
     /// The weights, with [`Missing::Weight`] or follow-up.
     pub weights: Option<WeightSummary>,
     /// The bootstrap, if there was one.
@@ -166,6 +169,7 @@ impl Trial {
         let (weights, grid) = (self.own_weights()?, self.scale.grid(GRID_STEPS));
         let (benefit_risk, values) =
             self.compare_regimes(options, &weights, &reference, extras.level, progress)?;
+        let curves = self.survival_curves(&weights, extras.level, values.is_some());
         let (row_weights, mut shares) = (self.row_weights(&weights), Vec::new());
         let points = Vec::from_iter(grid.iter().map(|&delta| self.scale.point(delta)));
         let problem = match (replicates, extras.delta) {
@@ -243,6 +247,7 @@ impl Trial {
             missing: self.plan.missing,
             empty_cells: self.trajectories.empty_cells.clone(),
             data: self.summary.clone(),
+            curves,
             weights: is_weighted.then(|| WeightSummary::of(&self, &weights)),
             bootstrap,
             no_replicates: replicates.err(),

@@ -16,6 +16,8 @@ use crate::{Error, StageId};
 pub struct Assignment {
     /// The stage.
     pub stage: StageId,
+    /// The column of arms.
+    pub column: String,
     /// The column that gave each patient's chance of their arm. Without one, patients with the same
     /// open arms are taken to have had the same chances.
     pub chance: Option<String>,
@@ -44,6 +46,7 @@ impl Checked<'_> {
         let (stage, chance) = (&stages[t], &self.plan.stages[t].chance);
         let mut assignment = Assignment {
             stage: StageId::at(t),
+            column: self.plan.stages[t].action.clone(),
             chance: chance.clone(),
             propensity: None,
             balance: None,

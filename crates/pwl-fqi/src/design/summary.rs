@@ -42,6 +42,15 @@ pub struct DataSummary {
     pub follow_ups: Vec<FollowUpSummary>,
 }
 
+impl DataSummary {
+    /// Whether some stage's arms were not randomised.
+    pub fn is_observational(&self) -> bool {
+        self.assignment
+            .iter()
+            .any(|stage| stage.propensity.is_some())
+    }
+}
+
 /// The patients who received one arm at one stage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

@@ -7,5 +7,6 @@ pub(crate) mod heterogeneity;
 pub(crate) mod intervals;
 mod near_ties;
 mod no_events;
+pub(crate) mod survival_curves;
 mod targets;
 pub(crate) mod values;

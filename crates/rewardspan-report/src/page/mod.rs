@@ -1,5 +1,6 @@
 //! Pages: each is one HTML file that works offline, prints well and fits a phone.
 
+mod advice;
 mod aid;
 mod audit;
 mod blocks;
@@ -11,7 +12,9 @@ mod held_out;
 mod identities;
 mod shell;
 mod sweep;
+mod triangle;
 
+pub use advice::advice;
 pub use aid::{Aid, AidLabels};
 pub use audit::{Comparisons, audit};
 pub use coefficients::coefficient_figures;

@@ -13,6 +13,7 @@ pub struct Axis {
     ends: Option<(f64, f64)>,
     is_percent: bool,
     rates: Option<RateScale>,
+    step: Option<f64>,
 }
 
 impl Axis {
@@ -23,6 +24,7 @@ impl Axis {
             ends: None,
             is_percent: false,
             rates: None,
+            step: None,
         }
     }
 
@@ -53,28 +55,28 @@ impl Axis {
         Self { ends, ..self }
     }
 
+    /// Fixes the distance between ticks.
+    pub(crate) fn in_steps(self, step: f64) -> Self {
+        let step = Some(step);
+        Self { step, ..self }
+    }
+
     pub(super) fn title(&self, room: f64) -> Vec<String> {
         label::wrap(&self.title, room)
     }
 
     pub(super) fn scale(&self, data: impl Iterator<Item = f64>) -> Scale {
         let (low, high) = self.ends.unwrap_or_else(|| padded_extent(data));
-        if let Some(rates) = self.rates {
-            return Scale {
-                data: (low, high),
-                screen: (0.0, 1.0),
-                // The least room that a plot leaves for its axis.
-                ticks: rates.ticks(WIDTH - 170.0),
-            };
-        }
         let unit = if self.is_percent { 100.0 } else { 1.0 };
-        let step = round_step((high - low) * unit / 6.0);
+        let step = (self.step).unwrap_or_else(|| round_step((high - low) * unit / 6.0));
         let first = (low * unit / step - 1e-9).ceil() as i64;
         let last = (high * unit / step + 1e-9).floor() as i64;
         let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
         let tick = |multiple| {
             let value = multiple as f64 * step;
-            let number = if (1e-6..1e7).contains(&step) {
+            let number = if self.step.is_some() {
+                significant(value, 4)
+            } else if (1e-6..1e7).contains(&step) {
                 fixed(value, decimals)
             } else {
                 significant(value, 12)
@@ -88,6 +90,7 @@ impl Axis {
         Scale {
             data: (low, high),
             screen: (0.0, 1.0),
+            rates: self.rates,
             ticks: (first..=last).map(tick).filter(is_possible).collect(),
         }
     }
@@ -123,12 +126,21 @@ pub(super) struct Scale {
     pub data: (f64, f64),
     pub screen: (f64, f64),
     pub ticks: Vec<(f64, String)>,
+    /// Rates are not evenly spaced, so which of them have room depends on the length.
+    rates: Option<RateScale>,
 }
 
 impl Scale {
     pub fn onto(self, from: f64, to: f64) -> Self {
         let screen = (from, to);
-        Self { screen, ..self }
+        let ticks = self
+            .rates
+            .map_or(self.ticks, |rates| rates.ticks(to - from));
+        Self {
+            screen,
+            ticks,
+            ..self
+        }
     }
 
     pub fn place(&self, value: f64) -> f64 {

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 use rewardspan_estimate::Estimate;
 
+use super::annotations::{Tallies, beside};
 use super::axis::Scale;
 use super::ink::RULE;
 use super::label::{self, LINE_HEIGHT};
@@ -42,6 +43,8 @@ pub struct Chart {
     y: Axis,
     layers: Vec<Layer>,
     legend: Legend,
+    notes: Vec<(Point, String)>,
+    tallies: Tallies,
 }
 
 impl Chart {
@@ -52,6 +55,8 @@ impl Chart {
             y,
             layers: Vec::new(),
             legend: Legend::default(),
+            notes: Vec::new(),
+            tallies: Tallies::default(),
         }
     }
 
@@ -128,6 +133,17 @@ impl Chart {
         self.line(name, Ink::REFERENCE, ends.map(|x| (x, x + offset)));
     }
 
+    /// A short text beside a point.
+    pub(crate) fn note(&mut self, point: Point, text: impl Into<String>) {
+        self.notes.push((point, text.into()));
+    }
+
+    /// A row of numbers under the axis, each at its x, as for the patients at risk.
+    pub(crate) fn tally(&mut self, title: &'static str, ink: Ink, numbers: Vec<(f64, String)>) {
+        self.tallies.title = title;
+        self.tallies.rows.push((line_sample(ink), numbers));
+    }
+
     fn add(&mut self, mark: Mark, ink: Ink, points: impl IntoIterator<Item = Point>) {
         let points = points.into_iter().collect();
         self.layers.push(Layer { mark, ink, points });
@@ -144,8 +160,20 @@ impl Chart {
         let (right, bottom) = (WIDTH - 14.0, top + AREA_HEIGHT);
         let (x, y) = (x.onto(left, right), y.onto(bottom, top));
         let (x_axis, height) = self.x.draw_below(&x, top, bottom);
+        let (tallies, height) = self.tallies.draw(&x, height);
+        let marked = self
+            .layers
+            .iter()
+            .filter(|layer| matches!(layer.mark, Mark::Markers | Mark::Dots));
+        let marks = marked
+            .flat_map(|layer| &layer.points)
+            .map(|at| (x.place(at.0), y.place(at.1)));
+        let notes = self
+            .notes
+            .iter()
+            .map(|(at, text)| ((x.place(at.0), y.place(at.1)), text.as_str()));
         let body = html! {
-            (legend) (x_axis)
+            (legend) (x_axis) (tallies)
             @for (value, number) in &y.ticks {
                 @let at = y.place(*value);
                 path d={ "M" (px(left - 4.0)) " " (px(at)) "H" (right) } stroke=(RULE) {}
@@ -160,6 +188,7 @@ impl Chart {
             path d={ "M" (px(left)) " " (top) "V" (bottom) "H" (right) }
                 fill="none" stroke=(Ink::REFERENCE.colour) {}
             @for layer in &self.layers { (layer.draw(&x, &y)) }
+            (beside(notes, marks, [(left, top), (WIDTH, bottom)]))
         };
         Drawing::new(height, body)
     }

@@ -71,6 +71,16 @@ impl Ink {
         }
     }
 
+    /// The same colour, with the dashes and the marker of the series with this number.
+    pub(crate) fn styled_as(self, series: usize) -> Self {
+        let (colour, tint) = (self.colour, self.tint);
+        Self {
+            colour,
+            tint,
+            ..Self::nth(series)
+        }
+    }
+
     pub(super) fn stroke(self, path: &str) -> Markup {
         let width = if self == Self::REFERENCE { 1.25 } else { 2.0 };
         html! {
@@ -85,5 +95,39 @@ impl Ink {
             path d={ "M" (px(x)) " " (px(y)) (self.marker) } fill=(self.colour) fill-opacity="0.3"
                 stroke=(self.colour) stroke-width="1.5" {}
         }
+    }
+}
+
+/// A look for each name, so that an arm has the same one in every figure and at every stage.
+#[derive(Debug, Clone)]
+pub struct Palette<'a>(Vec<&'a str>);
+
+impl<'a> Palette<'a> {
+    /// A name's first appearance decides its look.
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut seen = std::collections::HashSet::new();
+        Self(
+            names
+                .into_iter()
+                .filter(|name| seen.insert(*name))
+                .collect(),
+        )
+    }
+
+    /// Those of a model's arms, in the order of the stages.
+    pub fn of_arms(model: &'a pwl_fqi::FittedModel) -> Self {
+        let arms = model.stages().iter().flat_map(|stage| stage.arms());
+        Self::new(arms.map(String::as_str))
+    }
+
+    /// The look of a name. Any other name has the first [spare](Self::spare) one.
+    pub fn of(&self, name: &str) -> Ink {
+        let place = self.0.iter().position(|known| *known == name);
+        place.map_or(self.spare(0), Ink::nth)
+    }
+
+    /// A look that no name has.
+    pub fn spare(&self, number: usize) -> Ink {
+        Ink::nth(self.0.len() + number)
     }
 }

@@ -3,6 +3,7 @@
 //! A series has a dash pattern and a marker as well as a colour, and a plot's size does not grow
 //! with its data: what falls on one pixel is drawn once.
 
+mod annotations;
 mod axis;
 mod bars;
 mod chart;
@@ -20,7 +21,7 @@ pub use bars::{Bars, Segment};
 pub use chart::Chart;
 pub use figure::{Drawing, Figure};
 pub(crate) use heat_map::{Cell, Levels, heat_map};
-pub use ink::Ink;
+pub use ink::{Ink, Palette};
 pub use rates::RateScale;
 pub use triangle::Triangle;
 

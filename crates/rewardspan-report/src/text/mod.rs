@@ -1,6 +1,6 @@
 //! Readable summaries: what each command prints.
 
-mod advise;
+pub(crate) mod advise;
 pub(crate) mod audit;
 pub(crate) mod fit;
 pub(crate) mod front;

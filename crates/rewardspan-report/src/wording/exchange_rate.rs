@@ -3,13 +3,14 @@
 use std::fmt;
 
 use mdp_core::{Delta, Range};
-use pwl_fqi::Outcome;
+use pwl_fqi::{Outcome, Role};
 
-use super::significant;
+use super::{Shown, significant};
 
 /// Units whose plural is known to add an s. English has no rule for the others.
-const COMMON_UNITS: [&str; 10] = [
-    "unit", "case", "point", "step", "minute", "hour", "day", "week", "month", "year",
+const COMMON_UNITS: [&str; 12] = [
+    "unit", "case", "point", "step", "minute", "hour", "day", "week", "month", "year", "dollar",
+    "euro",
 ];
 
 /// A reward, as a sentence names an amount of it.
@@ -77,36 +78,55 @@ pub struct Tradeoff<'a> {
     pub r0: Measure<'a>,
     /// The reward at δ = 1.
     pub r1: Measure<'a>,
+    /// Whether either is named as the harm that it measures, which is worth nothing but still matters.
+    has_harm: bool,
 }
 
 impl<'a> Tradeoff<'a> {
     /// Takes two names, or two [`Measure`]s.
     pub fn new(r0: impl Into<Measure<'a>>, r1: impl Into<Measure<'a>>) -> Self {
         let (r0, r1) = (r0.into(), r1.into());
-        Self { r0, r1 }
+        Self {
+            r0,
+            r1,
+            has_harm: false,
+        }
     }
 
-    /// The two outcomes of a trial that δ mixes.
-    pub(crate) fn of(outcomes: &'a [Outcome]) -> Self {
-        let [r0, r1] = [0, 1].map(|k| Measure {
-            name: &outcomes[k].name,
-            unit: outcomes[k].unit.as_deref(),
-        });
-        Self { r0, r1 }
+    /// The two outcomes of a trial that δ mixes, unless only one counts.
+    pub(crate) fn of(outcomes: &'a [Outcome]) -> Option<Self> {
+        let [first, second] = outcomes
+            .first_chunk()
+            .filter(|_| outcomes[0].role != Role::Only)?;
+        let [first, second] = [first, second].map(Shown::new);
+        Some(Self {
+            r0: first.measure(),
+            r1: second.measure(),
+            has_harm: first.lower_is_better || second.lower_is_better,
+        })
+    }
+
+    /// The verb before `more than`, and the one before a plain amount.
+    fn verbs(&self) -> [&'static str; 2] {
+        match self.has_harm {
+            true => ["matters", "matters as much as"],
+            false => ["is worth"; 2],
+        }
     }
 
     /// The clause that follows "Choose B": `if one point of functioning is worth more than 7
     /// points of symptom relief`.
     pub fn condition(&self, range: Range) -> String {
         let (low, high) = rates(range);
+        let [compares, equals] = self.verbs();
         let bound = match (range.from, range.to) {
             (Delta::ZERO, Delta::ONE) => return "at every exchange rate".to_owned(),
             (from, to) if from == to => return format!("if {}", self.worth(from)),
-            (Delta::ZERO, _) => format!("less than {}", self.r0.amount(&high)),
-            (_, Delta::ONE) => format!("more than {}", self.r0.amount(&low)),
-            _ => format!("between {low} and {high} {}", self.r0.many()),
+            (Delta::ZERO, _) => format!("{compares} less than {}", self.r0.amount(&high)),
+            (_, Delta::ONE) => format!("{compares} more than {}", self.r0.amount(&low)),
+            _ => format!("{equals} between {low} and {high} {}", self.r0.many()),
         };
-        format!("if {} is worth {bound}", self.r1.one())
+        format!("if {} {bound}", self.r1.one())
     }
 
     /// What one δ means: `one point of functioning is worth 7 points of symptom relief`.
@@ -116,7 +136,12 @@ impl<'a> Tradeoff<'a> {
             Delta::ONE => format!("only {} counts", self.r1.name),
             _ => {
                 let rate = significant(delta.exchange_rate().get(), 3);
-                format!("{} is worth {}", self.r1.one(), self.r0.amount(&rate))
+                format!(
+                    "{} {} {}",
+                    self.r1.one(),
+                    self.verbs()[1],
+                    self.r0.amount(&rate)
+                )
             }
         }
     }
@@ -124,6 +149,14 @@ impl<'a> Tradeoff<'a> {
     /// The heading of a column of [`Self::cell`]s.
     pub fn heading(&self) -> String {
         format!("{} for {}", self.r0.many(), self.r1.one())
+    }
+
+    /// What the ends of an axis of rates mean.
+    pub(crate) fn ends(&self) -> String {
+        format!(
+            "At a rate of 0, {} does not count, and at ∞ it alone does.",
+            self.r1.name
+        )
     }
 
     /// A range of exchange rates for a table: `any`, `under 1.64`, `1.64 to 7`, `over 7`.

@@ -4,10 +4,14 @@ mod exchange_rate;
 mod number;
 mod outcome;
 mod phrase;
+mod reward;
 
 pub use exchange_rate::{Measure, Tradeoff};
 pub(crate) use number::signed;
 pub use number::{fixed, percent, significant, thousands};
-pub(crate) use outcome::{Shown, to_width, with_error};
+pub(crate) use outcome::{Shown, to_width, with_error, with_interval};
 pub(crate) use phrase::list_some;
 pub use phrase::{count, harmless, list};
+pub(crate) use reward::{
+    at_rate, has_worths, mixture, terms_of_outcomes, time_unit, unit_of_gains,
+};

@@ -2,7 +2,7 @@
 
 use pwl_fqi::{Direction, Estimate, Kind, Outcome, Period};
 
-use super::{Measure, fixed, significant};
+use super::{Measure, fixed, percent, significant};
 
 /// How to show one outcome. No other view looks at its kind.
 #[derive(Debug, Clone, Copy)]
@@ -25,9 +25,37 @@ impl<'a> Shown<'a> {
         }
     }
 
+    /// What it is counted in. A time has the unit that its column is named for, if it has no other.
+    fn unit(&self) -> Option<&'a str> {
+        match (&self.outcome.period, self.outcome.kind) {
+            (_, Kind::YesOrNo) => Some("cases"),
+            (Period::Horizon { time, .. }, Kind::Time) if self.outcome.unit.is_none() => {
+                unit_of_time(time)
+            }
+            _ => self.outcome.unit.as_deref(),
+        }
+    }
+
+    /// Its name and its unit, for a sentence about rates.
+    pub(crate) fn measure(&self) -> Measure<'a> {
+        Measure {
+            name: self.name,
+            unit: self.unit(),
+        }
+    }
+
+    /// Which way it is better: `higher` or `lower`.
+    pub(crate) fn better(&self) -> &'static str {
+        if self.lower_is_better {
+            "lower"
+        } else {
+            "higher"
+        }
+    }
+
     /// Its name with its unit.
     pub(crate) fn title(&self) -> String {
-        match self.outcome.unit.as_ref().filter(|_| !self.is_chance) {
+        match self.unit().filter(|_| !self.is_chance) {
             Some(unit) => format!("{} ({unit})", self.name),
             None => self.name.to_owned(),
         }
@@ -60,16 +88,7 @@ impl<'a> Shown<'a> {
 
     /// An amount of its measure: `one case of stroke`, or `2.8 days of time_free`.
     pub(crate) fn amount(&self, number: &str) -> String {
-        let unit = if self.is_chance {
-            Some("cases")
-        } else {
-            self.outcome.unit.as_deref()
-        };
-        Measure {
-            name: self.name,
-            unit,
-        }
-        .amount(number)
+        self.measure().amount(number)
     }
 
     /// What a regime does to its measure, as the rest of a sentence. Only an effect whose interval
@@ -86,7 +105,7 @@ impl<'a> Shown<'a> {
             Some([value, low, high]) => (value, format!("({low} to {high})")),
             None => (significant(value, 3), "(with no interval)".to_owned()),
         };
-        let unit = match &self.outcome.unit {
+        let unit = match self.unit() {
             _ if self.is_chance => " cases per 1,000 patients".to_owned(),
             Some(unit) => format!(" {unit}"),
             None => String::new(),
@@ -113,6 +132,33 @@ impl<'a> Shown<'a> {
         }
     }
 
+    /// What a difference in its measure is counted in, and what to multiply it by.
+    pub(crate) fn unit_of_effects(&self) -> (String, f64) {
+        match self.is_chance {
+            true => (
+                format!("{} per 1,000 patients", self.measure().many()),
+                1000.0,
+            ),
+            false => (self.measure().many(), 1.0),
+        }
+    }
+
+    /// One patient's expected value of its measure: `21.4%`, or `903.1`.
+    pub(crate) fn prediction(&self, value: f64) -> String {
+        match self.is_chance {
+            true => percent(value, 1),
+            false => significant(value, 4),
+        }
+    }
+
+    /// The heading of a column of [differences](Self::difference).
+    pub(crate) fn heading_of_differences(&self) -> String {
+        match self.is_chance {
+            true => format!("{} (% points)", self.name),
+            false => self.title(),
+        }
+    }
+
     /// An estimate of its reward, as one of its measure.
     pub(crate) fn own(&self, estimate: &Estimate) -> Estimate {
         estimate.times(self.outcome.direction.sign())
@@ -134,15 +180,29 @@ impl<'a> Shown<'a> {
 
     /// A difference and its interval, in percentage points for a chance: `-9.5 (-19.8 to 0.8)`.
     pub(crate) fn difference(&self, difference: &Estimate) -> String {
-        let difference = self.in_table(difference);
-        match (difference.estimate, difference.interval()) {
-            (Some(value), Some(interval)) => {
-                let [estimate, low, high] = to_width(value, interval);
-                format!("{estimate} ({low} to {high})")
-            }
-            (Some(value), None) => format!("{} (no interval)", significant(value, 6)),
-            (None, _) => "withheld".to_owned(),
+        with_interval(&self.in_table(difference))
+    }
+}
+
+/// The unit that a column of times is named for.
+pub(crate) fn unit_of_time(column: &str) -> Option<&'static str> {
+    let mut units = ["hours", "days", "weeks", "months", "years"].into_iter();
+    units.find(|unit| {
+        column
+            .split(['_', '.', ' '])
+            .any(|word| word.eq_ignore_ascii_case(unit))
+    })
+}
+
+/// An estimate for a table: `-9.5 (-19.8 to 0.8)`.
+pub(crate) fn with_interval(estimate: &Estimate) -> String {
+    match (estimate.estimate, estimate.interval()) {
+        (Some(value), Some(interval)) => {
+            let [estimate, low, high] = to_width(value, interval);
+            format!("{estimate} ({low} to {high})")
         }
+        (Some(value), None) => format!("{} (no interval)", significant(value, 6)),
+        (None, _) => "withheld".to_owned(),
     }
 }
 

@@ -93,6 +93,10 @@ impl Views for Advice {
             prediction_table(self),
         ]
     }
+
+    fn plots(&self, _: &Progress) -> Result<Vec<(String, String)>, Error> {
+        Ok(page::advice(self).plots())
+    }
 }
 
 impl Views for Estimated {

@@ -6,7 +6,7 @@ use rewardspan_io::Source;
 use rewardspan_io::log::StoredPolicy;
 use rewardspan_io::trial::StoredModel;
 use rewardspan_message::{Remedy, message};
-use rewardspan_report::text;
+use rewardspan_report::{page, text};
 
 use super::console::Console;
 use super::flags::Flags;
@@ -39,6 +39,10 @@ pub struct Args {
     /// Write each contrast at --delta or --rate, with its interval, as CSV
     #[arg(long, value_name = "FILE")]
     contrasts: Option<PathBuf>,
+
+    /// Write a trial's first 50 answers, with a figure for each, as one page that works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 
     #[command(flatten)]
     options: Flags<AdviseOptions>,
@@ -78,6 +82,9 @@ impl Args {
         if let Some(path) = &self.out {
             files.table(path, &advice_table(&advice))?;
         }
+        if let Some(path) = &self.html {
+            files.page(path, &page::advice(&advice))?;
+        }
         if let Some(path) = &self.contrasts {
             files.table(path, &contrast_table(&advice))?;
         }
@@ -97,6 +104,12 @@ impl Args {
         options: &AdviseOptions,
         console: &Console,
     ) -> Result<(), Error> {
+        if self.html.is_some() {
+            return Err(Error::options(message!(
+                "{} needs a trial's model, and this is a log's policy",
+                Remedy::option("html")
+            )));
+        }
         let (stored, rows) = (StoredPolicy::read(&policy)?, Source::open(&self.patients)?);
         let advice = advise_rows(&stored, &rows, options, &console.progress())?;
         let mut files = console.files([policy, rows]);

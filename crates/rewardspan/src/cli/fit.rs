@@ -55,9 +55,6 @@ impl Args {
         fitted.write(&mut files, out, tables, html)?;
         console.finish(files, &fitted.analysis, |analysis| {
             let mut summary = text::fit(analysis);
-            if analysis.values.is_none() {
-                summary.paragraph("Add --values to estimate both outcomes under each δ's policy.");
-            }
             summary.paragraph(match &self.out {
                 Some(path) => format!("Next: rewardspan advise {} PATIENTS", path.display()),
                 None => "Add --out MODEL to keep the model for advice.".to_owned(),

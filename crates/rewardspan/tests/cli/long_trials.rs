@@ -10,6 +10,7 @@ mod follow_up;
 mod limits;
 mod outcomes;
 mod several_times;
+mod wording;
 
 use serde_json::{Value, json};
 

@@ -48,6 +48,7 @@ fn the_commands_on_a_trial_read_as_reviewed() {
                 "generate trial --patients 400 --stages 2 --out trial.csv",
             ),
             ("fit", fit),
+            ("fit_full", &format!("{fit} --full")),
             ("advise", "advise trial.model new.csv --stage 1 --delta 0.5"),
             ("aid", "aid trial.model --out aid.html"),
         ],

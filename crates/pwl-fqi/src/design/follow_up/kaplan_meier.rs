@@ -1,4 +1,6 @@
-//! Each first arm's follow-up, counted and drawn as a Kaplan–Meier curve.
+//! Each first arm's follow-up, counted and summarised by its unweighted Kaplan–Meier curve.
+
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -77,24 +79,37 @@ pub struct ArmFollowUp {
     pub event_free: f64,
     /// Its standard error, by Greenwood's formula, on the same condition.
     pub event_free_error: Option<f64>,
-    /// Each time at which the curve steps down, with its height from there on.
+    /// How each patient's follow-up ended, in the order of time.
     #[serde(skip)]
-    pub steps: Vec<(f64, f64)>,
+    pub(crate) exits: Arc<[Exit]>,
+}
+
+/// The end of one patient's follow-up, which may be past the horizon.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Exit {
+    pub(crate) patient: usize,
+    pub(crate) time: f64,
+    /// Whether it was an event by the horizon.
+    pub(crate) has_event: bool,
 }
 
 impl ArmFollowUp {
     pub(super) fn new(action: Option<String>, members: &[usize], times: &Times) -> Self {
         let until = times.plan.until;
         let has_event = |i: usize| matches!(times.status[i], Status::Event(_));
-        let mut exits = Vec::from_iter(members.iter().map(|&i| (times.times[i], has_event(i))));
-        exits.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut exits = Vec::from_iter(members.iter().map(|&patient| Exit {
+            patient,
+            time: times.times[patient],
+            has_event: has_event(patient),
+        }));
+        exits.sort_by(|a, b| a.time.total_cmp(&b.time));
         let (mut at_risk, mut height) = (members.len() as f64, 1.0);
         let (mut steps, mut greenwood) = (Vec::new(), Vec::new());
-        for tied in exits.chunk_by(|a, b| a.0 == b.0) {
-            let events = tied.iter().filter(|exit| exit.1).count() as f64;
+        for tied in exits.chunk_by(|a, b| a.time == b.time) {
+            let events = tied.iter().filter(|exit| exit.has_event).count() as f64;
             if events > 0.0 {
                 height *= 1.0 - events / at_risk;
-                steps.push((tied[0].0, height));
+                steps.push((tied[0].time, height));
                 // Where nobody is left the curve is 0, which cancels this term.
                 greenwood.push(events / (at_risk * (at_risk - events).max(1.0)));
             }
@@ -116,7 +131,7 @@ impl ArmFollowUp {
             time_free_error: Some(f64::sqrt(variance)),
             event_free: height,
             event_free_error: Some(height * greenwood.iter().sum::<f64>().abs().sqrt()),
-            steps,
+            exits: exits.into(),
         }
     }
 }

@@ -1,30 +1,97 @@
 //! The Kaplan–Meier curves of a trial's first arms.
 
-use pwl_fqi::{Analysis, FollowUpSummary};
+use pwl_fqi::{Analysis, Estimate, FollowUpSummary, SurvivalCurves};
 
-use crate::plot::{Axis, Chart, Figure, Ink};
-use crate::text::fit::{arm_name, unadjusted};
-use crate::wording::thousands;
+use crate::plot::{Axis, Chart, Figure, Ink, Palette};
+use crate::text::fit::{arm_name, weighted_for};
+use crate::wording::{list, significant, thousands, time_unit};
 
-/// The curves step at this many even times, since a step at each event would give its time away.
-const STEPS: usize = 50;
+const STEPS: usize = SurvivalCurves::STEPS;
 
-pub(super) fn kaplan_meier(analysis: &Analysis, follow_up: &FollowUpSummary) -> Figure {
-    let time = Axis::new(follow_up.time.clone()).between(0.0, follow_up.until);
-    let mut chart = Chart::new(time, Axis::percent("free of events").between(0.0, 1.02));
-    for (i, arm) in follow_up.arms.iter().enumerate() {
-        let mut corners = vec![(0.0, 1.0)];
-        for step in 1..=STEPS {
-            let time = follow_up.until * (step as f64 / STEPS as f64);
-            let passed = &arm.steps[..arm.steps.partition_point(|&(at, _)| at <= time)];
-            let height = passed.last().map_or(1.0, |&(_, height)| height);
-            corners.extend([(time, corners[corners.len() - 1].1), (time, height)]);
+pub(super) fn kaplan_meier(analysis: &Analysis, follow_up: &FollowUpSummary) -> Option<Figure> {
+    let curves = analysis
+        .curves
+        .iter()
+        .find(|own| own.status == follow_up.status)?;
+    let (column, until) = (&follow_up.time, follow_up.until);
+    let time = match time_unit(&analysis.outcomes, column) {
+        Some(unit) if unit != column => format!("{column} ({unit})"),
+        _ => column.clone(),
+    };
+    // The numbers at risk stand under the ticks, so those must be among the curves' times.
+    let digits = |parts: &usize| {
+        significant(until / *parts as f64, 12)
+            .trim_matches(['0', '.'])
+            .len()
+    };
+    let parts = [5, 4, 6, 3].into_iter().min_by_key(digits).unwrap_or(4);
+    let mut chart = Chart::new(
+        Axis::new(time)
+            .between(0.0, until)
+            .in_steps(until / parts as f64),
+        Axis::percent("patients with no event").between(0.0, 1.02),
+    );
+    for (arm, curve) in follow_up.arms.iter().zip(&curves.arms) {
+        let ink = (arm.action.as_ref()).map_or(Ink::REFERENCE, |arm| {
+            Palette::of_arms(&analysis.model).of(arm)
+        });
+        let stairs = Vec::from_iter(stairs(&curves.times, &curve.event_free));
+        let ends = |own: &Estimate| own.interval().or(own.estimate.map(|height| [height; 2]));
+        if curve.event_free.iter().any(|own| own.low.is_some()) {
+            chart.band(
+                ink,
+                &Vec::from_iter(
+                    stairs
+                        .iter()
+                        .filter_map(|&(time, own)| Some((time, ends(own)?))),
+                ),
+            );
         }
-        let name = format!("{} ({})", arm_name(arm), thousands(arm.patients));
-        chart.line(&name, Ink::nth(i), corners);
+        let line = stairs
+            .iter()
+            .filter_map(|&(time, own)| Some((time, own.estimate?)));
+        chart.line(&arm_name(analysis, arm), ink, line);
+        let at_risk = curves
+            .times
+            .iter()
+            .zip(&curve.at_risk)
+            .step_by(STEPS / parts);
+        chart.tally(
+            "patients at risk",
+            ink,
+            at_risk
+                .map(|(&time, &count)| (time, thousands(count)))
+                .collect(),
+        );
     }
-    chart.draw().captioned(
-        "Kaplan–Meier curves by first arm",
-        format!("The lines are the estimated shares of each arm's patients who have had no event, whatever they received later, at {STEPS} even times.{} The key gives the number of patients.", unadjusted(analysis)),
-    )
+    let events = follow_up.statuses.iter().filter(|own| !own.is_censoring);
+    let events = list(events.map(|own| format!("\"{}\"", own.status)), "or");
+    let bands = analysis
+        .values
+        .as_ref()
+        .map(|values| format!(" A band is the {} interval at each time.", values.level));
+    let weighted = match list(weighted_for(analysis, follow_up), "and") {
+        reasons if reasons.is_empty() => reasons,
+        reasons => format!(
+            " The curves are weighted as the fit is, for {reasons}. The numbers at risk are not."
+        ),
+    };
+    let event = match events.is_empty() {
+        true => format!("Nobody has an event in {}.", follow_up.status),
+        false => format!(
+            "A patient has an event if {} is {events}.",
+            follow_up.status
+        ),
+    };
+    Some(chart.draw().captioned(
+        format!("Kaplan–Meier curves of {}, by first arm", follow_up.status),
+        format!("{event} Each line is drawn at {STEPS} even times, whatever its patients received later.{}{weighted}", bands.unwrap_or_default()),
+    ))
+}
+
+/// The corners of a curve that keeps each height until the next time.
+fn stairs<'a>(times: &[f64], heights: &'a [Estimate]) -> impl Iterator<Item = (f64, &'a Estimate)> {
+    let next = times.iter().skip(1).chain(times.last());
+    let treads = times.iter().zip(next).zip(heights);
+    treads.flat_map(|((&from, &to), height)| [(from, height), (to, height)])
 }

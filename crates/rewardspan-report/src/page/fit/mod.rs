@@ -1,33 +1,51 @@
 //! The page of a trial's fit.
 
 mod benefit_risk;
+mod best_arms;
 mod follow_up;
 mod overlap;
 mod values;
 
-use pwl_fqi::{Analysis, Outcome, StageId, StageSummary, rounded_outward};
+use pwl_fqi::{Analysis, Outcome, StageId, rounded_outward};
 
 use self::benefit_risk::benefit_risk_figures;
+use self::best_arms::{advised, on_average, triangle};
 use self::follow_up::kaplan_meier;
 use self::overlap::overlap_figures;
 use self::values::value_figures;
 use super::Page;
-use super::coefficients::{coefficient_figures, delta_axis};
-use crate::plot::{Axis, Chart, Figure, Ink};
+use super::coefficients::coefficients_by_rate;
+use crate::plot::{Ink, Palette};
 use crate::text::fit as text;
-use crate::wording::{count, list};
+use crate::wording::{Tradeoff, count, list};
 
 /// The coefficient plots of a whole page, and of one stage.
 const MOST_PLOTS: usize = 48;
 const MOST_PLOTS_IN_A_STAGE: usize = 12;
 
+pub(super) const OBSERVATIONAL: &str =
+    "The data are observational, so this holds only if every confounder was recorded and modelled.";
+
 /// The page of a trial's fit.
 pub fn fit(analysis: &Analysis) -> Page {
-    let model = &analysis.model;
-    let outcomes = list(analysis.outcomes.iter().map(Outcome::title), "and");
-    let mut page = Page::new(format!("Every trade-off between {outcomes}"));
+    let counted = analysis
+        .outcomes
+        .iter()
+        .filter(|outcome| outcome.role.counts());
+    let outcomes = list(counted.map(Outcome::title), "and");
+    let mut page = Page::new(match Tradeoff::of(&analysis.outcomes) {
+        Some(_) => format!("Every trade-off between {outcomes}"),
+        None => format!("The best treatment by {outcomes}"),
+    });
+    if analysis.data.is_observational() {
+        page.caveat(OBSERVATIONAL);
+    }
     page.add(text::verdict(analysis));
-    page.figures(benefit_risk_figures(analysis));
+    let mut figures = benefit_risk_figures(analysis);
+    figures.extend(on_average(analysis).into_iter().chain(triangle(analysis)));
+    if !figures.is_empty() {
+        page.heading("The finding in figures").figures(figures);
+    }
     if let Some(values) = &analysis.values {
         page.add(text::values(analysis))
             .figures(value_figures(analysis, values));
@@ -36,87 +54,74 @@ pub fn fit(analysis: &Analysis) -> Page {
     for section in [text::flow, text::early_ends, text::follow_up] {
         page.add(section(analysis));
     }
-    if let Some(follow_up) = &analysis.data.follow_up {
-        page.figures([kaplan_meier(analysis, follow_up)]);
-    }
+    page.figures(
+        analysis
+            .data
+            .follow_up
+            .iter()
+            .filter_map(|own| kaplan_meier(analysis, own)),
+    );
     for section in [text::weights, text::assignment, text::propensity] {
         page.add(section(analysis));
     }
-    if analysis
-        .data
-        .assignment
-        .iter()
-        .any(|stage| stage.propensity.is_some())
-    {
-        page.figures(overlap_figures(analysis).take(MOST_PLOTS));
-    }
-    for section in [text::models, text::intervals] {
+    page.figures(overlap_figures(analysis).take(MOST_PLOTS));
+    for section in [text::models, text::intervals, text::shares] {
         page.add(section(analysis));
     }
-    let shares = analysis
-        .stages
-        .iter()
-        .map(|stage| best_arms(analysis, stage));
-    page.heading("The best arm along δ").figures(shares);
+    page.figures((0..analysis.stages.len()).filter_map(|t| advised(analysis, t)));
     page.add(text::effects(analysis))
         .add(text::coefficients(analysis));
+    add_coefficients(&mut page, analysis);
+    page
+}
+
+fn add_coefficients(page: &mut Page, analysis: &Analysis) {
+    let (model, Some(tradeoff)) = (&analysis.model, Tradeoff::of(&analysis.outcomes)) else {
+        return;
+    };
     let room = (MOST_PLOTS / model.stages().len()).clamp(1, MOST_PLOTS_IN_A_STAGE);
-    for (t, stage) in model.stages().iter().enumerate() {
-        // Log odds do not mix along δ.
-        if !stage.is_linear() {
-            continue;
-        }
+    // Log odds do not mix.
+    for (t, stage) in model
+        .stages()
+        .iter()
+        .enumerate()
+        .filter(|(_, stage)| stage.is_linear())
+    {
         let (all, noun) = match stage.encoding().states() {
             Some(states) => (states.len(), "state"),
             None => (stage.encoding().regressors.len(), "term"),
         };
-        page.heading(&format!("Coefficients along δ, stage {}", t + 1));
+        page.heading(&format!("Coefficients by rate, stage {}", t + 1));
         if all > room {
             page.paragraph(format!(
                 "These are the first {room} of {}.",
                 count(all, noun)
             ));
         }
-        page.figures(coefficient_figures(model, StageId::at(t)).take(room));
+        let scale = text::rate_scale(analysis, &analysis.stages[t..=t]);
+        page.figures(coefficients_by_rate(model, StageId::at(t), tradeoff, scale).take(room));
     }
-    page
 }
 
-fn best_arms(analysis: &Analysis, stage: &StageSummary) -> Figure {
-    let share = Axis::percent("patients").between(-0.02, 1.02);
-    let mut chart = Chart::new(delta_axis(&analysis.model), share);
-    let deltas = || analysis.grid.iter().map(|delta| delta.get());
-    for (i, arm) in stage.arms.iter().enumerate() {
-        chart.line(
-            &arm.action,
-            Ink::nth(i),
-            deltas().zip(arm.best.iter().copied()),
-        );
+/// A regime has the colour of its first arm, and its own marker among those that begin alike.
+fn regime_ink(analysis: &Analysis, actions: &[String]) -> Ink {
+    let ink = Palette::of_arms(&analysis.model).of(&actions[0]);
+    let regimes = analysis
+        .benefit_risk
+        .iter()
+        .map(|regime| &regime.actions[0]);
+    let reference = analysis
+        .benefit_risk
+        .first()
+        .map(|regime| &regime.actions[1]);
+    let alike = reference
+        .into_iter()
+        .chain(regimes)
+        .filter(|own| own[0] == actions[0]);
+    match Vec::from_iter(alike) {
+        alike if alike.len() > 1 => {
+            ink.styled_as(alike.iter().position(|own| *own == actions).unwrap_or(0))
+        }
+        _ => ink,
     }
-    if stage.tied.iter().any(|&share| share > 0.0) {
-        chart.line(
-            "a tie",
-            Ink::REFERENCE,
-            deltas().zip(stage.tied.iter().copied()),
-        );
-    }
-    let mut reading = format!(
-        "Each arm's line is the share of the {} whose fitted Q is highest in it.",
-        count(stage.patients, "patient")
-    );
-    if let Some(undecided) = &stage.undecided {
-        chart.line(
-            "undecided",
-            Ink::MAIN,
-            deltas().zip(undecided.iter().copied()),
-        );
-        reading += &format!(
-            " For the undecided, that arm's {} interval against some other arm reaches 0.",
-            analysis.level
-        );
-    }
-    chart.draw().captioned(
-        format!("Who is advised each arm, stage {}", stage.stage),
-        reading,
-    )
 }

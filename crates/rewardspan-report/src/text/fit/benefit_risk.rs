@@ -1,12 +1,16 @@
 //! What heads every fit: each regime against the reference, in the outcomes' own units.
 
-use pwl_fqi::{Analysis, BenefitRisk, BreakEven, OutcomeEffect};
-use rewardspan_message::{Remedy, message};
+use pwl_fqi::{Analysis, BenefitRisk, BreakEven, OutcomeEffect, Role};
+use rewardspan_message::{Message, Remedy, message};
 
-use super::values::{shown, then};
-use crate::text::Summary;
-use crate::wording::{Shown, count, list, significant};
+use super::names::{self, shown};
+use crate::text::{Summary, Table};
+use crate::wording::{
+    Shown, count, has_worths, list, significant, terms_of_outcomes, with_interval,
+};
 
+/// The effects on more outcomes than this stand in a table.
+const MOST_IN_A_SENTENCE: usize = 3;
 /// The regimes that the summary spells out.
 const MOST_REGIMES: usize = 4;
 
@@ -24,35 +28,30 @@ pub(crate) fn headline_regimes(analysis: &Analysis) -> Vec<&BenefitRisk> {
 }
 
 pub(super) fn benefit_risk(analysis: &Analysis) -> Summary {
-    let (mut summary, shown, regimes) = (
-        Summary::default(),
-        shown(analysis),
-        headline_regimes(analysis),
-    );
-    for regime in &regimes {
-        summary.verdict(finding(regime, &shown));
-    }
-    let has_interval = |regime: &&BenefitRisk| {
-        regime
-            .effects
-            .iter()
-            .any(|own| own.difference.low.is_some())
+    let (mut summary, regimes) = (Summary::default(), headline_regimes(analysis));
+    let mut against = match analysis.data.is_observational() {
+        true => "In these observational data, against",
+        false => "Against",
     };
-    if !regimes.iter().any(has_interval) {
-        return summary;
+    for regime in &regimes {
+        summary.verdict(finding(analysis, regime, against));
+        against = "Against";
     }
-    let mut notes = message!(
-        "These are averages over all patients, with {} intervals.",
-        analysis.level.to_string()
-    );
-    if analysis
-        .data
-        .assignment
-        .iter()
-        .any(|stage| stage.propensity.is_some())
-    {
-        notes.push(" The data are observational, so they are effects only if every confounder is among the propensity's terms. An E-value is the risk ratio, with both the arm and the outcome, at which one that is not could make the interval reach 0.");
+    let has_estimate = |regime: &&BenefitRisk| {
+        (regime.effects.iter()).any(|own| own.difference.estimate.is_some())
+    };
+    let known = Vec::from_iter(regimes.iter().copied().filter(has_estimate));
+    let mut notes = Message::from(format!("Every interval is {}.", analysis.level));
+    if !known.is_empty() {
+        notes = message!(
+            "These are averages over all patients, with {} intervals.",
+            analysis.level.to_string()
+        );
+        if analysis.outcomes.len() > MOST_IN_A_SENTENCE {
+            summary.table(effects(analysis, &known));
+        }
     }
+    notes.push(terms_of_outcomes(&analysis.outcomes));
     let others = analysis.benefit_risk.len() - regimes.len();
     if others > 0 {
         let (others, tables) = (count(others, "more regime"), Remedy::option("tables"));
@@ -62,11 +61,23 @@ pub(super) fn benefit_risk(analysis: &Analysis) -> Summary {
         ));
     }
     summary.paragraph(notes);
+    if analysis.data.is_observational() {
+        let shown = shown(analysis);
+        let has_e_value = known
+            .iter()
+            .any(|regime| !e_values(&regime.effects, &shown).is_empty());
+        let e_value = has_e_value.then_some(" An E-value is the risk ratio, with both the arm and the outcome, at which a missed confounder could make the interval reach 0.");
+        summary.caution(format!(
+            "The data are observational, so these are effects only if every confounder is among the propensity's terms. No check can show that.{}",
+            e_value.unwrap_or_default()
+        ));
+    }
     summary
 }
 
-fn finding(regime: &BenefitRisk, shown: &[Shown]) -> String {
-    let [own, reference] = regime.actions.each_ref().map(|actions| then(actions));
+fn finding(analysis: &Analysis, regime: &BenefitRisk, against: &str) -> String {
+    let [own, reference] =
+        (regime.actions.each_ref()).map(|actions| names::regime(analysis, actions));
     let differences = || regime.effects.iter().map(|own| &own.difference);
     if differences().all(|difference| difference.estimate.is_none()) {
         let reason = differences().find_map(|difference| difference.withheld.as_deref());
@@ -75,16 +86,39 @@ fn finding(regime: &BenefitRisk, shown: &[Shown]) -> String {
             reason.unwrap_or_default()
         );
     }
-    let effects = shown
-        .iter()
-        .zip(&regime.effects)
-        .map(|(shown, own)| shown.effect(&own.difference));
+    let shown = shown(analysis);
+    let is_traded = analysis.outcomes[0].role != Role::Only;
+    let spelt = if shown.len() > MOST_IN_A_SENTENCE {
+        1 + usize::from(is_traded)
+    } else {
+        shown.len()
+    };
+    let effects = shown.iter().zip(&regime.effects).take(spelt);
+    let effects = effects.map(|(shown, own)| shown.effect(&own.difference));
+    let choice = is_traded.then(|| format!(" {}", choice(analysis, regime, &shown)));
     format!(
-        "Against \"{reference}\", \"{own}\" {}.{} {}",
+        "{against} \"{reference}\", \"{own}\" {}.{}{}",
         list(effects, "and"),
-        e_values(&regime.effects, shown),
-        choice(regime, shown)
+        e_values(&regime.effects, &shown),
+        choice.unwrap_or_default()
     )
+}
+
+/// The effects that the sentences leave out, with a column for each regime.
+fn effects(analysis: &Analysis, regimes: &[&BenefitRisk]) -> Table {
+    let titles = regimes
+        .iter()
+        .map(|regime| names::regime(analysis, &regime.actions[0]));
+    let mut table = Table::new(["effect on".to_owned()].into_iter().chain(titles));
+    for (k, outcome) in analysis.outcomes.iter().enumerate() {
+        if matches!(outcome.role, Role::Further { .. } | Role::Reported) {
+            let (title, factor) = Shown::new(outcome).axis_of_effects();
+            let cell =
+                |regime: &&BenefitRisk| with_interval(&regime.effects[k].difference.times(factor));
+            table.row([title].into_iter().chain(regimes.iter().map(cell)));
+        }
+    }
+    table
 }
 
 /// Only an effect that is claimed has anything to explain away.
@@ -107,11 +141,14 @@ fn e_values(effects: &[OutcomeEffect], shown: &[Shown]) -> String {
 }
 
 /// Which of the two is the better choice, and at which rates.
-fn choice(regime: &BenefitRisk, shown: &[Shown]) -> String {
-    let is_ahead = |k: usize| {
-        let effect = regime.effects[k].difference.estimate.unwrap_or_default();
-        effect != 0.0 && (effect < 0.0) == shown[k].lower_is_better
-    };
+fn choice(analysis: &Analysis, regime: &BenefitRisk, shown: &[Shown]) -> String {
+    // At a rate of 0, the further outcomes count together with the first.
+    let second = shown[1].own(&regime.effects[1].difference);
+    let gains = [
+        regime.net_benefit(0.0).and_then(|gain| gain.estimate),
+        second.estimate,
+    ];
+    let is_ahead = |k: usize| gains[k] > Some(0.0);
     let side = |k: usize| if is_ahead(k) { "better" } else { "worse" };
     let Some(
         tie @ BreakEven {
@@ -119,7 +156,14 @@ fn choice(regime: &BenefitRisk, shown: &[Shown]) -> String {
         },
     ) = regime.break_even
     else {
-        return format!("It is {} on both, however they are weighed.", side(0));
+        let (side, both) = (side(0), format!("{} and {}", shown[0].name, shown[1].name));
+        return match shown.len() {
+            2 => format!("It is {side} on both, however they are weighed."),
+            _ if has_worths(&analysis.outcomes) => {
+                format!("At the worths given, it is the {side} choice however {both} are weighed.")
+            }
+            _ => format!("It is {side} on both {both}, however they are weighed."),
+        };
     };
     let (one, rate_of) = (shown[1].amount("1"), |rate: f64| significant(rate, 2));
     let (worth, low) = (|rate: f64| shown[0].amount(&rate_of(rate)), rate_of(low));

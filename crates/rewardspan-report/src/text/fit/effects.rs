@@ -6,7 +6,7 @@ use pwl_fqi::{Analysis, Effect, EffectMeasure, Heterogeneity, StageSummary};
 use rewardspan_message::{Remedy, message};
 
 use crate::text::{Summary, Table};
-use crate::wording::{Tradeoff, count, list, significant, thousands};
+use crate::wording::{at_rate, count, list, mixture, significant, thousands};
 
 /// Rows past this many are for a program to read.
 const MOST_ROWS: usize = 200;
@@ -23,11 +23,13 @@ pub(crate) fn effects(analysis: &Analysis) -> Summary {
         return summary;
     };
     if stages().any(|stage| stage.effects[0].outcome.is_none()) {
-        let worth = Tradeoff::of(&analysis.outcomes).worth(delta);
-        summary.heading(format!(
-            "Effects at δ = {}, where {worth}",
-            significant(delta.get(), 6)
-        ));
+        let outcomes = &analysis.outcomes;
+        summary
+            .heading(format!("Effects{}", at_rate(outcomes, delta)))
+            .paragraph(format!(
+                "Q is the expected total of {}.",
+                mixture(outcomes, delta)
+            ));
     } else {
         summary.heading("Effects on each outcome");
     }

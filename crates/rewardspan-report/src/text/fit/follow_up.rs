@@ -9,20 +9,40 @@ use crate::wording::{count, list, significant, thousands, with_error};
 /// A few patients in the tail of a predictor always have a small chance, and are no group.
 const NEGLIGIBLE: f64 = 0.01;
 
-pub(crate) fn arm_name(arm: &ArmFollowUp) -> &str {
-    arm.action.as_deref().unwrap_or("(no first decision)")
+pub(crate) fn arm_name(analysis: &Analysis, arm: &ArmFollowUp) -> String {
+    let named = arm
+        .action
+        .as_ref()
+        .map(|action| super::names::arm(analysis, 0, action));
+    named.unwrap_or("(no first decision)".to_owned())
 }
 
-/// A further sentence for Kaplan–Meier estimates, where the fit allows for more than they do.
-pub(crate) fn unadjusted(analysis: &Analysis) -> &'static str {
+/// What the fit allows for, and a plain Kaplan–Meier estimate does not.
+pub(crate) fn weighted_for(analysis: &Analysis, follow_up: &FollowUpSummary) -> Vec<&'static str> {
     let first = &analysis.data.assignment[0];
-    let is_given = |follow_up: &FollowUpSummary| !follow_up.given.is_empty();
-    if first.propensity.is_some() || first.chance.is_some() {
-        " They are not adjusted for how the arms were assigned, so they do not show what an arm does, and may point the other way from the fit."
-    } else if analysis.data.follow_up.as_ref().is_some_and(is_given) {
-        " They are not adjusted for what predicts censoring, and may differ from the fit."
-    } else {
-        ""
+    let has_losses = (analysis.weights.iter())
+        .any(|weights| weights.models.iter().any(|own| own.outcome.is_none()));
+    let reasons = [
+        (
+            first.propensity.is_some() || first.chance.is_some(),
+            "how the first arms were assigned",
+        ),
+        (!follow_up.given.is_empty(), "what predicts censoring"),
+        (has_losses, "patients who were lost"),
+    ];
+    reasons
+        .into_iter()
+        .filter_map(|(holds, reason)| holds.then_some(reason))
+        .collect()
+}
+
+/// A further sentence for plain Kaplan–Meier estimates, where the fit allows for more than they do.
+fn unadjusted(analysis: &Analysis, follow_up: &FollowUpSummary) -> String {
+    match list(weighted_for(analysis, follow_up), "or") {
+        reasons if reasons.is_empty() => reasons,
+        reasons => format!(
+            " They are not adjusted for {reasons}, as the finding is, and so need not show what an arm does."
+        ),
     }
 }
 
@@ -55,7 +75,7 @@ pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
             shown(arm.event_free, arm.event_free_error, 100.0, "%"),
         ];
         table.row(
-            std::iter::once(arm_name(arm).to_owned())
+            std::iter::once(arm_name(analysis, arm))
                 .chain(counts)
                 .chain(estimates),
         );
@@ -66,7 +86,7 @@ pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
         .table(table)
         .paragraph(format!(
             "The last two columns are Kaplan–Meier estimates{errors}: the restricted mean time, and the chance of no event.{} The fit weights by the inverse chance of not being censored, which it takes to depend only on {}.",
-            unadjusted(analysis),
+            unadjusted(analysis, follow_up),
             list(given, "and")
         ));
     if follow_up.cannot_reach as f64 > NEGLIGIBLE * analysis.enrolled as f64 {

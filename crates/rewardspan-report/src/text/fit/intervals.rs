@@ -38,7 +38,7 @@ fn bootstrap(analysis: &Analysis) -> Summary {
     let Some(how) = &analysis.bootstrap else {
         let why = match analysis.no_replicates {
             Some(NoReplicates::ManyPatients) => message!(
-                ", since the trial has over {} patients. {} draws them",
+                ", since there are over {} patients. {} draws them",
                 thousands(Extras::MOST_PATIENTS),
                 Remedy::word("bootstrap", Extras::USUAL_REPLICATES)
             ),

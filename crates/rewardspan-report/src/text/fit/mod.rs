@@ -7,6 +7,7 @@ mod finding;
 mod follow_up;
 mod intervals;
 mod models;
+pub(crate) mod names;
 mod patients;
 mod policies;
 mod propensity;
@@ -18,66 +19,41 @@ use pwl_fqi::Analysis;
 pub(crate) use assumptions::assignment;
 pub(crate) use benefit_risk::headline_regimes;
 pub(crate) use effects::effects;
-pub(crate) use follow_up::{arm_name, follow_up, unadjusted};
+pub(crate) use follow_up::{arm_name, follow_up, weighted_for};
 pub(crate) use intervals::intervals;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};
-use policies::shares;
+pub(crate) use policies::{rate_scale, shares};
 pub(crate) use propensity::propensity;
 pub(crate) use reading::reading;
-pub(crate) use values::{regime_name, shown, shown_policies, then, values};
+pub(crate) use values::{shown_policies, values};
 
 use super::Summary;
-use crate::wording::{Tradeoff, count, thousands};
 
 const MOST_LISTED: usize = 8;
 
-/// What `fit` prints.
+/// What `fit` prints: the finding, what was read, and the warnings. The rest is detail.
 pub fn fit(analysis: &Analysis) -> Summary {
     let mut summary = verdict(analysis);
     summary.append(reading(analysis, |exact| exact));
     for section in [
-        flow,
-        early_ends,
-        follow_up,
-        weights,
-        assignment,
-        propensity,
-        models,
-        shares,
-        coefficients,
-        effects,
-        values,
-        intervals,
+        flow, early_ends, follow_up, weights, assignment, propensity, models,
     ] {
-        summary.append(section(analysis));
+        summary.detail_but_cautions(section(analysis));
+    }
+    for section in [shares, coefficients, effects] {
+        summary.detail(section(analysis));
+    }
+    for section in [values, intervals] {
+        summary.detail_but_cautions(section(analysis));
     }
     summary
 }
 
+/// Each regime against the reference, and then whether the best choice depends on the patient.
 pub(crate) fn verdict(analysis: &Analysis) -> Summary {
-    let Tradeoff { r0, r1 } = Tradeoff::of(&analysis.outcomes);
-    let patients = match analysis.enrolled {
-        all if all == analysis.patients => count(all, "patient"),
-        all => format!(
-            "{} of {}",
-            thousands(analysis.patients),
-            count(all, "patient")
-        ),
-    };
-    let stages = count(analysis.stages.len(), "stage");
     let mut summary = benefit_risk::benefit_risk(analysis);
-    let fitted = format!(
-        "Fitted {stages} to {patients}, for every trade-off from {r0} at δ = 0 to {r1} at δ = 1."
-    );
-    let values = analysis.values.as_ref();
-    match values.and_then(|values| finding::personalising(analysis, values)) {
-        Some(finding) => summary.verdict(finding).paragraph(fitted),
-        None if analysis.benefit_risk.is_empty() => summary.verdict(fitted),
-        None => summary.paragraph(fitted),
-    };
-    if let Some(best) = values.and_then(|values| finding::best_fixed(analysis, values)) {
-        summary.paragraph(best);
-    }
+    summary.append(finding::personalising(analysis));
+    summary.detail(finding::best_fixed(analysis));
     summary
 }

@@ -5,7 +5,7 @@ use pwl_fqi::{Analysis, Coefficient, FeatureSummary, StageModel, StageSummary};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
-use crate::wording::{Tradeoff, count, list, list_some, significant, thousands};
+use crate::wording::{Tradeoff, at_rate, count, list, list_some, mixture, significant, thousands};
 
 /// Each stage's arms, features and knots, and what could not be estimated.
 pub(crate) fn models(analysis: &Analysis) -> Summary {
@@ -24,10 +24,11 @@ pub(crate) fn models(analysis: &Analysis) -> Summary {
         } else {
             list(stage.features.iter().map(feature), "and")
         };
+        let knots = Tradeoff::of(&analysis.outcomes).map(|_| count(stage.knots, "knot") + ". ");
         summary.bullet(format!(
-            "Stage {}: {}. Arms: {arms}. Features: {features}.",
+            "Stage {}: {}Arms: {arms}. Features: {features}.",
             stage.stage,
-            count(stage.knots, "knot")
+            knots.unwrap_or_default()
         ));
     }
     let logistic = list(
@@ -35,8 +36,23 @@ pub(crate) fn models(analysis: &Analysis) -> Summary {
         "and",
     );
     if !logistic.is_empty() {
+        let mut links = analysis.model.stages().iter().flat_map(StageModel::links);
+        let whose = if links.any(|link| matches!(link, Link::Fraction(_))) {
+            "a"
+        } else {
+            "Firth's"
+        };
         summary.bullet(format!(
-            "The last stage fits {logistic} by Firth's logistic regression."
+            "The last stage fits {logistic} by {whose} logistic regression, so that no prediction is impossible."
+        ));
+    }
+    let competing = list(
+        analysis.stages.iter().flat_map(|stage| &stage.competing),
+        "and",
+    );
+    if !competing.is_empty() {
+        summary.bullet(format!(
+            "It fits {competing} together, so that their chances add up to at most 1."
         ));
     }
     for stage in &analysis.stages {
@@ -83,6 +99,13 @@ fn degeneracies(stage: &StageSummary) -> Summary {
         let columns = list_some(redundant, 2 * MOST_LISTED);
         summary.paragraph(format!("Dropped at stage {number}, as constant, collinear or past the number of patients: {columns}. No reported Q depends on that choice."));
     }
+    if stage.impossible > 0 {
+        summary.caution(format!(
+            "At stage {number}, least squares predicts what cannot happen for {} of {}, such as a chance above 1 or a time past the horizon.",
+            thousands(stage.impossible),
+            count(stage.patients, "patient")
+        ));
+    }
     if stage.not_estimable > 0 {
         let arms = stage.arms.iter().filter(|arm| arm.not_estimable > 0);
         let arms = list(
@@ -100,11 +123,13 @@ pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
     let Some(delta) = analysis.delta else {
         return summary;
     };
-    summary.heading(format!(
-        "Coefficients at δ = {}, where {}",
-        significant(delta.get(), 6),
-        Tradeoff::of(&analysis.outcomes).worth(delta)
-    ));
+    let outcomes = &analysis.outcomes;
+    summary
+        .heading(format!("Coefficients{}", at_rate(outcomes, delta)))
+        .paragraph(format!(
+            "Q is the expected total of {}.",
+            mixture(outcomes, delta)
+        ));
     for (stage, model) in analysis.stages.iter().zip(analysis.model.stages()) {
         let apart = stage
             .coefficients
@@ -115,7 +140,13 @@ pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
                 (Some(outcome), Link::Identity) => {
                     format!("stage {}, {outcome} alone", stage.stage)
                 }
-                (Some(outcome), _) => {
+                (Some(outcome), Link::Fraction(_)) => {
+                    format!("stage {}, logit of {outcome} over the horizon", stage.stage)
+                }
+                (Some(outcome), Link::Competing(..)) => {
+                    format!("stage {}, log odds of {outcome} against none", stage.stage)
+                }
+                (Some(outcome), Link::Logit(_)) => {
                     format!("stage {}, log odds of {outcome}", stage.stage)
                 }
             };

@@ -1,61 +1,78 @@
-//! What the fitted policies choose along δ.
+//! What the fitted policies choose, from one rate to another.
 
 use mdp_core::Delta;
-use pwl_fqi::Analysis;
+use pwl_fqi::{Analysis, StageSummary};
 
+use super::names::arm;
+use crate::plot::RateScale;
 use crate::text::{Summary, Table};
-use crate::wording::{Tradeoff, fixed, percent, significant};
+use crate::wording::{Tradeoff, percent, significant};
 
-/// The even steps of δ that tables show, beside those that balance the outcomes' sizes.
-const SHOWN_STEPS: usize = 4;
+/// The places on the scale of rates that the table shows.
+const SHOWN: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
-fn is_shown(analysis: &Analysis) -> impl Fn(Delta) -> bool {
-    let shown = analysis.model.grid(SHOWN_STEPS);
-    move |delta| {
-        shown
-            .iter()
-            .any(|shown| (shown.get() - delta.get()).abs() < 1e-14)
-    }
+/// A scale whose middle is the rate by which half of all the changes of advice at `stages` have
+/// happened. If there are none, it is the rate at which the outcomes are of one size.
+pub(crate) fn rate_scale(analysis: &Analysis, stages: &[StageSummary]) -> RateScale {
+    let arms = stages.iter().flat_map(|stage| &stage.arms);
+    let steps = arms.flat_map(|arm| analysis.grid.windows(2).zip(arm.best.windows(2)));
+    let changes = steps.map(|(deltas, shares)| {
+        let middle = Delta::clamped(deltas[0].get().midpoint(deltas[1].get()));
+        (middle.exchange_rate().get(), (shares[1] - shares[0]).abs())
+    });
+    let [first, second] = analysis.model.outcome_sizes();
+    RateScale::around_median(changes).unwrap_or(RateScale::around(first / second))
 }
 
-/// δ and its exchange rate.
-fn preference(delta: Delta) -> [String; 2] {
-    let rate = significant(delta.exchange_rate().get(), 3);
-    [fixed(delta.get(), 3), rate]
-}
-
-pub(super) fn shares(analysis: &Analysis) -> Summary {
-    let mut summary = Summary::default();
-    let rate = Tradeoff::of(&analysis.outcomes).heading();
-    summary
-        .heading("Share of patients for whom each arm is best")
-        .paragraph(format!("The rate is the {rate}."));
-    let is_shown = is_shown(analysis);
-    let shown: Vec<usize> = (0..analysis.grid.len())
-        .filter(|&k| is_shown(analysis.grid[k]))
-        .collect();
-    let across = |part: usize| {
-        shown
-            .iter()
-            .map(move |&k| preference(analysis.grid[k])[part].clone())
+/// The places in the grid of the rates that the table shows.
+fn shown_rates(analysis: &Analysis) -> Vec<usize> {
+    let (scale, grid) = (rate_scale(analysis, &analysis.stages), &analysis.grid);
+    let nearest = |place: f64| {
+        let distance = |k: &usize| (scale.place(grid[*k]) - place).abs();
+        (0..grid.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     };
-    let mut table = Table::new(std::iter::once("δ".to_owned()).chain(across(0)));
-    table.row(std::iter::once("rate".to_owned()).chain(across(1)));
-    for stage in &analysis.stages {
-        let tied = stage
-            .tied
-            .iter()
-            .any(|&share| share > 0.0)
-            .then_some(("(a tie)", &stage.tied));
-        for (arm, shares) in stage
+    let mut shown = Vec::from_iter(SHOWN.into_iter().filter_map(nearest));
+    shown.dedup();
+    shown
+}
+
+pub(crate) fn shares(analysis: &Analysis) -> Summary {
+    let mut summary = Summary::default();
+    summary.heading("Share of patients for whom each arm is best");
+    let (shown, mut table) = match Tradeoff::of(&analysis.outcomes) {
+        Some(tradeoff) => {
+            summary.paragraph(format!(
+                "The rate is the {}. {}",
+                tradeoff.heading(),
+                tradeoff.ends()
+            ));
+            let shown = shown_rates(analysis);
+            let rates = shown
+                .iter()
+                .map(|&k| significant(analysis.grid[k].exchange_rate().get(), 3));
+            let table = Table::new(["rate".to_owned()].into_iter().chain(rates));
+            (shown, table)
+        }
+        None => (vec![0], Table::new(["arm", "share"])),
+    };
+    for (t, stage) in analysis.stages.iter().enumerate() {
+        let has_ties = stage.tied.iter().any(|&share| share > 0.0);
+        let arms = stage
             .arms
             .iter()
-            .map(|arm| (arm.action.as_str(), &arm.best))
-            .chain(tied)
-            .chain(stage.undecided.iter().map(|shares| ("(undecided)", shares)))
-        {
-            let label = format!("stage {}: {arm}", stage.stage);
-            table.row(std::iter::once(label).chain(shown.iter().map(|&k| percent(shares[k], 0))));
+            .map(|own| (arm(analysis, t, &own.action), &own.best));
+        let tied = has_ties.then(|| ("(a tie)".to_owned(), &stage.tied));
+        let undecided = stage
+            .undecided
+            .iter()
+            .map(|shares| ("(undecided)".to_owned(), shares));
+        for (name, shares) in arms.chain(tied).chain(undecided) {
+            let label = format!("stage {}: {name}", stage.stage);
+            table.row(
+                [label]
+                    .into_iter()
+                    .chain(shown.iter().map(|&k| percent(shares[k], 0))),
+            );
         }
     }
     summary.table(table);

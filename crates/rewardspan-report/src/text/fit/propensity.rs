@@ -20,9 +20,7 @@ pub(crate) fn propensity(analysis: &Analysis) -> Summary {
     if modelled.is_empty() {
         return summary;
     }
-    summary.caution(
-        "The data are observational. The fit is by dynamic weighted least squares, and assumes that every confounder is among the propensity's terms. No check can show that.",
-    );
+    summary.paragraph("The arms were not randomised. The fit is by dynamic weighted least squares, with these weights.");
     for (stage, model) in modelled {
         summary
             .append(overlap(stage, model))

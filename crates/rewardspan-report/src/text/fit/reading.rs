@@ -10,7 +10,7 @@ use crate::wording::{Shown, count, list, significant, thousands};
 /// meant to be shared passes each range through `show`.
 pub(crate) fn reading(analysis: &Analysis, show: fn([f64; 2]) -> [f64; 2]) -> Summary {
     let (mut summary, data) = (Summary::default(), &analysis.data);
-    summary.heading("What was read");
+    summary.heading("What was read").bullet(patients(analysis));
     for (outcome, range) in analysis.outcomes.iter().zip(&data.outcome_ranges) {
         let range = show([range.min, range.max]);
         summary.bullet(Shown::new(outcome).description(range, analysis.stages.len()));
@@ -35,6 +35,32 @@ pub(crate) fn reading(analysis: &Analysis, show: fn([f64; 2]) -> [f64; 2]) -> Su
         summary.bullet(format!("Ranges of the columns: {ranges}."));
     }
     summary
+}
+
+/// How many were analysed, how the rest are allowed for, and what is assumed of the arms.
+fn patients(analysis: &Analysis) -> String {
+    let (stages, all) = (
+        count(analysis.stages.len(), "stage"),
+        count(analysis.enrolled, "patient"),
+    );
+    let mut text = match analysis.patients == analysis.enrolled {
+        true => format!("Fitted {stages} to {all}."),
+        false => format!(
+            "Fitted {stages} to {} of {all}.",
+            thousands(analysis.patients)
+        ),
+    };
+    if analysis
+        .weights
+        .as_ref()
+        .is_some_and(|weights| weights.max > 1.0)
+    {
+        text += " Weights make up for those whose outcome is not known.";
+    }
+    if !analysis.data.is_observational() {
+        text += " The arms are taken to be randomised.";
+    }
+    text
 }
 
 fn statuses(follow_up: &FollowUpSummary) -> String {

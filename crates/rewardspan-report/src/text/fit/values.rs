@@ -1,14 +1,14 @@
 //! What each treatment regime would achieve, and how the regimes compare.
 
-use pwl_fqi::{Analysis, Estimate, PolicyValue, SequenceValue, Values};
+use mdp_core::Range;
+use pwl_fqi::{Analysis, Estimate, PolicyValue, Values};
 
 use super::MOST_LISTED;
+use super::names::{as_received, regime, shown};
 use crate::text::{Summary, Table};
-use crate::wording::{Shown, Tradeoff, count, list, list_some, significant, thousands, to_width};
-
-pub(crate) fn shown(analysis: &Analysis) -> Vec<Shown<'_>> {
-    analysis.outcomes.iter().map(Shown::new).collect()
-}
+use crate::wording::{
+    Shown, Tradeoff, count, list, list_some, significant, thousands, to_width, unit_of_gains,
+};
 
 /// The fitted policies at the δ that tables show.
 pub(super) fn at_shown_deltas(values: &Values) -> Vec<&PolicyValue> {
@@ -21,42 +21,38 @@ pub(super) fn at_shown_deltas(values: &Values) -> Vec<&PolicyValue> {
     values.policies.iter().filter(is_shown).collect()
 }
 
-/// The middle policy of each run of δ that give the same advice, with that run in words. Their values
-/// differ only in how surely the advice is learned, and would read as a trade-off.
-pub(crate) fn shown_policies(values: &Values) -> Vec<(&PolicyValue, String)> {
-    let policies = at_shown_deltas(values);
-    let runs = policies
-        .chunk_by(|a, b| a.advice == b.advice)
-        .map(|run| match run {
-            [first, .., last] => (
-                run[run.len() / 2],
-                format!("{} to {}", delta_of(first), delta_of(last)),
-            ),
-            _ => (run[0], delta_of(run[0])),
-        });
+/// The middle policy of each run of rates that give the same advice, with that run in words, unless only
+/// one outcome counts. Their values differ only in how surely the advice is learned, and would read as a
+/// trade-off.
+pub(crate) fn shown_policies<'a>(
+    analysis: &Analysis,
+    values: &'a Values,
+) -> Vec<(&'a PolicyValue, Option<String>)> {
+    let (policies, is_traded) = (
+        at_shown_deltas(values),
+        Tradeoff::of(&analysis.outcomes).is_some(),
+    );
+    let runs = policies.chunk_by(|a, b| a.advice == b.advice).map(|run| {
+        let (from, to) = (run[0].delta, run[run.len() - 1].delta);
+        let rates = match Tradeoff::cell(Range { from, to }).as_str() {
+            "any" => "any rate".to_owned(),
+            rates if from == to => format!("rate {rates}"),
+            rates => format!("rates {rates}"),
+        };
+        (run[run.len() / 2], is_traded.then_some(rates))
+    });
     runs.collect()
 }
 
-pub(crate) fn regime_name(sequence: &SequenceValue) -> String {
-    then(&sequence.actions)
+pub(super) fn rate_of(policy: &PolicyValue) -> String {
+    significant(policy.delta.exchange_rate().get(), 3)
 }
 
-/// `drug, then augment`.
-pub(crate) fn then(actions: &[String]) -> String {
-    let faced = actions.iter().filter(|action| !action.is_empty());
-    Vec::from_iter(faced.map(String::as_str)).join(", then ")
-}
-
-/// δ to three digits, or as many more as tell it from 1.
-pub(crate) fn delta_of(policy: &PolicyValue) -> String {
-    let delta = policy.delta.get();
-    let nines = (-(1.0 - delta).log10()).clamp(0.0, 12.0) as usize;
-    significant(delta, 3 + nines.saturating_sub(1))
-}
-
-/// An estimate and the ends of its interval, if it has them.
-pub(super) fn figures(estimate: &Estimate) -> Option<[String; 3]> {
-    Some(to_width(estimate.estimate?, estimate.interval()?))
+/// A policy's gain over the best fixed regime, the ends of its interval, and their unit.
+pub(super) fn gain(analysis: &Analysis, policy: &PolicyValue) -> Option<([String; 3], String)> {
+    let (unit, factor) = unit_of_gains(&analysis.outcomes, policy.delta);
+    let gain = policy.versus_best_fixed.as_ref()?.gain.times(factor);
+    Some((to_width(gain.estimate?, gain.interval()?), unit))
 }
 
 /// One row of the table of values.
@@ -68,18 +64,18 @@ struct Regime<'a> {
     withheld: &'a Option<String>,
 }
 
-fn regimes(values: &Values) -> Vec<Regime<'_>> {
-    let policies = shown_policies(values)
+fn regimes<'a>(analysis: &Analysis, values: &'a Values) -> Vec<Regime<'a>> {
+    let policies = shown_policies(analysis, values)
         .into_iter()
-        .map(|(policy, deltas)| Regime {
-            name: format!("fitted for δ = {deltas}"),
+        .map(|(policy, rates)| Regime {
+            name: rates.map_or("fitted".to_owned(), |rates| format!("fitted for {rates}")),
             outcomes: &policy.outcomes,
             followers: policy.followers,
             usual_care: policy.usual_care,
             withheld: &policy.withheld,
         });
     let sequences = values.sequences.iter().map(|sequence| Regime {
-        name: regime_name(sequence),
+        name: regime(analysis, &sequence.actions),
         outcomes: &sequence.outcomes,
         followers: sequence.followers,
         usual_care: sequence.usual_care,
@@ -100,7 +96,7 @@ pub(crate) fn values(analysis: &Analysis) -> Summary {
     let Some(values) = &analysis.values else {
         return summary;
     };
-    let (shown, regimes) = (shown(analysis), regimes(values));
+    let (shown, regimes) = (shown(analysis), regimes(analysis, values));
     let titles = ["regime", "followed by"].map(String::from);
     let mut table = Table::new(titles.into_iter().chain(shown.iter().map(Shown::title)));
     let mut row = |name: &str, followers: usize, outcomes: &[Estimate]| {
@@ -114,7 +110,7 @@ pub(crate) fn values(analysis: &Analysis) -> Summary {
                 .chain(estimates),
         );
     };
-    row("usual care", analysis.patients, &values.observed);
+    row(as_received(analysis), analysis.patients, &values.observed);
     regimes
         .iter()
         .for_each(|regime| row(&regime.name, regime.followers, regime.outcomes));
@@ -128,21 +124,28 @@ pub(crate) fn values(analysis: &Analysis) -> Summary {
         true => String::new(),
         false => format!(" Lower is better in {}.", list(lower, "and")),
     };
+    let rates = Tradeoff::of(&analysis.outcomes).map(|tradeoff| {
+        format!(
+            " A rate is the {}. Rates that give the same advice share the row of the middle one.",
+            tradeoff.heading()
+        )
+    });
     summary
         .heading("Expected outcomes")
         .paragraph(format!(
-            "Totals ± one standard error, by augmented inverse-probability weighting.{direction} Usual care is the arms as they were assigned. A fitted row is the value of the learning procedure: a policy is fitted to four fifths of the patients and scored on the rest, over {} of the folds. Values of δ that give the same advice share the row of the middle one.",
-            count(values.repeats, "deal")
+            "Totals ± one standard error, by augmented inverse-probability weighting.{direction} The first row is all patients, on the arms that they received. A fitted row is the value of the learning procedure: a policy is fitted to four fifths of the patients and scored on the rest, over {} of the folds.{}",
+            count(values.repeats, "deal"),
+            rates.unwrap_or_default()
         ))
         .table(table)
-        .append(caveats(&regimes));
+        .append(caveats(analysis, &regimes));
     summary
         .append(against_best_fixed(analysis, values))
         .append(differences(analysis, values));
     summary
 }
 
-fn caveats(regimes: &[Regime]) -> Summary {
+fn caveats(analysis: &Analysis, regimes: &[Regime]) -> Summary {
     let mut summary = Summary::default();
     let withheld = regimes
         .iter()
@@ -159,88 +162,64 @@ fn caveats(regimes: &[Regime]) -> Summary {
     let partial = list_some(partial, MOST_LISTED);
     if !partial.is_empty() {
         summary.caution(format!(
-            "Where a regime has no open arm that enough such patients received, it gives usual care. It does so for {partial}."
+            "Where a regime has no open arm that enough such patients received, they keep the arm that they had ({}). That holds for {partial}.",
+ as_received(analysis)
         ));
     }
     summary
 }
 
 fn against_best_fixed(analysis: &Analysis, values: &Values) -> Summary {
-    let (mut summary, policies) = (Summary::default(), at_shown_deltas(values));
-    if policies
-        .iter()
-        .all(|policy| policy.versus_best_fixed.is_none())
-    {
-        return summary;
-    }
+    let (mut summary, tradeoff) = (Summary::default(), Tradeoff::of(&analysis.outcomes));
     let interval = format!("{} interval", values.level);
-    let mut table = Table::new(["best fixed regime", "δ", "rate", "gain", &interval]);
-    for policy in policies {
+    let titles = ["best fixed regime"]
+        .into_iter()
+        .chain(tradeoff.map(|_| "rate"));
+    let mut table = Table::new(titles.chain(["net benefit", &interval, "in"]));
+    for policy in at_shown_deltas(values) {
         if let Some(versus) = &policy.versus_best_fixed
-            && let Some([gain, low, high]) = figures(&versus.gain)
+            && let Some(([gain, low, high], unit)) = gain(analysis, policy)
         {
-            let name = regime_name(&values.sequences[versus.sequence]);
-            let rate = significant(policy.delta.exchange_rate().get(), 3);
-            table.row([
-                name,
-                delta_of(policy),
-                rate,
-                gain,
-                format!("{low} to {high}"),
-            ]);
+            let name = regime(analysis, &values.sequences[versus.sequence].actions);
+            let cells = [name].into_iter().chain(tradeoff.map(|_| rate_of(policy)));
+            table.row(cells.chain([gain, format!("{low} to {high}"), unit]));
         }
     }
-    summary
-        .heading("The fitted policy against the best fixed regime")
-        .paragraph(format!("The rate is the {}. The gain is in the reward (1 − δ)·r0 + δ·r1. Each interval allows for having picked the best regime.", Tradeoff::of(&analysis.outcomes).heading()))
-        .table(table);
+    if !table.rows.is_empty() {
+        summary
+            .heading("The fitted policy against the best fixed regime")
+            .paragraph("A net benefit above 0 favours the fitted policy. Each interval allows for having picked the best regime.")
+            .table(table);
+    }
     summary
 }
 
-/// Each fixed regime and each rule against the first fixed regime with the most reference arms, or
-/// else against usual care.
+/// Each fixed regime and each rule against the reference regime, or else against the arms as received.
 fn differences(analysis: &Analysis, values: &Values) -> Summary {
     let (mut summary, shown) = (Summary::default(), shown(analysis));
-    let sequences = values
+    let known = values
         .sequences
         .iter()
         .filter(|sequence| sequence.withheld.is_none());
-    let mut sequences = Vec::from_iter(sequences);
-    let other_arms = |sequence: &&SequenceValue| {
-        sequence
-            .actions
-            .iter()
-            .filter(|arm| !analysis.reference.contains(arm))
-            .count()
-    };
-    sequences.sort_by_key(other_arms);
-    let mut named = Vec::from_iter(
-        sequences
-            .into_iter()
-            .map(|sequence| (sequence.name.as_str(), regime_name(sequence))),
-    );
-    let (base, base_label) = match named.is_empty() {
-        true => (Values::OBSERVED, "usual care".to_owned()),
-        false => named.remove(0),
+    let mut named =
+        Vec::from_iter(known.map(|own| (own.name.as_str(), regime(analysis, &own.actions))));
+    let reference = analysis
+        .benefit_risk
+        .first()
+        .map(|regime| regime.versus.as_str());
+    let (base, base_label) = match named.iter().position(|(name, _)| Some(*name) == reference) {
+        Some(place) => named.remove(place),
+        None => (Values::OBSERVED, as_received(analysis).to_owned()),
     };
     named.truncate(2 * MOST_LISTED);
     named.extend(
-        values
-            .rules
-            .iter()
-            .map(|rule| (rule.name.as_str(), format!("the rule {}", rule.name))),
+        (values.rules.iter()).map(|rule| (rule.name.as_str(), format!("the rule {}", rule.name))),
     );
     if named.is_empty() {
         return summary;
     }
-    let title = |shown: &Shown| {
-        if shown.is_chance {
-            format!("{} (% points)", shown.name)
-        } else {
-            shown.title()
-        }
-    };
-    let mut table = Table::new(std::iter::once("regime".to_owned()).chain(shown.iter().map(title)));
+    let titles = shown.iter().map(Shown::heading_of_differences);
+    let mut table = Table::new(std::iter::once("regime".to_owned()).chain(titles));
     for (name, label) in named {
         let Some(difference) = values.difference(name, base) else {
             continue;
