@@ -90,7 +90,7 @@ fn the_readable_forms_give_exchange_rates_and_their_caveats() {
     let folder = Folder::new();
     folder.write("trial.csv", TRIAL);
     let fit = folder.prose(&format!(
-        "{FIT} --units points,hours --bootstrap 0 --out model"
+        "{FIT} --units points,hours --bootstrap 0 --out model --full"
     ));
     assert!(
         fit.contains("0.0% of arm A and 100.0% of arm B end early") && fit.contains("has its zero"),
@@ -99,7 +99,7 @@ fn the_readable_forms_give_exchange_rates_and_their_caveats() {
     let advice = folder.prose("advise model trial.csv");
     assert!(
         advice.contains(
-            "Choose B if one hour of sleep is worth between 0.333 and 3 points of relief"
+            "The best estimate is B if one hour of sleep is worth between 0.333 and 3 points of relief"
         ),
         "{advice}"
     );

@@ -20,7 +20,9 @@ pub(crate) fn propensity(analysis: &Analysis) -> Summary {
     if modelled.is_empty() {
         return summary;
     }
-    summary.paragraph("The arms were not randomised. The fit is by dynamic weighted least squares, with these weights.");
+    summary.paragraph(
+        "The fit allows for how the arms were chosen by dynamic weighted least squares.",
+    );
     for (stage, model) in modelled {
         summary
             .append(overlap(stage, model))

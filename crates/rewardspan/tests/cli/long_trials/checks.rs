@@ -120,7 +120,11 @@ fn censoring_depends_on_the_propensitys_terms_unless_none_are_asked_for() {
     assert_eq!(fitted["follow_up"]["given"][0], "late");
     let unweighted = folder.json(&format!("{fit} --weight-on="));
     assert!(effect(&unweighted)["estimate"].as_f64().unwrap().abs() > 0.1);
-    assert!(folder.prose(&fit).contains("They are not adjusted"));
+    assert!(
+        folder
+            .prose(&format!("{fit} --full"))
+            .contains("They are not adjusted")
+    );
 }
 
 #[test]

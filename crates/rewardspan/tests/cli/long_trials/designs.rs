@@ -73,7 +73,7 @@ fn nested_arms_are_refused_until_the_column_that_opens_them_is_named() {
 fn the_summary_states_its_assumption_and_each_columns_range() {
     let summary = smart().prose(&format!("{SMART} --open 2=responds"));
     assert!(
-        summary.contains("assumes that the arms were randomised"),
+        summary.contains("The arms are taken to be randomised"),
         "{summary}"
     );
     assert!(
@@ -240,11 +240,11 @@ fn one_row_for_each_patient_is_one_stage_and_a_risk_is_shown_as_itself() {
     folder.write("trial.csv", csv("patno,stage,action,died,days", rows));
     for ids in ["--id-column patno", ""] {
         let summary = folder.prose(&format!(
-            "fit trial.csv --rewards -died,days --values --out model {ids}"
+            "fit trial.csv --rewards -died,days --values --out model --full {ids}"
         ));
         assert!(
             summary.contains("Fitted 1 stage to 40")
-                && summary.contains("usual care 40 25.0% ± 6.8"),
+                && summary.contains("as randomised 40 25.0% ± 6.8"),
             "{summary}"
         );
         assert_eq!(
@@ -310,13 +310,13 @@ fn a_rule_is_compared_with_every_regime_and_personalising_makes_the_headline() {
     let folder = Folder::new();
     folder.write("trial.csv", csv("action,old,mine,y,z", rows));
     let fit = "fit trial.csv --rewards y,z --features old --delta 0";
-    let summary = folder.prose(&format!("{fit} --rule ours=mine --tables tables"));
-    assert!(summary.contains("At δ = 0, where only y counts, personalising beats the best fixed regime, \"B\": the gain is 1.0"), "{summary}");
+    let summary = folder.prose(&format!("{fit} --rule ours=mine --tables tables --full"));
+    assert!(summary.contains("Personalising beats the best fixed regime, \"B\", where only y counts: the net benefit is 1.0"), "{summary}");
     assert!(
         summary.contains("best estimate of y is \"B\"."),
         "{summary}"
     );
-    let against_b = folder.prose(&format!("{fit} --values --reference B"));
+    let against_b = folder.prose(&format!("{fit} --values --reference B --full"));
     assert!(against_b.contains("Differences from \"B\""), "{against_b}");
     let differences = folder.read("tables/differences.csv");
     assert!(differences.starts_with("first,second,outcome,estimate,standard_error,low,high\n"));

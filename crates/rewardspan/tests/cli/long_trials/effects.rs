@@ -41,7 +41,7 @@ fn a_propensity_undoes_confounding_and_nothing_is_called_randomised() {
         );
     }
     let summary = folder.prose(&format!(
-        "{FIT} --propensity ill --out model --html page.html"
+        "{FIT} --propensity ill --out model --html page.html --full"
     ));
     let (advice, page) = (
         folder.run("advise model cohort.csv"),
