@@ -10,17 +10,17 @@ use rewardspan_estimate::{Estimate, Level};
 use crate::design::PatientWeights;
 use crate::design::follow_up::censoring::Censoring;
 use crate::design::follow_up::kaplan_meier::Exit;
-use crate::{ArmFollowUp, Trial, limits};
+use crate::{ArmFollowUp, FollowUpSummary, Trial, limits};
 
 /// The curves of one follow-up.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct SurvivalCurves {
-    /// The column that says how the follow-up ended.
-    pub status: String,
+    /// The follow-up's name, if it has one.
+    pub name: Option<String>,
     /// Even times from 0 to the horizon. A step at each event would give its time away.
     pub times: Vec<f64>,
-    /// Each first arm, in the order of [`FollowUpSummary::arms`](crate::FollowUpSummary::arms).
+    /// Each first arm, in the order of [`FollowUpSummary::arms`].
     pub arms: Vec<SurvivalCurve>,
 }
 
@@ -48,14 +48,13 @@ impl Trial {
         level: Level,
         with_intervals: bool,
     ) -> Vec<SurvivalCurves> {
-        let mut all: Vec<SurvivalCurves> = Vec::new();
-        for k in 0..self.outcomes.len() {
-            let is_new =
-                |model: &&Censoring| all.iter().all(|known| known.status != model.summary.status);
-            let Some(censoring) = self.censoring_of(k).filter(is_new) else {
-                continue;
-            };
-            let (summary, steps) = (&censoring.summary, SurvivalCurves::STEPS);
+        let curves = |summary: &FollowUpSummary| {
+            let is_own =
+                |model: &&Censoring| summary.shares_weights || model.summary.name == summary.name;
+            let mut outcomes = 0..self.outcomes.len();
+            let (k, censoring) =
+                outcomes.find_map(|k| Some((k, self.censoring_of(k).filter(is_own)?)))?;
+            let steps = SurvivalCurves::STEPS;
             let times =
                 Vec::from_iter((0..=steps).map(|step| summary.until * step as f64 / steps as f64));
             let weighted = Weighted {
@@ -64,17 +63,17 @@ impl Trial {
                 weights: self.over_first_chances(weights, k),
                 level,
             };
-            all.push(SurvivalCurves {
-                status: summary.status.clone(),
+            Some(SurvivalCurves {
+                name: summary.name.clone(),
                 arms: summary
                     .arms
                     .iter()
                     .map(|arm| weighted.curve(arm, &times))
                     .collect(),
                 times,
-            });
-        }
-        all
+            })
+        };
+        self.summary.follow_ups.iter().filter_map(curves).collect()
     }
 
     fn over_first_chances(&self, weights: &PatientWeights, k: usize) -> Vec<f64> {

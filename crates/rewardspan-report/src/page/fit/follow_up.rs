@@ -3,7 +3,7 @@
 use pwl_fqi::{Analysis, Estimate, FollowUpSummary, SurvivalCurves};
 
 use crate::plot::{Axis, Chart, Figure, Ink, Palette};
-use crate::text::fit::{arm_name, weighted_for};
+use crate::text::fit::{arm_name, of_name, weighted_for};
 use crate::wording::{list, significant, thousands, time_unit};
 
 const STEPS: usize = SurvivalCurves::STEPS;
@@ -12,7 +12,7 @@ pub(super) fn kaplan_meier(analysis: &Analysis, follow_up: &FollowUpSummary) -> 
     let curves = analysis
         .curves
         .iter()
-        .find(|own| own.status == follow_up.status)?;
+        .find(|own| own.name == follow_up.name)?;
     let (column, until) = (&follow_up.time, follow_up.until);
     let time = match time_unit(&analysis.outcomes, column) {
         Some(unit) if unit != column => format!("{column} ({unit})"),
@@ -84,7 +84,7 @@ pub(super) fn kaplan_meier(analysis: &Analysis, follow_up: &FollowUpSummary) -> 
         ),
     };
     Some(chart.draw().captioned(
-        format!("Kaplan–Meier curves of {}, by first arm", follow_up.status),
+        format!("Kaplan–Meier curves{} by first arm", of_name(follow_up)),
         format!("{event} Each line is drawn at {STEPS} even times, whatever its patients received later.{}{weighted}", bands.unwrap_or_default()),
     ))
 }

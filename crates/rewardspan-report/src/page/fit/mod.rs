@@ -57,7 +57,7 @@ pub fn fit(analysis: &Analysis) -> Page {
     page.figures(
         analysis
             .data
-            .follow_up
+            .follow_ups
             .iter()
             .filter_map(|own| kaplan_meier(analysis, own)),
     );

@@ -108,6 +108,12 @@ pub(crate) fn spell_out(advice: &Advice, answer: &PatientAdvice) -> Summary {
     for (arm, reason) in &answer.why_not_estimable {
         summary.bullet(format!("{arm} cannot be estimated: {reason}."));
     }
+    if !answer.filled.is_empty() {
+        summary.bullet(format!(
+            "Not known, and filled as in the trial: {}.",
+            list(answer.filled, "and")
+        ));
+    }
     if !answer.outside_trial.is_empty() {
         summary.bullet(format!(
             "Take care: this patient is outside the {}'s range of {}.",

@@ -1,6 +1,6 @@
 //! Events and censorings in each first arm.
 
-use pwl_fqi::{Analysis, ArmFollowUp, FollowUpSummary};
+use pwl_fqi::{Analysis, ArmFollowUp, FollowUpSummary, Kind};
 use rewardspan_message::{Remedy, message};
 
 use crate::text::{Summary, Table};
@@ -46,11 +46,38 @@ fn unadjusted(analysis: &Analysis, follow_up: &FollowUpSummary) -> String {
     }
 }
 
+/// ` of relapse`, for one of several times to an event.
+pub(crate) fn of_name(follow_up: &FollowUpSummary) -> String {
+    (follow_up.name.as_ref())
+        .map(|name| format!(" of {name}"))
+        .unwrap_or_default()
+}
+
 pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
+    let (mut summary, all) = (Summary::default(), &analysis.data.follow_ups);
+    for follow_up in all {
+        summary.append(by_arm(analysis, follow_up));
+    }
+    if all.iter().any(|own| own.shares_weights) {
+        summary.paragraph("A patient who is censored on any of the times counts for no outcome, since that may have hidden a decision.");
+    }
+    if let [first, second, ..] = &analysis.outcomes[..]
+        && [first, second]
+            .iter()
+            .all(|own| own.kind == Kind::Time && own.role.counts())
+        && first.period != second.period
+    {
+        summary.paragraph(format!(
+            "If {} is the time to relapse or death, and {} the time to death, their mixture is the Q-TWiST. Time after relapse then has the utility rate/(1 + rate).",
+            first.title(),
+            second.title()
+        ));
+    }
+    summary
+}
+
+fn by_arm(analysis: &Analysis, follow_up: &FollowUpSummary) -> Summary {
     let mut summary = Summary::default();
-    let Some(follow_up) = &analysis.data.follow_up else {
-        return summary;
-    };
     let mut table = Table::new([
         "first arm",
         "patients",
@@ -82,7 +109,7 @@ pub(crate) fn follow_up(analysis: &Analysis) -> Summary {
     }
     let given = std::iter::once("the first arm").chain(follow_up.given.iter().map(String::as_str));
     summary
-        .heading(format!("Follow-up until {} = {}", follow_up.time, significant(follow_up.until, 6)))
+        .heading(format!("Follow-up{} until {} = {}", of_name(follow_up), follow_up.time, significant(follow_up.until, 6)))
         .table(table)
         .paragraph(format!(
             "The last two columns are Kaplan–Meier estimates{errors}: the restricted mean time, and the chance of no event.{} The fit weights by the inverse chance of not being censored, which it takes to depend only on {}.",

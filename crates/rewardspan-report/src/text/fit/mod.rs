@@ -19,7 +19,7 @@ use pwl_fqi::Analysis;
 pub(crate) use assumptions::assignment;
 pub(crate) use benefit_risk::headline_regimes;
 pub(crate) use effects::effects;
-pub(crate) use follow_up::{arm_name, follow_up, weighted_for};
+pub(crate) use follow_up::{arm_name, follow_up, of_name, weighted_for};
 pub(crate) use intervals::intervals;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};

@@ -1,6 +1,6 @@
 //! What the fit took the table to say, so that a misreading shows.
 
-use pwl_fqi::{Analysis, DeathSummary, FollowUpSummary, StatusCount};
+use pwl_fqi::{Analysis, DeathSummary, FilledFeature, FollowUpSummary, StatusCount};
 
 use crate::text::Summary;
 use crate::wording::{Shown, count, list, significant, thousands};
@@ -15,11 +15,14 @@ pub(crate) fn reading(analysis: &Analysis, show: fn([f64; 2]) -> [f64; 2]) -> Su
         let range = show([range.min, range.max]);
         summary.bullet(Shown::new(outcome).description(range, analysis.stages.len()));
     }
-    if let Some(follow_up) = &data.follow_up {
+    for follow_up in &data.follow_ups {
         summary.bullet(statuses(follow_up));
     }
     if let Some(dead) = &data.deaths {
         summary.bullet(deaths(dead));
+    }
+    for feature in &data.filled {
+        summary.bullet(filled(feature));
     }
     if let Some(own) = &data.clusters {
         let [smallest, largest] = [own.smallest, own.largest].map(thousands);
@@ -61,6 +64,18 @@ fn patients(analysis: &Analysis) -> String {
         text += " The arms are taken to be randomised.";
     }
     text
+}
+
+fn filled(FilledFeature { fill, patients, .. }: &FilledFeature) -> String {
+    let how = match fill.is_marked() {
+        true => "as a group of their own".to_owned(),
+        false => format!("with it taken as {}, whatever their arm", fill.value),
+    };
+    format!(
+        "{} is not known for {}. They are kept, {how}.",
+        fill.column,
+        count(*patients, "patient")
+    )
 }
 
 fn statuses(follow_up: &FollowUpSummary) -> String {
