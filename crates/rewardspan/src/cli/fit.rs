@@ -20,7 +20,7 @@ Examples:
   rewardspan generate trial --wide --out smart.csv --spec smart.toml
   rewardspan fit smart.csv --spec smart.toml --values --out smart.model";
 
-/// Fit a trial's Q for every trade-off between two outcomes
+/// Find a trial's benefits and risks, and the best treatment at every trade-off between its outcomes
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

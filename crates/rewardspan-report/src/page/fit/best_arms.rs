@@ -4,7 +4,7 @@ use pwl_fqi::Analysis;
 
 use crate::page::triangle::triangle_of;
 use crate::plot::{Axis, Chart, Figure, Ink, Palette, RateScale};
-use crate::text::fit::{names, rate_scale};
+use crate::text::fit::{names, rate_scale, scale_of_shares};
 use crate::wording::{Tradeoff, count};
 
 /// Shares at each δ of the fit's grid, against the rate.
@@ -15,8 +15,7 @@ struct Shares<'a> {
 }
 
 impl<'a> Shares<'a> {
-    fn new(analysis: &'a Analysis, t: usize, tradeoff: Tradeoff, of: &str) -> Self {
-        let scale = rate_scale(analysis, &analysis.stages[t..=t]);
+    fn new(analysis: &'a Analysis, scale: RateScale, tradeoff: Tradeoff, of: &str) -> Self {
         let share = Axis::percent(of).between(-0.02, 1.02);
         let chart = Chart::new(Axis::rates(tradeoff.heading(), scale), share);
         Self {
@@ -45,7 +44,8 @@ impl<'a> Shares<'a> {
 /// The share of patients for whom each arm of stage `t` is best.
 pub(super) fn advised(analysis: &Analysis, t: usize) -> Option<Figure> {
     let (stage, tradeoff) = (&analysis.stages[t], Tradeoff::of(&analysis.outcomes)?);
-    let mut shares = Shares::new(analysis, t, tradeoff, "patients");
+    let scale = rate_scale(analysis, &analysis.stages[t..=t]);
+    let mut shares = Shares::new(analysis, scale, tradeoff, "patients");
     for arm in &stage.arms {
         shares.arm(t, &arm.action, &arm.best);
     }
@@ -71,7 +71,11 @@ pub(super) fn advised(analysis: &Analysis, t: usize) -> Option<Figure> {
 /// How often each first arm is best on average, over the bootstrap's replicates.
 pub(super) fn on_average(analysis: &Analysis) -> Option<Figure> {
     let (stage, tradeoff) = (&analysis.stages[0], Tradeoff::of(&analysis.outcomes)?);
-    let mut shares = Shares::new(analysis, 0, tradeoff, "replicates");
+    let scale = scale_of_shares(
+        analysis,
+        stage.arms.iter().flat_map(|arm| &arm.best_in_replicates),
+    );
+    let mut shares = Shares::new(analysis, scale, tradeoff, "replicates");
     for arm in &stage.arms {
         shares.arm(0, &arm.action, arm.best_in_replicates.as_ref()?);
     }

@@ -141,12 +141,13 @@ fn by_rate(
     let line = points
         .iter()
         .map(|(place, found)| (*place, found.estimate.unwrap_or(f64::NAN)));
-    chart.line("that rate's policy", Ink::MAIN, line);
+    chart.line("that rate's policy", Ink::MAIN, line.clone());
+    chart.dots("", Ink::MAIN, line);
     if let Some(usual) = shown.own(&values.observed[k]).estimate {
         chart.level(as_received(analysis), Ink::REFERENCE, usual);
     }
     chart.draw().captioned(
         format!("Expected {} by rate", shown.name),
-        format!("The line is the value of learning a policy at each rate, and the band is its {} interval. {}", values.level, tradeoff.ends()),
+        format!("Each dot is the value of learning a policy at that rate, and the band is its {} interval. {}", values.level, tradeoff.ends()),
     )
 }

@@ -23,7 +23,7 @@ pub(crate) use follow_up::{arm_name, follow_up, of_name, weighted_for};
 pub(crate) use intervals::intervals;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};
-pub(crate) use policies::{rate_scale, shares};
+pub(crate) use policies::{rate_scale, scale_of_shares, shares};
 pub(crate) use propensity::propensity;
 pub(crate) use reading::reading;
 pub(crate) use values::{shown_policies, values};

@@ -13,10 +13,13 @@ pub(crate) fn models(analysis: &Analysis) -> Summary {
     summary.heading("Models");
     for stage in &analysis.stages {
         let arms = list(
-            stage
-                .arms
-                .iter()
-                .map(|arm| format!("{} ({})", arm.action, thousands(arm.patients))),
+            stage.arms.iter().map(|arm| {
+                format!(
+                    "{} ({})",
+                    super::names::arm(analysis, stage.stage.index(), &arm.action),
+                    thousands(arm.patients)
+                )
+            }),
             "and",
         );
         let features = if stage.features.is_empty() {

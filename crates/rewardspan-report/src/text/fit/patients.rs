@@ -77,9 +77,10 @@ fn flow_by_arm(analysis: &Analysis) -> Table {
     let mut table =
         Table::new(std::iter::once("arm").chain(columns.iter().map(|(title, _)| *title)));
     for arm in flow {
+        let name = super::names::arm(analysis, arm.stage.index(), &arm.action);
         let name = match analysis.stages.len() {
-            1 => arm.action.clone(),
-            _ => format!("stage {}: {}", arm.stage, arm.action),
+            1 => name,
+            _ => format!("stage {}: {name}", arm.stage),
         };
         table.row(
             std::iter::once(name).chain(columns.iter().map(|(_, count)| thousands(count(arm)))),

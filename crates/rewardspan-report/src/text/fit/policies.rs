@@ -11,11 +11,19 @@ use crate::wording::{Tradeoff, percent, significant};
 /// The places on the scale of rates that the table shows.
 const SHOWN: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
-/// A scale whose middle is the rate by which half of all the changes of advice at `stages` have
-/// happened. If there are none, it is the rate at which the outcomes are of one size.
+/// The scale on which the advice at `stages` changes.
 pub(crate) fn rate_scale(analysis: &Analysis, stages: &[StageSummary]) -> RateScale {
     let arms = stages.iter().flat_map(|stage| &stage.arms);
-    let steps = arms.flat_map(|arm| analysis.grid.windows(2).zip(arm.best.windows(2)));
+    scale_of_shares(analysis, arms.map(|arm| &arm.best))
+}
+
+/// A scale whose middle is the rate by which some shares along the grid have made half of all their
+/// changes. If there are none, it is the rate at which the outcomes are of one size.
+pub(crate) fn scale_of_shares<'a>(
+    analysis: &Analysis,
+    shares: impl Iterator<Item = &'a Vec<f64>>,
+) -> RateScale {
+    let steps = shares.flat_map(|shares| analysis.grid.windows(2).zip(shares.windows(2)));
     let changes = steps.map(|(deltas, shares)| {
         let middle = Delta::clamped(deltas[0].get().midpoint(deltas[1].get()));
         (middle.exchange_rate().get(), (shares[1] - shares[0]).abs())

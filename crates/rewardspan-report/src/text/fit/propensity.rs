@@ -25,7 +25,7 @@ pub(crate) fn propensity(analysis: &Analysis) -> Summary {
     );
     for (stage, model) in modelled {
         summary
-            .append(overlap(stage, model))
+            .append(overlap(analysis, stage, model))
             .append(balance(stage, &model.balance));
     }
     summary
@@ -33,7 +33,7 @@ pub(crate) fn propensity(analysis: &Analysis) -> Summary {
     summary
 }
 
-fn overlap(stage: &StageSummary, model: &PropensitySummary) -> Summary {
+fn overlap(analysis: &Analysis, stage: &StageSummary, model: &PropensitySummary) -> Summary {
     let given = if model.given.is_empty() {
         "nothing".to_owned()
     } else {
@@ -64,7 +64,7 @@ fn overlap(stage: &StageSummary, model: &PropensitySummary) -> Summary {
     ]);
     for (arm, own) in stage.arms.iter().zip(&model.overlap) {
         table.row([
-            arm.action.clone(),
+            super::names::arm(analysis, stage.stage.index(), &arm.action),
             thousands(arm.patients),
             thousands(own.effective_patients.round() as usize),
             range(&own.received),

@@ -175,20 +175,23 @@ fn against_best_fixed(analysis: &Analysis, values: &Values) -> Summary {
     let titles = ["best fixed regime"]
         .into_iter()
         .chain(tradeoff.map(|_| "rate"));
-    let mut table = Table::new(titles.chain(["net benefit", &interval, "in"]));
+    let mut table = Table::new(titles.chain(["net benefit", &interval]));
+    let mut units = Vec::new();
     for policy in at_shown_deltas(values) {
         if let Some(versus) = &policy.versus_best_fixed
             && let Some(([gain, low, high], unit)) = gain(analysis, policy)
         {
             let name = regime(analysis, &values.sequences[versus.sequence].actions);
             let cells = [name].into_iter().chain(tradeoff.map(|_| rate_of(policy)));
-            table.row(cells.chain([gain, format!("{low} to {high}"), unit]));
+            table.row(cells.chain([gain, format!("{low} to {high}")]));
+            units.push(unit);
         }
     }
-    if !table.rows.is_empty() {
+    units.dedup();
+    if !units.is_empty() {
         summary
             .heading("The fitted policy against the best fixed regime")
-            .paragraph("A net benefit above 0 favours the fitted policy. Each interval allows for having picked the best regime.")
+            .paragraph(format!("The net benefit is in {}. Above 0 it favours the fitted policy. Each interval allows for having picked the best regime.", units.join(", and at the rate ∞ in ")))
             .table(table);
     }
     summary
