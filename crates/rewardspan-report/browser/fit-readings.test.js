@@ -73,14 +73,30 @@ test("every saved figure of a cohort is one flat SVG that says that it is observ
 const trial = patients(900, (id) => {
   const [arm, place] = [["A", "B", "C"][id % 3], Math.floor(id / 3)];
   const [age, days] = [30 + (place % 41), 100 + ((place * 37) % 1200) + (arm === "B" ? 150 : 0)];
-  const stops = (place * 53) % 100 < 20 + (arm === "B" ? (age - 30) / 2 : 0);
+  const stops =
+    (place * 53) % 100 < 20 + (arm === "B" ? (age - 30) / 2 : 0) + (arm === "C" ? 15 : 0);
   const cost = { A: 100, B: 9000, C: 20 }[arm] + (place % 7);
   return { arm, age, days, status: place % 4 ? "relapse" : "lost", stopped: +stops, cost };
 });
 table("trial.csv", trial);
-const fit = `fit trial.csv --action-column arm --features age --weight-on=
+write("ann.csv", "id,age\nann,65\n");
+const fit = `fit trial.csv --action-column arm --features age --weight-on= --independent --bootstrap 40
   --time days --status status --censored lost --until 1000`;
 const fitted = json(`${fit} --rewards time_free,-stopped --html trial.html`);
+
+/** An arm's 95% interval at one time, from the product-limit estimate and Greenwood's formula. */
+function greenwood(arm, time) {
+  const own = trial.filter((patient) => patient.arm === arm);
+  let [height, sum] = [1, 0];
+  for (let day = 1; day <= time; day++) {
+    const atRisk = own.filter(({ days }) => days >= day).length;
+    const events = own.filter(({ days, status }) => days === day && status === "relapse").length;
+    height *= 1 - events / atRisk;
+    sum += events / (atRisk * (atRisk - events));
+  }
+  const power = Math.exp((1.96 * Math.sqrt(sum)) / -Math.log(height));
+  return [height ** power, height ** (1 / power)];
+}
 
 test("Kaplan–Meier curves have Greenwood's bands and the numbers at risk", () =>
   inspect("trial.html", async (page) => {
@@ -88,12 +104,10 @@ test("Kaplan–Meier curves have Greenwood's bands and the numbers at risk", () 
     const [share, bands] = [await heights(curves), curves.locator("> svg path[fill-opacity]")];
     for (const [place, arm] of fitted.follow_up.arms.entries()) {
       const band = corners(await bands.nth(place).getAttribute("d"));
-      const end = Math.max(...band.map(([x]) => x));
-      const power = Math.exp(
-        (1.96 * arm.event_free_error) / arm.event_free / -Math.log(arm.event_free),
-      );
-      for (const expected of [arm.event_free ** power, arm.event_free ** (1 / power)])
-        assert(band.some(([x, y]) => x === end && Math.abs(share(y) - expected) < 0.002));
+      const [left, right] = [Math.min, Math.max].map((most) => most(...band.map(([x]) => x)));
+      const halfWay = band.filter(([x]) => Math.abs(x - (left + right) / 2) < 0.2);
+      for (const expected of greenwood(arm.action, 500))
+        assert(halfWay.some(([, y]) => Math.abs(share(y) - expected) < 0.001));
       const atRisk = (day) =>
         trial.filter((own) => own.arm === arm.action && own.days >= day).length;
       const written = await curves.locator(".tally").nth(place).locator("text").allTextContents();
@@ -158,7 +172,6 @@ test("an arm has one colour in every figure and at every stage", async () => {
 
 test("with one outcome, no page speaks of a rate or a trade-off", async () => {
   rewardspan(`${fit} --rewards time_free --also -stopped --out one.model --html one.html`);
-  write("ann.csv", "id,age\nann,65\n");
   rewardspan("advise one.model ann.csv --html one-advice.html");
   for (const name of ["one.html", "one-advice.html"])
     await inspect(name, async (page) => {
@@ -186,8 +199,7 @@ test("with three outcomes, each corner of a triangle belongs to the arm that is 
     assert.deepEqual(await owners(page), [0, 1, 2].map(best)),
   );
   await inspect("three.html", async (page) => {
-    const [first, , third] = await owners(page);
-    assert.deepEqual([first, third], ["B", "C"]);
+    assert.deepEqual(await owners(page), ["B", "A", "C"]);
   });
   assert.match(read("three.html"), /The worth of cost is 0/);
 });
