@@ -117,6 +117,7 @@ class FitKeywords(AdviseKeywords, total=False):
     dead: Columns | Mapping[str, Names] | None
     if_dead: Columns | Mapping[str, float | str] | None
     label: Columns | Mapping[str, str] | None
+    unit: Mapping[str, tuple[str, str]] | None
     early_end: Literal["finished", "dropout"] | None
     early_end_column: str | None
     fill_features: bool

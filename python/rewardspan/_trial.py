@@ -141,6 +141,7 @@ class Model:
         title: str | None = None,
         label: Mapping[str, str] | None = None,
         unit: Mapping[str, tuple[str, str]] | None = None,
+        worth: Mapping[str, float] | None = None,
     ) -> None:
         """Write the decision aid: one page, which works offline, that advises on a patient.
 
@@ -154,9 +155,12 @@ class Model:
             What a patient reads for an outcome, a column, an arm, a level (`"sex:1"`), a stage
             (`"stage2"`) or one stage's arm (`"stage2:A"`).
         unit
-            An outcome's unit in the singular and the plural: `{"falls": ("injury", "injuries")}`.
+            The unit of an outcome, a column or the time of follow-up, in the singular and the
+            plural: `{"falls": ("injury", "injuries")}`.
+        worth
+            What a unit of each outcome after the second is worth at first, in units of the first.
         """
-        given = options("aid", {"title": title, "label": label, "unit": unit})
+        given = options("aid", {"title": title, "label": label, "unit": unit, "worth": worth})
         if warning := self._model.aid(expand(path), given):
             warnings.warn(warning, stacklevel=2)
 

@@ -74,8 +74,8 @@ pub use inference::values::{
 };
 pub use mdp_core::{Delta, ExchangeRate, Names, Progress, Range};
 pub use model::{
-    Curve, Estimate, FittedModel, Level, Method, Over, Predictor, Published, SmallGroup, Spread,
-    StageModel, Stratum, rounded_outward,
+    Curve, Estimate, FittedModel, Glossary, Level, Method, Over, Predictor, Published, SmallGroup,
+    Spread, StageModel, Stratum, rounded_outward,
 };
 pub use outcome::limit::{BadLimit, Limit, Side};
 pub use outcome::mixture::Mixture;

@@ -125,6 +125,31 @@ test("a model too large for the page is abridged, and its ranges barely move", a
   );
 });
 
+test("a patient who lacks a feature that the fit filled has the advice of advise", async () => {
+  const first = rowsOf("long.csv").filter(({ stage }) => stage === "1");
+  const holed = (row, i) => ({
+    ...row,
+    x1: i % 4 === 0 ? "" : row.x1,
+    x2: i === 1 ? "" : row.x2,
+    site: i % 5 === 2 ? "" : ["east", "west"][i % 2],
+  });
+  writeRows("holes.csv", first.map(holed));
+  const flags = "--rewards relief,functioning --features x1,x2,site --fill-features --bootstrap 50";
+  aidOf("holes", "holes.csv", flags);
+  await inspect("holes.html", async (page) => {
+    await agreesWithAdvise(page, "holes.model", "holes.csv", { count: 4 });
+    const menu = await page.getByLabel("site").locator("option").allTextContents();
+    assert.deepEqual(menu, ["not known", "east", "west", "something else"]);
+    await enter(page, 1, { site: "east" });
+    assert.match(
+      await page.innerText("#unknown"),
+      /^x1 is not known, so .* who lacked it\. x2 is not known, and is taken as [-\d.]+\.$/,
+    );
+    await enter(page, 1, { x1: "1o", x2: 0, site: "east" });
+    assert.equal(await page.innerText("#ranges"), "Enter x1 to see the advice.");
+  });
+});
+
 test("logarithms, roots and their products are those of advise", async () => {
   const positive = (row) => ({ ...row, x2: Math.exp(row.x2), x3: row.x3 ** 2 });
   writeRows("terms.csv", rowsOf("long.csv").map(positive));

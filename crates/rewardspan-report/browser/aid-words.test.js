@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { agreesWithAdvise, aidOf, enter, rowsIn, writeRows } from "./consult.js";
-import { inspect, json, rewardspan, visit } from "./harness.js";
+import { inspect, json, rewardspan, visit, write } from "./harness.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
@@ -40,7 +40,7 @@ for (const regression of ["linear", "logistic"]) {
       await page.fill("#rate", "17.5");
       assert.equal(await page.innerText("#choice strong"), "B");
       assert.equal(
-        await page.innerText("#said"),
+        await page.innerText("#rate-said"),
         "In return for lowering the risk of stopping by 1 in 100, you would give up 17.5 days of event-free time, and no more.",
       );
       assert.match(await page.innerText("#trade thead"), /time \(days\)\s+within 1000 days/);
@@ -55,7 +55,7 @@ test("a risk that comes first is the price, and a negated time is shown as itsel
     assert.deepEqual((await rowsIn(page, "outcomes"))[1], ["B", "25.0 in 100", "900"]);
     await page.fill("#rate", "2");
     assert.equal(
-      await page.innerText("#said"),
+      await page.innerText("#rate-said"),
       "In return for avoiding one day of event-free time, you would let the risk of stopped rise by 2 in 100, and no more.",
     );
     assert.doesNotMatch(await page.innerText("main"), /\bless (stopped|time|event)/);
@@ -71,6 +71,27 @@ test("the command names what a patient would see raw, and the page states a bare
   const flags = "--label ill=illness --label stopped=stopping --unit t=day,days";
   const worded = json(`aid raw.model --out raw.html ${flags}`);
   assert.deepEqual([worded.unlabelled, worded.without_unit], [[], []]);
+});
+
+test("the labels and units of a fit's flags and spec reach its aid, whose own override them", async () => {
+  write(
+    "stop.toml",
+    `rewards = ["time_free", "-stopped"]
+    final = ["stopped"]
+    label = { stopped = "stopping", A = "Tablets" }
+    unit = { t = ["day", "days"] }
+    [[stage]]
+    action = "action"`,
+  );
+  const fit = `fit stop.csv --spec stop.toml ${FOLLOW_UP}`;
+  rewardspan(`${fit} --label B=Injections --label A=Pills --out worded.model`);
+  const aid = json("aid worded.model --out worded.html --label B=Jabs");
+  assert.deepEqual([aid.unlabelled, aid.without_unit], [[], []]);
+  await visit("worded.html", async (page) => {
+    assert.match(await page.innerText("#trade"), /within 1000 days.*stopping.*Pills.*Jabs/s);
+  });
+  assert.throws(() => rewardspan(`${fit} --label C=Drops`), /nothing called `C`/);
+  assert.throws(() => rewardspan(`${fit} --unit t=days`), /the singular and the plural for `t`/);
 });
 
 /** Four arms of 50, with these means and a noise from −2 to 2. */

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { aidOf, enter, rowsIn, writeRows } from "./consult.js";
+import { aidOf, enter, rowsIn, rowsOf, writeRows } from "./consult.js";
 import { inspect, PHONE, rewardspan, visit, write } from "./harness.js";
 import { printedByChromium, printedByFirefox } from "./paper.js";
 
@@ -94,25 +94,34 @@ test("a 0/1 feature is a choice, and a patient far outside the trial gets no adv
     }
   }));
 
-test("a value is carried to later stages and never back, until there is a new patient", async () => {
+test("a column that varies has a value for each stage, and any other is carried forward only", async () => {
   rewardspan("generate trial --out long.csv");
-  aidOf("long", "long.csv", "--rewards relief,functioning --features x1 --bootstrap 0");
+  writeRows(
+    "aged.csv",
+    rowsOf("long.csv").map((row) => ({ ...row, age: 20 + (row.id % 50) })),
+  );
+  aidOf("long", "aged.csv", "--rewards relief,functioning --features age,x1 --bootstrap 0");
   await visit("long.html", async (page) => {
     const shownAt = async (stage) => {
       await page.selectOption("#stage", { index: stage - 1 });
-      return page.locator("#fields input:visible").inputValue();
+      return page.locator("#fields input:visible").evaluateAll((all) => all.map((it) => it.value));
     };
-    await enter(page, 1, { x1: "-1" });
+    await enter(page, 1, { age: 40, x1: -1 });
     await page.fill("#rate", "3");
     const first = await page.innerText("#ranges");
-    assert.equal(await shownAt(2), "-1");
+    assert.deepEqual(await shownAt(2), ["40", ""]);
     assert.match(await page.innerText("#fields"), /From Stage 1/);
-    await enter(page, 2, { x1: "1" });
-    assert.deepEqual([await shownAt(3), await shownAt(1)], ["1", "-1"]);
+    await enter(page, 2, { age: 60, x1: 1 });
+    assert.deepEqual(
+      [await shownAt(3), await shownAt(1)],
+      [
+        ["60", ""],
+        ["40", "-1"],
+      ],
+    );
     assert.equal(await page.innerText("#ranges"), first);
     await page.getByRole("button", { name: "New patient" }).click();
-    assert.equal(await shownAt(2), "");
-    assert.equal(await page.innerText("#ranges"), "Enter x1 to see the advice.");
+    assert.deepEqual(await shownAt(2), ["", ""]);
     assert.equal(await page.inputValue("#rate"), "");
   });
 });

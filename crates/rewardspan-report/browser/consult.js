@@ -55,7 +55,7 @@ function readAdvice() {
     rows: all("#arms tr").map((row) => [...row.cells].map((cell) => cell.textContent)),
     clearly: all("#ranges li").flatMap(
       (li) =>
-        li.textContent.match(/confidence at every preference: (.*)\.$/)?.[1].split(/, | and /) ??
+        li.textContent.match(/confidence at every preference.*: (.*)\.$/)?.[1].split(/, | and /) ??
         [],
     ),
     isUnlike: !document.querySelector("#unlike").hidden,
@@ -79,7 +79,7 @@ function assertSpans(found, expected, tolerance, what) {
 
 /**
  * Requires the aid to agree with `advise` on the first `count` answers that are `wanted`: on the
- * ranges, on each arm's status, and on Q and the intervals at δ = 0.5. Returns those answers.
+ * ranges, on each arm's status and outcomes, and on Q and the intervals at δ = 0.5. Returns those answers.
  * With splines, `change` is the most by which the aid says that its Q differs.
  */
 export async function agreesWithAdvise(page, model, table, options = {}) {
@@ -89,9 +89,13 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
     tolerance = 1e-9,
     undecided = 1e-4,
     change = 0,
+    flags = "",
   } = options;
   const rows = rowsOf(table);
-  const { outcomes, patients } = json(`advise ${model} --delta 0.5`, table);
+  const { outcomes, patients, observational } = json(
+    `advise ${model} --delta 0.5 ${flags}`.trim(),
+    table,
+  );
   const answers = patients.filter(wanted).slice(0, count);
   assert(answers.length > 0, "no answer is of the kind wanted");
   for (const answer of answers) {
@@ -102,7 +106,8 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       stage,
       rows.find((row) => row.id === id && Number(row.stage ?? stage) === stage),
     );
-    await page.fill("#rate", String(perOf(outcomes[0]) / perOf(outcomes[1])));
+    if (outcomes[0].role !== "only")
+      await page.fill("#rate", String(perOf(outcomes[0]) / perOf(outcomes[1])));
     const shown = await page.evaluate(readAdvice);
     assertSpans(shown.ranges, answer.ranges, tolerance, what);
     const names = shown.ranges.map(({ name }) => name.replace(" or ", ", "));
@@ -112,6 +117,7 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       what,
     );
     // The aid's ranges are rounded inward, so it may warn of more.
+    assert.equal(await page.isVisible("#unknown"), (answer.filled?.length ?? 0) > 0, what);
     assert(shown.isUnlike || answer.outside_trial.length === 0, what);
     for (const [i, { from, to }] of undecided ? answer.ranges.entries() : []) {
       const isClear = answer.undecided?.every((open) => open.to <= from || to <= open.from);
@@ -120,7 +126,7 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
     // The aid keeps its standard errors as 32-bit floats.
     if (undecided)
       assertSpans(shown.undecided, answer.undecided ?? [], undecided, `${what}, undecided`);
-    for (const arm of change ? [] : answer.dominated) {
+    for (const arm of change || outcomes[0].role === "only" ? [] : answer.dominated) {
       assert.equal(
         shown.clearly.includes(arm),
         answer.clearly_dominated?.includes(arm) ?? false,
@@ -128,8 +134,23 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       );
     }
     assertRows(shown.rows, answer, what, change);
+    if (answer.predictions && !change && !observational)
+      assertPredictions(await rowsIn(page, "outcomes"), answer.predictions, outcomes, what);
   }
   return answers;
+}
+
+function assertPredictions(rows, predictions, outcomes, what) {
+  for (const [arm, ...cells] of rows) {
+    assert.equal(cells.length, outcomes.length, what);
+    for (const [k, cell] of cells.entries()) {
+      const [mean, [least, most]] = [predictions[arm][k], outcomes[k].bounds ?? []];
+      assert.equal(cell === "–", mean < least - 1e-6 || mean > most + 1e-6, what);
+      const lastDigit = 10 ** -(cell.match(/\.(\d+)/)?.[1].length ?? 0);
+      if (cell !== "–")
+        assertNear(Number.parseFloat(cell), perOf(outcomes[k]) * mean, 0.501 * lastDigit, what);
+    }
+  }
 }
 
 function assertRows(rows, answer, what, change) {

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { agreesWithAdvise, enter } from "./consult.js";
-import { inspect, rewardspan, shared } from "./harness.js";
+import { agreesWithAdvise, enter, rowsIn } from "./consult.js";
+import { inspect, json, rewardspan, shared } from "./harness.js";
 
 const skip = !existsSync(shared) && "needs ../shared";
 const sepsis = join(shared, "data/icu-sepsis/dynamics.npz");
@@ -59,4 +59,35 @@ test("CTN-0030's aid switches arm where the reference fit does", { skip }, async
     await enter(page, 1, { age: 10, is_male: 1 });
     assert.match(await page.innerText("#unlike"), /lies outside the trial's range of age/);
   });
+});
+
+const studies = join(shared, "data/studies");
+
+test("ACTG 175's aid takes 17.5 days for each point of risk as that", { skip }, async () => {
+  rewardspan(
+    `fit --id-column pidnum --action-column arms --time days --status cens --censored 0 --until 1000
+    --rewards time_free,-offtrt --features age,cd40,karnof,symptom --out actg.model`,
+    join(studies, "actg175.csv"),
+  );
+  rewardspan("aid actg.model --out actg-aid.html");
+  await inspect("actg-aid.html", async (page) => {
+    await enter(page, 1, { age: 48, cd40: 422, karnof: 100, symptom: 0 });
+    await page.fill("#rate", "17.5");
+    assert.equal(await page.innerText("#choice strong"), "ddI");
+    assert((await rowsIn(page, "outcomes")).every(([, days]) => Number(days) <= 1000));
+  });
+});
+
+test("the variable labels of Stata, SPSS and SAS reach the aid", { skip }, async () => {
+  for (const kind of ["dta", "sav", "sas7bdat", "xpt"]) {
+    rewardspan(
+      "fit --action-column arm --rewards relief,sleep --features age --missing drop --out own.model",
+      join(studies, `labelled/trial.${kind}`),
+    );
+    assert(!json("aid own.model --out own.html").unlabelled.includes("age"), kind);
+    await inspect("own.html", async (page) => {
+      await page.getByLabel("Age in years").fill("50");
+      assert.match(await page.innerText("#trade"), /Pain relief score.*Hours of sleep/s);
+    });
+  }
 });

@@ -42,7 +42,7 @@ pub(super) fn check_plan(plan: &Plan, patients: &Patients) -> Result<(), Error> 
     }
     plan.check_links()?;
     let if_dead = plan.death.iter().flat_map(|death| &death.values);
-    let mut named = plan.labels.iter().chain(if_dead).map(|(name, _)| name);
+    let mut named = if_dead.map(|(name, _)| name);
     if let Some(name) =
         named.find(|name| !(0..plan.outcomes.len()).any(|k| plan.is_outcome(name, k)))
     {

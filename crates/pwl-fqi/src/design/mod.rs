@@ -46,7 +46,7 @@ use self::summary::DataSummary;
 use self::trajectories::Trajectories;
 pub(crate) use self::weights::PatientWeights;
 use crate::engine::{Problem, Rows, Target};
-use crate::{Error, Mixture, Outcome, Patients, Plan, limits};
+use crate::{Error, Glossary, Mixture, Outcome, Patients, Plan, limits};
 
 const CONSISTENT: &str = "a trial's rows were checked as they were laid out";
 
@@ -54,6 +54,7 @@ const CONSISTENT: &str = "a trial's rows were checked as they were laid out";
 pub struct Trial {
     pub(crate) plan: Plan,
     pub(crate) outcomes: Vec<Outcome>,
+    pub(crate) glossary: Glossary,
     pub(crate) ids: Names,
     pub(crate) clusters: Option<Clusters>,
     pub(crate) trajectories: Trajectories,
@@ -152,6 +153,7 @@ impl Trial {
             feature.stages.iter().for_each(add);
         }
         let mut trial = Self {
+            glossary: Glossary::of(&plan, &patients, &outcomes),
             plan,
             outcomes,
             ids: patients.into_ids(),

@@ -67,6 +67,7 @@ impl Trial {
                 .map(stage_model)
                 .collect(),
             replicates: 0,
+            glossary: self.glossary.clone(),
             method: Method {
                 target: self.target(),
                 finished_early: self.summary.pays_by_stage

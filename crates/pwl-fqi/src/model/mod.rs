@@ -2,6 +2,7 @@
 
 mod disclosure;
 mod fit;
+mod glossary;
 mod predict;
 mod spread;
 mod subspace;
@@ -15,6 +16,7 @@ use serde::Serialize;
 
 pub(crate) use self::disclosure::Functions;
 pub use self::disclosure::{Published, SmallGroup, rounded_outward};
+pub use self::glossary::Glossary;
 pub use self::predict::Predictor;
 pub use self::spread::{Over, Spread};
 use crate::design::scale::Scale;
@@ -33,6 +35,7 @@ pub struct FittedModel {
     pub(crate) stages: Vec<StageModel>,
     pub(crate) method: Method,
     pub(crate) replicates: usize,
+    pub(crate) glossary: Glossary,
 }
 
 /// What a reader of a model's advice should know about how it was fitted.

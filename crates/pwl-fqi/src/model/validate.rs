@@ -50,6 +50,7 @@ impl FittedModel {
             stages,
             method,
             replicates: count,
+            glossary: super::Glossary::default(),
         })
     }
 

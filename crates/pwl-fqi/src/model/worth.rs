@@ -41,6 +41,7 @@ impl FittedModel {
         Ok(Cow::Owned(Self {
             outcomes,
             stages: vec![stage],
+            glossary: self.glossary.clone(),
             ..*self
         }))
     }

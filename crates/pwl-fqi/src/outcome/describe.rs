@@ -43,8 +43,14 @@ impl Outcome {
             _ => Kind::of(totals.map(|total| outcome.direction.sign() * total)),
         };
         outcome.bounds = outcome.kind.bounds(&outcome.period);
-        let label = plan.labels.iter().rfind(|(of, _)| plan.is_outcome(of, k));
+        let is_its = |name: &str| plan.describes(name, k, &outcome);
+        let label = plan.labels.iter().rfind(|(name, _)| is_its(name));
+        let time = follow_up.filter(|_| outcome.kind == Kind::Time && unit.is_none());
+        let units = || plan.units.iter().rev();
+        let given = (units().find(|(name, _)| is_its(name)))
+            .or(time.and_then(|it| units().find(|(name, _)| *name == it.time)));
         outcome.label = label.map(|(_, label)| label.clone());
+        outcome.unit = given.map(|(_, [_, many])| many).or(unit.as_ref()).cloned();
         outcome
     }
 }

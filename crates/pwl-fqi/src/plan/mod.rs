@@ -55,8 +55,11 @@ pub struct Plan {
     pub linear: Vec<String>,
     /// Who died, and what the outcomes that death leaves undefined count for them.
     pub death: Option<Death>,
-    /// What readers call an outcome, by its name or that of one of its columns.
+    /// What readers call an outcome, by its name or that of one of its columns, or anything else
+    /// that a [`Glossary`](crate::Glossary) can name.
     pub labels: Vec<(String, String)>,
+    /// The unit of an outcome, a feature or the time of follow-up, in the singular and the plural.
+    pub units: Vec<(String, [String; 2])>,
     /// Treatment rules whose values are to be estimated.
     pub rules: Vec<TreatmentRule>,
 }
@@ -90,6 +93,7 @@ impl Plan {
             linear: Vec::new(),
             death: None,
             labels: Vec::new(),
+            units: Vec::new(),
             rules: Vec::new(),
         }
     }

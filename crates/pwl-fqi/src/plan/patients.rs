@@ -18,6 +18,7 @@ pub struct Patients {
     stages: Vec<StageRows>,
     synonyms: BTreeMap<String, Synonyms>,
     filled: BTreeMap<(usize, String), Vec<usize>>,
+    titles: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone)]
@@ -76,6 +77,17 @@ impl Patients {
     pub fn synonyms(&self, column: &str) -> &Synonyms {
         static NONE: Synonyms = Synonyms(BTreeMap::new());
         self.synonyms.get(column).unwrap_or(&NONE)
+    }
+
+    /// Gives some columns the titles that their file has for them, such as `Age in years`.
+    #[must_use]
+    pub fn with_titles(mut self, titles: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.titles.extend(titles);
+        self
+    }
+
+    pub(crate) fn title(&self, column: &str) -> Option<&str> {
+        self.titles.get(column).map(String::as_str)
     }
 
     /// The patients' names.

@@ -27,6 +27,8 @@ pub(super) enum Declared {
     /// With some or all of its levels, in order.
     Factor(Names),
     ValueLabels(ValueLabels),
+    /// What the file calls it in words: the variable label of Stata, SPSS and SAS.
+    Title(String),
 }
 
 /// A missing cell is empty text, or NaN.

@@ -34,6 +34,7 @@ pub(super) struct Column<'a> {
     value_labels: ValueLabels,
     precedent: Option<&'a Precedent>,
     has_own_labels: bool,
+    title: String,
     is_single: bool,
     /// The line of the first date, time or duration, and how many there are.
     times: Option<(usize, usize)>,
@@ -64,6 +65,7 @@ impl<'a> Column<'a> {
             levels: None,
             value_labels,
             has_own_labels: false,
+            title: String::new(),
             is_single: false,
             times: None,
             faults,
@@ -86,6 +88,7 @@ impl<'a> Column<'a> {
                     known.number(&canonical_name(level));
                 }
             }
+            Declared::Title(title) => self.title = canonical_name(title).into_owned(),
             Declared::ValueLabels(labels) => {
                 let keeps_codes = self.kind.keeps_codes()
                     || self.precedent.is_some_and(|it| it.had_codes_of(labels));
@@ -226,6 +229,7 @@ impl<'a> Column<'a> {
             name: self.name.to_owned(),
             kind: self.kind,
             values,
+            title: self.title,
             labels: self.value_labels,
             answers,
             missing: self.missing,

@@ -23,6 +23,8 @@ pub struct Data {
 pub(crate) struct ReadColumn {
     pub id: ColumnId,
     pub name: String,
+    /// What the file calls it in words. It may be empty.
+    pub title: String,
     pub kind: Kind,
     pub values: Values,
     pub labels: ValueLabels,

@@ -187,6 +187,10 @@ impl Wanted {
         let codebook = codebook.collect();
         let synonyms = named().map(|(name, column)| (name.to_owned(), synonyms(column)));
         let synonyms = synonyms.collect();
+        let titled =
+            named().filter(|(name, column)| !column.title.is_empty() && column.title != *name);
+        let titles = titled.map(|(name, column)| (name.to_owned(), column.title.clone()));
+        let titles = titles.collect();
         let mut values = ids.iter().map(|&id| data.take(id)).collect::<Vec<_>>();
         let columns = self
             .names()
@@ -199,6 +203,7 @@ impl Wanted {
             columns,
             codebook,
             synonyms,
+            titles,
             data,
         })
     }
@@ -210,6 +215,8 @@ pub(super) struct Read {
     codebook: Codebook,
     /// By column, the other words for its values.
     synonyms: Vec<(String, Vec<(String, String)>)>,
+    /// The columns that the file names in words, with those words.
+    titles: Vec<(String, String)>,
     pub(super) data: Data,
 }
 
@@ -223,8 +230,9 @@ impl Read {
         }
     }
 
-    /// Lets a plan name the values of the `patients` by their other words.
+    /// Lets a plan name the values of the `patients` by their other words, and gives their columns' titles.
     pub(super) fn give_synonyms(&mut self, patients: Patients) -> Patients {
+        let patients = patients.with_titles(self.titles.drain(..));
         let columns = self.synonyms.drain(..);
         columns.fold(patients, |patients, (name, pairs)| {
             patients.with_synonyms(&name, pairs)

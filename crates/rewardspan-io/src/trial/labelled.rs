@@ -50,15 +50,9 @@ pub(super) fn synonyms(column: &ReadColumn) -> Vec<(String, String)> {
 /// Keeps the entries of the columns that advice may read.
 pub(super) fn for_advice(mut codebook: Codebook, plan: &Plan) -> Codebook {
     codebook.retain(|(name, _)| {
-        plan.stages.iter().any(|decision| {
-            let conditions = decision
-                .open
-                .iter()
-                .map(|rule| &rule.when)
-                .chain([&decision.when]);
-            let tested = conditions.flat_map(|when| &when.0).map(|test| &test.column);
-            let mut others = tested.chain(&decision.open_by).chain([&decision.action]);
-            decision.model.columns().contains(&name.as_str()) || others.any(|other| other == name)
+        let mut stages = plan.stages.iter().enumerate();
+        stages.any(|(t, decision)| {
+            *name == decision.action || plan.advice_columns(t).contains(&&**name)
         })
     });
     codebook

@@ -1,6 +1,7 @@
 // One patient's advice, by the rules of `rewardspan advise`.
 
-import { bytesOf, curvesOf, dot, isDetermined, meansOf, model } from "./model.js";
+import { isDetermined, model } from "./model.js";
+import { predict } from "./predict.js";
 import { regressorsOf } from "./regressors.js";
 import { listed, named } from "./wording.js";
 
@@ -10,9 +11,10 @@ const TOO_FEW = "Too few of the trial's patients were like this one, so there is
  * The advice, or a sentence on why there is none.
  * @param {Stage} stage
  * @param {Cells} cells
+ * @param {number[]} worths
  * @returns {Advice | string}
  */
-export function advise(stage, cells) {
+export function advise(stage, cells, worths) {
   const { when, open: rules, levels } = stage;
   if (stage.strata.length === 0) return TOO_FEW;
   const fieldsOf = (/** @type {string[]} */ columns) =>
@@ -57,9 +59,9 @@ export function advise(stage, cells) {
     return `The trial cannot compare the treatments for this patient, since too few similar patients received ${named(stage, unknown, "or")}.`;
   }
 
-  const { predictors, tie } = evaluate(stratum, x);
-  const q = meansOf(stage, predictors);
-  return { stage, stratum, x, open, estimable, predictors, q, spans: bestSpans(q, estimable, tie) };
+  const { tie, ...prediction } = predict(stage, stratum, x, worths);
+  const spans = bestSpans(prediction.q, estimable, tie);
+  return { stage, stratum, x, open, estimable, spans, ...prediction };
 }
 
 /**
@@ -71,21 +73,6 @@ function fails(tests, cells) {
   return tests.some(
     ({ column, values }) => cells.has(column) && !values.includes(cells.get(column) ?? ""),
   );
-}
-
-/**
- * Each arm's `x·β` at every knot, and the gap within which two arms tie.
- * @param {Stratum} stratum
- * @param {number[]} x
- */
-function evaluate(stratum, x) {
-  const points = new Float64Array(bytesOf(stratum.points));
-  const coefficients = new Float64Array(bytesOf(stratum.coefficients));
-  const stride = coefficients.length / points.length;
-  const ends = [...coefficients.slice(0, stride), ...coefficients.slice(-stride)].map(Math.abs);
-  const largest = x.map((_, j) => Math.max(...ends.filter((_, i) => i % x.length === j)));
-  const tie = model.tie * (1 + dot(x.map(Math.abs), largest, 0));
-  return { predictors: curvesOf(x, points, coefficients), tie };
 }
 
 /**

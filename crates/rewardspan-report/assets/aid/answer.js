@@ -2,7 +2,7 @@
 
 import { element } from "./form.js";
 import { isAlwaysBehind } from "./intervals.js";
-import { deltaOf, model } from "./model.js";
+import { counted, deltaOf, model } from "./model.js";
 import { condition, listed, named, rates } from "./wording.js";
 
 /**
@@ -31,12 +31,13 @@ function decidedIn({ interval, undecided }, range) {
  */
 export function choices(answer) {
   const sentences = answer.spans.map((span) => {
+    if (counted === 1) return element("li", {}, ...choiceAt(answer, 0));
     const name = element("strong", {}, named(answer.stage, span.arms, "or"));
     const tie = span.arms.length > 1 ? ", which tie," : "";
     const decided = decidedIn(answer, span);
     const isClear = decided.some(({ from, to }) => from === span.from && to === span.to);
     const where = isClear ? [] : decided.map(rates);
-    const sentence = element(
+    return element(
       "li",
       {},
       isClear ? "Choose " : "The best estimate is ",
@@ -44,9 +45,8 @@ export function choices(answer) {
       `${tie} ${condition(span)}.`,
       where.length > 0 ? ` The data are clear about this ${listed(where, "and")}.` : "",
     );
-    Object.assign(sentence.dataset, endsOf(span));
-    return sentence;
   });
+  for (const [i, span] of answer.spans.entries()) Object.assign(sentences[i].dataset, endsOf(span));
   return element("ul", { className: "verdict" }, ...sentences);
 }
 
@@ -76,15 +76,19 @@ export function reservations(answer) {
       : `${isNeverClear ? "For this patient" : "Outside the clear ranges"}, the data cannot tell which treatment is best.`,
   );
   doubt.dataset.ranges = JSON.stringify(undecided.map(endsOf));
+  // With one outcome, the answer itself has said how the other arms stand.
+  doubt.hidden = counted === 1 && Boolean(interval);
   const reasonOf = (/** @type {number} */ arm) => {
     const reason = exclusion(answer, arm);
+    if (reason === "never best" && counted === 1) return "";
     return reason === "never best" && isAlwaysBehind(answer, arm) ? "behind" : reason;
   };
+  const given = counted > 2 ? ", given the worths above" : "";
   const exclusions = Object.entries({
-    behind: `Clearly worse than the best, with ${model.level} confidence at every preference`,
+    behind: `Clearly worse than the best, with ${model.level} confidence at every preference${given}`,
     "never best": interval
-      ? "Never the best estimate, though the data cannot rule it out"
-      : "Never the best estimate",
+      ? `Never the best estimate${given}, though the data cannot rule it out`
+      : `Never the best estimate${given}`,
     closed: "Closed to this patient",
     "not estimable": "Not estimable, since too few similar patients received it",
   }).flatMap(([reason, words]) => {
@@ -114,8 +118,9 @@ export function choiceAt(answer, point) {
   const worse = others.filter((arm) => (interval?.(best[0], arm, point)?.[0] ?? 0) > 0);
   const close = others.filter((arm) => interval && !worse.includes(arm));
   const isClear = worse.length === estimable.length - 1;
+  const verb = isClear ? "Choose " : "The best estimate is ";
   return [
-    isClear ? "At your preference, choose " : "At your preference, the best estimate is ",
+    counted > 1 ? `At your preference, ${verb.toLowerCase()}` : verb,
     element("strong", {}, named(stage, best, "or")),
     close.length > 0 ? `, but the data cannot tell it from ${named(stage, close, "or")}.` : ".",
     worse.length > 0

@@ -7,6 +7,8 @@ import { significant } from "./wording.js";
 /** A value that no level can have, since names are trimmed. */
 const OTHER = " ";
 
+const UNKNOWN = "not known";
+
 /** A longer choice may be cut off in its menu, so it is written out below it. */
 const FITS_A_MENU = 12;
 
@@ -39,13 +41,15 @@ export function element(tag, properties = {}, ...children) {
 export const entries = model.stages.map(() => new Map());
 
 /**
- * A stage's own entry, or else that of the last stage before it that has one. Nothing is carried
- * backwards, so no later value can change an earlier decision's advice.
- * @param {string} column
+ * A stage's own entry. For a column that never changed in the trial, that of an earlier stage will
+ * do. Nothing is carried backwards, so no later value can change an earlier decision's advice.
+ * @param {Field} field
  * @param {number} number
  */
-function entryOf(column, number) {
-  const source = entries.findLastIndex((own, t) => t <= number && own.has(column));
+function entryOf({ column, varies }, number) {
+  const source = entries.findLastIndex(
+    (own, t) => (varies ? t === number : t <= number) && own.has(column),
+  );
   const text = entries[source]?.get(column) ?? "";
   return { text, from: text && source < number ? model.stages[source].name : undefined };
 }
@@ -82,29 +86,30 @@ function reachOf(number, range) {
  * @param {number} stage
  * @param {Field} field
  */
-function fieldOf(id, stage, { column, label, choices, hasOther, range }) {
+function fieldOf(id, stage, field) {
+  const { column, label, choices, hasOther, range, fill } = field;
   const ends = range ? [range.least, range.most].map((end) => significant(end, 15)) : [];
   const hint = element("small", { id: `${id}-hint` });
   /** @type {Map<string, string>} */
-  const menu = new Map([["", ""], ...(choices ?? [])]);
+  const menu = new Map([["", fill ? UNKNOWN : ""], ...(choices ?? [])]);
   if (hasOther) menu.set(OTHER, "something else");
   // A phone's decimal keypad has no minus sign.
   const inputMode = range?.hasNegatives === false ? "decimal" : "text";
   const control = choices
     ? element("select", { id }, ...[...menu].map(([value, text]) => new Option(text, value)))
-    : element("input", { id, type: "text", inputMode });
+    : element("input", { id, type: "text", inputMode, placeholder: menu.get("") ?? "" });
   control.setAttribute("aria-describedby", hint.id);
   control.addEventListener("input", () => entries[stage].set(column, control.value));
 
   /** Shows the patient's entry for this column, and says what it means. */
   const read = () => {
-    const { text, from } = entryOf(column, stage);
+    const { text, from } = entryOf(field, stage);
     const shown = !choices || menu.has(text) ? text : hasOther ? OTHER : "";
     if (control.value !== shown) control.value = shown;
     const isPlausible = (/** @type {number} */ number) => reachOf(number, range) !== "far";
     const { number, fault } = choices ? {} : readNumber(shown, isPlausible);
     const reach = reachOf(number, range);
-    const whole = choices ? (menu.get(shown) ?? "") : shown;
+    const whole = (choices ? menu.get(shown) : shown.trim() || menu.get("")) ?? "";
     const notes = [
       range && `${RANGE_HINTS[reach]} about ${ends.join(" to ")}`,
       choices && whole.length > FITS_A_MENU && whole,
@@ -113,7 +118,18 @@ function fieldOf(id, stage, { column, label, choices, hasOther, range }) {
     hint.textContent = fault ?? notes.filter(Boolean).join(". ");
     control.ariaInvalid = String(Boolean(fault));
     control.classList.toggle("outside", reach !== "inside");
-    return { column, label, cell: choices ? shown : number?.toString(), text: whole, reach };
+    const filled = shown.trim() === "" ? fill : null;
+    const cell = filled?.value ?? (choices ? shown : number?.toString());
+    /** @type {[string, string][]} */
+    const cells = cell ? [[column, cell]] : [];
+    if (fill?.indicator) cells.push([fill.indicator, filled ? "1" : "0"]);
+    return {
+      label,
+      cells,
+      text: whole,
+      reach,
+      unknown: filled && `${label} is ${UNKNOWN}, ${filled.reading}.`,
+    };
   };
   return {
     read,

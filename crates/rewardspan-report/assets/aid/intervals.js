@@ -14,44 +14,64 @@ export function intervalsOf(advice) {
   const { stage, stratum, x, q } = advice;
   const known = stratum.spreads.filter(({ unknown }) => isDetermined(stage, unknown, x, 0));
   const byArms = new Map(
-    known.map((spread) => [String(spread.arms), { spread, errors: errorsOf(advice, spread) }]),
+    known.map((spread) => [String(spread.arms), { ...spread, ...errorsOf(advice, spread) }]),
   );
   return (a, b, point) => {
     const found = byArms.get(String([Math.min(a, b), Math.max(a, b)]));
     if (!found) return undefined;
-    const { points, quantile, correlation } = found.spread;
+    const { points, quantile, errors, correlation } = found;
     const piece = pieceOf(points, point);
     const share = (point - points[piece]) / (points[piece + 1] - points[piece] || 1);
-    const [from, to] = [(1 - share) * found.errors[piece], share * found.errors[piece + 1]];
-    const error = Math.sqrt(Math.abs(from ** 2 + 2 * (correlation ?? 1) * from * to + to ** 2));
+    const [from, to] = [(1 - share) * errors[piece], share * errors[piece + 1]];
+    const error = Math.sqrt(Math.abs(from ** 2 + 2 * correlation * from * to + to ** 2));
     const gap = valueAt(q, a, point) - valueAt(q, b, point);
     return error > 0 ? [gap - quantile * error, gap + quantile * error] : undefined;
   };
 }
 
 /**
- * A patient's standard error at each of a spread's points. It is 0 where outcomes never varied.
+ * A patient's standard error at each of a spread's points, and the correlation between neighbours.
  * @param {Advice} advice
  * @param {Spread} spread
  */
-function errorsOf({ stage, x, predictors }, { arms, factors }) {
-  return factors.map((factor, place) => {
-    const event = stage.events[place] ?? null;
-    let gradient = x;
-    if (event !== null) {
-      const [a, b] = arms.map((arm) => {
-        const steepest = event / model.sizes[place] / 4;
-        return steepest / Math.cosh(predictors.byArm[arm][place] / 2) ** 2;
-      });
-      gradient = [a, a - b].flatMap((slope) => x.map((xj) => slope * xj));
-    }
-    const columns = new Float32Array(bytesOf(factor));
-    let variance = 0;
-    for (let c = 0; c * gradient.length < columns.length; c++)
-      variance += dot(gradient, columns, c) ** 2;
-    const terms = columns.reduce((sum, c, i) => sum + (c * gradient[i % gradient.length]) ** 2, 0);
-    return variance > CANCELLED * terms ? Math.sqrt(variance) : 0;
+function errorsOf({ stage, x, last }, { arms, factors, correlations }) {
+  if (!correlations || !last)
+    return { errors: factors.map((factor) => standardError(factor, x)), correlation: 1 };
+  const own = factors.map((factor, k) => {
+    const { bound } = stage.links[k];
+    if (bound === null) return standardError(factor, x);
+    const steepest = bound / model.sizes[k] / 4;
+    const [a, b] = arms.map((arm) => steepest / Math.cosh(last.marginals[arm][k] / 2) ** 2);
+    return standardError(
+      factor,
+      [a, a - b].flatMap((slope) => x.map((xj) => slope * xj)),
+    );
   });
+  const [first, second] = last.weights.map((weights) => own.map((error, k) => weights[k] * error));
+  /** @type {(a: number[], b: number[]) => number} */
+  const covariance = (a, b) =>
+    dot(
+      a,
+      correlations.map((row) => dot(b, row, 0)),
+      0,
+    );
+  const errors = [first, second].map((end) => Math.sqrt(Math.abs(covariance(end, end))));
+  const correlation = covariance(first, second) / (errors[0] * errors[1]) || 0;
+  return { errors, correlation: Math.min(Math.max(correlation, -1), 1) };
+}
+
+/**
+ * It is 0 where outcomes never varied.
+ * @param {string} factor
+ * @param {number[]} gradient
+ */
+function standardError(factor, gradient) {
+  const columns = new Float32Array(bytesOf(factor));
+  let variance = 0;
+  for (let c = 0; c * gradient.length < columns.length; c++)
+    variance += dot(gradient, columns, c) ** 2;
+  const terms = columns.reduce((sum, c, i) => sum + (c * gradient[i % gradient.length]) ** 2, 0);
+  return variance > CANCELLED * terms ? Math.sqrt(variance) : 0;
 }
 
 /**

@@ -6,7 +6,10 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @type {Model} */
 export const model = JSON.parse(byId("model").textContent ?? "");
 
-const [size0, size1] = model.sizes;
+const [size0, size1] = model.ends;
+
+/** The outcomes that count come first. With only one, there is no preference to ask for. */
+export const counted = model.outcomes.filter(({ role }) => role !== "reported").length;
 
 /**
  * What turns a value with both outcomes at the same size into their own units.
@@ -23,16 +26,20 @@ export const deltaOf = (point) => (point * size0) / ((1 - point) * size1 + point
  */
 export const ownRateOf = (point) => (point * size0) / ((1 - point) * size1);
 
-/** The page asks for a rate in the units that it shows, in which a risk is so many in 100. */
-const shownRate = model.outcomes[0].per / model.outcomes[1].per;
+/**
+ * What turns outcome `k`'s rate into the units that the page shows and asks for, in which a risk is
+ * so many in 100.
+ * @param {number} k
+ */
+export const shownPer = (k) => model.outcomes[0].per / (model.outcomes[k]?.per ?? 1);
 
-export const typicalRate = shownRate * model.typicalRate;
+export const typicalRate = shownPer(1) * model.typicalRates[1];
 
 /** @param {number} point */
-export const rateOf = (point) => shownRate * ownRateOf(point);
+export const rateOf = (point) => shownPer(1) * ownRateOf(point);
 
 /** @param {number} rate */
-export const pointOfRate = (rate) => 1 / (1 + (shownRate * size0) / (rate * size1));
+export const pointOfRate = (rate) => 1 / (1 + (shownPer(1) * size0) / (rate * size1));
 
 /** @param {string} base64 */
 export function bytesOf(base64) {
@@ -50,34 +57,6 @@ export function bytesOf(base64) {
  */
 export const dot = (x, table, row) =>
   x.reduce((sum, xj, j) => sum + xj * table[row * x.length + j], 0);
-
-/**
- * Each arm's `x·β` at each point, from coefficients by point, then arm, then regressor.
- * @param {number[]} x
- * @param {ArrayLike<number>} points
- * @param {ArrayLike<number>} coefficients
- * @returns {Curves}
- */
-export function curvesOf(x, points, coefficients) {
-  const arms = coefficients.length / points.length / x.length;
-  const curve = (/** @type {number} */ arm) =>
-    Float64Array.from(points, (_, k) => dot(x, coefficients, k * arms + arm));
-  return { points, byArm: Array.from({ length: arms }, (_, arm) => curve(arm)) };
-}
-
-/**
- * Each arm's Q, from its `x·β`. With a logit link, each end of δ holds one outcome's regression.
- * @param {Stage} stage
- * @param {Curves} predictors
- * @returns {Curves}
- */
-export function meansOf({ events }, { points, byArm }) {
-  const mean = (/** @type {number} */ predictor, /** @type {number} */ end) => {
-    const event = events[end] ?? null;
-    return event === null ? predictor : event / model.sizes[end] / (1 + Math.exp(-predictor));
-  };
-  return { points, byArm: byArm.map((curve) => Float64Array.from(curve, mean)) };
-}
 
 /**
  * The place of the last of these points, but for the very last, that is not past `point`.

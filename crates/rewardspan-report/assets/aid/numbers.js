@@ -1,5 +1,7 @@
 // Numbers as people type them.
 
+import { significant } from "./wording.js";
+
 const NUMBER = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
 
 /** The mark in `1,100` or `1.100` sets off thousands in some countries, and decimals in others. */
@@ -19,6 +21,11 @@ export function readNumber(typed, isPlausible) {
     return { fault: "Type a number such as 1500 or 1.5, with no thousands mark." };
   const whole = Number(text.replace(/[.,]/, ""));
   if (!TWO_READINGS.test(text) || !isPlausible(whole)) return { number };
-  const decimal = TWO_READINGS.test(String(number)) ? `${number}0` : number;
-  return { fault: `Do you mean ${whole} or ${decimal}? Type one of those.` };
+  return { fault: `Do you mean ${whole} or ${typedAs(number)}? Type one of those.` };
 }
+
+/**
+ * A number as it can be typed with only one reading.
+ * @param {number} number
+ */
+export const typedAs = (number) => significant(number, 15).replace(TWO_READINGS, "$&0");

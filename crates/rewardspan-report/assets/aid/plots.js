@@ -1,10 +1,24 @@
-// The aid's three drawings, which follow the look of the other pages' plots.
+// The aid's drawings along the preference.
 
 import { deltaOf, model, pointOfRate, rateOf, typicalRate, unitAt, valueAt } from "./model.js";
+import {
+  LINE,
+  label,
+  MUTED,
+  pathOf,
+  RULE,
+  redraw,
+  shape,
+  stroke,
+  TEXT,
+  TIED,
+  WIDTH,
+  widthOf,
+  wrapped,
+} from "./shapes.js";
 import { named, oneBetter, significant } from "./wording.js";
 
-const [WIDTH, LEFT, RIGHT, AREA, LINE] = [440, 74, 424, 210, 17];
-const [TEXT, MUTED, RULE, TIED] = ["#1c2430", "#59636f", "#e3e7ec", "#dfe3e8"];
+const [LEFT, RIGHT, AREA] = [74, 424, 210];
 const SAMPLES = 200;
 
 /**
@@ -16,53 +30,6 @@ export const placeOf = (point) => 1 / (1 + Math.sqrt(typicalRate / rateOf(point)
 
 /** @param {number} place */
 export const rateAt = (place) => typicalRate * (place / (1 - place)) ** 2;
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
-}
-
-const ruler = /** @type {CanvasRenderingContext2D} */ (
-  document.createElement("canvas").getContext("2d")
-);
-ruler.font = "13px Helvetica, Arial, sans-serif";
-
-/** @param {string} text */
-const widthOf = (text) => ruler.measureText(text.trimEnd()).width;
-
-/** @type {(text: string, x: number, y: number, anchor?: string) => SVGElement} */
-const label = (text, x, y, anchor = "middle") =>
-  shape("text", { x, y: y + 4.5, "text-anchor": anchor }, text);
-
-/**
- * A label from `top` down, on as many lines as it needs.
- * @param {string} text
- * @param {{x: number, top: number, room: number, anchor?: string}} place
- */
-function wrapped(text, { x, top, room, anchor }) {
-  const words = text.split(/(?<= )/).flatMap((word) => (widthOf(word) > room ? [...word] : word));
-  const lines = [""];
-  for (const word of words) {
-    if (widthOf(lines[lines.length - 1] + word) > room) lines.push("");
-    lines[lines.length - 1] += word;
-  }
-  return lines.map((line, i) => label(line, x, top + LINE * (i + 0.5), anchor));
-}
-
-/** @type {(d: string, ink: Ink) => SVGElement} */
-const stroke = (d, { colour, dashes }) =>
-  shape("path", { d, fill: "none", stroke: colour, "stroke-width": 2, "stroke-dasharray": dashes });
-
-/** @param {number[][]} points */
-const pathOf = (points) =>
-  `M${points.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
 
 /**
  * Fills a drawing with its shapes, an axis of exchange rates, and a rule at the preference.
@@ -88,16 +55,13 @@ function finish(drawing, shapes, { x, top, bottom, point }) {
   const rule = (/** @type {number} */ at) => `M${at} ${top}V${bottom + 4}`;
   const pointer = point === undefined ? [] : [x(placeOf(point))];
   const height = bottom + 30 + LINE * title.length;
-  drawing.setAttribute("viewBox", `0 0 ${WIDTH} ${height}`);
-  drawing.setAttribute("height", String(height));
-  drawing.replaceChildren(
-    shape("rect", { width: WIDTH, height, fill: "#fff" }),
+  redraw(drawing, height, [
     ...ticks.map(({ at }) => shape("path", { d: rule(at), stroke: RULE })),
     ...legible.map(({ at, text }) => label(text, at, bottom + 14)),
     ...title,
     ...shapes,
     ...pointer.map((at) => shape("path", { d: `${rule(at)}M${at} ${top}l-5-9h10z`, stroke: TEXT })),
-  );
+  ]);
 }
 
 /**
@@ -149,7 +113,7 @@ function drawLines(drawing, { title, hasZero, series, point }) {
   const sampled = series.map(({ value, band }) =>
     places.map((place) => {
       const at = pointOfRate(rateAt(place));
-      const unit = unitAt(deltaOf(at)) / (1 - deltaOf(at) + deltaOf(at) / model.typicalRate);
+      const unit = unitAt(deltaOf(at)) / (1 - deltaOf(at) + deltaOf(at) / model.typicalRates[1]);
       return [value(at), ...(band?.(at) ?? [])].map((height) => unit * height);
     }),
   );

@@ -1,81 +1,80 @@
-// The box and the slider in which a patient says what one outcome is worth in another.
+// The boxes in which a patient says what each outcome is worth in the first.
 
-import { byId, model, pointOfRate, typicalRate } from "./model.js";
-import { readNumber } from "./numbers.js";
+import { byId, counted, model, pointOfRate, shownPer } from "./model.js";
+import { readNumber, typedAs } from "./numbers.js";
 import { placeOf, rateAt } from "./plots.js";
+import { watchSlider } from "./slider.js";
 import { bargain, significant, worth } from "./wording.js";
 
-/** A finger that has gone this many pixels is dragging or scrolling, and no longer tapping. */
-const TAP = 8;
+/** @param {string} id */
+const boxOf = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
-const slider = /** @type {HTMLInputElement} */ (byId("slider"));
-const rateField = /** @type {HTMLInputElement} */ (byId("rate"));
+const slider = boxOf("slider");
 
-/** The preference is whatever its box holds now, so no earlier one can linger. */
-export function readPreference() {
-  const typed = rateField.value.trim();
+/** A further outcome has a box only in a model of one stage. */
+const asked = [...model.outcomes.keys()].filter((k) => boxOf(`worth-${k}`));
+
+/**
+ * Outcome `k`'s rate is whatever its box holds now, so no earlier one can linger.
+ * @param {string} id
+ * @param {number} k
+ */
+function readRate(id, k) {
+  const typed = boxOf(id).value.trim();
+  const isPlausible = (/** @type {number} */ rate) =>
+    rate <= 100 * shownPer(k) * model.typicalRates[k];
   const { number, fault } =
-    typed === "∞" ? { number: Infinity } : readNumber(typed, (rate) => rate <= 100 * typicalRate);
+    typed === "∞" && k === 1 ? { number: Infinity } : readNumber(typed, isPlausible);
   const rate = number !== undefined && number >= 0 ? Math.abs(number) : undefined;
-  const point = rate === undefined ? undefined : pointOfRate(rate);
   const isInvalid = rate === undefined && typed !== "";
-  rateField.ariaInvalid = String(isInvalid);
-  byId("rate-hint").textContent = isInvalid ? (fault ?? "It cannot be negative.") : "";
-  byId("said").textContent = rate === undefined ? "" : bargain(model.outcomes[1], rate);
-  slider.classList.toggle("unset", point === undefined);
-  slider.ariaValueText = point === undefined ? "no preference given" : worth(point);
-  return point;
+  boxOf(id).ariaInvalid = String(isInvalid);
+  byId(`${id}-hint`).textContent = isInvalid ? (fault ?? "It cannot be negative.") : "";
+  byId(`${id}-said`).textContent = rate === undefined ? "" : bargain(model.outcomes[k], rate);
+  return rate;
 }
+
+/** The point that the second outcome's rate stands for. With one outcome, any point will do. */
+export function readPreference() {
+  if (counted === 1) return 0;
+  const rate = readRate("rate", 1);
+  slider.classList.toggle("unset", rate === undefined);
+  slider.ariaValueText =
+    rate === undefined ? "no preference given" : worth(model.outcomes[1], rate);
+  return rate === undefined ? undefined : pointOfRate(rate);
+}
+
+/** By outcome, its worth as the data count it, which is NaN for an empty box and 0 unless it is a further one. */
+export const readWorths = () =>
+  model.outcomes.map(({ worth = 0 }, k) =>
+    asked.includes(k) ? (readRate(`worth-${k}`, k) ?? NaN) / shownPer(k) : worth,
+  );
 
 function placeThumb() {
   const point = readPreference();
   slider.valueAsNumber = point === undefined ? 0.5 : placeOf(point);
 }
 
+/** Forgets the patient's preference, and goes back to the model's own worths. */
 export function clearPreference() {
-  rateField.value = "";
+  for (const k of asked)
+    boxOf(`worth-${k}`).value = typedAs(shownPer(k) * (model.outcomes[k].worth ?? 0));
+  if (counted === 1) return;
+  boxOf("rate").value = "";
   placeThumb();
 }
 
 /**
- * Keeps the box and the slider in step, and calls `changed` whenever the preference does.
+ * Keeps the second outcome's box and the slider in step, and calls `changed` whenever they change.
  * @param {() => void} changed
  */
 export function watchPreference(changed) {
-  const slide = () => {
-    rateField.value = significant(rateAt(slider.valueAsNumber), 2);
-    changed();
-  };
-  rateField.addEventListener("input", () => {
+  boxOf("rate").addEventListener("input", () => {
     placeThumb();
     changed();
   });
-
-  // A browser moves the thumb before it knows that a finger is scrolling the page. So the thumb
-  // counts only once the finger has gone sideways, or has lifted where it landed.
-  /** @type {{x: number, y: number, thumb: string, gesture: "tap" | "drag" | "scroll"} | undefined} */
-  let finger;
-  slider.addEventListener("pointerdown", ({ pointerType, clientX: x, clientY: y }) => {
-    finger = pointerType === "touch" ? { x, y, thumb: slider.value, gesture: "tap" } : undefined;
-  });
-  slider.addEventListener("pointermove", ({ clientX, clientY }) => {
-    if (finger?.gesture !== "tap") return;
-    const [across, down] = [clientX - finger.x, clientY - finger.y].map(Math.abs);
-    if (Math.max(across, down) > TAP) finger.gesture = across > down ? "drag" : "scroll";
-  });
-  slider.addEventListener("pointercancel", () => {
-    if (finger?.gesture === "tap") finger.gesture = "scroll";
-  });
-  // A press on the thumb of an unset slider moves nothing, and so fires no input.
-  const isUnset = () => slider.classList.contains("unset");
-  const lift = (/** @type {TouchEvent} */ { type }) => {
-    const hasCounted = type === "touchend" && finger?.gesture !== "scroll";
-    if (hasCounted && (isUnset() || slider.value !== finger?.thumb)) slide();
-    else placeThumb();
-    finger = undefined;
+  const slide = () => {
+    boxOf("rate").value = significant(rateAt(slider.valueAsNumber), 2);
+    changed();
   };
-  slider.addEventListener("touchend", lift);
-  slider.addEventListener("touchcancel", lift);
-  slider.addEventListener("click", () => isUnset() && slide());
-  slider.addEventListener("input", () => (!finger || finger.gesture === "drag") && slide());
+  watchSlider(slider, slide, placeThumb);
 }

@@ -2,7 +2,7 @@
 
 import { bestAt, exclusion } from "./answer.js";
 import { element } from "./form.js";
-import { deltaOf, model, pieceOf, unitAt, valueAt } from "./model.js";
+import { counted, deltaOf, model, pieceOf, unitAt, valueAt } from "./model.js";
 import { significant } from "./wording.js";
 
 /** A slope is taken over at least this width, so that rounding cannot move it. */
@@ -29,16 +29,16 @@ const row = (words, numbers) =>
 /**
  * One outcome's column of means, in the units in which the preference is asked for. Least squares
  * can put a mean past what any patient can have, and such a mean is not shown.
- * @param {Outcome} outcome
+ * @param {number} k
  * @param {number[]} means
- * @param {number} size
+ * @param {number[]} totals The same with those of its rivals, if it is one of several competing events.
  */
-function columnOf({ per, many, bounds }, means, size) {
+function columnOf(k, means, totals) {
+  const [{ per, many, bounds }, slack] = [model.outcomes[k], ROUNDING * model.sizes[k]];
   const [least, most] = (!model.onlyContrasts && bounds) || [-Infinity, Infinity];
   const values = means.map((mean) => (model.onlyContrasts ? mean - means[0] : mean));
-  const isPossible = (/** @type {number} */ value) =>
-    Math.max(least - value, value - most) <= ROUNDING * size;
-  const largest = per * Math.max(ROUNDING * size, ...values.filter(isPossible).map(Math.abs));
+  const isPossible = means.map((mean, i) => Math.max(least - mean, totals[i] - most) <= slack);
+  const largest = per * Math.max(slack, ...values.filter((_, i) => isPossible[i]).map(Math.abs));
   const power = Math.floor(Math.log10(largest));
   const decimals =
     per > 1 ? Math.min(3, Math.max(1, 1 - power)) : Math.min(20, Math.max(0, 2 - power));
@@ -49,31 +49,60 @@ function columnOf({ per, many, bounds }, means, size) {
     useGrouping: false,
   });
   const unit = per > 1 ? ` ${many}` : "";
-  return values.map((value) => (isPossible(value) ? format(per * value) + unit : undefined));
+  return values.map((value, i) => (isPossible[i] ? format(per * value) + unit : undefined));
 }
 
 /**
- * Each arm's two expected outcomes, if the page can tell them.
+ * By outcome and then arm, the scaled means that an earlier stage can tell.
  *
  * Between two knots the later decisions do not change, so there Q is the mixture of the outcomes
- * that those decisions lead to. The ends of its line are those outcomes.
+ * that those decisions lead to. The ends of its line are those outcomes, but further ones that
+ * have any worth are mixed into the first.
  * @param {Advice} advice
  * @param {number | undefined} point
  */
-export function outcomeRows({ stage, estimable, q }, point) {
-  const { points, byArm } = q;
-  const bends = points.length > 2;
-  if (bends && (point === undefined || !model.isExact)) return [];
+function meansAtEnds({ q: { points, byArm }, worths }, point) {
+  if (points.length > 2 && (point === undefined || !model.isExact)) return [];
   let low = pieceOf(points, point ?? 0);
   let high = low + 1;
   while (points[high] - points[low] < SLOPE_WIDTH) high + 1 < points.length ? high++ : low--;
-  const columns = model.outcomes.map((outcome, end) => {
+  return model.ends.slice(0, counted).map((size, end) => {
+    if (end === 0 && worths.some((worth) => worth > 0)) return undefined;
     const share = (end - points[low]) / (points[high] - points[low]);
-    const mean = (/** @type {number} */ arm) =>
-      outcome.sign * model.sizes[end] * ((1 - share) * byArm[arm][low] + share * byArm[arm][high]);
-    return columnOf(outcome, estimable.map(mean), model.sizes[end]);
+    return byArm.map(
+      (own) => (size / model.sizes[end]) * ((1 - share) * own[low] + share * own[high]),
+    );
   });
-  return estimable.map((arm, i) => row([stage.arms[arm]], [columns[0][i], columns[1][i]]));
+}
+
+/**
+ * Each arm's expected outcomes, and the places of those that the page can tell.
+ * @param {Advice} advice
+ * @param {number | undefined} point
+ */
+export function expectations(advice, point) {
+  const { stage, estimable, last } = advice;
+  const scaled = last
+    ? model.outcomes.map((_, k) => last.means.map((own) => own[k]))
+    : meansAtEnds(advice, point);
+  const means = model.outcomes.map(({ sign }, k) =>
+    estimable.map((arm) => sign * model.sizes[k] * (scaled[k]?.[arm] ?? 0)),
+  );
+  const told = [...model.outcomes.keys()].filter((k) => scaled[k]);
+  const columns = told.map((k) => {
+    const { rivals } = model.stages[model.stages.length - 1].links[k];
+    const totals = means[k].map((own, i) =>
+      rivals.reduce((sum, j) => sum + Math.max(means[j][i], 0), own),
+    );
+    return columnOf(k, means[k], totals);
+  });
+  const rows = estimable.map((arm, i) =>
+    row(
+      [stage.arms[arm]],
+      columns.map((column) => column[i]),
+    ),
+  );
+  return { told, rows };
 }
 
 /**

@@ -1,14 +1,17 @@
 // The model as `src/page/aid/contents.rs` writes it into the page.
 //
-// A point is δ with both outcomes brought to the same size. Coefficients and tolerances are in
-// those scaled units.
+// A point is δ with the rewards at its two ends brought to the same size. Coefficients and
+// tolerances are in those scaled units, and an outcome's own are over its own size.
 
 interface Model {
-  outcomes: [Outcome, Outcome];
+  /** Those that count, and then those that are only reported. */
+  outcomes: Outcome[];
   /** The size of each outcome, as a power of ten. */
-  sizes: [number, number];
-  /** The exchange rate at the middle of the slider, as the data count the outcomes. */
-  typicalRate: number;
+  sizes: number[];
+  /** For each, the rate near which the best arm tends to change, as the data count the outcomes. */
+  typicalRates: number[];
+  /** The size of the reward at each end of δ. */
+  ends: [number, number];
   /** Whether Q's level means nothing, and only the differences between arms do. */
   onlyContrasts: boolean;
   /** Whether every knot was kept, so that Q has its true slopes. */
@@ -39,6 +42,9 @@ interface Outcome {
   sign: number;
   /** The least and the most that a patient can have. */
   bounds: [number, number] | null;
+  role: "only" | "base" | "traded" | "further" | "reported";
+  /** For a further outcome, the units of the first that one of it is worth in the model. */
+  worth?: number;
 }
 
 interface Ink {
@@ -65,8 +71,11 @@ interface Stage {
   isDiscrete: boolean;
   regressors: Regressor[];
   resolution: number;
-  /** For an outcome with a logit link, the reward of its event. Such a stage has no inner knots. */
-  events: [number | null, number | null];
+  /**
+   * At the last stage, how each outcome is regressed: the furthest that its reward can be from 0,
+   * unless it is linear, and the other events of its multinomial regression.
+   */
+  links: { bound: number | null; rivals: number[] }[];
   /** One for each discrete state, in the order of its levels, or one for a regression. */
   strata: Stratum[];
 }
@@ -80,7 +89,11 @@ interface Field {
   hasOther: boolean;
   /** Whether the stage's rules test it. */
   isTested: boolean;
+  /** Whether it changed from stage to stage in the trial. */
+  varies: boolean;
   range: TrialRange | null;
+  /** If it may be left empty: what it is then read as, the feature that says so, and that in words. */
+  fill: { value: string; indicator: string | null; reading: string } | null;
 }
 
 /** Round numbers within the trial's range, which reaches less than `step` further at either end. */
@@ -116,7 +129,7 @@ interface Spline {
 interface Stratum {
   /** Base64 of 64-bit floats: the points between which the coefficients are linear. */
   points: string;
-  /** Base64 of 64-bit floats, by point, then arm, then regressor. */
+  /** Base64 of 64-bit floats, by point or, at the last stage, by outcome; then by arm and regressor. */
   coefficients: string;
   /** Changes of the coefficients that the data cannot detect. */
   nullSpace: number[][];
@@ -134,8 +147,8 @@ interface Spread {
   points: number[];
   /** For each point, base64 of 32-bit floats: the columns of a factor of the mean square error. */
   factors: string[];
-  /** With a logit link, that of the two outcomes' errors. */
-  correlation: number | null;
+  /** If the factors are for the outcomes that count and not for points, those of their errors. */
+  correlations: number[][] | null;
 }
 
 // What the page works out for one patient.
@@ -160,15 +173,20 @@ interface Span extends Stretch {
   arms: number[];
 }
 
-interface Advice {
+interface Prediction {
+  q: Curves;
+  /** By outcome, what it is worth in the first if it is a further one, and else 0. */
+  worths: number[];
+  /** At the last stage: each outcome's predictor and mean by arm, and its weight by end of δ. */
+  last?: { marginals: number[][]; means: number[][]; weights: number[][] };
+}
+
+interface Advice extends Prediction {
   stage: Stage;
   stratum: Stratum;
   x: number[];
   open: number[];
   estimable: number[];
-  /** Each arm's `x·β`, which is its Q unless there is a logit link. */
-  predictors: Curves;
-  q: Curves;
   spans: Span[];
 }
 

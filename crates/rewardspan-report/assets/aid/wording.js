@@ -1,6 +1,6 @@
 // Numbers and exchange rates in words, addressed to the patient.
 
-import { model, rateOf } from "./model.js";
+import { counted, model, rateOf } from "./model.js";
 
 const [first, second] = model.outcomes;
 
@@ -40,19 +40,20 @@ export const oneBetter = ({ gain, one }) => gain + one;
  * @param {number} rate
  */
 export function bargain(outcome, rate) {
-  if (rate === 0) return `To you, ${outcome.name} does not count at all.`;
-  if (rate === Infinity) return `To you, only ${outcome.name} counts.`;
+  if (rate === 0 || rate === Infinity) return `For this advice, ${worth(outcome, rate)}.`;
   const price = first.loss + amount(significant(rate, 6));
   return `In return for ${oneBetter(outcome)}, you would ${price}, and no more.`;
 }
 
 /**
- * What one preference means.
- * @param {number} point
+ * What a rate means.
+ * @param {Outcome} outcome
+ * @param {number} rate
  */
-export function worth(point) {
-  if (point === 0 || point === 1) return `only ${model.outcomes[point].name} counts`;
-  return `${oneBetter(second)} is worth as much as ${first.gain}${amount(significant(rateOf(point)))}`;
+export function worth(outcome, rate) {
+  if (rate === 0) return `${outcome.name} does not count`;
+  if (rate === Infinity) return `only ${outcome.name} counts`;
+  return `${oneBetter(outcome)} is worth as much as ${first.gain}${amount(significant(rate))}`;
 }
 
 /**
@@ -73,7 +74,10 @@ function ratesOf({ from, to }) {
  */
 export function condition(stretch) {
   const [{ from, to }, [low, high]] = [stretch, ratesOf(stretch)];
-  if (from === 0 && to === 1) return "whatever your preference";
+  if (from === 0 && to === 1)
+    return counted > 2
+      ? `whatever ${oneBetter(second)} is worth to you`
+      : "whatever your preference";
   const start = `if ${oneBetter(second)} is worth`;
   if (from === 0) return `${start} less to you than ${first.gain}${amount(high)}`;
   if (to === 1) return `${start} more to you than ${first.gain}${amount(low)}`;

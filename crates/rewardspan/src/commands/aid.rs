@@ -1,16 +1,16 @@
 //! The decision aid of a fitted model.
 
 use pwl_fqi::FittedModel;
-use rewardspan_io::did_you_mean;
-use rewardspan_message::{Remedy, message};
 use rewardspan_report::page::{Aid, AidLabels};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::advise::at_worths;
+use super::labels::{check, labels, units};
 use crate::Error;
 use crate::options::{Keyed, Options};
 
-/// What the aid calls things.
+/// What the aid calls things, and the worths that it starts from.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AidOptions {
@@ -18,13 +18,17 @@ pub struct AidOptions {
     #[schemars(title = "TEXT")]
     pub title: Option<String>,
     /// What a patient reads for an outcome, a column, an arm, a level (sex:1), a stage (stage2) or
-    /// one stage's arm (stage2:A); may repeat
+    /// one stage's arm (stage2:A); may repeat [default: the fit's]
     #[schemars(title = "NAME=TEXT")]
     pub label: Vec<Keyed<String>>,
     /// The unit of an outcome, a column or the time of follow-up, in the singular and the plural;
-    /// may repeat
+    /// may repeat [default: the fit's]
     #[schemars(title = "NAME=ONE,MANY")]
     pub unit: Vec<Keyed<String>>,
+    /// What one unit of a reward after the second is worth at first, in units of the first. A model
+    /// of several stages takes only the worths of its fit. May repeat [default: the fit's]
+    #[schemars(title = "NAME=X")]
+    pub worth: Vec<Keyed<f64>>,
 }
 
 impl Options for AidOptions {}
@@ -32,55 +36,15 @@ impl Options for AidOptions {}
 /// Builds the page on which a clinician enters a patient and reads the advice.
 ///
 /// # Errors
-/// When a label or a unit is malformed, or names something that the model lacks.
+/// When a label or a unit is malformed, or names something that the model lacks, or when
+/// the model cannot take a worth.
 pub fn aid(model: &FittedModel, options: &AidOptions) -> Result<Aid, Error> {
-    let mut labels = AidLabels {
-        title: options.title.clone(),
-        ..AidLabels::default()
-    };
-    let names = AidLabels::names(model);
-    for Keyed { key, values } in &options.label {
-        let refuse = |cause: String| {
-            Err(Error::options(message!(
-                "{}: {cause}",
-                Remedy::option("label")
-            )))
-        };
-        if !names.contains(key) {
-            let hint = did_you_mean(key, names.iter().map(String::as_str));
-            return refuse(format!("the model has nothing called `{key}`. {hint}"));
-        }
-        match &values[..] {
-            [text] if !text.trim().is_empty() => labels.labels.insert(key.clone(), text.clone()),
-            _ => return refuse(format!("give `{key}` one label that is not empty")),
-        };
-    }
-    let quantities = AidLabels::quantities(model);
-    for Keyed { key, values } in &options.unit {
-        let refuse = |cause: String| {
-            Err(Error::options(message!(
-                "{}: {cause}",
-                Remedy::option("unit")
-            )))
-        };
-        if !quantities.contains(key) {
-            let hint = did_you_mean(key, quantities.iter().map(String::as_str));
-            return refuse(format!(
-                "the model has no outcome or column `{key}`. {hint}"
-            ));
-        }
-        match &values[..] {
-            [one, many] if !one.is_empty() && !many.is_empty() => {
-                labels
-                    .units
-                    .insert(key.clone(), [one.clone(), many.clone()]);
-            }
-            _ => {
-                return refuse(format!(
-                    "give the singular and the plural for `{key}`, such as `injury,injuries`"
-                ));
-            }
-        }
-    }
-    Ok(Aid::new(model, &labels))
+    let (labels, units) = (labels(&options.label)?, units(&options.unit)?);
+    check(model, &labels, &units)?;
+    let mut words = AidLabels::of_fit(model);
+    words.title.clone_from(&options.title);
+    words.labels.extend(labels);
+    words.units.extend(units);
+    let model = at_worths(model, &options.worth)?;
+    Ok(Aid::new(&model, &words))
 }

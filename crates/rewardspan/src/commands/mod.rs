@@ -9,6 +9,7 @@ mod discounts;
 mod estimate;
 mod fit;
 mod input;
+mod labels;
 mod load;
 mod log;
 mod policy;

@@ -87,6 +87,8 @@ struct Document {
     #[serde(default)]
     label: Named,
     #[serde(default)]
+    unit: Named,
+    #[serde(default)]
     rule: Named,
     #[serde(default)]
     na: Words,
@@ -192,6 +194,7 @@ impl Spec {
             )?,
             worths: document.worth.0,
             labels: document.label.pairs(),
+            units: (document.unit.units()).map_err(|fault| Error::invalid(source.name(), fault))?,
             rules: document
                 .rule
                 .0

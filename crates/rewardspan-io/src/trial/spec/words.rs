@@ -56,6 +56,20 @@ impl<'de, T: FromStr<Err = &'static str>> Deserialize<'de> for Keyword<T> {
 pub(super) struct Named(pub(super) Vec<(String, Vec<String>)>);
 
 impl Named {
+    /// Each name with a singular and a plural, as a list or with a comma between them.
+    pub(super) fn units(self) -> Result<Vec<(String, [String; 2])>, String> {
+        let unit = |(name, words): (String, Vec<String>)| {
+            let forms = words.iter().flat_map(|word| word.split(',')).map(str::trim);
+            match Vec::from_iter(forms.filter(|form| !form.is_empty()))[..] {
+                [one, many] => Ok((name, [one, many].map(str::to_owned))),
+                _ => Err(format!(
+                    "`unit` needs the singular and the plural for `{name}`, such as [\"month\", \"months\"]"
+                )),
+            }
+        };
+        self.0.into_iter().map(unit).collect()
+    }
+
     /// Each word, with its name.
     pub(super) fn pairs(self) -> Vec<(String, String)> {
         let pairs = |(name, words): (String, Vec<String>)| {

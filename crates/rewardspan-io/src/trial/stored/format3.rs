@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 use mdp_core::Delta;
 use pwl_fqi::engine::{self, OutcomeFit, QFunction, Target};
-use pwl_fqi::{FittedModel, Kind, Mixture, Role, StageModel};
+use pwl_fqi::{FittedModel, Glossary, Kind, Mixture, Role, StageModel};
 use serde::{Deserialize, Serialize};
 
 use super::format1::{Inconsistency, Redundancy, each};
@@ -64,6 +64,13 @@ enum Section {
     Codebook(Vec<(String, Vec<(String, String)>)>),
     /// By stage, what stands in for a feature that a patient lacks.
     Fills(Vec<Vec<Fill>>),
+    /// Each field is that of a [`Glossary`].
+    Glossary {
+        titles: Vec<(String, String)>,
+        labels: Vec<(String, String)>,
+        units: Vec<(String, [String; 2])>,
+        varying: Vec<String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -140,6 +147,20 @@ impl<'a> Body<'a> {
             let fills = |stage: &StageModel| each(stage.encoding().fills.iter().cloned());
             sections.push(Section::Fills(stages().map(fills).collect()));
         }
+        if *model.glossary() != Glossary::default() {
+            let Glossary {
+                titles,
+                labels,
+                units,
+                varying,
+            } = model.glossary().clone();
+            sections.push(Section::Glossary {
+                titles,
+                labels,
+                units,
+                varying,
+            });
+        }
         if model.replicates() > 0 {
             let spreads = |stage: &StageModel| stage.spreads().iter().map(each).collect();
             sections.push(Section::Spreads(
@@ -199,6 +220,19 @@ impl<'a> Body<'a> {
                 Section::Codebook(codebook) => layout.codebook = codebook,
                 Section::Fills(stages) => {
                     model = model.with_fills(stages.into_iter().map(each).collect())?;
+                }
+                Section::Glossary {
+                    titles,
+                    labels,
+                    units,
+                    varying,
+                } => {
+                    model = model.with_glossary(Glossary {
+                        titles,
+                        labels,
+                        units,
+                        varying,
+                    });
                 }
             }
         }

@@ -1,14 +1,15 @@
 //! How much of a model fits in a page of 5 MB.
 
 use mdp_core::Delta;
-use pwl_fqi::{Curve, FittedModel, Published, Spread, StageModel};
+use pwl_fqi::{Curve, FittedModel, Over, Published, Spread, StageModel};
 
 /// The bytes for numbers. The rest is for the script, the style and the names.
 const BUDGET: usize = 4_500_000;
 /// A page grows past the budget sooner than move Q by more than this share of the outcomes' size.
 const LOOSEST: f64 = 1e-3;
 
-/// Every stratum's curve, by stage, with as many of its knots as fit.
+/// Every stratum's curve, by stage, with as many of its knots as fit. The last stage has none, since
+/// the page mixes its outcomes itself.
 pub(super) struct Knots {
     pub curves: Vec<Vec<Curve>>,
     pub total: usize,
@@ -17,7 +18,10 @@ pub(super) struct Knots {
 
 impl Knots {
     /// Keeps every knot if they fit beside the bytes that are `used`.
-    pub fn choose(model: &FittedModel, curves: Vec<Vec<Curve>>, used: usize) -> Self {
+    pub fn choose(model: &FittedModel, mut curves: Vec<Vec<Curve>>, used: usize) -> Self {
+        for curve in curves.last_mut().into_iter().flatten() {
+            (curve.deltas, curve.coefficients) = Default::default();
+        }
         let budget = BUDGET - used;
         let mut exact = Self {
             curves,
@@ -60,12 +64,16 @@ impl Knots {
         self.curves
             .iter()
             .flatten()
-            .map(|curve| curve.deltas.len() - 2)
+            .map(|curve| curve.deltas.len().saturating_sub(2))
             .sum()
     }
 
     fn bytes(&self) -> usize {
-        let numbers = |curve: &Curve| curve.deltas.len() + curve.coefficients.len();
+        let numbers = |curve: &Curve| {
+            curve.deltas.len()
+                + curve.coefficients.len()
+                + curve.outcomes.iter().map(Vec::len).sum::<usize>()
+        };
         let bytes = |curve: &Curve| {
             base64_bytes(8 * numbers(curve))
                 + overhead(curve.redundancies.iter().map(|dropped| &dropped.direction))
@@ -78,6 +86,9 @@ impl Knots {
 /// `allowed[1]` at δ = 1, and their mixture in between.
 fn thin(curve: &Curve, allowed: [f64; 2]) -> Curve {
     let deltas = &curve.deltas;
+    if deltas.is_empty() {
+        return curve.clone();
+    }
     let rows: Vec<_> = curve
         .coefficients
         .chunks(curve.coefficients.len() / deltas.len())
@@ -107,7 +118,7 @@ fn thin(curve: &Curve, allowed: [f64; 2]) -> Curve {
     Curve {
         deltas: kept.iter().map(|&knot| deltas[knot]).collect(),
         coefficients: kept.iter().flat_map(|&knot| rows[knot]).copied().collect(),
-        outcomes: curve.outcomes.clone(),
+        outcomes: Vec::new(),
         redundancies: curve.redundancies.clone(),
     }
 }
@@ -119,7 +130,11 @@ pub(super) fn room_for_spreads(stages: &[Published]) -> Option<usize> {
             .factors
             .iter()
             .map(|factor| base64_bytes(4 * factor.len()) + 25);
-        factors.sum::<usize>() + overhead(&spread.unknown) + 40
+        let correlations = match &spread.over {
+            Over::Deltas(_) => 0,
+            Over::Outcomes(rows) => overhead(rows),
+        };
+        factors.sum::<usize>() + overhead(&spread.unknown) + correlations + 40
     };
     let spreads = stages
         .iter()

@@ -1,11 +1,10 @@
 //! The model as the aid's script reads it. `assets/aid/types.d.ts` describes each field.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mdp_core::Delta;
 use pwl_fqi::engine::{Link, Target};
 use pwl_fqi::{
-    Condition, Curve, FittedModel, Group, OneOf, OpenRule, Part, Published, Regressor, SmallGroup,
-    Spread, limits,
+    Condition, Curve, FittedModel, Group, OneOf, OpenRule, Over, Part, Published, Regressor,
+    SmallGroup, Spread, limits,
 };
 use serde_json::{Value, json};
 
@@ -13,7 +12,7 @@ use super::abridge::Knots;
 use super::fields::{fields, is_hidden, published_levels};
 use super::labels::AidLabels;
 use super::outcome_words::OutcomeWords;
-use super::scales::Sizes;
+use super::scales::{Scales, Sizes};
 use crate::plot::Ink;
 
 /// `advise` compares intervals with 0 at this many steps.
@@ -27,21 +26,27 @@ pub(super) struct Contents<'a> {
     pub stages: &'a [Published<'a>],
     pub knots: &'a Knots,
     pub has_intervals: bool,
-    pub sizes: Sizes,
-    pub typical_rate: f64,
+    pub scales: Scales,
 }
 
 impl Contents<'_> {
+    /// The outcomes that count. They come first.
+    pub fn counted(&self) -> &[OutcomeWords] {
+        &self.outcomes[..self.model.stages()[0].mixture().counted()]
+    }
+
     pub fn json(&self) -> Value {
         let (method, fitted) = (self.model.method(), Sizes(self.model.outcome_sizes()));
+        let ends = self.scales.ends;
         // The fit's own steps give away the size of its largest rewards, which may be suppressed.
         let is_whole = self.stages.iter().all(|stage| stage.suppressed.is_empty());
-        let stepped = if is_whole { fitted } else { self.sizes };
-        let step = |step| (self.sizes).point(stepped.delta(f64::from(step) / f64::from(STEPS)));
+        let stepped = if is_whole { fitted } else { ends };
+        let step = |step| ends.point(stepped.delta(f64::from(step) / f64::from(STEPS)));
         json!({
             "outcomes": self.outcomes,
-            "sizes": self.sizes.0,
-            "typicalRate": self.typical_rate,
+            "sizes": self.scales.sizes,
+            "typicalRates": self.scales.typical_rates,
+            "ends": ends.0,
             "onlyContrasts": method.target == Target::Regret,
             "isExact": self.knots.kept() == self.knots.total,
             "tie": limits::TIE,
@@ -100,11 +105,16 @@ impl Contents<'_> {
             let parts = Vec::from_iter(regressor.parts.iter().map(part));
             json!({ "parts": parts, "centre": regressor.centre, "scale": regressor.scale })
         };
+        let links = stage.model.links();
+        let link = |(k, link): (usize, &Link)| {
+            let rivals = (0..links.len()).filter(|&j| j != k && link.competes_with(links[j]));
+            json!({ "bound": link.bound(), "rivals": Vec::from_iter(rivals) })
+        };
         let strata = self.knots.curves[t].iter().zip(&stage.spreads);
         json!({
             "name": self.labels.stage(t),
             "arms": Vec::from_iter(arms.iter().map(|arm| self.labels.arm(t, arm))),
-            "fields": fields(stage, self.labels),
+            "fields": fields(stage, self.labels, &self.model.glossary().varying),
             "when": published_tests(stage, &eligibility.when),
             "open": Vec::from_iter(eligibility.open.iter().filter_map(rule)),
             "features": Vec::from_iter(features.iter().map(|feature| &feature.name)),
@@ -114,50 +124,52 @@ impl Contents<'_> {
             "isDiscrete": encoding.states().is_some(),
             "regressors": Vec::from_iter(stage.regressors.iter().map(regressor)),
             "resolution": encoding.resolution,
-            "events": super::scales::links(stage.model).map(Link::bound),
+            "links": Vec::from_iter(links.iter().enumerate().map(link)),
             "strata": Vec::from_iter(strata.map(|(curve, spreads)| self.stratum(stage, curve, spreads))),
         })
     }
 
     fn stratum(&self, stage: &Published, curve: &Curve, spreads: &[Spread]) -> Value {
-        let links = super::scales::links(stage.model);
-        let rows = curve
-            .coefficients
-            .chunks(curve.coefficients.len() / curve.deltas.len());
-        let coefficients = curve.deltas.iter().zip(rows).flat_map(|(&delta, row)| {
-            let unit = self.sizes.unit(delta, links);
-            row.iter().map(move |beta| without_noise(beta / unit))
-        });
-        let points = curve.deltas.iter().map(|&delta| self.sizes.point(delta));
+        let (links, ends) = (stage.model.links(), self.scales.ends);
+        let stride = stage.model.arms().len() * stage.regressors.len();
+        // A curve has either knots or outcomes.
+        let at_knots = (curve.coefficients.chunks(stride).zip(&curve.deltas))
+            .map(|(row, &delta)| (row, ends.unit(delta)));
+        let of_outcomes = (curve.outcomes.iter().enumerate())
+            .map(|(k, row)| (&row[..], self.scales.predictor_unit(k, links[k])));
+        let coefficients = (at_knots.chain(of_outcomes))
+            .flat_map(|(row, unit)| row.iter().map(move |beta| without_noise(beta / unit)));
+        let points = curve.deltas.iter().map(|&delta| ends.point(delta));
         let spreads = spreads.iter().filter(|_| self.has_intervals);
         json!({
             "points": packed(points.flat_map(f64::to_le_bytes)),
             "coefficients": packed(coefficients.flat_map(f64::to_le_bytes)),
             "nullSpace": null_space(curve.redundancies.iter().map(|dropped| &dropped.direction)),
-            "spreads": Vec::from_iter(spreads.map(|spread| self.spread(spread, links))),
+            "spreads": Vec::from_iter(spreads.map(|spread| self.spread(spread, &links))),
         })
     }
 
-    fn spread(&self, spread: &Spread, links: [Link; 2]) -> Value {
-        let (deltas, correlation) = match &spread.over {
-            pwl_fqi::Over::Deltas(deltas) => (deltas.clone(), None),
-            pwl_fqi::Over::Outcomes(all) => (vec![Delta::ZERO, Delta::ONE], all[0].last()),
+    fn spread(&self, spread: &Spread, links: &[Link]) -> Value {
+        let ends = self.scales.ends;
+        let (points, correlations) = match &spread.over {
+            Over::Deltas(deltas) => (deltas.iter().map(|&at| ends.point(at)).collect(), None),
+            Over::Outcomes(correlations) => (vec![0.0, 1.0], Some(correlations)),
         };
-        let factor = |(&delta, factor): (&Delta, &Vec<f64>)| {
-            let unit = self.sizes.unit(delta, links);
-            packed(
-                factor
-                    .iter()
-                    .flat_map(|entry| ((entry / unit) as f32 + 0.0).to_le_bytes()),
-            )
+        let factor = |(place, factor): (usize, &Vec<f64>)| {
+            let unit = match &spread.over {
+                Over::Deltas(deltas) => ends.unit(deltas[place]),
+                Over::Outcomes(_) => self.scales.predictor_unit(place, links[place]),
+            };
+            let entries = factor.iter().map(|entry| (entry / unit) as f32 + 0.0);
+            packed(entries.flat_map(f32::to_le_bytes))
         };
         json!({
             "arms": spread.arms,
             "quantile": self.model.method().level.student_quantile(spread.freedom),
             "unknown": null_space(&spread.unknown),
-            "points": Vec::from_iter(deltas.iter().map(|&delta| self.sizes.point(delta))),
-            "factors": Vec::from_iter(deltas.iter().zip(&spread.factors).map(factor)),
-            "correlation": correlation,
+            "points": points,
+            "factors": Vec::from_iter(spread.factors.iter().enumerate().map(factor)),
+            "correlations": correlations,
         })
     }
 }

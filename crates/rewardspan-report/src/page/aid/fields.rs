@@ -1,6 +1,6 @@
 //! What the aid asks about a patient. It names no value that only a few patients had.
 
-use pwl_fqi::{FeatureKind, Published, SmallGroup, StageModel};
+use pwl_fqi::{FeatureKind, Fill, FillValue, Published, SmallGroup, StageModel};
 use serde::Serialize;
 
 use super::labels::AidLabels;
@@ -14,7 +14,40 @@ pub(super) struct Field<'a> {
     choices: Option<Vec<(&'a str, String)>>,
     has_other: bool,
     is_tested: bool,
+    varies: bool,
     range: Option<Range>,
+    fill: Option<IfEmpty<'a>>,
+}
+
+/// How a feature that the fit filled is read for a patient who lacks it.
+#[derive(Serialize)]
+struct IfEmpty<'a> {
+    value: String,
+    indicator: Option<&'a str>,
+    reading: String,
+}
+
+impl<'a> IfEmpty<'a> {
+    /// There is none where the page gives no advice for the value, or a rule needs the column.
+    fn of(stage: &Published<'a>, column: &str, labels: &AidLabels) -> Option<Self> {
+        let fills = &stage.model.encoding().fills;
+        let fill = fills.iter().find(|fill| fill.column == column)?;
+        let value = fill.value.to_string();
+        let is_published = match fill.value {
+            FillValue::Number(_) => !stage.curves.is_empty(),
+            FillValue::Level(_) => {
+                published_levels(stage, place_of(stage.model, column)?)?.contains(&value.as_str())
+            }
+        };
+        (is_published && !is_tested(stage.model, column)).then(|| Self {
+            reading: match fill.is_marked() {
+                true => "so the advice is that for the trial's patients who lacked it".to_owned(),
+                false => format!("and is taken as {}", labels.level(column, &value)),
+            },
+            indicator: fill.indicator.as_deref(),
+            value,
+        })
+    }
 }
 
 /// Round numbers within the trial's range, whose own ends are two patients' values. Whoever is
@@ -62,7 +95,11 @@ impl Range {
 }
 
 /// First the columns that the stage's conditions test, and then its features.
-pub(super) fn fields<'a>(stage: &Published<'a>, labels: &AidLabels) -> Vec<Field<'a>> {
+pub(super) fn fields<'a>(
+    stage: &Published<'a>,
+    labels: &AidLabels,
+    varying: &[String],
+) -> Vec<Field<'a>> {
     let mut columns = stage.model.columns();
     columns.sort_by_key(|column| !is_tested(stage.model, column));
     let field = |column: &'a str| {
@@ -88,7 +125,9 @@ pub(super) fn fields<'a>(stage: &Published<'a>, labels: &AidLabels) -> Vec<Field
             choices: choices.map(|levels| levels.into_iter().map(choice).collect()),
             has_other,
             is_tested,
+            varies: varying.iter().any(|name| name == column),
             range,
+            fill: IfEmpty::of(stage, column, labels),
         }
     };
     columns.into_iter().map(field).collect()
@@ -101,7 +140,10 @@ pub(super) fn choices<'a>(stage: &Published<'a>, column: &str) -> Option<Vec<&'a
         all.retain(|value| !is_hidden(stage, column, value));
         return Some(all);
     }
-    published_levels(stage, place_of(stage.model, column)?).or(Some(all))
+    let mut levels = published_levels(stage, place_of(stage.model, column)?).unwrap_or(all);
+    // An empty field stands for this one.
+    levels.retain(|&level| level != Fill::LEVEL || stage.model.encoding().fills.is_empty());
+    Some(levels)
 }
 
 /// The values that a column had in the trial, unless it is any number.

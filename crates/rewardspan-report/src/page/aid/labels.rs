@@ -20,6 +20,21 @@ pub struct AidLabels {
 }
 
 impl AidLabels {
+    /// The labels and units that a model has from its fit.
+    pub fn of_fit(model: &FittedModel) -> Self {
+        let glossary = model.glossary();
+        Self {
+            title: None,
+            labels: glossary
+                .titles
+                .iter()
+                .chain(&glossary.labels)
+                .cloned()
+                .collect(),
+            units: glossary.units.iter().cloned().collect(),
+        }
+    }
+
     /// What can have a unit: each outcome, each column, and the times of follow-up.
     pub fn quantities(model: &FittedModel) -> Vec<String> {
         let outcomes = model.outcomes().iter();
@@ -77,7 +92,7 @@ impl AidLabels {
     /// The columns of times whose unit is not known, so that a horizon is a bare number.
     pub(super) fn lacking_units(&self, model: &FittedModel) -> Vec<String> {
         let times = model.outcomes().iter().filter_map(time_column);
-        let bare = times.filter(|time| Unit::of_time(model, time, self).is_none());
+        let bare = times.filter(|_| Unit::of_time(model, self).is_none());
         distinct(bare.map(str::to_owned).collect())
     }
 

@@ -17,7 +17,7 @@ use self::abridge::{Knots, room_for_spreads};
 use self::contents::Contents;
 pub use self::labels::AidLabels;
 use self::outcome_words::OutcomeWords;
-use self::scales::{Sizes, typical_rate};
+use self::scales::Scales;
 use super::shell::Page;
 use crate::text::Summary;
 use crate::wording::{count, list_some, significant, thousands};
@@ -26,17 +26,21 @@ const FEWEST_PATIENTS: usize = SmallGroup::FEWEST_PATIENTS;
 const STYLE: &str = include_str!("../../../assets/aid/aid.css");
 
 /// Each comes after those whose constants it reads while loading.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 16] = [
     include_str!("../../../assets/aid/model.js"),
     include_str!("../../../assets/aid/wording.js"),
     include_str!("../../../assets/aid/regressors.js"),
+    include_str!("../../../assets/aid/predict.js"),
     include_str!("../../../assets/aid/advise.js"),
     include_str!("../../../assets/aid/intervals.js"),
     include_str!("../../../assets/aid/numbers.js"),
     include_str!("../../../assets/aid/form.js"),
     include_str!("../../../assets/aid/answer.js"),
     include_str!("../../../assets/aid/tables.js"),
+    include_str!("../../../assets/aid/shapes.js"),
     include_str!("../../../assets/aid/plots.js"),
+    include_str!("../../../assets/aid/triangle.js"),
+    include_str!("../../../assets/aid/slider.js"),
     include_str!("../../../assets/aid/preference.js"),
     include_str!("../../../assets/aid/main.js"),
 ];
@@ -79,25 +83,9 @@ pub struct Aid {
 impl Aid {
     /// Builds the aid for a fitted model.
     pub fn new(model: &FittedModel, labels: &AidLabels) -> Self {
-        let mut stages = Vec::from_iter(model.stages().iter().map(StageModel::published));
-        for curve in stages
-            .iter_mut()
-            .flat_map(|stage| &mut stage.curves)
-            .filter(|it| it.deltas.is_empty())
-        {
-            curve.deltas = vec![pwl_fqi::Delta::ZERO, pwl_fqi::Delta::ONE];
-            curve.coefficients = curve
-                .outcomes
-                .iter()
-                .cycle()
-                .take(2)
-                .flatten()
-                .copied()
-                .collect();
-        }
+        let stages = Vec::from_iter(model.stages().iter().map(StageModel::published));
         let curves = Vec::from_iter(stages.iter().map(|stage| stage.curves.clone()));
-        let sizes = Sizes::of(model, &curves);
-        let typical_rate = typical_rate(model, &curves, sizes);
+        let scales = Scales::of(model, &curves);
         let used = room_for_spreads(&stages).filter(|_| model.replicates() > 0);
         let (knots, has_intervals) = (
             Knots::choose(model, curves, used.unwrap_or(0)),
@@ -131,8 +119,7 @@ impl Aid {
             stages: &stages,
             knots: &knots,
             has_intervals,
-            sizes,
-            typical_rate,
+            scales,
         };
         // In JSON a `<` can only be inside a string, where this means the same and ends no script.
         let json = contents.json().to_string().replace('<', "\\u003c");
@@ -246,7 +233,10 @@ impl Aid {
 
 /// The modules as one, since a page that is one file cannot import.
 fn script() -> String {
-    let lines = MODULES.iter().flat_map(|module| module.lines());
-    let own: Vec<_> = lines.filter(|line| !line.starts_with("import ")).collect();
-    own.join("\n")
+    // A module's imports come first, and each ends at its only semicolon.
+    let own = |module: &'static str| match module.rsplit_once("\nimport ") {
+        Some((_, rest)) => rest.split_once(';').map_or(rest, |(_, code)| code),
+        None => module,
+    };
+    MODULES.map(own).concat()
 }

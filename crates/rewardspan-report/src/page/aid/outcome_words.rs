@@ -1,10 +1,10 @@
 //! An outcome in the words that a patient reads. Its kind, direction and period decide them all.
 
-use pwl_fqi::{Direction, FittedModel, Kind, Outcome, Period};
+use pwl_fqi::{Direction, FittedModel, Kind, Outcome, Period, Role};
 use serde::Serialize;
 
 use super::labels::AidLabels;
-use crate::wording::{Measure, significant};
+use crate::wording::{Measure, harmless, significant};
 
 /// Columns of times that are named for their unit.
 const UNITS_OF_TIME: [&str; 5] = ["hours", "days", "weeks", "months", "years"];
@@ -33,6 +33,8 @@ pub(super) struct OutcomeWords {
     pub per: f64,
     pub sign: f64,
     pub bounds: Option<[f64; 2]>,
+    #[serde(flatten)]
+    pub role: Role,
 }
 
 impl OutcomeWords {
@@ -52,6 +54,7 @@ impl OutcomeWords {
             per: 1.0,
             sign: outcome.direction.sign(),
             bounds: outcome.bounds,
+            role: outcome.role,
         };
         if outcome.kind == Kind::YesOrNo {
             let (noun, better, worse) = match is_harm {
@@ -78,6 +81,14 @@ impl OutcomeWords {
         words
     }
 
+    /// So much of it: `2.5 points of relief`.
+    pub fn amount(&self, number: &str) -> String {
+        match number {
+            "1" => self.one.clone(),
+            _ => format!("{number} {}", self.many),
+        }
+    }
+
     /// Its name with the time that it covers.
     pub fn in_full(&self) -> String {
         match &self.period {
@@ -90,7 +101,11 @@ impl OutcomeWords {
     pub fn reading(&self) -> String {
         let better = if self.sign < 0.0 { "lower" } else { "higher" };
         let period = self.period.iter().map(|period| format!("{period}; "));
-        format!("{}{better} is better", String::from_iter(period))
+        let role = match self.role.counts() {
+            true => "",
+            false => "; not counted in the advice",
+        };
+        format!("{}{better} is better{role}", String::from_iter(period))
     }
 }
 
@@ -114,18 +129,22 @@ impl Unit {
         given.or_else(fitted)
     }
 
-    /// That of a column of times is its own, or that of a time which is read from it, or its name.
-    pub fn of_time(model: &FittedModel, column: &str, labels: &AidLabels) -> Option<Self> {
-        let mut times = (model.outcomes().iter())
-            .filter(|outcome| outcome.kind == Kind::Time && time_column(outcome) == Some(column));
-        let named = (UNITS_OF_TIME.into_iter()).find(|unit| unit.eq_ignore_ascii_case(column));
-        Self::given(column, labels)
+    /// The one that all times of follow-up share. It is that of one of their columns, or of an
+    /// outcome that is a time, or else a column's name.
+    pub fn of_time(model: &FittedModel, labels: &AidLabels) -> Option<Self> {
+        let columns = || model.outcomes().iter().filter_map(time_column);
+        let mut times = model.outcomes().iter().filter(|it| it.kind == Kind::Time);
+        let named = |column: &str| {
+            let mut units = UNITS_OF_TIME.into_iter();
+            units.find(|unit| unit.eq_ignore_ascii_case(column))
+        };
+        (columns().find_map(|column| Self::given(column, labels)))
             .or_else(|| times.find_map(|outcome| Self::of_outcome(outcome, labels)))
-            .or(named.map(Self::plural))
+            .or_else(|| columns().find_map(named).map(Self::plural))
     }
 
     fn plural(many: &str) -> Self {
-        let many = crate::wording::harmless(many).into_owned();
+        let many = harmless(many).into_owned();
         Self { one: None, many }
     }
 }
@@ -139,8 +158,13 @@ pub(super) fn time_column(outcome: &Outcome) -> Option<&str> {
 }
 
 fn unit_of(model: &FittedModel, outcome: &Outcome, labels: &AidLabels) -> Option<Unit> {
-    let time = time_column(outcome).filter(|_| outcome.kind == Kind::Time);
-    Unit::of_outcome(outcome, labels).or_else(|| Unit::of_time(model, time?, labels))
+    let of_time = || Unit::of_time(model, labels).filter(|_| outcome.kind == Kind::Time);
+    // The fit's own unit may be only the plural of the time's.
+    let with_singular = |own: Unit| match of_time() {
+        Some(time) if own.one.is_none() && time.many == own.many => time,
+        _ => own,
+    };
+    (Unit::of_outcome(outcome, labels).map(with_singular)).or_else(of_time)
 }
 
 fn period(model: &FittedModel, outcome: &Outcome, labels: &AidLabels) -> Option<String> {
@@ -150,7 +174,7 @@ fn period(model: &FittedModel, outcome: &Outcome, labels: &AidLabels) -> Option<
         Period::EachStage => return has_stages.then(|| "from this decision on".to_owned()),
         Period::Final => return has_stages.then(|| "at the end of the study".to_owned()),
     };
-    let Some(Unit { one, many }) = Unit::of_time(model, time, labels) else {
+    let Some(Unit { one, many }) = Unit::of_time(model, labels) else {
         return Some(format!("until {} reaches {until}", labels.of(time)));
     };
     let unit = match until == "1" {

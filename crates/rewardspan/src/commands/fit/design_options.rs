@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::way_out;
 use crate::Error;
+use crate::commands::labels::{labels, units};
 use crate::options::Keyed;
 
 /// How the arms were assigned.
@@ -79,9 +80,14 @@ pub struct OutcomeOptions {
     /// What an outcome counts for the dead, where its cell is empty. May repeat
     #[schemars(title = "OUTCOME=VALUE")]
     pub if_dead: Vec<Keyed<String>>,
-    /// What readers call an outcome, in summaries, reports and the decision aid. May repeat
-    #[schemars(title = "OUTCOME=TEXT")]
+    /// What readers call an outcome. The decision aid also takes it for a column, an arm, a level
+    /// (sex:1), a stage (stage2) or one stage's arm (stage2:A). May repeat
+    #[schemars(title = "NAME=TEXT")]
     pub label: Vec<Keyed<String>>,
+    /// The unit of an outcome, a column or the time of follow-up, in the singular and the plural.
+    /// May repeat
+    #[schemars(title = "NAME=ONE,MANY")]
+    pub unit: Vec<Keyed<String>>,
 }
 
 impl OutcomeOptions {
@@ -138,7 +144,8 @@ impl OutcomeOptions {
         let are_named = !parts.named.is_empty();
         plan.follow_ups =
             (parts.complete()).map_err(|why| Error::options(explain(why, are_named)))?;
-        plan.labels.extend(pairs(&self.label));
+        plan.labels.extend(labels(&self.label)?);
+        plan.units.extend(units(&self.unit)?);
         let dead = pairs(&self.dead).map(|(column, code)| (column, canonical_name(&code).into()));
         plan.death = Death::amend(
             plan.death.take(),

@@ -90,10 +90,10 @@ pub fn fit(trial: &Source, options: &FitOptions, progress: &Progress) -> Result<
         correlations: further.correlations,
     };
     let analysis = checked.analyse(extras, progress);
-    Ok(Fitted {
-        analysis: analysis.map_err(|cause| way_out::refusal(trial, cause))?,
-        layout,
-    })
+    let analysis = analysis.map_err(|cause| way_out::refusal(trial, cause))?;
+    let glossary = analysis.model.glossary();
+    super::labels::check(&analysis.model, &glossary.labels, &glossary.units)?;
+    Ok(Fitted { analysis, layout })
 }
 
 /// The δ that was asked for, as itself or as an exchange rate.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mdp_core::Names;
 
 use crate::FrameColumn;
-use crate::table::cell::{Part, PartSink, TYPED_ROWS, TypedRows, bounded};
+use crate::table::cell::{Declared, Part, PartSink, TYPED_ROWS, TypedRows, bounded};
 use crate::table::time::SECONDS_IN_A_DAY;
 
 /// Stata and SAS count time from the start of 1960. This is that moment, in seconds since 1970.
@@ -94,6 +94,15 @@ impl<'a, 'b> Records<'a, 'b> {
             sent: 0,
             waiting: 0,
         }
+    }
+
+    /// Says what the file calls each variable in words.
+    pub fn titled<'t>(self, title: impl Fn(usize) -> Cow<'t, str>) -> Self {
+        for &Variable { index, .. } in &self.variables {
+            let title = String::from_utf8_lossy(bounded(title(index).as_bytes())).into_owned();
+            (self.sink)(Part::Declared(index, Declared::Title(title)));
+        }
+        self
     }
 
     /// Adds a record, given its value for each variable. Answers whether more are wanted.

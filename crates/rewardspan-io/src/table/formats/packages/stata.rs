@@ -120,7 +120,8 @@ fn read(
     }
 
     let mut rows = section.seek_records()?;
-    let mut records = Records::new(used, |index| holds(&variables[index]), sink);
+    let mut records = Records::new(used, |index| holds(&variables[index]), sink)
+        .titled(|index| transcode(variables[index].label(), encoding));
     while let Some(record) = rows.read_lazy_record()? {
         let number = |number: Option<f64>| Value::Number(number.unwrap_or(f64::NAN));
         let value = |index| -> Result<Value, Fault> {

@@ -84,7 +84,15 @@ pub(in crate::table::formats::packages) fn scan(
         column if is_text(column.logical_type) => Holds::Text,
         column => holds(column.format.as_deref().unwrap_or_default()),
     };
-    let mut records = Records::new(used, holds, sink);
+    // The library decodes a label itself, which garbles one that is in another encoding.
+    let is_stated =
+        encoding.is_none_or(|own| data.metadata().encoding.as_deref() == Some(own.name()));
+    let title = |index: usize| {
+        let label = data.columns()[index].label.as_deref();
+        let label = label.filter(|label| is_stated || label.is_ascii());
+        label.unwrap_or_default().into()
+    };
+    let mut records = Records::new(used, holds, sink).titled(title);
     let projection = (used.iter()).fold(data.projection(), |kept, &index| kept.column_idx(index));
     let projection = projection.build().map_err(damaged)?;
     let as_numbers = TemporalDecodeOptions::builder()

@@ -57,7 +57,8 @@ pub(in crate::table::formats::packages) fn scan(
         variable if variable.value_type() == SasVariableType::Character => Holds::Text,
         variable => holds(variable.full_format()),
     };
-    let mut records = Records::new(used, holds, sink);
+    let mut records = Records::new(used, holds, sink)
+        .titled(|index| transcode(schema.variables()[index].full_label(), encoding));
     while let Some(record) = data.next_lazy_record().map_err(fault)? {
         let value = |index| {
             Ok(match record.get(index).transpose()? {

@@ -27,6 +27,7 @@ pub(super) struct Dictionary {
 
 struct Variable {
     name: Vec<u8>,
+    title: Vec<u8>,
     first_slot: usize,
     /// The bytes of a string, or 0 for a number.
     width: usize,
@@ -90,10 +91,9 @@ impl Dictionary {
     fn read_variable(&mut self, file: &mut Fields<impl Read>) -> io::Result<()> {
         let (width, has_label, missing) = (file.integer()?, file.integer()?, file.integer()?);
         let (format, _write_format, name) = (file.integer()?, file.integer()?, file.array::<8>()?);
-        if has_label == 1 {
-            file.count()
-                .and_then(|length| file.bytes(length.next_multiple_of(4)))?;
-        }
+        let length = if has_label == 1 { file.count()? } else { 0 };
+        let mut title = file.bytes(length.next_multiple_of(4))?;
+        title.truncate(length);
         if !(-1..=255).contains(&width) || !(-3..=3).contains(&missing) || missing == -1 {
             return Err(io::Error::other("a variable has an impossible type"));
         }
@@ -103,6 +103,7 @@ impl Dictionary {
         if let Ok(width) = width.try_into() {
             self.variables.push(Variable {
                 name: name.trim_ascii_end().to_vec(),
+                title,
                 first_slot: self.storage.slots,
                 width,
                 format: (format >> 16) as u8,
@@ -232,6 +233,11 @@ impl Dictionary {
             } => Holds::Seconds,
             _ => Holds::Numbers,
         }
+    }
+
+    /// A variable's own label.
+    pub fn title(&self, index: usize) -> String {
+        self.text(&self.variables[index].title)
     }
 
     /// The labels of the values that are not missing.

@@ -38,7 +38,8 @@ pub(super) fn scan(
         let labels = Declared::ValueLabels(dictionary.value_labels(index));
         sink(Part::Declared(index, labels));
     }
-    let mut records = Records::new(used, |index| dictionary.holds(index), sink);
+    let mut records = Records::new(used, |index| dictionary.holds(index), sink)
+        .titled(|index| dictionary.title(index).into());
     let mut cases = Cases::new(file, dictionary.storage).map_err(damaged)?;
     while let Some(case) = cases.next().map_err(damaged)? {
         let Ok(is_wanted) = records.add(|index| Ok::<_, Infallible>(dictionary.value(index, case)));
