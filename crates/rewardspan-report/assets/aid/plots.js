@@ -88,7 +88,7 @@ export function drawBar(drawing, { stage, spans, undecided }, point) {
   const strips = [...new Set(spans.map(({ arms }) => String(arms)))].flatMap((choice) => {
     const ranges = spans.filter(({ arms }) => String(arms) === choice);
     const { arms } = ranges[0];
-    return strip(named(stage, arms, "or"), ranges, arms.length > 1 ? {} : model.inks[arms[0]]);
+    return strip(named(stage, arms, "or"), ranges, arms.length > 1 ? {} : stage.inks[arms[0]]);
   });
   if (undecided.length > 0) strips.push(...strip("The data cannot decide", undecided, {}));
   finish(drawing, strips, { x, top: 12, bottom, point });
@@ -179,7 +179,7 @@ export function drawQ(drawing, { stage, estimable, q }, point) {
   /** @type {Series[]} */
   const series = estimable.map((arm) => ({
     name: stage.arms[arm],
-    ink: model.inks[arm],
+    ink: stage.inks[arm],
     value: (at) => valueAt(q, arm, at),
   }));
   drawLines(drawing, { title: "Q", hasZero: false, series, point });
@@ -196,7 +196,7 @@ export function drawLeads(drawing, { stage, estimable, q, interval }, best, poin
   /** @type {(arm: number) => Series} */
   const lead = (arm) => ({
     name: `${stage.arms[best]} minus ${stage.arms[arm]}`,
-    ink: model.inks[arm],
+    ink: stage.inks[arm],
     value: (at) => valueAt(q, best, at) - valueAt(q, arm, at),
     band: (at) => interval?.(best, arm, at),
   });

@@ -75,7 +75,7 @@ export function drawTriangle(drawing, { stage, estimable, worths }, means, point
     return lines;
   };
   const regions = regionsOf(estimable, means).flatMap(({ arms, corners }, i) => {
-    const { tint: fill = TIED, colour: stroke = TEXT } = arms.length > 1 ? {} : model.inks[arms[0]];
+    const { tint: fill = TIED, colour: stroke = TEXT } = arms.length > 1 ? {} : stage.inks[arms[0]];
     const outline = corners.map(place);
     const [x, y] = [0, 1].map(
       (axis) => outline.reduce((sum, at) => sum + at[axis], 0) / outline.length,

@@ -24,8 +24,6 @@ interface Model {
   hasIntervals: boolean;
   /** The points at which intervals are compared with 0. */
   steps: number[];
-  /** The look of each arm, by its place in a stage. */
-  inks: Ink[];
   stages: Stage[];
 }
 
@@ -56,6 +54,7 @@ interface Ink {
 interface Stage {
   name: string;
   arms: string[];
+  inks: Ink[];
   fields: Field[];
   /** Who faces the decision, and the rules that close arms. */
   when: OneOf[];

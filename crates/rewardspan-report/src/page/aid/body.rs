@@ -40,7 +40,7 @@ pub(super) fn body(contents: &Contents) -> Markup {
                     p #choice.verdict aria-live="polite" hidden {}
                     @if is_table_narrow { (expectations(contents)) }
                     @if counted == 3 {
-                        div #triangle.on-screen { (blank(
+                        div #triangle.on-screen { (blank(contents,
                             "The best estimate at every weighting",
                             "The nearer a point is to a corner, the more that outcome counts. The borders are estimates, and may be chance. Once you give your preference, a dot marks it.",
                         )) }
@@ -138,7 +138,7 @@ fn preference(contents: &Contents) -> Markup {
             (question(contents, 1, "rate"))
             input #slider type="range" min="0" max="1" step="0.01" value="0.5"
                 autocomplete="off" aria-label="Preference";
-            div #bar { (blank(
+            div #bar { (blank(contents,
                 "The best treatment at each preference",
                 "Each strip covers the preferences at which that treatment has the best estimate. Once you give yours, a pointer marks it.",
             )) }
@@ -206,8 +206,8 @@ fn analysis(contents: &Contents) -> Markup {
             }, "arms"))
             @if let Some(rescaled) = rescaled {
                 div.figures {
-                    div #q { (blank("Each treatment's Q", &format!("Q is the expected mixture of the outcomes. The highest line is best.{rescaled}"))) }
-                    div #leads { (blank("The lead of the best treatment", &format!("Above 0, the treatment that is best at the pointer beats the other.{bands}{rescaled}"))) }
+                    div #q { (blank(contents, "Each treatment's Q", &format!("Q is the expected mixture of the outcomes. The highest line is best.{rescaled}"))) }
+                    div #leads { (blank(contents, "The lead of the best treatment", &format!("Above 0, the treatment that is best at the pointer beats the other.{bands}{rescaled}"))) }
                 }
             }
         }
@@ -215,8 +215,14 @@ fn analysis(contents: &Contents) -> Markup {
 }
 
 /// A figure that the script draws.
-fn blank(title: &str, reading: &str) -> Figure {
-    Drawing::new(1.0, html! {}).captioned(title, reading)
+fn blank(contents: &Contents, title: &str, reading: &str) -> Figure {
+    let mut figure = Drawing::new(1.0, html! {}).captioned(title, reading);
+    figure.caveat =
+        "This is for one patient, from a research tool, and is not medical advice.".to_owned();
+    if contents.model.method().target == Target::Regret {
+        figure.caveat.push_str(" The study was observational.");
+    }
+    figure
 }
 
 /// A table with a row for each treatment.

@@ -13,7 +13,7 @@ use super::fields::{fields, is_hidden, published_levels};
 use super::labels::AidLabels;
 use super::outcome_words::OutcomeWords;
 use super::scales::{Scales, Sizes};
-use crate::plot::Ink;
+use crate::plot::Palette;
 
 /// `advise` compares intervals with 0 at this many steps.
 const STEPS: u32 = 50;
@@ -55,7 +55,6 @@ impl Contents<'_> {
             "level": method.level.to_string(),
             "hasIntervals": self.has_intervals,
             "steps": Vec::from_iter((0..=STEPS).map(step)),
-            "inks": Vec::from_iter((0..limits::ARMS).map(Ink::nth)),
             "stages": Vec::from_iter((0..self.stages.len()).map(|t| self.stage(t))),
         })
     }
@@ -105,7 +104,7 @@ impl Contents<'_> {
             let parts = Vec::from_iter(regressor.parts.iter().map(part));
             json!({ "parts": parts, "centre": regressor.centre, "scale": regressor.scale })
         };
-        let links = stage.model.links();
+        let (links, palette) = (stage.model.links(), Palette::of_arms(self.model));
         let link = |(k, link): (usize, &Link)| {
             let rivals = (0..links.len()).filter(|&j| j != k && link.competes_with(links[j]));
             json!({ "bound": link.bound(), "rivals": Vec::from_iter(rivals) })
@@ -114,6 +113,7 @@ impl Contents<'_> {
         json!({
             "name": self.labels.stage(t),
             "arms": Vec::from_iter(arms.iter().map(|arm| self.labels.arm(t, arm))),
+            "inks": Vec::from_iter(arms.iter().map(|arm| palette.of(arm))),
             "fields": fields(stage, self.labels, &self.model.glossary().varying),
             "when": published_tests(stage, &eligibility.when),
             "open": Vec::from_iter(eligibility.open.iter().filter_map(rule)),
