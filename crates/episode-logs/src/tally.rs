@@ -1,6 +1,5 @@
 //! A log's distinct transitions, indexed once so that any subset of patients is quick to count.
 
-use foldhash::HashMap;
 use mdp_core::Outcome;
 
 use crate::log::{Log, Visit};
@@ -13,6 +12,27 @@ pub(crate) enum Next {
     Death,
     /// The stay was censored, so all we know is that it went on.
     SomeLiveState,
+}
+
+impl Next {
+    /// A number that sorts as the places do.
+    pub fn rank(self) -> u32 {
+        match self {
+            Self::State(state) => state,
+            Self::Survival => u32::MAX - 2,
+            Self::Death => u32::MAX - 1,
+            Self::SomeLiveState => u32::MAX,
+        }
+    }
+
+    fn of_rank(rank: u32) -> Self {
+        match u32::MAX - rank {
+            2 => Self::Survival,
+            1 => Self::Death,
+            0 => Self::SomeLiveState,
+            _ => Self::State(rank),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,40 +90,38 @@ pub(crate) struct Tally<'a> {
 impl<'a> Tally<'a> {
     pub fn new(log: &'a Log) -> Self {
         let _span = tracing::info_span!("tally").entered();
-        let mut numbers: HashMap<Edge, u32> = HashMap::default();
-        let mut marks = vec![0; log.visits.len()];
-        for stay in 0..log.stay_count() {
-            for (mark, edge) in marks[log.rows(stay)].iter_mut().zip(edges(log, stay)) {
-                let next = numbers.len() as u32;
-                *mark = *numbers.entry(edge).or_insert(next);
+        let (mut edges, mut marks) = (Vec::new(), vec![0; log.visits.len()]);
+        // For each edge, the position of its pair's first edge.
+        let mut pairs: Vec<u32> = Vec::new();
+        let (mut moves, ends) = moves_by_state(log);
+        let mut start = 0;
+        for (state, end) in (0..).zip(ends) {
+            let moves = &mut moves[std::mem::replace(&mut start, end)..end];
+            moves.sort_unstable_by_key(|it| u64::from(it.action) << 32 | u64::from(it.next));
+            for pair in moves.chunk_by(|a, b| a.action == b.action) {
+                let first = edges.len() as u32;
+                for same in pair.chunk_by(|a, b| a.next == b.next) {
+                    for it in same {
+                        marks[it.row as usize] = edges.len() as u32;
+                    }
+                    edges.push(Edge {
+                        state,
+                        action: same[0].action,
+                        next: Next::of_rank(same[0].next),
+                    });
+                    pairs.push(first);
+                }
             }
         }
-        let mut sorted: Vec<(Edge, u32)> = numbers.into_iter().collect();
-        sorted.sort_unstable();
-        // For each edge as first numbered: its sorted position, and that of its pair's first edge.
-        let mut places = vec![(0, 0); sorted.len()];
-        let mut position = 0;
-        for pair in sorted.chunk_by(|(a, _), (b, _)| (a.state, a.action) == (b.state, b.action)) {
-            let first = position;
-            for &(_, number) in pair {
-                places[number as usize] = (position, first);
-                position += 1;
-            }
-        }
-        let mut last_stay = vec![u32::MAX; sorted.len()];
+        let mut last_stay = vec![u32::MAX; edges.len()];
         for stay in 0..log.stay_count() {
             for mark in &mut marks[log.decisions(stay)] {
-                let (position, pair) = places[*mark as usize];
-                let is_first =
-                    std::mem::replace(&mut last_stay[pair as usize], stay as u32) != stay as u32;
-                *mark = 2 * position + u32::from(is_first);
+                let last = &mut last_stay[pairs[*mark as usize] as usize];
+                let is_first = std::mem::replace(last, stay as u32) != stay as u32;
+                *mark = 2 * *mark + u32::from(is_first);
             }
         }
-        Self {
-            log,
-            edges: sorted.into_iter().map(|(edge, _)| edge).collect(),
-            marks,
-        }
+        Self { log, edges, marks }
     }
 
     /// Counts each patient as many times as `copies` says.
@@ -141,6 +159,40 @@ impl<'a> Tally<'a> {
             rewards,
         }
     }
+}
+
+/// A row, with its action and the [rank](Next::rank) of where that led.
+#[derive(Clone, Copy, Default)]
+struct Move {
+    action: u32,
+    next: u32,
+    row: u32,
+}
+
+/// The decisions of each state in turn, and where each state's end. One state's are then sorted within
+/// the cache, however many edges the whole log has.
+fn moves_by_state(log: &Log) -> (Vec<Move>, Vec<usize>) {
+    let mut places = vec![0; log.states().len()];
+    for visit in log.visits.iter().filter(|it| it.action != Visit::NO_ACTION) {
+        places[visit.state as usize] += 1;
+    }
+    let mut count = 0;
+    for place in &mut places {
+        count += std::mem::replace(place, count);
+    }
+    let mut moves = vec![Move::default(); count];
+    for stay in 0..log.stay_count() {
+        for (row, edge) in log.decisions(stay).zip(edges(log, stay)) {
+            let place = &mut places[edge.state as usize];
+            moves[*place] = Move {
+                action: edge.action,
+                next: edge.next.rank(),
+                row: row as u32,
+            };
+            *place += 1;
+        }
+    }
+    (moves, places)
 }
 
 /// A stay's transitions, in order.

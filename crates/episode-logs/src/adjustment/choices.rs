@@ -25,7 +25,10 @@ const FAMILY: Family = Family {
 };
 
 pub(crate) struct Choices {
-    halvings: Vec<Fitted>,
+    /// [`Fitted::odds`] by row and then by halving, so that a chance reads one place in memory.
+    odds: Vec<f32>,
+    /// [`Fitted::ratios`] by halving.
+    ratios: Vec<Vec<Vec<f32>>>,
     /// By action.
     paths: Vec<Path>,
     /// By row.
@@ -142,8 +145,11 @@ impl Choices {
             }
             path
         };
+        let fitted: Vec<Fitted> = halvings.par_iter().map(fit).collect::<Result<_, Error>>()?;
+        let of_row = |row: usize| fitted.iter().map(move |it| it.odds[row]);
         Ok(Self {
-            halvings: halvings.par_iter().map(fit).collect::<Result<_, Error>>()?,
+            odds: (0..folds.len()).flat_map(of_row).collect(),
+            ratios: fitted.into_iter().map(|it| it.ratios).collect(),
             paths: (0..log.actions().len() as u32).map(path).collect(),
             folds,
         })
@@ -154,10 +160,9 @@ impl Choices {
         let Path { turns, share } = &self.paths[action as usize];
         let mut chance = *share;
         for (halving, is_upper, earlier) in turns {
-            let fitted = &self.halvings[*halving];
-            let mut odds = f64::from(fitted.odds[row]);
+            let mut odds = f64::from(self.odds[row * self.ratios.len() + halving]);
             for &column in earlier {
-                odds *= f64::from(fitted.ratios[usize::from(self.folds[row])][column]);
+                odds *= f64::from(self.ratios[*halving][usize::from(self.folds[row])][column]);
             }
             chance *= if *is_upper { odds } else { 1.0 } / (1.0 + odds);
         }

@@ -120,6 +120,19 @@ impl History {
         }
     }
 
+    /// Only the intercept and the [coordinates](History::coordinates), which take a fifth of the memory.
+    pub(super) fn narrowed(mut self) -> Self {
+        let (wide, narrow) = (self.terms.len(), 1 + self.coordinates.len());
+        let rows = self.cells.len() / wide;
+        for row in 0..rows {
+            (self.cells).copy_within(row * wide..row * wide + narrow, row * narrow);
+        }
+        self.cells.truncate(rows * narrow);
+        self.cells.shrink_to_fit();
+        self.terms.truncate(narrow);
+        self
+    }
+
     pub fn row(&self, row: usize) -> &[f32] {
         &self.cells[row * self.terms.len()..][..self.terms.len()]
     }

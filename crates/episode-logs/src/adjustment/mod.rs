@@ -89,8 +89,9 @@ impl<'a> Adjustment<'a> {
         })
     }
 
-    pub fn history(&self) -> &History {
-        &self.rows.history
+    /// What scores need once no more returns are to be fitted: the choices, and each row's coordinates.
+    pub fn finish(self) -> (Option<Choices>, History) {
+        (self.choices, self.rows.history.narrowed())
     }
 
     /// What each row's action seems to add to a total.

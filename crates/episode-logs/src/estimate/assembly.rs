@@ -131,15 +131,15 @@ impl Assembly {
                 continue;
             }
             self.coverage.pairs_offered += 1;
-            let borrowed = pooled.scaled_to(pseudo_rows.of(state, action)).collect();
-            self.add_pair(key, Some(state), Some(action), row, &borrowed)?;
+            let borrowed = pooled.scaled_to(pseudo_rows.of(state, action));
+            self.add_pair(key, Some(state), Some(action), row, borrowed)?;
         }
         self.coverage.states += 1;
         if self.coverage.pairs_offered == offered_before {
             self.coverage.states_only_logged += 1;
             self.coverage.rows_only_logged += total(edges).rows as usize;
         }
-        self.add_pair(key, Some(state), None, &pooled, &Successors::default())
+        self.add_pair(key, Some(state), None, &pooled, pooled.scaled_to(0.0))
     }
 
     /// The best guess for a live state of which nothing is known is the whole log's average row.
@@ -148,30 +148,34 @@ impl Assembly {
             return Ok(());
         };
         let average = self.successors(edges).completed(None);
-        self.add_pair(key, None, None, &Successors::default(), &average)
+        self.add_pair(key, None, None, &Successors::default(), average.iter())
     }
 
-    /// Adds a pair from its `own` rows and those that it has `borrowed`. `state` and `action` are
-    /// the log's, which has none for `(unobserved)` and `logged`.
+    /// Adds a pair from its `own` rows and those that it has `borrowed`, which list every place of its
+    /// own, in order. `state` and `action` are the log's, which has none for `(unobserved)` and `logged`.
     fn add_pair(
         &mut self,
         key: StateKey,
         state: Option<u32>,
         action: Option<u32>,
         own: &Successors,
-        borrowed: &Successors,
+        borrowed: impl Iterator<Item = (Next, f64)>,
     ) -> Result<(), Error> {
-        let all: Successors = own.iter().chain(borrowed.iter()).collect();
-        self.transitions += all.iter().len();
+        let mut counts = own.iter().peekable();
+        let with_own = |(next, lent): (Next, f64)| {
+            let own = counts.next_if(|&(place, _)| place == next);
+            (next, lent, own.map_or(lent, |(_, count)| count + lent))
+        };
+        let mut all = Vec::from_iter(borrowed.map(with_own));
+        all.retain(|&(.., count)| count > 0.0);
+        self.transitions += all.len();
         if self.transitions > MAX_ROWS {
             return Err(Error::TooManyTransitions);
         }
         let action_key = action.and_then(|action| self.actions[action as usize]);
-        let (rows, mut borrowed) = (all.total(), borrowed.iter().peekable());
-        for (next, count) in all.iter() {
-            let lent = borrowed.next_if(|&(place, _)| place == next);
-            let share = lent.map_or(0.0, |(_, lent)| lent / count);
-            let rewards = state.map(|state| self.rewards.of(state, action, next, share));
+        let rows: f64 = all.iter().map(|&(.., count)| count).sum();
+        for (next, lent, count) in all {
+            let rewards = state.map(|state| self.rewards.of(state, action, next, lent / count));
             let next = match next {
                 Next::State(next) => {
                     self.keys[next as usize].expect("states without a key count as censored")

@@ -48,6 +48,7 @@ impl MeanRewards {
 
     /// Each column's reward for a transition of the model, of whose weight `borrowed` is the share
     /// that pseudo-rows gave it. Those pay what the state's pooled rows to `next` did.
+    #[inline]
     pub fn of(&self, state: u32, action: Option<u32>, next: Next, borrowed: f64) -> Vec<f64> {
         if self.columns == 0 {
             return Vec::new();

@@ -9,11 +9,9 @@ pub(super) struct Successors(Vec<(Next, f64)>);
 impl FromIterator<(Next, f64)> for Successors {
     /// Adds up the counts of each place.
     fn from_iter<I: IntoIterator<Item = (Next, f64)>>(counts: I) -> Self {
-        let mut counts: Vec<_> = counts
-            .into_iter()
-            .filter(|&(_, count)| count > 0.0)
-            .collect();
-        counts.sort_by_key(|&(next, _)| next);
+        let mut counts = Vec::from_iter(counts);
+        counts.retain(|&(_, count)| count > 0.0);
+        counts.sort_by_key(|&(next, _)| next.rank());
         counts.dedup_by(|later, earlier| {
             let is_same = later.0 == earlier.0;
             earlier.1 += if is_same { later.1 } else { 0.0 };

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64;
 use super::columns::{Feature, FeatureValues};
 use super::disclosure::FEWEST_PATIENTS;
 use super::doses::Component;
-use super::kmeans::Points;
+use super::distances::Points;
 use super::relevance::stretches;
 use super::scale::Scale;
 use crate::log::{Log, count_patients};

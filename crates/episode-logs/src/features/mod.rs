@@ -7,6 +7,7 @@
 mod clustering;
 mod columns;
 mod disclosure;
+mod distances;
 mod doses;
 mod kmeans;
 mod limits;

@@ -7,7 +7,7 @@ use super::results::Balance;
 use super::scores::Scores;
 use super::sensitivity::Exposure;
 use crate::Error;
-use crate::adjustment::{Adjustment, History, Returns, Total};
+use crate::adjustment::{Adjustment, Choices, History, Returns, Total};
 use crate::rule::Rule;
 use crate::sample::Sampler;
 
@@ -15,16 +15,17 @@ use crate::sample::Sampler;
 pub const RARE: f64 = 0.02;
 
 /// The regressions for survival and for death.
-pub(super) struct Regressions<'a> {
-    pub adjustment: Adjustment<'a>,
+pub(super) struct Regressions {
+    pub choices: Option<Choices>,
+    pub history: History,
     survival: Returns,
     death: Returns,
 }
 
-impl<'a> Regressions<'a> {
+impl Regressions {
     /// `None` if the log has no features.
     pub fn new(
-        sampler: &Sampler<'a>,
+        sampler: &Sampler,
         horizon: Option<usize>,
         seed: u64,
     ) -> Result<Option<Self>, Error> {
@@ -42,8 +43,10 @@ impl<'a> Regressions<'a> {
             Some(_) => returns(Outcome::Death)?,
             None => survival.complement(),
         };
+        let (choices, history) = adjustment.finish();
         Ok(Some(Self {
-            adjustment,
+            choices,
+            history,
             survival,
             death,
         }))
@@ -59,7 +62,7 @@ impl<'a> Regressions<'a> {
         behaviour: &Behaviour,
         (rule, ratios, trapped): (&Rule, &Ratios, &[f64]),
     ) {
-        let history = self.adjustment.history();
+        let history = &self.history;
         let mut sums = Sums {
             balance: vec![[0.0; 3]; 1 + history.coordinates.len()],
             ..Sums::default()

@@ -72,7 +72,7 @@ pub(super) fn cross_fit(
         discretisations: Vec::new(),
         coordinates: regressions
             .as_ref()
-            .map(|found| found.adjustment.history().coordinates.clone())
+            .map(|found| found.history.coordinates.clone())
             .unwrap_or_default(),
     };
     for folds in deals {
@@ -143,7 +143,7 @@ fn join(folds: &[Fold], by_fold: Vec<OrWithheld<Scores>>, stays: usize) -> OrWit
 /// One fold, and what it is to score.
 struct Scoring<'a> {
     fold: &'a Fold,
-    regressions: Option<&'a Regressions<'a>>,
+    regressions: Option<&'a Regressions>,
     sampler: &'a Sampler<'a>,
     candidates: &'a Candidates<'a>,
     horizon: Option<usize>,

@@ -33,7 +33,7 @@ pub(super) struct Scorer<'a> {
     given_start: Option<Start>,
     stays: &'a [(usize, usize)],
     /// What adjusts for the features, if the log has any.
-    adjusted: Option<(&'a Regressions<'a>, Behaviour<'a>)>,
+    adjusted: Option<(&'a Regressions, Behaviour<'a>)>,
     /// Under a horizon, the chance of not being censored before each step.
     observed: Option<Vec<f64>>,
     progress: &'a Progress,
@@ -55,7 +55,7 @@ impl<'a> Scorer<'a> {
         training: &Sample<'a>,
         stays: &'a [(usize, usize)],
         rules: impl Iterator<Item = &'r Rule> + Clone,
-        regressions: Option<&'a Regressions<'a>>,
+        regressions: Option<&'a Regressions>,
         horizon: Option<usize>,
         progress: &'a Progress,
     ) -> Result<Self, Error> {
@@ -80,7 +80,7 @@ impl<'a> Scorer<'a> {
             adjusted: regressions.map(|found| {
                 (
                     found,
-                    Behaviour::new(training, found.adjustment.choices.as_ref(), rules),
+                    Behaviour::new(training, found.choices.as_ref(), rules),
                 )
             }),
             observed: horizon.map(|horizon| chance_of_being_observed(log, horizon)),
