@@ -8,8 +8,8 @@ use rand_pcg::Pcg64;
 
 use super::columns::{Feature, FeatureValues};
 use super::disclosure::FEWEST_PATIENTS;
-use super::doses::Component;
 use super::distances::Points;
+use super::doses::Component;
 use super::relevance::stretches;
 use super::scale::Scale;
 use crate::log::{Log, count_patients};

@@ -6,9 +6,8 @@
 //! attains `V − X`. So `X` is the residual summed over the longest stay that is nearly optimal, and
 //! policy iteration on those rewards finds it.
 
-use rayon::prelude::*;
-
 use super::{Failure, Iterate, NOISE, Problem, System};
+use crate::Progress;
 use crate::real::Real;
 use crate::values::{Need, larger};
 
@@ -114,24 +113,17 @@ impl<T: Real> Problem<'_, T> {
                 choice == policy[node] as usize || candidate.advantages[choice] >= T::of(-margin)
             })
         };
-        let gap_to_ceiling = |node: usize| tolerance.gap_to_ceiling(values[node].to_f64());
-        let mut needed = Vec::with_capacity(values.len());
+        let (mut residuals, mut saturation) = (Vec::with_capacity(values.len()), 0.0);
         for (node, &own) in policy.iter().enumerate() {
-            let is_open = gap_to_ceiling(node).is_none();
-            let choices = contenders(node).filter(|&choice| {
-                is_open || choice == own as usize || candidate.tied.get(choice) == Some(&true)
-            });
-            needed.extend(choices.map(|choice| (node as u32, choice as u32)));
+            let gap = tolerance.gap_to_ceiling(values[node].to_f64());
+            for choice in contenders(node) {
+                let is_own = choice == own as usize;
+                if is_own || gap.is_none() || candidate.tied.get(choice) == Some(&true) {
+                    residuals.push(self.residual(candidate, tolerance, node, choice));
+                }
+                saturation = larger(saturation, gap.filter(|_| !is_own).unwrap_or(0.0));
+            }
         }
-        let residuals: Vec<Residual<T>> = (needed.into_par_iter())
-            .with_min_len(rows.worth_a_task(rates.len()))
-            .map(|(node, choice)| {
-                self.residual(candidate, tolerance, node as usize, choice as usize)
-            })
-            .collect();
-        let unproved = (0..values.len())
-            .filter_map(|node| gap_to_ceiling(node).filter(|_| contenders(node).count() > 1));
-        let saturation = unproved.fold(0.0, larger);
 
         // Where every choice leaks enough, a constant `X` will do. Such a guess is only worth having if
         // it leaves most of the accepted bound to other components.
@@ -149,7 +141,9 @@ impl<T: Real> Problem<'_, T> {
         if let Some(bound) = guess {
             return Ok(bound + saturation);
         }
-        let sums = self.longest_sum(candidate.iterate, &residuals, T::of(tolerance.accepted))?;
+        let (iterate, accepted) = (candidate.iterate, T::of(tolerance.accepted));
+        let sums = (self.system).longest_sum(iterate, &residuals, accepted, self.progress);
+        let sums = sums.map_err(|failure| self.diagnose(failure, iterate.largest_value()))?;
         *known = sums.values.iter().map(|sum| sum.to_f64().abs()).collect();
         Ok(sums.largest_value().to_f64() + saturation)
     }
@@ -168,23 +162,15 @@ impl<T: Real> Problem<'_, T> {
             (scale.max(size).max(candidate.largest_reward), ACCEPTED)
         };
         let mut sides = self.reward.iter().zip(self.absolute);
-        let (ceiling, cancels) = match need {
-            Need::Values => (
-                best_exit(self.system, self.reward, self.absolute)
-                    .map(|(top, rounding)| top + rounding),
-                false,
-            ),
-            Need::Ties => (
-                None,
-                sides.any(|(b, &absolute)| absolute > 2.0 * b.to_f64().abs()),
-            ),
-        };
+        let cancels = |(b, &absolute): (&T, &f64)| absolute > 2.0 * b.to_f64().abs();
+        let best =
+            (need == Need::Values).then(|| best_exit(self.system, self.reward, self.absolute));
         Tolerance {
             need,
             scale,
             accepted: share * scale.max(size),
-            ceiling,
-            cancels,
+            ceiling: best.flatten().map(|(top, rounding)| top + rounding),
+            cancels: need == Need::Ties && sides.any(cancels),
         }
     }
 
@@ -232,23 +218,21 @@ impl<T: Real> Problem<'_, T> {
         let inputs = ways_out.times(rounding / 2.0) + moves.times(1.5 * f64::EPSILON);
         inputs + (T::EPSILON * (ways_out + moves)).times(rounding / f64::EPSILON)
     }
+}
 
+impl System {
     /// A bound on the expected sum of the residuals without their spare parts, from each node, over all
     /// policies whose choices have a residual. Those must include the policy of `from`, and be in order. A
     /// sum above `ceiling` counts as imprecise.
-    pub(super) fn longest_sum(
+    pub(super) fn longest_sum<T: Real>(
         &self,
         from: &Iterate<T>,
         residuals: &[Residual<T>],
         ceiling: T,
+        progress: &Progress,
     ) -> Result<Iterate<T>, Failure> {
-        let mut allowed = vec![false; self.reward.len()];
-        residuals
-            .iter()
-            .for_each(|residual| allowed[residual.choice] = true);
-        let (system, kept, policy) = self
-            .system
-            .restricted(|choice| allowed[choice], &from.policy);
+        let kept = Vec::from_iter(residuals.iter().map(|residual| residual.choice as u32));
+        let system = self.restricted(&kept);
         let rewards: Vec<T> = residuals.iter().map(|residual| residual.reward).collect();
         let absolute = vec![0.0; kept.len()];
         // An error in a node's sum shows in the advantage of each of its choices.
@@ -260,29 +244,22 @@ impl<T: Real> Problem<'_, T> {
         }
         let problem = Problem {
             slacks: &slacks,
-            ..Problem::new(&system, &rewards, &absolute, self.progress)
+            ..Problem::new(&system, &rewards, &absolute, progress)
         };
-        let mut sums = from.restarted(policy);
+        let renumber = |own: &u32| kept.binary_search(own).expect("its choices are kept") as u32;
+        let mut sums = from.restarted(from.policy.iter().map(renumber).collect());
         problem.iterate_values(&mut sums)?;
-        let advantages =
-            problem
-                .optimise(&mut sums, Some(ceiling))
-                .map_err(|failure| match failure {
-                    Failure::Closed(nodes) | Failure::Endless(nodes) => {
-                        let chosen = |node: usize| kept[sums.policy[node] as usize] as usize;
-                        self.diagnose(Failure::Closed(nodes), from.largest_value(), chosen)
-                    }
-                    other => other,
-                })?;
-        if advantages
-            .iter()
-            .zip(residuals)
-            .all(|(&advantage, residual)| advantage <= residual.spare)
-        {
-            Ok(sums)
-        } else {
-            Err(Failure::Imprecise)
-        }
+        let advantages = match problem.optimise(&mut sums, Some(ceiling)) {
+            // Only the rewards that the residuals came from can tell what such a cycle means.
+            Err(Failure::Closed(cycle) | Failure::Endless(cycle)) => {
+                let old = cycle.iter().map(|&choice| kept[choice as usize]);
+                return Err(Failure::Closed(old.collect()));
+            }
+            outcome => outcome?,
+        };
+        let mut both = advantages.iter().zip(residuals);
+        let holds = both.all(|(&advantage, residual)| advantage <= residual.spare);
+        holds.then_some(sums).ok_or(Failure::Imprecise)
     }
 }
 

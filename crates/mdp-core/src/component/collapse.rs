@@ -22,6 +22,8 @@ struct Collapsed<'a> {
     /// The system with one node for each member.
     plain: Cow<'a, System>,
     node_of: Vec<u32>,
+    /// The collapsed system's choice for each choice of `plain`, unless that never leaves its node.
+    choice_of: Vec<Option<u32>>,
     /// Whether each choice of `plain` stays inside a free end component.
     stays: Vec<bool>,
 }
@@ -72,6 +74,7 @@ impl<'a> Component<'a> {
         let node_of_state = |state| member_index(state).map(|member| node_of[member] as usize);
         let mut system =
             System::with_capacity(members.len(), plain.rates.len(), plain.rows.next.len());
+        let mut choice_of = vec![None; plain.rates.len()];
         for group in by_node.chunk_by(|&a, &b| node_of[a] == node_of[b]) {
             for choice in group.iter().flat_map(|&member| plain.rows.choices(member)) {
                 let origin = plain.rates[choice].origin as usize;
@@ -80,12 +83,11 @@ impl<'a> Component<'a> {
                     .edges(choice)
                     .any(|(next, _)| node_of[next] != node_of[group[0]]);
                 if moves || !never_leaks(choice) {
+                    choice_of[choice] = Some(system.rates.len() as u32);
                     system.push_choice(model, origin, 1.0, node_of_state);
                 } else if expected(origin) > 0.0 {
-                    return Err(Refusal::At(
-                        SolveError::EndlessReward,
-                        group.iter().map(|&m| members[m]).collect(),
-                    ));
+                    let states = group.iter().map(|&member| members[member]).collect();
+                    return Err(Refusal::At(SolveError::EndlessReward, states));
                 }
             }
             if free.of_state[group[0]] != NONE {
@@ -93,12 +95,13 @@ impl<'a> Component<'a> {
             }
             system.rows.end_state();
         }
-        (system.depth, system.forced) = (plain.depth, plain.forced);
+        (system.shape, system.forced) = (plain.shape, plain.forced);
         system.always_ends =
             (0..plain.rates.len()).all(|choice| !never_leaks(choice) || is_free(choice));
         let collapsed = Some(Collapsed {
             plain,
             node_of,
+            choice_of,
             stays: free.stays,
         });
         Ok(Self {
@@ -115,15 +118,13 @@ impl<'a> Component<'a> {
             .map_or(member, |collapsed| collapsed.node_of[member] as usize)
     }
 
-    /// The model's states that make up some nodes.
-    pub fn states_of(&self, nodes: &[u32]) -> Vec<u32> {
-        let mut listed = vec![false; self.system.nodes()];
-        nodes.iter().for_each(|&node| listed[node as usize] = true);
-        let members = self.members.iter().enumerate();
-        members
-            .filter(|&(member, _)| listed[self.node_of(member)])
-            .map(|(_, &state)| state)
-            .collect()
+    /// The refusal of a cycle of choices that pays without end, which names the states of their nodes.
+    pub fn endless(&self, cycle: &[u32]) -> Refusal {
+        let (rows, mut listed) = (&self.system.rows, vec![false; self.system.nodes()]);
+        (cycle.iter()).for_each(|&choice| listed[rows.state_of(choice as usize)] = true);
+        let members = (0..self.members.len()).filter(|&member| listed[self.node_of(member)]);
+        let states = members.map(|member| self.members[member]).collect();
+        Refusal::At(SolveError::EndlessReward, states)
     }
 
     /// A policy that is sure to leave. A node takes its best way out. If most have none, they head
@@ -132,9 +133,7 @@ impl<'a> Component<'a> {
         if !side.largest.is_finite() {
             return Err(Refusal::At(SolveError::Overflow, self.members.to_vec()));
         }
-        let System {
-            rows, rates, depth, ..
-        } = &*self.system;
+        let (System { rows, rates, .. }, depth) = (&*self.system, self.system.depth());
         let worth = |choice: &usize| side.expected[*choice] / rates[*choice].leak;
         let way_out = |node| {
             let ways = rows
@@ -143,7 +142,7 @@ impl<'a> Component<'a> {
                 .filter(|&choice| rates[choice].leak > 0.0);
             // The sooner a policy leaves, the fewer Gauss-Seidel passes it takes. Other methods gain
             // nothing by that, and keep the action that was named first.
-            let haste = |choice: usize| rates[choice].leak * f64::from(*depth > 0);
+            let haste = |choice: usize| rates[choice].leak * f64::from(depth > 0);
             let sooner = |a: usize, b: usize| haste(a).total_cmp(&haste(b));
             ways.max_by(|a, b| worth(a).total_cmp(&worth(b)).then(sooner(*a, *b)))
                 .map_or(NONE, |choice| choice as u32)
@@ -197,25 +196,16 @@ impl<'a> Component<'a> {
             .collect()
     }
 
-    /// The model's choices that are optimal, given which of the system's are. A move inside a free
-    /// end component always is, since it changes nothing.
-    pub fn model_choices(&self, is_optimal: impl Fn(usize) -> bool) -> impl Iterator<Item = usize> {
-        let rates = self.system.rates.iter().enumerate();
-        let optimal =
-            rates.filter(move |&(choice, rates)| rates.origin != NONE && is_optimal(choice));
-        let free = self.collapsed.iter().flat_map(|collapsed| {
-            collapsed
-                .plain
-                .rates
-                .iter()
-                .zip(&collapsed.stays)
-                .filter(|(_, stays)| **stays)
-                .map(|(rates, _)| rates)
-        });
-        optimal
-            .map(|(_, rates)| rates)
-            .chain(free)
-            .map(|rates| rates.origin as usize)
+    /// Each of the model's choices, with the system's. A choice that never leaves its node has none, and
+    /// has instead whether it is free. It is then always optimal, and otherwise never.
+    pub fn choices(&self) -> impl Iterator<Item = (usize, Result<usize, bool>)> {
+        let collapsed = self.collapsed.as_ref();
+        let plain = collapsed.map_or(&*self.system, |it| &it.plain);
+        plain.rates.iter().enumerate().map(move |(choice, rates)| {
+            let own = |it: &Collapsed| it.choice_of[choice].ok_or(it.stays[choice]);
+            let own = collapsed.map_or(Ok(choice as u32), own);
+            (rates.origin as usize, own.map(|own| own as usize))
+        })
     }
 }
 

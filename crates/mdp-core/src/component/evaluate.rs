@@ -85,7 +85,8 @@ impl<T: Real> Problem<'_, T> {
             }
             self.gather(&mut block, nodes, blocks.member_index(number), iterate);
             if block.leak.iter().all(|&leak| leak == T::ZERO) {
-                return Err(Failure::Closed(nodes.to_vec()));
+                let cycle = nodes.iter().map(|&node| iterate.policy[node as usize]);
+                return Err(Failure::Closed(cycle.collect()));
             }
             self.solve_block(iterate, nodes, &mut block, &mut factors)?;
         }
@@ -159,7 +160,7 @@ impl<T: Real> Problem<'_, T> {
             };
             let is_wide = T::BITS > 53 && nodes.len() > SMALL;
             if is_wide
-                && self.system.depth > 0
+                && self.system.depth() > 0
                 && let Some(inverse) = Inverse::new(&block.chain, &leak())
                 && refine(Corrector::Direct(&inverse))?
             {

@@ -5,9 +5,9 @@ use crate::Stopped;
 /// Why a computation in one arithmetic gave no answer.
 #[derive(Debug)]
 pub(crate) enum Failure {
-    /// A policy stays among these nodes forever.
+    /// A policy goes round these choices forever.
     Closed(Vec<u32>),
-    /// These nodes form a cycle whose rewards average 0 or more.
+    /// These choices form a cycle whose rewards average 0 or more.
     Endless(Vec<u32>),
     /// The answer could not be proved.
     Imprecise,

@@ -60,7 +60,7 @@ impl<T: Real> Problem<'_, T> {
     /// Iterates until the values are those of the policy, which it also `improves` until they are
     /// nearly the optimal ones. Returns `false` as soon as that proves slow.
     pub(super) fn settle(&self, iterate: &mut Iterate<T>, improves: bool) -> Result<bool, Stopped> {
-        let (rows, depth) = (&self.system.rows, self.system.depth.max(1));
+        let (rows, depth) = (&self.system.rows, self.system.depth().max(1));
         let pass = |iterate: &mut Iterate<T>, nodes: &[u32], improves: bool| match improves {
             true => self.pass::<true>(iterate, nodes),
             false => self.pass::<false>(iterate, nodes),

@@ -8,8 +8,8 @@
 use super::certificate::Candidate;
 use super::frame::Frame;
 use super::{
-    Attempt, Component, Failure, Iterate, Method, NOISE, Origin, Precision, Problem, RightHandSide,
-    Strategy, System,
+    Attempt, Component, Failure, Guess, Iterate, Method, NOISE, Origin, Precision, Problem,
+    RightHandSide, Strategy, System,
 };
 use crate::Progress;
 use crate::error::Refusal;
@@ -30,17 +30,27 @@ impl Component<'_> {
         &self,
         side: &RightHandSide,
         need: Need,
+        guess: Guess,
         progress: &Progress,
     ) -> Result<Solved, Refusal> {
-        let mut search = Search {
-            system: &self.system,
-            side,
-            need,
-            progress,
-            last: Iterate::new(&self.system, self.first_policy(side)?),
-            underflows: false,
+        let search_from = |last: Iterate<f64>| {
+            let mut search = Search {
+                system: &self.system,
+                side,
+                need,
+                progress,
+                last,
+                underflows: false,
+            };
+            self.in_enough_precision(side.needs_wide_float(), &mut search)
         };
-        self.in_enough_precision(side.needs_wide_float(), &mut search)
+        match guess.start(self, side).map(search_from) {
+            // Another reward's policy may be much harder to evaluate than any that this one needs.
+            None | Some(Err(Refusal::At(..))) => {
+                search_from(Iterate::new(&self.system, self.first_policy(side)?))
+            }
+            Some(outcome) => outcome,
+        }
     }
 }
 
@@ -160,8 +170,7 @@ impl<'a> Search<'a> {
             }
             self.last.method = iterate.method;
         }
-        let nearby = Frame::for_long_stays(system, side, &self.last);
-        self.start_in(nearby.unwrap_or_else(|| Frame::plain(side)))
+        self.start_in(Frame::plain(side))
     }
 
     fn start_in<T: Real>(&mut self, frame: Frame<'a, T>) -> Result<Start<'a, T>, Failure> {

@@ -49,9 +49,8 @@ impl<T: Real> Problem<'_, T> {
         let (mut share_before, mut slow_rounds) = (1.0, 0);
         for round in 0..MAX_ROUNDS {
             let largest = iterate.largest_value();
-            let reached = self.evaluate(iterate, accuracy).map_err(|failure| {
-                self.diagnose(failure, largest, |node| iterate.policy[node] as usize)
-            })?;
+            let reached = self.evaluate(iterate, accuracy);
+            let reached = reached.map_err(|failure| self.diagnose(failure, largest))?;
             let is_exact = reached == Accuracy::Full;
             if is_exact && ceiling.is_some_and(|ceiling| iterate.largest_value() > ceiling) {
                 return Err(Failure::Imprecise);

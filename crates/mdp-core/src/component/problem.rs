@@ -59,14 +59,10 @@ impl<T: Real> Iterate<T> {
 
     /// The same start in another arithmetic.
     pub fn converted<U: Real>(&self) -> Iterate<U> {
-        let values = self
-            .values
-            .iter()
-            .map(|value| U::of(value.to_f64()))
-            .collect();
+        let values = self.values.iter().map(|value| U::of(value.to_f64()));
         Iterate {
             policy: self.policy.clone(),
-            values,
+            values: values.collect(),
             method: self.method,
         }
     }
@@ -89,9 +85,7 @@ impl<T: Real> Iterate<T> {
     }
 
     pub fn largest_value(&self) -> T {
-        self.values
-            .iter()
-            .fold(T::ZERO, |most, value| most.larger(value.abs()))
+        T::largest(&self.values)
     }
 }
 
@@ -196,25 +190,20 @@ impl<'a, T: Real> Problem<'a, T> {
     /// What it means that an improved policy stays among some nodes forever. Their rewards average
     /// 0 or more but for rounding, which is a fault of the model unless rounding could have hidden
     /// a cost. Where there are costs, `f64` is never trusted to say.
-    pub fn diagnose(
-        &self,
-        failure: Failure,
-        largest_value: T,
-        chosen: impl Fn(usize) -> usize,
-    ) -> Failure {
-        let Failure::Closed(nodes) = failure else {
+    pub fn diagnose(&self, failure: Failure, largest_value: T) -> Failure {
+        let Failure::Closed(cycle) = failure else {
             return failure;
         };
-        let mut rewards = nodes.iter().map(|&node| self.reward[chosen(node as usize)]);
+        let mut rewards = cycle.iter().map(|&choice| self.reward[choice as usize]);
         let is_endless = if rewards.clone().all(|reward| reward >= T::ZERO) {
             rewards.any(|reward| reward > T::ZERO)
         } else {
             T::BITS > 53 && rewards.any(|reward| reward > (T::EPSILON * largest_value).times(1e20))
         };
         if is_endless {
-            Failure::Endless(nodes)
+            Failure::Endless(cycle)
         } else {
-            Failure::Closed(nodes)
+            Failure::Closed(cycle)
         }
     }
 }

@@ -57,7 +57,7 @@ impl<T: Real> Problem<'_, T> {
         let is_whole = matches!(corrector, Corrector::Whole(_));
         for _ in 0..if is_whole { 4 + T::BITS / 32 } else { T::BITS } {
             let Residuals { by_node, worst } = self.residuals(iterate, nodes);
-            let largest = by_node.iter().fold(T::ZERO, |most, x| most.larger(x.abs()));
+            let largest = T::largest(&by_node);
             if worst <= 0.5 || largest == T::ZERO {
                 return Ok(Some(Accuracy::Full));
             }

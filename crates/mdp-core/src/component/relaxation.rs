@@ -3,6 +3,8 @@
 //! The equations are weighted means, `V(s) = b + Σ w·V(t)`. A pass over them is much quicker than one
 //! that weighs each advantage against its noise, and gains all but the last digit.
 
+use std::cmp::Ordering;
+
 use super::{Iterate, Problem};
 use crate::model::Rows;
 use crate::real::Real;
@@ -101,7 +103,11 @@ pub(super) fn by_dependence<T: Real>(
     rows: &Rows,
     Iterate { policy, values, .. }: &Iterate<T>,
 ) -> Vec<u32> {
-    let mut sizes: Vec<(T, u32)> = values.iter().map(|value| value.abs()).zip(0..).collect();
+    let mut sizes: Vec<(T, u32)> = values
+        .iter()
+        .map(|it| T::ZERO.larger(it.abs()))
+        .zip(0..)
+        .collect();
     let mut on_larger = 0.0;
     for (&(size, _), &choice) in sizes.iter().zip(policy).filter(|(it, _)| it.0 > T::ZERO) {
         let share = |(next, weight): (usize, f64)| {
@@ -114,7 +120,7 @@ pub(super) fn by_dependence<T: Real>(
             .sum::<f64>()
             .clamp(-1.0, 1.0);
     }
-    sizes.sort_unstable_by_key(|(size, _)| size.rank());
+    sizes.sort_unstable_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
     if on_larger > 0.0 {
         sizes.reverse();
     }

@@ -1,7 +1,5 @@
 //! The right-hand side of a component's equations.
 
-use rayon::prelude::*;
-
 use super::{Accuracy, Failure, Iterate, Problem, System};
 use crate::Reward;
 use crate::graph::NONE;
@@ -26,59 +24,34 @@ pub(crate) struct RightHandSide {
 
 impl RightHandSide {
     pub fn new(system: &System, model: &Rows, reward: &Reward, table: &ValueTable) -> Self {
-        let System {
-            rows, exits, rates, ..
-        } = system;
-        let own = |choice: usize| match rates[choice].origin {
-            NONE => ExpectedReward::default(),
-            origin => reward.of(model, origin as usize),
-        };
-        let beyond = |choice: usize| {
-            exits
-                .edges(choice)
-                .map(|(next, weight)| (weight, table.get(next)))
-        };
-        let choices = (0..rates.len())
-            .into_par_iter()
-            .with_min_len(rows.worth_a_task(rates.len()));
-        let sums = |choice: usize| {
-            let ExpectedReward { expected, absolute } = own(choice);
-            beyond(choice).fold(
-                (expected, absolute),
-                |(expected, absolute), (weight, next)| {
-                    (
-                        expected + weight * next.value,
-                        absolute + weight * next.size(),
-                    )
-                },
-            )
-        };
-        let floor = |choice: usize| {
-            let own = CANCELLATION * own(choice).absolute;
-            beyond(choice).fold(own, |floor, (weight, next)| floor + weight * next.floor)
-        };
-        let (mut expected, mut absolute) = (Vec::new(), Vec::new());
-        choices
-            .clone()
-            .map(sums)
-            .unzip_into_vecs(&mut expected, &mut absolute);
-        let by_move = absolute
-            .iter()
-            .zip(rates)
-            .map(|(absolute, rates)| absolute / rates.total);
-        let errors = system.outside(table).map(|next| next.error);
-        Self {
-            largest: by_move.fold(0.0, larger),
+        let list = || Vec::with_capacity(system.rates.len());
+        let mut side = Self {
+            expected: list(),
+            absolute: list(),
+            floor: Vec::new(),
+            largest: 0.0,
             largest_reward: reward.largest(),
-            inherited_error: errors.fold(0.0, larger),
-            floor: if table.has_floors {
-                choices.map(floor).collect()
-            } else {
-                Vec::new()
-            },
-            expected,
-            absolute,
+            inherited_error: 0.0,
+        };
+        for (choice, rates) in system.rates.iter().enumerate() {
+            let mut pay = match rates.origin {
+                NONE => ExpectedReward::default(),
+                origin => reward.of(model, origin as usize),
+            };
+            let mut floor = CANCELLATION * pay.absolute;
+            for (next, weight) in system.exits.edges(choice) {
+                let next = table.get(next);
+                pay.expected += weight * next.value;
+                pay.absolute += weight * next.size();
+                floor += weight * next.floor;
+                side.inherited_error = larger(side.inherited_error, next.error);
+            }
+            side.expected.push(pay.expected);
+            side.absolute.push(pay.absolute);
+            side.floor.extend(table.has_floors.then_some(floor));
+            side.largest = larger(side.largest, pay.absolute / rates.total);
         }
+        side
     }
 
     /// The entries of a policy's values, without their errors.

@@ -10,6 +10,7 @@ use super::certificate::SATURATED;
 use super::frame::Frame;
 use super::{Component, Failure, Iterate, RightHandSide, System};
 use crate::error::{Refusal, SolveError};
+use crate::graph::Shape;
 use crate::linear::SMALL;
 use crate::real::{Real, Wide};
 
@@ -81,8 +82,11 @@ impl Method {
         match system.forced {
             Some(forced) => forced.method,
             None if system.nodes() <= SMALL => Self::Blocks,
-            None if system.depth == 0 => Self::Krylov,
-            None => Self::GaussSeidel,
+            None => match system.shape {
+                Shape::Compact => Self::Krylov,
+                Shape::Layered(_) => Self::GaussSeidel,
+                Shape::Thin => Self::Blocks,
+            },
         }
     }
 }
@@ -202,12 +206,7 @@ impl Component<'_> {
                 Err(Failure::Unsettled) => SolveError::Unsettled,
                 Err(Failure::Intractable) => return Err(refusal(SolveError::Intractable)),
                 Err(Failure::Overflow) => return Err(refusal(SolveError::Overflow)),
-                Err(Failure::Endless(nodes)) => {
-                    return Err(Refusal::At(
-                        SolveError::EndlessReward,
-                        self.states_of(&nodes),
-                    ));
-                }
+                Err(Failure::Endless(cycle)) => return Err(self.endless(&cycle)),
                 Err(Failure::Stopped) => return Err(Refusal::Stopped),
             };
             let states = self.members.len();

@@ -5,7 +5,7 @@
 //! drop out, so a row's sum is never subtracted from 1.
 
 use super::Strategy;
-use crate::graph::{NONE, Predecessors};
+use crate::graph::{NONE, Predecessors, Shape};
 use crate::model::Rows;
 use crate::values::{StateValue, TIE_STEPS, ValueTable, rounding};
 
@@ -19,9 +19,7 @@ pub(crate) struct System {
     pub rates: Vec<Rates>,
     /// Whether every policy is known to leak in the end.
     pub always_ends: bool,
-    /// The number of layers, if the nodes are [arranged](crate::graph::Components::arrange) in
-    /// layers, and otherwise 0.
-    pub depth: usize,
+    pub shape: Shape,
     /// The strategy to begin with, in place of the one that suits the system.
     pub forced: Option<Strategy>,
 }
@@ -51,7 +49,7 @@ impl System {
             exits: Rows::with_capacity(0, choices, 0),
             rates: Vec::with_capacity(choices),
             always_ends: true,
-            depth: 0,
+            shape: Shape::Compact,
             forced: None,
         }
     }
@@ -135,6 +133,14 @@ impl System {
         (TIE_STEPS * self.rates[choice].total).min(1.0)
     }
 
+    /// The number of layers, or 0 if the nodes are not in layers.
+    pub fn depth(&self) -> usize {
+        match self.shape {
+            Shape::Layered(depth) => depth,
+            _ => 0,
+        }
+    }
+
     pub fn has_choices(&self) -> bool {
         self.rates.len() > self.nodes()
     }
@@ -143,35 +149,13 @@ impl System {
         self.rows.states()
     }
 
-    /// The system with only the choices to `keep`, which must include those of `policy`. Also
-    /// returns each choice's old number, and the policy in the new numbers. It has no exits.
-    pub fn restricted(
-        &self,
-        keep: impl Fn(usize) -> bool,
-        policy: &[u32],
-    ) -> (Self, Vec<u32>, Vec<u32>) {
-        let (rows, kept) = self.rows.restricted(keep);
-        let renumber = |(node, old): (usize, &u32)| {
-            let new = rows.choices(node).find(|&choice| kept[choice] == *old);
-            new.expect("the policy's choices are kept") as u32
-        };
-        let policy = policy.iter().enumerate().map(renumber).collect();
-        let rates = kept
-            .iter()
-            .map(|&choice| self.rates[choice as usize])
-            .collect();
-        let exits = Rows::with_capacity(0, 0, 0);
-        (
-            Self {
-                rows,
-                exits,
-                rates,
-                always_ends: self.always_ends,
-                depth: self.depth,
-                forced: self.forced,
-            },
-            kept,
-            policy,
-        )
+    /// The system with only the choices that are `kept`, which are in order. It has no exits.
+    pub fn restricted(&self, kept: &[u32]) -> Self {
+        Self {
+            rows: self.rows.restricted(kept),
+            exits: Rows::with_capacity(0, 0, 0),
+            rates: kept.iter().map(|&it| self.rates[it as usize]).collect(),
+            ..*self
+        }
     }
 }

@@ -5,8 +5,8 @@
 //! more than `TIE·TIE_STEPS` in all.
 
 use super::certificate::Residual;
-use super::system::Rates;
-use super::{Failure, Iterate, Problem};
+use super::{Failure, Iterate, Problem, System};
+use crate::Progress;
 use crate::real::Real;
 use crate::values::{StateValue, TIE, TIE_STEPS};
 
@@ -31,11 +31,7 @@ impl<T: Real> Problem<'_, T> {
         let (mut tied, mut decided) = (vec![false; advantages.len()], Vec::new());
         // The choices that tie only for a large enough tolerance, each with the least that will do.
         let mut near_ties = Vec::new();
-        let largest = sizes
-            .iter()
-            .copied()
-            .fold(T::NEGLIGIBLE, T::larger)
-            .to_f64();
+        let largest = T::largest(sizes).larger(T::NEGLIGIBLE).to_f64();
         for (node, &own) in iterate.policy.iter().enumerate() {
             for choice in self.system.rows.choices(node) {
                 let loss = -advantages[choice];
@@ -131,20 +127,6 @@ impl<T: Real> Problem<'_, T> {
         }
     }
 
-    /// A bound on the moves that any policy is expected to make, unless that is past `limit`. The policy
-    /// of `from` must be proper.
-    pub fn most_moves(&self, from: &Iterate<T>, limit: f64) -> Option<f64> {
-        // Each move counts a quarter more, which is to spare.
-        let residual = |(choice, rates): (usize, &Rates)| Residual {
-            choice,
-            reward: T::of(1.25 * rates.total),
-            spare: T::of(0.25 * rates.total),
-        };
-        let residuals = Vec::from_iter(self.system.rates.iter().enumerate().map(residual));
-        let sums = self.longest_sum(from, &residuals, T::of(limit)).ok()?;
-        Some(sums.largest_value().to_f64())
-    }
-
     /// Whether no policy is expected to pay more than `limit`, given what each step of a choice costs.
     /// A choice without a cost may not be taken.
     pub fn sums_to_at_most(
@@ -161,41 +143,55 @@ impl<T: Real> Problem<'_, T> {
                 spare: reward.times(0.2),
             })
         };
-        let mut residuals = (0..self.reward.len()).filter_map(residual);
-        if residuals.all(|residual| {
-            residual.reward <= limit.times(self.system.rates[residual.choice].leak * 1.001)
-        }) {
+        let residuals = Vec::from_iter((0..self.reward.len()).filter_map(residual));
+        let (system, progress) = (self.system, self.progress);
+        let allowed = |choice: usize| limit.times(system.rates[choice].leak * 1.001);
+        if residuals.iter().all(|it| it.reward <= allowed(it.choice)) {
             return Ok(true);
         }
-        let residuals: Vec<_> = (0..self.reward.len()).filter_map(residual).collect();
-        let is_within = |outcome: Result<(), Failure>| match outcome {
-            Ok(()) => Ok(true),
-            Err(
-                Failure::Imprecise | Failure::Unsettled | Failure::Closed(_) | Failure::Endless(_),
-            ) => Ok(false),
-            Err(other) => Err(other),
-        };
         // Each cost has a fifth to spare, and then `f64` can tell, whatever the float of the values.
         let fits = |it: &Residual<T>| it.spare.ratio(limit) > 1e-13 && it.spare.to_f64() > 1e-200;
-        if T::BITS > 53 && residuals.iter().all(fits) {
+        let failure = if T::BITS > 53 && residuals.iter().all(fits) {
             let narrow = |it: &Residual<T>| Residual {
                 choice: it.choice,
                 reward: it.reward.to_f64(),
                 spare: it.spare.to_f64(),
             };
-            let (residuals, zeros): (Vec<_>, _) = (
-                residuals.iter().map(narrow).collect(),
-                vec![0.0; self.reward.len()],
-            );
-            let problem = Problem::new(self.system, &zeros, &zeros, self.progress);
-            let from = Iterate::new(self.system, iterate.policy.clone());
-            return is_within(
-                problem
-                    .longest_sum(&from, &residuals, limit.to_f64())
-                    .map(drop),
-            );
+            let narrow = Vec::from_iter(residuals.iter().map(narrow));
+            let from = Iterate::new(system, iterate.policy.clone());
+            (system.longest_sum(&from, &narrow, limit.to_f64(), progress)).err()
+        } else {
+            (system.longest_sum(iterate, &residuals, limit, progress)).err()
+        };
+        match failure {
+            Some(cause @ (Failure::Intractable | Failure::Overflow | Failure::Stopped)) => {
+                Err(cause)
+            }
+            other => Ok(other.is_none()),
         }
-        is_within(self.longest_sum(iterate, &residuals, limit).map(drop))
+    }
+}
+
+impl System {
+    /// A bound on the moves that any policy is expected to make, unless that is past `limit`.
+    pub fn most_moves(&self, limit: f64, progress: &Progress) -> Option<f64> {
+        let by_leak = self.rates.iter().map(|rates| rates.total / rates.leak);
+        let most = by_leak.fold(0.0, f64::larger);
+        if most <= limit {
+            return Some(most);
+        }
+        // Each move counts a quarter more, which is to spare.
+        let residual = |choice: usize| Residual {
+            choice,
+            reward: 1.25 * self.rates[choice].total,
+            spare: 0.25 * self.rates[choice].total,
+        };
+        let residuals = Vec::from_iter((0..self.rates.len()).map(residual));
+        let firsts = (0..self.nodes()).map(|node| self.rows.choices(node).start as u32);
+        let from = Iterate::new(self, firsts.collect());
+        self.is_proper(&from.policy).then_some(())?;
+        let sums = self.longest_sum(&from, &residuals, limit, progress);
+        Some(sums.ok()?.largest_value())
     }
 }
 

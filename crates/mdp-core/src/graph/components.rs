@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::NONE;
 use crate::model::Rows;
 
+/// The index of a state whose component is known.
+const CLOSED: u32 = NONE - 1;
+
 /// A graph's strongly connected components. Each comes after all those that it leads to.
 #[derive(Debug, Clone)]
 pub(crate) struct Components {
@@ -23,7 +26,57 @@ impl Components {
 
     /// The components of a graph on `0..count`. Successors past that range are ignored.
     pub fn new<'a>(count: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
-        Search::new(count, successors).finish()
+        // Models mostly list a state before its successors. The last states, as far back as that
+        // holds, are each a component.
+        let leads_back = |&state: &u32| successors(state as usize).iter().any(|&next| next < state);
+        let open = (0..count as u32).rfind(leads_back).map_or(0, |it| it + 1);
+        let mut order = Vec::from_iter((open..count as u32).rev());
+        let mut starts = Vec::from_iter(0..=order.len() as u32);
+        // Each state's place in `unfinished`, which serves as its Tarjan index, or `NONE` or `CLOSED`.
+        let mut index = vec![NONE; open as usize];
+        // Each state of the path has its index, its low link, and the successors that are left.
+        let (mut unfinished, mut path) = (Vec::new(), Vec::new());
+        // Starting from the last state keeps the walks short and the result in the order of memory.
+        for root in (0..open).rev() {
+            let mut deeper = Some(root).filter(|_| index[root as usize] == NONE);
+            loop {
+                if let Some(state) = deeper {
+                    let own = unfinished.len() as u32;
+                    index[state as usize] = own;
+                    unfinished.push(state);
+                    path.push((own, own, successors(state as usize).iter()));
+                }
+                let Some((own, mut low, mut rest)) = path.pop() else {
+                    break;
+                };
+                deeper = rest.by_ref().copied().find(|&next| {
+                    let known = index.get(next as usize).copied().unwrap_or(CLOSED);
+                    low = low.min(known);
+                    known == NONE
+                });
+                if deeper.is_some() {
+                    path.push((own, low, rest));
+                } else if low == own {
+                    for state in unfinished.drain(own as usize..).rev() {
+                        index[state as usize] = CLOSED;
+                        order.push(state);
+                    }
+                    starts.push(order.len() as u32);
+                } else if let Some((_, above, _)) = path.last_mut() {
+                    *above = low.min(*above);
+                }
+            }
+        }
+        let mut position = index;
+        position.resize(count, 0);
+        for (place, &state) in order.iter().enumerate() {
+            position[state as usize] = place as u32;
+        }
+        Self {
+            order,
+            position,
+            starts,
+        }
     }
 
     /// Lists a component's members in a new order.
@@ -68,122 +121,6 @@ impl Components {
                 .for_each(|&state| by_state[state as usize] = component as u32);
         }
         by_state
-    }
-}
-
-/// The index of a state whose component is known.
-const CLOSED: u32 = NONE - 1;
-
-struct Search<'a, S> {
-    count: usize,
-    successors: S,
-    /// Each state's place in `unfinished`, which serves as its Tarjan index, or [`NONE`] or
-    /// [`CLOSED`]. States past its end need no search.
-    index: Vec<u32>,
-    unfinished: Vec<u32>,
-    path: Vec<Visit<'a>>,
-    order: Vec<u32>,
-    starts: Vec<u32>,
-}
-
-struct Visit<'a> {
-    index: u32,
-    low: u32,
-    rest: &'a [u32],
-}
-
-impl<'a, S: Fn(usize) -> &'a [u32]> Search<'a, S> {
-    /// Models mostly list a state before its successors. The last states, as far back as that
-    /// holds, are each a component.
-    fn new(count: usize, successors: S) -> Self {
-        let leads_back = |&state: &u32| successors(state as usize).iter().any(|&next| next < state);
-        let open = (0..count as u32)
-            .rfind(leads_back)
-            .map_or(0, |state| state + 1);
-        let mut order = Vec::with_capacity(count);
-        order.extend((open..count as u32).rev());
-        Self {
-            count,
-            successors,
-            index: vec![NONE; open as usize],
-            unfinished: Vec::new(),
-            path: Vec::new(),
-            starts: (0..=order.len() as u32).collect(),
-            order,
-        }
-    }
-
-    /// Closes the components of `root` and of all that it leads to.
-    #[inline]
-    fn explore(&mut self, root: u32) {
-        if self.index[root as usize] != NONE {
-            return;
-        }
-        let mut visit = self.enter(root);
-        loop {
-            while let Some((&next, rest)) = visit.rest.split_first() {
-                visit.rest = rest;
-                match self.index.get(next as usize) {
-                    Some(&NONE) => {
-                        let deeper = self.enter(next);
-                        self.path.push(std::mem::replace(&mut visit, deeper));
-                    }
-                    Some(&known) => visit.low = visit.low.min(known),
-                    None => {}
-                }
-            }
-            if visit.low == visit.index {
-                let mut unfinished = std::mem::take(&mut self.unfinished);
-                self.close(unfinished.drain(visit.index as usize..).rev());
-                self.unfinished = unfinished;
-            }
-            let Some(parent) = self.path.pop() else {
-                return;
-            };
-            visit = Visit {
-                low: parent.low.min(visit.low),
-                ..parent
-            };
-        }
-    }
-
-    #[inline]
-    fn enter(&mut self, state: u32) -> Visit<'a> {
-        let index = self.unfinished.len() as u32;
-        self.index[state as usize] = index;
-        self.unfinished.push(state);
-        Visit {
-            index,
-            low: index,
-            rest: (self.successors)(state as usize),
-        }
-    }
-
-    /// Makes a component of `members`.
-    #[inline]
-    fn close(&mut self, members: impl Iterator<Item = u32>) {
-        for state in members {
-            self.index[state as usize] = CLOSED;
-            self.order.push(state);
-        }
-        self.starts.push(self.order.len() as u32);
-    }
-
-    fn finish(mut self) -> Components {
-        // Starting from the last state keeps the walks short and the result in the order of memory.
-        for root in (0..self.index.len() as u32).rev() {
-            self.explore(root);
-        }
-        let mut position = self.index;
-        position.resize(self.count, 0);
-        for (place, &state) in self.order.iter().enumerate() {
-            position[state as usize] = place as u32;
-        }
-        Components {
-            order: self.order,
-            position,
-            starts: self.starts,
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! Remove each choice that may leave its strongly connected component, and repeat until none
 //! does.
 
-use super::{Components, NONE, Predecessors};
+use super::{Components, NONE, Predecessors, marked};
 use crate::model::Rows;
 
 #[derive(Debug, Clone)]
@@ -31,18 +31,14 @@ impl EndComponents {
         let predecessors = Predecessors::new(rows, |choice| stays[choice]);
         loop {
             drop_choices_into_sinks(rows, &predecessors, &mut stays);
-            let (remaining, _) = rows.restricted(|choice| stays[choice]);
+            let remaining = rows.restricted(&marked(&stays));
             let mut of_state = Components::of(&remaining).by_state();
             let mut settled = true;
             for state in 0..count {
+                let is_outside = |(next, _): (usize, f64)| of_state[next] != of_state[state];
                 for choice in rows.choices(state) {
-                    if stays[choice]
-                        && rows
-                            .edges(choice)
-                            .any(|(next, _)| of_state[next] != of_state[state])
-                    {
-                        stays[choice] = false;
-                        settled = false;
+                    if stays[choice] && rows.edges(choice).any(is_outside) {
+                        (stays[choice], settled) = (false, false);
                     }
                 }
             }

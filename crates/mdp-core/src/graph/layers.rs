@@ -10,11 +10,20 @@ const NARROW: usize = 8;
 /// which are eliminated faster than passes settle.
 const BRANCHING: usize = 3;
 
+/// How many steps a component is across, which decides the method that suits it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Shape {
+    /// A few steps reach most of it.
+    Compact,
+    /// It is deep, wide and branching, as a slippery grid is, with so many layers.
+    Layered(usize),
+    /// It is deep, and narrow or hardly branching, so elimination fills in little.
+    Thin,
+}
+
 impl Components {
-    /// Orders a component's members for the solvers. If it is deep, wide and branching, as a
-    /// slippery grid is, they go in breadth-first layers from its main exits, and the number of layers
-    /// is returned. Otherwise the result is 0.
-    pub fn arrange(&mut self, component: usize, rows: &Rows) -> usize {
+    /// Finds a component's shape. A layered one's members go in breadth-first order from its main exits.
+    pub fn arrange(&mut self, component: usize, rows: &Rows) -> Shape {
         let count = self.members(component).len();
         let (_, to_half) = self.breadth_first(component, rows, vec![0], count / 2);
         let shallow = count.ilog2() as usize / 2 + 1;
@@ -25,10 +34,14 @@ impl Components {
             if depth > 2 * shallow && count >= NARROW * depth {
                 let members = self.members(component);
                 self.reorder(component, order.iter().map(|&i| members[i]).collect());
-                return depth;
+                return Shape::Layered(depth);
             }
         }
-        0
+        // Even where each state leads to only two others, a graph that mixes fast is not this deep.
+        match to_half > 4 * shallow {
+            true => Shape::Thin,
+            false => Shape::Compact,
+        }
     }
 
     /// The members that are reached from `sources`, by their places, and the number of layers that

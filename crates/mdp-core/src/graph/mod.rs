@@ -10,6 +10,7 @@ mod traps;
 
 pub(crate) use components::Components;
 pub(crate) use end_components::EndComponents;
+pub(crate) use layers::Shape;
 pub(crate) use predecessors::{Predecessors, attract};
 
 pub use traps::Traps;
@@ -18,6 +19,11 @@ use crate::Mdp;
 
 /// Stands for no state, choice or component in a list of numbers.
 pub(crate) const NONE: u32 = u32::MAX;
+
+/// The positions in a list that are marked.
+pub(crate) fn marked(marks: &[bool]) -> Vec<u32> {
+    Vec::from_iter((0..marks.len() as u32).filter(|&place| marks[place as usize]))
+}
 
 impl Mdp {
     /// The most transitions that a stay can last, or `None` if it can return to a state.

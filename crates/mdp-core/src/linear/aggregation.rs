@@ -4,6 +4,7 @@
 use super::Factors;
 use super::krylov::Patience;
 use crate::model::Rows;
+use crate::real::in_lanes;
 
 /// An edge joins its states if it has at least this share of the largest weight in its row. Iteration
 /// converges along such edges without help.
@@ -93,7 +94,7 @@ impl Aggregates {
     /// A list by state, summed over each aggregate.
     pub fn sums(&self, x: &[f64]) -> Vec<f64> {
         if self.count() == 1 {
-            return vec![super::krylov::sum(x)];
+            return vec![in_lanes(x, |sum, x| sum + x)];
         }
         // Neighbours mostly share an aggregate, and one sum would wait for itself.
         let mut sums = vec![[0.0; 4]; self.count()];

@@ -1,5 +1,6 @@
 //! BiCGSTAB, for chains that mix fast but would fill in under elimination.
 
+use crate::real::Real;
 use crate::{Progress, Stopped};
 
 /// How long to go on without gaining a digit.
@@ -37,7 +38,7 @@ pub(crate) fn bicgstab(
         .collect();
     let mut best = Approximation {
         x: vec![0.0; count],
-        residual: largest(&b),
+        residual: f64::largest(&b),
     };
     let (mut x, mut v, mut t) = (best.x.clone(), best.x.clone(), best.x.clone());
     let (mut p, mut rho) = (b.clone(), dot(&shadow, &b));
@@ -62,7 +63,7 @@ pub(crate) fn bicgstab(
             *x += alpha * p + omega * *r;
             *r -= omega * t;
         }
-        let residual = largest(&r);
+        let residual = f64::largest(&r);
         if residual < best.residual {
             best.residual = residual;
             best.x.copy_from_slice(&x);
@@ -90,23 +91,4 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
         (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
     }
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
-}
-
-pub(super) fn sum(a: &[f64]) -> f64 {
-    let (lanes, rest) = a.as_chunks::<LANES>();
-    let mut sums = [0.0; LANES];
-    for a in lanes {
-        (0..LANES).for_each(|lane| sums[lane] += a[lane]);
-    }
-    sums.iter().chain(rest).sum()
-}
-
-fn largest(a: &[f64]) -> f64 {
-    let (lanes, rest) = a.as_chunks::<LANES>();
-    let larger = |most: f64, x: f64| if x.abs() > most { x.abs() } else { most };
-    let mut most = [0.0; LANES];
-    for a in lanes {
-        (0..LANES).for_each(|lane| most[lane] = larger(most[lane], a[lane]));
-    }
-    most.iter().chain(rest).copied().fold(0.0, larger)
 }

@@ -136,19 +136,16 @@ impl Rows {
         })
     }
 
-    /// The same states with only the choices to `keep`, and the old number of each.
-    pub fn restricted(&self, keep: impl Fn(usize) -> bool) -> (Self, Vec<u32>) {
-        let edges = self.next.len() / self.choice_count().max(1) * self.states();
-        let mut rows = Self::with_capacity(self.states(), self.states(), edges);
-        let mut kept = Vec::with_capacity(self.states());
-        for state in 0..self.states() {
-            for choice in self.choices(state).filter(|&choice| keep(choice)) {
-                rows.push_row(self.row(choice));
-                kept.push(choice as u32);
-            }
-            rows.end_state();
-        }
-        (rows, kept)
+    /// The same states with only the choices that are `kept`, which are in order.
+    pub fn restricted(&self, kept: &[u32]) -> Self {
+        let mut rows = self.chain(kept);
+        let mut before = 0;
+        let renumber = |first: &u32| {
+            before += kept[before..].iter().take_while(|&it| it < first).count();
+            before as u32
+        };
+        rows.first_choice = self.first_choice.iter().map(renumber).collect();
+        rows
     }
 
     /// The same states, each with only its choice in `policy`.

@@ -66,13 +66,9 @@ impl Start {
     /// The mean of a quantity listed by live state. A state where nobody starts never counts,
     /// even if its quantity is infinite.
     pub fn mean(&self, by_state: &[f64]) -> f64 {
-        self.mean_of(|state| by_state[state])
-    }
-
-    pub(crate) fn mean_of(&self, quantity: impl Fn(usize) -> f64) -> f64 {
         pairwise_sum(0..self.by_state.len(), &|i| match self.by_state[i] {
             0.0 => 0.0,
-            chance => chance * quantity(i),
+            chance => chance * by_state[i],
         })
     }
 }

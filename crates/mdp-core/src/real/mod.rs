@@ -42,9 +42,6 @@ pub(crate) trait Real:
 
     fn abs(self) -> Self;
 
-    /// A key that sorts as the sizes do, or nearly.
-    fn rank(self) -> i64;
-
     /// A wide float neither overflows nor has a NaN.
     fn is_finite(self) -> bool {
         Self::BITS > 53 || self.to_f64().is_finite()
@@ -60,6 +57,11 @@ pub(crate) trait Real:
         if other < self { other } else { self }
     }
 
+    /// The largest size in a list.
+    fn largest(list: &[Self]) -> Self {
+        in_lanes(list, |most, x| most.larger(x.abs()))
+    }
+
     /// `Σ weight·(values[next] − here)`.
     fn drift(next: &[u32], weight: &[f64], values: &[Self], here: Self) -> Self {
         let terms = next
@@ -68,6 +70,15 @@ pub(crate) trait Real:
             .map(|(&t, &w)| (values[t as usize] - here).times(w));
         terms.fold(Self::ZERO, Add::add)
     }
+}
+
+/// Folds a list from 0 in eight running parts, none of which waits for another.
+#[inline(always)]
+pub(crate) fn in_lanes<T: Real>(list: &[T], fold: impl Fn(T, T) -> T) -> T {
+    let (eights, rest) = list.as_chunks::<8>();
+    let step = |parts: [T; 8], next: &[T; 8]| std::array::from_fn(|i| fold(parts[i], next[i]));
+    let parts = eights.iter().fold([T::ZERO; 8], step);
+    parts.iter().chain(rest).copied().fold(T::ZERO, fold)
 }
 
 impl Real for f64 {
@@ -98,10 +109,6 @@ impl Real for f64 {
 
     fn abs(self) -> Self {
         f64::abs(self)
-    }
-
-    fn rank(self) -> i64 {
-        f64::abs(self).to_bits() as i64
     }
 
     /// Four running sums, which the compiler keeps in the vector registers that every x86-64 and ARM64

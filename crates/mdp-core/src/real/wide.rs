@@ -171,12 +171,6 @@ impl<const WORDS: usize> Real for Wide<WORDS> {
         self.product(factor.negative, factor.exponent, &factor.mantissa)
     }
 
-    fn rank(self) -> i64 {
-        self.exponent
-            .saturating_mul(1 << 24)
-            .saturating_add((self.mantissa[0] >> 40) as i64)
-    }
-
     fn abs(self) -> Self {
         Self {
             negative: false,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::decomposition::Decomposition;
 use super::pass::Answer;
+use crate::component::Guess;
 use crate::error::{Refusal, SolveError};
 use crate::graph::{Components, Predecessors};
 use crate::model::Rows;
@@ -24,8 +25,13 @@ pub struct Fate {
 }
 
 impl Fate {
-    /// The fate in a chain on the states of `mdp`.
-    pub(super) fn of(mdp: &Mdp, chain: &Rows, progress: &Progress) -> Result<Self, SolveError> {
+    /// The fate in a chain on the states of `mdp`, given a `guess` at its survival, which may be empty.
+    pub(super) fn of(
+        mdp: &Mdp,
+        chain: &Rows,
+        guess: &[f64],
+        progress: &Progress,
+    ) -> Result<Self, SolveError> {
         let _span = tracing::debug_span!("fate").entered();
         let (live, sink) = (chain.states(), mdp.state_names().len());
         let (rows, components) = ending_in(chain, sink);
@@ -48,7 +54,7 @@ impl Fate {
             count(true, &|_| true),
         ];
         let answers = decomposition
-            .solve_each(&rewards, Need::Ties)
+            .solve_each(&rewards, Need::Ties, Guess::of(guess))
             .into_iter()
             .map(sums);
         let [survival, death, steps] = <[_; 3]>::try_from(answers.collect::<Result<Vec<_>, _>>()?)

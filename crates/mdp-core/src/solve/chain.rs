@@ -110,7 +110,7 @@ impl<'a> Chain<'a> {
     /// # Errors
     /// When they cannot be proved, or the length of stay overflows.
     pub fn fate(&self) -> Result<Fate, SolveError> {
-        Fate::of(self.mdp, &self.rows, self.progress)
+        Fate::of(self.mdp, &self.rows, &[], self.progress)
     }
 
     /// As [`Chain::fate`], when a stay is cut off after `horizon` transitions.
@@ -152,8 +152,8 @@ impl<'a> Chain<'a> {
         let sink = self.mdp.state_names().len();
         let stopped = diverted(&self.rows, sink, |state| stops(StateId::new(state)));
         let (rows, components) = ending_in(&stopped, sink);
-        visits::expected(&rows, components, start.chances(), self.progress)
-            .map_err(|refusal| refusal.named(self.mdp))
+        let chain = Decomposition::with_components(&rows, components, sink + 1, 1.0, self.progress);
+        visits::expected(&chain, start.chances()).map_err(|refusal| refusal.named(self.mdp))
     }
 
     /// A reward of the model, as one of the chain.

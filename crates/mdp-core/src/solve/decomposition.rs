@@ -10,8 +10,8 @@ use crate::graph::Components;
 use crate::model::Rows;
 use crate::values::larger;
 
-/// A component with at least this many states keeps its equations between solves, and is put in layers
-/// if that suits it. A smaller one is eliminated in less time than that takes.
+/// A component with at least this many states keeps its equations between solves, takes a guess, and is put
+/// in layers if that suits it. A smaller one is eliminated in less time than that takes.
 const LARGE: usize = 64;
 
 /// What all rewards on one set of transitions share.
@@ -24,7 +24,7 @@ pub(crate) struct Decomposition<'a> {
     pub progress: &'a Progress,
     forced: Option<Strategy>,
     /// The equations of the large components, by number.
-    large: BTreeMap<usize, System>,
+    pub(super) large: BTreeMap<usize, System>,
 }
 
 impl<'a> Decomposition<'a> {
@@ -42,9 +42,9 @@ impl<'a> Decomposition<'a> {
         let mut large = BTreeMap::new();
         for number in 0..components.count() {
             if components.places(number).len() >= LARGE {
-                let depth = components.arrange(number, rows);
+                let shape = components.arrange(number, rows);
                 let mut system = System::plain(rows, &components, number, gamma);
-                system.depth = depth;
+                system.shape = shape;
                 large.insert(number, system);
             }
         }
@@ -89,12 +89,22 @@ impl<'a> Decomposition<'a> {
         number: usize,
         expected: impl Fn(usize) -> f64,
     ) -> Result<Component<'_>, Refusal> {
+        Component::new(
+            self.rows,
+            &self.components,
+            number,
+            self.system(number),
+            expected,
+        )
+    }
+
+    /// A component's equations, with one node for each member.
+    pub fn system(&self, number: usize) -> Cow<'_, System> {
         let build = || {
             let mut system = System::plain(self.rows, &self.components, number, self.gamma);
             system.forced = self.forced;
             Cow::Owned(system)
         };
-        let plain = self.large.get(&number).map_or_else(build, Cow::Borrowed);
-        Component::new(self.rows, &self.components, number, plain, expected)
+        self.large.get(&number).map_or_else(build, Cow::Borrowed)
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::decomposition::Decomposition;
 use super::single::ActionValue;
 use crate::Reward;
-use crate::component::{RightHandSide, Strategies};
+use crate::component::{Guess, RightHandSide, Strategies};
 use crate::error::Refusal;
 use crate::values::{Need, ValueTable};
 
@@ -24,6 +24,7 @@ struct Pass<'a> {
     decomposition: &'a Decomposition<'a>,
     reward: &'a Reward,
     need: Need,
+    guess: Guess<'a>,
     table: ValueTable,
     policy: Vec<u32>,
     tied: Vec<bool>,
@@ -34,10 +35,16 @@ struct Pass<'a> {
 
 impl Decomposition<'_> {
     pub fn solve(&self, reward: &Reward, need: Need) -> Result<Answer, Refusal> {
+        self.solve_from(reward, need, Guess::default())
+    }
+
+    /// Starts each large component from a guess.
+    pub fn solve_from(&self, reward: &Reward, need: Need, guess: Guess) -> Result<Answer, Refusal> {
         let mut pass = Pass {
             decomposition: self,
             reward,
             need,
+            guess,
             table: ValueTable::new(self.state_count, reward, need),
             policy: vec![0; self.rows.states()],
             tied: vec![false; self.rows.choice_count() * usize::from(need == Need::Ties)],
@@ -64,9 +71,23 @@ impl Decomposition<'_> {
         })
     }
 
-    /// Solves several rewards side by side.
-    pub fn solve_each(&self, rewards: &[Reward], need: Need) -> Vec<Result<Answer, Refusal>> {
-        rewards.par_iter().map(|it| self.solve(it, need)).collect()
+    /// Solves several rewards side by side. Where a guess can help, the first is the others' guess.
+    pub fn solve_each(
+        &self,
+        rewards: &[Reward],
+        need: Need,
+        guess: Guess,
+    ) -> Vec<Result<Answer, Refusal>> {
+        let (first, others) = rewards.split_at(rewards.len().min(self.large.len()).min(1));
+        let solve = |reward, guess| self.solve_from(reward, need, guess);
+        let mut answers = Vec::from_iter(first.iter().map(|reward| solve(reward, guess)));
+        let guess = match answers.first() {
+            Some(Ok(Answer { values, policy, .. })) => Guess { values, policy },
+            _ => guess,
+        };
+        let later: Vec<_> = others.par_iter().map(|it| solve(it, guess)).collect();
+        answers.extend(later);
+        answers
     }
 }
 
@@ -90,26 +111,20 @@ impl Pass<'_> {
     #[inline(never)]
     fn solve_several(&mut self, number: usize) -> Result<(), Refusal> {
         let (decomposition, reward) = (self.decomposition, self.reward);
-        let component = decomposition.component(number, |choice| {
-            reward.of(decomposition.rows, choice).expected
-        })?;
-        let side = RightHandSide::new(&component.system, decomposition.rows, reward, &self.table);
-        let solved = component.solve(&side, self.need, decomposition.progress)?;
+        let (rows, progress) = (decomposition.rows, decomposition.progress);
+        let component = decomposition.component(number, |it| reward.of(rows, it).expected)?;
+        let side = RightHandSide::new(&component.system, rows, reward, &self.table);
+        let guess = (decomposition.large.get(&number)).map_or(Guess::default(), |_| self.guess);
+        let solved = component.solve(&side, self.need, guess, progress)?;
         *self.strategies.entry(solved.strategy).or_default() += component.members.len();
-        for (member, choice) in component
-            .model_policy(&solved.policy)
-            .into_iter()
-            .enumerate()
-        {
-            let state = component.members[member] as usize;
-            self.table
-                .set(state, solved.entries[component.node_of(member)]);
-            self.policy[state] = choice;
+        let policy = component.model_policy(&solved.policy);
+        for (member, &state) in component.members.iter().enumerate() {
+            let entry = solved.entries[component.node_of(member)];
+            self.table.set(state as usize, entry);
+            self.policy[state as usize] = policy[member];
         }
-        if self.need == Need::Ties {
-            for choice in component.model_choices(|choice| solved.tied[choice]) {
-                self.tied[choice] = true;
-            }
+        for (choice, own) in component.choices().take_while(|_| self.need == Need::Ties) {
+            self.tied[choice] = own.map_or_else(|is_free| is_free, |own| solved.tied[own]);
         }
         Ok(())
     }

@@ -51,15 +51,6 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub(super) fn set_fate(&mut self, fate: Fate) {
-        self.worst_survival.resize(fate.survival.len(), 1.0);
-        self.worst_survival
-            .iter_mut()
-            .zip(&fate.survival)
-            .for_each(|(worst, best)| *worst = worst.min(*best));
-        self.fate = fate;
-    }
-
     /// The policy that takes `actions`.
     pub fn policy(&self, mdp: &Mdp) -> Policy {
         Policy::deterministic(mdp, |state| self.actions[state.index()])

@@ -1,6 +1,6 @@
 //! Optimal values and policies.
 
-use std::iter::once;
+use std::iter::{once, zip};
 use std::num::NonZeroUsize;
 use std::slice::from_ref;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use super::horizon;
 use super::pass::Answer;
 use super::solution::{Optimum, Solution, pairs, q_values};
 use super::tie_break::TieBreak;
+use crate::component::Guess;
 use crate::error::{Refusal, SolveError};
 use crate::values::{Need, larger};
 use crate::{Discount, Mdp, PairId, Progress, Reward, Strategy};
@@ -23,6 +24,9 @@ pub struct Solver<'a> {
     pub(crate) mdp: &'a Mdp,
     pub(crate) decomposition: Decomposition<'a>,
 }
+
+/// An answer, and the ways to break its ties if it has any.
+type Tied = (Answer, Option<Arc<TieBreak>>);
 
 impl<'a> Solver<'a> {
     /// Analyses a model.
@@ -64,21 +68,14 @@ impl<'a> Solver<'a> {
     /// # Errors
     /// As for [`Solver::optimum`].
     pub fn optimal_q(&self, reward: &Reward) -> Result<Vec<f64>, SolveError> {
+        use SolveError::{IllConditioned, Intractable, Unsettled};
         let solve = |need| self.answers(from_ref(reward), need).remove(0);
-        let answer = match solve(Need::Ties) {
-            Err(
-                SolveError::IllConditioned(_)
-                | SolveError::Intractable(_)
-                | SolveError::Unsettled(_),
-            ) => solve(Need::Values),
-            answer => answer,
-        };
-        Ok(q_values(
-            self.mdp,
-            reward,
-            self.decomposition.gamma,
-            &answer?.values,
-        ))
+        let answer = solve(Need::Ties).or_else(|error| match error {
+            IllConditioned(_) | Intractable(_) | Unsettled(_) => solve(Need::Values),
+            error => Err(error),
+        })?;
+        let gamma = self.decomposition.gamma;
+        Ok(q_values(self.mdp, reward, gamma, &answer.values))
     }
 
     /// The optimal values, every optimal action, and the best and worst ways to break ties.
@@ -99,107 +96,73 @@ impl<'a> Solver<'a> {
             let ties = TieBreak::new(mdp, &answer.tied, progress);
             Ok(ties.map_err(|refusal| refusal.named(mdp))?.map(Arc::new))
         };
-        let decide = |(found, reward): (Result<_, SolveError>, &Reward)| {
-            let (answer, ties): (Answer, Option<Arc<TieBreak>>) = found?;
-            let solution = self.decide(reward, answer, ties.as_deref());
-            solution.map_err(|refusal| refusal.named(mdp))
+        let decide = |(found, reward): (Result<Tied, SolveError>, &Reward)| {
+            let (mut answer, ties) = found?;
+            if let Some(ties) = &ties {
+                let best = ties.best(mdp, &answer.policy);
+                (self.adopt(best, reward, &mut answer)).map_err(|refusal| refusal.named(mdp))?;
+            }
+            Ok((answer, ties))
         };
-        let with_ties = once_for_each_kind(answers, |a, b| a.tied == b.tied, break_ties);
-        let decided = with_ties.into_par_iter().zip(rewards).map(decide).collect();
-        let follow = |solution: &Solution| self.fate(&solution.actions);
-        let with_fates = once_for_each_kind(decided, |a, b| a.actions == b.actions, follow);
-        let complete = |(mut solution, fate): (Solution, Fate)| {
-            solution.set_fate(fate);
-            solution
+        let follow = |(answer, ties): &Tied| {
+            let survival = ties.as_ref().map_or(&[][..], |ties| &ties.best.values);
+            Fate::of(mdp, &mdp.rows.chain(&answer.policy), survival, progress)
         };
-        let mut solutions = Vec::from_iter(with_fates.into_iter().map(|found| found.map(complete)));
-        // Q takes the most room, so it comes last.
-        solutions
-            .par_iter_mut()
-            .zip(rewards)
-            .for_each(|(solution, reward)| {
-                if let Ok(solution) = solution {
-                    solution.q =
-                        q_values(self.mdp, reward, self.decomposition.gamma, &solution.values);
-                }
-            });
-        solutions
+        let complete = |(found, reward): (Result<(Tied, Fate), SolveError>, &Reward)| {
+            let ((answer, ties), fate) = found?;
+            let worst = ties
+                .as_ref()
+                .map_or(&fate.survival, |it| &it.worst_survival);
+            Ok(Solution {
+                worst_survival: Vec::from_iter(zip(worst, &fate.survival).map(|(a, b)| a.min(*b))),
+                q: q_values(mdp, reward, self.decomposition.gamma, &answer.values),
+                optimal: mdp.by_pair(answer.tied),
+                actions: pairs(mdp, answer.policy),
+                values: answer.values,
+                error_bound: answer.error,
+                fate,
+                strategies: answer.strategies,
+            })
+        };
+        let found = once_for_each_kind(answers, |a, b| a.tied == b.tied, break_ties);
+        let found = found.into_par_iter().zip(rewards).map(decide).collect();
+        let found = once_for_each_kind(found, |a: &Tied, b| a.0.policy == b.0.policy, follow);
+        found.into_par_iter().zip(rewards).map(complete).collect()
     }
 
     /// Each reward's answer. One that belongs to another model is a fault of the whole call.
     fn answers(&self, rewards: &[Reward], need: Need) -> Vec<Result<Answer, SolveError>> {
         if !rewards.iter().all(|reward| reward.belongs_to(self.mdp)) {
-            return rewards
-                .iter()
-                .map(|_| Err(SolveError::ForeignReward))
-                .collect();
+            return Vec::from_iter(rewards.iter().map(|_| Err(SolveError::ForeignReward)));
         }
-        let answers = self.decomposition.solve_each(rewards, need);
-        for (reward, answer) in answers.iter().enumerate() {
-            for (strategy, states) in answer.iter().flat_map(|answer| &answer.strategies) {
+        let answers = (self.decomposition).solve_each(rewards, need, Guess::default());
+        let report = |(reward, answer): (usize, Result<Answer, Refusal>)| {
+            let answer = answer.map_err(|refusal| refusal.named(self.mdp))?;
+            for (strategy, states) in &answer.strategies {
                 tracing::info!(reward, states, "solved by {strategy}");
             }
-        }
-        answers
-            .into_iter()
-            .map(|answer| answer.map_err(|refusal| refusal.named(self.mdp)))
-            .collect()
+            Ok(answer)
+        };
+        answers.into_iter().enumerate().map(report).collect()
     }
 
-    /// A solution without its fate or Q. Its worst survival is empty if there is no tie to break.
-    fn decide(
-        &self,
-        reward: &Reward,
-        answer: Answer,
-        ties: Option<&TieBreak>,
-    ) -> Result<Solution, Refusal> {
-        let (
-            mdp,
-            Decomposition {
-                gamma,
-                progress,
-                state_count,
-                ..
-            },
-        ) = (self.mdp, &self.decomposition);
-        let (mut error_bound, mut worst_survival) = (answer.error, Vec::new());
-        let mut policy = answer.policy;
-        if let Some(ties) = ties {
-            let best = ties.best(mdp, &policy);
-            if best != policy {
-                // Tied actions are only nearly equal, so measure what the tie-break gave up.
-                let chain = mdp.rows.chain(&best);
-                let taken = best.iter().map(|&choice| once((choice as usize, 1.0)));
-                let attained = Decomposition::new(&chain, *state_count, *gamma, progress)
-                    .solve(&reward.mixed(taken), Need::Values)?;
-                let both = attained.values.iter().zip(&answer.values);
-                let gap = both.map(|(a, b)| (a - b).abs()).fold(0.0, larger);
-                error_bound = larger(error_bound, gap + attained.error);
-            }
-            (policy, worst_survival) = (best, ties.worst_survival.clone());
+    /// Gives an answer another policy of tied actions. They are only nearly equal, so this measures what
+    /// it gives up.
+    fn adopt(&self, policy: Vec<u32>, reward: &Reward, answer: &mut Answer) -> Result<(), Refusal> {
+        if policy != answer.policy {
+            let (own, chain) = (&self.decomposition, self.mdp.rows.chain(&policy));
+            let taken = policy.iter().map(|&choice| once((choice as usize, 1.0)));
+            let attained = Decomposition::new(&chain, own.state_count, own.gamma, own.progress)
+                .solve_from(
+                    &reward.mixed(taken),
+                    Need::Values,
+                    Guess::of(&answer.values),
+                )?;
+            let gaps = zip(&attained.values, &answer.values).map(|(a, b)| (a - b).abs());
+            answer.error = larger(answer.error, gaps.fold(0.0, larger) + attained.error);
+            answer.policy = policy;
         }
-        Ok(Solution {
-            q: Vec::new(),
-            optimal: mdp.by_pair(answer.tied),
-            actions: pairs(mdp, policy),
-            values: answer.values,
-            error_bound,
-            fate: Fate::default(),
-            worst_survival,
-            strategies: answer.strategies,
-        })
-    }
-
-    fn fate(&self, actions: &[PairId]) -> Result<Fate, SolveError> {
-        let policy: Vec<u32> = actions
-            .iter()
-            .map(|&pair| self.mdp.choice(pair) as u32)
-            .collect();
-        Fate::of(
-            self.mdp,
-            &self.mdp.rows.chain(&policy),
-            self.decomposition.progress,
-        )
+        Ok(())
     }
 
     /// The policy of [`Solver::solve_within`] at every step, from the first decision on. In an acyclic

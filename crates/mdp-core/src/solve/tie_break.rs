@@ -6,14 +6,15 @@ use std::sync::OnceLock;
 
 use super::decomposition::Decomposition;
 use super::pass::Answer;
+use crate::component::Guess;
 use crate::error::Refusal;
-use crate::graph::Predecessors;
+use crate::graph::{Predecessors, marked};
 use crate::values::Need;
 use crate::{Mdp, Outcome, Progress, Reward};
 
 pub(super) struct TieBreak {
     /// The policy that saves the most patients, in the model's choices, with its chances.
-    best: Answer,
+    pub best: Answer,
     pub worst_survival: Vec<f64>,
     /// Whether that policy can lead to survival from each state, once that has been asked.
     can_survive: OnceLock<Vec<bool>>,
@@ -22,19 +23,17 @@ pub(super) struct TieBreak {
 impl TieBreak {
     /// `tied` is by choice. Returns `None` when no state has a tie to break.
     pub fn new(mdp: &Mdp, tied: &[bool], progress: &Progress) -> Result<Option<Self>, Refusal> {
-        if tied.iter().filter(|&&tied| tied).count() == mdp.live_count() {
+        let kept = marked(tied);
+        if kept.len() == mdp.live_count() {
             return Ok(None);
         }
         let _span = tracing::debug_span!("break ties").entered();
-        let (rows, kept) = mdp.rows.restricted(|choice| tied[choice]);
+        let rows = mdp.rows.restricted(&kept);
         let decomposition = Decomposition::new(&rows, mdp.state_names().len(), 1.0, progress);
-        let extreme =
-            |sign: f64| decomposition.solve(&Reward::terminal(mdp, sign, 0.0), Need::Values);
-        let (best, worst) = rayon::join(|| extreme(1.0), || extreme(-1.0));
-        let (mut best, worst) = (best?, worst?.values.into_iter());
-        best.policy
-            .iter_mut()
-            .for_each(|choice| *choice = kept[*choice as usize]);
+        let rewards = [1.0, -1.0].map(|sign| Reward::terminal(mdp, sign, 0.0));
+        let mut extremes = decomposition.solve_each(&rewards, Need::Values, Guess::default());
+        let (mut best, worst) = (extremes.remove(0)?, extremes.remove(0)?.values.into_iter());
+        (best.policy.iter_mut()).for_each(|choice| *choice = kept[*choice as usize]);
         Ok(Some(Self {
             best,
             worst_survival: worst.map(|value| (0.0 - value).clamp(0.0, 1.0)).collect(),
@@ -47,12 +46,7 @@ impl TieBreak {
     /// Where survival is out of reach, the best for survival may wait forever and miss the optimal
     /// value. The solver's own policy attains it, and has no survival to lose there.
     pub fn best(&self, mdp: &Mdp, own: &[u32]) -> Vec<u32> {
-        let Answer {
-            policy,
-            values,
-            error,
-            ..
-        } = &self.best;
+        let (policy, values) = (&self.best.policy, &self.best.values);
         let search = || {
             let chain = mdp.rows.chain(policy);
             let survives = |&next: &u32| mdp.ends_in(next as usize, Outcome::Survival);
@@ -61,7 +55,7 @@ impl TieBreak {
         };
         let choose = |(state, (&best, &own)): (usize, (&u32, &u32))| {
             let is_better = best != own
-                && (values[state] > *error || self.can_survive.get_or_init(search)[state]);
+                && (values[state] > self.best.error || self.can_survive.get_or_init(search)[state]);
             if is_better { best } else { own }
         };
         policy.iter().zip(own).enumerate().map(choose).collect()

@@ -1,48 +1,26 @@
 //! Expected visits in a chain that is sure to end: `x = start + Pᵀ·x`, one component at a time.
 
+use super::decomposition::Decomposition;
 use crate::component::System;
 use crate::error::{Refusal, SolveError};
-use crate::graph::Components;
-use crate::linear::{Factors, Operator, SMALL, SolvedBy};
-use crate::model::Rows;
+use crate::linear::{Factors, Operator, SolvedBy};
 use crate::{Progress, Stopped};
 
-pub(super) fn expected(
-    chain: &Rows,
-    mut components: Components,
-    start: &[f64],
-    progress: &Progress,
-) -> Result<Vec<f64>, Refusal> {
+pub(super) fn expected(decomposition: &Decomposition, start: &[f64]) -> Result<Vec<f64>, Refusal> {
+    let (chain, components) = (decomposition.rows, &decomposition.components);
     // A state's entry holds the flow into it until its component is solved, and its visits after.
-    let mut visits = start.to_vec();
-    let mut factors = Factors::new();
-    for number in (0..components.count()).rev() {
-        let is_large = components.members(number).len() > SMALL;
-        let depth = if is_large {
-            components.arrange(number, chain)
-        } else {
-            0
-        };
-        let members = components.members(number);
+    let (mut visits, mut factors) = (start.to_vec(), Factors::new());
+    for (number, members) in components.iter().enumerate().rev() {
+        let states = || members.iter().map(|&state| state as usize);
         if let &[state] = members {
-            let leaves = chain
-                .edges(state as usize)
-                .filter(|&(next, _)| next != state as usize);
+            let leaves = (chain.edges(state as usize)).filter(|&(next, _)| next != state as usize);
             visits[state as usize] /= leaves.map(|(_, chance)| chance).sum::<f64>();
         } else {
-            let mut system = System::plain(chain, &components, number, 1.0);
-            system.depth = depth;
-            let inflow = members
-                .iter()
-                .map(|&state| visits[state as usize])
-                .collect();
-            let inside = within(&system, inflow, &mut factors, progress)?;
-            let inside =
-                inside.ok_or_else(|| Refusal::At(SolveError::Intractable, members.to_vec()))?;
-            members
-                .iter()
-                .zip(inside)
-                .for_each(|(&state, count)| visits[state as usize] = count);
+            let (system, progress) = (decomposition.system(number), decomposition.progress);
+            let inflow = states().map(|state| visits[state]).collect();
+            let inside = within(&system, inflow, &mut factors, progress)?
+                .ok_or_else(|| Refusal::At(SolveError::Intractable, members.to_vec()))?;
+            (states().zip(inside)).for_each(|(state, count)| visits[state] = count);
         }
         let index = components.member_index(number);
         for &state in members {
@@ -93,7 +71,7 @@ fn pushed(
 ) -> Result<Option<Vec<f64>>, Stopped> {
     let (mut waiting, mut visits) = (inflow.to_vec(), vec![0.0; inflow.len()]);
     let negligible = f64::EPSILON * inflow.iter().sum::<f64>();
-    for _ in 0..4 * system.depth {
+    for _ in 0..4 * system.depth() {
         progress.tick("solving")?;
         for node in (0..inflow.len()).chain((0..inflow.len()).rev()) {
             let count = std::mem::take(&mut waiting[node]) / system.rates[node].total;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::line::{Span, Standing};
 use super::walk::{Course, Step};
 use crate::Strategies;
+use crate::component::{RightHandSide, System};
 use crate::real::{Real, Wide};
 use crate::values::{Need, StateValue, ValueTable};
 
@@ -56,6 +57,17 @@ impl<'a> Current<'a> {
             strategies: Strategies::new(),
             means: vec![Wide::ZERO; 2 + course.totals.len()],
         }
+    }
+
+    /// A component's right-hand side under each reward.
+    pub fn sides(&self, system: &System) -> [RightHandSide; 2] {
+        let (rows, rewards) = (self.course.decomposition.rows, self.course.rewards);
+        [0, 1].map(|end| RightHandSide::new(system, rows, rewards[end], &self.tables[end]))
+    }
+
+    /// The values on which those rest.
+    pub fn outside(&self, system: &System) -> [Vec<StateValue>; 2] {
+        (self.tables.each_ref()).map(|table| system.outside(table).collect())
     }
 
     /// The step that all changes since the last one make.

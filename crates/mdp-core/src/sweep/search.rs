@@ -5,7 +5,7 @@
 //! at a δ. After that it is *strict*: it leads only by an advantage above its noise. Every other switch
 //! raises the values, so the search ends.
 
-use super::current::Revision;
+use super::current::{Current, Revision};
 use super::factorised::Factorised;
 use super::line::{Line, Span, mix, mixed, next_knot, stretch};
 use super::{KNOT_TOLERANCE, stretch::Stretch};
@@ -16,7 +16,7 @@ use crate::component::{
 };
 use crate::error::Refusal;
 use crate::real::Real;
-use crate::values::{StateValue, TIE, TIE_STEPS, ValueTable};
+use crate::values::{StateValue, TIE, TIE_STEPS};
 
 /// A knot seldom takes ten rounds. This many show that rounding makes the search go in circles.
 const MAX_ROUNDS: usize = 1_000;
@@ -27,10 +27,10 @@ pub(super) struct Start {
     /// The values outside the component on which `sides` rest.
     outside: [Vec<StateValue>; 2],
     /// The last policy, with its values under each reward.
-    iterates: [Iterate<f64>; 2],
+    pub iterates: [Iterate<f64>; 2],
     /// Whether that policy was optimal at some δ.
     is_warm: bool,
-    /// Each choice's advantage over it. Empty unless they are those for `sides`.
+    /// Each choice's advantage over it.
     pub lines: Vec<Line>,
     /// By choice.
     is_strict: Vec<bool>,
@@ -40,78 +40,41 @@ pub(super) struct Start {
 }
 
 impl Start {
-    /// A start for new right-hand sides, with what still serves of an `earlier` one.
-    pub fn new(
-        component: &Component,
-        sides: [RightHandSide; 2],
-        tables: &[ValueTable; 2],
-        earlier: Option<Self>,
-    ) -> Result<Self, Refusal> {
+    pub fn new(component: &Component, current: &Current) -> Result<Self, Refusal> {
         let system = &*component.system;
-        let outside = tables
-            .each_ref()
-            .map(|table| system.outside(table).collect());
-        let lines = Vec::new();
-        Ok(match earlier {
-            Some(earlier) => Self {
-                sides,
-                outside,
-                lines,
-                ..earlier
-            },
-            None => Self {
-                iterates: std::array::repeat(Iterate::new(
-                    system,
-                    component.first_policy(&sides[0])?,
-                )),
-                is_warm: false,
-                is_strict: vec![false; system.rates.len()],
-                proof: Vec::new(),
-                factorised: Factorised::default(),
-                sides,
-                outside,
-                lines,
-            },
+        let sides = current.sides(system);
+        Ok(Self {
+            iterates: std::array::repeat(Iterate::new(system, component.first_policy(&sides[0])?)),
+            sides,
+            outside: current.outside(system),
+            is_warm: false,
+            lines: Vec::new(),
+            is_strict: vec![false; system.rates.len()],
+            proof: Vec::new(),
+            factorised: Factorised::default(),
         })
     }
 
-    /// Whether a value outside the component has changed.
-    pub fn is_stale(&self, system: &System, tables: &[ValueTable; 2]) -> bool {
-        (0..2).any(|end| {
-            !system
-                .outside(&tables[end])
-                .eq(self.outside[end].iter().copied())
-        })
-    }
-
-    pub fn policy(&self) -> &[u32] {
-        &self.iterates[0].policy
+    /// Takes in any change outside the component. If there is none, it makes the switches that the last
+    /// lines foretell at `delta`, which spares an evaluation.
+    pub fn follow(&mut self, system: &System, current: &Current, delta: f64) {
+        let outside = current.outside(system);
+        if outside != self.outside {
+            (self.sides, self.outside) = (current.sides(system), outside);
+            return;
+        }
+        for choice in (0..self.lines.len()).filter(|&it| self.lines[it].leads_after(delta)) {
+            let node = system.rows.state_of(choice);
+            (self.iterates.iter_mut()).for_each(|it| it.policy[node] = choice as u32);
+        }
     }
 }
 
 pub(super) struct Search<'a> {
-    system: &'a System,
-    pub start: Start,
-    delta: f64,
-    progress: &'a Progress,
-}
-
-impl<'a> Search<'a> {
-    /// Makes the switches that the last lines foretell, which spares an evaluation.
-    pub fn new(system: &'a System, mut start: Start, delta: f64, progress: &'a Progress) -> Self {
-        for (choice, line) in start.lines.iter().enumerate() {
-            if line.leads_after(delta) {
-                let node = system.rows.state_of(choice);
-                (start.iterates.iter_mut()).for_each(|it| it.policy[node] = choice as u32);
-            }
-        }
-        Self {
-            system,
-            start,
-            delta,
-            progress,
-        }
-    }
+    pub system: &'a System,
+    pub start: &'a mut Start,
+    pub delta: f64,
+    pub progress: &'a Progress,
 }
 
 /// What a search ends with. The policy and its lines are in its [`Start`].
@@ -147,11 +110,7 @@ impl<'a, T: Real> End<'a, T> {
         let sizes = iterate.sizes(&entries);
         Ok(Self {
             advantages: problem.advantages(&iterate.values),
-            largest: sizes
-                .iter()
-                .copied()
-                .fold(T::NEGLIGIBLE, T::larger)
-                .to_f64(),
+            largest: T::largest(&sizes).larger(T::NEGLIGIBLE).to_f64(),
             problem,
             iterate,
             entries,
@@ -189,7 +148,7 @@ impl Attempt for Search<'_> {
             is_warm,
             lines: last_lines,
             ..
-        } = &mut self.start;
+        } = self.start;
         let rewards = sides.each_ref().map(|side| T::list(&side.expected));
         let mut has_entered = vec![false; system.rates.len()];
         for _ in 0..MAX_ROUNDS {

@@ -102,12 +102,6 @@ impl<'a> Columns<'a> {
         Some(())
     }
 
-    /// The right-hand side of a state's equations.
-    #[inline(always)]
-    pub fn unit(&self, state: usize) -> &Lanes {
-        &UNITS[usize::from(self.lane_of[state])]
-    }
-
     /// Makes a state's entries meet their equations, given those of the others. Returns their changes.
     #[inline(always)]
     fn update(&mut self, moves: &Moves, choice: usize, state: usize) -> Lanes {
@@ -115,7 +109,7 @@ impl<'a> Columns<'a> {
             moves.visits(choice, self.gamma),
             moves.onward(choice, &self.entries),
         );
-        let unit = self.unit(state);
+        let unit = &UNITS[usize::from(self.lane_of[state])];
         let new = from_fn(|lane| (unit[lane] + self.gamma * onward[lane]) * visits);
         let old = std::mem::replace(&mut self.entries[state], new);
         from_fn(|lane| new[lane] - old[lane])

@@ -13,58 +13,52 @@ pub(super) fn dot(a: &Lanes, b: &Lanes) -> f64 {
     (0..LANES).map(|lane| a[lane] * b[lane]).sum()
 }
 
-/// What the candidates' switches do to `N` kinds of value that share one set of [`Columns`].
-pub(super) struct Tableau<const N: usize> {
+/// What the candidates' switches do to one expected sum.
+#[derive(Default)]
+pub(super) struct Tableau {
     /// Each candidate's row of `I − γ·P`, times the columns.
-    rows: Vec<Lanes>,
+    rows: [Lanes; LANES],
     /// The least pivot that each candidate may have.
-    least: Vec<f64>,
-    /// Each candidate's advantages before any switch.
-    advantages: Vec<[f64; N]>,
+    least: Lanes,
+    /// Each candidate's advantage before any switch.
+    advantages: Lanes,
     /// Each candidate's column of the inverse after the switches so far, as a sum of the columns.
     basis: [Lanes; LANES],
-    /// How far those switches have moved each kind of value, as a sum of the columns.
-    pub moved: [Lanes; N],
+    /// How far those switches have moved the sums, as a sum of the columns.
+    pub moved: Lanes,
 }
 
-impl<const N: usize> Tableau<N> {
-    /// `candidates` are states with their new choices, in the order of the columns.
+impl Tableau {
+    /// `candidates` are states with their new choices, in the order of the columns. `sums` are by state.
     pub fn new(
         moves: &Moves,
-        columns: &Columns,
+        Columns { gamma, entries, .. }: &Columns,
         candidates: &[(usize, usize)],
-        advantages: impl Fn((usize, usize)) -> [f64; N],
+        sums: &[f64],
+        pay: impl Fn(usize) -> f64,
     ) -> Self {
-        let Columns { gamma, entries, .. } = columns;
-        let least = |(lane, &(state, choice)): (usize, &(usize, usize))| {
-            moves.total(choice, *gamma) * entries[state][lane] / LONGEST_RETURN
-        };
-        let each = || candidates.iter().copied();
-        Self {
-            rows: each()
-                .map(|it| moves.applied(it, *gamma, entries))
-                .collect(),
-            least: candidates.iter().enumerate().map(least).collect(),
-            advantages: each().map(advantages).collect(),
-            basis: from_fn(|lane| from_fn(|other| f64::from(lane == other))),
-            moved: [[0.0; LANES]; N],
+        let mut new = Self::default();
+        for (lane, &(state, choice)) in candidates.iter().enumerate() {
+            let [spent] = moves.applied((state, choice), *gamma, sums.as_chunks().0);
+            new.rows[lane] = moves.applied((state, choice), *gamma, entries);
+            new.least[lane] = moves.total(choice, *gamma) * entries[state][lane] / LONGEST_RETURN;
+            (new.advantages[lane], new.basis[lane][lane]) = (pay(choice) - spent, 1.0);
         }
+        new
     }
 
-    /// A candidate's advantages after the switches so far.
-    pub fn advantages(&self, lane: usize) -> [f64; N] {
-        from_fn(|kind| self.advantages[lane][kind] - dot(&self.rows[lane], &self.moved[kind]))
+    /// A candidate's advantage after the switches so far.
+    pub fn advantage(&self, lane: usize) -> f64 {
+        self.advantages[lane] - dot(&self.rows[lane], &self.moved)
     }
 
     /// Switches to a candidate (Sherman and Morrison), unless that would lose digits.
     pub fn pivot(&mut self, lane: usize) -> Option<()> {
-        let (row, advantages) = (self.rows[lane], self.advantages(lane));
+        let (row, advantage) = (self.rows[lane], self.advantage(lane));
         let pivot = dot(&row, &self.basis[lane]);
         (pivot > self.least[lane]).then_some(())?;
         let column = self.basis[lane].map(|entry| entry / pivot);
-        for (moved, advantage) in self.moved.iter_mut().zip(advantages) {
-            *moved = from_fn(|i| moved[i] + advantage * column[i]);
-        }
+        self.moved = from_fn(|i| self.moved[i] + advantage * column[i]);
         for other in &mut self.basis {
             let overlap = dot(&row, other);
             *other = from_fn(|i| other[i] - overlap * column[i]);

@@ -2,10 +2,8 @@
 
 use std::array::from_fn;
 
-use crate::component::{Iterate, Problem};
 use crate::model::{ExpectedReward, Rows};
 use crate::sweep::walk::Course;
-use crate::values::larger;
 
 /// A batch's residuals are about 1e-14 for each move. Over more moves in one component, they would add up
 /// to more than a certificate accepts.
@@ -15,51 +13,24 @@ pub(in crate::sweep) struct Tables {
     pub moves: Moves,
     /// By choice.
     pub rewards: Vec<[ExpectedReward; 2]>,
-    /// The most transitions of one choice.
-    pub longest_row: u32,
     /// A bound on the expected number of discounted moves, from any state and under any policy.
     pub most_moves: f64,
 }
 
 impl Tables {
     /// Returns `None` if some policy stays in a component for too long.
-    pub fn new(
-        Course {
-            decomposition,
-            rewards,
-            ..
-        }: &Course,
-    ) -> Option<Self> {
+    pub fn new(course: &Course) -> Option<Self> {
+        let (decomposition, rewards) = (course.decomposition, course.rewards);
         let (rows, components) = (decomposition.rows, &decomposition.components);
-        let within = |number: usize| {
-            if components.members(number).len() == 1 {
-                return Some(1.0);
-            }
-            let system = &*decomposition.component(number, |_| -1.0).ok()?.system;
-            let by_leak = system.rates.iter().map(|rates| rates.total / rates.leak);
-            Some(by_leak.fold(0.0, larger))
-                .filter(|&most| most <= MOST_MOVES)
-                .or_else(|| {
-                    let firsts =
-                        (0..system.nodes()).map(|node| system.rows.choices(node).start as u32);
-                    let (from, zeros) = (
-                        Iterate::new(system, firsts.collect()),
-                        vec![0.0; system.rates.len()],
-                    );
-                    let problem = Problem::new(system, &zeros, &zeros, decomposition.progress);
-                    system
-                        .is_proper(&from.policy)
-                        .then(|| problem.most_moves(&from, MOST_MOVES))?
-                })
+        let within = |number: usize| match components.members(number) {
+            [_] => Some(1.0),
+            _ => (decomposition.system(number)).most_moves(MOST_MOVES, decomposition.progress),
         };
         let by_component = (0..components.count()).map(within).collect::<Option<_>>()?;
         let pays = |choice| rewards.map(|reward| reward.of(rows, choice));
         Some(Self {
             moves: Moves::new(rows),
             rewards: (0..rows.choice_count()).map(pays).collect(),
-            longest_row: (0..rows.choice_count())
-                .map(|it| rows.edge_range(it).len() as u32)
-                .max()?,
             most_moves: decomposition.longest_path(by_component),
         })
     }
