@@ -4,7 +4,7 @@
 //! BiCGSTAB. Any other is split into its own strongly connected blocks, which also finds the values
 //! that are exactly 0, and each block is eliminated.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 
 use super::refine::Corrector;
 use super::{Accuracy, Failure, Iterate, Method, Problem};
@@ -15,11 +15,13 @@ use crate::model::Rows;
 use crate::real::Real;
 
 /// Some nodes under one policy. An edge to any other node counts as a leak.
+#[derive(Default)]
 struct Block<T> {
     chain: Rows,
     leak: Vec<T>,
     /// The reward, plus the worth of the other nodes.
     b: Vec<T>,
+    factors: Factors<T>,
 }
 
 impl<T: Real> Problem<'_, T> {
@@ -44,13 +46,11 @@ impl<T: Real> Problem<'_, T> {
             iterate.method = Method::Krylov;
         }
         if iterate.method == Method::Krylov {
-            let (policy, chain, operator) =
-                (iterate.policy.clone(), OnceCell::new(), OnceCell::new());
-            let build = || {
-                let chain = chain.get_or_init(|| self.system.rows.chain(&policy));
-                Operator::new(chain, self.system.leaks(&policy), Patience::Short)
-            };
-            let corrector = Corrector::Whole(&|| operator.get_or_init(build));
+            // Values that were guessed right need no operator.
+            let (system, policy) = (self.system, iterate.policy.clone());
+            let chain = LazyCell::new(|| system.rows.chain(&policy));
+            let build = || Operator::new(&chain, system.leaks(&policy), Patience::Short);
+            let corrector = Corrector::Whole(&LazyCell::new(build));
             if let Some(reached) = self.refine(iterate, &nodes, corrector, accuracy)? {
                 return Ok(reached);
             }
@@ -70,12 +70,7 @@ impl<T: Real> Problem<'_, T> {
         let blocks = Components::new(rows.states(), |node| {
             rows.row(iterate.policy[node] as usize).0
         });
-        let mut block = Block {
-            chain: Rows::with_capacity(0, 0, 0),
-            leak: Vec::new(),
-            b: Vec::new(),
-        };
-        let mut factors = Factors::new();
+        let mut block = Block::default();
         for (number, nodes) in blocks.iter().enumerate() {
             if let &[node] = nodes {
                 let choice = iterate.policy[node as usize] as usize;
@@ -88,7 +83,7 @@ impl<T: Real> Problem<'_, T> {
                 let cycle = nodes.iter().map(|&node| iterate.policy[node as usize]);
                 return Err(Failure::Closed(cycle.collect()));
             }
-            self.solve_block(iterate, nodes, &mut block, &mut factors)?;
+            self.solve_block(iterate, nodes, &mut block)?;
         }
         Ok(())
     }
@@ -122,16 +117,10 @@ impl<T: Real> Problem<'_, T> {
         block.leak.clear();
         block.b.clear();
         for &node in nodes {
-            let keep = |next, weight| {
-                index(next)
-                    .map(|next| block.chain.push_edge(next, weight))
-                    .is_some()
-            };
-            let (b, leak) = self.ways_out(
-                iterate.policy[node as usize] as usize,
-                &iterate.values,
-                keep,
-            );
+            let mut push = |next, weight| block.chain.push_edge(next, weight);
+            let keep = |next, weight| index(next).map(|next| push(next, weight)).is_some();
+            let choice = iterate.policy[node as usize] as usize;
+            let (b, leak) = self.ways_out(choice, &iterate.values, keep);
             block.chain.end_choice();
             block.chain.end_state();
             block.leak.push(leak);
@@ -144,16 +133,9 @@ impl<T: Real> Problem<'_, T> {
         iterate: &mut Iterate<T>,
         nodes: &[u32],
         block: &mut Block<T>,
-        factors: &mut Factors<T>,
     ) -> Result<(), Failure> {
         if block.b.iter().any(|&b| b != T::ZERO) {
-            let leak = || {
-                block
-                    .leak
-                    .iter()
-                    .map(|leak| leak.to_f64())
-                    .collect::<Vec<_>>()
-            };
+            let leak = || Vec::from_iter(block.leak.iter().map(|leak| leak.to_f64()));
             let mut refine = |corrector: Corrector| {
                 let reached = self.refine(iterate, nodes, corrector, Accuracy::Full)?;
                 Ok::<_, Stopped>(reached.is_some())
@@ -170,17 +152,19 @@ impl<T: Real> Problem<'_, T> {
                 let operator = Operator::new(&block.chain, leak(), patience);
                 refine(Corrector::Block(&operator))
             };
-            match factors.factorise_or(&block.chain, &block.leak, iterate)? {
+            match block
+                .factors
+                .factorise_or(&block.chain, &block.leak, iterate)?
+            {
                 SolvedBy::Elimination => {}
                 SolvedBy::Iteration => return Ok(()),
                 SolvedBy::Neither => return Err(Failure::Intractable),
             }
-            factors.solve(&mut block.b);
+            block.factors.solve(&mut block.b);
         }
-        nodes
-            .iter()
-            .zip(&block.b)
-            .for_each(|(&node, &value)| iterate.values[node as usize] = value);
+        for (&node, &value) in nodes.iter().zip(&block.b) {
+            iterate.values[node as usize] = value;
+        }
         Ok(())
     }
 }

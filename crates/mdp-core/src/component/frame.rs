@@ -41,21 +41,15 @@ impl<'a, T: Real> Frame<'a, T> {
 
     /// The frame whose origin is the worth of the best way out, if no value can exceed that.
     pub fn from_best_exit(system: &System, side: &'a RightHandSide) -> Option<Self> {
-        let RightHandSide {
-            expected, absolute, ..
-        } = side;
+        let (expected, absolute) = (&side.expected, &side.absolute);
         let (origin, _) = best_exit(system, expected, absolute).filter(|best| best.0 != 0.0)?;
         let mut frame = Self {
             origin: Origin::BestExit,
             shift: origin,
             ..Self::plain(side)
         };
-        for (choice, rates) in system
-            .rates
-            .iter()
-            .enumerate()
-            .filter(|(_, rates)| rates.leak > 0.0)
-        {
+        let ways_out = system.rates.iter().enumerate();
+        for (choice, rates) in ways_out.filter(|(_, rates)| rates.leak > 0.0) {
             let rounding = rates.rounding() * (absolute[choice] + origin.abs() * rates.leak);
             let shortfall = T::of(expected[choice]) - T::of(origin).times(rates.leak);
             frame.expected.to_mut()[choice] = if shortfall < T::of(-rounding) {

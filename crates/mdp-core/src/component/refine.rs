@@ -1,5 +1,7 @@
 //! Iterative refinement: residuals in the working arithmetic, and corrections in `f64`.
 
+use std::ops::Deref;
+
 use rayon::prelude::*;
 
 use super::{Iterate, Problem};
@@ -22,20 +24,11 @@ pub(crate) enum Accuracy {
     Full,
 }
 
-/// How far some nodes are from meeting their equations.
-struct Residuals<T> {
-    /// Each node's advantage for one move. It is 0 where the node is settled, so that the rounding
-    /// noise of large values does not hide the errors of small ones.
-    by_node: Vec<T>,
-    /// The highest [`Problem::significance`] of an advantage.
-    worst: f64,
-}
-
 /// What solves for the corrections.
 #[derive(Clone, Copy)]
 pub(super) enum Corrector<'a, 'b> {
     /// BiCGSTAB on the whole system. The operator is built only if a correction is needed.
-    Whole(&'a dyn Fn() -> &'b Operator<'b>),
+    Whole(&'a dyn Deref<Target = Operator<'b>>),
     /// BiCGSTAB on one strongly connected block.
     Block(&'a Operator<'b>),
     Direct(&'a Inverse),
@@ -56,7 +49,7 @@ impl<T: Real> Problem<'_, T> {
         // whole system may have values that should be 0, which each pass would only make smaller.
         let is_whole = matches!(corrector, Corrector::Whole(_));
         for _ in 0..if is_whole { 4 + T::BITS / 32 } else { T::BITS } {
-            let Residuals { by_node, worst } = self.residuals(iterate, nodes);
+            let (by_node, worst) = self.residuals(iterate, nodes);
             let largest = T::largest(&by_node);
             if worst <= 0.5 || largest == T::ZERO {
                 return Ok(Some(Accuracy::Full));
@@ -83,7 +76,7 @@ impl<T: Real> Problem<'_, T> {
                 Ok::<_, Stopped>((found.residual <= target.max(1e-4)).then_some(found.x))
             };
             let correction = match corrector {
-                Corrector::Whole(operator) => iterated(operator(), b)?,
+                Corrector::Whole(operator) => iterated(operator, b)?,
                 Corrector::Block(operator) => iterated(operator, b)?,
                 Corrector::Direct(inverse) => {
                     for (b, &node) in b.iter_mut().zip(nodes) {
@@ -106,7 +99,9 @@ impl<T: Real> Problem<'_, T> {
         Ok(None)
     }
 
-    fn residuals(&self, iterate: &Iterate<T>, nodes: &[u32]) -> Residuals<T> {
+    /// Each node's advantage for one move, and the highest [`Problem::significance`] of one. A settled node
+    /// has 0, so that the rounding noise of large values does not hide the errors of small ones.
+    fn residuals(&self, iterate: &Iterate<T>, nodes: &[u32]) -> (Vec<T>, f64) {
         let Iterate { policy, values, .. } = iterate;
         let mut by_node = vec![T::ZERO; nodes.len()];
         let per_task = self.system.rows.worth_a_task(self.system.rates.len());
@@ -132,6 +127,6 @@ impl<T: Real> Problem<'_, T> {
             worst
         });
         let worst = worst.reduce(|| 0.0, f64::max);
-        Residuals { by_node, worst }
+        (by_node, worst)
     }
 }

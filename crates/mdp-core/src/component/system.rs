@@ -153,7 +153,7 @@ impl System {
     pub fn restricted(&self, kept: &[u32]) -> Self {
         Self {
             rows: self.rows.restricted(kept),
-            exits: Rows::with_capacity(0, 0, 0),
+            exits: Rows::default(),
             rates: kept.iter().map(|&it| self.rates[it as usize]).collect(),
             ..*self
         }

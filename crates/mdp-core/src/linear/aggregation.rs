@@ -65,7 +65,7 @@ impl Aggregates {
         }
         let mut rows = Rows::with_capacity(count, count, 0);
         edges.iter_mut().for_each(|row| rows.push_merged_state(row));
-        let mut coarse = Factors::new();
+        let mut coarse = Factors::default();
         coarse.factorise(&rows, &coarse_leak, 0..count as u32);
         let mut aggregates = Self {
             of_state,

@@ -13,6 +13,7 @@ use crate::real::Real;
 pub(crate) const SMALL: usize = 48;
 
 /// Rows of sparse entries, each a step of the elimination and a weight.
+#[derive(Default)]
 struct Triangle<T> {
     first: Vec<usize>,
     entries: Vec<(u32, T)>,
@@ -49,6 +50,7 @@ impl<T: Real> Triangle<T> {
 }
 
 /// One row while its earlier steps are being eliminated.
+#[derive(Default)]
 struct Scratch<T> {
     weight: Vec<T>,
     present: Vec<bool>,
@@ -79,6 +81,7 @@ impl<T: Real> Scratch<T> {
 }
 
 /// A factorised chain. It keeps its buffers, so one value serves many small chains.
+#[derive(Default)]
 pub(crate) struct Factors<T> {
     order: Vec<u32>,
     step_of: Vec<u32>,
@@ -93,27 +96,6 @@ pub(crate) struct Factors<T> {
 }
 
 impl<T: Real> Factors<T> {
-    pub fn new() -> Self {
-        let triangle = || Triangle {
-            first: Vec::new(),
-            entries: Vec::new(),
-        };
-        Self {
-            order: Vec::new(),
-            step_of: Vec::new(),
-            lower: triangle(),
-            upper: triangle(),
-            leak: Vec::new(),
-            inverse_pivot: Vec::new(),
-            scratch: Scratch {
-                weight: Vec::new(),
-                present: Vec::new(),
-                earlier: BinaryHeap::new(),
-                later: Vec::new(),
-            },
-        }
-    }
-
     pub(super) fn states(&self) -> usize {
         self.order.len()
     }

@@ -15,30 +15,27 @@ pub(crate) struct Inverse {
     updates: Vec<Update>,
 }
 
+/// A state's new equation.
 struct Update {
     state: usize,
-    row: Row,
+    next: Vec<u32>,
+    weight: Vec<f64>,
+    leak: f64,
     /// The column of the new inverse at `state`.
     column: Vec<f64>,
 }
 
-struct Row {
-    next: Vec<u32>,
-    weight: Vec<f64>,
-    leak: f64,
-}
-
-impl Row {
-    /// The left-hand side of the equation of `state`.
-    fn applied(&self, state: usize, x: &[f64]) -> f64 {
-        self.leak * x[state] - f64::drift(&self.next, &self.weight, x, x[state])
+impl Update {
+    /// The equation's left-hand side.
+    fn applied(&self, x: &[f64]) -> f64 {
+        self.leak * x[self.state] - f64::drift(&self.next, &self.weight, x, x[self.state])
     }
 }
 
 impl Inverse {
     /// Returns `None` if the chain fills in too much.
     pub fn new(chain: &Rows, leak: &[f64]) -> Option<Self> {
-        let mut factors = Factors::new();
+        let mut factors = Factors::default();
         let operations = OPERATIONS_PER_EDGE * chain.next.len() as f64;
         let is_factorised = factors.factorise_if_cheap(chain, leak)
             || factors.factorise_with_low_fill(chain, leak, operations);
@@ -56,26 +53,27 @@ impl Inverse {
 
     /// Gives `state` new edges and a new leak.
     pub fn replace(&mut self, state: usize, (next, weight): (&[u32], &[f64]), leak: f64) {
-        let row = Row {
+        let mut unit = vec![0.0; self.factors.states()];
+        unit[state] = 1.0;
+        let mut update = Update {
+            state,
             next: next.to_vec(),
             weight: weight.to_vec(),
             leak,
+            column: self.solve(&unit),
         };
-        let mut unit = vec![0.0; self.factors.states()];
-        unit[state] = 1.0;
-        let mut column = self.solve(&unit);
-        let pivot = row.applied(state, &column);
-        column.iter_mut().for_each(|x| *x /= pivot);
-        self.updates.push(Update { state, row, column });
+        let pivot = update.applied(&update.column);
+        update.column.iter_mut().for_each(|x| *x /= pivot);
+        self.updates.push(update);
     }
 
     /// The expected sum of `b` before the chain leaks.
     pub fn solve(&self, b: &[f64]) -> Vec<f64> {
         let mut x = b.to_vec();
         self.factors.solve(&mut x);
-        for Update { state, row, column } in &self.updates {
-            let residual = b[*state] - row.applied(*state, &x);
-            for (x, entry) in x.iter_mut().zip(column) {
+        for update in &self.updates {
+            let residual = b[update.state] - update.applied(&x);
+            for (x, entry) in x.iter_mut().zip(&update.column) {
                 *x += residual * entry;
             }
         }

@@ -13,6 +13,12 @@ pub(crate) struct Rows {
     pub weight: Vec<f64>,
 }
 
+impl Default for Rows {
+    fn default() -> Self {
+        Self::with_capacity(0, 0, 0)
+    }
+}
+
 impl Rows {
     pub fn with_capacity(states: usize, choices: usize, edges: usize) -> Self {
         let offsets = |count: usize| {

@@ -10,6 +10,7 @@ pub(crate) use wide::Wide;
 pub(crate) trait Real:
     'static
     + Copy
+    + Default
     + Send
     + Sync
     + PartialOrd

@@ -56,27 +56,16 @@ impl<const WORDS: usize> Wide<WORDS> {
     #[inline(always)]
     fn normalised(self, below: u64) -> Self {
         let (mut exponent, mut mantissa, mut below) = (self.exponent, self.mantissa, below);
+        let after = |words: &[u64; WORDS], i: usize, below| *words.get(i + 1).unwrap_or(&below);
         while mantissa[0] == 0 {
             if (0..WORDS).all(|i| mantissa[i] == 0) {
                 return Self::ZERO;
             }
-            mantissa = from_fn(|i| {
-                if i + 1 < WORDS {
-                    mantissa[i + 1]
-                } else {
-                    below
-                }
-            });
+            mantissa = from_fn(|i| after(&mantissa, i, below));
             (exponent, below) = (exponent - 64, 0);
         }
         let bits = mantissa[0].leading_zeros() % 64;
-        let next = |i: usize| {
-            if i + 1 < WORDS {
-                mantissa[i + 1]
-            } else {
-                below
-            }
-        };
+        let next = |i: usize| after(&mantissa, i, below);
         Self {
             negative: self.negative,
             exponent: exponent - i64::from(bits),
@@ -176,6 +165,12 @@ impl<const WORDS: usize> Real for Wide<WORDS> {
             negative: false,
             ..self
         }
+    }
+}
+
+impl<const WORDS: usize> Default for Wide<WORDS> {
+    fn default() -> Self {
+        Self::ZERO
     }
 }
 

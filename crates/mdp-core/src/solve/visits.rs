@@ -9,7 +9,7 @@ use crate::{Progress, Stopped};
 pub(super) fn expected(decomposition: &Decomposition, start: &[f64]) -> Result<Vec<f64>, Refusal> {
     let (chain, components) = (decomposition.rows, &decomposition.components);
     // A state's entry holds the flow into it until its component is solved, and its visits after.
-    let (mut visits, mut factors) = (start.to_vec(), Factors::new());
+    let (mut visits, mut factors) = (start.to_vec(), Factors::default());
     for (number, members) in components.iter().enumerate().rev() {
         let states = || members.iter().map(|&state| state as usize);
         if let &[state] = members {

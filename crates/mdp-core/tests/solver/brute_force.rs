@@ -1,75 +1,30 @@
 use std::num::NonZeroUsize;
 
 use dashu_ratio::RBig;
-use mdp_core::{Chain, Mdp, PairId, Progress, SolveError, Start, Traps};
+use mdp_core::{PairId, SolveError, Start, Traps};
 use proptest::prelude::*;
 
-use crate::drawn::{Drawn, drawn, forced, gamma, seeded, solver};
-use crate::oracle::{Exact, Oracle, float};
-use crate::written::assert_close;
-
-/// Checks that both the values and those of the policy are within the bound of the optimum.
-fn check_bound<'a>(
-    mdp: &Mdp,
-    oracle: &'a Oracle,
-    values: &[f64],
-    actions: &[PairId],
-    bound: f64,
-) -> &'a Exact {
-    let policy: Vec<usize> = actions.iter().map(|&pair| mdp.action_index(pair)).collect();
-    let own = oracle
-        .policies
-        .iter()
-        .find(|exact| exact.policy == policy)
-        .unwrap();
-    for (state, &value) in values.iter().enumerate() {
-        for exact in [&oracle.values[state], own.values[state].as_ref().unwrap()] {
-            let error = float(&(RBig::try_from(value).unwrap() - exact)).abs();
-            assert!(error <= bound, "{value} is off by {error}, past {bound}");
-        }
-    }
-    assert!(
-        bound
-            <= 1e-9
-                * values
-                    .iter()
-                    .fold(1.0, |most: f64, value| most.max(value.abs())),
-        "{bound}"
-    );
-    own
-}
+use crate::drawn::{Drawn, drawn, forced, forcing, gamma, seeded};
+use crate::oracle::{Oracle, assert_not_finite, assert_within, float};
+use crate::written::{all_visits, assert_close, assert_tight, solver};
 
 /// With `exact_ties`, no two actions are expected to differ by less than the tolerance.
 fn check(model: &Drawn, gamma: u8, forced: Option<mdp_core::Strategy>, exact_ties: bool) {
     let (mdp, [reward, _]) = model.build();
-    let progress = Progress::default();
-    let solver = solver(&mdp, gamma, forced, &progress);
+    let solver = forcing(&mdp, gamma, forced);
     let Some(oracle) = Oracle::new(model, gamma, &RBig::ZERO) else {
-        for error in [
-            solver.solve(&reward).unwrap_err(),
-            solver.optimum(&reward).unwrap_err(),
-        ] {
-            assert!(
-                matches!(
-                    error,
-                    SolveError::EndlessReward(_) | SolveError::NoWayOut(_)
-                ),
-                "{error}"
-            );
-        }
-        return;
+        assert_not_finite(solver.solve(&reward).unwrap_err());
+        return assert_not_finite(solver.optimum(&reward).unwrap_err());
     };
     if oracle.policies.iter().any(|exact| exact.nearly_endless) {
         return;
     }
     let (optimum, solution) = (solver.optimum(&reward), solver.solve(&reward));
     // Rewards that cancel over 1e15 steps leave a value that the inputs' own rounding decides.
+    let edges = model.0.iter().flatten().flatten();
     let steps = || {
-        model
-            .0
-            .iter()
-            .flatten()
-            .flatten()
+        edges
+            .clone()
             .filter(|edge| edge.0 < model.live())
             .map(|edge| edge.2[0])
     };
@@ -78,21 +33,21 @@ fn check(model: &Drawn, gamma: u8, forced: Option<mdp_core::Strategy>, exact_tie
         return;
     }
     let (optimum, solution) = (optimum.unwrap(), solution.unwrap());
-    check_bound(
-        &mdp,
-        &oracle,
-        &optimum.values,
-        &optimum.actions,
-        optimum.error_bound,
-    );
-
-    let own = check_bound(
-        &mdp,
-        &oracle,
-        &solution.values,
-        &solution.actions,
-        solution.error_bound,
-    );
+    // Both the optimum and the values of the policy are within the bound.
+    let check_bound = |values: &[f64], actions: &[PairId], bound: f64| {
+        let policy = Vec::from_iter(actions.iter().map(|&pair| mdp.action_index(pair)));
+        let own = (oracle.policies.iter().find(|it| it.policy == policy)).unwrap();
+        assert_within(values, oracle.values.iter(), bound);
+        assert_within(
+            values,
+            own.values.iter().map(|it| it.as_ref().unwrap()),
+            bound,
+        );
+        assert_tight(bound, values);
+        own
+    };
+    check_bound(&optimum.values, &optimum.actions, optimum.error_bound);
+    let own = check_bound(&solution.values, &solution.actions, solution.error_bound);
     for state in mdp.live_states() {
         let (s, fate) = (state.index(), &solution.fate);
         assert_close(fate.survival[s], float(&own.survival[s]));
@@ -105,18 +60,9 @@ fn check(model: &Drawn, gamma: u8, forced: Option<mdp_core::Strategy>, exact_tie
             Some(steps) => assert_close(fate.steps[s], float(steps)),
             None => assert_eq!(fate.steps[s], f64::INFINITY),
         }
-        if exact_ties {
-            assert_close(fate.survival[s], oracle.best_survival(s));
-            assert_close(solution.worst_survival[s], oracle.worst_survival(s));
-            for (action, pair) in mdp.pairs(state).enumerate() {
-                assert_close(solution.q[pair.index()], float(&oracle.q[s][action]));
-                assert_eq!(
-                    solution.optimal[pair.index()],
-                    oracle.is_optimal(s, action),
-                    "state {s}, action {action}"
-                );
-            }
-        }
+    }
+    if exact_ties {
+        oracle.assert_ties(&mdp, &solution);
     }
 }
 
@@ -153,20 +99,19 @@ proptest! {
     #[test]
     fn visits_add_up_to_the_length_of_stay(model in drawn(&[1, 2, 1000])) {
         let (mdp, _) = model.build();
-        let (progress, start) = (Progress::default(), Start::uniform(&mdp));
+        let start = Start::uniform(&mdp);
         let first = mdp_core::Policy::deterministic(&mdp, |state| mdp.pairs(state).next().unwrap());
         let exact = &Oracle::new(&model, 5, &RBig::ZERO).unwrap().policies[0];
         if let Some(steps) = exact.steps.iter().map(|steps| steps.as_ref().map(float)).collect::<Option<Vec<_>>>() {
-            let visits = Chain::new(&mdp, &first, &progress).visits(&start).unwrap();
-            assert_close(visits.iter().sum(), start.mean(&steps));
+            assert_close(all_visits(&mdp, &first, &start), start.mean(&steps));
         }
     }
 
     #[test]
     fn a_long_horizon_approaches_the_discounted_optimum(model in drawn(&[1, 2, 3])) {
         let (mdp, [reward, _]) = model.build();
-        let (progress, horizon) = (Progress::default(), NonZeroUsize::new(60).unwrap());
-        let solution = solver(&mdp, 5, None, &progress).solve_within(&reward, horizon).unwrap();
+        let horizon = NonZeroUsize::new(60).unwrap();
+        let solution = solver(&mdp, 0.5).solve_within(&reward, horizon).unwrap();
         let oracle = Oracle::new(&model, 5, &RBig::ZERO).unwrap();
         for state in 0..model.live() {
             assert_close(solution.values[state], float(&oracle.values[state]));

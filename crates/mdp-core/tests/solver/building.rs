@@ -1,10 +1,8 @@
 use std::num::NonZeroUsize;
 
-use mdp_core::{
-    Chain, Discount, ModelError, Policy, Progress, Reward, RowSums, SolveError, Solver, Start,
-};
+use mdp_core::{Chain, Discount, ModelError, Policy, Reward, RowSums, SolveError, Start};
 
-use crate::written::{Edges, model};
+use crate::written::*;
 
 fn refusal(text: &str) -> String {
     Edges::parse(text).try_build().unwrap_err().to_string()
@@ -94,11 +92,7 @@ fn a_model_that_is_lowered_in_parts_keeps_every_transition_and_reward() {
             edges.add(state, action, (state + 1) % count, 0.75);
         }
     }
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(3)
-        .build()
-        .unwrap();
-    let mdp = pool.install(|| edges.build());
+    let mdp = on_threads(3, || edges.build());
     assert_eq!(mdp.stored_transitions(), 4 * count - 2);
     for state in mdp.live_states() {
         let (number, next) = (state.index(), ((state.index() + 1) % count).to_string());
@@ -121,9 +115,8 @@ fn a_model_that_is_lowered_in_parts_keeps_every_transition_and_reward() {
 #[test]
 fn a_reward_from_another_model_of_the_same_shape_is_refused() {
     let (mdp, other) = (model("s a survival 1"), model("s a death 1"));
-    let (progress, gamma, horizon) = (Progress::default(), Discount::NONE, NonZeroUsize::MIN);
-    let solver = Solver::new(&mdp, gamma, &progress);
-    let chain = Chain::new(&mdp, &Policy::uniform(&mdp), &progress);
+    let (solver, gamma, horizon) = (solver(&mdp, 1.0), Discount::NONE, NonZeroUsize::MIN);
+    let chain = Chain::new(&mdp, &Policy::uniform(&mdp), &QUIET);
     let own = Reward::terminal(&mdp.clone(), 1.0, 0.0);
     assert_eq!(solver.solve(&own).unwrap().values, [1.0]);
     for foreign in [

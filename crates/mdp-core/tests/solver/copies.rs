@@ -2,13 +2,13 @@
 //! so each copy has the original's answers, and brute force checks the methods for large components.
 
 use dashu_ratio::RBig;
-use mdp_core::{Mdp, Progress, Reward, SolveError};
+use mdp_core::{Mdp, Reward};
 use proptest::prelude::*;
 use rand::SeedableRng;
 use rand::seq::index;
 
-use crate::drawn::{Drawn, Edge, drawn, forced, gamma, seeded, solver};
-use crate::oracle::{Oracle, float};
+use crate::drawn::{Drawn, Edge, drawn, forced, forcing, gamma, seeded};
+use crate::oracle::{Oracle, assert_not_finite, assert_within, float};
 use crate::written::assert_close;
 
 /// State `i` is a copy of state `i % live`. Each transition is shared out among `fan` copies.
@@ -31,64 +31,30 @@ fn copied(model: &Drawn, copies: usize, fan: usize) -> Drawn {
     Drawn(states)
 }
 
-#[track_caller]
-fn assert_within(values: &[f64], oracle: &Oracle, bound: f64) {
-    for (&value, exact) in values.iter().zip(oracle.values.iter().cycle()) {
-        let error = float(&(RBig::try_from(value).unwrap() - exact)).abs();
-        assert!(error <= bound, "{value} is off by {error}, past {bound}");
-        assert_close(value, float(exact));
-    }
-}
-
 /// Solves `rewards` together on copies of `model`. They must be its rewards at δ = 0 and δ = 1.
 fn check(
     model: &Drawn,
     (gamma, fan, forced): Setting,
     rewards: impl Fn(&Mdp, [Reward; 2]) -> [Reward; 2],
 ) {
-    let large = copied(model, 64, fan);
-    let ((mdp, own), progress) = (large.build(), Progress::default());
-    let rewards = rewards(&mdp, own);
-    let solver = solver(&mdp, gamma, forced, &progress);
-    let solved = rewards
-        .iter()
-        .map(|reward| solver.optimum(reward))
-        .zip(solver.solve_each(&rewards));
-    for ((optimum, solution), delta) in solved.zip([RBig::ZERO, RBig::ONE]) {
-        let Some(oracle) = Oracle::new(model, gamma, &delta) else {
-            for error in [optimum.unwrap_err(), solution.unwrap_err()] {
-                let is_infinite = matches!(
-                    error,
-                    SolveError::EndlessReward(_) | SolveError::NoWayOut(_)
-                );
-                assert!(is_infinite, "{error}");
-            }
+    let (mdp, own) = copied(model, 64, fan).build();
+    let (rewards, solver) = (rewards(&mdp, own), forcing(&mdp, gamma, forced));
+    for (end, solution) in solver.solve_each(&rewards).into_iter().enumerate() {
+        let optimum = solver.optimum(&rewards[end]);
+        let Some(oracle) = Oracle::new(model, gamma, &RBig::from(end)) else {
+            assert_not_finite(optimum.unwrap_err());
+            assert_not_finite(solution.unwrap_err());
             continue;
         };
         let (optimum, solution) = (optimum.unwrap(), solution.unwrap());
-        assert_within(&optimum.values, &oracle, optimum.error_bound);
-        assert_within(&solution.values, &oracle, solution.error_bound);
-        let survival: Vec<_> = (0..model.live())
-            .map(|original| {
-                (
-                    oracle.best_survival(original),
-                    oracle.worst_survival(original),
-                )
-            })
-            .collect();
-        for state in mdp.live_states() {
-            let (s, original, fate) = (state.index(), state.index() % model.live(), &solution.fate);
-            assert_close(fate.survival[s], survival[original].0);
-            assert_close(solution.worst_survival[s], survival[original].1);
+        assert_within(&optimum.values, oracle.values.iter(), optimum.error_bound);
+        assert_within(&solution.values, oracle.values.iter(), solution.error_bound);
+        oracle.assert_ties(&mdp, &solution);
+        for s in 0..mdp.live_count() {
+            let (exact, fate) = (float(&oracle.values[s % model.live()]), &solution.fate);
+            assert_close(optimum.values[s], exact);
+            assert_close(solution.values[s], exact);
             assert_close(fate.survival[s] + fate.death[s] + fate.neither[s], 1.0);
-            for (action, pair) in mdp.pairs(state).enumerate() {
-                let expected = oracle.is_optimal(original, action);
-                assert_eq!(
-                    solution.optimal[pair.index()],
-                    expected,
-                    "state {s}, action {action}"
-                );
-            }
         }
     }
 }

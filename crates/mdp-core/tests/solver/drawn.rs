@@ -1,12 +1,11 @@
 //! Small random models, rich in self-loops, traps, ties and rewards of both signs.
 
 use dashu_ratio::RBig;
-use mdp_core::{
-    Discount, Mdp, MdpBuilder, Method, Origin, Outcome, Precision, Progress, Reward, RowSums,
-    Solver,
-};
+use mdp_core::{Mdp, MdpBuilder, Method, Origin, Outcome, Precision, Reward, RowSums, Solver};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+
+use crate::written::solver;
 
 /// A next state, where the two after the live ones are survival and death; a weight; and the
 /// reward in tenths under each of two rewards.
@@ -43,17 +42,8 @@ pub fn forced() -> impl Strategy<Value = Option<mdp_core::Strategy>> {
     prop::option::weighted(0.6, (method, precision, origin).prop_map(strategy))
 }
 
-pub fn solver<'a>(
-    mdp: &'a Mdp,
-    gamma: u8,
-    forced: Option<mdp_core::Strategy>,
-    progress: &'a Progress,
-) -> Solver<'a> {
-    let solver = Solver::new(
-        mdp,
-        Discount::new(f64::from(gamma) / 10.0).unwrap(),
-        progress,
-    );
+pub fn forcing(mdp: &Mdp, gamma: u8, forced: Option<mdp_core::Strategy>) -> Solver<'_> {
+    let solver = solver(mdp, f64::from(gamma) / 10.0);
     forced.into_iter().fold(solver, Solver::forcing)
 }
 

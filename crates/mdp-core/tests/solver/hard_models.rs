@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use mdp_core::{Discount, Progress, SolveError, Solver};
+use mdp_core::SolveError;
 
 use crate::written::*;
 
@@ -170,8 +170,7 @@ fn a_chain_past_the_widest_float_is_refused_by_name() {
 #[test]
 fn within_a_horizon_the_policy_takes_the_risk_only_at_the_end() {
     let mdp = model("s rest s 0.5, s rest survival 0.5, s gamble survival 0.6, s gamble death 0.4");
-    let progress = Progress::default();
-    let solver = Solver::new(&mdp, Discount::NONE, &progress);
+    let solver = solver(&mdp, 1.0);
     let within =
         |horizon| solver.solve_within(&reward(&mdp, SURVIVAL), NonZeroUsize::new(horizon).unwrap());
     assert_eq!(mdp.action(within(1).unwrap().actions[0]), "gamble");

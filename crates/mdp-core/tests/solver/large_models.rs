@@ -1,8 +1,6 @@
 //! Models large enough to need each of the linear solvers.
 
-use mdp_core::{
-    Chain, Discount, Mdp, Method, Origin, Policy, Precision, Progress, Solver, Start, Strategy,
-};
+use mdp_core::{Mdp, Method, Origin, Policy, Precision, Start, Strategy};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -119,14 +117,9 @@ fn a_walk_on_a_wide_strip_ends_as_the_walk_along_it_does() {
     }
     let mdp = edges.build();
     assert_value(&mdp, &solve(&mdp, SURVIVAL, 1.0).unwrap(), "7,3", 0.1);
-    let (progress, start) = (
-        Progress::default(),
-        Start::at(&mdp, mdp.find_state("7,3").unwrap()).unwrap(),
-    );
-    let visits = Chain::new(&mdp, &Policy::uniform(&mdp), &progress)
-        .visits(&start)
-        .unwrap();
-    assert_close(visits.iter().sum(), 2.0 * 7.0 * 63.0);
+    let start = Start::at(&mdp, mdp.find_state("7,3").unwrap()).unwrap();
+    let visits = all_visits(&mdp, &Policy::uniform(&mdp), &start);
+    assert_close(visits, 2.0 * 7.0 * 63.0);
 }
 
 /// Each action moves to random states, and exits with chance `exit` and the survival it is given.
@@ -159,18 +152,14 @@ fn a_tangle_with_slow_exits_finds_the_best_exit() {
         assert_value(&mdp, &solution, "0", 0.75);
         assert!(solution.actions.iter().all(|&pair| mdp.action(pair) == "b"));
         assert_close(solution.fate.steps[0], 1.0 / exit);
-        let progress = Progress::default();
-        let visits = Chain::new(&mdp, &solution.policy(&mdp), &progress)
-            .visits(&Start::uniform(&mdp))
-            .unwrap();
-        assert_close(visits.iter().sum(), 1.0 / exit);
+        let visits = all_visits(&mdp, &solution.policy(&mdp), &Start::uniform(&mdp));
+        assert_close(visits, 1.0 / exit);
     }
 }
 
 #[test]
 fn every_strategy_runs_when_it_is_forced_and_finds_the_best_exit() {
     let mdp = tangle(70, 0.2, |action| [0.25, 0.75, 0.5][action]);
-    let progress = Progress::default();
     for method in [Method::GaussSeidel, Method::Krylov, Method::Blocks] {
         for (precision, origin) in [
             (Precision::Bits53, Origin::Zero),
@@ -184,7 +173,7 @@ fn every_strategy_runs_when_it_is_forced_and_finds_the_best_exit() {
                 precision,
                 origin,
             };
-            let solver = Solver::new(&mdp, Discount::NONE, &progress).forcing(strategy);
+            let solver = solver(&mdp, 1.0).forcing(strategy);
             let solution = solver.solve(&reward(&mdp, SURVIVAL)).unwrap();
             assert_value(&mdp, &solution, "0", 0.75);
             let (ran, _) = solution.strategies.first_key_value().unwrap();
@@ -268,10 +257,7 @@ fn a_tangle_agrees_with_value_iteration() {
             .collect();
     }
     let solution = solve(&mdp, MIXED, 0.95).unwrap();
-    let progress = Progress::default();
-    let optimum = Solver::new(&mdp, Discount::new(0.95).unwrap(), &progress)
-        .optimum(&reward(&mdp, MIXED))
-        .unwrap();
+    let optimum = solver(&mdp, 0.95).optimum(&reward(&mdp, MIXED)).unwrap();
     for (state, &expected) in values.iter().enumerate() {
         assert!((solution.values[state] - expected).abs() <= solution.error_bound);
         assert!((optimum.values[state] - expected).abs() <= optimum.error_bound);
@@ -284,14 +270,7 @@ fn no_digit_depends_on_the_number_of_threads() {
     // Large enough for threads to share each pass over one policy's transitions.
     let mdp = tangle(25_000, 0.05, |_| rng.random());
     let rewards = [SURVIVAL, DEATH, MIXED].map(|design| reward(&mdp, design));
-    let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
-        let (discount, progress) = (Discount::new(0.95).unwrap(), Progress::default());
-        pool.install(|| Solver::new(&mdp, discount, &progress).solve_each(&rewards))
-    };
+    let on = |threads| on_threads(threads, || solver(&mdp, 0.95).solve_each(&rewards));
     let solved = on(1);
     assert!(solved.iter().all(Result::is_ok));
     assert!(solved == on(3));

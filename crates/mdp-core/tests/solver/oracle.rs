@@ -1,8 +1,10 @@
 //! Every deterministic policy, evaluated in exact rationals by textbook elimination.
 
 use dashu_ratio::RBig;
+use mdp_core::{Mdp, Solution, SolveError};
 
 use crate::drawn::Drawn;
+use crate::written::assert_close;
 
 pub fn float(x: &RBig) -> f64 {
     x.to_f64().value()
@@ -178,38 +180,50 @@ impl Oracle {
 
     /// The highest chance of survival among the policies that attain the optimal values.
     pub fn best_survival(&self, state: usize) -> f64 {
-        let attains = |exact: &&Exact| {
-            exact
-                .values
-                .iter()
-                .zip(&self.values)
-                .all(|(own, best)| own.as_ref() == Some(best))
-        };
-        float(
-            self.policies
-                .iter()
-                .filter(attains)
-                .map(|exact| &exact.survival[state])
-                .max()
-                .unwrap(),
-        )
+        let attains = |exact: &&Exact| exact.values.iter().flatten().eq(&self.values);
+        let optimal = self.policies.iter().filter(attains);
+        float(optimal.map(|exact| &exact.survival[state]).max().unwrap())
     }
 
-    pub fn worst_survival(&self, state: usize) -> f64 {
-        let is_greedy = |exact: &&Exact| {
-            exact
-                .policy
-                .iter()
-                .enumerate()
-                .all(|(state, &action)| self.is_optimal(state, action))
-        };
-        float(
-            self.policies
-                .iter()
-                .filter(is_greedy)
-                .map(|exact| &exact.survival[state])
-                .min()
-                .unwrap(),
-        )
+    fn worst_survival(&self, state: usize) -> f64 {
+        let is_optimal = |(state, &action): (usize, &usize)| self.is_optimal(state, action);
+        let is_greedy = |exact: &&Exact| exact.policy.iter().enumerate().all(is_optimal);
+        let greedy = self.policies.iter().filter(is_greedy);
+        float(greedy.map(|exact| &exact.survival[state]).min().unwrap())
     }
+
+    /// Checks Q, the optimal actions and both ways to break their ties, in the model or in copies of it.
+    pub fn assert_ties(&self, mdp: &Mdp, solution: &Solution) {
+        for (original, q) in self.q.iter().enumerate() {
+            let (best, worst) = (self.best_survival(original), self.worst_survival(original));
+            for state in mdp.live_states().skip(original).step_by(self.q.len()) {
+                assert_close(solution.fate.survival[state.index()], best);
+                assert_close(solution.worst_survival[state.index()], worst);
+                for (action, pair) in mdp.pairs(state).map(|pair| pair.index()).enumerate() {
+                    assert_close(solution.q[pair], float(&q[action]));
+                    let expected = self.is_optimal(original, action);
+                    assert_eq!(solution.optimal[pair], expected, "{state:?}, {action}");
+                }
+            }
+        }
+    }
+}
+
+/// Checks values against `exact` ones, of the model or of copies of it.
+#[track_caller]
+pub fn assert_within<'a>(
+    values: &[f64],
+    exact: impl Iterator<Item = &'a RBig> + Clone,
+    bound: f64,
+) {
+    for (&value, exact) in values.iter().zip(exact.cycle()) {
+        let error = float(&(RBig::try_from(value).unwrap() - exact)).abs();
+        assert!(error <= bound, "{value} is off by {error}, past {bound}");
+    }
+}
+
+#[track_caller]
+pub fn assert_not_finite(error: SolveError) {
+    use SolveError::{EndlessReward, NoWayOut};
+    assert!(matches!(error, EndlessReward(_) | NoWayOut(_)), "{error}");
 }

@@ -1,10 +1,8 @@
 use dashu_ratio::RBig;
-use mdp_core::{
-    ActionRange, Delta, Discount, Mdp, Progress, Reward, Solver, Start, Sweep, SweepError, Total,
-};
+use mdp_core::{ActionRange, Delta, Discount, Mdp, Reward, Start, Sweep, SweepError, Total};
 use proptest::prelude::*;
 
-use crate::drawn::{Drawn, drawn, forced, gamma, seeded, solver};
+use crate::drawn::{Drawn, drawn, forced, forcing, gamma, seeded};
 use crate::oracle::{Oracle, float};
 use crate::written::*;
 
@@ -16,9 +14,16 @@ fn survival(mdp: &Mdp) -> Total {
     }
 }
 
-fn swept(mdp: &Mdp, rewards: [&Reward; 2], gamma: f64) -> Result<Sweep, SweepError> {
-    let (discount, progress) = (Discount::new(gamma).unwrap(), Progress::default());
-    Solver::new(mdp, discount, &progress).sweep(rewards, &[survival(mdp)], &Start::uniform(mdp))
+fn swept(mdp: &Mdp, rewards: [Reward; 2], gamma: f64) -> Result<Sweep, SweepError> {
+    solver(mdp, gamma).sweep(rewards.each_ref(), &[survival(mdp)], &Start::uniform(mdp))
+}
+
+fn between(mdp: &Mdp, designs: [(f64, f64); 2], gamma: f64) -> Sweep {
+    swept(mdp, designs.map(|design| reward(mdp, design)), gamma).unwrap()
+}
+
+fn ends(own: &ActionRange) -> [f64; 2] {
+    [own.range.from.get(), own.range.to.get()]
 }
 
 /// Checks the sweep at a δ that it computed, read as the simplest fraction nearby.
@@ -76,7 +81,7 @@ proptest! {
     #[test]
     fn a_sweep_matches_brute_force_at_its_ends_knots_and_both_sides_of_them(model in drawn(&[1, 1, 2, 3]), gamma in gamma(), forced in forced()) {
         let (mdp, [first, last]) = model.build();
-        let found = match solver(&mdp, gamma, forced, &Progress::default()).sweep([&first, &last], &[survival(&mdp)], &Start::uniform(&mdp)) {
+        let found = match forcing(&mdp, gamma, forced).sweep([&first, &last], &[survival(&mdp)], &Start::uniform(&mdp)) {
             Ok(found) => found,
             Err(SweepError::NotFinite { ranges, .. }) => {
                 let is_infinite = |delta: Delta| Oracle::new(&model, gamma, &RBig::try_from(delta.get()).unwrap()).is_none();
@@ -99,43 +104,19 @@ proptest! {
 #[test]
 fn three_lines_through_one_point_make_one_knot_and_a_range_of_one_delta() {
     let mdp = model("s a survival 1, s b survival 0.5, s b death 0.5, s c death 1");
-    let found = swept(
-        &mdp,
-        [&reward(&mdp, (1.0, 0.0)), &reward(&mdp, (0.0, 1.0))],
-        1.0,
-    )
-    .unwrap();
-    let ranges = found.ranges.iter().map(|own| {
-        (
-            mdp.action(own.pair),
-            own.range.from.get(),
-            own.range.to.get(),
-        )
-    });
-    assert_eq!(
-        ranges.collect::<Vec<_>>(),
-        [("a", 0.0, 0.5), ("b", 0.5, 0.5), ("c", 0.5, 1.0)]
-    );
-    assert_eq!(
-        found
-            .pieces
-            .iter()
-            .map(|piece| piece.totals[0].1)
-            .collect::<Vec<_>>(),
-        [1.0, 0.0]
-    );
+    let found = between(&mdp, [(1.0, 0.0), (0.0, 1.0)], 1.0);
+    let ranges = (found.ranges.iter()).map(|own| (mdp.action(own.pair), ends(own)));
+    let expected = [("a", [0.0, 0.5]), ("b", [0.5, 0.5]), ("c", [0.5, 1.0])];
+    assert_eq!(Vec::from_iter(ranges), expected);
+    let survival = found.pieces.iter().map(|piece| piece.totals[0].1);
+    assert_eq!(Vec::from_iter(survival), [1.0, 0.0]);
 }
 
 #[test]
 fn a_knot_behind_a_reset_chain_is_found() {
     // Paying 1 for survival or 3 for death, the two actions are equal where 1 − δ = 3·δ.
     let mdp = reset_chain(60, &[("other", 0.6), ("go", 0.7)]).build();
-    let found = swept(
-        &mdp,
-        [&reward(&mdp, (1.0, 0.0)), &reward(&mdp, (0.0, 3.0))],
-        1.0,
-    )
-    .unwrap();
+    let found = between(&mdp, [(1.0, 0.0), (0.0, 3.0)], 1.0);
     assert_eq!(found.knots.len(), 1);
     assert_close(found.knots[0].get(), 0.25);
     assert!(found.pieces[0].totals[0].1 > 0.68 && found.pieces[1].totals[0].1 < 0.61);
@@ -145,7 +126,7 @@ fn a_knot_behind_a_reset_chain_is_found() {
 fn a_refusal_names_the_range_where_a_cycle_pays() {
     let mdp = model("s linger t 1 0.5, t linger s 1 0.5, s treat survival 1");
     let steps = Reward::new(&mdp, |_, _| -1.0);
-    let message = swept(&mdp, [&reward(&mdp, SURVIVAL), &steps], 1.0)
+    let message = swept(&mdp, [reward(&mdp, SURVIVAL), steps], 1.0)
         .unwrap_err()
         .to_string();
     assert!(
@@ -162,15 +143,14 @@ fn what_holds_at_an_end_alone_is_no_change_and_no_range_claims_an_end_that_fails
         "s wait s 1, s treat survival 0.7, s treat death 0.3, \
          t fast survival 1, t slow survival 0.5, t slow lost 0.5, lost wait lost 1",
     );
-    let found = swept(&mdp, [&reward(&mdp, SURVIVAL), &reward(&mdp, DEATH)], 1.0).unwrap();
+    let found = between(&mdp, [SURVIVAL, DEATH], 1.0);
     let changing = found.changing_states().map(|own| mdp.name(own[0].state));
     assert_eq!(changing.collect::<Vec<_>>(), ["s"]);
 
     // Waiting is free at δ = 0 only, and without steps to pay for, dying is no better than it.
     let mdp = model("s wait s 1, s leave death 1");
     let steps = Reward::new(&mdp, |_, _| -1.0);
-    let found = swept(&mdp, [&reward(&mdp, DEATH), &steps], 1.0).unwrap();
-    let ends = |own: &ActionRange| [own.range.from.get(), own.range.to.get()];
+    let found = swept(&mdp, [reward(&mdp, DEATH), steps], 1.0).unwrap();
     let ranges: Vec<_> = found.ranges.iter().map(ends).collect();
     assert_eq!(ranges, [[0.0, 0.0], [1e-12, 1.0]]);
     assert_eq!(found.changing_states().count(), 0);
@@ -184,7 +164,7 @@ fn an_action_is_listed_for_as_long_as_it_ties_although_a_rare_death_decides_at_o
             "s safe {via} 0.5, s safe lost 0.5, s safe death 1e-20, s bold {via} 0.50000000000001, \
              s bold lost 0.49999999999999, s bold death 3e-20, lost a lost 1{back}"
         ));
-        let found = swept(&mdp, [&reward(&mdp, SURVIVAL), &reward(&mdp, DEATH)], 0.9).unwrap();
+        let found = between(&mdp, [SURVIVAL, DEATH], 0.9);
         let listed = |delta| {
             let ranges = found.ranges.iter().filter(|own| own.state.index() == 0);
             let ranges = ranges.filter(|own| own.range.contains(Delta::clamped(delta)));
@@ -201,10 +181,7 @@ fn an_action_is_listed_for_as_long_as_it_ties_although_a_rare_death_decides_at_o
 #[test]
 fn a_total_has_its_own_discount_and_one_without_end_is_refused_by_name() {
     let mdp = model("s wait s 1, s treat survival 0.25, s treat death 0.25, s treat s 0.5");
-    let (rewards, progress) = (
-        [reward(&mdp, SURVIVAL), reward(&mdp, DEATH)],
-        Progress::default(),
-    );
+    let rewards = [SURVIVAL, DEATH].map(|design| reward(&mdp, design));
     let with_days = |gamma| {
         let (reward, discount) = (Reward::new(&mdp, |_, _| 1.0), Discount::new(gamma).unwrap());
         let totals = [Total {
@@ -212,7 +189,7 @@ fn a_total_has_its_own_discount_and_one_without_end_is_refused_by_name() {
             reward,
             discount,
         }];
-        solver(&mdp, 9, None, &progress).sweep(rewards.each_ref(), &totals, &Start::uniform(&mdp))
+        solver(&mdp, 0.9).sweep(rewards.each_ref(), &totals, &Start::uniform(&mdp))
     };
     let days = with_days(0.5)
         .unwrap()

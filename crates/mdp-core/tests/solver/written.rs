@@ -1,8 +1,10 @@
 //! Models written out edge by edge.
 
+use std::sync::LazyLock;
+
 use mdp_core::{
-    Discount, Mdp, MdpBuilder, ModelError, Outcome, Progress, Reward, RowSums, Solution,
-    SolveError, Solver,
+    Chain, Discount, Mdp, MdpBuilder, ModelError, Outcome, Policy, Progress, Reward, RowSums,
+    Solution, SolveError, Solver, Start,
 };
 
 pub const SURVIVAL: (f64, f64) = (1.0, 0.0);
@@ -70,9 +72,26 @@ pub fn reward(mdp: &Mdp, (survival, death): (f64, f64)) -> Reward {
     })
 }
 
+/// A report of progress that nobody reads.
+pub static QUIET: LazyLock<Progress> = LazyLock::new(Progress::default);
+
+pub fn solver(mdp: &Mdp, gamma: f64) -> Solver<'_> {
+    Solver::new(mdp, Discount::new(gamma).unwrap(), &QUIET)
+}
+
 pub fn solve(mdp: &Mdp, design: (f64, f64), gamma: f64) -> Result<Solution, SolveError> {
-    Solver::new(mdp, Discount::new(gamma).unwrap(), &Progress::default())
-        .solve(&reward(mdp, design))
+    solver(mdp, gamma).solve(&reward(mdp, design))
+}
+
+/// The expected visits to all states together.
+pub fn all_visits(mdp: &Mdp, policy: &Policy, start: &Start) -> f64 {
+    let visits = Chain::new(mdp, policy, &QUIET).visits(start);
+    visits.unwrap().iter().sum()
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    pool.build().unwrap().install(work)
 }
 
 pub fn index(mdp: &Mdp, state: &str) -> usize {
@@ -95,18 +114,18 @@ pub fn assert_close(found: f64, expected: f64) {
     );
 }
 
-/// The value is right, its bound is true, and the bound is within 1e-9 of the values' scale.
+/// The value is within its bound, and that is tight.
 #[track_caller]
 pub fn assert_value(mdp: &Mdp, solution: &Solution, state: &str, expected: f64) {
     let (found, bound) = (solution.values[index(mdp, state)], solution.error_bound);
-    assert!(
-        (found - expected).abs() <= bound,
-        "{found} is not within {bound} of {expected}"
-    );
-    let scale = solution
-        .values
-        .iter()
-        .fold(1.0, |most: f64, value| most.max(value.abs()));
+    assert!((found - expected).abs() <= bound, "{found} ± {bound}");
+    assert_tight(bound, &solution.values);
+}
+
+/// The bound is within 1e-9 of the values' scale.
+#[track_caller]
+pub fn assert_tight(bound: f64, values: &[f64]) {
+    let scale = values.iter().map(|value| value.abs()).fold(1.0, f64::max);
     assert!(bound <= 1e-9 * scale, "the bound {bound} is too loose");
 }
 
