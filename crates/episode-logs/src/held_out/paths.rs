@@ -131,22 +131,16 @@ pub(super) struct PartCounts<'a> {
 }
 
 impl PartCounts<'_> {
-    /// A model with the training model's states and pairs, in their order. A pair's row is its counts
-    /// outside the part that is `left_out`, plus `pseudo_rows` of the training folds' pooled row. A
-    /// trap keeps its training rows, so that it stays a trap.
+    /// A model in which a pair's row is its counts outside the part that is `left_out`, plus `pseudo_rows` of
+    /// the training folds' pooled row. A trap keeps its training rows, so that it stays a trap.
     pub fn model(&self, left_out: Option<usize>, pseudo_rows: f64) -> Result<Mdp, Error> {
         let training = &self.fit.model.mdp;
-        with_rows(training, |state, pair, row| {
-            match &self.by_pair[pair.index()] {
-                // Any row will do, and the shortest is the quickest.
-                None => row.push((StateId::new(training.live_count()), 1.0)),
-                Some(_) if self.traps.keeps(pair).is_some() => {
-                    row.extend(rows_of(training, pair, 1.0))
-                }
-                Some(successors) => {
-                    row.extend(rows_of(training, self.fit.logged_pair(state), pseudo_rows));
-                    add_counts(row, successors, left_out, training.live_count());
-                }
+        self.with_rows(|state, pair, successors, row| {
+            if self.traps.keeps(pair).is_some() {
+                row.extend(rows_of(training, pair, 1.0));
+            } else {
+                row.extend(rows_of(training, self.fit.logged_pair(state), pseudo_rows));
+                add_counts(row, successors, left_out, training.live_count());
             }
         })
     }
@@ -155,7 +149,7 @@ impl PartCounts<'_> {
     pub fn smoothed_training(&self, pseudo_rows: f64) -> Result<Option<Mdp>, Error> {
         let (training, coverage) = (&self.fit.model.mdp, &self.fit.coverage);
         let prior = coverage.estimator.prior;
-        let smoothed = |state, pair: PairId, row: &mut Vec<_>| {
+        let smoothed = |state, pair: PairId, _: &[Successor], row: &mut Vec<_>| {
             let rows = self.fit.rows_per_stay[pair.index()] * self.fit.stays;
             row.extend(rows_of(training, pair, rows + prior));
             if self.traps.keeps(pair).is_none() {
@@ -168,44 +162,49 @@ impl PartCounts<'_> {
             }
         };
         (prior < pseudo_rows)
-            .then(|| with_rows(training, smoothed))
+            .then(|| self.with_rows(smoothed))
             .transpose()
+    }
+
+    /// A model with the training model's states and pairs, in their order, and the counts that `fill` gives
+    /// for each pair that some policy takes.
+    fn with_rows(
+        &self,
+        fill: impl Fn(StateId, PairId, &[Successor], &mut Vec<(StateId, f64)>),
+    ) -> Result<Mdp, Error> {
+        let (training, mut builder) = (&self.fit.model.mdp, MdpBuilder::new());
+        let key = |(state, name)| match training.outcome(StateId::new(state)) {
+            Some(outcome) => builder.outcome(name, outcome),
+            None => builder.state(name),
+        };
+        let states: Vec<_> = training.state_names().iter().enumerate().map(key).collect();
+        let actions: Vec<_> = training
+            .action_names()
+            .iter()
+            .map(|name| builder.action(name))
+            .collect();
+        let mut row = Vec::new();
+        for state in training.live_states() {
+            for pair in training.pairs(state) {
+                row.clear();
+                match &self.by_pair[pair.index()] {
+                    Some(successors) => fill(state, pair, successors, &mut row),
+                    // Any row will do, and the shortest is the quickest.
+                    None => row.push((StateId::new(training.live_count()), 1.0)),
+                }
+                for &(next, weight) in &row {
+                    let action = actions[training.action_index(pair)];
+                    builder.transition(states[state.index()], action, states[next.index()], weight);
+                }
+            }
+        }
+        Ok(builder.build(RowSums::Normalize)?)
     }
 }
 
 /// A pair's transitions, as if they were so many `rows`.
 fn rows_of(mdp: &Mdp, pair: PairId, rows: f64) -> impl Iterator<Item = (StateId, f64)> {
     (mdp.transitions(pair)).map(move |t| (t.next, rows * t.probability))
-}
-
-/// A model with the states and pairs of `training`, in their order, and the counts that `fill` gives.
-fn with_rows(
-    training: &Mdp,
-    fill: impl Fn(StateId, PairId, &mut Vec<(StateId, f64)>),
-) -> Result<Mdp, Error> {
-    let mut builder = MdpBuilder::new();
-    let key = |(state, name)| match training.outcome(StateId::new(state)) {
-        Some(outcome) => builder.outcome(name, outcome),
-        None => builder.state(name),
-    };
-    let states: Vec<_> = training.state_names().iter().enumerate().map(key).collect();
-    let actions: Vec<_> = training
-        .action_names()
-        .iter()
-        .map(|name| builder.action(name))
-        .collect();
-    let mut row = Vec::new();
-    for state in training.live_states() {
-        for pair in training.pairs(state) {
-            row.clear();
-            fill(state, pair, &mut row);
-            for &(next, weight) in &row {
-                let action = actions[training.action_index(pair)];
-                builder.transition(states[state.index()], action, states[next.index()], weight);
-            }
-        }
-    }
-    Ok(builder.build(RowSums::Normalize)?)
 }
 
 /// Sorts a row by its next states, and adds up the entries of each.

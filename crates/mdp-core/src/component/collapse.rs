@@ -41,6 +41,8 @@ impl System {
                 .for_each(|choice| system.push_choice(model, choice, gamma, member_index));
             system.rows.end_state();
         }
+        // In a chain, each member leads to every other, and so to any leak.
+        system.always_ends |= !system.has_choices() && system.rates.iter().any(|it| it.leak > 0.0);
         system
     }
 }

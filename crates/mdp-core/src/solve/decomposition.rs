@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::Progress;
 use crate::component::{Component, Strategy, System};
 use crate::error::Refusal;
-use crate::graph::Components;
+use crate::graph::{Components, EndComponents};
 use crate::model::Rows;
 use crate::values::larger;
 
@@ -45,6 +45,10 @@ impl<'a> Decomposition<'a> {
                 let shape = components.arrange(number, rows);
                 let mut system = System::plain(rows, &components, number, gamma);
                 system.shape = shape;
+                // Without any end component, no reward has to look for free ones.
+                let lingers = |choice: usize| system.rates[choice].leak == 0.0;
+                let stays = || EndComponents::new(&system.rows, lingers).stays;
+                system.always_ends = system.always_ends || !stays().contains(&true);
                 large.insert(number, system);
             }
         }

@@ -4,7 +4,7 @@ use super::line::{Line, Span, mix, mixed};
 use super::search::End;
 use crate::component::{Candidate, Failure, Iterate, Problem};
 use crate::real::Real;
-use crate::values::{Need, TIE, larger};
+use crate::values::{Need, larger};
 
 /// A choice that loses this share of the largest value is ten times past any bound that is accepted, so the
 /// last digits of its advantage do not count.
@@ -68,9 +68,6 @@ impl<T: Real> Stretch<'_, T> {
     pub fn near_ties(&self) -> Result<Vec<(usize, Span)>, Failure> {
         let ends = self.ends.each_ref();
         let advantage = |choice: usize| ends.map(|end| end.advantages[choice]);
-        let within = |choice: usize, tolerance| {
-            self.lines[choice].near_tie(advantage(choice), tolerance, self.span)
-        };
         let (rows, mut near) = (&ends[0].problem.system.rows, Vec::new());
         for node in 0..rows.states() {
             let may_tie = |&choice: &usize| {
@@ -78,39 +75,31 @@ impl<T: Real> Stretch<'_, T> {
                 !self.tied[choice] && self.span.iter().any(|&delta| mix(delta, margin) >= T::ZERO)
             };
             for choice in rows.choices(node).filter(may_tie) {
-                let unit = ends.map(|end| {
-                    let (iterate, entry) = (end.iterate, end.entries[node]);
-                    end.problem
-                        .margins(node, choice, iterate, &end.sizes, entry)
-                        .unit
-                });
-                near.extend(within(choice, unit.map(|it| it.times(TIE))).map(|_| (choice, unit)));
+                let margins = |end: &End<T>| {
+                    (end.problem).margins(node, choice, end.iterate, &end.sizes, end.entries[node])
+                };
+                near.push((choice, ends.map(|end| margins(end).unit)));
             }
         }
-        let loss = |choice: usize, unit: [T; 2], tolerance: T| {
-            let share = |delta: f64| match (-mix(delta, advantage(choice)), mix(delta, unit)) {
-                (loss, unit) if loss < tolerance * unit && unit > T::ZERO => loss / unit,
-                _ => tolerance,
-            };
-            share(self.span[0]).larger(share(self.span[1]))
+        let span = |&(choice, unit): &(usize, [T; 2]), tolerance: T| {
+            // No smaller tolerance can be told from the rounding of the inputs.
+            (tolerance >= T::of(f64::EPSILON)).then_some(())?;
+            let widest = unit.map(|it| it * tolerance);
+            self.lines[choice].near_tie(advantage(choice), widest, self.span)
         };
-        // No smaller tolerance can be told from the rounding of the inputs.
-        let is_usable = |tolerance: T| tolerance >= T::of(f64::EPSILON);
         let losses = |tolerance: T| {
-            let near = near.iter().filter(|_| is_usable(tolerance));
-            near.map(|&(choice, unit)| (choice, loss(choice, unit, tolerance)))
-                .collect()
+            let loss = |&(choice, unit): &(usize, [T; 2])| {
+                let share = |delta: f64| match (-mix(delta, advantage(choice)), mix(delta, unit)) {
+                    (loss, unit) if loss < tolerance * unit && unit > T::ZERO => loss / unit,
+                    _ => tolerance,
+                };
+                (choice, share(self.span[0]).larger(share(self.span[1])))
+            };
+            let admitted = near.iter().filter(|it| span(it, tolerance).is_some());
+            admitted.map(loss).collect()
         };
-        let tolerance = ends[0]
-            .problem
-            .safe_tolerance(ends[0].iterate, &self.tied, losses)?;
-        let span = |(choice, unit): (usize, [T; 2])| {
-            Some((choice, within(choice, unit.map(|it| it * tolerance))?))
-        };
-        Ok(near
-            .into_iter()
-            .filter(|_| is_usable(tolerance))
-            .filter_map(span)
-            .collect())
+        let tolerance = (ends[0].problem).safe_tolerance(ends[0].iterate, &self.tied, losses)?;
+        let listed = |it: &(usize, _)| Some((it.0, span(it, tolerance)?));
+        Ok(near.iter().filter_map(listed).collect())
     }
 }
