@@ -74,12 +74,9 @@ fn check(mdp: &Mdp, ends: [Pays; 2], gamma: f64, deltas: &[f64]) -> bool {
             for pair in mdp.pairs(state).map(|pair| pair.index()) {
                 // The two may differ only on a loss that is near the tolerance itself.
                 let value = alone.values[state.index()];
-                let loss = value - alone.q[pair];
-                match (is_listed[pair], alone.optimal[pair]) {
-                    (true, false) => assert!(loss <= 1e-11 * largest, "{loss} at {delta:?}"),
-                    (false, true) => assert!(loss >= 1e-14 * value.abs(), "{loss} at {delta:?}"),
-                    _ => {}
-                }
+                let (loss, near) = (value - alone.q[pair], 1e-13 * value.abs()..2e-12 * largest);
+                let agree = is_listed[pair] == alone.optimal[pair];
+                assert!(agree || near.contains(&loss), "{loss} at {delta:?}");
             }
         }
     }
@@ -102,6 +99,17 @@ fn a_model_that_is_solved_at_both_ends_is_swept_and_agrees_with_a_solve_at_any_d
         check(&model(rng), ends, gamma, &deltas)
     };
     assert!((0..250).filter(is_swept).count() > 200);
+}
+
+#[test]
+fn a_sweep_lists_the_ties_of_a_grid_where_wider_ones_would_make_a_stay_endless() {
+    let grid = Grid {
+        side: 6,
+        dimensions: 2,
+        slip: 0.05,
+    };
+    let ends = [[1.0, 0.0, 0.0], [0.0, -1.0, 0.0]];
+    assert!(check(&grid.build().unwrap(), ends, 1.0, &[0.25, 0.5, 0.75]));
 }
 
 #[test]

@@ -8,9 +8,8 @@ use std::cell::LazyCell;
 
 use super::refine::Corrector;
 use super::{Accuracy, Failure, Iterate, Method, Problem};
-use crate::Stopped;
 use crate::graph::Components;
-use crate::linear::{Factors, Inverse, Operator, Patience, SMALL, SolvedBy};
+use crate::linear::{Factors, Operator, Patience, SolvedBy};
 use crate::model::Rows;
 use crate::real::Real;
 
@@ -135,27 +134,12 @@ impl<T: Real> Problem<'_, T> {
         block: &mut Block<T>,
     ) -> Result<(), Failure> {
         if block.b.iter().any(|&b| b != T::ZERO) {
-            let leak = || Vec::from_iter(block.leak.iter().map(|leak| leak.to_f64()));
-            let mut refine = |corrector: Corrector| {
-                let reached = self.refine(iterate, nodes, corrector, Accuracy::Full)?;
-                Ok::<_, Stopped>(reached.is_some())
-            };
-            let is_wide = T::BITS > 53 && nodes.len() > SMALL;
-            if is_wide
-                && self.system.depth() > 0
-                && let Some(inverse) = Inverse::new(&block.chain, &leak())
-                && refine(Corrector::Direct(&inverse))?
-            {
-                return Ok(());
-            }
             let iterate = |patience| {
-                let operator = Operator::new(&block.chain, leak(), patience);
-                refine(Corrector::Block(&operator))
+                let leak = block.leak.iter().map(|leak| leak.to_f64()).collect();
+                let corrector = Corrector::Block(&Operator::new(&block.chain, leak, patience));
+                Ok((self.refine(iterate, nodes, corrector, Accuracy::Full)?).is_some())
             };
-            match block
-                .factors
-                .factorise_or(&block.chain, &block.leak, iterate)?
-            {
+            match (block.factors).factorise_or(&block.chain, &block.leak, iterate)? {
                 SolvedBy::Elimination => {}
                 SolvedBy::Iteration => return Ok(()),
                 SolvedBy::Neither => return Err(Failure::Intractable),
