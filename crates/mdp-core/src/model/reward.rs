@@ -1,7 +1,6 @@
 //! A reward function, reduced to what a solver needs.
 
 use super::{Identity, Mdp, Outcome, Rows, StateId, Transition};
-use crate::Delta;
 
 /// What the transitions of one model pay. The solvers refuse it for any model but that one and its
 /// clones.
@@ -237,12 +236,8 @@ impl Reward {
         }
     }
 
-    /// `(1 − δ)·r0 + δ·r1`, for two rewards on `rows`.
-    pub(crate) fn between(rows: &Rows, [r0, r1]: [&Self; 2], delta: Delta) -> Self {
-        Self::sum(rows, &[(1.0 - delta.get(), r0), (delta.get(), r1)])
-    }
-
-    fn sum(rows: &Rows, terms: &[(f64, &Self)]) -> Self {
+    /// As [`Reward::weighted`], for any rewards on `rows`.
+    pub(crate) fn sum(rows: &Rows, terms: &[(f64, &Self)]) -> Self {
         let sum = |choice| {
             let terms = terms.iter();
             ExpectedReward::mean(terms.map(|&(weight, reward)| (weight, reward.of(rows, choice))))

@@ -72,8 +72,8 @@ impl Rows {
         self.weight.extend(more.weight);
     }
 
-    /// Adds a state with one choice, whose `edges` are summed by next state.
-    pub fn push_merged_state(&mut self, edges: &mut [(usize, f64)]) {
+    /// Adds a state with one choice, whose `edges` are summed by next state. It empties the list.
+    pub fn push_merged_state(&mut self, edges: &mut Vec<(usize, f64)>) {
         edges.sort_by_key(|&(next, _)| next);
         for same in edges.chunk_by(|a, b| a.0 == b.0) {
             let weight = same.iter().map(|&(_, weight)| weight).sum();
@@ -81,6 +81,7 @@ impl Rows {
                 self.push_edge(same[0].0, weight);
             }
         }
+        edges.clear();
         self.end_choice();
         self.end_state();
     }

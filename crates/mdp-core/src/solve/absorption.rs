@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use super::decomposition::Decomposition;
-use super::pass::Answer;
 use crate::component::Guess;
-use crate::error::{Refusal, SolveError};
+use crate::error::SolveError;
 use crate::graph::{Components, Predecessors};
 use crate::model::Rows;
 use crate::values::Need;
@@ -41,35 +40,28 @@ impl Fate {
             let ends = (live..=sink).map(|state| f64::from(end(state)));
             Reward::on_entering(live, f64::from(step), ends)
         };
-        let outcome = |outcome| count(false, &|state| state != sink && mdp.ends_in(state, outcome));
-        let sums = |answer: Result<Answer, Refusal>| match answer {
-            Ok(answer) => Ok(answer.values),
-            Err(refusal) => Err(refusal.named(mdp)),
-        };
-        let chances = |sums: Vec<f64>| sums.into_iter().map(|sum| sum.clamp(0.0, 1.0)).collect();
-
+        let ends_in = |state, outcome| state != sink && mdp.ends_in(state, outcome);
+        let may_be_neither = matches!(rows, Cow::Owned(_)) || mdp.has(Outcome::Other);
         let rewards = [
-            outcome(Outcome::Survival),
-            outcome(Outcome::Death),
+            count(false, &|state| ends_in(state, Outcome::Survival)),
+            count(false, &|state| ends_in(state, Outcome::Death)),
             count(true, &|_| true),
+            count(false, &|it| it == sink || ends_in(it, Outcome::Other)),
         ];
-        let answers = decomposition
-            .solve_each(&rewards, Need::Ties, Guess::of(guess))
-            .into_iter()
-            .map(sums);
-        let [survival, death, steps] = <[_; 3]>::try_from(answers.collect::<Result<Vec<_>, _>>()?)
-            .expect("each reward has an answer");
-        let mut fate = Self {
-            survival: chances(survival),
-            death: chances(death),
-            steps,
-            neither: vec![0.0; live],
+        let rewards = &rewards[..3 + usize::from(may_be_neither)];
+        let mut answers =
+            (decomposition.solve_each(rewards, Need::Ties, Guess::of(guess))).into_iter();
+        let mut next = |most: f64| {
+            let answer = answers.next().transpose().map_err(|it| it.named(mdp))?;
+            let sums = answer.map_or_else(|| vec![0.0; live], |answer| answer.values);
+            Ok::<_, SolveError>(sums.into_iter().map(|sum| sum.clamp(0.0, most)).collect())
         };
-        if matches!(rows, Cow::Owned(_)) || mdp.has(Outcome::Other) {
-            let is_neither = |state| state == sink || mdp.ends_in(state, Outcome::Other);
-            let neither = decomposition.solve(&count(false, &is_neither), Need::Ties);
-            fate.neither = chances(sums(neither)?);
-        }
+        let mut fate = Self {
+            survival: next(1.0)?,
+            death: next(1.0)?,
+            steps: next(f64::INFINITY)?,
+            neither: next(1.0)?,
+        };
         if let Cow::Owned(rows) = &rows {
             let may_stay = Predecessors::new(rows, |_| true)
                 .reaching(|state| rows.successors(state) == [sink as u32]);
@@ -88,16 +80,9 @@ pub(super) fn ending_in(chain: &Rows, sink: usize) -> (Cow<'_, Rows>, Components
     let mut closed = vec![false; chain.states()];
     for (number, members) in components.iter().enumerate() {
         let index = components.member_index(number);
-        let successors = |&state: &u32| chain.successors(state as usize);
-        if members
-            .iter()
-            .flat_map(successors)
-            .all(|&next| index(next as usize).is_some())
-        {
-            members
-                .iter()
-                .for_each(|&state| closed[state as usize] = true);
-        }
+        let mut next = members.iter().flat_map(|&it| chain.successors(it as usize));
+        let is_closed = next.all(|&next| index(next as usize).is_some());
+        (members.iter()).for_each(|&state| closed[state as usize] = is_closed);
     }
     if !closed.contains(&true) {
         return (Cow::Borrowed(chain), components);

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use super::absorption::{Fate, diverted, ending_in};
 use super::decomposition::Decomposition;
-use super::solution::{Evaluation, q_values};
+use super::solution::{Evaluation, Solution, q_values};
 use super::{horizon, visits};
 use crate::error::SolveError;
 use crate::model::Rows;
@@ -28,26 +28,14 @@ impl<'a> Chain<'a> {
     /// When the policy does not have a chance for each of the model's pairs.
     pub fn new(mdp: &'a Mdp, policy: &Policy, progress: &'a Progress) -> Self {
         assert!(policy.fits(mdp), "the policy was made for another model");
-        let count = mdp.live_count();
-        let (mut rows, mut mixtures) = (
-            Rows::with_capacity(count, count, 0),
-            Rows::with_capacity(count, count, count),
-        );
-        let (mut taken, mut edges) = (Vec::new(), Vec::new());
+        let (mut rows, mut mixtures, mut edges) = (Rows::default(), Rows::default(), Vec::new());
         for state in mdp.live_states() {
-            taken.clear();
-            taken.extend(
-                mdp.pairs(state)
-                    .map(|pair| (mdp.choice(pair), policy.probability(pair))),
-            );
-            mixtures.push_merged_state(&mut taken);
-            edges.clear();
+            let taken = |pair| (mdp.choice(pair), policy.probability(pair));
+            edges.extend(mdp.pairs(state).map(taken));
+            mixtures.push_merged_state(&mut edges);
             for (choice, share) in mixtures.edges(state.index()) {
-                edges.extend(
-                    mdp.rows
-                        .edges(choice)
-                        .map(|(next, chance)| (next, share * chance)),
-                );
+                let shared = |(next, chance)| (next, share * chance);
+                edges.extend(mdp.rows.edges(choice).map(shared));
             }
             rows.push_merged_state(&mut edges);
         }
@@ -65,18 +53,12 @@ impl<'a> Chain<'a> {
     /// At γ = 1, when the policy stays forever among rewards. Also when the values cannot be proved, or
     /// the reward was made for another model.
     pub fn evaluate(&self, reward: &Reward, discount: Discount) -> Result<Evaluation, SolveError> {
-        let decomposition = Decomposition::new(
-            &self.rows,
-            self.mdp.state_names().len(),
-            discount.get(),
-            self.progress,
-        );
+        let (states, gamma) = (self.mdp.state_names().len(), discount.get());
+        let decomposition = Decomposition::new(&self.rows, states, gamma, self.progress);
         let answer = decomposition.solve(&self.mixed(reward)?, Need::Ties);
         let values = answer.map_err(|refusal| refusal.named(self.mdp))?.values;
-        Ok(Evaluation {
-            q: q_values(self.mdp, reward, discount.get(), &values),
-            values,
-        })
+        let q = q_values(self.mdp, reward, gamma, &values);
+        Ok(Evaluation { values, q })
     }
 
     /// The policy's values when a stay is cut off after `horizon` transitions.
@@ -89,20 +71,8 @@ impl<'a> Chain<'a> {
         discount: Discount,
         horizon: NonZeroUsize,
     ) -> Result<Evaluation, SolveError> {
-        let mixed = self.mixed(reward)?;
-        let last = horizon::induct(
-            self.mdp,
-            &self.rows,
-            &mixed,
-            discount.get(),
-            horizon,
-            self.progress,
-            |_| (),
-        )?;
-        Ok(Evaluation {
-            q: last.q(self.mdp, reward),
-            values: last.values,
-        })
+        let Solution { values, q, .. } = self.within(reward, discount.get(), horizon)?;
+        Ok(Evaluation { values, q })
     }
 
     /// The chances of each outcome, and the length of stay.
@@ -119,16 +89,17 @@ impl<'a> Chain<'a> {
     /// When the horizon is too long for the model.
     pub fn fate_within(&self, horizon: NonZeroUsize) -> Result<Fate, SolveError> {
         let nothing = Reward::terminal(self.mdp, 0.0, 0.0);
-        Ok(horizon::induct(
-            self.mdp,
-            &self.rows,
-            &nothing,
-            1.0,
-            horizon,
-            self.progress,
-            |_| (),
-        )?
-        .fate)
+        Ok(self.within(&nothing, 1.0, horizon)?.fate)
+    }
+
+    fn within(
+        &self,
+        reward: &Reward,
+        gamma: f64,
+        horizon: NonZeroUsize,
+    ) -> Result<Solution, SolveError> {
+        let (model, chain) = ((self.mdp, reward), (&self.rows, &self.mixed(reward)?));
+        Ok(horizon::induct(model, chain, gamma, horizon, self.progress, |_| ())?.0)
     }
 
     /// The expected number of visits to each live state, undiscounted. A set of states that the

@@ -8,7 +8,7 @@ use crate::error::{Refusal, SolveError};
 use crate::model::{ExpectedReward, Rows};
 use crate::real::Real;
 use crate::values::{CANCELLATION, StateValue, TIE, TIE_STEPS, larger, rounding};
-use crate::{Mdp, Outcome, PairId, Progress, Reward, StateId};
+use crate::{Mdp, Outcome, PairId, Progress, Reward, Solver, StateId};
 
 /// The most transitions that one induction may pass over. They take some minutes.
 const MAX_WORK: usize = 20_000_000_000;
@@ -27,61 +27,52 @@ struct Backup {
     worst_survival: f64,
 }
 
-/// The first decision of a stay.
-pub(super) struct Induction {
-    pub values: Vec<f64>,
-    /// The values with one transition fewer.
-    later_values: Vec<f64>,
-    /// The γ that they are discounted by.
-    gamma: f64,
-    pub fate: Fate,
-    worst_survival: Vec<f64>,
-    policy: Vec<u32>,
-    tied: Vec<bool>,
-    error: f64,
-}
-
-impl Induction {
-    /// The Q of the first decision, by pair.
-    pub fn q(&self, mdp: &Mdp, reward: &Reward) -> Vec<f64> {
-        q_values(mdp, reward, self.gamma, &self.later_values)
+impl Solver<'_> {
+    /// As [`Solver::solve`], when a stay is cut off after `horizon` transitions. The policy may
+    /// depend on time; `q`, `optimal` and `actions` describe its first decision.
+    ///
+    /// # Errors
+    /// When the horizon times the number of transitions is past 2e10, or a value overflows.
+    pub fn solve_within(
+        &self,
+        reward: &Reward,
+        horizon: NonZeroUsize,
+    ) -> Result<Solution, SolveError> {
+        let (mut first, policy) = self.induct(reward, horizon, |_| ())?;
+        first.optimal = self.mdp.by_pair(first.optimal);
+        first.actions = pairs(self.mdp, policy);
+        Ok(first)
     }
-}
 
-pub(super) fn solve(
-    mdp: &Mdp,
-    reward: &Reward,
-    gamma: f64,
-    horizon: NonZeroUsize,
-    progress: &Progress,
-) -> Result<Solution, SolveError> {
-    let first = induct(mdp, &mdp.rows, reward, gamma, horizon, progress, |_| ())?;
-    Ok(Solution {
-        q: first.q(mdp, reward),
-        optimal: mdp.by_pair(first.tied),
-        actions: pairs(mdp, first.policy),
-        values: first.values,
-        error_bound: first.error,
-        fate: first.fate,
-        worst_survival: first.worst_survival,
-        ..Solution::default()
-    })
-}
+    /// The policy of [`Solver::solve_within`] at every step, from the first decision on. In an acyclic
+    /// model it stops one step past the longest stay, if that comes before the horizon.
+    ///
+    /// # Errors
+    /// As for [`Solver::solve_within`], or when the steps times the states are past 2.5e8.
+    pub fn schedule(
+        &self,
+        reward: &Reward,
+        horizon: NonZeroUsize,
+    ) -> Result<Vec<Vec<PairId>>, SolveError> {
+        steps_within(self.mdp, horizon, MAX_DECISIONS / self.mdp.live_count())?;
+        let mut policies = Vec::new();
+        let keep = |policy: &[u32]| policies.push(pairs(self.mdp, policy.to_vec()));
+        self.induct(reward, horizon, keep)?;
+        policies.reverse();
+        Ok(policies)
+    }
 
-/// The optimal policy at each step, from the first decision on.
-pub(super) fn schedule(
-    mdp: &Mdp,
-    reward: &Reward,
-    gamma: f64,
-    horizon: NonZeroUsize,
-    progress: &Progress,
-) -> Result<Vec<Vec<PairId>>, SolveError> {
-    steps_within(mdp, horizon, MAX_DECISIONS / mdp.live_count())?;
-    let mut policies = Vec::new();
-    let keep = |policy: &[u32]| policies.push(pairs(mdp, policy.to_vec()));
-    induct(mdp, &mdp.rows, reward, gamma, horizon, progress, keep)?;
-    policies.reverse();
-    Ok(policies)
+    fn induct(
+        &self,
+        reward: &Reward,
+        horizon: NonZeroUsize,
+        on_step: impl FnMut(&[u32]),
+    ) -> Result<(Solution, Vec<u32>), SolveError> {
+        SolveError::unless_own(self.mdp, reward)?;
+        let (own, whole) = (&self.decomposition, (&self.mdp.rows, reward));
+        let model = (self.mdp, reward);
+        induct(model, whole, own.gamma, horizon, own.progress, on_step)
+    }
 }
 
 /// The number of steps to work back. In an acyclic model, steps past the longest stay change nothing.
@@ -94,16 +85,16 @@ fn steps_within(mdp: &Mdp, horizon: NonZeroUsize, limit: usize) -> Result<usize,
     Ok(steps)
 }
 
-/// Solves `rows`, which has the states of `mdp`. `on_step` sees each step's policy, the last first.
+/// Solves a model's own `rows`, or those of one of its chains, each with its reward. `on_step` sees each
+/// step's policy, the last first. Returns the first decision, whose ties and policy are by choice of `rows`.
 pub(super) fn induct(
-    mdp: &Mdp,
-    rows: &Rows,
-    reward: &Reward,
+    (mdp, model_reward): (&Mdp, &Reward),
+    (rows, reward): (&Rows, &Reward),
     gamma: f64,
     horizon: NonZeroUsize,
     progress: &Progress,
     mut on_step: impl FnMut(&[u32]),
-) -> Result<Induction, SolveError> {
+) -> Result<(Solution, Vec<u32>), SolveError> {
     let _span = tracing::info_span!("backward induction", horizon).entered();
     let steps = steps_within(mdp, horizon, MAX_WORK / (rows.next.len() + 100))?;
     let tolerance = larger(
@@ -133,30 +124,24 @@ pub(super) fn induct(
         for state in 0..rows.states() {
             let range = rows.choices(state);
             choices.clear();
-            choices.extend(
-                range
-                    .clone()
-                    .map(|choice| back_up(rows, reward, gamma, &later, state, choice)),
-            );
+            let backup = |choice| back_up(rows, reward, gamma, &later, choice);
+            choices.extend(range.clone().map(backup));
             let (best, backup) = decide(&choices, tolerance, &mut tied[range.clone()]);
             (now[state], policy[state]) = (backup, (range.start + best) as u32);
         }
         on_step(&policy);
     }
-    let list = |backups: &[Backup], get: fn(&Backup) -> f64| -> Vec<f64> {
-        backups[..rows.states()]
-            .iter()
-            .map(|backup| get(backup) + 0.0)
-            .collect()
+    let list = |backups: &[Backup], get: fn(&Backup) -> f64| {
+        Vec::from_iter(backups[..rows.states()].iter().map(|it| get(it) + 0.0))
     };
     let values = list(&now, |p| p.entry.value);
     if let Some(state) = values.iter().position(|value| !value.is_finite()) {
         return Err(Refusal::At(SolveError::Overflow, vec![state as u32]).named(mdp));
     }
-    Ok(Induction {
+    let errors = now.iter().map(|backup| backup.entry.reported_error());
+    let first = Solution {
         values,
-        later_values: list(&later, |p| p.entry.value),
-        gamma,
+        q: q_values(mdp, model_reward, gamma, &list(&later, |p| p.entry.value)),
         fate: Fate {
             survival: list(&now, |p| p.survival.min(1.0)),
             death: list(&now, |p| p.death.min(1.0)),
@@ -164,13 +149,11 @@ pub(super) fn induct(
             steps: list(&now, |p| p.steps),
         },
         worst_survival: list(&now, |p| p.worst_survival.min(1.0)),
-        policy,
-        tied,
-        error: now
-            .iter()
-            .map(|backup| backup.entry.reported_error())
-            .fold(0.0, larger),
-    })
+        optimal: tied,
+        error_bound: errors.fold(0.0, larger),
+        ..Solution::default()
+    };
+    Ok((first, policy))
 }
 
 impl Backup {
@@ -199,14 +182,10 @@ fn back_up(
     reward: &Reward,
     gamma: f64,
     later: &[Backup],
-    state: usize,
     choice: usize,
 ) -> (Backup, f64) {
-    let likeliest = rows
-        .edges(choice)
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or(state, |(next, _)| next);
-    let base = later[likeliest].entry.value;
+    let likeliest = rows.edges(choice).max_by(|a, b| a.1.total_cmp(&b.1));
+    let base = likeliest.map_or(0.0, |(next, _)| later[next].entry.value);
     let mut sum = Backup {
         steps: 1.0,
         ..Backup::default()
@@ -254,19 +233,9 @@ fn decide(choices: &[(Backup, f64)], tolerance: f64, tied: &mut [bool]) -> (usiz
             }
         }
     }
-    let error = larger(
-        error,
-        choices[best].0.entry.error + (value(top) - value(best)),
-    );
-    (
-        best,
-        Backup {
-            entry: StateValue {
-                error,
-                ..choices[top].0.entry
-            },
-            worst_survival,
-            ..choices[best].0
-        },
-    )
+    let mut backup = choices[best].0;
+    error = larger(error, backup.entry.error + (value(top) - value(best)));
+    (backup.entry, backup.worst_survival) = (choices[top].0.entry, worst_survival);
+    backup.entry.error = error;
+    (best, backup)
 }

@@ -1,7 +1,6 @@
 //! Optimal values and policies.
 
 use std::iter::{once, zip};
-use std::num::NonZeroUsize;
 use std::slice::from_ref;
 use std::sync::Arc;
 
@@ -9,14 +8,13 @@ use rayon::prelude::*;
 
 use super::absorption::Fate;
 use super::decomposition::Decomposition;
-use super::horizon;
 use super::pass::Answer;
 use super::solution::{Optimum, Solution, pairs, q_values};
 use super::tie_break::TieBreak;
 use crate::component::Guess;
 use crate::error::{Refusal, SolveError};
 use crate::values::{Need, larger};
-use crate::{Discount, Mdp, PairId, Progress, Reward, Strategy};
+use crate::{Discount, Mdp, Progress, Reward, Strategy};
 
 /// Solves one model at one γ, for any number of rewards. They share its analysis of the graph, and
 /// may be solved from several threads at once.
@@ -152,54 +150,14 @@ impl<'a> Solver<'a> {
         if policy != answer.policy {
             let (own, chain) = (&self.decomposition, self.mdp.rows.chain(&policy));
             let taken = policy.iter().map(|&choice| once((choice as usize, 1.0)));
-            let attained = Decomposition::new(&chain, own.state_count, own.gamma, own.progress)
-                .solve_from(
-                    &reward.mixed(taken),
-                    Need::Values,
-                    Guess::of(&answer.values),
-                )?;
+            let (reward, guess) = (reward.mixed(taken), Guess::of(&answer.values));
+            let chain = Decomposition::new(&chain, own.state_count, own.gamma, own.progress);
+            let attained = chain.solve_from(&reward, Need::Values, guess)?;
             let gaps = zip(&attained.values, &answer.values).map(|(a, b)| (a - b).abs());
             answer.error = larger(answer.error, gaps.fold(0.0, larger) + attained.error);
             answer.policy = policy;
         }
         Ok(())
-    }
-
-    /// The policy of [`Solver::solve_within`] at every step, from the first decision on. In an acyclic
-    /// model it stops one step past the longest stay, if that comes before the horizon.
-    ///
-    /// # Errors
-    /// As for [`Solver::solve_within`], or when the steps times the states are past 2.5e8.
-    pub fn schedule(
-        &self,
-        reward: &Reward,
-        horizon: NonZeroUsize,
-    ) -> Result<Vec<Vec<PairId>>, SolveError> {
-        SolveError::unless_own(self.mdp, reward)?;
-        let Decomposition {
-            gamma, progress, ..
-        } = self.decomposition;
-        horizon::schedule(self.mdp, reward, gamma, horizon, progress)
-    }
-
-    /// As [`Solver::solve`], when a stay is cut off after `horizon` transitions. The policy may
-    /// depend on time; `q`, `optimal` and `actions` describe its first decision.
-    ///
-    /// # Errors
-    /// When the horizon times the number of transitions is past 2e10, or a value overflows.
-    pub fn solve_within(
-        &self,
-        reward: &Reward,
-        horizon: NonZeroUsize,
-    ) -> Result<Solution, SolveError> {
-        SolveError::unless_own(self.mdp, reward)?;
-        horizon::solve(
-            self.mdp,
-            reward,
-            self.decomposition.gamma,
-            horizon,
-            self.decomposition.progress,
-        )
     }
 }
 

@@ -33,10 +33,8 @@ pub(super) fn locate(
         other => return other,
     };
     let is_finite = |delta: f64| {
-        let answer = decomposition.solve(
-            &Reward::between(decomposition.rows, rewards, Delta::clamped(delta)),
-            Need::Values,
-        );
+        let terms = [(1.0 - delta, rewards[0]), (delta, rewards[1])];
+        let answer = decomposition.solve(&Reward::sum(decomposition.rows, &terms), Need::Values);
         !answer.is_err_and(|refusal| is_infinite(&refusal.named(mdp)))
     };
     let border = |mut finite: f64, mut infinite: f64| {

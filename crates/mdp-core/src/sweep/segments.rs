@@ -35,19 +35,15 @@ pub(super) fn forecast(
     rewards: [&Reward; 2],
     ends: &[Answer; 2],
 ) -> Result<Vec<f64>, SweepError> {
-    let Decomposition {
-        rows, components, ..
-    } = decomposition;
+    let (rows, components) = (decomposition.rows, &decomposition.components);
     let mut foreseen = Vec::new();
     for members in components.iter() {
         let before = foreseen.len();
         let knot = |&state: &u32| foreseen_knot(decomposition, rewards, ends, state as usize);
         foreseen.extend(members.iter().filter_map(knot));
         if (foreseen.len() - before).saturating_mul(rows.size_of(members).1) > MAX_WORK {
-            return Err(SweepError::TooLarge(NamedStates::new(
-                mdp,
-                members.to_vec(),
-            )));
+            let states = NamedStates::new(mdp, members.to_vec());
+            return Err(SweepError::TooLarge(states));
         }
     }
     foreseen.sort_by(f64::total_cmp);
