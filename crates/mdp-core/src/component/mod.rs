@@ -23,7 +23,6 @@ mod ties;
 pub(crate) use certificate::Candidate;
 pub(crate) use collapse::Component;
 pub(crate) use failure::Failure;
-pub(crate) use guess::Guess;
 pub(crate) use problem::{Iterate, NOISE, Problem};
 pub(crate) use refine::Accuracy;
 pub(crate) use right_hand_side::RightHandSide;

@@ -8,8 +8,8 @@
 use super::certificate::Candidate;
 use super::frame::Frame;
 use super::{
-    Attempt, Component, Failure, Guess, Iterate, Method, NOISE, Origin, Precision, Problem,
-    RightHandSide, Strategy, System,
+    Attempt, Component, Failure, Iterate, Method, NOISE, Origin, Precision, Problem, RightHandSide,
+    Strategy, System,
 };
 use crate::Progress;
 use crate::error::Refusal;
@@ -30,27 +30,18 @@ impl Component<'_> {
         &self,
         side: &RightHandSide,
         need: Need,
-        guess: Guess,
+        guess: &[f64],
         progress: &Progress,
     ) -> Result<Solved, Refusal> {
-        let search_from = |last: Iterate<f64>| {
-            let mut search = Search {
-                system: &self.system,
-                side,
-                need,
-                progress,
-                last,
-                underflows: false,
-            };
-            self.in_enough_precision(side.needs_wide_float(), &mut search)
+        let mut search = Search {
+            system: &self.system,
+            side,
+            need,
+            progress,
+            last: self.start(self.first_policy(side)?, side, guess),
+            underflows: false,
         };
-        match guess.start(self, side).map(search_from) {
-            // Another reward's policy may be much harder to evaluate than any that this one needs.
-            None | Some(Err(Refusal::At(..))) => {
-                search_from(Iterate::new(&self.system, self.first_policy(side)?))
-            }
-            Some(outcome) => outcome,
-        }
+        self.in_enough_precision(side.needs_wide_float(), &mut search)
     }
 }
 

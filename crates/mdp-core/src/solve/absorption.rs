@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::decomposition::Decomposition;
-use crate::component::Guess;
 use crate::error::SolveError;
 use crate::graph::{Components, Predecessors};
 use crate::model::Rows;
@@ -42,15 +41,17 @@ impl Fate {
         };
         let ends_in = |state, outcome| state != sink && mdp.ends_in(state, outcome);
         let may_be_neither = matches!(rows, Cow::Owned(_)) || mdp.has(Outcome::Other);
-        let rewards = [
-            count(false, &|state| ends_in(state, Outcome::Survival)),
+        let survival = count(false, &|state| ends_in(state, Outcome::Survival));
+        let survival = decomposition.solve_from(&survival, Need::Ties, guess);
+        let survival = survival.map_err(|refusal| refusal.named(mdp))?;
+        let others = [
             count(false, &|state| ends_in(state, Outcome::Death)),
             count(true, &|_| true),
             count(false, &|it| it == sink || ends_in(it, Outcome::Other)),
         ];
-        let rewards = &rewards[..3 + usize::from(may_be_neither)];
-        let mut answers =
-            (decomposition.solve_each(rewards, Need::Ties, Guess::of(guess))).into_iter();
+        let others = &others[..2 + usize::from(may_be_neither)];
+        let others = decomposition.solve_each(others, Need::Ties, &survival.values);
+        let mut answers = [Ok(survival)].into_iter().chain(others);
         let mut next = |most: f64| {
             let answer = answers.next().transpose().map_err(|it| it.named(mdp))?;
             let sums = answer.map_or_else(|| vec![0.0; live], |answer| answer.values);

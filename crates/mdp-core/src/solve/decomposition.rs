@@ -10,8 +10,8 @@ use crate::graph::{Components, EndComponents};
 use crate::model::Rows;
 use crate::values::larger;
 
-/// A component with at least this many states keeps its equations between solves, takes a guess, and is put
-/// in layers if that suits it. A smaller one is eliminated in less time than that takes.
+/// A component with at least this many states keeps its equations between solves, and is put in layers
+/// if that suits it. A smaller one is eliminated in less time than that takes.
 const LARGE: usize = 64;
 
 /// What all rewards on one set of transitions share.
@@ -24,7 +24,7 @@ pub(crate) struct Decomposition<'a> {
     pub progress: &'a Progress,
     forced: Option<Strategy>,
     /// The equations of the large components, by number.
-    pub(super) large: BTreeMap<usize, System>,
+    large: BTreeMap<usize, System>,
 }
 
 impl<'a> Decomposition<'a> {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::decomposition::Decomposition;
 use super::single::ActionValue;
 use crate::Reward;
-use crate::component::{Guess, RightHandSide, Strategies};
+use crate::component::{RightHandSide, Strategies};
 use crate::error::Refusal;
 use crate::values::{Need, ValueTable};
 
@@ -24,7 +24,7 @@ struct Pass<'a> {
     decomposition: &'a Decomposition<'a>,
     reward: &'a Reward,
     need: Need,
-    guess: Guess<'a>,
+    guess: &'a [f64],
     table: ValueTable,
     policy: Vec<u32>,
     tied: Vec<bool>,
@@ -35,11 +35,16 @@ struct Pass<'a> {
 
 impl Decomposition<'_> {
     pub fn solve(&self, reward: &Reward, need: Need) -> Result<Answer, Refusal> {
-        self.solve_from(reward, need, Guess::default())
+        self.solve_from(reward, need, &[])
     }
 
-    /// Starts each large component from a guess.
-    pub fn solve_from(&self, reward: &Reward, need: Need, guess: Guess) -> Result<Answer, Refusal> {
+    /// The same, given the values of a reward like this one.
+    pub fn solve_from(
+        &self,
+        reward: &Reward,
+        need: Need,
+        guess: &[f64],
+    ) -> Result<Answer, Refusal> {
         let mut pass = Pass {
             decomposition: self,
             reward,
@@ -71,23 +76,15 @@ impl Decomposition<'_> {
         })
     }
 
-    /// Solves several rewards side by side. Where a guess can help, the first is the others' guess.
+    /// Solves several rewards side by side.
     pub fn solve_each(
         &self,
         rewards: &[Reward],
         need: Need,
-        guess: Guess,
+        guess: &[f64],
     ) -> Vec<Result<Answer, Refusal>> {
-        let (first, others) = rewards.split_at(rewards.len().min(self.large.len()).min(1));
-        let solve = |reward, guess| self.solve_from(reward, need, guess);
-        let mut answers = Vec::from_iter(first.iter().map(|reward| solve(reward, guess)));
-        let guess = match answers.first() {
-            Some(Ok(Answer { values, policy, .. })) => Guess { values, policy },
-            _ => guess,
-        };
-        let later: Vec<_> = others.par_iter().map(|it| solve(it, guess)).collect();
-        answers.extend(later);
-        answers
+        let solve = |reward| self.solve_from(reward, need, guess);
+        rewards.par_iter().map(solve).collect()
     }
 }
 
@@ -114,8 +111,7 @@ impl Pass<'_> {
         let (rows, progress) = (decomposition.rows, decomposition.progress);
         let component = decomposition.component(number, |it| reward.of(rows, it).expected)?;
         let side = RightHandSide::new(&component.system, rows, reward, &self.table);
-        let guess = (decomposition.large.get(&number)).map_or(Guess::default(), |_| self.guess);
-        let solved = component.solve(&side, self.need, guess, progress)?;
+        let solved = component.solve(&side, self.need, self.guess, progress)?;
         *self.strategies.entry(solved.strategy).or_default() += component.members.len();
         let policy = component.model_policy(&solved.policy);
         for (member, &state) in component.members.iter().enumerate() {

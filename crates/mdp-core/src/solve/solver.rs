@@ -11,7 +11,6 @@ use super::decomposition::Decomposition;
 use super::pass::Answer;
 use super::solution::{Optimum, Solution, pairs, q_values};
 use super::tie_break::TieBreak;
-use crate::component::Guess;
 use crate::error::{Refusal, SolveError};
 use crate::values::{Need, larger};
 use crate::{Discount, Mdp, Progress, Reward, Strategy};
@@ -133,7 +132,7 @@ impl<'a> Solver<'a> {
         if !rewards.iter().all(|reward| reward.belongs_to(self.mdp)) {
             return Vec::from_iter(rewards.iter().map(|_| Err(SolveError::ForeignReward)));
         }
-        let answers = (self.decomposition).solve_each(rewards, need, Guess::default());
+        let answers = self.decomposition.solve_each(rewards, need, &[]);
         let report = |(reward, answer): (usize, Result<Answer, Refusal>)| {
             let answer = answer.map_err(|refusal| refusal.named(self.mdp))?;
             for (strategy, states) in &answer.strategies {
@@ -150,9 +149,8 @@ impl<'a> Solver<'a> {
         if policy != answer.policy {
             let (own, chain) = (&self.decomposition, self.mdp.rows.chain(&policy));
             let taken = policy.iter().map(|&choice| once((choice as usize, 1.0)));
-            let (reward, guess) = (reward.mixed(taken), Guess::of(&answer.values));
             let chain = Decomposition::new(&chain, own.state_count, own.gamma, own.progress);
-            let attained = chain.solve_from(&reward, Need::Values, guess)?;
+            let attained = chain.solve_from(&reward.mixed(taken), Need::Values, &answer.values)?;
             let gaps = zip(&attained.values, &answer.values).map(|(a, b)| (a - b).abs());
             answer.error = larger(answer.error, gaps.fold(0.0, larger) + attained.error);
             answer.policy = policy;

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 
 use super::decomposition::Decomposition;
 use super::pass::Answer;
-use crate::component::Guess;
 use crate::error::Refusal;
 use crate::graph::{Predecessors, marked};
 use crate::values::Need;
@@ -30,9 +29,9 @@ impl TieBreak {
         let _span = tracing::debug_span!("break ties").entered();
         let rows = mdp.rows.restricted(&kept);
         let decomposition = Decomposition::new(&rows, mdp.state_names().len(), 1.0, progress);
-        let rewards = [1.0, -1.0].map(|sign| Reward::terminal(mdp, sign, 0.0));
-        let mut extremes = decomposition.solve_each(&rewards, Need::Values, Guess::default());
-        let (mut best, worst) = (extremes.remove(0)?, extremes.remove(0)?.values.into_iter());
+        let extreme = |sign| decomposition.solve(&Reward::terminal(mdp, sign, 0.0), Need::Values);
+        let (best, worst) = rayon::join(|| extreme(1.0), || extreme(-1.0));
+        let (mut best, worst) = (best?, worst?.values.into_iter());
         (best.policy.iter_mut()).for_each(|choice| *choice = kept[*choice as usize]);
         Ok(Some(Self {
             best,

@@ -59,6 +59,9 @@ pub(super) struct Run<'a> {
     beside_ties: Vec<usize>,
 }
 
+/// A state, and a choice that it may soon switch to.
+type Candidate = (usize, usize);
+
 /// A switch within a batch, and how far the batch has moved each of [`Position::sums`] after it.
 struct Pivot {
     delta: f64,
@@ -139,11 +142,11 @@ impl<'a> Run<'a> {
     }
 
     /// The next choices to overtake, each with its state, and the largest residual under each reward.
-    fn candidates(&self) -> Option<(Vec<(usize, usize)>, [f64; 2])> {
+    fn candidates(&self) -> Option<(Vec<Candidate>, [f64; 2])> {
         let (Tables { moves, rewards, .. }, gamma) = (self.tables, self.columns[0].gamma);
         let values = Vec::from_iter((0..moves.rows.states()).map(|state| self.at.values(state)));
         let (mut residual, mut largest, mut latest) = ([0.0; 2], [0.0; 2], 1.0);
-        let mut soonest: Vec<(f64, (usize, usize))> = Vec::with_capacity(LANES + 1);
+        let mut soonest: Vec<(f64, Candidate)> = Vec::with_capacity(LANES + 1);
         for (state, &own) in self.at.policy.iter().enumerate() {
             largest = from_fn(|end| larger(largest[end], values[state][end].abs()));
             for choice in moves.rows.choices(state) {
@@ -161,7 +164,7 @@ impl<'a> Run<'a> {
                 }
             }
         }
-        let mut candidates: Vec<(usize, usize)> = Vec::with_capacity(LANES);
+        let mut candidates: Vec<Candidate> = Vec::with_capacity(LANES);
         for (_, (state, choice)) in soonest {
             if candidates.iter().all(|&(other, _)| other != state) {
                 candidates.push((state, choice));
@@ -178,7 +181,7 @@ impl<'a> Run<'a> {
     }
 
     /// The candidates' switches in order, as far as their knots are sharp and apart.
-    fn pivots(&self, candidates: &[(usize, usize)], residual: [f64; 2]) -> Vec<Pivot> {
+    fn pivots(&self, candidates: &[Candidate], residual: [f64; 2]) -> Vec<Pivot> {
         let (moves, rows) = (&self.tables.moves, self.course.decomposition.rows);
         let tableau = |(&(reward, place), sums): (&(&Reward, usize), &Vec<f64>)| {
             let pay = |choice| reward.of(rows, choice).expected;
