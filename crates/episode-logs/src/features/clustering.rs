@@ -8,8 +8,9 @@ use rand_pcg::Pcg64;
 
 use super::columns::{Feature, FeatureValues};
 use super::disclosure::FEWEST_PATIENTS;
-use super::distances::Points;
+use super::distances::Blocks;
 use super::doses::Component;
+use super::points::Points;
 use super::relevance::stretches;
 use super::scale::Scale;
 use crate::log::{Log, count_patients};
@@ -85,14 +86,17 @@ impl Clustering {
             .select(sample(for_seeds.max(SAMPLE / 4)))
             .seeds(clusters, rng);
         let sampled = points.select(sample(for_means.max(SAMPLE)));
-        sampled.refine(&mut centres, ITERATIONS[0], progress)?;
-        if sampled.count < training.rows.len() {
-            points
-                .select(&training.rows)
-                .refine(&mut centres, ITERATIONS[1], progress)?;
+        let (blocks, all) = (
+            Blocks::new(&sampled, clusters),
+            Vec::from_iter(0..sampled.count as u32),
+        );
+        sampled.refine((&blocks, &all), &mut centres, ITERATIONS[0], progress)?;
+        let (blocks, rows) = (Blocks::new(&points, clusters), &training.rows);
+        if sampled.count < rows.len() {
+            points.refine((&blocks, rows), &mut centres, ITERATIONS[1], progress)?;
         }
 
-        let (centres, states) = without_small_clusters(&points, &centres, training);
+        let (centres, states) = without_small_clusters(&points, &blocks, &centres, training);
         let centre = |state: usize| centres.columns().map(|column| column[state]).collect();
         let centres = (0..centres.count).map(centre).collect();
         Ok((
@@ -116,7 +120,7 @@ impl Clustering {
             count: self.centres.len(),
             coordinates: (0..width).flat_map(column).collect(),
         };
-        let nearest = self.points(features).nearest(&centres);
+        let nearest = Blocks::new(&self.points(features), centres.count).nearest(&centres);
         nearest.iter().map(|nearest| nearest.centre).collect()
     }
 
@@ -241,10 +245,11 @@ fn common_levels(feature: &Feature, training: &Training) -> Vec<bool> {
 /// The centres that have enough patients, or else the largest, and each point's nearest among them.
 fn without_small_clusters(
     points: &Points,
+    blocks: &Blocks,
     centres: &Points,
     training: &Training,
 ) -> (Points, Vec<u32>) {
-    let nearest = points.nearest(centres);
+    let nearest = blocks.nearest(centres);
     let patients = training.patients_by(|row| Some(nearest[row].centre), centres.count);
     let mut kept: Vec<u32> = (0..centres.count as u32).collect();
     kept.sort_by_key(|&centre| Reverse(patients[centre as usize]));
@@ -265,10 +270,8 @@ fn without_small_clusters(
     let mut states: Vec<u32> = (0..points.count as u32)
         .map(|row| state(row).unwrap_or(0))
         .collect();
-    for (&row, nearest) in orphans
-        .iter()
-        .zip(points.select(&orphans).nearest(&centres))
-    {
+    let adopted = Blocks::new(&points.select(&orphans), centres.count).nearest(&centres);
+    for (&row, nearest) in orphans.iter().zip(adopted) {
         states[row as usize] = nearest.centre;
     }
     (centres, states)

@@ -5,7 +5,8 @@ use pulp::Arch;
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
-use super::distances::{Blocks, Points};
+use super::distances::Blocks;
+use super::points::Points;
 
 /// Lloyd's iterations stop when one lowers the inertia by less than this share.
 const TOLERANCE: f64 = 1e-3;
@@ -18,7 +19,7 @@ impl Points {
         let (mut distances, arch) = (vec![f32::MAX; self.count], Arch::new());
         let mut candidates = vec![rng.random_range(0..self.count) as u32];
         let (mut chosen, mut trials) = (Vec::new(), Vec::new());
-        let (blocks, mut running) = (Blocks::new(self), vec![0.0; self.count]);
+        let (blocks, mut running) = (Blocks::new(self, draws), vec![0.0; self.count]);
         loop {
             blocks.products(&self.select(&candidates), &mut trials);
             let try_candidate = |(trial, &row): (&mut Vec<f32>, &u32)| {
@@ -56,18 +57,24 @@ impl Points {
         }
     }
 
-    /// Moves each centre to the mean of its points, at most `iterations` times.
+    /// Moves each centre to the mean of its points among `rows`, at most `iterations` times.
     pub fn refine(
         &self,
+        (blocks, rows): (&Blocks, &[u32]),
         centres: &mut Self,
         iterations: usize,
         progress: &Progress,
     ) -> Result<(), Stopped> {
-        let lengths: f64 = self.squared_lengths().into_iter().map(f64::from).sum();
+        let lengths = self.squared_lengths();
+        let lengths: f64 = rows
+            .iter()
+            .map(|&row| f64::from(lengths[row as usize]))
+            .sum();
         let mut previous = f64::INFINITY;
         for _ in 0..iterations {
             progress.tick("clustering")?;
-            let nearest = self.nearest(centres);
+            let nearest = blocks.nearest(centres);
+            let nearest = Vec::from_iter(rows.iter().map(|&row| nearest[row as usize]));
             let mut members = vec![0.0; centres.count];
             nearest
                 .iter()
@@ -78,8 +85,8 @@ impl Points {
                 .zip(self.columns())
             {
                 let mut sums = vec![0.0; means.len()];
-                for (nearest, &x) in nearest.iter().zip(column) {
-                    sums[nearest.centre as usize] += f64::from(x);
+                for (nearest, &row) in nearest.iter().zip(rows) {
+                    sums[nearest.centre as usize] += f64::from(column[row as usize]);
                 }
                 for ((mean, sum), &members) in means.iter_mut().zip(sums).zip(&members) {
                     *mean = if members > 0.0 {

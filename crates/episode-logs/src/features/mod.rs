@@ -11,6 +11,7 @@ mod distances;
 mod doses;
 mod kmeans;
 mod limits;
+mod points;
 mod relevance;
 mod scale;
 mod summary;

@@ -12,7 +12,7 @@ use faer::{Mat, Side};
 use mdp_core::Outcome;
 
 use super::clustering::Training;
-use super::distances::Points;
+use super::points::Points;
 use super::scale::{Scale, bends};
 use crate::cross_products::CrossProducts;
 
