@@ -127,6 +127,25 @@ fn another_ending_is_neither_survival_nor_death() {
 }
 
 #[test]
+fn a_chronic_model_has_survival_only_within_a_horizon() {
+    let folder = Folder::new();
+    folder.write(
+        "chronic.csv",
+        "state,action,next_state,probability\ns,a,s,0.5\ns,a,death,0.5\n",
+    );
+    assert!(
+        folder
+            .prose("audit chronic.csv")
+            .contains("No state stands for survival")
+    );
+    let summary = folder.prose("audit chronic.csv --horizon 2");
+    assert!(
+        summary.contains("where survival is being alive after 2 steps, each gives 25.00%"),
+        "{summary}"
+    );
+}
+
+#[test]
 fn what_could_be_misread_is_refused() {
     let folder = prices();
     for (more, cause) in [

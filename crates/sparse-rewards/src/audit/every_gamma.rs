@@ -38,6 +38,8 @@ pub struct GammaRange {
     pub to: Discount,
     /// The γ from which on all designs have the same optimal actions, if they come to.
     pub agree_from: Option<f64>,
+    /// The γ from which on all designs have the same survival, if they come to.
+    pub same_survival_from: Option<f64>,
     /// The γ above which no design's optimal actions change again, unless they never do.
     pub last_change: Option<f64>,
     /// Whether the designs agree at γ = 1 itself, which need not be the limit of the γ below it. It is
@@ -121,6 +123,7 @@ impl EveryGamma {
                 from,
                 to,
                 agree_from: agree_from(&walks),
+                same_survival_from: same_survival_from(&walks),
                 last_change: knots.reduce(f64::max),
                 agree_at_one: match to == Discount::NONE {
                     true => agree_at_one(model, settings, progress)?,
@@ -153,6 +156,32 @@ fn agree_from(walks: &[&EveryDiscount]) -> Option<f64> {
         (is_a_start || !are_alike).then(|| pieces.iter().map(|it| it.from).fold(0.0, f64::max))
     };
     (1..=walks[0].pieces.len()).find_map(from_the_end)
+}
+
+/// Goes back from the last pieces, knot by knot, for as long as their survival is the same.
+fn same_survival_from(walks: &[&EveryDiscount]) -> Option<f64> {
+    let mut rests = Vec::from_iter(walks.iter().map(|walk| &walk.pieces[..]));
+    let mut from = None;
+    while let Some(pieces) = rests
+        .iter()
+        .map(|rest| rest.last())
+        .collect::<Option<Vec<_>>>()
+    {
+        if pieces
+            .iter()
+            .any(|it| (it.p_survival - pieces[0].p_survival).abs() > SAME_SURVIVAL)
+        {
+            break;
+        }
+        let knot = pieces.iter().map(|it| it.from).fold(0.0, f64::max);
+        for (rest, piece) in rests.iter_mut().zip(pieces) {
+            if piece.from >= knot - SAME_KNOT {
+                rest.split_off_last();
+            }
+        }
+        from = Some(knot);
+    }
+    from
 }
 
 fn agree_at_one(

@@ -1,5 +1,5 @@
 use mdp_core::{Discount, Mdp, MdpBuilder, Outcome, PairId, Progress, RowSums, Transition};
-use sparse_rewards::{EveryGamma, Model, Settings};
+use sparse_rewards::{EveryGamma, GammaPiece, Model, Settings};
 
 use crate::drawn::{Drawn, policies, seeds, values};
 
@@ -88,6 +88,20 @@ fn the_knots_are_where_the_optimal_policies_change_and_nowhere_else() {
                 .iter()
                 .all(|&it| optimal(mdp, it, gamma) == optimal(mdp, designs[0], gamma))
         };
+        let survives_alike = |gamma: f64| {
+            let at =
+                |pieces: &[GammaPiece]| pieces.iter().find(|it| gamma < it.to).unwrap().p_survival;
+            found
+                .designs
+                .iter()
+                .all(|(_, it)| (at(it) - at(&found.designs[0].1)).abs() <= 1e-9)
+        };
+        let from = found.range.same_survival_from.unwrap_or(1.0);
+        assert!(
+            (1..20)
+                .all(|i| from == 1.0 || survives_alike(from + (1.0 - from) * f64::from(i) / 20.0))
+        );
+        assert!(from <= 0.3 || !survives_alike(from - 1e-6), "seed {seed}");
         let top = f64::midpoint(found.range.last_change.unwrap_or(0.5), 1.0);
         assert_eq!(found.range.agree_from.is_some(), agree(top), "seed {seed}");
         if let Some(from) = found.range.agree_from.filter(|&from| from > 0.3) {

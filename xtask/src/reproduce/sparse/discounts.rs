@@ -63,14 +63,17 @@ pub fn of_the_dag() -> Result<Finding> {
         .designs
         .iter()
         .map(|(name, it)| format!("{} times for {name}", it.len() - 1));
-    let agreement = match found.range.agree_from {
-        Some(gamma) => format!("The designs agree from γ = {} on", fixed(gamma, 6)),
-        None => "The designs' optimal actions differ at every γ just below 1".into(),
+    let shown = |gamma: Option<f64>| gamma.map_or("none".into(), |gamma| fixed(gamma, 6));
+    let actions = match found.range.agree_from {
+        Some(gamma) => format!("are the same from γ = {} on", fixed(gamma, 6)),
+        None => "still differ just below 1".into(),
     };
     let result = format!(
-        "From γ = 0.1 to 1, the optimal actions change {}. {agreement}, and none changes above γ = {}.",
+        "From γ = 0.1 to 1, the optimal actions change {}, and never above γ = {}. The designs give \
+         the same survival from γ = {} on, and their optimal actions {actions}.",
         list(counts, "and"),
-        fixed(found.range.last_change.unwrap_or_default(), 6)
+        shown(found.range.last_change),
+        shown(found.range.same_survival_from),
     );
     Ok(finding.conclude(Standing::Beyond, result))
 }

@@ -35,16 +35,20 @@ pub(crate) fn verdict(found: &EveryGamma) -> String {
     let top = if to == Discount::NONE {
         "just below 1".to_owned()
     } else {
-        gamma(to)
+        format!("at {}", gamma(to))
     };
-    let agreement = match agree_from {
-        Some(first) if first <= from.get() => format!("The designs agree at every γ {whole}."),
-        Some(first) => format!(
-            "Of the γ {whole}, the designs agree from {} on.",
-            knot(first, true)
+    let since = |first: f64| match first <= from.get() {
+        true => "throughout".to_owned(),
+        false => format!("from {} on", knot(first, true)),
+    };
+    let agreement = match (agree_from, found.range.same_survival_from) {
+        (Some(first), _) => format!("Of the γ {whole}, the designs agree {}.", since(first)),
+        (None, Some(first)) => format!(
+            "Of the γ {whole}, the designs give the same survival {}, but their optimal actions still differ {top}.",
+            since(first)
         ),
-        None => format!(
-            "Of the γ {whole}, there is none from which on the designs agree: they still differ at {top}."
+        (None, None) => format!(
+            "Of the γ {whole}, the designs never come to agree: their survival still differs {top}."
         ),
     };
     let at_one = match (agree_from.is_some(), agree_at_one) {

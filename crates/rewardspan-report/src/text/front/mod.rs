@@ -104,12 +104,3 @@ pub(crate) fn shortfall(found: &Front) -> Summary {
     ));
     summary
 }
-
-/// What a discount rate, as a share, stands for.
-pub fn discount_rate(rate: f64) -> String {
-    format!(
-        "The discount rate of {}% applies to each step after the first, so γ = 1/{}.",
-        significant(100.0 * rate, 10),
-        significant(1.0 + rate, 12)
-    )
-}

@@ -168,7 +168,7 @@ pub(crate) fn by_gamma(fronts: &[Front]) -> Summary {
                 [only] => amount(only),
                 [first, .., last] => rate_cell(first, Some(last)),
             };
-            row.push(("changes at rates", span));
+            row.push(("which meet at rates", span));
             row.extend(
                 line.best
                     .as_ref()

@@ -47,6 +47,11 @@ impl Audited {
     pub fn risk(&self, progress: &Progress) -> Result<Risk, Error> {
         Risk::new(&self.file.model.mdp, progress).map_err(Error::in_model(&self.name))
     }
+
+    fn notes(&self) -> Summary {
+        let lacks_survival = self.audit.horizon.is_none() && self.file.model.mdp.survives_the_cut();
+        text::model_notes(self.discount_rate.map(DiscountRate::get), lacks_survival)
+    }
 }
 
 impl Solved for Audited {
@@ -59,9 +64,7 @@ impl Solved for Audited {
             Some(validation) => text::log_audit(&self.audit, validation),
             None => text::audit(&self.audit),
         };
-        if let Some(rate) = self.discount_rate {
-            summary.paragraph(text::discount_rate(rate.get()));
-        }
+        summary.append(self.notes());
         summary
     }
 
@@ -106,7 +109,9 @@ impl Solved for Audited {
     fn page(&self, progress: &Progress) -> Result<Page, Error> {
         let _span = tracing::info_span!("page").entered();
         let beside = self.comparisons(progress)?;
-        Ok(page::audit(&self.audit, &beside, self.validation.as_ref()))
+        let mut page = page::audit(&self.audit, &beside, self.validation.as_ref());
+        page.add(self.notes());
+        Ok(page)
     }
 }
 

@@ -11,6 +11,7 @@ use sparse_rewards::{Front, RewardSweep, Settings, solve_mixture};
 
 use super::SweepOptions;
 use crate::Error;
+use crate::commands::discounts::DiscountRate;
 use crate::commands::log::{LoadedLog, Storing};
 use crate::commands::solved::Solved;
 use crate::tables::{ResultTable, clinician_table, front_tables, score_table};
@@ -39,8 +40,18 @@ impl Swept {
         self.front.sweep.as_ref()
     }
 
-    fn discount_rate(&self) -> Option<String> {
-        (self.options.discount_rate).map(|rate| text::discount_rate(rate.get()))
+    fn notes(&self) -> Summary {
+        let names_it = self
+            .front
+            .scope
+            .rewards
+            .iter()
+            .any(|it| it.name == "survival");
+        let lacks_it = self.settings.horizon.is_none() && self.file.model.mdp.survives_the_cut();
+        text::model_notes(
+            self.options.discount_rate.map(DiscountRate::get),
+            names_it && lacks_it,
+        )
     }
 }
 
@@ -83,9 +94,7 @@ impl Solved for Swept {
             Some((sweep, validation)) => text::log_sweep(sweep, validation),
             None => text::front(&self.front, &self.by_gamma),
         };
-        if let Some(note) = self.discount_rate() {
-            summary.paragraph(note);
-        }
+        summary.append(self.notes());
         summary
     }
 
@@ -120,9 +129,7 @@ impl Solved for Swept {
     fn page(&self, _: &Progress) -> Result<Page, Error> {
         let mdp = &self.file.model.mdp;
         let mut page = page::sweep(&self.front, &self.by_gamma, mdp, self.validation.as_ref());
-        if let Some(note) = self.discount_rate() {
-            page.paragraph(note);
-        }
+        page.add(self.notes());
         Ok(page)
     }
 }
