@@ -27,7 +27,11 @@ def storm_model(given: dict[str, Any]) -> tuple[Any, list[float]]:
     nothing = [0.0] * len(states[0][0]["rewards"])
     first, last = len(states), len(states) + 1
     entry = [(state, chance) for state, chance in enumerate(given["start"]) if chance]
-    states = [*states, [{"onward": entry, "rewards": nothing}], [{"onward": [], "rewards": nothing}]]
+    states = [
+        *states,
+        [{"onward": entry, "rewards": nothing}],
+        [{"onward": [], "rewards": nothing}],
+    ]
     builder = datastructures.SparseMatrixBuilder[float](has_custom_row_grouping=True)
     rewards: list[list[float]] = []
     for choices in states:

@@ -117,7 +117,12 @@ impl Args {
         let studies = self.chosen(studies(suites))?;
         if !timings.is_empty() {
             let mut bench = Bench::new(self.smoke)?;
-            bench.build()?;
+            if suites
+                .iter()
+                .any(|suite| !matches!(suite, Suite::Fronts | Suite::Discounts))
+            {
+                bench.build()?;
+            }
             for run in timings {
                 run(&mut bench)?;
             }

@@ -166,36 +166,50 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Once no corner may be added, it goes on lowering the ceilings until the largest gap is a true one.
     fn run(&mut self, most_corners: usize) -> Result<Option<Limit>, SolveError> {
-        let mut work = 0;
-        while let Some((_, number, plane)) = self.waiting.pop() {
+        let (mut work, mut stopped_by, mut true_gap) = (0, None, 0.0);
+        while let Some((room, number, plane)) = self.waiting.pop() {
             let vertex = self.envelope.get_mut(number).filter(|it| it.plane == plane);
             let Some(mut vertex) = vertex.cloned() else {
                 continue;
             };
             work += self.objectives.mdp.stored_transitions();
-            if work > MAX_WORK {
-                return Ok(Some(Limit::Work(MAX_WORK)));
-            } else if self.envelope.vertex_count() > MAX_VERTICES {
-                return Ok(Some(Limit::Vertices(MAX_VERTICES)));
+            if work > MAX_WORK || f64::from_bits(room) <= true_gap {
+                return Ok(stopped_by.or(Some(Limit::Work(MAX_WORK))));
             }
             self.objectives.progress.tick("searching for corners")?;
-            let better = self.solve_at(&mut vertex)?;
+            let better = self.solve_at(&mut vertex, stopped_by.is_some())?;
+            let gap = vertex.ceiling - vertex.height;
             *self.envelope.get_mut(number).expect("it was there") = vertex;
-            if let Some(better) = better {
-                if self.found.len() >= most_corners {
-                    return Ok(Some(Limit::Corners(most_corners)));
+            match better {
+                Some(_) if self.found.len() >= most_corners => {
+                    stopped_by = Some(Limit::Corners(most_corners))
                 }
-                let added = self.envelope.add(better.scaled(&self.sizes), number);
-                self.found.push(better);
-                self.enqueue(added);
+                Some(_) if self.envelope.vertex_count() > MAX_VERTICES => {
+                    stopped_by = Some(Limit::Vertices(MAX_VERTICES))
+                }
+                Some(better) => {
+                    let added = self.envelope.add(better.scaled(&self.sizes), number);
+                    self.found.push(better);
+                    self.enqueue(added);
+                }
+                None => {}
+            }
+            if stopped_by.is_some() {
+                true_gap = gap.max(true_gap);
             }
         }
-        Ok(None)
+        Ok(stopped_by)
     }
 
-    /// Lowers a vertex's ceiling to the optimal value, and returns a policy that is above it, if any is.
-    fn solve_at(&mut self, vertex: &mut Vertex) -> Result<Option<Found>, SolveError> {
+    /// Lowers a vertex's ceiling to the optimal value, and returns a policy that is above it, if any is and the
+    /// search goes on.
+    fn solve_at(
+        &mut self,
+        vertex: &mut Vertex,
+        is_stopped: bool,
+    ) -> Result<Option<Found>, SolveError> {
         let (objectives, sizes) = (self.objectives, &self.sizes);
         let at = Vec::from_iter(vertex.weights.iter().zip(sizes).map(|(w, size)| w / size));
         let Optimum {
@@ -208,7 +222,7 @@ impl<'a> Search<'a> {
         vertex.ceiling = objectives.start.mean(&values);
         let is_above = |found: &Found| vertex.excess(&found.scaled(sizes)) > 0.0;
         let mut better = None;
-        if vertex.ceiling - vertex.height > vertex.resolution() + error_bound {
+        if !is_stopped && vertex.ceiling - vertex.height > vertex.resolution() + error_bound {
             let is_on_a_side = at.contains(&0.0);
             if is_on_a_side {
                 better = Some(objectives.breaking_ties(&at, sizes)?).filter(is_above);

@@ -72,7 +72,7 @@ fn a_search_that_is_stopped_says_so_with_its_gap() {
     let (folder, line) = (prices(), format!("{PRICED},-falls"));
     assert_eq!(folder.json(&line)["front_gap"], 0.0);
     let line = format!("{line} --max-corners 2");
-    assert!(folder.json(&line)["front_gap"].as_f64().unwrap() > 0.1);
+    assert!(folder.json(&line)["front_gap"].as_f64().unwrap() > 0.01);
     assert!(
         folder
             .prose(&line)

@@ -110,15 +110,18 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         };
         let (seconds, found) = timing::time(bench.size(5, 1), solve)?;
         let (sizes, corners) = scaled(&found);
-        task.check(&sizes, &corners, 1e-9).context("our front")?;
+        let error = task.error(&sizes, &corners)?;
+        ensure!(error <= 1e-9, "{}: off by {error}", task.title);
         if bench.smoke {
             continue;
         }
         let (points, peer) = match task.in_storm(bench, &sizes)? {
             Some(Answer { seconds, points }) => {
-                task.check(&sizes, &points, 10.0 * PRECISION)
-                    .context("Storm's front")?;
-                (thousands(points.len()), seconds)
+                let error = significant(task.error(&sizes, &points)?, 1);
+                (
+                    format!("{}, off by {error}", thousands(points.len())),
+                    seconds,
+                )
             }
             None => ("unfinished".into(), PATIENCE.into()),
         };
@@ -230,8 +233,9 @@ impl Task {
         }
     }
 
-    /// Compares the best of some points with a solve, at random weights.
-    fn check(&self, sizes: &[f64], points: &[Vec<f64>], tolerance: f64) -> Result<()> {
+    /// How far the best of some points is from a solve, at the worst of some random weights.
+    fn error(&self, sizes: &[f64], points: &[Vec<f64>]) -> Result<f64> {
+        let mut error = 0.0_f64;
         let (mdp, progress, mut random) = (
             &self.model.mdp,
             Progress::default(),
@@ -256,10 +260,9 @@ impl Task {
             let worths = points
                 .iter()
                 .map(|it| it.iter().zip(&weights).map(|(v, w)| v * w).sum::<f64>());
-            let error = (worths.fold(f64::MIN, f64::max) - value).abs();
-            ensure!(error <= tolerance, "{}: off by {error}", self.title);
+            error = error.max((worths.fold(f64::MIN, f64::max) - value).abs());
         }
-        Ok(())
+        Ok(error)
     }
 
     /// Storm's answer, unless it ran out of time. It gets each distinct action once, as our solver does.

@@ -105,11 +105,17 @@ fn triangle(found: &Front) -> Option<Figure> {
     let mut triangle = Triangle::new(names.each_ref().map(|name| name.as_str().into()));
     for (i, corner) in found.corners.iter().enumerate() {
         let values = [0, 1, 2].map(|k| rewards[k].signed(corner.totals.of(k)));
-        triangle.option(&corner_name(found, i), Ink::nth(i), values);
+        let name = match found.strategies {
+            Some(_) => corner_name(found, i),
+            None => format!("#{}", i + 1),
+        };
+        triangle.option(&name, Ink::nth(i), values);
     }
     let remark = found.stopped_by.map_or(
         "",
         |_| "The front is not whole, so another policy may be better.",
     );
-    Some(triangle.captioned("The best policy at each weighting", remark))
+    let key = (found.strategies.is_none()).then_some("A number is a row of the front's table. ");
+    let remark = format!("{}{remark}", key.unwrap_or_default());
+    Some(triangle.captioned("The best policy at each weighting", &remark))
 }
