@@ -59,7 +59,7 @@ impl Drawn {
                         } else {
                             random.random_range(-1..=3)
                         };
-                        f64::from(amount) * units[k] * if k % 2 == 0 { -1.0 } else { 1.0 }
+                        f64::from(amount) * units[k] * if k.is_multiple_of(2) { -1.0 } else { 1.0 }
                     };
                     let paid = Vec::from_iter((0..rewards).map(pay));
                     builder.rewarded_transition(
@@ -76,7 +76,8 @@ impl Drawn {
         if random.random_bool(0.5) {
             model.start = Start::at(&model.mdp, StateId::new(0)).unwrap();
         }
-        let names = (0..rewards).map(|k| format!("{}r{k}", if k % 2 == 0 { "-" } else { "" }));
+        let names = (0..rewards)
+            .map(|k: usize| format!("{}r{k}", if k.is_multiple_of(2) { "-" } else { "" }));
         Self {
             model,
             names: names.collect(),
@@ -91,7 +92,7 @@ impl Drawn {
 
     /// A total with its column's sign, as a number of units of the reward that is maximised.
     pub fn in_units(&self, k: usize, total: f64) -> f64 {
-        total / self.units[k] * if k % 2 == 0 { -1.0 } else { 1.0 }
+        total / self.units[k] * if k.is_multiple_of(2) { -1.0 } else { 1.0 }
     }
 
     pub fn point(&self, totals: &sparse_rewards::Totals) -> Vec<f64> {
