@@ -1,13 +1,17 @@
 # A stored model: its advice and its files.
 
-predict.rewardspan_model <- function(object, newdata, type = c("advice", "q", "contrasts"), ...) {
+predict.rewardspan_model <- function(object, newdata,
+                                     type = c("advice", "q", "contrasts", "predictions"), ...) {
   type <- match.arg(type)
   if (missing(newdata)) {
     refuse("give the patients as `newdata`")
   }
   options <- checked_options("advise", list(...))
-  has_one <- length(attr(object, "counted")) == 1
-  if (type != "advice" && !has_one && !any(c("delta", "rate") %in% names(options))) {
+  has_tradeoff <- length(attr(object, "counted")) == 1 || any(c("delta", "rate") %in% names(options))
+  # They are the same at every trade-off, and come with any.
+  if (type == "predictions" && !has_tradeoff) {
+    options$delta <- 0
+  } else if (type != "advice" && !has_tradeoff) {
     refuse("`type = \"", type, "\"` needs a trade-off. Give `rate` or `delta`")
   }
   if (is.list(newdata) && !is.data.frame(newdata)) {

@@ -3,15 +3,17 @@
 \title{Advice for new patients}
 \description{For each patient and stage, the range of trade-offs over which each arm is best.}
 \usage{
-\method{predict}{rewardspan_model}(object, newdata, type = c("advice", "q", "contrasts"), ...)
+\method{predict}{rewardspan_model}(object, newdata,
+        type = c("advice", "q", "contrasts", "predictions"), ...)
 }
 \arguments{
   \item{object}{A result of \code{\link{fit_tradeoffs}} or \code{\link{load_model}}.}
   \item{newdata}{A data frame or a path, in the trial's layout. It needs the features, and no
     rewards.}
-  \item{type}{\code{"advice"} for the ranges; \code{"q"} for each arm's Q at one trade-off; or
-    \code{"contrasts"} for the differences between arms there, with their intervals.}
-  \item{\dots}{\code{rate} or \code{delta}, \code{stage}, and the others in
+  \item{type}{\code{"advice"} for the ranges; \code{"q"} for each arm's Q at one trade-off;
+    \code{"contrasts"} for the differences between arms there, with their intervals; or
+    \code{"predictions"} for what each arm of the last stage is expected to give of each outcome.}
+  \item{\dots}{\code{rate} or \code{delta}, \code{worth}, \code{stage}, and the others in
     \link{rewardspan_options}.}
 }
 \value{

@@ -36,6 +36,9 @@ test_that("a third outcome joins the first at its worth, and a reported one chan
                effects_on(-trial$pain - 2 * trial$cost))
   expect_equal(predict(model, patients, "q", delta = 0, worth = c(cost = 2))$low,
                unname(predict(lm(-pain - 2 * cost ~ age, trial, arm == "low"), patients)))
+  each <- predict(model, patients, "predictions")
+  expect_equal(each$value[each$action == "high" & each$outcome == "weight"],
+               unname(predict(lm(weight ~ age, trial, arm == "high"), patients)))
   expect_setequal(as.data.frame(model, table = "benefit_risk")$outcome,
                   c("pain", "sleep", "cost", "weight"))
   expect_every_view(model)

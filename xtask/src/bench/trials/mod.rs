@@ -6,12 +6,15 @@ mod censoring;
 mod clusters;
 pub mod commands;
 mod deaths;
+mod designs;
 mod effects;
+mod filled_features;
 mod limits;
 mod predictions;
 mod quadratic;
 mod regimes;
 mod registry;
+mod several_times;
 mod shuffled_arms;
 mod simulation;
 pub mod speed;
@@ -83,6 +86,16 @@ pub const STUDIES: &[Protocol] = &[
         name: "deaths",
         title: "The effect on a quality of life that counts 0 for the dead, in trials of 600 patients",
         run: deaths::run,
+    },
+    Protocol {
+        name: "several-times",
+        title: "The effect on the Q-TWiST, in censored trials of 600 patients",
+        run: several_times::run,
+    },
+    Protocol {
+        name: "filled-features",
+        title: "The effect where a feature is filled, in trials of 400 patients",
+        run: filled_features::run,
     },
     Protocol {
         name: "clusters",

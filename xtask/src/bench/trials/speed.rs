@@ -11,7 +11,7 @@ use rewardspan_report::wording::{significant, thousands};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{StageArrays, censoring, quadratic};
+use super::{StageArrays, censoring, designs, quadratic};
 use crate::bench::models::exchange::write_numbers;
 use crate::bench::process::Run;
 use crate::bench::timing::{duration, median, time};
@@ -34,6 +34,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     }
     beside_quadratic(bench)?;
     censoring::speed(bench)?;
+    designs::speed(bench)?;
     advice_and_bootstrap(bench)
 }
 
