@@ -41,6 +41,8 @@ def test_each_time_to_an_event_has_its_kaplan_meier_restricted_mean():
     rows = [["A", 2, 1, 5, 1], ["A", 3, 1, 4, 0], ["A", 10, 0, 10, 0], ["B", 10, 0, 10, 0]]
     trial = pd.DataFrame(rows * 10, columns=["action", "t1", "relapsed", "t2", "died"])
     times = {"well": ["t1", "relapsed"], "alive": ["t2", "died"]}
-    model = rewardspan.fit(trial, ["well_time", "alive_time"], follow_up=times, censored=0, until=10)
+    model = rewardspan.fit(
+        trial, ["well_time", "alive_time"], follow_up=times, censored=0, until=10
+    )
     patient = pd.DataFrame({"id": [1]})
     assert_allclose([model.q(patient, delta)["A"].iloc[0] for delta in (0, 1)], [5, 7.5])

@@ -104,7 +104,7 @@ refuse_computed <- function(x, what) {
   names <- names(attr(x, "recipe")$computed)
   if (length(names) > 0) {
     refuse(what, " cannot carry ", toString(sprintf("`%s`", names)), ", which only R can compute. ",
-           "It can carry columns, `log(x)`, `sqrt(x)`, `ns(x, 3)`, `factor(x)` and their products. ",
-           "Use those, or put the term in a column of its own and fit again")
+           "It can carry columns, `log(x)`, `sqrt(x)`, `ns(x, 3)`, `factor(x)` and their ",
+           "products. Use those, or put the term in a column of its own and fit again")
   }
 }

@@ -10,7 +10,8 @@ vcov.rewardspan_fit <- function(object, ..., exponentiate = TRUE) {
   effects <- if (exponentiate) found$effects else as_logarithms(found$effects)
   # By the delta method, so that it is the covariance of what `coef` gives.
   slopes <- ifelse(effects$measure == "odds_ratio", effects$estimate, 1)
-  structure(found$covariance * outer(slopes, slopes), dimnames = rep(list(effect_names(effects)), 2))
+  names <- effect_names(effects)
+  structure(found$covariance * outer(slopes, slopes), dimnames = list(names, names))
 }
 
 # Each stage, state and outcome is a regression of its own.
@@ -40,8 +41,8 @@ at_both_ends <- function(at) {
   list(effects = effects[kept, ], covariance = covariance[kept, kept, drop = FALSE])
 }
 
-# The last stage's covariance is quadratic in delta, so a third point gives the sum of the two blocks
-# between the ends. They are equal where every patient stands alone and weighs the same for both.
+# The last stage's covariance is quadratic in delta, so a third point gives the sum of the two
+# blocks between the ends. They are equal where each patient stands alone, with one weight for both.
 covariance_between <- function(ends, at) {
   fit <- ends[[1]]$fit
   effects <- ends[[1]]$effects

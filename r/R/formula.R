@@ -115,7 +115,7 @@ with_outer_variables <- function(trial, variable, frame) {
   trial
 }
 
-# The variable as the command would write it, if the command knows it. Any file can carry such a one.
+# The variable as the command would write it, if the command knows it. A file can carry those.
 native_variable <- function(variable, frame) {
   if (is.name(variable)) {
     return(as.character(variable))

@@ -7,7 +7,8 @@ predict.rewardspan_model <- function(object, newdata,
     refuse("give the patients as `newdata`")
   }
   options <- checked_options("advise", list(...))
-  has_tradeoff <- length(attr(object, "counted")) == 1 || any(c("delta", "rate") %in% names(options))
+  has_tradeoff <- length(attr(object, "counted")) == 1 ||
+    any(c("delta", "rate") %in% names(options))
   # They are the same at every trade-off, and come with any.
   if (type == "predictions" && !has_tradeoff) {
     options$delta <- 0

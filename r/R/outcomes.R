@@ -60,7 +60,8 @@ each_outcome <- function(outcome, data, frame, sign = "") {
   } else if (is.name(outcome)) {
     name <- as.character(outcome)
     held <- if (!name %in% names(data)) get0(name, frame)
-    each_outcome(if (is.character(held) || inherits(held, "Surv")) held else name, data, frame, sign)
+    is_outcome <- is.character(held) || inherits(held, "Surv")
+    each_outcome(if (is_outcome) held else name, data, frame, sign)
   } else {
     named_outcome(as.character(outcome), data, frame, sign)
   }
@@ -103,8 +104,8 @@ surv_parts <- function(call) {
        is_plain = is.null(parts[["origin"]]))
 }
 
-# Describes one `Surv` as follow-up. Its own columns serve where they can, so that `dead` and `event`
-# can name their codes.
+# Describes one `Surv` as follow-up. Its own columns serve where they can, so that `dead` and
+# `event` can name their codes.
 with_follow_up <- function(trial, surv, parts, name) {
   if (!attr(surv, "type") %in% c("right", "mright")) {
     refuse("a `Surv` must be `Surv(time, status)`, censored on the right and counted from the ",
@@ -130,7 +131,8 @@ with_follow_up <- function(trial, surv, parts, name) {
   codes <- as_text(trial$data[[columns[2]]])
   if (any(is.na(cells[, "status"]) & nzchar(codes))) {
     refuse("`Surv` cannot read every value of `", columns[2], "`. Say which are events, as in ",
-           "`Surv(time, ", columns[2], " == 1)`, or make it a factor whose first level is censoring")
+           "`Surv(time, ", columns[2], " == 1)`, or make it a factor whose first level is ",
+           "censoring")
   }
   trial$censored <- union(trial$censored, codes[cells[, "status"] %in% 0])
   trial$events <- union(trial$events, codes[which(cells[, "status"] > 0)])

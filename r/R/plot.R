@@ -62,6 +62,10 @@ plot_best <- function(shares, fit) {
   shares <- shares[shares$delta == 0 & !is.na(shares$action), ]
   graphics::barplot(100 * shares$share, names.arg = shares$action, ylim = c(0, 100), las = 1,
                     col = arm_colours(nrow(shares)), ylab = "Patients for whom it is best, %")
+  if (!is.na(shares$undecided[1])) {
+    note <- sprintf("The data cannot decide for %.0f%% of them.", 100 * shares$undecided[1])
+    graphics::mtext(note, adj = 1, cex = graphics::par("cex"))
+  }
 }
 
 # Every rate from 0 to infinity has a place, and the outcomes are of one size at the middle.
@@ -91,8 +95,8 @@ plot_shares <- function(shares, fit) {
   graphics::axis(1, at = c(ticks / (ticks + 1), 1), labels = c(as.character(middle * ticks), "Inf"))
   graphics::axis(2, at = 0:4 / 4, labels = paste0(0:4 * 25, "%"), las = 1)
   titles <- vapply(fit$outcomes[1:2], title_of, "")
-  graphics::title(xlab = sprintf("Rate: the units of %s that one of %s is worth", titles[1], titles[2]),
-                  ylab = "Patients for whom it is best")
+  label <- sprintf("Rate: the units of %s that one of %s is worth", titles[1], titles[2])
+  graphics::title(xlab = label, ylab = "Patients for whom it is best")
   key()
 }
 

@@ -92,7 +92,8 @@ test_that("each of several Survs has its own Kaplan-Meier restricted mean", {
                       death_time = ends[[2]]$time, died = ends[[2]]$status)
   trial$alive <- survival::Surv(trial$death_time, trial$died)
   means <- sapply(ends, function(end) {
-    summary(survival::survfit(survival::Surv(time, status) ~ rx, end), rmean = 1826)$table[, "rmean"]
+    curves <- survival::survfit(survival::Surv(time, status) ~ rx, end)
+    summary(curves, rmean = 1826)$table[, "rmean"]
   })
   fit <- function(...) fit_tradeoffs(trial, ..., action = "rx", until = 1826, bootstrap = 0)
   models <- list(

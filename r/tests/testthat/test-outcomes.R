@@ -59,7 +59,8 @@ test_that("patients who lack a feature are kept, as lm keeps them with an indica
   expect_equal(nobs(model), 300)
   filled <- function(data) transform(data, lacks = is.na(age), age = replace(age, is.na(age), 0))
   patients <- data.frame(age = c(NA, 50))
+  plain <- lm(sleep ~ age + lacks, filled(trial), arm == "low")
   expect_equal(predict(model, patients, "q", delta = 1)$low,
-               unname(predict(lm(sleep ~ age + lacks, filled(trial), arm == "low"), filled(patients))))
+               unname(predict(plain, filled(patients))))
   expect_false(anyNA(predict(model, list(age = NA), "q", delta = 1)))
 })
