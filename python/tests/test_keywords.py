@@ -97,6 +97,15 @@ def test_a_summary_names_keywords_as_text_and_in_a_notebook(trial):
     assert "`--" not in repr(fit)
 
 
+def test_a_summary_is_brief_unless_the_full_one_is_asked_for(trial):
+    brief = rewardspan.fit(trial, "relief,functioning", "x1", bootstrap=0)
+    full = rewardspan.fit(trial, "relief,functioning", "x1", bootstrap=0, full=True)
+    assert repr(brief).endswith("`full=True` prints the rest.")
+    assert "Who was analysed" not in repr(brief) + brief._repr_html_()
+    assert "Who was analysed" in full._repr_html_()
+    assert repr(pickle.loads(pickle.dumps(full))) == brief.summary(full=True) != repr(brief)
+
+
 def test_long_advice_points_to_its_table_and_to_no_file(edges):
     stays = rewardspan.simulate(edges, 500, **OUTCOMES)
     advice = rewardspan.audit(stays).learned_policy().advise(stays)

@@ -21,14 +21,15 @@ pub fn advice(advice: &Advice) -> Page {
     if advice.observational {
         page.caveat(OBSERVATIONAL);
     }
-    page.add(advice_overview(advice)).add(key(advice));
+    page.add(advice_overview(advice))
+        .add(key(advice).without_detail());
     let palette = Palette::new(advice.arms());
     for answer in advice.patients().take(MOST_ANSWERS) {
         let figures = [
             by_rate(advice, &answer, &palette),
             by_weights(advice, &answer, &palette),
         ];
-        page.add(spell_out(advice, &answer))
+        page.add(spell_out(advice, &answer).without_detail())
             .figures(figures.into_iter().flatten());
     }
     if let Some(more @ 1..) = advice.answer_count().checked_sub(MOST_ANSWERS) {

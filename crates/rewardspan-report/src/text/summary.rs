@@ -100,12 +100,18 @@ impl Summary {
     #[must_use]
     pub fn brief(self) -> Self {
         let has_more = self.blocks.iter().any(|(_, form)| *form == Form::Full);
+        let mut brief = self.without_detail();
+        if has_more {
+            brief.paragraph(message!("{} prints the rest.", Remedy::switch("full")));
+        }
+        brief
+    }
+
+    /// The brief form, for a page, which has no more to offer.
+    pub(crate) fn without_detail(self) -> Self {
         let mut brief = self.only_in(Form::Brief);
         for (_, form) in &mut brief.blocks {
             *form = Form::Both;
-        }
-        if has_more {
-            brief.paragraph(message!("{} prints the rest.", Remedy::switch("full")));
         }
         brief
     }

@@ -41,7 +41,7 @@ pub(super) fn benefit_risk(analysis: &Analysis) -> Summary {
         (regime.effects.iter()).any(|own| own.difference.estimate.is_some())
     };
     let known = Vec::from_iter(regimes.iter().copied().filter(has_estimate));
-    let mut notes = Message::from(format!("Every interval is {}.", analysis.level));
+    let mut notes = Message::from("No two fixed regimes can be compared.");
     if !known.is_empty() {
         notes = message!(
             "These are averages over all patients, with {} intervals.",

@@ -51,7 +51,7 @@ pub(crate) fn flow(analysis: &Analysis) -> Summary {
     }
     let is_lost = |stage: &StageSummary| stage.left_out.dropped_out + stage.left_out.incomplete > 0;
     if analysis.missing == Some(Missing::Drop) && stages.iter().any(is_lost) {
-        summary.caution(message!("Lost patients were left out of every stage. That biases Q if being lost depends on how a patient fared; {} corrects for what was observed.", Remedy::word("missing", "weight")));
+        summary.caution(message!("Lost patients were left out of every stage. That biases the estimates if being lost depends on how a patient fared; {} corrects for what was observed.", Remedy::word("missing", "weight")));
     }
     summary
 }
