@@ -36,7 +36,8 @@ export function choices(answer) {
     const tie = span.arms.length > 1 ? ", which tie," : "";
     const decided = decidedIn(answer, span);
     const isClear = decided.some(({ from, to }) => from === span.from && to === span.to);
-    const where = isClear ? [] : decided.map(rates);
+    // Bare numbers will do where the sentence has just said what they count.
+    const where = isClear ? [] : decided.map(answer.spans.length > 1 ? rates : condition);
     return element(
       "li",
       {},
