@@ -185,7 +185,7 @@ impl<'a> Centres<'a> {
     }
 }
 
-/// `−2·x·c` for each point of a block, given the [factors](Centres::factors) of two centres.
+/// `−2·x·c` for each point of a block, given the [factors](Centres::factors()) of two centres.
 #[inline(always)]
 fn products<S: Simd>(simd: S, block: &[Lanes], [first, second]: [&[f32]; 2]) -> [Lanes; 2] {
     let mut products = [[0.0; BLOCK]; 2];
