@@ -95,6 +95,7 @@ def test_the_result_is_the_command_lines(edges, command):
     audit = rewardspan.audit("model.csv", [0.9, 1], policy="uniform", normalize=True, **OUTCOMES)
     assert audit.to_dict() == command.json(line)
     printed = command.run(f"{line} --out tables")
+    printed = printed.replace("`--full`", "`full=True`")
     assert f"{audit}".split() == re.sub(r"`--(\w+)`", r"`\1=`", printed).split()
 
     tables = {"states": audit.state_table, "actions": audit.action_table, "risk": audit.risk_table}

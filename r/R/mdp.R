@@ -105,13 +105,16 @@ predict.rewardspan_sweep <- function(object, newdata, delta = NULL, ...) {
   if (lacks_states(newdata)) {
     return(predict.rewardspan_model(object, newdata, delta = delta, ...))
   }
-  if (is.null(delta) && is.null(object[["coverage"]]) && !is.null(object[["at_rate"]])) {
+  if (is.null(delta) && has_exact_policy(object)) {
     return(in_states(as.data.frame(object, table = "policy", ...), newdata))
   }
   ranges <- in_states(as.data.frame(object, table = "ranges", ...), newdata)
-  if (is.null(delta)) {
-    return(ranges)
-  }
+  if (is.null(delta)) ranges else ranges_at(ranges, delta)
+}
+
+has_exact_policy <- function(sweep) is.null(sweep[["coverage"]]) && !is.null(sweep[["at_rate"]])
+
+ranges_at <- function(ranges, delta) {
   if (!is.numeric(delta) || length(delta) != 1 || !isTRUE(delta >= 0 && delta <= 1)) {
     refuse("`delta` must be one number from 0 to 1")
   }

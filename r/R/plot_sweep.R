@@ -14,7 +14,7 @@ plot_survival <- function(sweep, ...) {
   plot(ends / (ends + (1 - ends) * middle), survival,
        type = "s", lwd = 2, col = arm_colours(1), xaxt = "n", las = 1,
        ylab = paste0("Survival under the optimal policy", in_sample(sweep)),
-       xlab = sprintf("Units of %s that one of %s is worth", names[1], names[2]))
+       xlab = sprintf("Units of %s for one unit of %s", names[1], names[2]))
   ticks <- c(0, 0.2, 0.5, 1, 2, 5)
   graphics::axis(1, at = c(ticks / (ticks + 1), 1),
                  labels = c(format(ticks * middle, drop0trailing = TRUE, trim = TRUE), "Inf"))
