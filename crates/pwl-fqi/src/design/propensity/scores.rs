@@ -5,6 +5,9 @@
 //! and they move with the patient by `I⁻¹·w_i·s_i`. So the influence loses its projection on the
 //! scores (Lunceford and Davidian, 2004). As in a jackknife, a unit's own patients are left out of
 //! that sum, or else a heavy weight would cancel its own error.
+//!
+//! Where the chances of several stages multiply, the weights have so heavy a tail that most samples
+//! understate the error. The projection would then claim effects that are not there, and is left out.
 
 use crate::Trial;
 use crate::engine::Rows;
@@ -12,6 +15,7 @@ use crate::engine::vector::{add_scaled, dot};
 
 /// The scores of one stage's propensity model.
 pub(crate) struct Scores<'a> {
+    pub(crate) stage: usize,
     trial: &'a Trial,
     rows: &'a Rows,
     /// By patient.
@@ -21,16 +25,15 @@ pub(crate) struct Scores<'a> {
 }
 
 impl Trial {
-    /// Those of stage `t`, if it has a propensity model, fitted with these patients' `weights`.
-    pub(crate) fn propensity_scores<'a>(
-        &'a self,
-        t: usize,
-        weights: &'a [f64],
-    ) -> Option<Scores<'a>> {
-        let stage = &self.stages[t];
+    /// Those of the only stage that has a propensity model, fitted with these patients' `weights`.
+    pub(crate) fn propensity_scores<'a>(&'a self, weights: &'a [f64]) -> Option<Scores<'a>> {
+        let mut modelled =
+            (self.stages.iter().enumerate()).filter(|(_, stage)| stage.propensity.is_some());
+        let (t, stage) = modelled.next().filter(|_| modelled.next().is_none())?;
         let by_row = stage.with_propensity(weights, |cases, fit| cases.standardised_scores(fit))?;
         let rows = &stage.rows;
         (!by_row.is_empty()).then_some(Scores {
+            stage: t,
             trial: self,
             rows,
             weights,

@@ -3,7 +3,7 @@
 //! A follower counts by the inverse of their chance of having received the regime's arms. That needs
 //! no model of the outcomes, and no folds. With one randomised stage it is the arm's plain mean, and
 //! its error is HC3, or CR3 for clusters. Chances that were fitted, of an arm or of staying
-//! uncensored, make a mean more precise than known ones would, and its error allows for that.
+//! uncensored, make a mean more precise than known ones would, and its error [allows](Scores) for that.
 
 use rayon::prelude::*;
 
@@ -54,15 +54,13 @@ impl Evidence<'_> {
         let Some(base) = Supported::reference(trial, &regimes, reference) else {
             return Estimates::new(self, regimes, moments, level);
         };
-        let of_stage = |t| trial.propensity_scores(t, &self.weights.future);
-        let scores: Vec<_> = (0..trial.stages.len())
-            .into_par_iter()
-            .map(of_stage)
-            .collect();
-        let of_base = followed[base].means(&scores).of_all_units(trial.units());
+        let scores = trial.propensity_scores(&self.weights.future);
+        let of_base = followed[base]
+            .means(scores.as_ref())
+            .of_all_units(trial.units());
         let pairs = || (0..self.outcomes()).flat_map(|k| (0..self.outcomes()).map(move |l| (k, l)));
         let against_base = |(r, followed): (usize, &Followed)| {
-            let own = (r != base).then(|| followed.means(&scores));
+            let own = (r != base).then(|| followed.means(scores.as_ref()));
             let own = own.as_ref().unwrap_or(&of_base);
             let products = |(k, l): (usize, usize)| {
                 [
@@ -176,14 +174,13 @@ impl Followed<'_> {
         by_stage
     }
 
-    /// `scores` are those of each stage's propensity model.
-    fn means(&self, scores: &[Option<Scores>]) -> Means {
+    fn means(&self, scores: Option<&Scores>) -> Means {
         let (evidence, trial, rows) = (self.evidence, self.evidence.trial, self.weighted_rows());
         let outcomes = 0..evidence.outcomes();
         let (values, mut influences): (_, Vec<_>) =
             outcomes.clone().map(|k| self.mean(k, &rows)).unzip();
         let is_plain = trial.clusters.is_none()
-            && scores.iter().all(Option::is_none)
+            && scores.is_none()
             && outcomes.clone().all(|k| trial.censoring_of(k).is_none());
         if !is_plain {
             influences = outcomes
@@ -250,7 +247,7 @@ impl Followed<'_> {
         k: usize,
         followers: &[f64],
         rows: &[Vec<(u32, u32)>],
-        scores: &[Option<Scores>],
+        scores: Option<&Scores>,
     ) -> Vec<f64> {
         let Evidence {
             trial,
@@ -263,16 +260,13 @@ impl Followed<'_> {
             by_patient[0][patient as usize] = influence;
         }
         let through_propensities = |by_patient: &mut [f64]| {
-            for (t, scores) in scores.iter().enumerate() {
-                // A chance that was raised to the floor does not move with the model.
-                let moving = rows[t]
-                    .iter()
-                    .filter(|&&(row, _)| chances[t].of(k)[row as usize] > limits::RARE_CHANCE);
-                let moving = moving.map(|&(row, place)| (row as usize, followers[place as usize]));
-                if let Some(scores) = scores {
-                    scores.add_influence(moving, by_patient);
-                }
-            }
+            let Some(scores) = scores else { return };
+            // A chance that was raised to the floor does not move with the model.
+            let chances = chances[scores.stage].of(k);
+            let moving = (rows[scores.stage].iter())
+                .filter(|&&(row, _)| chances[row as usize] > limits::RARE_CHANCE);
+            let moving = moving.map(|&(row, place)| (row as usize, followers[place as usize]));
+            scores.add_influence(moving, by_patient);
         };
         // Where the propensities were fitted with the weights for censoring, they move with those too.
         let is_nested = weights.of(k) == weights.future;

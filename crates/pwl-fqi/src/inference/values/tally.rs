@@ -3,16 +3,19 @@
 //! The covariance has two parts. One is that of the patients' mean scores. The other is there because
 //! each patient also helps to choose the policies that score the others, which matters where arms
 //! nearly tie. It is taken as a multiple of the covariance of a patient's scores between deals.
+//! Where the deals end with much still depending on the seed, that covariance is added too.
 
 use super::evidence::Evidence;
 use super::folds::Folds;
 use super::moments::{Entry, Moments, ROUNDING};
 use super::score::Scorer;
-use crate::engine::vector::add_scaled;
+use crate::engine::vector::{add_scaled, dot};
 
 /// Where two arms tie exactly, the variance that learning adds is at most 1.44 times the variance
 /// between deals. This rounds that up.
 const LEARNING: f64 = 2.0;
+/// A spread between seeds below this share of a standard error would widen an interval by under 2%.
+const NEGLIGIBLE: f64 = 0.2;
 /// Few enough for their scores to stay in the cache.
 const PATIENTS_PER_BLOCK: usize = 256;
 
@@ -160,24 +163,13 @@ impl<'a> Tally<'a> {
 
     /// The largest standard deviation of a value between seeds, over its standard error.
     pub(super) fn seed_spread(&self) -> f64 {
-        let deals = self.deals() as f64;
-        let of_place = |(place, mean): (usize, &f64)| {
-            let squares: f64 = self
-                .by_deal
-                .iter()
-                .map(|own| (own[place] - mean).powi(2))
-                .sum();
-            match (squares / (deals * (deals - 1.0).max(1.0))).sqrt() {
-                spread if spread > ROUNDING => spread / self.variances[place].sqrt().max(ROUNDING),
-                _ => 0.0,
-            }
+        let share = |(errors, variance): (&[f64], &f64)| match dot(errors, errors).sqrt() {
+            spread if spread > ROUNDING => spread / variance.sqrt().max(ROUNDING),
+            _ => 0.0,
         };
-        self.between
-            .values
-            .iter()
-            .enumerate()
-            .map(of_place)
-            .fold(0.0, f64::max)
+        let errors = self.seed_errors();
+        let values = errors.chunks_exact(self.deals()).zip(&self.variances);
+        values.map(share).fold(0.0, f64::max)
     }
 
     pub(super) fn finish(mut self) -> Moments {
@@ -203,8 +195,22 @@ impl<'a> Tally<'a> {
             sum
         });
         moments.add_covariance(LEARNING / (self.deals() - 1) as f64, &self.between);
+        if self.seed_spread() > NEGLIGIBLE {
+            moments.add_products(&self.seed_errors(), |a, b| self.is_needed(a, b));
+        }
         moments.values = values;
         moments
+    }
+
+    /// By value and deal, numbers whose products sum to the covariance of the values between seeds.
+    fn seed_errors(&self) -> Vec<f64> {
+        let deals = self.deals() as f64;
+        let factor = (deals * (deals - 1.0).max(1.0)).sqrt().recip();
+        let means = self.between.values.iter().enumerate();
+        let of_value = |(place, mean): (usize, &f64)| {
+            Vec::from_iter(self.by_deal.iter().map(|own| factor * (own[place] - mean)))
+        };
+        means.flat_map(of_value).collect()
     }
 
     /// Returns each regime's value in outcome `k`, and puts each patient's influence on it in the place
