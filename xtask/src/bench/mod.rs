@@ -72,6 +72,8 @@ enum Suite {
     Fit,
     /// Whole `fit` and `advise` processes
     FitCommands,
+    /// Whole `fit` processes with --values, clusters, deaths and the like, beside plain ones
+    FitCosts,
     /// Coverage, dropout and shuffled arms, on simulated trials
     TrialStudy,
 }
@@ -98,6 +100,7 @@ impl Suite {
             Self::Clustering => Timings(clustering::run),
             Self::Fit => Timings(trials::speed::run),
             Self::FitCommands => Timings(trials::commands::run),
+            Self::FitCosts => Timings(trials::costs::run),
             Self::TrialStudy => Studies(trials::STUDIES),
         }
     }

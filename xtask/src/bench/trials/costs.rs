@@ -32,26 +32,44 @@ struct Design {
 impl Design {
     /// Writes the table, and returns its name.
     fn write(self, bench: &Bench) -> Result<String> {
-        let Self { patients, stages, effect } = self;
+        let Self {
+            patients,
+            stages,
+            effect,
+        } = self;
         let draws = &mut Pcg64::seed_from_u64(1);
-        let mut text = "id,stage,action,chosen,site,x1,x2,x3,gappy,r0,r1,rare,died,living,".to_owned();
+        let mut text =
+            "id,stage,action,chosen,site,x1,x2,x3,gappy,r0,r1,rare,died,living,".to_owned();
         text += "time,status,relapse_time,relapse\n";
         for id in 0..patients {
             let site = draws.random_range(0..LEVELS);
             for stage in 1..=stages {
                 let [x1, x2, x3, e0, e1] = [(); 5].map(|()| draws.sample::<f64, _>(StandardNormal));
-                let [action, chosen, rare, died, is_gap] =
-                    [0.5, expit(0.8 * x1), 0.005, 0.1, 0.05].map(|chance| u8::from(draws.random_bool(chance)));
+                let [action, chosen, rare, died, is_gap] = [0.5, expit(0.8 * x1), 0.005, 0.1, 0.05]
+                    .map(|chance| u8::from(draws.random_bool(chance)));
                 let gain = effect * f64::from(action);
                 let (r0, r1) = (x1 + gain * (1.0 + x2) + e0, x2 - gain + e1);
-                let unless = |is_empty: u8, x: f64| if is_empty == 1 { String::new() } else { fixed(x, 3) };
+                let unless = |is_empty: u8, x: f64| {
+                    if is_empty == 1 {
+                        String::new()
+                    } else {
+                        fixed(x, 3)
+                    }
+                };
                 let (gappy, living) = (unless(is_gap, x3), unless(died, r1));
-                let [death, relapse, loss] = [0.2 * (0.5 * x1 - gain).exp(), 0.2, 0.1].map(|hazard| wait(draws, hazard));
+                let [death, relapse, loss] =
+                    [0.2 * (0.5 * x1 - gain).exp(), 0.2, 0.1].map(|hazard| wait(draws, hazard));
                 let (time, first) = (death.min(loss), death.min(relapse).min(loss));
                 let (status, relapse) = (1 + u8::from(e0 > 0.0), u8::from(first < loss));
                 let status = if death < loss { status } else { 0 };
-                write!(text, "{id},{stage},{action},{chosen},s{site},{x1:.3},{x2:.3},{x3:.3},{gappy},")?;
-                writeln!(text, "{r0:.3},{r1:.3},{rare},{died},{living},{time:.4},{status},{first:.4},{relapse}")?;
+                write!(
+                    text,
+                    "{id},{stage},{action},{chosen},s{site},{x1:.3},{x2:.3},{x3:.3},{gappy},"
+                )?;
+                writeln!(
+                    text,
+                    "{r0:.3},{r1:.3},{rare},{died},{living},{time:.4},{status},{first:.4},{relapse}"
+                )?;
             }
         }
         let name = format!("costs-{patients}-{stages}-{effect}.csv");
@@ -68,36 +86,70 @@ struct Ratios<'a> {
 
 impl Ratios<'_> {
     fn fit(&self, file: &str, options: &str) -> Command {
-        self.bench.rewardspan(&format!("fit {file} {options} --json"))
+        self.bench
+            .rewardspan(&format!("fit {file} {options} --json"))
     }
 
     fn judge(&mut self, what: &str, [baseline, other]: [Command; 2], most: f64) -> Result<()> {
-        let seconds = |command| Run::median_of(self.bench.size(3, 1), command).map(|run| run.seconds);
+        let seconds =
+            |command| Run::median_of(self.bench.size(3, 1), command).map(|run| run.seconds);
         let (baseline, other) = (seconds(&baseline)?, seconds(&other)?);
-        self.table.row([what, &duration(baseline), &duration(other), &fixed(other / baseline, 2)]);
-        self.bench.judge(what, other / baseline, Target::AtMost(most));
+        self.table.row([
+            what,
+            &duration(baseline),
+            &duration(other),
+            &fixed(other / baseline, 2),
+        ]);
+        self.bench
+            .judge(what, other / baseline, Target::AtMost(most));
         Ok(())
     }
 
     fn values(&mut self, design: Design) -> Result<()> {
         let options = |analysis: &str| format!("{analysis} --values --bootstrap 0");
-        let sizes = self.bench.size(&[2_000, 20_000, 200_000][..], &[100, 1_000]);
+        let sizes = self
+            .bench
+            .size(&[2_000, 20_000, 200_000][..], &[100, 1_000]);
         for stages in [1, 2] {
-            let write = |&patients| Design { patients, stages, effect: 0.0 }.write(self.bench);
+            let write = |&patients| {
+                Design {
+                    patients,
+                    stages,
+                    effect: 0.0,
+                }
+                .write(self.bench)
+            };
             let files: Vec<_> = sizes.iter().map(write).collect::<Result<_>>()?;
             for (pair, size) in files.windows(2).zip(sizes) {
-                let what = format!("--values of a placebo, {stages} stages, ten times {} patients", thousands(*size));
-                self.judge(&what, [0, 1].map(|i| self.fit(&pair[i], &options(PLAIN))), 12.0)?;
+                let what = format!(
+                    "--values of a placebo, {stages} stages, ten times {} patients",
+                    thousands(*size)
+                );
+                self.judge(
+                    &what,
+                    [0, 1].map(|i| self.fit(&pair[i], &options(PLAIN))),
+                    12.0,
+                )?;
             }
         }
         let (file, size) = (design.write(self.bench)?, thousands(design.patients));
         for (what, analysis) in [
             ("a rare outcome", "--rewards r0,-rare --features x1,x2,x3"),
-            ("a factor of 200 levels", "--rewards r0,r1 --features x1,x2,x3,site"),
-            ("the same factor, shared", "--rewards r0,r1 --features x1,x2,x3 --shared site"),
+            (
+                "a factor of 200 levels",
+                "--rewards r0,r1 --features x1,x2,x3,site",
+            ),
+            (
+                "the same factor, shared",
+                "--rewards r0,r1 --features x1,x2,x3 --shared site",
+            ),
         ] {
             let commands = [PLAIN, analysis].map(|analysis| self.fit(&file, &options(analysis)));
-            self.judge(&format!("--values with {what}, {size} patients"), commands, 5.0)?;
+            self.judge(
+                &format!("--values with {what}, {size} patients"),
+                commands,
+                5.0,
+            )?;
         }
         Ok(())
     }
@@ -108,24 +160,55 @@ impl Ratios<'_> {
         let one_time = format!("{follow_up} --time time --status status");
         for (what, analysis) in [
             ("clusters", format!("{PLAIN} --cluster-column site")),
-            ("deaths", "--rewards r0,living --features x1,x2,x3 --dead died=1 --if-dead living=-5".into()),
-            ("a bounded time", format!("--rewards time_free,r1 {one_time}")),
-            ("competing events", format!("--rewards -first,-second {one_time} --event first=1 --event second=2")),
-            ("two follow-ups", format!("--rewards alive_time,well_time {follow_up} --follow-up alive=time,status --follow-up well=relapse_time,relapse")),
-            ("a filled feature", "--rewards r0,r1 --features x1,x2,gappy --fill-features".into()),
+            (
+                "deaths",
+                "--rewards r0,living --features x1,x2,x3 --dead died=1 --if-dead living=-5".into(),
+            ),
+            (
+                "a bounded time",
+                format!("--rewards time_free,r1 {one_time}"),
+            ),
+            (
+                "competing events",
+                format!("--rewards -first,-second {one_time} --event first=1 --event second=2"),
+            ),
+            (
+                "two follow-ups",
+                format!(
+                    "--rewards alive_time,well_time {follow_up} --follow-up alive=time,status --follow-up well=relapse_time,relapse"
+                ),
+            ),
+            (
+                "a filled feature",
+                "--rewards r0,r1 --features x1,x2,gappy --fill-features".into(),
+            ),
         ] {
             let commands = [PLAIN, &analysis].map(|analysis| self.fit(&file, analysis));
-            self.judge(&format!("a fit with {what}, {size} patients"), commands, 3.0)?;
+            self.judge(
+                &format!("a fit with {what}, {size} patients"),
+                commands,
+                3.0,
+            )?;
         }
         Ok(())
     }
 
     fn default_fit(&mut self, design: Design, earlier: &std::ffi::OsStr) -> Result<()> {
         let (file, size) = (design.write(self.bench)?, thousands(design.patients));
-        for (what, more) in [("randomised", ""), ("observational", "--action-column chosen --propensity x1,x2")] {
-            let (now, mut then) = (self.fit(&file, &format!("{PLAIN} {more}")), Command::new(earlier));
+        for (what, more) in [
+            ("randomised", ""),
+            ("observational", "--action-column chosen --propensity x1,x2"),
+        ] {
+            let (now, mut then) = (
+                self.fit(&file, &format!("{PLAIN} {more}")),
+                Command::new(earlier),
+            );
             then.args(now.get_args()).current_dir(self.bench.path(""));
-            self.judge(&format!("the default fit over the earlier one, {what}, {size} patients"), [then, now], 1.3)?;
+            self.judge(
+                &format!("the default fit over the earlier one, {what}, {size} patients"),
+                [then, now],
+                1.3,
+            )?;
         }
         Ok(())
     }
@@ -134,9 +217,16 @@ impl Ratios<'_> {
 pub fn run(bench: &mut Bench) -> Result<()> {
     // The smaller trial draws replicates unasked, and the larger does not.
     let sizes = bench.size(&[5_000, 200_000][..], &[1_500]);
-    let with = |patients, stages| Design { patients, stages, effect: 0.5 };
+    let with = |patients, stages| Design {
+        patients,
+        stages,
+        effect: 0.5,
+    };
     let middle = bench.size(20_000, 1_500);
-    let mut ratios = Ratios { bench, table: Table::new(["figure", "baseline", "time", "ratio"]) };
+    let mut ratios = Ratios {
+        bench,
+        table: Table::new(["figure", "baseline", "time", "ratio"]),
+    };
     ratios.values(with(middle, 1))?;
     for &patients in sizes {
         ratios.analyses(with(patients, 1))?;
@@ -144,6 +234,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             ratios.default_fit(with(patients, 2), &earlier)?;
         }
     }
-    ratios.bench.show("What each analysis of a trial costs", ratios.table);
+    ratios
+        .bench
+        .show("What each analysis of a trial costs", ratios.table);
     Ok(())
 }

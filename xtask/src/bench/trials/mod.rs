@@ -5,6 +5,7 @@ mod censored_clusters;
 mod censoring;
 mod clusters;
 pub mod commands;
+pub mod costs;
 mod deaths;
 mod designs;
 mod effects;

@@ -3,6 +3,7 @@
 mod benefit_risk;
 mod best_arms;
 mod follow_up;
+mod limits;
 mod overlap;
 mod values;
 
@@ -11,6 +12,7 @@ use pwl_fqi::{Analysis, Outcome, StageId, rounded_outward};
 use self::benefit_risk::benefit_risk_figures;
 use self::best_arms::{advised, on_average, triangle};
 use self::follow_up::kaplan_meier;
+use self::limits::limit_figures;
 use self::overlap::overlap_figures;
 use self::values::value_figures;
 use super::Page;
@@ -41,7 +43,8 @@ pub fn fit(analysis: &Analysis) -> Page {
         page.caveat(OBSERVATIONAL);
     }
     page.add(text::verdict(analysis));
-    let mut figures = benefit_risk_figures(analysis);
+    let mut figures = limit_figures(analysis);
+    figures.extend(benefit_risk_figures(analysis));
     figures.extend(on_average(analysis).into_iter().chain(triangle(analysis)));
     if !figures.is_empty() {
         page.heading("The finding in figures").figures(figures);

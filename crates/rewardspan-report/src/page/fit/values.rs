@@ -25,7 +25,7 @@ pub(super) fn value_figures(analysis: &Analysis, values: &Values) -> Vec<Figure>
         .collect()
 }
 
-fn axis(shown: Shown) -> Axis {
+pub(super) fn axis(shown: Shown) -> Axis {
     let title = format!("{}: {} is better", shown.title(), shown.better());
     if shown.is_chance {
         Axis::percent(title)

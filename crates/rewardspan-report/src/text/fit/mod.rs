@@ -6,6 +6,7 @@ mod effects;
 mod finding;
 mod follow_up;
 mod intervals;
+mod limits;
 mod models;
 pub(crate) mod names;
 mod patients;
@@ -21,6 +22,7 @@ pub(crate) use benefit_risk::headline_regimes;
 pub(crate) use effects::effects;
 pub(crate) use follow_up::{arm_name, follow_up, of_name, weighted_for};
 pub(crate) use intervals::intervals;
+pub(crate) use limits::place_of;
 pub(crate) use models::{coefficients, models};
 pub(crate) use patients::{early_ends, flow, weights};
 pub(crate) use policies::{rate_scale, scale_of_shares, shares};
@@ -50,9 +52,10 @@ pub fn fit(analysis: &Analysis) -> Summary {
     summary
 }
 
-/// Each regime against the reference, and then whether the best choice depends on the patient.
+/// The best policy within any limits, each regime against the reference, and then whether the best choice depends on the patient.
 pub(crate) fn verdict(analysis: &Analysis) -> Summary {
-    let mut summary = benefit_risk::benefit_risk(analysis);
+    let mut summary = limits::limits(analysis);
+    summary.append(benefit_risk::benefit_risk(analysis));
     summary.append(finding::personalising(analysis));
     summary.detail(finding::best_fixed(analysis));
     summary

@@ -55,6 +55,11 @@ fn a_limit_on_bleeding_treats_the_high_risk_alone_by_a_flag_or_a_spec() {
 fn a_limit_out_of_reach_gives_no_policy_and_a_percentage_is_refused() {
     let (folder, line) = (clots_and_bleeds(), format!("{FIT} --at-most bleed=0.05"));
     assert!(folder.json(&line)["values"]["constrained"]["delta"].is_null());
+    let summary = folder.prose(&line);
+    assert!(
+        summary.starts_with("No fitted policy is estimated to keep bleed at most 5%."),
+        "{summary}"
+    );
     folder.refuses(
         &format!("{FIT} --at-most bleed=23"),
         &["Write a chance as a share"],
