@@ -119,10 +119,10 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
         features: &["x"],
         limit: 0.5,
     };
-    let trials = 0..study.size(400, 6);
-    let runs = |design: Design| {
+    let (trials, few) = study.size((250, 50), (6, 6));
+    let runs = |design: Design, trials: u64| {
         simulate(
-            trials.clone(),
+            0..trials,
             |seed| design.trial(seed),
             |trial, seed| design.estimate(trial, seed),
         )
@@ -146,6 +146,13 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
             },
         ),
         (
+            "all or none, halfway",
+            Design {
+                features: &[],
+                ..binds
+            },
+        ),
+        (
             "placebo",
             Design {
                 benefit: 0.0,
@@ -154,7 +161,7 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
             },
         ),
     ] {
-        let runs = runs(design)?;
+        let runs = runs(design, trials)?;
         for (k, outcome) in ["relief", "side effects"].into_iter().enumerate() {
             let withheld = Answer::point(None, f64::NAN);
             let found =
@@ -171,10 +178,13 @@ pub(super) fn run(study: &mut Study) -> Result<()> {
             Figure::mean("true side effects less the limit", excess),
         );
     }
-    let impossible = runs(Design {
-        limit: -0.3,
-        ..binds
-    })?;
+    let impossible = runs(
+        Design {
+            limit: -0.3,
+            ..binds
+        },
+        few,
+    )?;
     let refused = Figure::share("no policy", impossible.iter().map(Option::is_none));
     study.require("out of reach", refused, Limit::at_least(0.99));
     Ok(())

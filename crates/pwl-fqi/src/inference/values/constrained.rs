@@ -3,6 +3,10 @@
 //! It is the fitted policy of the δ that has the best estimate of the remaining outcome, among those
 //! whose estimates meet every limit. Those estimates chose it, and so flatter it. Its value comes
 //! instead from making the same choice within each set of training folds.
+//!
+//! Each policy has two estimates, and the worse one counts. The apparent one, on the patients that it
+//! was fitted to, flatters a policy that follows noise. The cross-fitted one is a blend at a δ where
+//! the folds' policies differ, and could meet a limit that the policy itself passes.
 
 use mdp_core::Delta;
 use rewardspan_estimate::Estimate;
@@ -51,11 +55,12 @@ pub(super) struct Chooser<'a> {
     candidates: Vec<usize>,
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Choice {
     pub(super) policy: usize,
     /// Whether it meets the limits. If none does, the policy is the one that comes nearest.
     pub(super) is_within: bool,
+    /// Its apparent value in each outcome.
+    apparent: Vec<f64>,
 }
 
 impl<'a> Chooser<'a> {
@@ -83,13 +88,23 @@ impl<'a> Chooser<'a> {
         self.goal.limits.iter().map(of_limit).fold(0.0, f64::max)
     }
 
-    /// Chooses by the scaled `value` of each policy and outcome. Neighbours whose estimates are the
-    /// same give the same advice, and the middle one is the furthest from giving other advice.
-    pub(super) fn choose(&self, value: impl Fn(usize, usize) -> f64) -> Choice {
+    /// Chooses by the `cross_fitted` value of each policy and outcome, and the `apparent` ones by outcome
+    /// and policy. Neighbours whose estimates are the same give the same advice, and the middle one is
+    /// the furthest from giving other advice.
+    pub(super) fn choose(
+        &self,
+        cross_fitted: impl Fn(usize, usize) -> f64,
+        apparent: &[Vec<f64>],
+    ) -> Choice {
+        let objective = self.goal.objective;
         let rank = |&policy: &usize| {
+            let excess = f64::max(
+                self.excess(|k| cross_fitted(policy, k)),
+                self.excess(|k| apparent[k][policy]),
+            );
             (
-                self.excess(|k| value(policy, k)),
-                -value(policy, self.goal.objective),
+                excess,
+                -cross_fitted(policy, objective).min(apparent[objective][policy]),
             )
         };
         let ranks = Vec::from_iter(self.candidates.iter().map(rank));
@@ -102,10 +117,12 @@ impl<'a> Chooser<'a> {
             })
         };
         let level = Vec::from_iter((0..ranks.len()).filter(is_level));
+        let policy = level
+            .get(level.len() / 2)
+            .map_or(0, |&i| self.candidates[i]);
         Choice {
-            policy: level
-                .get(level.len() / 2)
-                .map_or(0, |&i| self.candidates[i]),
+            policy,
+            apparent: apparent.iter().map(|own| own[policy]).collect(),
             is_within: best.is_some_and(|best| best.0 == 0.0),
         }
     }
@@ -115,7 +132,7 @@ impl<'a> Chooser<'a> {
         &self,
         estimates: &Estimates,
         limited: usize,
-        choice: Choice,
+        choice: &Choice,
         deltas: &[Delta],
     ) -> Constrained {
         let outcomes = &self.evidence.trial.outcomes;
@@ -146,21 +163,14 @@ impl<'a> Chooser<'a> {
     }
 }
 
-/// Where an estimate lies close to a limit, the folds' `picks` can be policies far from the `chosen`
-/// one. The value of the `limited` regime is then a blend, and its distance from that policy's value
-/// is counted as an error.
-pub(super) fn allow_for_other_picks(
-    moments: &mut Moments,
-    outcomes: usize,
-    limited: usize,
-    chosen: usize,
-    picks: &[usize],
-) {
-    for k in 0..outcomes {
-        let distances = picks
-            .iter()
-            .map(|&pick| moments.value((pick, k)) - moments.value((chosen, k)));
-        let distance = distances.sum::<f64>() / picks.len() as f64;
-        *moments.covariance_mut((limited, k), (limited, k)) += distance * distance;
+impl Choice {
+    /// Where an estimate lies close to a limit, the folds' `picks` can be policies far from this one.
+    /// The value of the `limited` regime is then a blend, and their distance is counted as an error.
+    pub(super) fn allow_for(&self, picks: &[Self], limited: usize, moments: &mut Moments) {
+        for (k, own) in self.apparent.iter().enumerate() {
+            let distance =
+                picks.iter().map(|pick| pick.apparent[k] - own).sum::<f64>() / picks.len() as f64;
+            *moments.covariance_mut((limited, k), (limited, k)) += distance * distance;
+        }
     }
 }

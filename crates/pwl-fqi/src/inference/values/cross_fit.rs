@@ -5,7 +5,7 @@
 use mdp_core::Progress;
 use rayon::prelude::*;
 
-use super::constrained::Chooser;
+use super::constrained::{Choice, Chooser};
 use super::evidence::Evidence;
 use super::folds::{Dealer, FOLDS, Folds};
 use super::moments::Moments;
@@ -36,16 +36,16 @@ pub(super) struct CrossFitted {
     pub(super) moments: Moments,
     pub(super) repeats: usize,
     pub(super) seed_spread: f64,
-    /// The policy that the chooser picked in each fold of each deal.
-    pub(super) picks: Vec<usize>,
+    /// What the chooser makes of all the patients.
+    pub(super) choice: Option<Choice>,
 }
 
 impl CrossFit<'_> {
     pub(super) fn run(&self, seed: u64, progress: &Progress) -> Result<CrossFitted, Error> {
         let stages = self.evidence.trial.stages.iter();
         let visits: usize = stages.map(|stage| stage.rows.visits.len()).sum();
-        // A chooser takes three times as many fits.
-        let work = visits * if self.chooser.is_some() { 3 } else { 1 };
+        // A chooser takes four times as many fits.
+        let work = visits * if self.chooser.is_some() { 4 } else { 1 };
         let most = (VISITS / work + 1).clamp(DEALS[0], DEALS[1]);
         let fewest = (most / 3).min(DEALS[0]);
         let learned = self.points.len() + usize::from(self.chooser.is_some());
@@ -60,7 +60,11 @@ impl CrossFit<'_> {
                 .transpose()?;
             let learn = |fold: usize| {
                 let mut points = self.points.to_vec();
-                points.extend(picked.map(|picked| self.points[picked[fold]]));
+                points.extend(
+                    picked
+                        .as_ref()
+                        .map(|picked| self.points[picked[fold].policy]),
+                );
                 Scorer::learn(
                     self.evidence,
                     &folds.members[fold],
@@ -75,12 +79,40 @@ impl CrossFit<'_> {
             );
             picks.extend(picked.into_iter().flatten());
         }
+        let (repeats, seed_spread) = (tally.deals(), tally.seed_spread());
+        let (mut moments, mut choice) = (tally.finish(), None);
+        if let Some(chooser) = self.chooser {
+            let own = chooser.choose(
+                |policy, k| moments.value((policy, k)),
+                &self.apparent(&[], progress)?,
+            );
+            own.allow_for(&picks, self.points.len(), &mut moments);
+            choice = Some(own);
+        }
         Ok(CrossFitted {
-            repeats: tally.deals(),
-            seed_spread: tally.seed_spread(),
-            moments: tally.finish(),
-            picks,
+            moments,
+            repeats,
+            seed_spread,
+            choice,
         })
+    }
+
+    /// By outcome and policy, its value among the patients that it was fitted to: all but the `held_out`.
+    fn apparent(&self, held_out: &[usize], progress: &Progress) -> Result<Vec<Vec<f64>>, Error> {
+        let training = self.evidence.weights.without(held_out);
+        let patients =
+            Vec::from_iter((0..training.future.len()).filter(|&i| training.future[i] > 0.0));
+        let sums = Scorer::learn(self.evidence, held_out, self.points, &[], progress)?
+            .weighted_sums(&patients);
+        let means = |(k, sums): (usize, &[f64])| {
+            let total: f64 = training.of(k).iter().sum();
+            Vec::from_iter(sums.iter().map(|sum| sum / total))
+        };
+        Ok(sums
+            .chunks_exact(self.points.len())
+            .enumerate()
+            .map(means)
+            .collect())
     }
 
     /// For each fold, the policy that the other four choose by cross-fitting among themselves. A fit
@@ -90,7 +122,7 @@ impl CrossFit<'_> {
         chooser: &Chooser,
         folds: &Folds,
         progress: &Progress,
-    ) -> Result<[usize; FOLDS], Error> {
+    ) -> Result<Vec<Choice>, Error> {
         let (evidence, policies) = (self.evidence, self.points.len());
         let pairs = Vec::from_iter((0..FOLDS).flat_map(|a| (0..a).map(move |b| [a, b])));
         let sums_of_pair = |pair: &[usize; 2]| {
@@ -104,15 +136,18 @@ impl CrossFit<'_> {
             add_scaled(&mut sums[a], 1.0, &of_b);
             add_scaled(&mut sums[b], 1.0, &of_a);
         }
-        Ok(std::array::from_fn(|fold| {
+        let choose = |fold: usize| {
             let training = evidence.weights.without(&folds.members[fold]);
             let totals = Vec::from_iter(
                 (0..evidence.outcomes()).map(|k| training.of(k).iter().sum::<f64>()),
             );
-            chooser
-                .choose(|policy, k| sums[fold][k * policies + policy] / totals[k])
-                .policy
-        }))
+            let apparent = self.apparent(&folds.members[fold], progress)?;
+            Ok(chooser.choose(
+                |policy, k| sums[fold][k * policies + policy] / totals[k],
+                &apparent,
+            ))
+        };
+        in_order((0..FOLDS).into_par_iter().map(choose).collect())
     }
 }
 

@@ -26,7 +26,7 @@ use rayon::prelude::*;
 
 pub use self::benefit_risk::{BenefitRisk, BreakEven, EValue, OutcomeEffect};
 use self::compare::{Estimates, Standing, Supported};
-use self::constrained::{Chooser, allow_for_other_picks};
+use self::constrained::Chooser;
 pub use self::constrained::{Constrained, OutcomeTotal};
 use self::cross_fit::CrossFit;
 use self::evidence::Evidence;
@@ -179,18 +179,8 @@ impl Evidence<'_> {
             chooser: chooser.as_ref(),
             given: &given,
         };
-        let mut fit = cross_fit.run(options.seed, progress)?;
-        let choice = chooser
-            .as_ref()
-            .map(|chooser| chooser.choose(|r, k| fit.moments.value((r, k))));
-        if let Some(choice) = choice {
-            allow_for_other_picks(
-                &mut fit.moments,
-                evidence.outcomes(),
-                deltas.len(),
-                choice.policy,
-                &fit.picks,
-            );
+        let fit = cross_fit.run(options.seed, progress)?;
+        if let Some(choice) = &fit.choice {
             let mut own = Supported::new(
                 Values::CONSTRAINED.into(),
                 regimes[choice.policy].support.clone(),
@@ -212,7 +202,7 @@ impl Evidence<'_> {
                 .map(|r| estimates.sequence(r))
                 .collect(),
             rules: (first_rule..usual).map(|r| estimates.rule(r)).collect(),
-            constrained: (chooser.zip(choice)).map(|(chooser, choice)| {
+            constrained: (chooser.zip(fit.choice.as_ref())).map(|(chooser, choice)| {
                 chooser.describe(&estimates, deltas.len(), choice, &deltas)
             }),
             scales: trial.outcomes.iter().map(OutcomeScale::from).collect(),
