@@ -65,3 +65,12 @@ fn a_limit_out_of_reach_gives_no_policy_and_a_percentage_is_refused() {
         &["Write a chance as a share"],
     );
 }
+
+#[test]
+fn where_the_folds_disagree_their_blend_is_not_taken_for_a_policy() {
+    // With no features a policy treats all or none. They tie at a rate of 1½, which is on the grid.
+    let line = "fit trial.csv --rewards -clot,-bleed --bootstrap 0 --at-most bleed=0.27";
+    let found = &clots_and_bleeds().json(line)["values"]["constrained"];
+    assert!(found["delta"].as_f64().unwrap() > 0.6, "{found}");
+    near(&found["outcomes"][1]["estimate"], 0.1, 0.01);
+}
