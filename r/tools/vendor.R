@@ -1,5 +1,5 @@
-# Writes src/rust/vendor.tar.xz, with every crate that the build needs, and credits them in
-# inst/AUTHORS.
+# Writes src/rust/vendor.tar.xz, with every crate that the build needs. It also credits their
+# authors in the file inst/AUTHORS.
 
 cargo <- function(...) {
   output <- system2("cargo", c(..., "--quiet", "--locked", "--manifest-path=src/rust/Cargo.toml"),

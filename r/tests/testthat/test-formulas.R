@@ -2,7 +2,8 @@ trial <- simulated_trial()
 patients <- data.frame(age = c(35.5, 60, 78), site = c("west", "east", "north"))
 
 expect_as_lm <- function(formula, data = trial, newdata = patients, plain = formula, ...) {
-  q <- predict(fit_trial(data, formula, bootstrap = 0, ...), newdata, "q", delta = 0.25)
+  model <- fit_tradeoffs(data, c("-pain", "sleep"), "arm", formula, bootstrap = 0, ...)
+  q <- predict(model, newdata, "q", delta = 0.25)
   plain <- lm(update(plain, -0.75 * pain + 0.25 * sleep ~ arm * (.)), data)
   for (arm in levels(data$arm)) {
     testthat::expect_equal(q[[arm]], unname(predict(plain, cbind(newdata, arm))), tolerance = 1e-8)
