@@ -363,7 +363,7 @@ fn features_with_a_column_of_states_keep_those_states_and_show_the_adjustment() 
     near(&adjustment["after"]["estimate"], gain(&found), 1e-12);
     assert!(
         folder
-            .prose(&adjusted)
+            .prose(&format!("{adjusted} --full"))
             .contains("Adjusting for the features")
     );
     folder.refuses(
