@@ -22,7 +22,7 @@ fn an_outcome_has_its_kind_direction_bounds_period_unit_and_label() {
         {
             "name": "time_free", "unit": "months", "measure": "time_free", "label": null,
             "direction": "higher", "kind": "time", "bounds": [0.0, 10.0],
-            "period": { "type": "horizon", "time": "months", "until": 10.0 }, "role": "base",
+            "period": { "type": "horizon", "time": "months", "status": "status", "until": 10.0 }, "role": "base",
         },
         {
             "name": "less bled", "unit": null, "measure": "bled", "label": "bleeding",
