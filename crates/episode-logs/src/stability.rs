@@ -11,7 +11,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use rewardspan_estimate::Level;
 use serde::Serialize;
-use sparse_rewards::{Audit, DesignAudit, DesignName, Model, Overlap, Settings, solve_designs};
+use sparse_rewards::{Audit, DesignAudit, DesignName, Model, Overlap, Settings, optimal_pairs};
 
 use crate::Error;
 use crate::log::Log;
@@ -208,7 +208,7 @@ fn count_recurrences(
     (0..patients).for_each(|_| copies[rng.random_range(0..patients)] += 1);
     sampler.with(&copies, rng.random(), |resample| {
         let (mdp, ids) = (&resample.fit.model.mdp, &resample.fit.ids);
-        let solved = solve_designs(&resample.fit.model, settings, sampler.progress)?;
+        let solved = optimal_pairs(&resample.fit.model, settings, sampler.progress)?;
         let rows = rows_by_state(sampler, resample);
         for conflict in conflicts {
             let [first, second] = conflict
@@ -216,7 +216,7 @@ fn count_recurrences(
                 .map(|design| solved.iter().find(|(name, _)| name == design));
             let conflicts_in = |state: &&u32| match (ids[**state as usize], first, second) {
                 (Some(state), Some((_, a)), Some((_, b))) => {
-                    Overlap::of(mdp, [a, b], state) == Overlap::Disjoint
+                    Overlap::between(mdp, [a, b], state) == Overlap::Disjoint
                 }
                 _ => false,
             };

@@ -55,7 +55,9 @@ pub use mdp_core::{Discount, MdpBuilder, Outcome, Progress, RowSums};
 pub use mdp_parametric::{Limit as SearchLimit, MOST_REWARDS};
 pub use model::{LOGGED_ACTION, Model, OwnReward, REWARD_COLUMN, STEP_COLUMN, StartSource};
 pub use named_reward::Payments;
-pub use optimal::{Disagreement, Overlap, Schedule, schedule_designs, solve_designs};
+pub use optimal::{
+    Disagreement, Overlap, Schedule, optimal_pairs, schedule_designs, solve_designs,
+};
 pub use problem::{Change, Changes, Decision, MOST_CHANGES};
 pub use risk::{Flag, Risk};
 pub use settings::Settings;

@@ -28,6 +28,29 @@ pub fn solve_designs(
         .collect()
 }
 
+/// Each design's name and its [`Solution::optimal`], which is less work than [`solve_designs`].
+///
+/// # Errors
+/// As for [`solve_designs`].
+pub fn optimal_pairs(
+    model: &Model,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Vec<(DesignName, Vec<bool>)>, Error> {
+    if settings.horizon.is_some() {
+        let solved = solve_designs(model, settings, progress)?.into_iter();
+        return Ok(solved.map(|(name, own)| (name, own.optimal)).collect());
+    }
+    let designs = NamedReward::designs(&model.mdp, model.own_kind, settings)?;
+    let rewards: Vec<Reward> = designs.par_iter().map(NamedReward::reward).collect();
+    let found = Solver::new(&model.mdp, settings.discount, progress).optimal_pairs(&rewards);
+    let named = |(design, found): (NamedReward, Result<_, _>)| {
+        let found = found.map_err(Error::solving(format!("design `{}`", design.name)))?;
+        Ok((design.design(), found))
+    };
+    designs.into_iter().zip(found).map(named).collect()
+}
+
 /// A policy that depends on time: for each step from the first, the pair that each live state takes.
 pub type Schedule = Vec<Vec<PairId>>;
 
@@ -87,10 +110,15 @@ pub enum Overlap {
 
 impl Overlap {
     /// Compares two solutions of `mdp` in a live state.
-    pub fn of(mdp: &Mdp, [a, b]: [&Solution; 2], state: StateId) -> Self {
+    pub fn of(mdp: &Mdp, solutions: [&Solution; 2], state: StateId) -> Self {
+        Self::between(mdp, solutions.map(|own| &own.optimal[..]), state)
+    }
+
+    /// The same from whether each pair is optimal in each.
+    pub fn between(mdp: &Mdp, [a, b]: [&[bool]; 2], state: StateId) -> Self {
         let mut marks = mdp
             .pairs(state)
-            .map(|pair| (a.optimal[pair.index()], b.optimal[pair.index()]));
+            .map(|pair| (a[pair.index()], b[pair.index()]));
         if marks.clone().all(|(a, b)| a == b) {
             Self::Same
         } else if marks.any(|(a, b)| a && b) {

@@ -127,6 +127,12 @@ impl<'a> Solver<'a> {
         found.into_par_iter().zip(rewards).map(complete).collect()
     }
 
+    /// Each reward's [`Solution::optimal`] alone, which spares breaking its ties and following its policy.
+    pub fn optimal_pairs(&self, rewards: &[Reward]) -> Vec<Result<Vec<bool>, SolveError>> {
+        let answers = self.answers(rewards, Need::Ties).into_iter();
+        Vec::from_iter(answers.map(|answer| Ok(self.mdp.by_pair(answer?.tied))))
+    }
+
     /// Each reward's answer. One that belongs to another model is a fault of the whole call.
     fn answers(&self, rewards: &[Reward], need: Need) -> Vec<Result<Answer, SolveError>> {
         if !rewards.iter().all(|reward| reward.belongs_to(self.mdp)) {
