@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 use rewardspan_report::text::Table;
-use rewardspan_report::wording::{fixed, thousands};
+use rewardspan_report::wording::{count, fixed, thousands};
 
 use super::simulation::{expit, wait};
 use crate::bench::process::Run;
@@ -122,7 +122,8 @@ impl Ratios<'_> {
             let files: Vec<_> = sizes.iter().map(write).collect::<Result<_>>()?;
             for (pair, size) in files.windows(2).zip(sizes) {
                 let what = format!(
-                    "--values of a placebo, {stages} stages, ten times {} patients",
+                    "--values of a placebo, {}, ten times {} patients",
+                    count(stages, "stage"),
                     thousands(*size)
                 );
                 self.judge(
