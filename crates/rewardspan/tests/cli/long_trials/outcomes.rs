@@ -87,9 +87,9 @@ fn three_outcomes() -> Folder {
 #[test]
 fn one_outcome_needs_no_second_column_and_no_rate() {
     let folder = three_outcomes();
-    let fit = folder.json(
-        "fit trial.csv --rewards -cost --independent --out model --tables out --html page.html",
-    );
+    let line = "fit trial.csv --rewards -cost --independent";
+    folder.run(&format!("{line} --out model --tables out --html page.html"));
+    let fit = folder.json(line);
     near(&fit["stages"][0]["effects"][0]["estimate"], -10.0, 1e-9);
     near(
         &fit["benefit_risk"][0]["effects"][0]["estimate"],
