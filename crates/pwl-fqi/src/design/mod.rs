@@ -186,6 +186,15 @@ impl Trial {
             .map_or(self.ids.len(), Clusters::count)
     }
 
+    /// Each unit's sum of some figures that are given by patient.
+    pub(crate) fn sums_by_unit(&self, by_patient: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.units()];
+        for (patient, figure) in by_patient.iter().enumerate() {
+            sums[self.unit(patient)] += figure;
+        }
+        sums
+    }
+
     /// For each patient, the way to their first decision.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Onward<'_>> {
         static NOTHING: [f64; limits::OUTCOMES + limits::REPORTED] = [0.0; _];

@@ -162,10 +162,7 @@ impl Weighted<'_> {
                 share(exit) * residual / (1.0 - leverages[trial.unit(exit.patient)]);
         }
         censoring.add_influence(&mut influences);
-        let mut by_unit = vec![0.0; trial.units()];
-        for (patient, influence) in influences[0].iter().enumerate() {
-            by_unit[trial.unit(patient)] += influence;
-        }
+        let by_unit = trial.sums_by_unit(&influences[0]);
         let error = by_unit.iter().map(|sum| sum * sum).sum::<f64>().sqrt();
         let power = f64::exp(quantile * error / (height * -height.ln()));
         Estimate::new(

@@ -279,11 +279,7 @@ impl Followed<'_> {
         if !is_nested {
             through_propensities(&mut by_patient[0]);
         }
-        let mut by_unit = vec![0.0; trial.units()];
-        for (patient, influence) in by_patient[0].iter().enumerate() {
-            by_unit[trial.unit(patient)] += influence;
-        }
-        by_unit
+        trial.sums_by_unit(&by_patient[0])
     }
 }
 
