@@ -10,7 +10,7 @@ use rewardspan_estimate::{Estimate, Level};
 use crate::design::PatientWeights;
 use crate::design::follow_up::censoring::Censoring;
 use crate::design::follow_up::kaplan_meier::Exit;
-use crate::{ArmFollowUp, FollowUpSummary, Trial, limits};
+use crate::{ArmFollowUp, FollowUpSummary, Trial};
 
 /// The curves of one follow-up.
 #[derive(Debug, Clone, PartialEq)]
@@ -78,15 +78,7 @@ impl Trial {
 
     fn over_first_chances(&self, weights: &PatientWeights, k: usize) -> Vec<f64> {
         let (stage, mut own) = (&self.stages[0], weights.of(k).to_vec());
-        let fitted = || {
-            let chances = stage.propensities(&weights.future)?;
-            Some(
-                chances
-                    .received()
-                    .map(|chance| chance.max(limits::RARE_CHANCE))
-                    .collect(),
-            )
-        };
+        let fitted = || Some(stage.propensities(&weights.future)?.floored());
         let chances: Vec<f64> = stage.chances.clone().or_else(fitted).unwrap_or_default();
         for (visit, chance) in stage.rows.visits.iter().zip(chances) {
             own[visit.patient as usize] /= chance;

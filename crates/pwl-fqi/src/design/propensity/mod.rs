@@ -113,8 +113,15 @@ impl Chances<'_> {
         self.by_row[row * self.rows.arms + arm].max(LEAST_CHANCE)
     }
 
+    /// What a weighted mean divides by: each row's chance of the arm received, raised to
+    /// [`limits::RARE_CHANCE`] so that one unlikely treatment cannot swamp the mean.
+    pub(crate) fn floored(&self) -> Vec<f64> {
+        let floored = self.received().map(|own| own.max(limits::RARE_CHANCE));
+        floored.collect()
+    }
+
     /// Each row's chance of the arm received.
-    pub(crate) fn received(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn received(&self) -> impl Iterator<Item = f64> {
         let visits = self.rows.visits.iter().enumerate();
         visits.map(|(row, visit)| self.of(row, visit.arm.into()))
     }

@@ -1,8 +1,8 @@
 //! Each patient's chance of the arm that they received.
 
+use crate::Trial;
 use crate::design::propensity::Chances;
 use crate::design::{PatientWeights, Stage};
-use crate::{Trial, limits};
 
 /// The patients who are taken to have had the same chance of each arm at one stage: those who fall
 /// under the same rules on open arms, and had the same arm at their previous decision. A SMART may
@@ -42,10 +42,9 @@ impl Cells {
 pub(super) struct Received(Vec<Vec<f64>>);
 
 impl Received {
-    /// By a propensity model. The floor keeps one surprise from swamping a value.
+    /// By a propensity model.
     pub(super) fn fitted(chances: &Chances) -> Self {
-        let floored = chances.received().map(|own| own.max(limits::RARE_CHANCE));
-        Self(vec![floored.collect()])
+        Self(vec![chances.floored()])
     }
 
     /// From the plan's column, or else the arm's share of its cell, by the patients' `weights`.
