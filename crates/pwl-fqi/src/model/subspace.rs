@@ -10,7 +10,7 @@ const ROUNDING: f64 = 1e-8;
 pub(crate) struct Subspace(pub(crate) Vec<(usize, Vec<f64>)>);
 
 /// The largest absolute value.
-pub(crate) fn size_of(vector: &[f64]) -> f64 {
+pub(crate) fn max_norm(vector: &[f64]) -> f64 {
     vector.iter().fold(0.0, |most, x| x.abs().max(most))
 }
 
@@ -29,7 +29,7 @@ impl Subspace {
     /// spans, and not which directions went into it.
     pub(crate) fn insert(&mut self, mut direction: Vec<f64>, size: f64) -> bool {
         self.eliminate(&mut direction);
-        let largest = size_of(&direction);
+        let largest = max_norm(&direction);
         // Of entries that are as large but for rounding, the last is taken.
         let pivot = direction.iter().rposition(|x| x.abs() >= 0.999 * largest);
         let Some(pivot) = pivot.filter(|_| largest > ROUNDING * size) else {

@@ -14,7 +14,7 @@ pub use self::groups::SmallGroup;
 pub use self::rounding::rounded_outward;
 use self::rounding::rounded_up;
 use self::splines::Refit;
-use super::subspace::{Subspace, size_of};
+use super::subspace::{Subspace, max_norm};
 use crate::{Curve, Group, Redundancy, Regressor, Spread, StageModel};
 
 /// One stage less its small groups, with splines on rounded knots, and with no replicate.
@@ -101,7 +101,7 @@ impl Published<'_> {
         for curve in &mut self.curves {
             let mut null_space = Subspace::default();
             for Redundancy { direction, .. } in &curve.redundancies {
-                null_space.insert(each_arm(direction), size_of(direction));
+                null_space.insert(each_arm(direction), max_norm(direction));
             }
             let stride = each_arm(&vec![0.0; self.model.arms.len() * width]).len();
             for rows in [&mut curve.coefficients]

@@ -9,7 +9,7 @@ use faer::linalg::solvers::SolveLstsq;
 
 use super::rounding::rounded_knots;
 use crate::engine::vector::add_scaled;
-use crate::model::subspace::size_of;
+use crate::model::subspace::max_norm;
 use crate::{Feature, FeatureKind, Part, Regressor, Spline, Transform};
 
 /// The points between two knots. Knots are quantiles, so each point stands for as many patients.
@@ -47,7 +47,7 @@ impl Fit {
             .zip(coefficients.col(0).iter().copied());
         misses.iter().all(|miss| miss.is_finite()).then(|| Self {
             terms: terms.collect(),
-            size: exact.norm_max() + size_of(&misses),
+            size: exact.norm_max() + max_norm(&misses),
             misses,
         })
     }
@@ -158,7 +158,7 @@ impl Refit {
             members
                 .iter()
                 .for_each(|(j, misses)| add_scaled(&mut changes, old[*j], misses));
-            size_of(&changes)
+            max_norm(&changes)
         };
         self.families.iter().map(of_family).sum()
     }

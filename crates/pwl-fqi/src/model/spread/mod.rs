@@ -11,7 +11,7 @@ mod summarise;
 
 use mdp_core::Delta;
 
-use super::subspace::{Subspace, size_of};
+use super::subspace::{Subspace, max_norm};
 use crate::StageModel;
 use crate::engine::Link;
 use crate::engine::vector::dot;
@@ -91,7 +91,7 @@ impl Spread {
     pub(super) fn mapped(&self, width: usize, map: impl Fn(&[f64]) -> Vec<f64>) -> Self {
         let mut unknown = Subspace::default();
         for direction in &self.unknown {
-            unknown.insert(map(direction), size_of(direction));
+            unknown.insert(map(direction), max_norm(direction));
         }
         let factor = |columns: &Vec<f64>| columns.chunks_exact(width).flat_map(&map).collect();
         Self {

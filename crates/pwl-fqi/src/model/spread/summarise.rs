@@ -10,7 +10,7 @@ use crate::design::scale::Scale;
 use crate::engine::vector::dot;
 use crate::engine::{Link, QFunction};
 use crate::inference::intervals::Tails;
-use crate::model::subspace::{Subspace, size_of};
+use crate::model::subspace::{Subspace, max_norm};
 use crate::{Redundancy, StageModel, Stratum};
 
 /// An error below this share of its outcome's size is rounding.
@@ -124,7 +124,7 @@ impl<'a> Pair<'a> {
         let mut is_new = false;
         for mut direction in both.chunks(self.width).take(count).map(<[f64]>::to_vec) {
             unknown.eliminate(&mut direction);
-            is_new |= known.insert(direction, size_of(&dropped.direction));
+            is_new |= known.insert(direction, max_norm(&dropped.direction));
         }
         is_new
     }
