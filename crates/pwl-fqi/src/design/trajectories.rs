@@ -145,20 +145,15 @@ impl Trajectories {
         let trajectories: Vec<Trajectory> = trajectories.collect::<Result<_, _>>()?;
         let (empty_cells, unexplained) = walk.finish();
         // Censoring before a decision hides the later rewards of every outcome. Only the model of
-        // censoring can make up for those patients, and it stands for all who are censored.
-        let hides_decisions = trajectories
-            .iter()
-            .any(|t| matches!(t.ending, Ending::Censored(_)));
-        // One who seems to skip a decision may also have been censored before they came to face it.
-        let may_have_faced = |(patient, trajectory): (usize, &Trajectory)| {
+        // censoring can make up for those patients, and it stands for all who are censored. One who
+        // seems to skip a decision may also have been censored before they came to face it.
+        let may_hide_decision = |(patient, trajectory): (usize, &Trajectory)| {
             let skips = |own: &Vec<Record>| own[patient].whatever_its_rewards() == Record::Skips;
-            trajectory.is_censored && records[1..].iter().any(skips)
+            matches!(trajectory.ending, Ending::Censored(_))
+                || (trajectory.is_censored && records[1..].iter().any(skips))
         };
-        let censors_all = hides_decisions
-            || match finals.times.len() {
-                0 | 1 => finals.censored_by.iter().all(Option::is_some),
-                _ => trajectories.iter().enumerate().any(may_have_faced),
-            };
+        let censors_all = trajectories.iter().enumerate().any(may_hide_decision)
+            || (finals.times.len() == 1 && finals.censored_by.iter().all(Option::is_some));
         let all = Self {
             gaps: walk.gaps,
             censors_all,

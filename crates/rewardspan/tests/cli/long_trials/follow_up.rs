@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::trial;
 use crate::folder::{Folder, csv, near};
 
 /// In arm A the Kaplan–Meier curve falls to 4/5 at time 2, and to 4/5·2/3 at time 6. In arm B it
@@ -149,6 +150,28 @@ fn two_stages_give_the_same_q_from_a_long_table_and_a_wide_one() {
     ] {
         check_q(&folder, fit, [[1.0 + 9.0 * 0.75, 10.0], [0.75, 1.0]]);
     }
+}
+
+#[test]
+fn one_who_is_censored_before_a_relapse_could_be_seen_does_not_count_as_skipping_its_treatment() {
+    // A third of everybody is lost at 3. Half of the others then relapse, and are treated again at a
+    // cost of 6. With C they die at 6, and with D they live.
+    let rows = [
+        ("0,3,0,,0", 20),
+        ("1,6,1,C,6", 10),
+        ("1,10,0,D,6", 10),
+        ("0,10,0,,0", 20),
+    ];
+    let of_arm = |arm| rows.map(|(row, count)| (format!("{arm},{row}"), count));
+    let rows = [of_arm("A"), of_arm("B")].concat();
+    let rows = Vec::from_iter(rows.iter().map(|(row, count)| (row.as_str(), *count)));
+    let folder = trial("first,relapsed,months,died,second,cost", &rows);
+    let spec = "rewards = ['time_free', 'cost']\nfinal = ['cost']
+        time = 'months'\nstatus = 'died'\ncensored = 0\nuntil = 10
+        [[stage]]\naction = 'first'\n[[stage]]\naction = 'second'\nwhen = { relapsed = 1 }";
+    folder.write("spec.toml", spec);
+    let fit = "fit trial.csv --spec spec.toml";
+    check_q(&folder, fit, [[10.0; 2], [3.0; 2]]);
 }
 
 #[test]
