@@ -186,7 +186,8 @@ impl Checked<'_> {
         };
         let numbers = self.patients.numbers(stage, column)?;
         let read = |&patient: &u32| match numbers[patient as usize] {
-            chance if chance > 0.0 && chance <= 1.0 => Ok(chance),
+            // A smaller chance counts as 0, since its inverse could overflow a sum of weights.
+            chance if (limits::MAGNITUDE.recip()..=1.0).contains(&chance) => Ok(chance),
             _ => Err(Error::BadChance {
                 id: self.patients.id(patient as usize),
                 stage: stage + 1,
