@@ -72,9 +72,8 @@ impl Trial {
     ///
     /// # Errors
     /// When a column is absent or of the wrong kind, the records contradict the plan, the plan
-    /// does not say what an early end or an empty cell means, the features predict a randomised arm or
-    /// all but decide another, or a
-    /// [limit](crate::limits) is passed.
+    /// does not say what an early end or an empty cell means, the features predict a randomised arm,
+    /// an arm that was not randomised lacks overlap, or a [limit](crate::limits) is passed.
     pub fn new(mut plan: Plan, mut patients: Patients) -> Result<Self, Error> {
         let _span = tracing::info_span!("check trial", patients = patients.ids().len()).entered();
         check_plan(&plan, &patients)?;

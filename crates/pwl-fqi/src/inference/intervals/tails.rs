@@ -56,8 +56,8 @@ impl Tails {
         (ENOUGH * replicates as f64).ceil().max(1.0) as usize
     }
 
-    /// Whether the errors are enough, and over a tenth of them more than rounding. Outcomes that do not vary say nothing
-    /// of how much they could.
+    /// Whether there are enough errors, and over a tenth of them are more than rounding. Outcomes
+    /// that do not vary say nothing of how much they could.
     fn is_measured(&self, errors: &[f64]) -> bool {
         let mut real = errors.iter().filter(|error| error.abs() > LEAST_ERROR);
         errors.len() >= self.fewest && real.nth(errors.len() / 10).is_some()

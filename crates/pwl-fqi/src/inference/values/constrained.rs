@@ -165,7 +165,8 @@ impl<'a> Chooser<'a> {
 
 impl Choice {
     /// Where an estimate lies close to a limit, the folds' `picks` can be policies far from this one.
-    /// The value of the `limited` regime is then a blend, and their distance is counted as an error.
+    /// The `limited` regime then has the mean of their values and not this policy's, so the square of
+    /// that bias is added to its variance.
     pub(super) fn allow_for(&self, picks: &[Self], limited: usize, moments: &mut Moments) {
         for (k, own) in self.apparent.iter().enumerate() {
             let distance =

@@ -44,7 +44,8 @@ impl CrossFit<'_> {
     pub(super) fn run(&self, seed: u64, progress: &Progress) -> Result<CrossFitted, Error> {
         let stages = self.evidence.trial.stages.iter();
         let visits: usize = stages.map(|stage| stage.rows.visits.len()).sum();
-        // A chooser takes four times as many fits.
+        // A chooser adds a fit for each of the ten pairs of folds and one for each fold, which makes
+        // 20 fits in a deal in place of 5.
         let work = visits * if self.chooser.is_some() { 4 } else { 1 };
         let most = (VISITS / work + 1).clamp(DEALS[0], DEALS[1]);
         let fewest = (most / 3).min(DEALS[0]);
@@ -115,8 +116,9 @@ impl CrossFit<'_> {
             .collect())
     }
 
-    /// For each fold, the policy that the other four choose by cross-fitting among themselves. A fit
-    /// without two folds scores each of them, for the sake of the other.
+    /// For each fold, the policy that the other four choose by cross-fitting among themselves. The fit
+    /// that leaves out folds `a` and `b` serves twice: its scores of `b` go into the choice for `a`,
+    /// and its scores of `a` into the choice for `b`.
     fn pick(
         &self,
         chooser: &Chooser,
