@@ -1,14 +1,12 @@
 //! The options that answer a refusal or a caution.
 
-use serde::Serialize;
-
 /// One or more options that are given together. It has no `Display`, so that it cannot become text
 /// before a front end has spelt it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Remedy(Vec<Setting>);
 
 /// One option and its value.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Setting {
     /// The name of the option's field, such as `weight_on`.
     pub option: String,
@@ -114,21 +112,6 @@ impl Setting {
                 .collect(),
         };
         uses.join(" ")
-    }
-}
-
-/// As a keyword takes it: null, true, a string, a list, or an object of lists.
-impl Serialize for Value {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Unstated => serializer.serialize_none(),
-            Self::On => serializer.serialize_bool(true),
-            Self::Word(word) => serializer.serialize_str(word),
-            Self::List(words) | Self::Repeated(words) => serializer.collect_seq(words),
-            Self::Keyed(entries) => {
-                serializer.collect_map(entries.iter().map(|(key, words)| (key, words)))
-            }
-        }
     }
 }
 
