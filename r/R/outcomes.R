@@ -16,7 +16,7 @@ with_outcomes <- function(data, options, outcomes, frame) {
     refuse("`rewards` must name the outcomes, or be the one formula, as in `cbind(a, -b) ~ age`")
   }
   trial <- list(data = data, options = options, outcome_columns = character())
-  outcomes <- each_outcome(outcomes, data, frame)
+  outcomes <- each_outcome(outcomes, data, frame, options[["na"]])
   given <- names(outcomes) %||% rep("", length(outcomes))
   is_lone <- sum(vapply(outcomes, function(x) inherits(x$value, "Surv"), TRUE)) == 1 &&
     is.null(options[["time"]])
@@ -45,35 +45,35 @@ with_outcomes <- function(data, options, outcomes, frame) {
 
 # Each outcome with its `sign`, and its `column` or else the `call` that gives it. A `Surv`, and
 # whatever is no column, has a `value`.
-each_outcome <- function(outcome, data, frame, sign = "") {
-  each <- function(parts) do.call(c, lapply(parts, each_outcome, data, frame, sign)) %||% list()
+each_outcome <- function(outcome, data, frame, na, sign = "") {
+  each <- function(parts) do.call(c, lapply(parts, each_outcome, data, frame, na, sign)) %||% list()
   if (inherits(outcome, "Surv")) {
     list(list(sign = sign, value = outcome))
   } else if (is_call_to(outcome, c("c", "list", "cbind"))) {
     each(as.list(outcome)[-1])
   } else if (is_call_to(outcome, "-") && length(outcome) == 2) {
-    each_outcome(outcome[[2]], data, frame, if (nzchar(sign)) "" else "-")
+    each_outcome(outcome[[2]], data, frame, na, if (nzchar(sign)) "" else "-")
   } else if (is.call(outcome)) {
-    list(list(sign = sign, call = outcome, value = outcome_value(outcome, data, frame)))
+    list(list(sign = sign, call = outcome, value = outcome_value(outcome, data, frame, na)))
   } else if (is.list(outcome) || length(outcome) != 1) {
     each(as.list(outcome))
   } else if (is.name(outcome)) {
     name <- as.character(outcome)
     held <- if (!name %in% names(data)) get0(name, frame)
     is_outcome <- is.character(held) || inherits(held, "Surv")
-    each_outcome(if (is_outcome) held else name, data, frame, sign)
+    each_outcome(if (is_outcome) held else name, data, frame, na, sign)
   } else {
-    named_outcome(as.character(outcome), data, frame, sign)
+    named_outcome(as.character(outcome), data, frame, na, sign)
   }
 }
 
-named_outcome <- function(name, data, frame, sign) {
+named_outcome <- function(name, data, frame, na, sign) {
   if (is.na(name)) {
     refuse("`rewards` must be names, with no NA")
   }
   column <- sub("^-", "", name)
   if (grepl("^(survival::)?Surv\\(.*\\)$", column) && !column %in% names(data)) {
-    return(each_outcome(str2lang(name), data, frame, sign))
+    return(each_outcome(str2lang(name), data, frame, na, sign))
   }
   if (column != name) {
     sign <- if (nzchar(sign)) "" else "-"
@@ -82,12 +82,12 @@ named_outcome <- function(name, data, frame, sign) {
   list(list(sign = sign, column = column, value = if (inherits(held, "Surv")) held))
 }
 
-outcome_value <- function(call, data, frame) {
+outcome_value <- function(call, data, frame, na) {
   written <- deparse1(call)
   if (is_call_to(call, "Surv")) {
     call[[1]] <- quote(survival::Surv)
   }
-  value <- computed_value(call, data, frame, written = written)$value
+  value <- computed_value(call, data, frame, na, written)$value
   if (!inherits(value, "Surv") && (NCOL(value) != 1 || !is.numeric(value) && !is.logical(value))) {
     refuse("the outcome `", written, "` must be one number for each row, or a `Surv`")
   }
@@ -128,7 +128,7 @@ with_follow_up <- function(trial, surv, parts, name) {
     states <- c("censored", attr(surv, "states") %||% "event")
     trial$data[[columns[2]]] <- states[cells[, "status"] + 1]
   }
-  codes <- as_text(trial$data[[columns[2]]])
+  codes <- as_text(without_missing_codes(trial$data[columns[2]], trial$options[["na"]])[[1]])
   if (any(is.na(cells[, "status"]) & nzchar(codes))) {
     refuse("`Surv` cannot read every value of `", columns[2], "`. Say which are events, as in ",
            "`Surv(time, ", columns[2], " == 1)`, or make it a factor whose first level is ",

@@ -61,6 +61,12 @@ test_that("a code that means missing does so within a term", {
                coef(fit_trial(trial[-(1:3), ], ~ I(age^2))))
 })
 
+test_that("a code that means missing does so within an outcome", {
+  coded <- transform(trial, sleep = replace(sleep, 1:3, -99))
+  fit <- function(data, ...) fit_tradeoffs(data, cbind(-pain, sleep / 24) ~ age, "arm", ...)
+  expect_equal(coef(fit(coded, na = -99, missing = "drop")), coef(fit(trial[-(1:3), ])))
+})
+
 test_that("a file that cannot carry a term says so, and a report needs none", {
   model <- fit_trial(trial, ~ log(age) + poly(age, 2))
   file <- tempfile()
