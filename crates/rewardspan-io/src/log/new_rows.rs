@@ -136,8 +136,11 @@ pub fn read_new_rows(
         Order::new(&stays, &times),
         Spacing::any(&times, step.is_some_and(|column| data.holds_times(column))),
     );
-    for (id, stay) in ids.names.iter().zip(order.stays()) {
+    // An id has no rows left if each of its own stands alone.
+    let with_rows = || order.stays().filter(|stay| !stay.is_empty());
+    for stay in with_rows() {
         if let Err((row, fault)) = spacing.check(stay, &data.lines) {
+            let id = ids.get(row).unwrap_or_default();
             faults.at(data.lines.of(row), message!("stay `{id}` {}", fault));
         }
     }
@@ -149,10 +152,9 @@ pub fn read_new_rows(
         .zip(&sorted)
         .for_each(|(place, &row)| places[row as usize] = place);
     let stays = || {
-        order
-            .stays()
+        with_rows()
             .map(|stay| places[stay[0] as usize] as usize)
-            .zip(order.stays())
+            .zip(with_rows())
             .map(|(first, stay)| first..first + stay.len())
     };
     let carried = |(name, values): (&&str, Values)| {
