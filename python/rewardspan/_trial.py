@@ -145,7 +145,8 @@ class Model:
     ) -> None:
         """Write the decision aid: one page, which works offline, that advises on a patient.
 
-        It warns of any group of patients that is too small to be in the page.
+        It warns of any group of patients that is too small to be in the page, and of the names that
+        a patient would see as the table has them.
 
         Parameters
         ----------
@@ -161,7 +162,7 @@ class Model:
             What a unit of each outcome after the second is worth at first, in units of the first.
         """
         given = options("aid", {"title": title, "label": label, "unit": unit, "worth": worth})
-        if warning := self._model.aid(expand(path), given):
+        for warning in self._model.aid(expand(path), given):
             warnings.warn(warning, stacklevel=2)
 
     def __repr__(self) -> str:

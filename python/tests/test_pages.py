@@ -37,6 +37,12 @@ def test_the_aid_takes_a_title_labels_and_units(trial):
         fit.aid("aid.html", label={"x11": "Mood"})
 
 
+def test_the_aid_warns_of_the_names_that_a_patient_would_see_raw(trial):
+    fit = rewardspan.fit(trial, REWARDS, "x1", bootstrap=0)
+    with pytest.warns(UserWarning, match=r"(?s)as your table has them:.*`x1`.*`label=\{"):
+        fit.aid("aid.html")
+
+
 def test_the_aid_warns_of_a_group_that_it_leaves_out(trial):
     trial["site"] = ["rare" if patient == 1 else "usual" for patient in trial["id"]]
     fit = rewardspan.fit(trial, REWARDS, "site", bootstrap=0)

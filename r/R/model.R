@@ -24,9 +24,7 @@ predict.rewardspan_model <- function(object, newdata,
   }
   reply <- run_command("advise", list(object = stored(object), newdata = newdata), options)
   # A log's policy repeats what its audit found.
-  if (nzchar(reply$text)) {
-    message(reply$text, appendLF = FALSE)
-  }
+  tell(reply)
   if (type == "q") q_by_arm(reply$tables$advice, reply$names$id) else reply$tables[[type]]
 }
 
@@ -57,7 +55,7 @@ load_model <- function(file) {
 
 save_model <- function(x, file) {
   refuse_computed(x, "a stored model")
-  warn_of(run_command("save", list(x = stored(x)), file = output_path(x, file)))
+  tell(run_command("save", list(x = stored(x)), file = output_path(x, file)))
   invisible(x)
 }
 
@@ -65,15 +63,16 @@ write_aid <- function(x, file, ...) {
   refuse_computed(x, "the decision aid")
   options <- checked_options("aid", list(...))
   inputs <- list(x = stored(x))
-  warn_of(run_command("aid", inputs, options, file = output_path(x, file),
-                      call = call_text("write_aid", inputs, options)))
+  tell(run_command("aid", inputs, options, file = output_path(x, file),
+                   call = call_text("write_aid", inputs, options)))
   invisible(x)
 }
 
-warn_of <- function(reply) {
+tell <- function(reply) {
   if (nzchar(reply$text)) {
-    warning(reply$text, call. = FALSE)
+    message(reply$text, appendLF = FALSE)
   }
+  for (text in reply$warning) warning(text, call. = FALSE)
 }
 
 write_report <- function(x, file) {

@@ -7,8 +7,9 @@
 \title{Reports, decision aids and stored models}
 \description{
   \code{write_report} writes a result as one page that works offline. \code{write_aid} writes a page
-  on which to type a patient's features and see the advice. \code{save_model} stores a trial's model
-  or a log's policy, without any patient's row, in the file that the command and Python read too.
+  on which to type a patient's features and see the advice. It lists the names that a patient would
+  see as the table has them. \code{save_model} stores a trial's model or a log's policy, without any
+  patient's row, in the file that the command and Python read too.
   It warns if some group of patients is so small that the file should not be shared.
 }
 \usage{

@@ -10,6 +10,7 @@ use rewardspan_io::Source;
 use rewardspan_io::trial::StoredModel;
 
 use crate::keywords::Keywords;
+use crate::spelling::in_python;
 use crate::state::{self, State};
 use crate::work::{work, write};
 
@@ -77,11 +78,13 @@ impl Model {
         Ok(sharing_warning(model))
     }
 
-    /// Gives the aid's warning, if it has one.
-    fn aid(&self, py: Python, path: PathBuf, keywords: Keywords) -> PyResult<Option<String>> {
+    /// Gives the aid's warning, and what a patient would read raw, as far as it has those.
+    fn aid(&self, py: Python, path: PathBuf, keywords: Keywords) -> PyResult<Vec<String>> {
         let options = keywords.read()?;
         let aid = work(py, |_| aid(&self.stored.model, &options))?;
         write(py, &self.origin, |files, _| files.page(&path, &aid.page))?;
-        Ok(aid.warning())
+        let raw = aid.raw_names().spelt(in_python).to_string();
+        let raw = (!raw.is_empty()).then(|| raw.trim_end().to_owned());
+        Ok(aid.warning().into_iter().chain(raw).collect())
     }
 }

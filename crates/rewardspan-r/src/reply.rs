@@ -14,6 +14,8 @@ pub struct Reply {
     pub text: String,
     /// The summary with every table, of which `text` is the brief form.
     pub full_text: String,
+    /// What the user must know before sharing the file that was written.
+    pub warning: Option<String>,
     pub tables: Vec<(&'static str, Vec<Column>)>,
     /// The file of a trial's model, or of a log's policy.
     pub stored: Option<Vec<u8>>,
@@ -62,6 +64,7 @@ impl Reply {
             ("json", Field::Texts(vec![self.json])),
             ("text", Field::Texts(vec![self.text])),
             ("full_text", Field::Texts(vec![self.full_text])),
+            ("warning", Field::Texts(Vec::from_iter(self.warning))),
             ("tables", Field::List(tables.collect())),
             ("correlations", Field::Numbers(self.correlations)),
             ("names", Field::List(names.collect())),

@@ -188,7 +188,8 @@ impl Call<'_> {
         let aid = commands::aid(&StoredModel::read(self.source()?)?.model, &self.options()?)?;
         self.write(Vec::new(), |files, path| files.page(path, &aid.page))?;
         Ok(Reply {
-            text: aid.warning().unwrap_or_default(),
+            text: aid.raw_names().spelt(in_r).to_string(),
+            warning: aid.warning(),
             ..Reply::default()
         })
     }
@@ -216,7 +217,7 @@ impl Call<'_> {
             StoredPolicy::read(file)?.to_bytes()
         } else {
             let stored = StoredModel::read(file)?;
-            reply.text = sharing_warning(&stored.model).unwrap_or_default();
+            reply.warning = sharing_warning(&stored.model);
             stored.to_bytes()
         };
         self.write(Vec::new(), |files, path| {

@@ -11,7 +11,7 @@ expect_every_view <- function(model) {
     testthat::expect_identical(plot(model, type), as.data.frame(model, table = type))
   }
   file <- tempfile()
-  for (write in c(write_report, write_aid, save_model)) write(model, file)
+  for (write in c(write_report, write_aid, save_model)) suppressMessages(write(model, file))
   testthat::expect_identical(predict(load_model(file), patients), predict(model, patients))
   testthat::expect_gt(length(capture.output(print(model, full = TRUE))),
                       length(capture.output(model)))

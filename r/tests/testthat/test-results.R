@@ -81,3 +81,7 @@ test_that("a stored model does not grow with its replicates, and warns of a smal
   trial$site[match(levels(trial$arm), trial$arm)] <- "island"
   expect_warning(save_model(fit_trial(trial, ~site), file), "Do not share")
 })
+
+test_that("the aid lists the names that a patient would see raw", {
+  expect_message(write_aid(fit_trial(), tempfile()), "as your table has them")
+})
