@@ -182,8 +182,8 @@ impl Spec {
             randomised: document.randomised,
             cluster: document.cluster_column,
             independent: document.independent,
-            final_rewards: document.final_rewards.0,
-            recurring_rewards: document.every_stage.0,
+            final_rewards: document.final_rewards.columns(),
+            recurring_rewards: document.every_stage.columns(),
             logistic: document.logistic.0,
             linear: document.linear.0,
             death: Death::amend(None, document.dead.pairs(), document.if_dead.pairs()).map_err(

@@ -36,6 +36,13 @@ impl Words {
     pub(super) fn rewards(&self) -> Vec<RewardSource> {
         RewardSource::list(&self.0)
     }
+
+    /// The columns of some rewards, which may be named with their signs.
+    pub(super) fn columns(&self) -> Vec<String> {
+        let rewards = self.rewards();
+        let columns = rewards.iter().filter_map(RewardSource::column);
+        columns.map(str::to_owned).collect()
+    }
 }
 
 pub(super) struct Keyword<T>(pub(super) T);
