@@ -255,6 +255,7 @@ fn a_row_far_outside_the_log_or_without_most_features_gets_no_advice_and_says_wh
         "d,1,37,,70",
         "d,2,,,",
         ",,,,350",
+        "Total,,,,",
     ];
     folder.write("rows.csv", csv("id,step,temperature,oxygen,pulse", rows));
     let advice = folder.json("advise p rows.csv");
@@ -265,6 +266,7 @@ fn a_row_far_outside_the_log_or_without_most_features_gets_no_advice_and_says_wh
         None,
         None,
         Some("lacks 2 of 3"),
+        Some("lacks 3 of 3"),
     ];
     for (row, reason) in reasons.into_iter().enumerate() {
         let row = &advice["rows"][row];
