@@ -13,7 +13,7 @@ use serde::de::{Deserializer, Error as _};
 use toml::{Spanned, Value};
 
 pub use self::follow_up::{FollowUpParts, Incomplete};
-use self::words::{Keyword, Named, Numbers, Words};
+use self::words::{Keyword, Named, Numbers, Singles, Words};
 use crate::limits::SPEC_BYTES;
 use crate::{Error, Faults, Source, did_you_mean};
 
@@ -83,9 +83,9 @@ struct Document {
     #[serde(default)]
     dead: Named,
     #[serde(default)]
-    if_dead: Named,
+    if_dead: Singles,
     #[serde(default)]
-    label: Named,
+    label: Singles,
     #[serde(default)]
     unit: Named,
     #[serde(default)]
@@ -186,14 +186,14 @@ impl Spec {
             recurring_rewards: document.every_stage.columns(),
             logistic: document.logistic.0,
             linear: document.linear.0,
-            death: Death::amend(None, document.dead.pairs(), document.if_dead.pairs()).map_err(
+            death: Death::amend(None, document.dead.pairs(), document.if_dead.0).map_err(
                 |fault| {
                     let example = "dead = { status = \"dead\" }";
                     Error::invalid(source.name(), format!("{fault}. Write it as in {example}"))
                 },
             )?,
             worths: document.worth.0,
-            labels: document.label.pairs(),
+            labels: document.label.0,
             units: (document.unit.units()).map_err(|fault| Error::invalid(source.name(), fault))?,
             rules: document
                 .rule

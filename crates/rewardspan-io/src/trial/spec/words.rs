@@ -112,20 +112,38 @@ impl TryFrom<Value> for Named {
     }
 }
 
-/// A number under each name.
+/// One word under each name.
 #[derive(Default, Deserialize)]
 #[serde(try_from = "Named")]
-pub(super) struct Numbers(pub(super) Vec<(String, f64)>);
+pub(super) struct Singles(pub(super) Vec<(String, String)>);
 
-impl TryFrom<Named> for Numbers {
+impl TryFrom<Named> for Singles {
     type Error = String;
 
     fn try_from(named: Named) -> Result<Self, Self::Error> {
+        let single = |(name, words): (String, Vec<String>)| match &words[..] {
+            [word] if !word.is_empty() => Ok((name, word.clone())),
+            _ => Err(format!("give `{name}` one value that is not empty")),
+        };
+        let singles: Result<_, _> = named.0.into_iter().map(single).collect();
+        singles.map(Self)
+    }
+}
+
+/// A number under each name.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Singles")]
+pub(super) struct Numbers(pub(super) Vec<(String, f64)>);
+
+impl TryFrom<Singles> for Numbers {
+    type Error = String;
+
+    fn try_from(singles: Singles) -> Result<Self, Self::Error> {
         let number = |(name, word): (String, String)| match word.parse() {
             Ok(number) => Ok((name, number)),
             Err(_) => Err(format!("`{name}` is given `{word}`. Give a number")),
         };
-        let numbers: Result<_, _> = named.pairs().into_iter().map(number).collect();
+        let numbers: Result<_, _> = singles.0.into_iter().map(number).collect();
         numbers.map(Self)
     }
 }
