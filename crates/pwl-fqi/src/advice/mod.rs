@@ -14,7 +14,7 @@ use self::adviser::{Adviser, Answer, Reply};
 use crate::design::scale::Scale;
 use crate::engine::{ArmSet, Target};
 use crate::inference::intervals::Difference;
-use crate::{Error, FittedModel, Level, Outcome, Patients, StageId};
+use crate::{Error, FittedModel, Glossary, Level, Outcome, Patients, StageId};
 
 /// What to ask of a model.
 #[derive(Debug, Clone, Copy, Default)]
@@ -38,6 +38,8 @@ pub struct Advice {
     pub level: Level,
     /// Whether the model was fitted to arms that were not randomised.
     pub observational: bool,
+    /// The model's names and units.
+    pub glossary: Glossary,
     ids: Names,
     stages: Vec<StageAdvice>,
 }
@@ -187,6 +189,7 @@ impl FittedModel {
             replicates: self.replicates(),
             level: self.method.level,
             observational: self.method.target == Target::Regret,
+            glossary: self.glossary.clone(),
             ids: patients.ids().clone(),
             stages,
         })
@@ -205,6 +208,12 @@ impl Advice {
             .iter()
             .flat_map(|stage| &stage.arms)
             .map(String::as_str)
+    }
+
+    /// The arms of one stage. There are none if it was not asked about.
+    pub fn arms_at(&self, stage: StageId) -> &[String] {
+        let own = self.stages.iter().find(|own| own.stage == stage);
+        own.map(|own| own.arms.as_slice()).unwrap_or_default()
     }
 
     fn replies(&self) -> impl Iterator<Item = (&str, &StageAdvice, &Reply)> {

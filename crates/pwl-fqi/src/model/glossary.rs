@@ -16,6 +16,8 @@ pub struct Glossary {
     pub units: Vec<(String, [String; 2])>,
     /// The columns in which some patient's value changed from one stage to another.
     pub varying: Vec<String>,
+    /// Each stage's column of arms. It is empty if the model's file does not record them.
+    pub actions: Vec<String>,
 }
 
 impl Glossary {
@@ -48,6 +50,7 @@ impl Glossary {
             labels: plan.labels.iter().filter(is_kept).cloned().collect(),
             units: plan.units.iter().map(unit).collect(),
             varying: Vec::from_iter(columns.iter().filter(varies).map(|&name| name.to_owned())),
+            actions: Vec::from_iter(plan.stages.iter().map(|stage| stage.action.clone())),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::triangle::triangle_of;
 use crate::plot::{Axis, Bars, Figure, Ink, Palette, RateScale, Segment};
 use crate::text::advice_overview;
 use crate::text::advise::{clear_parts, key, spell_out};
-use crate::wording::{Tradeoff, list, thousands};
+use crate::wording::{ArmNames, Tradeoff, thousands};
 
 /// Answers past this many are for a table.
 const MOST_ANSWERS: usize = 50;
@@ -51,10 +51,11 @@ fn by_rate(advice: &Advice, answer: &PatientAdvice, palette: &Palette) -> Option
     let scale = median(&mut answer.ranges.iter().map(|choice| choice.range))
         .or_else(|| median(&mut answer.undecided.into_iter().flatten().copied()))
         .unwrap_or(RateScale::around(1.0));
+    let names = ArmNames::in_advice(advice, answer.stage);
     let segment = |range: Range, arms: &[&str]| Segment {
         from: scale.place(range.from),
         to: scale.place(range.to),
-        text: list(arms, "or"),
+        text: names.list(arms, "or"),
         ink: if let [arm] = arms {
             palette.of(arm)
         } else {
@@ -86,9 +87,10 @@ fn by_rate(advice: &Advice, answer: &PatientAdvice, palette: &Palette) -> Option
 
 fn by_weights(advice: &Advice, answer: &PatientAdvice, palette: &Palette) -> Option<Figure> {
     let mut triangle = triangle_of(&advice.outcomes, advice.delta)?;
+    let names = ArmNames::in_advice(advice, answer.stage);
     for (arm, measures) in answer.predictions.as_ref().filter(|all| !all.is_empty())? {
         let rewards = [0, 1, 2].map(|k| advice.outcomes[k].direction.sign() * measures[k]);
-        triangle.option(arm, palette.of(arm), rewards);
+        triangle.option(&names.of(arm), palette.of(arm), rewards);
     }
     Some(triangle.captioned(
         format!(

@@ -4,7 +4,7 @@ use mdp_core::Delta;
 use pwl_fqi::{FittedModel, StageId};
 
 use crate::plot::{Axis, Chart, Figure, Ink, Palette, RateScale};
-use crate::wording::{Tradeoff, significant};
+use crate::wording::{ArmNames, Tradeoff, significant};
 
 /// A stage with more knots than this is plotted on a grid of δ as fine.
 const MOST_KNOTS: usize = 200;
@@ -97,9 +97,12 @@ fn coefficient(
         };
         let points: Vec<_> = deltas.iter().zip(&rows).filter_map(point).collect();
         let (arm, ink) = if is_shared {
-            ("every arm", Ink::MAIN)
+            ("every arm".to_owned(), Ink::MAIN)
         } else {
-            (arm.as_str(), Palette::of_arms(model).of(arm))
+            (
+                ArmNames::in_model(model, t).of(arm),
+                Palette::of_arms(model).of(arm),
+            )
         };
         let remark = if points.is_empty() {
             ": not estimable"

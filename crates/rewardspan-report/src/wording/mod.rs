@@ -1,11 +1,13 @@
 //! Numbers, counts, lists and exchange rates in words, the same in every view.
 
+mod arm;
 mod exchange_rate;
 mod number;
 mod outcome;
 mod phrase;
 mod reward;
 
+pub(crate) use arm::ArmNames;
 pub use exchange_rate::{Measure, Tradeoff};
 pub(crate) use number::signed;
 pub use number::{fixed, percent, significant, thousands};

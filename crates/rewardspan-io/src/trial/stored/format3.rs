@@ -71,6 +71,8 @@ enum Section {
         units: Vec<(String, [String; 2])>,
         varying: Vec<String>,
     },
+    /// By stage, the column of arms. It follows the glossary, of which it is a part.
+    Actions(Vec<String>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -153,6 +155,7 @@ impl<'a> Body<'a> {
                 labels,
                 units,
                 varying,
+                actions,
             } = model.glossary().clone();
             sections.push(Section::Glossary {
                 titles,
@@ -160,6 +163,7 @@ impl<'a> Body<'a> {
                 units,
                 varying,
             });
+            sections.push(Section::Actions(actions));
         }
         if model.replicates() > 0 {
             let spreads = |stage: &StageModel| stage.spreads().iter().map(each).collect();
@@ -232,7 +236,15 @@ impl<'a> Body<'a> {
                         labels,
                         units,
                         varying,
+                        actions: Vec::new(),
                     });
+                }
+                Section::Actions(actions) => {
+                    let glossary = Glossary {
+                        actions,
+                        ..model.glossary().clone()
+                    };
+                    model = model.with_glossary(glossary);
                 }
             }
         }

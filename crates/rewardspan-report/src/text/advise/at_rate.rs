@@ -4,7 +4,9 @@ use mdp_core::Delta;
 use pwl_fqi::{Advice, Contrast, Estimate, PatientAdvice, Role};
 
 use crate::text::{Summary, Table};
-use crate::wording::{Shown, Tradeoff, list, mixture, significant, unit_of_gains, with_interval};
+use crate::wording::{
+    ArmNames, Shown, Tradeoff, list, mixture, significant, unit_of_gains, with_interval,
+};
 
 /// What the figures in every answer mean.
 pub(crate) fn key(advice: &Advice) -> Summary {
@@ -58,10 +60,12 @@ pub(super) fn at_rate(advice: &Advice, answer: &PatientAdvice) -> Summary {
     let gaps = Vec::from_iter(ranked[1..].iter().map(|own| (own.0, behind(own))));
     summary.bullet(verdict(advice, answer, delta, best, &gaps));
     let is_alone = advice.outcomes[0].role == Role::Only;
+    let names = ArmNames::in_advice(advice, answer.stage);
+    let leader = names.of(best);
     let title = match is_alone {
-        true if Shown::new(&advice.outcomes[0]).is_chance => format!("% points against {best}"),
-        true => format!("difference from {best}"),
-        false => format!("net benefit against {best}"),
+        true if Shown::new(&advice.outcomes[0]).is_chance => format!("% points against {leader}"),
+        true => format!("difference from {leader}"),
+        false => format!("net benefit against {leader}"),
     };
     let mut table = Table::new(titles(advice, answer).into_iter().chain([title]));
     table.row(cells(advice, answer, best, most));
@@ -73,10 +77,10 @@ pub(super) fn at_rate(advice: &Advice, answer: &PatientAdvice) -> Summary {
         table.row(cells(advice, answer, arm, q).into_iter().chain([gap]));
     }
     let mut figures = Summary::default();
-    let values = values.map(|(arm, q)| format!("{} for {arm}", significant(q, 4)));
+    let values = values.map(|(arm, q)| format!("{} for {}", significant(q, 4), names.of(arm)));
     figures.bullet(format!("Q is {}.", list(values, "and")));
     for contrast in answer.contrasts.iter().flatten() {
-        figures.bullet(difference(contrast));
+        figures.bullet(difference(contrast, names));
     }
     summary.detail(figures).table(table);
     summary
@@ -98,6 +102,8 @@ fn verdict(
         Vec::from_iter(own.map(|(arm, _)| *arm))
     };
     let (worse, alike) = (those(true), those(false));
+    let names = ArmNames::in_advice(advice, answer.stage);
+    let best = names.of(best);
     let is_clear = alike.is_empty() && answer.not_estimable.is_empty();
     let worth = Tradeoff::of(&advice.outcomes).map(|tradeoff| tradeoff.worth(delta));
     let mut text = match (worth, is_clear) {
@@ -108,10 +114,13 @@ fn verdict(
     };
     if !worse.is_empty() {
         let verb = if worse.len() == 1 { "is" } else { "are" };
-        text += &format!(" {} {verb} clearly worse.", list(worse, "and"));
+        text += &format!(" {} {verb} clearly worse.", names.list(&worse, "and"));
     }
     if !alike.is_empty() && answer.contrasts.is_some() {
-        text += &format!(" The data cannot tell {best} from {}.", list(alike, "or"));
+        text += &format!(
+            " The data cannot tell {best} from {}.",
+            names.list(&alike, "or")
+        );
     }
     text
 }
@@ -152,11 +161,13 @@ fn cells(advice: &Advice, answer: &PatientAdvice, arm: &str, q: f64) -> Vec<Stri
     let cells = apart(advice, answer)
         .zip(values)
         .map(|(shown, &value)| shown.prediction(value));
-    [arm.to_owned()].into_iter().chain(cells).collect()
+    let name = ArmNames::in_advice(advice, answer.stage).of(arm);
+    [name].into_iter().chain(cells).collect()
 }
 
-fn difference(contrast: &Contrast) -> String {
-    let ([a, b], figure) = (contrast.actions, |figure| significant(figure, 3));
+fn difference(contrast: &Contrast, names: ArmNames) -> String {
+    let [a, b] = contrast.actions.map(|arm| names.of(arm));
+    let figure = |figure| significant(figure, 3);
     let estimate = contrast.estimate.map(figure).unwrap_or_default();
     match contrast.interval().map(|ends| ends.map(figure)) {
         Some([low, high]) => {

@@ -13,7 +13,7 @@ pub(crate) use self::at_rate::key;
 pub(crate) use self::ranges::clear_parts;
 use self::ranges::ranges;
 use super::Summary;
-use crate::wording::{Tradeoff, count, list, list_some, terms_of_outcomes, thousands};
+use crate::wording::{ArmNames, Tradeoff, count, list, list_some, terms_of_outcomes, thousands};
 
 /// Answers past this many are for a program to read.
 const MOST_SPELT_OUT: usize = 2000;
@@ -95,18 +95,19 @@ pub fn advice_overview(advice: &Advice) -> Summary {
 /// One patient's answer at one stage.
 pub(crate) fn spell_out(advice: &Advice, answer: &PatientAdvice) -> Summary {
     let mut summary = Summary::default();
+    let names = ArmNames::in_advice(advice, answer.stage);
     summary.heading(format!("Patient {}, stage {}", answer.id, answer.stage));
     if let Some(tradeoff) = Tradeoff::of(&advice.outcomes) {
-        summary.append(ranges(answer, tradeoff, advice.level));
+        summary.append(ranges(answer, names, tradeoff, advice.level));
     }
     if !answer.closed.is_empty() {
         summary.bullet(format!(
             "Closed to this patient: {}.",
-            list(&answer.closed, "and")
+            names.list(&answer.closed, "and")
         ));
     }
     for (arm, reason) in &answer.why_not_estimable {
-        summary.bullet(format!("{arm} cannot be estimated: {reason}."));
+        summary.bullet(format!("{} cannot be estimated: {reason}.", names.of(arm)));
     }
     if !answer.filled.is_empty() {
         summary.bullet(format!(

@@ -4,13 +4,18 @@ use mdp_core::{Delta, Range};
 use pwl_fqi::{Choice, Level, PatientAdvice};
 
 use crate::text::Summary;
-use crate::wording::{Tradeoff, list};
+use crate::wording::{ArmNames, Tradeoff, list};
 
-pub(super) fn ranges(answer: &PatientAdvice, tradeoff: Tradeoff, level: Level) -> Summary {
+pub(super) fn ranges(
+    answer: &PatientAdvice,
+    names: ArmNames,
+    tradeoff: Tradeoff,
+    level: Level,
+) -> Summary {
     let (mut summary, mut is_ever_clear) = (Summary::default(), false);
     for choice in &answer.ranges {
         let (arms, when) = (
-            list(&choice.actions, "and"),
+            names.list(&choice.actions, "and"),
             tradeoff.condition(choice.range),
         );
         let clear = clear_parts(answer, choice);
@@ -52,7 +57,7 @@ pub(super) fn ranges(answer: &PatientAdvice, tradeoff: Tradeoff, level: Level) -
     let sure = format!("Clearly worse at every exchange rate, with {level} confidence");
     for (arms, label) in [(clear, sure.as_str()), (unclear, doubt)] {
         if !arms.is_empty() {
-            summary.bullet(format!("{label}: {}.", list(arms, "and")));
+            summary.bullet(format!("{label}: {}.", names.list(&arms, "and")));
         }
     }
     summary

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use pwl_fqi::{Analysis, Effect, EffectMeasure, Heterogeneity, StageSummary};
 use rewardspan_message::{Remedy, message};
 
+use super::names::arm;
 use crate::text::{Summary, Table};
 use crate::wording::{at_rate, count, list, mixture, significant, thousands};
 
@@ -40,7 +41,7 @@ pub(crate) fn effects(analysis: &Analysis) -> Summary {
         {
             summary
                 .paragraph(introduction(analysis, stage, &effects[0]))
-                .table(table(analysis, effects));
+                .table(table(analysis, stage, effects));
             if effects.len() > MOST_ROWS {
                 summary.caution(message!(
                     "Not shown: {} more. Get them all with {}.",
@@ -70,7 +71,7 @@ pub(crate) fn effects(analysis: &Analysis) -> Summary {
 }
 
 fn introduction(analysis: &Analysis, stage: &StageSummary, first: &Effect) -> String {
-    let versus = &first.versus;
+    let versus = arm(analysis, stage.stage.index(), &first.versus);
     let (errors, drawn) = match analysis.data.clusters {
         Some(_) => (
             "CR3 standard errors and Student's t on the clusters",
@@ -96,7 +97,7 @@ fn introduction(analysis: &Analysis, stage: &StageSummary, first: &Effect) -> St
     format!("Stage {}: {what}.", stage.stage)
 }
 
-fn table(analysis: &Analysis, effects: &[Effect]) -> Table {
+fn table(analysis: &Analysis, stage: &StageSummary, effects: &[Effect]) -> Table {
     let row = if effects[0].state.is_some() {
         "state"
     } else {
@@ -117,7 +118,7 @@ fn table(analysis: &Analysis, effects: &[Effect]) -> Table {
             (_, Some([low, high])) => format!("{} to {}", number(low), number(high)),
         };
         table.row([
-            effect.action.clone(),
+            arm(analysis, stage.stage.index(), &effect.action),
             effect.state.as_ref().unwrap_or(&effect.term).clone(),
             effect.estimate.map_or("not estimable".to_owned(), number),
             effect

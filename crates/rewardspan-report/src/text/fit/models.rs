@@ -5,7 +5,9 @@ use pwl_fqi::{Analysis, Coefficient, FeatureSummary, StageModel, StageSummary};
 
 use super::MOST_LISTED;
 use crate::text::{Summary, Table};
-use crate::wording::{Tradeoff, at_rate, count, list, list_some, mixture, significant, thousands};
+use crate::wording::{
+    ArmNames, Tradeoff, at_rate, count, list, list_some, mixture, significant, thousands,
+};
 
 /// Each stage's arms, features and knots, and what could not be estimated.
 pub(crate) fn models(analysis: &Analysis) -> Summary {
@@ -137,6 +139,7 @@ pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
         let apart = stage
             .coefficients
             .chunks(model.strata() * model.arms().len() * model.encoding().regressors.len());
+        let names = ArmNames::in_model(&analysis.model, stage.stage.index());
         for (coefficients, link) in apart.zip(model.links().into_iter().chain([Link::Identity])) {
             let title = match (&coefficients[0].outcome, link) {
                 (None, _) => format!("stage {}", stage.stage),
@@ -153,14 +156,20 @@ pub(crate) fn coefficients(analysis: &Analysis) -> Summary {
                     format!("stage {}, log odds of {outcome}", stage.stage)
                 }
             };
-            summary.table(coefficient_table(title, model, coefficients));
+            summary.table(coefficient_table(title, model, names, coefficients));
         }
     }
     summary
 }
 
-fn coefficient_table(title: String, model: &StageModel, coefficients: &[Coefficient]) -> Table {
-    let mut table = Table::new(std::iter::once(&title).chain(model.arms()));
+fn coefficient_table(
+    title: String,
+    model: &StageModel,
+    names: ArmNames,
+    coefficients: &[Coefficient],
+) -> Table {
+    let arms = model.arms().iter().map(|arm| names.of(arm));
+    let mut table = Table::new(std::iter::once(title).chain(arms));
     let terms = &model.encoding().regressors;
     for stratum in coefficients.chunks(model.arms().len() * terms.len()) {
         for (j, term) in terms.iter().enumerate() {

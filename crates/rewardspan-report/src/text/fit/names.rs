@@ -2,7 +2,7 @@
 
 use pwl_fqi::Analysis;
 
-use crate::wording::Shown;
+use crate::wording::{ArmNames, Shown};
 
 pub(crate) fn shown(analysis: &Analysis) -> Vec<Shown<'_>> {
     analysis.outcomes.iter().map(Shown::new).collect()
@@ -26,20 +26,9 @@ pub(crate) fn as_received(analysis: &Analysis) -> &'static str {
     }
 }
 
-/// An arm of stage `t`. A code says nothing by itself, and so follows its column: `qsmk = 1`.
+/// An arm of stage `t`.
 pub(crate) fn arm(analysis: &Analysis, t: usize, action: &str) -> String {
-    let is_code = |arm: &str| {
-        let answers = ["y", "n", "yes", "no", "true", "false"];
-        arm.parse::<f64>().is_ok() || answers.iter().any(|word| arm.eq_ignore_ascii_case(word))
-    };
-    match analysis.stages[t]
-        .arms
-        .iter()
-        .all(|arm| is_code(&arm.action))
-    {
-        true => format!("{} = {action}", analysis.data.assignment[t].column),
-        false => action.to_owned(),
-    }
+    ArmNames::in_model(&analysis.model, t).of(action)
 }
 
 /// A regime, from what it does at each stage: `drug, then augment`.

@@ -71,3 +71,19 @@ fn a_summary_fits_on_a_screen_and_speaks_of_no_delta() {
         assert_eq!(full.contains(" rate"), rewards != "relief", "{full}");
     }
 }
+
+#[test]
+fn arms_that_are_codes_are_named_by_their_column() {
+    let folder = Folder::new();
+    let row = |id: usize| format!("{},{}", id % 2, 10 * (id % 2) + id % 5);
+    folder.write("trial.csv", csv("quit,relief", (0..100).map(row)));
+    folder.write("ann.csv", "id\nann\n");
+    let fit = folder
+        .prose("fit trial.csv --action-column quit --rewards relief --out trial.model --full");
+    assert!(fit.contains("quit = 1 (intercept) 10 "), "{fit}");
+    let advice = folder.prose("advise trial.model ann.csv");
+    assert!(
+        advice.contains("Choose quit = 1. quit = 0 is clearly worse."),
+        "{advice}"
+    );
+}
