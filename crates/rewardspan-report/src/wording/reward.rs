@@ -1,7 +1,7 @@
 //! A trial's outcomes together: how each counts in the reward, and the time that they cover.
 
 use mdp_core::Delta;
-use pwl_fqi::{Kind, Outcome, Period, Role};
+use pwl_fqi::{Glossary, Kind, Outcome, Period, Role};
 use rewardspan_message::{Message, Remedy, message};
 
 use super::outcome::unit_of_time;
@@ -60,8 +60,8 @@ pub(crate) fn has_worths(outcomes: &[Outcome]) -> bool {
 }
 
 /// Sentences on the horizon, and on how each outcome past the second counts. Each begins with a space.
-pub(crate) fn terms_of_outcomes(outcomes: &[Outcome]) -> Message {
-    let mut text = Message::from(horizons(outcomes));
+pub(crate) fn terms_of_outcomes(outcomes: &[Outcome], glossary: &Glossary) -> Message {
+    let mut text = Message::from(horizons(outcomes, glossary));
     let names = |role: Role| {
         let own = outcomes.iter().filter(|outcome| outcome.role == role);
         Some(list(own.map(Outcome::title), "or")).filter(|names| !names.is_empty())
@@ -91,7 +91,7 @@ pub(crate) fn terms_of_outcomes(outcomes: &[Outcome]) -> Message {
     text
 }
 
-fn horizons(outcomes: &[Outcome]) -> String {
+fn horizons(outcomes: &[Outcome], glossary: &Glossary) -> String {
     let timed = outcomes.iter().filter_map(|outcome| match &outcome.period {
         Period::Horizon { time, until, .. } => Some((outcome.title(), time, *until)),
         _ => None,
@@ -103,16 +103,23 @@ fn horizons(outcomes: &[Outcome]) -> String {
         list(timed.map(|(name, ..)| name), "and"),
         significant(until, 6),
     );
-    match time_unit(outcomes, time) {
+    match time_unit(outcomes, glossary, time) {
         Some(unit) => format!(" The horizon of {names} is {until} {unit}."),
         None => format!(" The horizon of {names} is {time} = {until}."),
     }
 }
 
-/// The unit of a column of times: that of an outcome which is such a time, or the one in its name.
-pub(crate) fn time_unit<'a>(outcomes: &'a [Outcome], column: &str) -> Option<&'a str> {
+/// The unit of a column of times: the one that it was given, that of an outcome which is such a time, or
+/// the one in its name.
+pub(crate) fn time_unit<'a>(
+    outcomes: &'a [Outcome],
+    glossary: &'a Glossary,
+    column: &str,
+) -> Option<&'a str> {
+    let given = glossary.units.iter().rfind(|(name, _)| name == column);
     let mut times = outcomes.iter().filter(|outcome| outcome.kind == Kind::Time);
-    times
-        .find_map(|outcome| outcome.unit.as_deref())
+    given
+        .map(|(_, [_, many])| many.as_str())
+        .or(times.find_map(|outcome| outcome.unit.as_deref()))
         .or(unit_of_time(column))
 }

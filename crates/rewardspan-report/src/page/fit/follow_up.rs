@@ -14,7 +14,7 @@ pub(super) fn kaplan_meier(analysis: &Analysis, follow_up: &FollowUpSummary) -> 
         .iter()
         .find(|own| own.name == follow_up.name)?;
     let (column, until) = (&follow_up.time, follow_up.until);
-    let time = match time_unit(&analysis.outcomes, column) {
+    let time = match time_unit(&analysis.outcomes, analysis.model.glossary(), column) {
         Some(unit) if unit != column => format!("{column} ({unit})"),
         _ => column.clone(),
     };

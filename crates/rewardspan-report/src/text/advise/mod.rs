@@ -60,7 +60,7 @@ pub fn advice_overview(advice: &Advice) -> Summary {
         )
         .into(),
     };
-    terms.push(terms_of_outcomes(&advice.outcomes));
+    terms.push(terms_of_outcomes(&advice.outcomes, &advice.glossary));
     match advice.replicates {
         0 => summary.caution(terms),
         _ => summary.paragraph(terms),

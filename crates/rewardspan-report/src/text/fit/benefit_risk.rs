@@ -51,7 +51,10 @@ pub(super) fn benefit_risk(analysis: &Analysis) -> Summary {
             summary.table(effects(analysis, &known));
         }
     }
-    notes.push(terms_of_outcomes(&analysis.outcomes));
+    notes.push(terms_of_outcomes(
+        &analysis.outcomes,
+        analysis.model.glossary(),
+    ));
     let others = analysis.benefit_risk.len() - regimes.len();
     if others > 0 {
         let (others, tables) = (count(others, "more regime"), Remedy::option("tables"));
