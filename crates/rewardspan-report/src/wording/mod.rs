@@ -11,7 +11,7 @@ pub(crate) use arm::ArmNames;
 pub use exchange_rate::{Measure, Tradeoff};
 pub(crate) use number::signed;
 pub use number::{fixed, percent, significant, thousands};
-pub(crate) use outcome::{Shown, to_width, with_error, with_interval};
+pub(crate) use outcome::{Shown, to_width, unit_of_time, with_error, with_interval};
 pub(crate) use phrase::list_some;
 pub use phrase::{count, harmless, list};
 pub(crate) use reward::{

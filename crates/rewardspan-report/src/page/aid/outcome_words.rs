@@ -4,10 +4,7 @@ use pwl_fqi::{Direction, FittedModel, Kind, Outcome, Period, Role};
 use serde::Serialize;
 
 use super::labels::AidLabels;
-use crate::wording::{Measure, harmless, significant};
-
-/// Columns of times that are named for their unit.
-const UNITS_OF_TIME: [&str; 5] = ["hours", "days", "weeks", "months", "years"];
+use crate::wording::{Measure, harmless, significant, unit_of_time};
 
 /// One outcome in each of the forms that a sentence or a table needs.
 #[derive(Serialize)]
@@ -134,13 +131,9 @@ impl Unit {
     pub fn of_time(model: &FittedModel, labels: &AidLabels) -> Option<Self> {
         let columns = || model.outcomes().iter().filter_map(time_column);
         let mut times = model.outcomes().iter().filter(|it| it.kind == Kind::Time);
-        let named = |column: &str| {
-            let mut units = UNITS_OF_TIME.into_iter();
-            units.find(|unit| unit.eq_ignore_ascii_case(column))
-        };
         (columns().find_map(|column| Self::given(column, labels)))
             .or_else(|| times.find_map(|outcome| Self::of_outcome(outcome, labels)))
-            .or_else(|| columns().find_map(named).map(Self::plural))
+            .or_else(|| columns().find_map(unit_of_time).map(Self::plural))
     }
 
     fn plural(many: &str) -> Self {
