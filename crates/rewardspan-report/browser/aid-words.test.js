@@ -138,6 +138,22 @@ test("an arm is one to choose only where the data put it ahead of all others", a
   });
 });
 
+test("no arm is one to choose while an open one cannot be estimated", async () => {
+  const patient = (i) => {
+    const [state, action] = i < 60 ? ["mild", "ABC"[i % 3]] : ["severe", "AB"[i % 2]];
+    const level = (action === "A" ? 20 : 0) + (i % 5);
+    return { id: i, action, state, r: level, f: level };
+  };
+  writeRows("untried.csv", times(120, patient));
+  aidOf("untried", "untried.csv", "--rewards r,f --state state --randomised");
+  await visit("untried.html", async (page) => {
+    await enter(page, 1, { state: "severe" });
+    await page.fill("#rate", "1");
+    assert.match(await page.innerText("#ranges"), /^The best estimate is A .*Not estimable/s);
+    assert.match(await page.innerText("#choice"), /the best estimate is A\. B is clearly worse/);
+  });
+});
+
 writeRows(
   "cells.csv",
   times(240, (id) => {

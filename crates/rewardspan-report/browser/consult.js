@@ -119,9 +119,10 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
     // The aid's ranges are rounded inward, so it may warn of more.
     assert.equal(await page.isVisible("#unknown"), (answer.filled?.length ?? 0) > 0, what);
     assert(shown.isUnlike || answer.outside_trial.length === 0, what);
+    const isComplete = answer.not_estimable.length === 0;
     for (const [i, { from, to }] of undecided ? answer.ranges.entries() : []) {
       const isClear = answer.undecided?.every((open) => open.to <= from || to <= open.from);
-      assert.equal(shown.ranges[i].isChosen, isClear ?? false, what);
+      assert.equal(shown.ranges[i].isChosen, Boolean(isClear) && isComplete, what);
     }
     // The aid keeps its standard errors as 32-bit floats.
     if (undecided)

@@ -16,7 +16,8 @@ const endsOf = ({ from, to }) => ({ from: deltaOf(from), to: deltaOf(to) });
  * @param {Answer} answer
  * @param {Stretch} range
  */
-function decidedIn({ interval, undecided }, range) {
+function decidedIn({ open, estimable, interval, undecided }, range) {
+  if (estimable.length < open.length) return [];
   const starts = [0, ...undecided.map(({ to }) => to)];
   const gaps = starts.map((start, i) => ({
     from: Math.max(start, range.from),
@@ -96,7 +97,7 @@ export function reservations(answer) {
     const arms = [...stage.arms.keys()].filter((arm) => reasonOf(arm) === reason);
     return arms.length > 0 ? [element("li", {}, `${words}: ${named(stage, arms, "and")}.`)] : [];
   });
-  const doubts = interval && undecided.length === 0 ? [] : [doubt];
+  const doubts = undecided.length === 0 && !isNeverClear ? [] : [doubt];
   return element("div", {}, ...doubts, element("ul", {}, ...exclusions));
 }
 
@@ -113,12 +114,12 @@ export const bestAt = ({ spans }, point) => (spans.find(({ to }) => point <= to)
  * @param {number} point
  */
 export function choiceAt(answer, point) {
-  const { stage, estimable, interval } = answer;
+  const { stage, open, estimable, interval } = answer;
   const best = bestAt(answer, point);
   const others = estimable.filter((arm) => !best.includes(arm));
   const worse = others.filter((arm) => (interval?.(best[0], arm, point)?.[0] ?? 0) > 0);
   const close = others.filter((arm) => interval && !worse.includes(arm));
-  const isClear = worse.length === estimable.length - 1;
+  const isClear = worse.length === open.length - 1;
   const verb = isClear ? "Choose " : "The best estimate is ";
   return [
     counted > 1 ? `At your preference, ${verb.toLowerCase()}` : verb,
