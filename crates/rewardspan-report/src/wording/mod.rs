@@ -15,5 +15,5 @@ pub(crate) use outcome::{Shown, to_width, unit_of_time, with_error, with_interva
 pub(crate) use phrase::list_some;
 pub use phrase::{count, harmless, list};
 pub(crate) use reward::{
-    at_rate, has_worths, mixture, terms_of_outcomes, time_unit, unit_of_gains,
+    at_rate, has_worths, mixture, outcome_of_gains, terms_of_outcomes, time_unit, unit_of_gains,
 };

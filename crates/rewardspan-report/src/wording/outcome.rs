@@ -96,7 +96,7 @@ impl<'a> Shown<'a> {
     pub(crate) fn effect(&self, difference: &Estimate) -> String {
         let (name, is_clear) = (self.name, difference.excludes(0.0));
         let falls = is_clear && difference.estimate < Some(0.0);
-        let size = if self.is_chance { 1000.0 } else { 1.0 };
+        let size = self.factor_of_effects();
         let shown = difference.times(if falls { -size } else { size });
         let Some(value) = shown.estimate else {
             return format!("has an effect on {name} that cannot be estimated");
@@ -132,15 +132,32 @@ impl<'a> Shown<'a> {
         }
     }
 
-    /// What a difference in its measure is counted in, and what to multiply it by.
-    pub(crate) fn unit_of_effects(&self) -> (String, f64) {
-        match self.is_chance {
-            true => (
-                format!("{} per 1,000 patients", self.measure().many()),
-                1000.0,
-            ),
-            false => (self.measure().many(), 1.0),
+    /// What a gain in it is counted in, and what to multiply the gain by.
+    pub(crate) fn unit_of_gains(&self) -> (String, f64) {
+        (
+            self.as_gain(self.measure().many()),
+            self.factor_of_effects(),
+        )
+    }
+
+    /// A gain in it, once multiplied: `9 cases of stroke avoided per 1,000 patients`.
+    pub(crate) fn gain(&self, number: &str) -> String {
+        self.as_gain(self.amount(number))
+    }
+
+    /// Without `avoided`, a gain in a harm would read as more of that harm.
+    fn as_gain(&self, mut amount: String) -> String {
+        if self.lower_is_better {
+            amount += " avoided";
         }
+        if self.is_chance {
+            amount += " per 1,000 patients";
+        }
+        amount
+    }
+
+    fn factor_of_effects(&self) -> f64 {
+        if self.is_chance { 1000.0 } else { 1.0 }
     }
 
     /// One patient's expected value of its measure: `21.4%`, or `903.1`.

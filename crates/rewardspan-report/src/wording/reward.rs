@@ -7,16 +7,18 @@ use rewardspan_message::{Message, Remedy, message};
 use super::outcome::unit_of_time;
 use super::{Shown, Tradeoff, list, significant};
 
-/// What a gain in the reward at this δ is put in, and what to multiply it by: the first outcome's
-/// units, in which every rate is, unless that does not count there.
+/// The outcome in whose units a gain in the reward at this δ is put: the first, in which every rate is,
+/// unless that does not count there.
+pub(crate) fn outcome_of_gains(outcomes: &[Outcome], delta: Delta) -> &Outcome {
+    let counted = outcomes.iter().find(|outcome| weight(outcome, delta) > 0.0);
+    counted.unwrap_or(&outcomes[0])
+}
+
+/// What a gain in the reward at this δ is put in, and what to multiply it by.
 pub(crate) fn unit_of_gains(outcomes: &[Outcome], delta: Delta) -> (String, f64) {
-    let weight = |outcome: &Outcome| weight(outcome, delta);
-    let base = outcomes
-        .iter()
-        .find(|outcome| weight(outcome) > 0.0)
-        .unwrap_or(&outcomes[0]);
-    let (unit, factor) = Shown::new(base).unit_of_effects();
-    (unit, factor / weight(base))
+    let base = outcome_of_gains(outcomes, delta);
+    let (unit, factor) = Shown::new(base).unit_of_gains();
+    (unit, factor / weight(base, delta))
 }
 
 fn weight(outcome: &Outcome, delta: Delta) -> f64 {

@@ -119,7 +119,7 @@ impl Figures<'_> {
     }
 
     fn net_benefit(&self, regime: &BenefitRisk, tradeoff: Tradeoff) -> Figure {
-        let ((name, ink), (unit, factor)) = (self.look(regime), self.shown[0].unit_of_effects());
+        let ((name, ink), (unit, factor)) = (self.look(regime), self.shown[0].unit_of_gains());
         let effects = [
             regime.net_benefit(0.0),
             Some(regime.effects[1].difference.clone()),

@@ -7,7 +7,7 @@ use super::MOST_LISTED;
 use super::names::{regime, shown, study};
 use super::values::{at_shown_deltas, gain, rate_of};
 use crate::text::Summary;
-use crate::wording::{Tradeoff, at_rate, list, list_some, significant};
+use crate::wording::{Shown, Tradeoff, at_rate, list, list_some, outcome_of_gains, significant};
 
 const QUESTION: &str = "Does the best choice depend on the patient?";
 
@@ -56,7 +56,8 @@ fn against_best_fixed(analysis: &Analysis, values: &Values) -> Option<String> {
     Some(match (&compared[..], &winning[..]) {
         ([], _) => return None,
         ([(policy, versus)], _) => {
-            let ([gain, low, high], unit) = gain(analysis, policy)?;
+            let ([gain, low, high], _) = gain(analysis, policy)?;
+            let gain = Shown::new(outcome_of_gains(&analysis.outcomes, policy.delta)).gain(&gain);
             let claim = match &versus.gain {
                 gain if gain.low > Some(0.0) => "Personalising beats".to_owned(),
                 gain if gain.excludes(0.0) => "Personalising does worse than".to_owned(),
@@ -64,7 +65,7 @@ fn against_best_fixed(analysis: &Analysis, values: &Values) -> Option<String> {
             };
             let rate = at_rate(&analysis.outcomes, policy.delta);
             format!(
-                "{claim} the best fixed regime, \"{}\"{}{rate}: the net benefit is {gain} {unit} ({low} to {high}).",
+                "{claim} the best fixed regime, \"{}\"{}{rate}: the net benefit is {gain} ({low} to {high}).",
                 regime(analysis, &values.sequences[versus.sequence].actions),
                 if rate.is_empty() { "" } else { "," },
             )
