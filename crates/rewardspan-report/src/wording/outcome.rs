@@ -105,18 +105,23 @@ impl<'a> Shown<'a> {
             Some([value, low, high]) => (value, format!("({low} to {high})")),
             None => (significant(value, 3), "(with no interval)".to_owned()),
         };
+        let cases = if matches!(value.as_str(), "1" | "-1") {
+            "case"
+        } else {
+            "cases"
+        };
         let unit = match self.unit() {
-            _ if self.is_chance => " cases per 1,000 patients".to_owned(),
+            _ if self.is_chance => format!(" {cases} per 1,000 patients"),
             Some(unit) => format!(" {unit}"),
             None => String::new(),
         };
         let is_prevented = self.is_chance && self.lower_is_better && is_clear;
         match (is_prevented, is_clear, falls) {
             (true, _, true) => {
-                format!("prevents {value} cases of {name} per 1,000 patients {interval}")
+                format!("prevents {value} {cases} of {name} per 1,000 patients {interval}")
             }
             (true, _, false) => {
-                format!("causes {value} cases of {name} per 1,000 patients {interval}")
+                format!("causes {value} {cases} of {name} per 1,000 patients {interval}")
             }
             (_, true, true) => format!("lowers {name} by {value}{unit} {interval}"),
             (_, true, false) => format!("raises {name} by {value}{unit} {interval}"),
