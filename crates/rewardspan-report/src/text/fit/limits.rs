@@ -87,16 +87,16 @@ impl Finding<'_> {
         } else {
             summary.verdict(format!("The fitted policy is estimated to keep {limits}. It gives {totals}, with {level} intervals."));
         }
-        let may_be_passed = |limit: &&Limit| {
+        let may_be_broken = |limit: &&Limit| {
             let total = &self.found.outcomes[place_of(self.analysis, &limit.outcome)].total;
             (total.interval()).is_none_or(|ends| ends.iter().any(|&end| limit.excess(end) > 0.0))
         };
-        let doubtful = self.found.limits.iter().filter(may_be_passed);
+        let doubtful = self.found.limits.iter().filter(may_be_broken);
         let mut names = Vec::from_iter(doubtful.map(|limit| self.shown(&limit.outcome).name));
         names.dedup();
         if !names.is_empty() {
             let names = list(names, "or");
-            summary.caution(format!("The data do not rule out that it passes the limit on {names}. For a margin of safety, set a stricter one."));
+            summary.caution(format!("The data do not rule out that it breaks the limit on {names}. For a margin of safety, set a stricter one."));
         }
         summary
     }
