@@ -170,14 +170,23 @@ fn choice(analysis: &Analysis, regime: &BenefitRisk, shown: &[Shown]) -> String 
     };
     let (one, rate_of) = (shown[1].amount("1"), |rate: f64| significant(rate, 2));
     let (worth, low) = (|rate: f64| shown[0].amount(&rate_of(rate)), rate_of(low));
+    // A regime that the data favour at no rate must not be introduced as the better choice.
+    let is_ever_better = if is_ahead(1) {
+        high.is_some()
+    } else {
+        tie.low > 0.0
+    };
+    let estimated =
+        rate.map(|rate| format!(" By the estimates, the two break even at {}.", worth(rate)));
+    let estimated = estimated.unwrap_or_default();
     match (rate, high) {
         _ if tie.is_unbounded() => "The data do not show which is the better choice, since they set no limit on the rate at which the two break even.".to_owned(),
-        (Some(rate), _) => {
+        (Some(rate), _) if is_ever_better => {
             let clause = if is_ahead(1) { "only if" } else { "unless" };
             let interval = high.map_or(format!("at least {low}"), |high| format!("{low} to {}", rate_of(high)));
             format!("It is the better choice {clause} {one} matters more than {} ({interval}).", worth(rate))
         }
-        (None, Some(high)) => format!("The data show it to be the {} choice if {one} matters more than {}.", side(1), worth(high)),
-        (None, None) => format!("The data show it to be the {} choice if {one} matters less than {}.", side(0), worth(tie.low)),
+        (_, Some(high)) => format!("The data show it to be the {} choice if {one} matters more than {}.{estimated}", side(1), worth(high)),
+        (_, None) => format!("The data show it to be the {} choice if {one} matters less than {}.{estimated}", side(0), worth(tie.low)),
     }
 }

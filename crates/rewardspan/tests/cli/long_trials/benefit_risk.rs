@@ -67,6 +67,26 @@ fn effects_have_their_columns_sign_and_the_rate_has_fiellers_interval() {
 }
 
 #[test]
+fn a_clear_harm_with_no_clear_benefit_is_not_called_the_better_choice() {
+    let rows = [
+        ("none,1,0", 200),
+        ("none,0,1", 20),
+        ("none,0,0", 780),
+        ("drug,1,0", 190),
+        ("drug,0,1", 70),
+        ("drug,0,0", 740),
+    ];
+    let summary = trial("action,clot,bleed", &rows)
+        .prose("fit trial.csv --rewards -clot,-bleed --reference none --bootstrap 0");
+    assert!(
+        summary.contains("the worse choice if one case of bleed matters more than")
+            && summary.contains("break even at 0.2 cases of clot.")
+            && !summary.contains("better choice"),
+        "{summary}"
+    );
+}
+
+#[test]
 fn a_regime_is_ahead_on_both_only_where_the_data_show_it() {
     let fit = |count: usize| {
         let rows = [
