@@ -3,7 +3,7 @@
 use sparse_rewards::{Front, Totals};
 
 use crate::plot::{Axis, Chart, Figure, Ink, Point, Triangle};
-use crate::text::front::{corner_name, rate_title};
+use crate::text::front::{corner_name, penalised, rate_title};
 use crate::wording::count;
 
 /// The most strategies that the key names, and the most corners that get a marker each.
@@ -22,11 +22,12 @@ pub(super) fn figures(found: &Front) -> Vec<Figure> {
 fn plane(found: &Front, across: usize) -> Figure {
     let [x, y] = [across, 0].map(|k| &found.scope.rewards[k]);
     let axis = |reward: &sparse_rewards::RewardName| {
-        Axis::new(format!(
-            "{} ({} is better)",
-            reward.name,
-            if reward.is_negated { "less" } else { "more" }
-        ))
+        let aim = match penalised(reward) {
+            Some(_) => "nearer 0",
+            None if reward.is_negated => "less",
+            None => "more",
+        };
+        Axis::new(format!("{} ({aim} is better)", reward.name))
     };
     let mut chart = Chart::new(axis(x), axis(y));
     let point = |totals: &Totals| -> Point { (totals.of(across), totals.of(0)) };
@@ -99,9 +100,10 @@ fn triangle(found: &Front) -> Option<Figure> {
     if found.corners.len() > MOST_REGIONS {
         return None;
     }
-    let names = rewards
-        .each_ref()
-        .map(|it| format!("{}{}", if it.is_negated { "less " } else { "" }, it.name));
+    let names = rewards.each_ref().map(|it| {
+        let is_harm = it.is_negated || penalised(it).is_some();
+        format!("{}{}", if is_harm { "less " } else { "" }, it.name)
+    });
     let mut triangle = Triangle::new(names.each_ref().map(|name| name.as_str().into()));
     for (i, corner) in found.corners.iter().enumerate() {
         let values = [0, 1, 2].map(|k| rewards[k].signed(corner.totals.of(k)));

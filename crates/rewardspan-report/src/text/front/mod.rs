@@ -9,7 +9,7 @@ use sparse_rewards::{Front, STEPS_REWARD, SearchLimit};
 
 pub(crate) use self::tables::{by_gamma, corners};
 pub(crate) use self::verdict::{requests, verdict};
-pub(crate) use self::words::{changes, corner_name, rate_title};
+pub(crate) use self::words::{changes, corner_name, penalised, rate_title};
 use super::audit::{forbidden, gamma, start};
 use super::{Summary, sweep};
 use crate::wording::{count, list, significant, thousands};
@@ -62,16 +62,18 @@ pub(crate) fn setting(found: &Front) -> Message {
             let names = scope
                 .rewards
                 .iter()
-                .filter(|it| it.is_negated == is_negated);
+                .filter(|it| it.is_negated == is_negated && penalised(it).is_none());
             let names = list(names.map(|it| &it.name), "or");
             (!names.is_empty()).then(|| format!("{amount} {names} is better. "))
         });
+    let penalties = scope.rewards.iter().filter_map(penalised);
+    let penalties = penalties.map(|harm| format!("Each {harm} counts as −1. "));
     // Rounding to one digit may go down by a third, and a bound must not.
     message!(
         "Each total is an expected sum for one patient{}, {}. {}{}{} Values are proved to within {}.",
         within.unwrap_or_default(),
         discounted,
-        String::from_iter(aims),
+        String::from_iter(aims.chain(penalties)),
         start(&scope.start, scope.states),
         forbidden(scope.forbidden_pairs),
         significant(1.5 * scope.error_bound, 1)

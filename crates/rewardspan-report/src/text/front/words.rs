@@ -1,6 +1,6 @@
 //! A front's totals, rates, corners and changes in words.
 
-use sparse_rewards::{Changes, Front, STEPS_REWARD, Totals};
+use sparse_rewards::{Changes, Front, RewardName, STEPS_REWARD, Totals};
 
 use crate::wording::{list, list_some, significant, thousands};
 
@@ -55,6 +55,16 @@ fn unit(found: &Front) -> String {
         "death" => "death avoided".to_owned(),
         name if second.is_negated => format!("unit of {name} avoided"),
         name => format!("unit of {name}"),
+    }
+}
+
+/// What a built-in reward pays −1 for, if it is named for that harm and so has totals below 0.
+pub(crate) fn penalised(reward: &RewardName) -> Option<&'static str> {
+    match reward.name.as_str() {
+        _ if reward.is_negated => None,
+        "death" if reward.is_design => Some("death"),
+        STEPS_REWARD => Some("step"),
+        _ => None,
     }
 }
 
