@@ -175,7 +175,7 @@ test("the aid warns wherever advise does, and marks the field", () => {
     assert.equal(answers.filter(({ outside_trial }) => outside_trial.length > 0).length, 6);
     await enter(page, 1, { age: 10, cd4: 500 });
     const hint = await page.innerText("#fields .outside + small");
-    assert.equal(hint, "Outside the trial's range of about 20 to 75");
+    assert.equal(hint, "Outside the study's range of about 20 to 75");
     await enter(page, 1, { age: 40, cd4: 500 });
     assert(await page.isHidden("#unlike"));
   });

@@ -87,7 +87,7 @@ test("a 0/1 feature is a choice, and a patient far outside the trial gets no adv
     assert.deepEqual(await options.allTextContents(), ["", "0", "1"]);
     assert.match(await page.innerText("#fields"), /about 25 to 55/);
     await enter(page, 1, { ...PATIENT, age: "60,5" });
-    assert.match(await page.innerText("#unlike"), /lies outside the trial's range of age/);
+    assert.match(await page.innerText("#unlike"), /lies outside the study's range of age/);
     for (const age of ["430", "-1", "1,500", "4o", "1e999"]) {
       await enter(page, 1, { ...PATIENT, age });
       assert.doesNotMatch(await page.innerText("main"), /best estimate|preference/, age);
@@ -170,7 +170,7 @@ test("the aid says what the trial cannot compare, and which arms it cannot tell 
     await enter(page, 1, { state: "severe" });
     assert.match(
       await page.innerText("#ranges"),
-      /^The trial cannot compare .* received B or C\.$/,
+      /^The study cannot compare .* received B or C\.$/,
     );
   });
 });

@@ -57,7 +57,7 @@ test("CTN-0030's aid switches arm where the reference fit does", { skip }, async
     const knot = await page.getAttribute("#ranges li", "data-to");
     assert.equal(Number(knot).toFixed(10), "0.6219032326");
     await enter(page, 1, { age: 10, is_male: 1 });
-    assert.match(await page.innerText("#unlike"), /lies outside the trial's range of age/);
+    assert.match(await page.innerText("#unlike"), /lies outside the study's range of age/);
   });
 });
 

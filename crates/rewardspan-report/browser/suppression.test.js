@@ -57,7 +57,7 @@ for (const [name, [flags, apart, others = common]] of Object.entries(CASES)) {
       await agreesWithAdvise(page, "lone.model", "lone.csv", { wanted, count: 6, undecided: null });
       const isNamed = common.some(({ site }) => site === lone.site);
       await enter(page, 1, { ...lone, site: isNamed ? lone.site : "something else" });
-      assert.match(await page.innerText("#ranges"), /^Too few of the trial's patients/);
+      assert.match(await page.innerText("#ranges"), /^Too few of the study's patients/);
     });
   });
 }
@@ -70,7 +70,7 @@ test("the page advises only at the usual dose, and in the sites that a rule may 
     await agreesWithAdvise(page, "dose.model", "dose.csv", { count: 2, undecided: null });
     for (const apart of [{ dose: 30 }, { site: "something else" }]) {
       await enter(page, 1, { ...common[0], dose: 0, ...apart });
-      assert.match(await page.innerText("#ranges"), /^Too few of the trial's patients/);
+      assert.match(await page.innerText("#ranges"), /^Too few of the study's patients/);
     }
   });
 });

@@ -5,7 +5,7 @@ import { predict } from "./predict.js";
 import { regressorsOf } from "./regressors.js";
 import { listed, named } from "./wording.js";
 
-const TOO_FEW = "Too few of the trial's patients were like this one, so there is no advice.";
+const TOO_FEW = "Too few of the study's patients were like this one, so there is no advice.";
 
 /**
  * The advice, or a sentence on why there is none.
@@ -56,7 +56,7 @@ export function advise(stage, cells, worths) {
   const estimable = open.filter((arm) => isDetermined(stage, stratum.nullSpace, x, arm));
   if (estimable.length < 2) {
     const unknown = open.filter((arm) => !estimable.includes(arm));
-    return `The trial cannot compare the treatments for this patient, since too few similar patients received ${named(stage, unknown, "or")}.`;
+    return `The study cannot compare the treatments for this patient, since too few similar patients received ${named(stage, unknown, "or")}.`;
   }
 
   const { tie, ...prediction } = predict(stage, stratum, x, worths);

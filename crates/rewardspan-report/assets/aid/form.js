@@ -14,10 +14,10 @@ const FITS_A_MENU = 12;
 
 /** @type {Record<Reach, string>} */
 const RANGE_HINTS = {
-  inside: "Trial:",
-  edge: "May be outside the trial's range of",
-  outside: "Outside the trial's range of",
-  far: "Far outside the trial's range of",
+  inside: "Study:",
+  edge: "May be outside the study's range of",
+  outside: "Outside the study's range of",
+  far: "Far outside the study's range of",
 };
 
 /**

@@ -42,7 +42,7 @@ function showPatient() {
   );
   const worths = readWorths();
   const advice = far
-    ? `This patient lies far outside the trial's range of ${far}, so there is no advice. Check what was entered.`
+    ? `This patient lies far outside the study's range of ${far}, so there is no advice. Check what was entered.`
     : worths.some(Number.isNaN)
       ? "Say what each of the other outcomes is worth to see the advice."
       : advise(stage, cells, worths);
@@ -55,8 +55,8 @@ function showPatient() {
     byId("ranges").replaceChildren(choices(answer), reservations(answer));
   }
   const warnings = [
-    outside && `This patient lies outside the trial's range of ${outside}.`,
-    edge && `This patient lies at the edge of the trial's range of ${edge}, or just outside it.`,
+    outside && `This patient lies outside the study's range of ${outside}.`,
+    edge && `This patient lies at the edge of the study's range of ${edge}, or just outside it.`,
     `The advice ${outside ? "is" : "may be"} an extrapolation.`,
   ];
   byId("unlike").hidden = !answer || !(outside || edge);

@@ -31,7 +31,7 @@ pub(super) fn body(contents: &Contents) -> Markup {
             ul #entered {}
         }
         (further_outcomes(contents))
-        h2 { "What the trial suggests" }
+        h2 { "What the study suggests" }
         div aria-live="polite" { p #unlike.caution hidden {} p #unknown.caution hidden {} div #ranges {} }
         div #advice hidden {
             div.figures {
@@ -124,7 +124,7 @@ fn further_outcomes(contents: &Contents) -> Markup {
                     }
                 }
                 @if !is_open {
-                    small { "The trial has several decisions, and each allows for the later ones. So for any other worth, the model must be fitted again." }
+                    small { "The study has several decisions, and each allows for the later ones. So for any other worth, the model must be fitted again." }
                 }
             }
         }

@@ -41,7 +41,7 @@ impl<'a> IfEmpty<'a> {
         };
         (is_published && !is_tested(stage.model, column)).then(|| Self {
             reading: match fill.is_marked() {
-                true => "so the advice is that for the trial's patients who lacked it".to_owned(),
+                true => "so the advice is that for the study's patients who lacked it".to_owned(),
                 false => format!("and is taken as {}", labels.level(column, &value)),
             },
             indicator: fill.indicator.as_deref(),

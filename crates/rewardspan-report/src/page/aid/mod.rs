@@ -196,7 +196,7 @@ impl Aid {
         if let Some(change) = self.spline_change {
             notes.bullet(format!(
                 "Its splines are refitted on rounded knots, since the model's are patients' own \
-                 values. Within the trial's ranges the largest change in Q is {} or less, so its \
+                 values. Within the study's ranges the largest change in Q is {} or less, so its \
                  ranges and intervals differ a little from those of `rewardspan advise`.",
                 significant(change, 2),
             ));
