@@ -148,16 +148,21 @@ fn preference(contents: &Contents) -> Markup {
 
 fn expectations(contents: &Contents) -> Markup {
     let has_preference = contents.counted().len() > 1;
+    let are_differences = contents.model.method().target == Target::Regret;
     html! {
         div #trade {
-            h3 { "What to expect from each treatment" }
+            @if are_differences {
+                h3 { "How each treatment differs from the first" }
+            } @else {
+                h3 { "What to expect from each treatment" }
+            }
             (table(html! {
                 @for outcome in &contents.outcomes {
                     th.number scope="col" { (outcome.heading) " " small { (outcome.reading()) } }
                 }
             }, "outcomes"))
             small {
-                @if contents.model.method().target == Target::Regret { "These are differences from the first treatment. " }
+                @if are_differences { "These are differences from the first treatment. " }
                 "Each figure is an estimated average for similar patients."
                 span #later {
                     " It assumes that later decisions follow "
