@@ -53,7 +53,8 @@ pub fn fit(analysis: &Analysis) -> Page {
         page.add(text::values(analysis))
             .figures(value_figures(analysis, values));
     }
-    page.add(text::reading(analysis, rounded_outward));
+    page.add(text::reading(analysis, rounded_outward))
+        .paragraph("Each range is rounded outward, since its ends are single patients' values.");
     for section in [text::flow, text::early_ends, text::follow_up] {
         page.add(section(analysis));
     }
