@@ -91,7 +91,14 @@ fn arms_that_are_codes_are_named_by_their_column() {
 #[test]
 fn a_horizon_is_in_the_unit_of_its_column_of_times() {
     let folder = Folder::new();
-    let row = |id: usize| format!("{},{},1", ["A", "B"][id % 2], 1 + id % 9);
+    let row = |id: usize| {
+        format!(
+            "{},{},{}",
+            ["A", "B"][id % 2],
+            1 + id % 9,
+            u8::from(id % 9 < 8)
+        )
+    };
     folder.write("trial.csv", csv("action,t,died", (0..180).map(row)));
     folder.write("ann.csv", "id\nann\n");
     let fit = "fit trial.csv --time t --status died --censored 0 --until 5 --rewards event_free --unit t=month,months --out trial.model";
