@@ -1,5 +1,6 @@
 //! A front's figures: the plane of two rewards, and the triangle of three.
 
+use mdp_core::Mdp;
 use sparse_rewards::{Front, Totals};
 
 use crate::plot::{Axis, Chart, Figure, Ink, Point, Triangle};
@@ -13,13 +14,13 @@ const MOST_MARKED: usize = 40;
 /// With more corners than this, the triangle's regions are too small to see.
 const MOST_REGIONS: usize = 1000;
 
-pub(super) fn figures(found: &Front) -> Vec<Figure> {
-    let planes = (1..found.scope.rewards.len()).map(|across| plane(found, across));
+pub(super) fn figures(found: &Front, mdp: &Mdp) -> Vec<Figure> {
+    let planes = (1..found.scope.rewards.len()).map(|across| plane(found, mdp, across));
     triangle(found).into_iter().chain(planes).collect()
 }
 
 /// The first reward against another, as a cost-effectiveness plane has the cost against the effect.
-fn plane(found: &Front, across: usize) -> Figure {
+fn plane(found: &Front, mdp: &Mdp, across: usize) -> Figure {
     let [x, y] = [across, 0].map(|k| &found.scope.rewards[k]);
     let axis = |reward: &sparse_rewards::RewardName| {
         let aim = match penalised(reward) {
@@ -38,8 +39,12 @@ fn plane(found: &Front, across: usize) -> Figure {
     }
     let strategies = found.strategies.as_ref().map_or(&[][..], |it| &it.list);
     if (1..=MOST_NAMED).contains(&strategies.len()) {
-        for (i, strategy) in strategies.iter().enumerate() {
-            chart.markers(&strategy.action, Ink::nth(i), [point(&strategy.totals)]);
+        for strategy in strategies {
+            // An action's place in the model gives it the colour that it has in the range bars.
+            let mut actions = mdp.action_names().iter();
+            let place = actions.position(|action| action == strategy.action);
+            let ink = place.map_or(Ink::REFERENCE, Ink::nth);
+            chart.markers(&strategy.action, ink, [point(&strategy.totals)]);
         }
     } else {
         let others = Vec::from_iter(

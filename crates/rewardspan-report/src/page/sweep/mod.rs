@@ -29,7 +29,7 @@ pub fn sweep(
     let line = found.sweep.as_ref();
     let leading = line.filter(|_| validation.is_some() || front_text::is_about_survival(found));
     let add_front = |page: &mut Page| {
-        page.figures(front::figures(found))
+        page.figures(front::figures(found, mdp))
             .summary(front_text::corners(found, MOST_CORNERS));
         page.paragraph(front_text::setting(found));
     };
