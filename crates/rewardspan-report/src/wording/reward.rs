@@ -1,22 +1,24 @@
 //! A trial's outcomes together: how each counts in the reward, and the time that they cover.
 
 use mdp_core::Delta;
-use pwl_fqi::{Kind, Outcome, Period, Role};
+use pwl_fqi::{Glossary, Kind, Outcome, Period, Role};
 use rewardspan_message::{Message, Remedy, message};
 
 use super::outcome::unit_of_time;
 use super::{Shown, Tradeoff, list, significant};
 
-/// What a gain in the reward at this δ is put in, and what to multiply it by: the first outcome's
-/// units, in which every rate is, unless that does not count there.
+/// The outcome in whose units a gain in the reward at this δ is put: the first, in which every rate is,
+/// unless that does not count there.
+pub(crate) fn outcome_of_gains(outcomes: &[Outcome], delta: Delta) -> &Outcome {
+    let counted = outcomes.iter().find(|outcome| weight(outcome, delta) > 0.0);
+    counted.unwrap_or(&outcomes[0])
+}
+
+/// What a gain in the reward at this δ is put in, and what to multiply it by.
 pub(crate) fn unit_of_gains(outcomes: &[Outcome], delta: Delta) -> (String, f64) {
-    let weight = |outcome: &Outcome| weight(outcome, delta);
-    let base = outcomes
-        .iter()
-        .find(|outcome| weight(outcome) > 0.0)
-        .unwrap_or(&outcomes[0]);
-    let (unit, factor) = Shown::new(base).unit_of_effects();
-    (unit, factor / weight(base))
+    let base = outcome_of_gains(outcomes, delta);
+    let (unit, factor) = Shown::new(base).unit_of_gains();
+    (unit, factor / weight(base, delta))
 }
 
 fn weight(outcome: &Outcome, delta: Delta) -> f64 {
@@ -60,8 +62,8 @@ pub(crate) fn has_worths(outcomes: &[Outcome]) -> bool {
 }
 
 /// Sentences on the horizon, and on how each outcome past the second counts. Each begins with a space.
-pub(crate) fn terms_of_outcomes(outcomes: &[Outcome]) -> Message {
-    let mut text = Message::from(horizons(outcomes));
+pub(crate) fn terms_of_outcomes(outcomes: &[Outcome], glossary: &Glossary) -> Message {
+    let mut text = Message::from(horizons(outcomes, glossary));
     let names = |role: Role| {
         let own = outcomes.iter().filter(|outcome| outcome.role == role);
         Some(list(own.map(Outcome::title), "or")).filter(|names| !names.is_empty())
@@ -91,7 +93,7 @@ pub(crate) fn terms_of_outcomes(outcomes: &[Outcome]) -> Message {
     text
 }
 
-fn horizons(outcomes: &[Outcome]) -> String {
+fn horizons(outcomes: &[Outcome], glossary: &Glossary) -> String {
     let timed = outcomes.iter().filter_map(|outcome| match &outcome.period {
         Period::Horizon { time, until, .. } => Some((outcome.title(), time, *until)),
         _ => None,
@@ -103,16 +105,23 @@ fn horizons(outcomes: &[Outcome]) -> String {
         list(timed.map(|(name, ..)| name), "and"),
         significant(until, 6),
     );
-    match time_unit(outcomes, time) {
+    match time_unit(outcomes, glossary, time) {
         Some(unit) => format!(" The horizon of {names} is {until} {unit}."),
         None => format!(" The horizon of {names} is {time} = {until}."),
     }
 }
 
-/// The unit of a column of times: that of an outcome which is such a time, or the one in its name.
-pub(crate) fn time_unit<'a>(outcomes: &'a [Outcome], column: &str) -> Option<&'a str> {
+/// The unit of a column of times: the one that it was given, that of an outcome which is such a time, or
+/// the one in its name.
+pub(crate) fn time_unit<'a>(
+    outcomes: &'a [Outcome],
+    glossary: &'a Glossary,
+    column: &str,
+) -> Option<&'a str> {
+    let given = glossary.units.iter().rfind(|(name, _)| name == column);
     let mut times = outcomes.iter().filter(|outcome| outcome.kind == Kind::Time);
-    times
-        .find_map(|outcome| outcome.unit.as_deref())
+    given
+        .map(|(_, [_, many])| many.as_str())
+        .or(times.find_map(|outcome| outcome.unit.as_deref()))
         .or(unit_of_time(column))
 }

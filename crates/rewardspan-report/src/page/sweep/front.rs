@@ -1,9 +1,10 @@
 //! A front's figures: the plane of two rewards, and the triangle of three.
 
+use mdp_core::Mdp;
 use sparse_rewards::{Front, Totals};
 
 use crate::plot::{Axis, Chart, Figure, Ink, Point, Triangle};
-use crate::text::front::{corner_name, rate_title};
+use crate::text::front::{corner_name, penalised, rate_title};
 use crate::wording::count;
 
 /// The most strategies that the key names, and the most corners that get a marker each.
@@ -13,20 +14,21 @@ const MOST_MARKED: usize = 40;
 /// With more corners than this, the triangle's regions are too small to see.
 const MOST_REGIONS: usize = 1000;
 
-pub(super) fn figures(found: &Front) -> Vec<Figure> {
-    let planes = (1..found.scope.rewards.len()).map(|across| plane(found, across));
+pub(super) fn figures(found: &Front, mdp: &Mdp) -> Vec<Figure> {
+    let planes = (1..found.scope.rewards.len()).map(|across| plane(found, mdp, across));
     triangle(found).into_iter().chain(planes).collect()
 }
 
 /// The first reward against another, as a cost-effectiveness plane has the cost against the effect.
-fn plane(found: &Front, across: usize) -> Figure {
+fn plane(found: &Front, mdp: &Mdp, across: usize) -> Figure {
     let [x, y] = [across, 0].map(|k| &found.scope.rewards[k]);
     let axis = |reward: &sparse_rewards::RewardName| {
-        Axis::new(format!(
-            "{} ({} is better)",
-            reward.name,
-            if reward.is_negated { "less" } else { "more" }
-        ))
+        let aim = match penalised(reward) {
+            Some(_) => "nearer 0",
+            None if reward.is_negated => "less",
+            None => "more",
+        };
+        Axis::new(format!("{} ({aim} is better)", reward.name))
     };
     let mut chart = Chart::new(axis(x), axis(y));
     let point = |totals: &Totals| -> Point { (totals.of(across), totals.of(0)) };
@@ -37,8 +39,12 @@ fn plane(found: &Front, across: usize) -> Figure {
     }
     let strategies = found.strategies.as_ref().map_or(&[][..], |it| &it.list);
     if (1..=MOST_NAMED).contains(&strategies.len()) {
-        for (i, strategy) in strategies.iter().enumerate() {
-            chart.markers(&strategy.action, Ink::nth(i), [point(&strategy.totals)]);
+        for strategy in strategies {
+            // An action's place in the model gives it the colour that it has in the range bars.
+            let mut actions = mdp.action_names().iter();
+            let place = actions.position(|action| action == strategy.action);
+            let ink = place.map_or(Ink::REFERENCE, Ink::nth);
+            chart.markers(&strategy.action, ink, [point(&strategy.totals)]);
         }
     } else {
         let others = Vec::from_iter(
@@ -99,9 +105,10 @@ fn triangle(found: &Front) -> Option<Figure> {
     if found.corners.len() > MOST_REGIONS {
         return None;
     }
-    let names = rewards
-        .each_ref()
-        .map(|it| format!("{}{}", if it.is_negated { "less " } else { "" }, it.name));
+    let names = rewards.each_ref().map(|it| {
+        let is_harm = it.is_negated || penalised(it).is_some();
+        format!("{}{}", if is_harm { "less " } else { "" }, it.name)
+    });
     let mut triangle = Triangle::new(names.each_ref().map(|name| name.as_str().into()));
     for (i, corner) in found.corners.iter().enumerate() {
         let values = [0, 1, 2].map(|k| rewards[k].signed(corner.totals.of(k)));

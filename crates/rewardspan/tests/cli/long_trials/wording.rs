@@ -71,3 +71,42 @@ fn a_summary_fits_on_a_screen_and_speaks_of_no_delta() {
         assert_eq!(full.contains(" rate"), rewards != "relief", "{full}");
     }
 }
+
+#[test]
+fn arms_that_are_codes_are_named_by_their_column() {
+    let folder = Folder::new();
+    let row = |id: usize| format!("{},{}", id % 2, 10 * (id % 2) + id % 5);
+    folder.write("trial.csv", csv("quit,relief", (0..100).map(row)));
+    folder.write("ann.csv", "id\nann\n");
+    let fit = folder
+        .prose("fit trial.csv --action-column quit --rewards relief --out trial.model --full");
+    assert!(fit.contains("quit = 1 (intercept) 10 "), "{fit}");
+    let advice = folder.prose("advise trial.model ann.csv");
+    assert!(
+        advice.contains("Choose quit = 1. quit = 0 is clearly worse."),
+        "{advice}"
+    );
+}
+
+#[test]
+fn a_horizon_is_in_the_unit_of_its_column_of_times() {
+    let folder = Folder::new();
+    let row = |id: usize| {
+        format!(
+            "{},{},{}",
+            ["A", "B"][id % 2],
+            1 + id % 9,
+            u8::from(id % 9 < 8)
+        )
+    };
+    folder.write("trial.csv", csv("action,t,died", (0..180).map(row)));
+    folder.write("ann.csv", "id\nann\n");
+    let fit = "fit trial.csv --time t --status died --censored 0 --until 5 --rewards event_free --unit t=month,months --out trial.model";
+    for line in [fit, "advise trial.model ann.csv"] {
+        let printed = folder.prose(line);
+        assert!(
+            printed.contains("The horizon of event_free is 5 months."),
+            "{printed}"
+        );
+    }
+}
