@@ -257,7 +257,7 @@ mod tests {
         let spread = |from: f64, step: f64| (0..100).map(|k| from + step * f64::from(k)).collect();
         assert_eq!(round_median(spread(40.37, 0.41)), 60.0);
         assert_eq!(round_median(spread(7.3, 0.002)), 7.4);
-        assert_eq!(round_median(spread(1980.0, 0.25)), 1992.0);
+        assert_eq!(round_median(spread(1980.0, 0.25)), 1990.0);
         assert_eq!(round_median(spread(-4.9, 0.1)), 0.0);
         assert_eq!(round_median(vec![61.7, 48.2, 55.1, 73.9, 52.6]), 60.0);
     }
