@@ -13,7 +13,7 @@ use crate::component::System;
 use crate::graph::Components;
 use crate::linear::{Aggregates, Patience};
 use crate::model::Rows;
-use crate::values::larger;
+use crate::values::{larger, rounding};
 
 /// How many columns are found together. They fill one cache line for each state.
 pub(super) const LANES: usize = 8;
@@ -100,6 +100,14 @@ impl<'a> Columns<'a> {
             }
         }
         Some(())
+    }
+
+    /// Whether every column moves the Q of two choices of `state` alike but for rounding, so that a tie lasts.
+    pub fn move_alike(&self, state: usize, choices: [usize; 2]) -> bool {
+        let [a, b] = choices.map(|it| (self.moves).applied((state, it), self.gamma, &self.entries));
+        let terms = self.moves.rows.edge_range(choices[0]).len() as u32;
+        let noise = rounding(terms) * self.moves.total(choices[0], self.gamma);
+        (0..LANES).all(|lane| (a[lane] - b[lane]).abs() <= noise * self.entries[state][lane])
     }
 
     /// Makes a state's entries meet their equations, given those of the others. Returns their changes.

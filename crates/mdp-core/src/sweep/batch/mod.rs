@@ -55,8 +55,8 @@ pub(super) struct Run<'a> {
     columns: Vec<Columns<'a>>,
     /// For each of [`Position::sums`], its reward and its place in `columns`.
     summed: Vec<(&'a Reward, usize)>,
-    /// The states that have several optimal choices, and those that these lead to.
-    beside_ties: Vec<usize>,
+    /// The choices that tie with their state's own.
+    tied: Vec<Candidate>,
 }
 
 /// A state, and a choice that it may soon switch to.
@@ -106,12 +106,11 @@ impl<'a> Run<'a> {
             }
             summed.push((reward, place));
         }
-        let mut beside_ties = Vec::new();
-        let optimal = |state: usize| rows.choices(state).filter(|&choice| at.optimal[choice]);
-        for state in (0..rows.states()).filter(|&state| optimal(state).count() > 1) {
-            let edges = optimal(state).flat_map(|choice| tables.moves.rows.edges(choice));
-            beside_ties.extend(edges.map(|(next, _)| next).chain([state]));
-        }
+        let tied = at.policy.iter().enumerate().flat_map(|(state, &own)| {
+            let others = rows.choices(state).filter(move |&it| it != own as usize);
+            others.map(move |choice| (state, choice))
+        });
+        let tied = tied.filter(|&(_, choice)| at.optimal[choice]).collect();
         Some(Self {
             course,
             tables,
@@ -121,7 +120,7 @@ impl<'a> Run<'a> {
             is_iterated,
             columns,
             summed,
-            beside_ties,
+            tied,
         })
     }
 
@@ -131,8 +130,10 @@ impl<'a> Run<'a> {
         let states: Vec<usize> = candidates.iter().map(|&(state, _)| state).collect();
         self.columns.par_iter_mut().try_for_each(|columns| {
             columns.solve(&self.at.policy, &states)?;
-            let is_still = |&state: &usize| columns.entries[state] == [0.0; LANES];
-            self.beside_ties.iter().all(is_still).then_some(())
+            let holds = |&(state, choice): &Candidate| {
+                columns.move_alike(state, [choice, self.at.policy[state] as usize])
+            };
+            self.tied.iter().all(holds).then_some(())
         })?;
         let pivots = self.pivots(&candidates, residual);
         let residuals = self.check(&pivots)?;
