@@ -98,8 +98,10 @@ pub fn smaller(a: f64, b: f64) -> f64 {
 }
 
 /// How much a caller needs to know.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Need {
+    /// Values that meet their equations to within this share of the sizes of the terms. Nothing is proved.
+    Roughly(f64),
     /// Values that are accurate relative to the largest one, and a policy that attains them.
     Values,
     /// Each value accurate relative to its own size, and every optimal action.

@@ -4,6 +4,7 @@
 //! BiCGSTAB. Any other is split into its own strongly connected blocks, which also finds the values
 //! that are exactly 0, and each block is eliminated.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use super::refine::Corrector;
@@ -47,7 +48,10 @@ impl<T: Real> Problem<'_, T> {
         if iterate.method == Method::Krylov {
             // Values that were guessed right need no operator.
             let (system, policy) = (self.system, iterate.policy.clone());
-            let chain = LazyCell::new(|| system.rows.chain(&policy));
+            let chain = LazyCell::new(|| match system.has_choices() {
+                true => Cow::Owned(system.rows.chain(&policy)),
+                false => Cow::Borrowed(&system.rows),
+            });
             let build = || Operator::new(&chain, system.leaks(&policy), Patience::Short);
             let corrector = Corrector::Whole(&LazyCell::new(build));
             if let Some(reached) = self.refine(iterate, &nodes, corrector, accuracy)? {

@@ -9,7 +9,6 @@ mod evaluate;
 mod failure;
 mod frame;
 mod gauss_seidel;
-mod guess;
 mod optimal;
 mod policy_iteration;
 mod problem;

@@ -26,19 +26,28 @@ pub(crate) struct Solved {
 }
 
 impl Component<'_> {
+    /// `guess` gives a first value for each of the model's states.
     pub fn solve(
         &self,
         side: &RightHandSide,
         need: Need,
-        guess: &[f64],
+        guess: &dyn Fn(usize) -> f64,
         progress: &Progress,
     ) -> Result<Solved, Refusal> {
+        let mut last = Iterate::new(&self.system, self.first_policy(side)?);
+        // Only BiCGSTAB gains by a guess. Among choices, its rounding would decide which of several equal
+        // policies is reported.
+        if last.method == Method::Krylov && !self.system.has_choices() {
+            for (member, &state) in self.members.iter().enumerate() {
+                last.values[self.node_of(member)] = guess(state as usize);
+            }
+        }
         let mut search = Search {
             system: &self.system,
             side,
             need,
             progress,
-            last: self.start(self.first_policy(side)?, side, guess),
+            last,
             underflows: false,
         };
         self.in_enough_precision(side.needs_wide_float(), &mut search)
@@ -63,7 +72,9 @@ impl Attempt for Search<'_> {
         let (mut frame, mut iterate) = self.start::<T>()?;
         let mut advantages = self.optimise(&frame, &mut iterate)?;
         // Only now is it known whether the values lie close together.
+        let is_rough = matches!(self.need, Need::Roughly(_));
         if frame.origin == Origin::Zero
+            && !is_rough
             && let Some(nearby) = Frame::for_long_stays(self.system, self.side, &self.last)
         {
             (frame, iterate) = self.start_in(nearby)?;
@@ -85,14 +96,17 @@ impl Attempt for Search<'_> {
             least_scale: frame.shift.abs(),
             largest_reward: self.side.largest_reward,
         };
-        let error = problem.certify(&candidate, self.need, &mut Vec::new())?;
+        let error = match is_rough {
+            true => 0.0,
+            false => problem.certify(&candidate, self.need, &mut Vec::new())?,
+        };
         for entry in &mut entries {
             let stored = f64::EPSILON / 2.0 * entry.value.abs();
             entry.error = self.side.inherited_error + frame.error + error + stored;
         }
         let tied = match self.need {
-            Need::Values => Vec::new(),
             Need::Ties => problem.ties(&iterate, &advantages, &sizes, &entries, |_, _| false)?,
+            _ => Vec::new(),
         };
         Ok(Solved {
             entries,
@@ -117,8 +131,10 @@ impl<'a> Search<'a> {
     {
         let mut problem =
             Problem::new(self.system, &frame.expected, &frame.absolute, self.progress);
-        if self.need == Need::Values {
-            problem.slack = T::EPSILON.times(NOISE * self.side.largest);
+        match self.need {
+            Need::Roughly(share) => problem.resolution = problem.resolution.larger(T::of(share)),
+            Need::Values => problem.slack = T::EPSILON.times(NOISE * self.side.largest),
+            Need::Ties => {}
         }
         if self.underflows {
             problem.resolution = T::of(NOISE * f64::EPSILON);

@@ -140,24 +140,17 @@ impl<'a, T: Real> Problem<'a, T> {
     pub fn magnitude(&self, choice: usize, sizes: &[T]) -> T {
         let own =
             T::of(self.absolute[choice]) + T::NEGLIGIBLE.times(self.system.rates[choice].total);
-        self.system
-            .rows
-            .edges(choice)
-            .fold(own, |sum, (next, weight)| {
-                sum + sizes[next].abs().times(weight)
-            })
+        let (next, weight) = self.system.rows.row(choice);
+        own + T::weighted_sum(next, weight, |next| sizes[next].abs())
     }
 
     /// The sizes of the terms of an advantage: those of the ways out, and `Σ w·|V(t) − V(s)|`.
     pub fn spread(&self, choice: usize, here: T, values: &[T]) -> (T, T) {
         let ways_out =
             T::of(self.absolute[choice]) + here.abs().times(self.system.rates[choice].leak);
-        let moves = self
-            .system
-            .rows
-            .edges(choice)
-            .map(|(next, weight)| (values[next] - here).abs().times(weight));
-        (ways_out, moves.fold(T::ZERO, |sum, term| sum + term))
+        let (next, weight) = self.system.rows.row(choice);
+        let moves = T::weighted_sum(next, weight, |next| (values[next] - here).abs());
+        (ways_out, moves)
     }
 
     /// The largest advantage that rounding may cause, given the size of each node's value.

@@ -22,8 +22,21 @@ pub(crate) struct RightHandSide {
     pub inherited_error: f64,
 }
 
+impl ValueTable {
+    /// The right-hand side of a component that leads to these values.
+    pub fn side(&self, system: &System, model: &Rows, reward: &Reward) -> RightHandSide {
+        RightHandSide::new(system, model, reward, |it| self.get(it), self.has_floors)
+    }
+}
+
 impl RightHandSide {
-    pub fn new(system: &System, model: &Rows, reward: &Reward, table: &ValueTable) -> Self {
+    pub fn new(
+        system: &System,
+        model: &Rows,
+        reward: &Reward,
+        outside: impl Fn(usize) -> StateValue,
+        has_floors: bool,
+    ) -> Self {
         let list = || Vec::with_capacity(system.rates.len());
         let mut side = Self {
             expected: list(),
@@ -40,7 +53,7 @@ impl RightHandSide {
             };
             let mut floor = CANCELLATION * pay.absolute;
             for (next, weight) in system.exits.edges(choice) {
-                let next = table.get(next);
+                let next = outside(next);
                 pay.expected += weight * next.value;
                 pay.absolute += weight * next.size();
                 floor += weight * next.floor;
@@ -48,7 +61,7 @@ impl RightHandSide {
             }
             side.expected.push(pay.expected);
             side.absolute.push(pay.absolute);
-            side.floor.extend(table.has_floors.then_some(floor));
+            side.floor.extend(has_floors.then_some(floor));
             side.largest = larger(side.largest, pay.absolute / rates.total);
         }
         side

@@ -2,7 +2,7 @@
 //! rare moves between them. Most chains are one aggregate.
 
 use super::Factors;
-use super::krylov::Patience;
+use super::krylov::{Patience, dot};
 use crate::model::Rows;
 use crate::real::in_lanes;
 
@@ -39,7 +39,7 @@ impl Aggregates {
     pub fn new(chain: &Rows, leak: &[f64], patience: Patience) -> Self {
         let total = |(i, leak): (usize, &f64)| leak + chain.row(i).1.iter().sum::<f64>();
         let scale = Vec::from_iter(leak.iter().enumerate().map(total).map(f64::recip));
-        let (states, leak_by_move) = (chain.states(), super::dot(leak, &scale));
+        let (states, leak_by_move) = (chain.states(), dot(leak, &scale));
         let is_leaky = leak_by_move >= LEAKY * states as f64;
         // The coarse chain may be dense, and eliminating it should cost less than the iteration.
         let affordable = match patience {

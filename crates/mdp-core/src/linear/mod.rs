@@ -17,7 +17,7 @@ pub(crate) use aggregation::Aggregates;
 pub(crate) use elimination::{Factors, SMALL};
 pub(crate) use inverse::Inverse;
 pub(crate) use iteration::Operator;
-pub(crate) use krylov::{Patience, dot};
+pub(crate) use krylov::Patience;
 
 /// The most that an elimination may take, as a last resort. That is about a minute.
 const MAX_OPERATIONS: f64 = 2e10;

@@ -23,6 +23,7 @@ pub(crate) use rows::Rows;
 pub use start::Start;
 
 use crate::Names;
+use crate::real::Real;
 
 /// A state of an [`Mdp`]. Live states are numbered from 0, and outcome states after them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -227,6 +228,13 @@ impl Mdp {
     #[inline]
     pub fn transitions(&self, pair: PairId) -> impl ExactSizeIterator<Item = Transition> + Clone {
         self.choice_transitions(self.choice(pair))
+    }
+
+    /// `Σ p·f(s')` over a pair's transitions, given `f` by live state. An ending counts as 0.
+    #[inline]
+    pub fn mean_after(&self, pair: PairId, by_state: &[f64]) -> f64 {
+        let (next, chances) = self.rows.row(self.choice(pair));
+        f64::weighted_sum(next, chances, |next| *by_state.get(next).unwrap_or(&0.0))
     }
 
     /// The rewards that came with the model.

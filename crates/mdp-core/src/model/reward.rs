@@ -123,6 +123,18 @@ impl Reward {
         }
     }
 
+    /// Pays `pay(state)` for any transition out of a state.
+    pub fn by_state(mdp: &Mdp, pay: impl Fn(StateId) -> f64) -> Self {
+        let pays = mdp.live_states().flat_map(|state| {
+            let pay = ExpectedReward::sure(pay(state));
+            mdp.rows.choices(state.index()).map(move |_| pay)
+        });
+        Self {
+            model: Some(mdp.identity),
+            ..Self::by_choice(pays.collect())
+        }
+    }
+
     /// Pays for reaching survival and for reaching death, and for nothing else.
     pub fn terminal(mdp: &Mdp, survival: f64, death: f64) -> Self {
         Self::with_steps(mdp, survival, death, 0.0)

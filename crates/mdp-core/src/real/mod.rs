@@ -63,13 +63,16 @@ pub(crate) trait Real:
         in_lanes(list, |most, x| most.larger(x.abs()))
     }
 
+    /// `Σ weight·term(next)`.
+    fn weighted_sum(next: &[u32], weight: &[f64], term: impl Fn(usize) -> Self) -> Self {
+        let terms = next.iter().zip(weight);
+        terms.fold(Self::ZERO, |sum, (&t, &w)| sum + term(t as usize).times(w))
+    }
+
     /// `Σ weight·(values[next] − here)`.
+    #[inline(always)]
     fn drift(next: &[u32], weight: &[f64], values: &[Self], here: Self) -> Self {
-        let terms = next
-            .iter()
-            .zip(weight)
-            .map(|(&t, &w)| (values[t as usize] - here).times(w));
-        terms.fold(Self::ZERO, Add::add)
+        Self::weighted_sum(next, weight, |next| values[next] - here)
     }
 }
 
@@ -115,8 +118,8 @@ impl Real for f64 {
     /// Four running sums, which the compiler keeps in the vector registers that every x86-64 and ARM64
     /// processor has. The order of the sums is the same on all of them.
     #[inline(always)]
-    fn drift(next: &[u32], weight: &[f64], values: &[f64], here: f64) -> f64 {
-        let term = |next: u32, weight: f64| weight * (values[next as usize] - here);
+    fn weighted_sum(next: &[u32], weight: &[f64], term: impl Fn(usize) -> f64) -> f64 {
+        let term = |next: u32, weight: f64| weight * term(next as usize);
         let (next_fours, next_rest) = next.as_chunks::<4>();
         let (weight_fours, weight_rest) = weight.as_chunks::<4>();
         let mut sums = [0.0; 4];

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use super::decomposition::Decomposition;
+use super::totals::Summands;
+use crate::Outcome::{Death, Other, Survival};
 use crate::error::SolveError;
 use crate::graph::{Components, Predecessors};
 use crate::model::Rows;
 use crate::values::Need;
-use crate::{Mdp, Outcome, Progress, Reward};
+use crate::{Mdp, Progress};
 
 /// What becomes of patients, by the live state that they start in. Nothing here is discounted.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -35,36 +37,33 @@ impl Fate {
         let (rows, components) = ending_in(chain, sink);
         let decomposition =
             Decomposition::with_components(&rows, components, sink + 1, 1.0, progress);
-        let count = |step: bool, end: &dyn Fn(usize) -> bool| {
-            let ends = (live..=sink).map(|state| f64::from(end(state)));
-            Reward::on_entering(live, f64::from(step), ends)
+        let is_trapped = matches!(rows, Cow::Owned(_));
+        let ends = (live..sink).map(|state| {
+            let is = |outcome| f64::from(mdp.ends_in(state, outcome));
+            [is(Survival), is(Death), is(Other), 0.0]
+        });
+        let summands = Summands {
+            step: [0.0, 0.0, 0.0, 1.0],
+            ends: ends.chain([[0.0, 0.0, is_trapped.into(), 0.0]]).collect(),
+            need: Need::Ties,
+            guess: &|total, state, survival| match total {
+                0 => guess.get(state).copied().unwrap_or(0.0),
+                1 => 1.0 - survival,
+                _ => 0.0,
+            },
         };
-        let ends_in = |state, outcome| state != sink && mdp.ends_in(state, outcome);
-        let may_be_neither = matches!(rows, Cow::Owned(_)) || mdp.has(Outcome::Other);
-        let survival = count(false, &|state| ends_in(state, Outcome::Survival));
-        let survival = decomposition.solve_from(&survival, Need::Ties, guess);
-        let survival = survival.map_err(|refusal| refusal.named(mdp))?;
-        let others = [
-            count(false, &|state| ends_in(state, Outcome::Death)),
-            count(true, &|_| true),
-            count(false, &|it| it == sink || ends_in(it, Outcome::Other)),
-        ];
-        let others = &others[..2 + usize::from(may_be_neither)];
-        let others = decomposition.solve_each(others, Need::Ties, &survival.values);
-        let mut answers = [Ok(survival)].into_iter().chain(others);
-        let mut next = |most: f64| {
-            let answer = answers.next().transpose().map_err(|it| it.named(mdp))?;
-            let sums = answer.map_or_else(|| vec![0.0; live], |answer| answer.values);
-            Ok::<_, SolveError>(sums.into_iter().map(|sum| sum.clamp(0.0, most)).collect())
+        let (totals, _) = (decomposition.totals(&summands)).map_err(|it| it.named(mdp))?;
+        let list = |k: usize, most: f64| {
+            Vec::from_iter(totals.iter().map(|it| it.values[k].clamp(0.0, most) + 0.0))
         };
         let mut fate = Self {
-            survival: next(1.0)?,
-            death: next(1.0)?,
-            steps: next(f64::INFINITY)?,
-            neither: next(1.0)?,
+            survival: list(0, 1.0),
+            death: list(1, 1.0),
+            neither: list(2, 1.0),
+            steps: list(3, f64::INFINITY),
         };
-        if let Cow::Owned(rows) = &rows {
-            let may_stay = Predecessors::new(rows, |_| true)
+        if is_trapped {
+            let may_stay = Predecessors::new(&rows, |_| true)
                 .reaching(|state| rows.successors(state) == [sink as u32]);
             for (steps, _) in fate.steps.iter_mut().zip(may_stay).filter(|(_, may)| *may) {
                 *steps = f64::INFINITY;

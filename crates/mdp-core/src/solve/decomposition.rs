@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::Progress;
 use crate::component::{Component, Strategy, System};
 use crate::error::Refusal;
 use crate::graph::{Components, EndComponents};
 use crate::model::Rows;
 use crate::values::larger;
+use crate::{Progress, Stopped};
 
 /// A component with at least this many states keeps its equations between solves, and is put in layers
 /// if that suits it. A smaller one is eliminated in less time than that takes.
-const LARGE: usize = 64;
+pub(super) const LARGE: usize = 64;
 
 /// What all rewards on one set of transitions share.
 pub(crate) struct Decomposition<'a> {
@@ -68,6 +68,15 @@ impl<'a> Decomposition<'a> {
         self.forced = Some(strategy);
         for system in self.large.values_mut() {
             system.forced = self.forced;
+        }
+    }
+
+    /// Reports that a pass has come to a component. A report costs as much as a few single states do.
+    #[inline(always)]
+    pub fn report(&self, number: usize) -> Result<(), Stopped> {
+        match number % 4096 {
+            0 => (self.progress).advance("solving", number, self.components.count()),
+            _ => Ok(()),
         }
     }
 

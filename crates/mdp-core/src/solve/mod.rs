@@ -12,6 +12,7 @@ mod single;
 mod solution;
 mod solver;
 mod tie_break;
+mod totals;
 mod visits;
 
 pub use absorption::Fate;

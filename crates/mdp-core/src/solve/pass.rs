@@ -1,11 +1,9 @@
 //! Optimal values, one strongly connected component at a time, from the outcomes backwards.
 
-use rayon::prelude::*;
-
 use super::decomposition::Decomposition;
 use super::single::ActionValue;
 use crate::Reward;
-use crate::component::{RightHandSide, Strategies};
+use crate::component::Strategies;
 use crate::error::Refusal;
 use crate::values::{Need, ValueTable};
 
@@ -38,7 +36,7 @@ impl Decomposition<'_> {
         self.solve_from(reward, need, &[])
     }
 
-    /// The same, given the values of a reward like this one.
+    /// The same, given a guess at the values, which may be empty.
     pub fn solve_from(
         &self,
         reward: &Reward,
@@ -57,10 +55,7 @@ impl Decomposition<'_> {
             action_values: Vec::new(),
         };
         for (number, members) in self.components.iter().enumerate() {
-            // A report costs as much as solving a few single states.
-            if number % 4096 == 0 {
-                (self.progress).advance("solving", number, self.components.count())?;
-            }
+            self.report(number)?;
             match members {
                 &[state] => pass.solve_single(state as usize)?,
                 _ => pass.solve_several(number)?,
@@ -74,17 +69,6 @@ impl Decomposition<'_> {
             error,
             strategies: pass.strategies,
         })
-    }
-
-    /// Solves several rewards side by side.
-    pub fn solve_each(
-        &self,
-        rewards: &[Reward],
-        need: Need,
-        guess: &[f64],
-    ) -> Vec<Result<Answer, Refusal>> {
-        let solve = |reward| self.solve_from(reward, need, guess);
-        rewards.par_iter().map(solve).collect()
     }
 }
 
@@ -110,8 +94,9 @@ impl Pass<'_> {
         let (decomposition, reward) = (self.decomposition, self.reward);
         let (rows, progress) = (decomposition.rows, decomposition.progress);
         let component = decomposition.component(number, |it| reward.of(rows, it).expected)?;
-        let side = RightHandSide::new(&component.system, rows, reward, &self.table);
-        let solved = component.solve(&side, self.need, self.guess, progress)?;
+        let side = self.table.side(&component.system, rows, reward);
+        let guess = |state: usize| self.guess.get(state).copied().unwrap_or(0.0);
+        let solved = component.solve(&side, self.need, &guess, progress)?;
         *self.strategies.entry(solved.strategy).or_default() += component.members.len();
         let policy = component.model_policy(&solved.policy);
         for (member, &state) in component.members.iter().enumerate() {

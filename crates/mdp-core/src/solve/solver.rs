@@ -50,7 +50,7 @@ impl<'a> Solver<'a> {
     /// the reward was made for another model.
     pub fn optimum(&self, reward: &Reward) -> Result<Optimum, SolveError> {
         let _span = tracing::debug_span!("optimum", gamma = self.decomposition.gamma).entered();
-        let answer = self.answers(from_ref(reward), Need::Values).remove(0)?;
+        let answer = self.answer(reward, Need::Values, &[])?;
         Ok(Optimum {
             actions: pairs(self.mdp, answer.policy),
             values: answer.values,
@@ -59,20 +59,39 @@ impl<'a> Solver<'a> {
         })
     }
 
-    /// The optimal Q by pair. Each is accurate relative to its own size, as in [`Solver::solve`], unless
-    /// that is past the limits on precision. Then it is as accurate as in [`Solver::optimum`].
+    /// The optimal values, from a `guess` that may be empty. Each is accurate relative to its own size, as in
+    /// [`Solver::solve`], unless that is past the limits on precision. Then it is as accurate as in
+    /// [`Solver::optimum`].
+    ///
+    /// # Errors
+    /// As for [`Solver::optimum`].
+    pub fn values(&self, reward: &Reward, guess: &[f64]) -> Result<Vec<f64>, SolveError> {
+        use SolveError::{IllConditioned, Intractable, Unsettled};
+        let answer = match self.answer(reward, Need::Ties, guess) {
+            Err(IllConditioned(_) | Intractable(_) | Unsettled(_)) => {
+                self.answer(reward, Need::Values, guess)
+            }
+            answer => answer,
+        };
+        Ok(answer?.values)
+    }
+
+    /// Values that meet Bellman's equation to within a `share` of the sizes of its terms. They are not
+    /// proved, so they suit a caller who bounds the effect of their residuals.
+    ///
+    /// # Errors
+    /// When a value is not finite, or the reward was made for another model.
+    pub fn rough_values(&self, reward: &Reward, share: f64) -> Result<Vec<f64>, SolveError> {
+        Ok(self.answer(reward, Need::Roughly(share), &[])?.values)
+    }
+
+    /// The optimal Q by pair, as accurate as [`Solver::values`].
     ///
     /// # Errors
     /// As for [`Solver::optimum`].
     pub fn optimal_q(&self, reward: &Reward) -> Result<Vec<f64>, SolveError> {
-        use SolveError::{IllConditioned, Intractable, Unsettled};
-        let solve = |need| self.answers(from_ref(reward), need).remove(0);
-        let answer = solve(Need::Ties).or_else(|error| match error {
-            IllConditioned(_) | Intractable(_) | Unsettled(_) => solve(Need::Values),
-            error => Err(error),
-        })?;
-        let gamma = self.decomposition.gamma;
-        Ok(q_values(self.mdp, reward, gamma, &answer.values))
+        let (gamma, values) = (self.decomposition.gamma, self.values(reward, &[])?);
+        Ok(q_values(self.mdp, reward, gamma, &values))
     }
 
     /// The optimal values, every optimal action, and the best and worst ways to break ties.
@@ -87,7 +106,7 @@ impl<'a> Solver<'a> {
     pub fn solve_each(&self, rewards: &[Reward]) -> Vec<Result<Solution, SolveError>> {
         let _span = tracing::info_span!("solve", gamma = self.decomposition.gamma).entered();
         let (mdp, progress) = (self.mdp, self.decomposition.progress);
-        let answers = self.answers(rewards, Need::Ties);
+        let answers = self.answers(rewards);
         let break_ties = |answer: &Answer| {
             progress.tick("breaking ties")?;
             let ties = TieBreak::new(mdp, &answer.tied, progress);
@@ -102,7 +121,7 @@ impl<'a> Solver<'a> {
             Ok((answer, ties))
         };
         let follow = |(answer, ties): &Tied| {
-            let survival = ties.as_ref().map_or(&[][..], |ties| &ties.best.values);
+            let survival = ties.as_ref().map_or(&[][..], |ties| &ties.best_survival);
             Fate::of(mdp, &mdp.rows.chain(&answer.policy), survival, progress)
         };
         let complete = |(found, reward): (Result<(Tied, Fate), SolveError>, &Reward)| {
@@ -129,24 +148,26 @@ impl<'a> Solver<'a> {
 
     /// Each reward's [`Solution::optimal`] alone, which spares breaking its ties and following its policy.
     pub fn optimal_pairs(&self, rewards: &[Reward]) -> Vec<Result<Vec<bool>, SolveError>> {
-        let answers = self.answers(rewards, Need::Ties).into_iter();
+        let answers = self.answers(rewards).into_iter();
         Vec::from_iter(answers.map(|answer| Ok(self.mdp.by_pair(answer?.tied))))
     }
 
-    /// Each reward's answer. One that belongs to another model is a fault of the whole call.
-    fn answers(&self, rewards: &[Reward], need: Need) -> Vec<Result<Answer, SolveError>> {
-        if !rewards.iter().all(|reward| reward.belongs_to(self.mdp)) {
-            return Vec::from_iter(rewards.iter().map(|_| Err(SolveError::ForeignReward)));
-        }
-        let answers = self.decomposition.solve_each(rewards, need, &[]);
-        let report = |(reward, answer): (usize, Result<Answer, Refusal>)| {
-            let answer = answer.map_err(|refusal| refusal.named(self.mdp))?;
-            for (strategy, states) in &answer.strategies {
+    /// Each reward's answer with its ties, side by side.
+    fn answers(&self, rewards: &[Reward]) -> Vec<Result<Answer, SolveError>> {
+        let answer = |reward| self.answer(reward, Need::Ties, &[]);
+        let answers: Vec<Result<Answer, _>> = rewards.par_iter().map(answer).collect();
+        for (reward, answer) in answers.iter().enumerate() {
+            for (strategy, states) in answer.iter().flat_map(|it| &it.strategies) {
                 tracing::info!(reward, states, "solved by {strategy}");
             }
-            Ok(answer)
-        };
-        answers.into_iter().enumerate().map(report).collect()
+        }
+        answers
+    }
+
+    fn answer(&self, reward: &Reward, need: Need, guess: &[f64]) -> Result<Answer, SolveError> {
+        SolveError::unless_own(self.mdp, reward)?;
+        let answer = self.decomposition.solve_from(reward, need, guess);
+        answer.map_err(|refusal| refusal.named(self.mdp))
     }
 
     /// Gives an answer another policy of tied actions. They are only nearly equal, so this measures what

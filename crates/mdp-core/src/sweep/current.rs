@@ -62,7 +62,7 @@ impl<'a> Current<'a> {
     /// A component's right-hand side under each reward.
     pub fn sides(&self, system: &System) -> [RightHandSide; 2] {
         let (rows, rewards) = (self.course.decomposition.rows, self.course.rewards);
-        [0, 1].map(|end| RightHandSide::new(system, rows, rewards[end], &self.tables[end]))
+        [0, 1].map(|end| self.tables[end].side(system, rows, rewards[end]))
     }
 
     /// The values on which those rest.
