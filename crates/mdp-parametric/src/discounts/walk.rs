@@ -28,6 +28,8 @@ struct Stride {
     switches: Vec<usize>,
     /// Whether each choice is clearly worse than the policy's somewhere.
     is_worse: Vec<bool>,
+    /// The policy's values at its end, which are also those of the next policy there.
+    values: Vec<f64>,
     solves: usize,
 }
 
@@ -48,13 +50,16 @@ pub(super) fn walk(
         pieces.is_optimal = is_optimal;
     }
     let (mut gamma, mut work, mut rounds) = (first, 0, 0);
+    let mut values = Vec::new();
     while gamma < end {
         let done = (1e6 * (gamma - first) / (end - first)) as usize;
         let going_on = progress.advance("solving every γ", done, 1_000_000);
         going_on.map_err(|stopped| at(gamma)(stopped.into()))?;
         // Within this width the series converges, and its terms stay of one size.
         let width = (end - gamma).min((1.0 - gamma) / 2.0).min(gamma);
-        let stride = stride(&choices, &policy, [gamma, width], progress).map_err(at(gamma))?;
+        let stride = stride(&choices, &policy, [gamma, width], &values, progress);
+        let stride = stride.map_err(at(gamma))?;
+        values = stride.values;
         let is_real = stride.length > SAME_KNOT || stride.switches.is_empty();
         if is_real {
             pieces.rule_out(&stride.is_worse);
@@ -114,23 +119,29 @@ fn stride(
     choices: &Choices,
     policy: &[usize],
     [gamma, width]: [f64; 2],
+    guess: &[f64],
     progress: &Progress,
 ) -> Result<Stride, SolveError> {
     let chain = choices.restricted(policy.iter().copied());
-    let mut series = Series::new(choices, policy, &chain, [gamma, width], progress)?;
+    let mut series = Series::new(choices, policy, &chain, [gamma, width], guess, progress)?;
     let all = 0..choices.list.len();
-    series.extend()?;
-    let (rise, likely) = loop {
-        series.extend()?;
-        let (mut first, likely) = (None::<Rise>, series.likely_reach());
-        for choice in all.clone() {
+    let earliest = |series: &Series, end: f64| {
+        all.clone().fold(None::<Rise>, |first, choice| {
             let (level, end) = (
                 TIE * series.magnitudes[choice],
-                first.map_or(likely, |it| it.clear),
+                first.map_or(end, |it| it.clear),
             );
-            first = first_rise(series.advantage(choice), level, end).or(first);
-        }
-        if first.is_some() || likely == 1.0 || series.degree == MAX_DEGREE {
+            first_rise(series.advantage(choice), level, end).or(first)
+        })
+    };
+    // The tangents tell about how far the next knot is, and so how many digits the other terms need.
+    let foreseen = earliest(&series, 1.0).map_or(1.0, |rise| 2.0 * rise.clear);
+    let farthest = foreseen.clamp(series.likely_reach(1), 1.0);
+    let (rise, likely) = loop {
+        series.extend(farthest)?;
+        let likely = series.likely_reach(0).min(farthest);
+        let first = earliest(&series, likely);
+        if first.is_some() || likely == farthest || series.degree == MAX_DEGREE {
             break (first, likely);
         }
     };
@@ -157,6 +168,7 @@ fn stride(
         is_worse: all
             .map(|choice| places.iter().any(|&x| share(choice, x) < -TIE))
             .collect(),
+        values: series.values_at(reach),
         solves: series.degree + 2,
     })
 }
