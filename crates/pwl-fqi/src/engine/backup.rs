@@ -18,6 +18,7 @@ use mdp_core::Progress;
 
 use super::error::Error;
 use super::future::{Future, Later, Target};
+use super::pointwise;
 use super::q_function::QFunction;
 use super::regression::Regressions;
 use super::rows::Rows;
@@ -57,12 +58,19 @@ impl Backup<'_> {
     pub(super) fn q_function(&self, regressions: &Regressions) -> Result<QFunction, Error> {
         self.progress.tick("fitting")?;
         let rewards = self.fit_rewards(regressions);
-        let (knots, coefficients) = match regressions.future() {
-            None => {
+        let at_points = regressions.projected_future().zip(self.points);
+        let (knots, coefficients) = match (regressions.future(), at_points) {
+            (None, Some((future, points))) => {
+                self.reserve(points.len())?;
+                let later = (self.later, self.target);
+                let coefficients = pointwise::back_up(self.rows, future, later, &rewards, points);
+                (points.to_vec(), coefficients)
+            }
+            (None, None) => {
                 self.reserve(2)?;
                 (vec![0.0, 1.0], rewards.concat())
             }
-            Some(smoother) => {
+            (Some(smoother), _) => {
                 let future = Future::new(self.rows, smoother, self.later, self.target);
                 let (mut start, switches) = future.search(self.progress)?;
                 start.add_rewards(&rewards);

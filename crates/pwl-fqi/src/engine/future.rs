@@ -41,11 +41,27 @@ pub(super) struct Later<'a> {
 
 impl Target {
     /// The stage and row of each later visit that enters a visit's target.
-    fn later_visits(self, visit: &Visit, later: &[Later]) -> impl Iterator<Item = (usize, usize)> {
+    pub(super) fn later_visits(
+        self,
+        visit: &Visit,
+        later: &[Later],
+    ) -> impl Iterator<Item = (usize, usize)> {
         std::iter::successors(visit.next(), move |&(stage, row)| match self {
             Self::Maximum => None,
             Self::Regret => later[stage].rows.visits[row].next(),
         })
+    }
+
+    /// The arms among which a later visit takes its best. A patient who took no part in the later regression
+    /// may have nothing to compare there.
+    #[inline]
+    pub(super) fn compared(self, q: &QFunction, rows: &Rows, row: usize) -> ArmSet {
+        let (open, own) = (rows.visits[row].open, rows.visits[row].arm.into());
+        let arms = q.estimable(rows.x(row), open, rows.resolution);
+        match arms.is_empty() || (self == Self::Regret && !arms.contains(own)) {
+            true => ArmSet::only(own),
+            false => arms,
+        }
     }
 
     /// The observed reward of outcome `k` in a row's target.
@@ -226,15 +242,8 @@ impl<'a> Future<'a> {
             source: source as u32,
             arm,
         };
-        let mut arms = envelope
-            .q
-            .estimable(rows.x(row), next.open, rows.resolution);
-        let is_regret = self.target == Target::Regret;
-        // A patient who took no part in a later regression may have nothing to compare there.
-        if arms.is_empty() || (is_regret && !arms.contains(next.arm.into())) {
-            arms = ArmSet::only(next.arm.into());
-        }
-        if is_regret {
+        let arms = self.target.compared(envelope.q, rows, row);
+        if self.target == Target::Regret {
             self.add(route, [(-1.0, next.arm)], start);
         }
         envelope.search(rows.x(row), arms, batch);

@@ -38,6 +38,7 @@ mod error;
 mod future;
 mod link;
 mod outcome_fit;
+mod pointwise;
 pub(crate) mod q_function;
 pub(crate) mod regression;
 mod rows;
@@ -63,7 +64,7 @@ pub use self::future::Target;
 pub use self::link::Link;
 pub use self::outcome_fit::OutcomeFit;
 pub use self::q_function::{QAt, QFunction, Redundancy};
-use self::regression::Regressions;
+use self::regression::{Regressions, Smoothed};
 pub use self::rows::{Rows, Visit};
 pub(crate) use self::weights::Component;
 pub use self::weights::Weights;
@@ -195,9 +196,16 @@ impl<'a> Problem<'a> {
             true => OutcomeSet::all(rows.outcomes()),
             false => rows.weighted(),
         };
+        let smoothed = match (&rows.sparse, self.points) {
+            (None, _) => Smoothed::All,
+            (Some(_), None) => Smoothed::Future,
+            (Some(_), Some(_)) => Smoothed::Nothing,
+        };
         let strata = rows.by_stratum().into_par_iter();
         Ok(strata
-            .map(|members| Regressions::of(rows, &members, weights, outcomes, &rows.links))
+            .map(|members| {
+                Regressions::of(rows, &members, weights, outcomes, &rows.links, smoothed)
+            })
             .collect())
     }
 

@@ -3,6 +3,7 @@
 use super::arms::{ArmSet, OutcomeSet};
 use super::link::Link;
 use super::regression::sparse::Sparse;
+use super::vector::add_scaled;
 use crate::limits;
 
 /// The patients who face one decision.
@@ -112,6 +113,27 @@ impl Rows {
     pub(crate) fn with_sparse(mut self) -> Self {
         self.sparse = Sparse::of(&self);
         self
+    }
+
+    /// Readies coefficients by arm, regressor and regression for [`Rows::combine`].
+    pub(crate) fn for_combining(&self, mut coefficients: Vec<f64>) -> Vec<f64> {
+        if let Some(sparse) = &self.sparse {
+            let per_arm = coefficients.len() / self.arms;
+            (coefficients.chunks_exact_mut(per_arm)).for_each(|own| sparse.absorb_usual(own));
+        }
+        coefficients
+    }
+
+    /// Writes a row's `x·β_arm` in several regressions, whose coefficients are [ready](Rows::for_combining).
+    #[inline]
+    pub(crate) fn combine(&self, row: usize, arm: usize, coefficients: &[f64], sums: &mut [f64]) {
+        sums.fill(0.0);
+        let (count, own) = (sums.len(), &coefficients[arm * self.width * sums.len()..]);
+        let mut add = |(j, &x): (usize, &f64)| add_scaled(sums, x, &own[j * count..][..count]);
+        match self.sparse.as_ref().map(|sparse| sparse.row(row)) {
+            Some((pattern, entries)) => pattern.iter().copied().zip(entries).for_each(&mut add),
+            None => self.x(row).iter().enumerate().for_each(&mut add),
+        }
     }
 
     pub(crate) fn outcomes(&self) -> usize {

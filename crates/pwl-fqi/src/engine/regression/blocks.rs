@@ -5,7 +5,6 @@
 //! a Q function lays its coefficients out arm by arm, with a shared effect repeated in each.
 
 use super::least_squares::LeastSquares;
-use super::sparse::Sparse;
 use crate::engine::q_function::Redundancy;
 use crate::engine::rows::Rows;
 
@@ -24,27 +23,6 @@ impl Designs {
         });
         let designs = Self(factorised.collect());
         (members, designs)
-    }
-
-    /// The coefficients, by arm and then regressor, for a target of each row. It takes a row's few
-    /// `sparse` entries, where a [smoother](super::smoother) would take a number for every column.
-    pub(super) fn solve(
-        &self,
-        rows: &Rows,
-        sparse: &Sparse,
-        weighted_target: impl Fn(usize) -> f64,
-    ) -> Vec<f64> {
-        let mut by_arm = vec![0.0; rows.stride()];
-        for (block, design) in &self.0 {
-            let terms = block
-                .members
-                .iter()
-                .map(|&row| (row as usize, weighted_target(row as usize)));
-            let mut coefficients = vec![0.0; block.columns()];
-            design.add_influence(&mut coefficients, 1.0, &sparse.sum(rows, block, terms));
-            block.spread(&coefficients, &mut by_arm);
-        }
-        by_arm
     }
 
     /// The columns that they dropped.
@@ -151,9 +129,10 @@ impl Block {
         )
     }
 
-    /// Copies a value for each column to its places among all arms' coefficients.
+    /// Copies the same number of values for each column to its places among all arms' coefficients.
     pub(super) fn spread(&self, z: &[f64], by_arm: &mut [f64]) {
-        let (width, own) = (self.width, self.own);
+        let count = z.len() / self.columns();
+        let (width, own) = (self.width * count, self.own * count);
         if let Some(arm) = self.arm {
             return by_arm[arm * width..][..width].copy_from_slice(z);
         }

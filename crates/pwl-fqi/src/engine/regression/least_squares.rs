@@ -82,9 +82,14 @@ impl LeastSquares {
             let (earlier, rest) = inverse.split_at_mut(j * width);
             let direction = &mut rest[..width];
             direction[j] = 1.0;
-            for (k, (column, &r)) in earlier.chunks_exact(width).zip(r).enumerate() {
-                add_scaled(&mut direction[..=k], -r, column);
-            }
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (k, (column, &r)) in earlier.chunks_exact(width).zip(r).enumerate() {
+                        add_scaled(&mut direction[..=k], -r, column);
+                    }
+                },
+            );
             if r[j] == 0.0 {
                 redundant.push((j, direction.to_vec()));
                 direction.fill(0.0);
@@ -131,6 +136,34 @@ impl LeastSquares {
             .filter(|entry| **entry > 0.0)
             .map(|entry| -2.0 * entry.ln())
             .sum()
+    }
+
+    /// `R⁻¹·R⁻ᵀ·z` for several `z`. Both are laid out by column, and then by `z`.
+    pub(super) fn solve_each(&self, sums: &[f64]) -> Vec<f64> {
+        let count = sums.len() / self.width;
+        let (mut solved, mut along) = (vec![0.0; sums.len()], vec![0.0; count]);
+        vectorised(
+            #[inline(always)]
+            || {
+                unrolled(
+                    count,
+                    #[inline(always)]
+                    |count| {
+                        let along = &mut along[..count];
+                        for column in self.basis() {
+                            along.fill(0.0);
+                            for (sums, &entry) in sums.chunks_exact(count).zip(column) {
+                                add_scaled(along, entry, sums);
+                            }
+                            for (solved, &entry) in solved.chunks_exact_mut(count).zip(column) {
+                                add_scaled(solved, entry, along);
+                            }
+                        }
+                    },
+                );
+            },
+        );
+        solved
     }
 
     /// Adds `factor·R⁻¹·R⁻ᵀ·z` to `sum`.

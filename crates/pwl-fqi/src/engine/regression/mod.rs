@@ -5,6 +5,7 @@ mod bounded;
 pub(crate) mod least_squares;
 pub(crate) mod logistic;
 mod newton;
+pub(crate) mod projection;
 pub(crate) mod smoother;
 pub(super) mod sparse;
 
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 
 use self::blocks::Designs;
 use self::bounded::Bounded;
+use self::projection::Projection;
 use self::smoother::Smoother;
 use super::arms::OutcomeSet;
 use super::link::Link;
@@ -27,9 +29,17 @@ struct Shared {
     linear: OutcomeSet,
     bent: OutcomeSet,
     smoother: Option<Smoother>,
-    /// In its place, where the rows are sparse and only coefficients are wanted, with their weights.
-    designs: Option<(Designs, Vec<f64>)>,
+    /// In its place, where the rows are sparse and only coefficients are wanted.
+    projection: Option<Projection>,
     bounded: Option<Bounded>,
+}
+
+/// The terms of the target that get a [`Smoother`]. The others get a [`Projection`], which needs sparse rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Smoothed {
+    All,
+    Future,
+    Nothing,
 }
 
 /// The regression of each term of the target.
@@ -49,34 +59,16 @@ impl Regressions {
         outcomes: OutcomeSet,
     ) -> Self {
         let links = vec![Link::Identity; rows.outcomes()];
-        Self::prepare(rows, members, weights, outcomes, &links, true)
+        Self::of(rows, members, weights, outcomes, &links, Smoothed::All)
     }
 
-    /// The regressions of a fit, which need have no smoother but that of the future.
     pub(super) fn of(
         rows: &Rows,
         members: &[u32],
         weights: &Weights,
         outcomes: OutcomeSet,
         links: &[Link],
-    ) -> Self {
-        Self::prepare(
-            rows,
-            members,
-            weights,
-            outcomes,
-            links,
-            rows.sparse.is_none(),
-        )
-    }
-
-    fn prepare(
-        rows: &Rows,
-        members: &[u32],
-        weights: &Weights,
-        outcomes: OutcomeSet,
-        links: &[Link],
-        smooths_outcomes: bool,
+        smoothed: Smoothed,
     ) -> Self {
         let mut distinct: Vec<&[f64]> = Vec::new();
         let mut place = |component| {
@@ -119,13 +111,18 @@ impl Regressions {
                     redundancies.push(dropped);
                 }
             }
-            let has_smoother = future == Some(place) || (smooths_outcomes && !linear.is_empty());
+            let (is_future, is_linear) = (future == Some(place), !linear.is_empty());
+            let has_smoother = match smoothed {
+                Smoothed::All => is_future || is_linear,
+                Smoothed::Future => is_future,
+                Smoothed::Nothing => false,
+            };
             Shared {
                 linear,
                 bent: own - linear,
                 smoother: has_smoother.then(|| Smoother::of(rows, members, &designs, weights)),
-                designs: (!has_smoother && !linear.is_empty())
-                    .then(|| (designs.clone(), weights.to_vec())),
+                projection: (!has_smoother && (is_future || is_linear))
+                    .then(|| Projection::of(designs.clone(), weights)),
                 bounded: (own != linear).then(|| Bounded::new(rows, designs, weights)),
             }
         };
@@ -147,6 +144,11 @@ impl Regressions {
         self.shared[self.future?].smoother.as_ref()
     }
 
+    /// What stands in for that smoother, if anything does.
+    pub(super) fn projected_future(&self) -> Option<&Projection> {
+        self.shared[self.future?].projection.as_ref()
+    }
+
     /// Each outcome that is fitted by least squares, with the coefficients of its `reward` in a row.
     pub(super) fn least_squares(
         &self,
@@ -156,12 +158,20 @@ impl Regressions {
         let mut all = Vec::new();
         for own in self.shared.iter().filter(|own| !own.linear.is_empty()) {
             let outcomes = Vec::from_iter(own.linear.iter());
-            let fits = match own.designs.as_ref().zip(rows.sparse.as_ref()) {
-                Some(((designs, weights), sparse)) => {
-                    let fit = |&k: &usize| {
-                        designs.solve(rows, sparse, |row| weights[row] * reward(row, k))
+            let fits = match &own.projection {
+                Some(projection) => {
+                    let fitted = projection.fit(rows, outcomes.len(), |row, targets| {
+                        (targets.iter_mut().zip(&outcomes))
+                            .for_each(|(it, &k)| *it = reward(row, k));
+                    });
+                    let own = |j: usize| {
+                        fitted[j..]
+                            .iter()
+                            .step_by(outcomes.len())
+                            .copied()
+                            .collect()
                     };
-                    outcomes.iter().map(fit).collect()
+                    (0..outcomes.len()).map(own).collect()
                 }
                 None => (self.reward(outcomes[0]))
                     .fit_each(rows, outcomes.len(), |row, j| reward(row, outcomes[j])),

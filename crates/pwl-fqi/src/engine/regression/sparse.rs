@@ -80,37 +80,55 @@ impl Sparse {
         })
     }
 
-    fn row(&self, row: usize) -> (&[usize], &[f64]) {
+    /// The regressors that a row has, and its entries there.
+    pub(crate) fn row(&self, row: usize) -> (&[usize], &[f64]) {
         let (pattern, start) = self.of_row[row];
         let pattern = &self.patterns[pattern as usize];
         (pattern, &self.entries[start as usize..][..pattern.len()])
     }
 
-    /// `Σ factor·z` over some rows of the design.
-    pub(super) fn sum(
+    /// `Σ weight·target·z` over a block's rows, by column and then target. `targets` writes those of a row.
+    pub(super) fn sums(
         &self,
         rows: &Rows,
         block: &Block,
-        terms: impl Iterator<Item = (usize, f64)>,
+        weights: &[f64],
+        count: usize,
+        mut targets: impl FnMut(usize, &mut [f64]),
     ) -> Vec<f64> {
-        let mut sum = vec![0.0; block.columns()];
-        for (row, factor) in terms {
+        let (mut sums, mut own) = (vec![0.0; block.columns() * count], vec![0.0; count]);
+        for row in block.members.iter().map(|&row| row as usize) {
             let ((pattern, entries), part) = (self.row(row), block.part(rows, row));
+            targets(row, &mut own);
             for (&j, entry) in pattern.iter().zip(entries) {
-                sum[block.column(part, j)] += factor * entry;
+                let sums = &mut sums[block.column(part, j) * count..];
+                add_scaled(sums, weights[row] * entry, &own);
             }
         }
-        self.add_usual(block, &mut sum);
-        sum
+        self.add_usual(block, &mut sums);
+        sums
     }
 
-    /// Turns a combination of sparse rows into the same combination of the design's rows.
+    /// Turns combinations of sparse rows into the same of the design's rows. `z` is by column, then combination.
     fn add_usual(&self, block: &Block, z: &mut [f64]) {
-        for part in 0..block.parts() {
-            let intercept = z[block.column(part, 0)];
-            for (j, usual) in self.usual.iter().enumerate().filter(|_| intercept != 0.0) {
-                z[block.column(part, j)] += intercept * usual;
+        let count = z.len() / block.columns();
+        for (part, k) in (0..block.parts()).flat_map(|part| (0..count).map(move |k| (part, k))) {
+            let intercept = z[block.column(part, 0) * count + k];
+            if intercept != 0.0 {
+                for (j, usual) in self.usual.iter().enumerate() {
+                    z[block.column(part, j) * count + k] += intercept * usual;
+                }
             }
+        }
+    }
+
+    /// Moves what the usual values add into the intercept, so that coefficients suit the sparse rows. They are
+    /// those of one arm, by regressor and then regression.
+    pub(crate) fn absorb_usual(&self, coefficients: &mut [f64]) {
+        let count = coefficients.len() / self.usual.len();
+        let (intercepts, others) = coefficients.split_at_mut(count);
+        for (others, &usual) in others.chunks_exact(count).zip(&self.usual[1..]) {
+            add_scaled(intercepts, usual, others);
         }
     }
 
@@ -174,8 +192,10 @@ impl Sparse {
         }
         (r.chunks_exact_mut(width)).for_each(|row| self.add_usual(block, row));
         drop_redundant(&mut r, width, rows.resolution);
-        let by_column = (0..width).flat_map(|j| r[j..].iter().step_by(width).copied());
-        LeastSquares::of_triangle(&Vec::from_iter(by_column), width)
+        for i in 0..width {
+            (i + 1..width).for_each(|j| r.swap(i * width + j, j * width + i));
+        }
+        LeastSquares::of_triangle(&r, width)
     }
 }
 
@@ -221,8 +241,8 @@ mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_pcg::Pcg64;
 
-    use crate::engine::regression::Regressions;
-    use crate::engine::{ArmSet, OutcomeSet, Rows, Visit, Weights};
+    use crate::Progress;
+    use crate::engine::{ArmSet, Problem, Rows, Target, Visit, Weights};
 
     /// A factor of 30 levels before a number, and then another of 20, all centred. Some arms lack
     /// some levels, and the last column repeats an earlier one.
@@ -258,10 +278,9 @@ mod tests {
                     .collect(),
             );
             let [expected, found] = [dense, sparse].map(|rows| {
-                let members = Vec::from_iter(0..400);
-                let regressions =
-                    Regressions::of(&rows, &members, &weights, OutcomeSet::all(2), &rows.links);
-                regressions.by_outcome(&rows, None).unwrap()
+                let problem = Problem::new([&rows], Target::Maximum).unwrap();
+                let fitted = problem.fit(std::slice::from_ref(&weights), &Progress::default());
+                fitted.unwrap().remove(0).remove(0)
             });
             assert!(!expected.redundancies.is_empty());
             assert_eq!(found.redundancies.len(), expected.redundancies.len());
@@ -274,6 +293,31 @@ mod tests {
             );
             for (a, b) in found.coefficients.iter().zip(&expected.coefficients) {
                 assert!((a - b).abs() < 1e-9, "{a} is not {b}");
+            }
+        }
+    }
+
+    #[test]
+    fn three_stages_at_some_points_agree_with_the_dense_fit_for_every_point() {
+        let (draws, points) = (&mut Pcg64::seed_from_u64(2), [0.0, 0.3, 0.55, 1.0]);
+        for (shared, target) in [(0, Target::Maximum), (20, Target::Regret)] {
+            let mut dense = [(); 3].map(|()| rows(draws, shared));
+            for (next, rows) in (1..3).zip(&mut dense) {
+                for visit in rows.visits.iter_mut().filter(|it| it.patient % 7 > 0) {
+                    *visit = visit.then(next, visit.patient);
+                }
+            }
+            let sparse = dense.clone().map(Rows::with_sparse);
+            let weights = dense.each_ref().map(Weights::equal);
+            let [whole, pointwise] = [&dense, &sparse].map(|it| Problem::new(it, target).unwrap());
+            let [expected, found] = [whole, pointwise.only_at(&points)]
+                .map(|problem| problem.fit(&weights, &Progress::default()).unwrap());
+            for point in points {
+                let [expected, found] =
+                    [&expected, &found].map(|it| it[0][0].coefficients_at(point));
+                for (a, b) in found.iter().zip(expected) {
+                    assert!((a - b).abs() < 1e-8, "{a} is not {b}");
+                }
             }
         }
     }

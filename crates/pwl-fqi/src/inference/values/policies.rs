@@ -3,7 +3,7 @@
 use mdp_core::Progress;
 
 use super::regime::Choices;
-use crate::design::NO_ARM;
+use crate::design::{NO_ARM, Stage};
 use crate::engine::q_function::into_knots;
 use crate::engine::vector::add_scaled;
 use crate::engine::{QFunction, QFunctions, Weights};
@@ -38,17 +38,13 @@ impl<'a> Policies<'a> {
     ) -> Result<Self, Error> {
         let knots = into_knots([&[0.0], points].concat());
         let fitted = trial.problem().only_at(&knots).fit(weights, progress)?;
-        let by_coefficient = |q: &QFunction| {
-            let by_policy = Vec::from_iter(points.iter().map(|&point| q.coefficients_at(point)));
-            let across = |j: usize| by_policy.iter().map(move |own| own[j]);
-            (0..q.stride).flat_map(across).collect()
+        let of_stage = |(strata, stage): (&Vec<QFunction>, &Stage)| {
+            Vec::from_iter(strata.iter().map(|q| q.at_each(&stage.rows, points)))
         };
-        let earlier = fitted[..fitted.len() - 1].iter();
+        let earlier = fitted[..fitted.len() - 1].iter().zip(&trial.stages);
         Ok(Self {
             trial,
-            coefficients: earlier
-                .map(|strata| strata.iter().map(by_coefficient).collect())
-                .collect(),
+            coefficients: earlier.map(of_stage).collect(),
             points: points.to_vec(),
             fitted,
         })
@@ -86,7 +82,7 @@ impl<'a> Policies<'a> {
         best.fill(f64::NEG_INFINITY);
         for arm in visit.open.iter() {
             if let Some(strata) = self.coefficients.get(t) {
-                combine(own, x, arm, &strata[usize::from(visit.stratum)]);
+                rows.combine(row, arm, &strata[usize::from(visit.stratum)], own);
             } else {
                 let (means, mut ends) = (&mut means[arm * rows.outcomes()..], [0.0; 2]);
                 for (k, weights) in rows.ends.iter().enumerate() {
@@ -123,15 +119,5 @@ impl<'a> Policies<'a> {
             }
         }
         all
-    }
-}
-
-/// Writes `x·β_arm` of several regressions, whose `coefficients` are by arm, regressor and regression.
-#[inline]
-pub(super) fn combine(sums: &mut [f64], x: &[f64], arm: usize, coefficients: &[f64]) {
-    sums.fill(0.0);
-    let own = coefficients[arm * x.len() * sums.len()..].chunks_exact(sums.len());
-    for (&x, coefficients) in x.iter().zip(own) {
-        add_scaled(sums, x, coefficients);
     }
 }

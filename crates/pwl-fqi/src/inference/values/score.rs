@@ -13,9 +13,10 @@ use rayon::prelude::*;
 use super::chances::Received;
 use super::evidence::Evidence;
 use super::observed::Description;
-use super::policies::{Policies, Verdict, combine};
+use super::policies::{Policies, Verdict};
 use super::regime::Choices;
 use crate::Error;
+use crate::engine::regression::projection::Projection;
 use crate::engine::regression::smoother::Smoother;
 use crate::engine::vector::add_scaled;
 use crate::engine::{ArmSet, Component, QFunction, Weights};
@@ -216,7 +217,7 @@ impl<'a> Scorer<'a> {
             let values = &mut walk.values[arm * size..][..size];
             let regression = self.regressions.get(t).map(|strata| &strata[stratum]);
             if let Some(coefficients) = regression {
-                combine(values, rows.x(row), arm, coefficients);
+                rows.combine(row, arm, coefficients, values);
             }
             for (k, values) in values.chunks_exact_mut(self.regimes()).enumerate() {
                 let Description {
@@ -242,8 +243,30 @@ impl<'a> Scorer<'a> {
             Weights::Common(_) => 1,
             Weights::Separate { .. } => rows.outcomes(),
         };
-        let smoother = |k| Smoother::new(rows, members, weights.of(Component::Reward(k)));
-        self.sum(t, members, &Vec::from_iter((0..distinct).map(smoother)))
+        let weights = |k| weights.of(Component::Reward(k));
+        if rows.sparse.is_none() {
+            let smoother = |k| Smoother::new(rows, members, weights(k));
+            return self.sum(t, members, &Vec::from_iter((0..distinct).map(smoother)));
+        }
+        let mut walk = self.blank();
+        let served = walk.sums.len() / distinct;
+        let shares = Vec::from_iter((0..distinct).map(|k| {
+            Projection::new(rows, members, weights(k)).fit(rows, served, |row, own| {
+                own.copy_from_slice(&self.targets(t, row, &mut walk)[k * served..][..served]);
+            })
+        }));
+        let mut coefficients = Vec::with_capacity(rows.stride() * served * distinct);
+        for j in 0..rows.stride() {
+            (shares.iter()).for_each(|own| coefficients.extend(&own[j * served..][..served]));
+        }
+        rows.for_combining(coefficients)
+    }
+
+    /// What those regressions take from one row.
+    fn targets<'w>(&self, t: usize, row: usize, walk: &'w mut Walk) -> &'w [f64] {
+        let rows = &self.evidence.trial.stages[t].rows;
+        let centred = |k: usize| rows.rewards(row)[k] - self.evidence.observed[k].remaining[t].mean;
+        self.follow(centred, rows.visits[row].next(), false, walk)
     }
 
     /// The part of those coefficients that `members` give. Each smoother serves an equal share of
@@ -275,12 +298,8 @@ impl<'a> Scorer<'a> {
             {
                 continue;
             }
-            let (visit, rewards) = (
-                &rows.visits[*member as usize],
-                rows.rewards(*member as usize),
-            );
-            let centred = |k: usize| rewards[k] - self.evidence.observed[k].remaining[t].mean;
-            let targets = self.follow(centred, visit.next(), false, &mut walk);
+            let visit = &rows.visits[*member as usize];
+            let targets = self.targets(t, *member as usize, &mut walk);
             for (j, (smoother, slot)) in smoothers.iter().zip(&mut slots).enumerate() {
                 if !has_weight(smoother, *slot) {
                     continue;
