@@ -7,6 +7,7 @@ use rewardspan_report::text::Table;
 use rewardspan_report::wording::{significant, thousands};
 use sparse_rewards::{EveryGamma, Model, Settings};
 
+use super::peers::Finisher;
 use super::solve::set_task;
 use super::{DESIGNS, exchange, peers};
 use crate::bench::timing::{self, duration};
@@ -17,7 +18,7 @@ const LOWEST: f64 = 0.5;
 /// It stands for 1, which the fastest peers refuse.
 const HIGHEST: f64 = 0.9999;
 
-/// The peers are ranked at this γ, and the first two then solve the whole grid.
+/// The peers are ranked at this γ, and those within twice the best time then solve the whole grid.
 const CONTEST: f64 = 0.9;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
@@ -68,7 +69,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         duration(seconds),
     ]);
     let mut fastest = f64::NAN;
-    for peer in finishers.iter().take(2) {
+    let is_close = |peer: &&Finisher| peer.answer.seconds <= 2.0 * finishers[0].answer.seconds;
+    for peer in finishers.iter().take_while(is_close) {
         if let Some(peer_seconds) = peer.at_every_gamma(bench)? {
             table.row([
                 peer.name(),

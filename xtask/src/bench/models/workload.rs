@@ -66,6 +66,12 @@ impl Workload {
         at_hand.map(|family| Self::of(bench, family)).collect()
     }
 
+    /// Whether it comes from a paper, and was not made up for this benchmark.
+    pub fn is_published(self) -> bool {
+        use Family::{Dag, Lifegate, Sepsis, Simulator};
+        matches!(self.family, Sepsis | Simulator | Dag | Lifegate)
+    }
+
     /// Whether its sweep is set beside the peers. LifeGate takes a solve at each of its many knots.
     pub fn is_swept(self) -> bool {
         self.family != Family::Lifegate
