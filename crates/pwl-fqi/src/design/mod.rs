@@ -30,7 +30,7 @@ use rayon::prelude::*;
 use self::assembly::{Checked, check_size};
 use self::cells::StageCells;
 use self::check_plan::check_plan;
-use self::checks::repeated_rewards;
+use self::checks::{censored_at_event, repeated_rewards};
 use self::clusters::Clusters;
 use self::deaths::Deaths;
 use self::eligibility::Eligibility;
@@ -108,6 +108,9 @@ impl Trial {
             trajectories: &trajectories,
         };
         checked.check_undefined()?;
+        if trajectories.censors_all {
+            censored_at_event::check(&finals.times)?;
+        }
         if let Some(unexplained) = unexplained {
             let offered = offer_fill(unexplained, &plan, &patients)?;
             return Err(Error::Unexplained(offered));

@@ -4,6 +4,7 @@
 //! the ways out, in terms of its own options.
 
 pub(crate) mod balance;
+pub(super) mod censored_at_event;
 mod chances;
 mod positivity;
 pub(super) mod repeated_rewards;
@@ -60,6 +61,16 @@ pub enum Suspicion {
         /// Every status that would mean censoring by the usual codes.
         usual: Vec<String>,
     },
+    #[error(
+        "`{time}` is censored no later than the event in `{event}` for all {patients} patients who had that event and no earlier one in `{status}`"
+    )]
+    CensoredAtEvent {
+        time: String,
+        status: String,
+        /// The status of the other time.
+        event: String,
+        patients: usize,
+    },
     #[error("`{time}` is empty for {patients} of the {of} patients whose `{column}` is `{status}`")]
     NoTime {
         time: String,
@@ -91,6 +102,7 @@ impl Suspicion {
             Self::RewardRepeated { .. } => "It looks like one final outcome, which would be counted once for each stage".into(),
             Self::RewardOnlyAtEnd { .. } => "It looks like one final outcome".into(),
             Self::CensoringAsEvent { .. } => "By the usual codes of such a column, that is censoring: follow-up ended with no event".into(),
+            Self::CensoredAtEvent { .. } => "It looks censored by that event, as a time to relapse may be by death. With several stages, a patient who is censored on one time is left out of every outcome, so those events would not be counted".into(),
             Self::NoTime { .. } => "It looks like the time of only one way in which follow-up can end. Leaving those patients out, with or without weights, would leave out that way altogether".into(),
             Self::Undefined { .. } => "It looks undefined for them, as quality of life is for the dead, and not missing. Leaving them out, with or without weights, would hide what happened to them and compare different patients in each arm".into(),
         }

@@ -84,6 +84,14 @@ fn ways_out(suspicion: &Suspicion) -> Vec<Message> {
                 pairs("event", "NAME", statuses)
             ),
         ],
+        Suspicion::CensoredAtEvent {
+            time,
+            status,
+            event,
+            ..
+        } => vec![message!(
+            "Count the event in `{event}` as ending `{time}` too, as in the time to relapse or death: give those patients an event in `{status}`, at the time of that event"
+        )],
         Suspicion::NoTime { time, .. } => vec![message!(
             "Give {} a column with a time for everybody: that of the event for those who had one, and that of their last follow-up for the others. Join `{time}` with the column that has the rest",
             Remedy::option("time")

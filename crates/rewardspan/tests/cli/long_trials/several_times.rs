@@ -127,6 +127,37 @@ fn one_who_is_lost_between_a_relapse_and_its_treatment_does_not_count_as_finishe
 }
 
 #[test]
+fn a_time_that_is_censored_at_death_is_refused_until_death_ends_it_too() {
+    // A third die at 3 with no relapse, a third relapse at 2 and live, and a third stay well.
+    let rows = [
+        ("3,0,3,1,", 20),
+        ("2,1,10,0,C", 10),
+        ("2,1,10,0,D", 10),
+        ("10,0,10,0,", 20),
+    ];
+    let of_arm = |arm| rows.map(|(row, count)| (format!("{arm},{row}"), count));
+    let rows = [of_arm("A"), of_arm("B")].concat();
+    let rows = Vec::from_iter(rows.iter().map(|(row, count)| (row.as_str(), *count)));
+    let folder = trial("first,t1,relapsed,t2,died,second", &rows);
+    let spec = "rewards = ['well_time', 'alive_time']\nearly_end = 'finished'
+        follow_up = { well = ['t1', 'relapsed'], alive = ['t2', 'died'] }\ncensored = 0\nuntil = 10
+        [[stage]]\naction = 'first'\n[[stage]]\naction = 'second'";
+    folder.write("spec.toml", spec);
+    let fit = "fit trial.csv --spec spec.toml";
+    folder.refuses(fit, &["all 40 patients", "as ending `t1` too"]);
+
+    // With one stage each time has its own weights, so the same coding is read rightly.
+    let alive = [23.0 / 3.0; 2];
+    let one_stage =
+        format!("fit trial.csv --action-column first {TIMES} --rewards well_time,alive_time");
+    check_q(&folder, &one_stage, [[2.0 + 8.0 * 2.0 / 3.0; 2], alive]);
+
+    let recoded = folder.read("trial.csv").replace(",3,0,3,1,", ",3,1,3,1,");
+    folder.write("trial.csv", recoded);
+    check_q(&folder, fit, [[5.0; 2], alive]);
+}
+
+#[test]
 fn where_everybody_has_both_decisions_each_time_keeps_its_own_weights() {
     let folder = relapses();
     let rows = folder.read("trial.csv");
