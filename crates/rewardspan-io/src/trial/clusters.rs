@@ -2,7 +2,7 @@
 
 use pwl_fqi::Plan;
 
-use super::columns::Read;
+use super::columns::{Read, quantities};
 use crate::checks::clusters;
 use crate::{Error, Labels, Table, Values};
 
@@ -21,11 +21,9 @@ pub(super) fn check(
     else {
         return Ok(());
     };
-    let amounts = read
-        .columns
+    let quantities = quantities(plan);
+    let explained = quantities
         .iter()
-        .filter(|(_, values)| matches!(values, Values::Numbers(_)));
-    let explained = (amounts.map(|(name, _)| name))
         .chain(plan.stages.iter().map(|decision| &decision.action))
         .chain(plan.follow_ups.iter().map(|follow_up| &follow_up.status))
         .chain(plan.rules.iter().flat_map(|rule| &rule.columns))

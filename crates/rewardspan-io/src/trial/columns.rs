@@ -80,6 +80,14 @@ fn mentions(plan: &mut Plan) -> Vec<(&mut String, Kind)> {
         .collect()
 }
 
+/// The columns that hold a plan's outcomes, chances and times.
+pub(super) fn quantities(plan: &Plan) -> Vec<String> {
+    let mut plan = plan.clone();
+    let named = mentions(&mut plan).into_iter();
+    let numbers = named.filter(|(_, kind)| matches!(kind, Kind::Numbers));
+    numbers.map(|(name, _)| name.clone()).collect()
+}
+
 fn tests_of<'a>(
     when: &'a mut Condition,
     open: &'a mut [OpenRule],

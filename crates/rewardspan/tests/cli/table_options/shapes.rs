@@ -105,6 +105,16 @@ fn groups_that_each_lie_in_one_arm_are_refused_until_they_are_explained() {
 }
 
 #[test]
+fn numbered_groups_are_clusters_as_a_feature_but_not_as_an_outcome() {
+    let folder = with_column(|i| (i / 8 + 1).to_string());
+    folder.refuses(
+        "fit t.csv --rewards y,z --features g",
+        &["12 groups", "`--cluster-column g`"],
+    );
+    folder.run("fit t.csv --rewards y,g --bootstrap 0");
+}
+
+#[test]
 fn sites_ids_and_measurements_that_differ_by_arm_are_no_clusters() {
     let columns: [fn(usize) -> String; 6] = [
         |i| (i % 8).to_string(),
