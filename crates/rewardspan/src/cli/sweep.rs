@@ -18,7 +18,7 @@ Examples:
 /// Find the best policy for every trade-off between two to eight rewards
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("out", |out| out.help("Write front.csv to this folder, with two rewards ranges.csv and pieces.csv, for --rate policy.csv, for limits mixture.csv, and for a log scores.csv and clinician_chances.csv")))]
+#[command(mut_arg("out", |out| out.help("Write front.csv to this folder, with two rewards ranges.csv and pieces.csv, for --rate policy.csv, for limits mixture.csv, and for a log scores.csv and clinician_chances.csv. With several γ, each also has a folder such as gamma-0.9")))]
 #[command(mut_arg("save_policy", |policy| policy.help("For a log: store its policy at --rate, or else at the best rate, which `advise` applies")))]
 pub struct Args {
     #[command(flatten)]

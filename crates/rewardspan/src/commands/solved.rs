@@ -1,5 +1,6 @@
 //! What an audit and a sweep both give.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use mdp_core::Progress;
@@ -30,6 +31,11 @@ pub trait Solved {
         Ok(Vec::new())
     }
 
+    /// The tables that go in folders of their own, by each folder's name.
+    fn table_folders(&self) -> BTreeMap<String, Vec<ResultTable<'_>>> {
+        BTreeMap::new()
+    }
+
     /// The report.
     ///
     /// # Errors
@@ -58,6 +64,9 @@ pub trait Solved {
             let mut tables = self.tables();
             tables.extend(self.further_tables(progress)?);
             files.tables(folder, &tables)?;
+            for (name, tables) in self.table_folders() {
+                files.tables(&folder.join(name), &tables)?;
+            }
         }
         html.map_or(Ok(()), |path| files.page(path, &self.page(progress)?))
     }

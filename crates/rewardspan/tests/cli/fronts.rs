@@ -202,3 +202,23 @@ fn a_list_of_gamma_sweeps_at_each() {
             .contains("Survival over the exchange rate and γ")
     );
 }
+
+#[test]
+fn a_list_of_gamma_writes_the_tables_of_each() {
+    // At a rate of 1, waiting is worth 4γ and treating 3.
+    let folder = Folder::new();
+    folder.write(
+        "wait.csv",
+        "state,action,next_state,probability,cost,qaly\nill,treat,done,1,1,4\n\
+         ill,wait,well,1,0,0\nwell,rest,done,1,0,4\n",
+    );
+    folder.run("sweep wait.csv --start ill --end done --rewards -cost,qaly --gamma 0.9,0.5 --rate 1 --out tables");
+    for (place, action) in [
+        ("", "wait"),
+        ("gamma-0.9/", "wait"),
+        ("gamma-0.5/", "treat"),
+    ] {
+        let policy = folder.read(&format!("tables/{place}policy.csv"));
+        assert!(policy.contains(&format!("ill,{action}\n")), "{policy}");
+    }
+}

@@ -1,5 +1,7 @@
 //! A sweep's result, and its views.
 
+use std::collections::BTreeMap;
+
 use episode_logs::{BEST_MIXTURE, CHOSEN_MIXTURE, Survival, Validation};
 use mdp_core::Progress;
 use rewardspan_io::log::StoredPolicy;
@@ -106,6 +108,15 @@ impl Solved for Swept {
             tables.extend([score_table(log, &found.held_out), clinician_table(log)]);
         }
         tables
+    }
+
+    fn table_folders(&self) -> BTreeMap<String, Vec<ResultTable<'_>>> {
+        let mut folders = BTreeMap::new();
+        for front in &self.by_gamma {
+            let tables = front_tables(&self.file.model.mdp, front);
+            folders.insert(format!("gamma-{}", front.scope.gamma), tables);
+        }
+        folders
     }
 
     fn stored_policy(&self, progress: &Progress) -> Result<StoredPolicy, Error> {
