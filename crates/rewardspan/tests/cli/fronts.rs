@@ -157,6 +157,8 @@ fn what_could_be_misread_is_refused() {
         ("--discount-rate 3% --gamma 0.9", "not both"),
         ("--rewards falls --rate 3", "a rate is between two rewards"),
         ("--rewards cost", "different names"),
+        ("--step-reward -1", "changes only designs"),
+        ("--design cautious=1,-5", "names no design"),
     ] {
         folder.refuses(&format!("{PRICED} {more}"), &[cause]);
     }

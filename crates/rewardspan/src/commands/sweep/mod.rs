@@ -4,7 +4,7 @@ mod options;
 mod result;
 
 use episode_logs::Resampling;
-use mdp_core::{ExchangeRate, Progress};
+use mdp_core::{ExchangeRate, Outcome, Progress};
 use rewardspan_io::log::FurtherColumns;
 use sparse_rewards::{RewardSweep, Settings, front};
 
@@ -46,6 +46,9 @@ pub fn sweep(
     if log.is_some() {
         options.check_for_a_log(input.name(), &names)?;
     }
+    let mdp = &file.model.mdp;
+    let survives_horizon = options.horizon.is_some() && mdp.survives_the_cut();
+    options.check_designs_are_used(mdp.has(Outcome::Survival) || survives_horizon)?;
 
     let solve = |&discount| {
         let settings = Settings {

@@ -152,6 +152,29 @@ impl SweepOptions {
         })
     }
 
+    /// Refuses the options of designs where no reward is one, and none is shown beside the sweep. They
+    /// are shown where there are two rewards and the model has survival.
+    pub(super) fn check_designs_are_used(&self, has_survival: bool) -> Result<(), Error> {
+        let (_, names_no_design) = self.columns();
+        if !names_no_design || (has_survival && self.rewards.len() == 2) {
+            Ok(())
+        } else if self.designs.step_reward != 0.0 {
+            Err(Error::options(message!(
+                "{} changes only designs, and {} names none. Leave it out. To count each transition, name `steps` as a reward",
+                Remedy::option("step_reward"),
+                Remedy::option("rewards")
+            )))
+        } else if !self.designs.design.is_empty() {
+            Err(Error::options(message!(
+                "{} has no effect, since {} names no design. Name it there, or leave it out",
+                Remedy::option("design"),
+                Remedy::option("rewards")
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Refuses what a log's held-out estimates do not cover.
     pub(super) fn check_for_a_log(&self, input: &str, names: &[&str]) -> Result<(), Error> {
         let uncovered = [
