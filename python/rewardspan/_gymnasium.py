@@ -100,7 +100,7 @@ def _reward_names(keywords: Mapping[str, Any]) -> list[str]:
     """The names in a sweep's `rewards`, without their minuses."""
     given = keywords.get("rewards")
     names = given.split(",") if isinstance(given, str) else [] if given is None else items(given)
-    return [name.strip().removeprefix("-") for name in names]
+    return [name.strip().removeprefix("-").removeprefix("\N{MINUS SIGN}") for name in names]
 
 
 def _needs_no_outcome(keywords: Mapping[str, Any]) -> bool:

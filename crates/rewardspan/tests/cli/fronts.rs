@@ -68,6 +68,13 @@ fn a_limit_gives_a_mixture_or_says_that_there_is_none() {
 }
 
 #[test]
+fn a_typeset_minus_negates_a_column() {
+    let line = PRICED.replace("-cost", "\u{2212}cost");
+    let found = prices().json(&format!("{line} --at-most cost=2000"));
+    near(&found["constrained"]["totals"]["qaly"], 2.0, 1e-12);
+}
+
+#[test]
 fn a_search_that_is_stopped_says_so_with_its_gap() {
     let (folder, line) = (prices(), format!("{PRICED},-falls"));
     assert_eq!(folder.json(&line)["front_gap"], 0.0);

@@ -25,6 +25,7 @@ pub fn sweep(
     options: &SweepOptions,
     progress: &Progress,
 ) -> Result<Swept, Error> {
+    let options = &options.with_hyphens();
     let names = options.reward_names()?;
     let request = options.request(&names)?;
     let discounts = discounts(&options.gamma, options.discount_rate)?;

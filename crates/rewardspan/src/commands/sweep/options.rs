@@ -80,6 +80,17 @@ fn unsigned(name: &str) -> &str {
 }
 
 impl SweepOptions {
+    /// These options, with a hyphen for each minus sign (U+2212) that negates a reward.
+    pub(super) fn with_hyphens(&self) -> Self {
+        let mut options = self.clone();
+        for name in &mut options.rewards {
+            if let Some(column) = name.trim().strip_prefix('−') {
+                *name = format!("-{column}");
+            }
+        }
+        options
+    }
+
     /// The rewards, each after any minus.
     pub(super) fn reward_names(&self) -> Result<Vec<&str>, Error> {
         let names = Vec::from_iter(self.rewards.iter().map(|name| name.trim()));
