@@ -155,6 +155,19 @@ impl Spec {
     /// # Errors
     /// When it is not TOML, has an unknown key, lacks a key, or has keys that contradict.
     pub fn read(source: &Source) -> Result<Self, Error> {
+        Self::read_beside(source, &[], &FollowUpParts::default())
+    }
+
+    /// Reads a spec to which the caller will add these final rewards and this follow-up. Its stages need
+    /// not name the outcomes that those pay.
+    ///
+    /// # Errors
+    /// As [`Spec::read`].
+    pub fn read_beside(
+        source: &Source,
+        added_finals: &[String],
+        added_follow_up: &FollowUpParts,
+    ) -> Result<Self, Error> {
         let text = source.text(SPEC_BYTES)?;
         let line = |offset: usize| {
             1 + text
@@ -224,7 +237,12 @@ impl Spec {
                 .map(|(name, statuses)| Event { name, statuses })
                 .collect(),
         };
-        let is_final = |name: &str| plan.is_final(name) || follow_up.defines(name);
+        let is_final = |name: &str| {
+            plan.is_final(name)
+                || follow_up.defines(name)
+                || added_finals.iter().any(|column| column == name)
+                || added_follow_up.defines(name)
+        };
         let all_final = document
             .rewards
             .rewards()

@@ -1,8 +1,8 @@
 //! The options of `fit` that describe a trial's design and its outcomes, in a long table or a wide one.
 
 use pwl_fqi::{Death, Event, Plan};
-use rewardspan_io::canonical_name;
-use rewardspan_io::trial::{FollowUpParts, Incomplete};
+use rewardspan_io::trial::{FollowUpParts, Incomplete, Spec};
+use rewardspan_io::{Source, canonical_name};
 use rewardspan_message::{Message, Remedy, message};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -90,27 +90,25 @@ pub struct OutcomeOptions {
     pub unit: Vec<Keyed<String>>,
 }
 
+/// A reward may be named as it was among the rewards, with its sign.
+fn columns(rewards: &[String]) -> Vec<String> {
+    let column = |name: &String| name.trim().trim_start_matches(['-', '−']).to_owned();
+    rewards.iter().map(column).collect()
+}
+
 impl OutcomeOptions {
-    /// Applies these options to a plan. Each overrides that part of the spec's follow-up.
-    pub(super) fn lay_over(&self, plan: &mut Plan, spec: FollowUpParts) -> Result<(), Error> {
-        // A reward may be named as it was among the rewards, with its sign.
-        let column = |name: &String| name.trim().trim_start_matches(['-', '−']).to_owned();
-        plan.final_rewards.extend(self.r#final.iter().map(column));
-        plan.recurring_rewards
-            .extend(self.every_stage.iter().map(column));
-        if let Some(both) = plan
-            .final_rewards
-            .iter()
-            .find(|name| plan.recurring_rewards.contains(name))
-        {
-            return Err(Error::options(message!(
-                "`{both}` is named by both {} and {}. Keep one",
-                Remedy::option("final"),
-                Remedy::option("every_stage")
-            )));
-        }
-        plan.logistic.extend_from_slice(&self.logistic);
-        plan.linear.extend_from_slice(&self.linear);
+    /// Reads a spec, whose stages need not name the outcomes that these options pay once.
+    pub(super) fn read_spec(&self, source: &Source) -> Result<Spec, Error> {
+        let follow_up = self.follow_up_over(FollowUpParts::default());
+        Ok(Spec::read_beside(
+            source,
+            &columns(&self.r#final),
+            &follow_up,
+        )?)
+    }
+
+    /// A spec's follow-up, with each part that these options give in place of its own.
+    fn follow_up_over(&self, spec: FollowUpParts) -> FollowUpParts {
         let codes = |codes: &Vec<String>| {
             codes
                 .iter()
@@ -124,7 +122,7 @@ impl OutcomeOptions {
         let given =
             (self.follow_up.iter()).map(|Keyed { key, values }| (key.clone(), values.clone()));
         let is_kept = |(name, _): &(String, _)| self.follow_up.iter().all(|it| it.key != *name);
-        let parts = FollowUpParts {
+        FollowUpParts {
             named: spec
                 .named
                 .into_iter()
@@ -140,7 +138,27 @@ impl OutcomeOptions {
                 .into_iter()
                 .chain(self.event.iter().map(event))
                 .collect(),
-        };
+        }
+    }
+
+    /// Applies these options to a plan. Each overrides that part of the spec's follow-up.
+    pub(super) fn lay_over(&self, plan: &mut Plan, spec: FollowUpParts) -> Result<(), Error> {
+        plan.final_rewards.extend(columns(&self.r#final));
+        plan.recurring_rewards.extend(columns(&self.every_stage));
+        if let Some(both) = plan
+            .final_rewards
+            .iter()
+            .find(|name| plan.recurring_rewards.contains(name))
+        {
+            return Err(Error::options(message!(
+                "`{both}` is named by both {} and {}. Keep one",
+                Remedy::option("final"),
+                Remedy::option("every_stage")
+            )));
+        }
+        plan.logistic.extend_from_slice(&self.logistic);
+        plan.linear.extend_from_slice(&self.linear);
+        let parts = self.follow_up_over(spec);
         let are_named = !parts.named.is_empty();
         plan.follow_ups =
             (parts.complete()).map_err(|why| Error::options(explain(why, are_named)))?;

@@ -3,7 +3,7 @@
 use mdp_core::Progress;
 use pwl_fqi::{Missing, Plan, RewardSource, Side, TreatmentRule, Trial};
 use rewardspan_io::Source;
-use rewardspan_io::trial::{FollowUpParts, Layout, Spec, read_long, read_wide};
+use rewardspan_io::trial::{FollowUpParts, Layout, read_long, read_wide};
 use rewardspan_message::{Remedy, message};
 
 use super::options::FitOptions;
@@ -24,7 +24,7 @@ pub(super) fn read_trial(
     let propensity = ByStage::read("propensity", &options.assignment.propensity)?;
     let records = if let Some(spec) = &options.spec {
         refuse_any(long, "a spec describes a wide table and not a long one")?;
-        let mut spec = Spec::read(spec.open()?)?;
+        let mut spec = options.outcomes.read_spec(spec.open()?)?;
         let stages = &mut spec.plan.stages;
         if let Some(stray) = open
             .stages()

@@ -58,6 +58,18 @@ fn each_time_has_its_own_kaplan_meier_estimates() {
 }
 
 #[test]
+fn options_beside_a_spec_may_say_which_outcomes_are_paid_once() {
+    let folder = relapses();
+    let spec = |rewards: &str| format!("rewards = [{rewards}]\n[[stage]]\naction = 'action'");
+    let fit = format!("fit trial.csv --spec spec.toml {TIMES}");
+    folder.write("spec.toml", spec("'well_time', 'alive_time'"));
+    check_q(&folder, &fit, [WELL, ALIVE]);
+    folder.write("spec.toml", spec("'well_time', 'qol'"));
+    let fit = format!("{fit} --final qol --dead died=1 --if-dead qol=0");
+    check_q(&folder, &fit, [WELL, [50.0, 40.0]]);
+}
+
+#[test]
 fn each_times_errors_are_those_of_its_fit_alone_with_clusters_or_without() {
     let patient = |k: usize| {
         let (relapse, lost) = (1 + k * 7 % 13, 3 + k * 5 % 17);
