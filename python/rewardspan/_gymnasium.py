@@ -191,6 +191,14 @@ def _outcomes(endings: list[tuple[_Edge, Any]], rules: list[Any]) -> list[str]:
     survives = verdicts.get("survival") or [not dies for dies in verdicts["death"]]
     deaths = verdicts.get("death") or [not lives for lives in survives]
     others = verdicts.get(_OTHER) or [False] * len(endings)
+    for outcome in _OUTCOMES:
+        named = verdicts.get(outcome) or [False] * len(endings)
+        for (edge, _), is_named, is_other in zip(endings, named, others, strict=True):
+            if is_named and is_other:
+                raise InputError(
+                    f"{NAME}: the ending in {edge.next_state} is named by both `{outcome}` and "
+                    f"`{_OTHER}`. Name it once"
+                )
     outcomes = []
     for (edge, _), lives, dies, is_other in zip(endings, survives, deaths, others, strict=True):
         if lives == dies and not is_other:

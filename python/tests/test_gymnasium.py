@@ -84,6 +84,8 @@ def test_a_transition_ends_the_episode_and_not_its_next_state():
         ({"survival": 14}, "names 14, which is no end"),
         ({"survival": GOAL, "death": 5}, "in 7 is neither survival nor death"),
         ({"survival": GOAL, "death": [*HOLES, GOAL]}, "in 15 is both"),
+        ({"survival": GOAL, "end": GOAL}, "in 15 is named by both `survival` and `end`"),
+        ({"death": HOLES, "end": 7}, "in 7 is named by both `death` and `end`"),
     ],
 )
 def test_unclear_endings_are_refused(lake, endings, cause):
