@@ -30,7 +30,7 @@ impl EValue {
             let ratio = ratio.max(ratio.recip());
             Some(ratio + f64::sqrt(ratio * (ratio - 1.0))).filter(|value| value.is_finite())
         };
-        let [low, high] = effect.interval()?;
+        let [low, high] = effect.interval().filter(|[low, high]| low <= high)?;
         Some(Self {
             estimate: of(effect.estimate?)?,
             interval: of(0_f64.clamp(low, high))?,
@@ -50,5 +50,13 @@ mod tests {
         let effect = Estimate::new(0.029, 0.01, [0.008, 0.077], Level::default());
         let found = EValue::of(&effect, Kind::YesOrNo, 0.01, 0.1).unwrap();
         assert!((found.estimate - 7.26).abs() < 0.005 && (found.interval - 3.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn an_interval_with_an_undefined_end_has_no_e_value() {
+        for ends in [[f64::NAN, 0.077], [0.008, f64::NAN]] {
+            let effect = Estimate::new(0.029, 0.01, ends, Level::default());
+            assert_eq!(EValue::of(&effect, Kind::YesOrNo, 0.01, 0.1), None);
+        }
     }
 }
