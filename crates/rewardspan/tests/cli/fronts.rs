@@ -68,6 +68,13 @@ fn a_limit_gives_a_mixture_or_says_that_there_is_none() {
 }
 
 #[test]
+fn a_typeset_minus_negates_a_column() {
+    let line = PRICED.replace("-cost", "\u{2212}cost");
+    let found = prices().json(&format!("{line} --at-most cost=2000"));
+    near(&found["constrained"]["totals"]["qaly"], 2.0, 1e-12);
+}
+
+#[test]
 fn a_search_that_is_stopped_says_so_with_its_gap() {
     let (folder, line) = (prices(), format!("{PRICED},-falls"));
     assert_eq!(folder.json(&line)["front_gap"], 0.0);
@@ -157,6 +164,8 @@ fn what_could_be_misread_is_refused() {
         ("--discount-rate 3% --gamma 0.9", "not both"),
         ("--rewards falls --rate 3", "a rate is between two rewards"),
         ("--rewards cost", "different names"),
+        ("--step-reward -1", "changes only designs"),
+        ("--design cautious=1,-5", "names no design"),
     ] {
         folder.refuses(&format!("{PRICED} {more}"), &[cause]);
     }
@@ -201,4 +210,24 @@ fn a_list_of_gamma_sweeps_at_each() {
             .read("page.html")
             .contains("Survival over the exchange rate and γ")
     );
+}
+
+#[test]
+fn a_list_of_gamma_writes_the_tables_of_each() {
+    // At a rate of 1, waiting is worth 4γ and treating 3.
+    let folder = Folder::new();
+    folder.write(
+        "wait.csv",
+        "state,action,next_state,probability,cost,qaly\nill,treat,done,1,1,4\n\
+         ill,wait,well,1,0,0\nwell,rest,done,1,0,4\n",
+    );
+    folder.run("sweep wait.csv --start ill --end done --rewards -cost,qaly --gamma 0.9,0.5 --rate 1 --out tables");
+    for (place, action) in [
+        ("", "wait"),
+        ("gamma-0.9/", "wait"),
+        ("gamma-0.5/", "treat"),
+    ] {
+        let policy = folder.read(&format!("tables/{place}policy.csv"));
+        assert!(policy.contains(&format!("ill,{action}\n")), "{policy}");
+    }
 }

@@ -80,6 +80,17 @@ fn unsigned(name: &str) -> &str {
 }
 
 impl SweepOptions {
+    /// These options, with a hyphen for each minus sign (U+2212) that negates a reward.
+    pub(super) fn with_hyphens(&self) -> Self {
+        let mut options = self.clone();
+        for name in &mut options.rewards {
+            if let Some(column) = name.trim().strip_prefix('−') {
+                *name = format!("-{column}");
+            }
+        }
+        options
+    }
+
     /// The rewards, each after any minus.
     pub(super) fn reward_names(&self) -> Result<Vec<&str>, Error> {
         let names = Vec::from_iter(self.rewards.iter().map(|name| name.trim()));
@@ -150,6 +161,29 @@ impl SweepOptions {
                 .collect::<Result<_, _>>()?,
             most_corners: self.max_corners,
         })
+    }
+
+    /// Refuses the options of designs where no reward is one, and none is shown beside the sweep. They
+    /// are shown where there are two rewards and the model has survival.
+    pub(super) fn check_designs_are_used(&self, has_survival: bool) -> Result<(), Error> {
+        let (_, names_no_design) = self.columns();
+        if !names_no_design || (has_survival && self.rewards.len() == 2) {
+            Ok(())
+        } else if self.designs.step_reward != 0.0 {
+            Err(Error::options(message!(
+                "{} changes only designs, and {} names none. Leave it out. To count each transition, name `steps` as a reward",
+                Remedy::option("step_reward"),
+                Remedy::option("rewards")
+            )))
+        } else if !self.designs.design.is_empty() {
+            Err(Error::options(message!(
+                "{} has no effect, since {} names no design. Name it there, or leave it out",
+                Remedy::option("design"),
+                Remedy::option("rewards")
+            )))
+        } else {
+            Ok(())
+        }
     }
 
     /// Refuses what a log's held-out estimates do not cover.
