@@ -14,7 +14,6 @@ pub struct Limit {
     most: f64,
     /// The allowance, in simulation errors. If it is negative, the figure must be that far inside.
     errors: f64,
-    known_cause: Option<&'static str>,
 }
 
 impl Limit {
@@ -30,7 +29,6 @@ impl Limit {
             least,
             most,
             errors: 2.0,
-            known_cause: None,
         }
     }
 
@@ -54,19 +52,6 @@ impl Limit {
             errors: -2.0,
             ..Self::at_least(least)
         }
-    }
-
-    /// Lists the limit as one that is missed, for a known cause. The miss is shown, and fails nothing.
-    #[allow(dead_code, reason = "there need be no known miss")]
-    pub const fn missed_because(self, cause: &'static str) -> Self {
-        Self {
-            known_cause: Some(cause),
-            ..self
-        }
-    }
-
-    pub(super) fn known_cause(self) -> Option<&'static str> {
-        self.known_cause
     }
 
     pub(super) fn is_met_by(self, figure: &Figure, size: Size) -> bool {

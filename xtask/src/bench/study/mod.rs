@@ -80,7 +80,6 @@ pub struct Study {
     size: Size,
     described: Vec<Vec<String>>,
     figures: Vec<Vec<String>>,
-    expected_misses: Vec<String>,
     failures: Vec<String>,
 }
 
@@ -90,7 +89,6 @@ impl Study {
             size,
             described: Vec::new(),
             figures: Vec::new(),
-            expected_misses: Vec::new(),
             failures: Vec::new(),
         }
     }
@@ -116,25 +114,15 @@ impl Study {
         self.figures.push(cells.map(String::from).into());
     }
 
-    /// Shows a figure, and fails the study if it misses its limit. At full size, an expected miss
-    /// that no longer happens fails it too, so that none stays listed after it is mended.
+    /// Shows a figure, and fails the study if it misses its limit.
     pub fn require(&mut self, case: &str, figure: Figure, limit: Limit) {
         let (name, wanted) = (figure.name(), limit.describe(&figure));
-        let finding = format!("{case}: {name} is {figure}, and should be {wanted}");
-        let verdict = match (limit.is_met_by(&figure, self.size), limit.known_cause()) {
-            (true, Some(_)) if !self.is_quick() => {
-                (self.failures).push(format!("{finding}. It is, but is listed as a miss"));
-                "MET, BUT LISTED AS A MISS"
-            }
-            (true, _) => "met",
-            (false, Some(cause)) => {
-                (self.expected_misses).push(format!("{finding}. That is expected: {cause}."));
-                "missed, as expected"
-            }
-            (false, None) => {
-                self.failures.push(finding);
-                "MISSED"
-            }
+        let verdict = if limit.is_met_by(&figure, self.size) {
+            "met"
+        } else {
+            let finding = format!("{case}: {name} is {figure}, and should be {wanted}");
+            self.failures.push(finding);
+            "MISSED"
         };
         let cells = [case, name, &figure.to_string(), &wanted, verdict];
         self.figures.push(cells.map(String::from).into());
@@ -153,9 +141,6 @@ impl Study {
                 table.row(row);
             }
             summary.table(table);
-        }
-        for miss in &self.expected_misses {
-            summary.caution(miss);
         }
         summary
     }

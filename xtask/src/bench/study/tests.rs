@@ -87,8 +87,7 @@ fn a_mean_is_allowed_twice_its_standard_error() {
 }
 
 #[test]
-fn a_miss_fails_the_run_unless_it_is_listed_and_a_mended_one_must_not_stay_listed() {
-    const LISTED: Limit = Limit::at_least(0.9).missed_because("a known cause");
+fn a_miss_or_a_refusal_fails_the_run() {
     let passes = |run| {
         let (name, title) = ("study", "A study");
         conduct(&[Protocol { name, title, run }], Size::Full).is_ok()
@@ -99,7 +98,5 @@ fn a_miss_fails_the_run_unless_it_is_listed_and_a_mended_one_must_not_stay_liste
     }
     assert!(passes(|study| judge(study, 19, Limit::at_least(0.9))));
     assert!(!passes(|study| judge(study, 10, Limit::at_least(0.9))));
-    assert!(passes(|study| judge(study, 10, LISTED)));
-    assert!(!passes(|study| judge(study, 19, LISTED)));
     assert!(!passes(|_| anyhow::bail!("the estimator refuses")));
 }
