@@ -105,8 +105,7 @@ impl Ratios<'_> {
         Ok(())
     }
 
-    fn values(&mut self, design: Design) -> Result<()> {
-        let options = |analysis: &str| format!("{analysis} --values --bootstrap 0");
+    fn values_of_a_placebo(&mut self) -> Result<()> {
         let sizes = self
             .bench
             .size(&[2_000, 20_000, 200_000][..], &[100, 1_000]);
@@ -128,12 +127,17 @@ impl Ratios<'_> {
                 );
                 self.judge(
                     &what,
-                    [0, 1].map(|i| self.fit(&pair[i], &options(PLAIN))),
+                    [0, 1].map(|i| self.fit(&pair[i], &with_values(PLAIN))),
                     12.0,
                 )?;
             }
         }
+        Ok(())
+    }
+
+    fn values(&mut self, design: Design) -> Result<()> {
         let (file, size) = (design.write(self.bench)?, thousands(design.patients));
+        let stages = count(design.stages, "stage");
         for (what, analysis) in [
             ("a rare outcome", "--rewards r0,-rare --features x1,x2,x3"),
             (
@@ -145,9 +149,10 @@ impl Ratios<'_> {
                 "--rewards r0,r1 --features x1,x2,x3 --shared site",
             ),
         ] {
-            let commands = [PLAIN, analysis].map(|analysis| self.fit(&file, &options(analysis)));
+            let commands =
+                [PLAIN, analysis].map(|analysis| self.fit(&file, &with_values(analysis)));
             self.judge(
-                &format!("--values with {what}, {size} patients"),
+                &format!("--values with {what}, {size} patients, {stages}"),
                 commands,
                 5.0,
             )?;
@@ -215,6 +220,10 @@ impl Ratios<'_> {
     }
 }
 
+fn with_values(analysis: &str) -> String {
+    format!("{analysis} --values --bootstrap 0")
+}
+
 pub fn run(bench: &mut Bench) -> Result<()> {
     // The smaller trial draws replicates unasked, and the larger does not.
     let sizes = bench.size(&[5_000, 200_000][..], &[1_500]);
@@ -223,12 +232,15 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         stages,
         effect: 0.5,
     };
-    let middle = bench.size(20_000, 1_500);
+    let valued = bench.size(&[(2_000, 1), (20_000, 1), (5_000, 2)][..], &[(1_500, 1)]);
     let mut ratios = Ratios {
         bench,
         table: Table::new(["figure", "baseline", "time", "ratio"]),
     };
-    ratios.values(with(middle, 1))?;
+    ratios.values_of_a_placebo()?;
+    for &(patients, stages) in valued {
+        ratios.values(with(patients, stages))?;
+    }
     for &patients in sizes {
         ratios.analyses(with(patients, 1))?;
         if let Some(earlier) = std::env::var_os(EARLIER) {
