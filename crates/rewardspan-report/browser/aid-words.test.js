@@ -206,3 +206,16 @@ test("a risk that least squares puts below 0 is not shown", () =>
     assert((await risksAt(60)).every((risk) => /^\d+\.\d in 100$/.test(risk)));
     assert(await page.isHidden("#impossible"));
   }));
+
+test("arms that are bare codes follow their column, and one decision has no menu", () => {
+  writeRows(
+    "quit.csv",
+    times(80, (id) => ({ id, quit: id % 2, gain: 3 * (id % 2) + (id % 7), ill: id % 5 })),
+  );
+  aidOf("quit", "quit.csv", "--action-column quit --rewards gain,-ill");
+  return visit("quit.html", async (page) => {
+    const arms = (await rowsIn(page, "outcomes")).map(([arm]) => arm);
+    assert.deepEqual(arms, ["quit = 0", "quit = 1"]);
+    assert(await page.isHidden("#stage"));
+  });
+});

@@ -25,7 +25,7 @@ export function aidOf(name, table, flags) {
 
 /** Picks a stage, and enters the row's cell in each of its fields. */
 export async function enter(page, stage, row) {
-  await page.selectOption("#stage", { index: stage - 1 });
+  if (await page.isVisible("#stage")) await page.selectOption("#stage", { index: stage - 1 });
   for (const label of await page.locator("label[for^=field]:visible").all()) {
     const field = page.locator(`#${await label.getAttribute("for")}`);
     const cell = String(row[await label.textContent()] ?? "");
@@ -61,6 +61,9 @@ function readAdvice() {
     isUnlike: !document.querySelector("#unlike").hidden,
   };
 }
+
+/** Arms as `advise --json` names them, without the column that the page puts before a code. */
+const bare = (arms) => arms.replace(/\S+ = /g, "");
 
 /** The page shows a chance as so many in 100, and asks about it so. */
 const perOf = ({ kind }) => (kind === "yes_or_no" ? 100 : 1);
@@ -110,7 +113,7 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       await page.fill("#rate", String(perOf(outcomes[0]) / perOf(outcomes[1])));
     const shown = await page.evaluate(readAdvice);
     assertSpans(shown.ranges, answer.ranges, tolerance, what);
-    const names = shown.ranges.map(({ name }) => name.replace(" or ", ", "));
+    const names = shown.ranges.map(({ name }) => bare(name).replace(" or ", ", "));
     assert.deepEqual(
       names,
       answer.ranges.map(({ actions }) => actions.join(", ")),
@@ -129,7 +132,7 @@ export async function agreesWithAdvise(page, model, table, options = {}) {
       assertSpans(shown.undecided, answer.undecided ?? [], undecided, `${what}, undecided`);
     for (const arm of change || outcomes[0].role === "only" ? [] : answer.dominated) {
       assert.equal(
-        shown.clearly.includes(arm),
+        shown.clearly.map(bare).includes(arm),
         answer.clearly_dominated?.includes(arm) ?? false,
         what,
       );
@@ -145,7 +148,7 @@ function assertPredictions(rows, predictions, outcomes, what) {
   for (const [arm, ...cells] of rows) {
     assert.equal(cells.length, outcomes.length, what);
     for (const [k, cell] of cells.entries()) {
-      const [mean, [least, most]] = [predictions[arm][k], outcomes[k].bounds ?? []];
+      const [mean, [least, most]] = [predictions[bare(arm)][k], outcomes[k].bounds ?? []];
       assert.equal(cell === "–", mean < least - 1e-6 || mean > most + 1e-6, what);
       const lastDigit = 10 ** -(cell.match(/\.(\d+)/)?.[1].length ?? 0);
       if (cell !== "–")
@@ -154,7 +157,8 @@ function assertPredictions(rows, predictions, outcomes, what) {
   }
 }
 
-function assertRows(rows, answer, what, change) {
+function assertRows(shown, answer, what, change) {
+  const rows = shown.map(([arm, ...cells]) => [bare(arm), ...cells]);
   const armsThatAre = (status) => rows.filter((row) => row[1] === status).map(([arm]) => arm);
   assert.deepEqual(armsThatAre("never best"), answer.dominated, what);
   assert.deepEqual(armsThatAre("closed"), answer.closed, what);

@@ -79,3 +79,28 @@ test("three rewards have a triangle, a plane for each but the first, and their t
     assert.equal(await page.locator("td:text-is('on the front')").count(), 3);
   });
 });
+
+test("a range of γ opens with its own verdict and curve, and ends with its knots", async () => {
+  rewardspan("audit frail.csv --gamma 0.5..1 --html frail-range.html");
+  await inspect("frail-range.html", async (page) => {
+    // Resting the frail is worth −0.6γ to death-only, and operating −0.5. They cross at 5/6.
+    assert.match(await verdict(page), /^Of the γ from 0\.5 to 1, .* 0\.8334/);
+    assert.match(await page.locator("figcaption").first().textContent(), /Survival against γ/);
+    const headings = await page.locator("main h2").allTextContents();
+    assert.equal(headings.at(-1), "Where the optimal actions change");
+    assert.match(await page.locator("table").last().textContent(), /0\.833333333/);
+  });
+});
+
+test("two rewards open with the rates at which each strategy is best, and their plane", async () => {
+  const rows = ["wait,0,1", "pills,500,2", "herbs,900,2.1", "surgery,2500,4"];
+  const table = rows.map((row) => `ill,done,1,${row}`);
+  write("costs.csv", ["state,next_state,probability,action,cost,qaly", ...table].join("\n"));
+  rewardspan("sweep costs.csv --end done --rewards -cost,qaly --html costs.html");
+  await inspect("costs.html", async (page) => {
+    assert.match(await verdict(page), /wait.* 500 .*pills.* 1,000.*surgery.*herbs/);
+    const plane = await page.locator("figure").first().textContent();
+    assert.match(plane, /cost \(less is better\)/);
+    assert.match(plane, /qaly \(more is better\)/);
+  });
+});

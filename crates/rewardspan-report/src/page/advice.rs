@@ -63,6 +63,12 @@ fn by_rate(advice: &Advice, answer: &PatientAdvice, palette: &Palette) -> Option
         },
     };
     let mut bars = Bars::new(Axis::rates(tradeoff.heading(), scale), "");
+    // A narrow range has no room for its arm's name.
+    for own in &answer.ranges {
+        if let [arm] = own.actions[..] {
+            bars.key(&names.of(arm), palette.of(arm));
+        }
+    }
     bars.bar(
         "best estimate",
         answer

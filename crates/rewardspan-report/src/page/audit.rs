@@ -6,7 +6,7 @@ use episode_logs::Validation;
 use rewardspan_message::{Remedy, message};
 use sparse_rewards::{AtDiscount, Audit, MOST_CONFLICTS, PolicyAudit, SAME_SURVIVAL};
 
-use super::{Page, held_out, identity_figures};
+use super::{Page, every_gamma, held_out, identity_figures};
 use crate::plot::{Axis, Bars, Chart, Figure, Ink, Segment};
 use crate::text::audit::{self as text, chance, design_name};
 use crate::wording::{count, list, thousands};
@@ -30,7 +30,8 @@ impl Comparisons {
 pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation>) -> Page {
     let mut page = Page::new("Audit of reward designs");
     if let Some(found) = &audit.every_gamma {
-        super::every_gamma::add_section(&mut page, found);
+        every_gamma::open(&mut page, found);
+        page.heading(&format!("In detail, at γ = {}", text::gamma(audit.gamma)));
     }
     match validation {
         Some(found) => held_out::open_audit(&mut page, audit, found),
@@ -57,9 +58,9 @@ pub fn audit(audit: &Audit, beside: &Comparisons, validation: Option<&Validation
             count(audit.conflict_states, "state"),
         );
         page.paragraph(message!(
-"Of {all} with a conflict, these are the {shown} that cost most. {} writes every state.",
-Remedy::option("out")
-));
+            "Of {all} with a conflict, these are the {shown} that cost most. {} writes every state.",
+            Remedy::option("out")
+        ));
     }
     page.summary(text::dead_ends(
         audit,
@@ -70,6 +71,9 @@ Remedy::option("out")
         page.heading("Dead ends").paragraph(
             "There are none: from every state, some policy has a chance of avoiding death.",
         );
+    }
+    if let Some(found) = &audit.every_gamma {
+        every_gamma::add_knots(&mut page, found);
     }
     page
 }

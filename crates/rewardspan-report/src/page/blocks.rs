@@ -27,7 +27,6 @@ impl Render for Summary {
 
 impl Render for Block {
     fn render(&self) -> Markup {
-        let words = |text: &Message| harmless(&text.spelt(Remedy::flags)).into_owned();
         html! {
             @match self {
                 Self::Verdict(text) => p.verdict { (words(text)) },
@@ -36,6 +35,22 @@ impl Render for Block {
                 Self::Caution(text) => p.caution { (words(text)) },
                 Self::Bullet(text) => li { (words(text)) },
                 Self::Table(table) => (table),
+            }
+        }
+    }
+}
+
+/// A sentence, with the names that a terminal shows between backticks set as code.
+fn words(text: &Message) -> Markup {
+    let text = text.spelt(Remedy::flags);
+    let text = harmless(&text);
+    let parts = Vec::from_iter(text.split('`'));
+    html! {
+        @if parts.len() % 2 == 0 {
+            (text)
+        } @else {
+            @for (i, part) in parts.iter().enumerate() {
+                @if i % 2 == 1 { code { (part) } } @else { (part) }
             }
         }
     }

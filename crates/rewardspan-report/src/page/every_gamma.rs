@@ -9,11 +9,14 @@ use crate::wording::list;
 
 const MOST_PIECES: usize = 500;
 
-pub(super) fn add_section(page: &mut Page, found: &EveryGamma) {
+pub(super) fn open(page: &mut Page, found: &EveryGamma) {
     page.verdict(text::verdict(found))
         .figures([every_gamma_figure(found)])
-        .summary(text::overview(found))
-        .summary(text::knots(found, MOST_PIECES));
+        .summary(text::overview(found));
+}
+
+pub(super) fn add_knots(page: &mut Page, found: &EveryGamma) {
+    page.summary(text::knots(found, MOST_PIECES));
 }
 
 /// Each design's survival at every γ.

@@ -25,3 +25,6 @@ pub(crate) use summary::{Block, marked};
 pub use sweep::sweep;
 pub use table::Table;
 pub(crate) use table::leading_number;
+
+/// A standardised difference above this is commonly read as imbalance.
+const IMBALANCE: f64 = 0.1;

@@ -1,7 +1,7 @@
 //! A sweep's survival along the exchange rate.
 
 use mdp_core::{Delta, Piece, Range};
-use rewardspan_message::{Message, message};
+use rewardspan_message::{Message, Remedy, message};
 use sparse_rewards::{DesignMark, MostSurvival, RewardSweep, SAME_SURVIVAL, STEPS_REWARD};
 
 use super::audit::{chance, design_key, design_name, forbidden, gamma, start};
@@ -159,10 +159,19 @@ fn most_survival(found: &RewardSweep, best: &MostSurvival) -> String {
 }
 
 pub(crate) fn setting(found: &RewardSweep) -> Message {
+    let exchange = Exchange::new(found);
+    let inverse = match exchange.is_reversed {
+        true => message!(
+            "The figures, the front and {} have its inverse, so that 50 here is 0.02 there. ",
+            Remedy::option("rate")
+        ),
+        false => Message::default(),
+    };
     message!(
-        "{} An exchange rate is in {}. {}{}",
+        "{} An exchange rate is in {}. {}{}{}",
         design_key(found.designs.iter().map(|design| &*design.name)),
-        Exchange::new(found).tradeoff.heading(),
+        exchange.tradeoff.heading(),
+        inverse,
         start(&found.start, found.states),
         forbidden(found.forbidden_pairs)
     )

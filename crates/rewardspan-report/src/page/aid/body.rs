@@ -19,7 +19,7 @@ pub(super) fn body(contents: &Contents) -> Markup {
         form #patient.on-screen autocomplete="off" {
             div.fields {
                 button #new type="button" { "New patient" }
-                div {
+                div hidden[model.stages().len() == 1] {
                     label for="stage" { "Decision" }
                     select #stage { @for t in 0..model.stages().len() { option { (labels.stage(t)) } } }
                 }

@@ -112,7 +112,7 @@ impl Contents<'_> {
         let strata = self.knots.curves[t].iter().zip(&stage.spreads);
         json!({
             "name": self.labels.stage(t),
-            "arms": Vec::from_iter(arms.iter().map(|arm| self.labels.arm(t, arm))),
+            "arms": Vec::from_iter(arms.iter().map(|arm| self.labels.arm_in_full(self.model, t, arm))),
             "inks": Vec::from_iter(arms.iter().map(|arm| palette.of(arm))),
             "fields": fields(stage, self.labels, &self.model.glossary().varying),
             "when": published_tests(stage, &eligibility.when),

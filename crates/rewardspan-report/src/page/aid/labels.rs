@@ -6,7 +6,7 @@ use pwl_fqi::{FittedModel, FollowUp, Outcome, Published, StageModel};
 
 use super::fields::{choices, levels_of};
 use super::outcome_words::{Unit, time_column};
-use crate::wording::harmless;
+use crate::wording::{ArmNames, harmless};
 
 /// A title, labels and units for a decision aid. The model's own names stand where none is given.
 #[derive(Debug, Clone, Default)]
@@ -125,8 +125,16 @@ impl AidLabels {
         self.or(&stage_key(t), &format!("Stage {}", t + 1))
     }
 
-    pub(super) fn arm(&self, t: usize, arm: &str) -> String {
+    fn arm(&self, t: usize, arm: &str) -> String {
         self.or(&within(&stage_key(t), arm), &self.of(arm))
+    }
+
+    /// An arm's label, or else its name as a report gives it.
+    pub(super) fn arm_in_full(&self, model: &FittedModel, t: usize, arm: &str) -> String {
+        match self.arm(t, arm) {
+            bare if bare == arm => harmless(&ArmNames::in_model(model, t).of(arm)).into_owned(),
+            label => label,
+        }
     }
 
     /// What an outcome measures.

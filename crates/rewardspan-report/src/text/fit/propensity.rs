@@ -4,11 +4,9 @@ use pwl_fqi::{Analysis, PropensitySummary, StageSummary, TermBalance, limits};
 use rewardspan_message::{Remedy, message};
 
 use super::MOST_LISTED;
-use crate::text::{Summary, Table};
+use crate::text::{IMBALANCE, Summary, Table};
 use crate::wording::{count, fixed, list_some, significant, thousands};
 
-/// A standardised difference above this is commonly read as imbalance.
-const IMBALANCE: f64 = 0.1;
 /// The table of balance lists this many terms, from the least balanced.
 const MOST_TERMS: usize = 20;
 

@@ -133,8 +133,8 @@ pub(crate) fn values(analysis: &Analysis) -> Summary {
     summary
         .heading("Expected outcomes")
         .paragraph(format!(
-            "Totals ± one standard error, by augmented inverse-probability weighting.{direction} The first row is all patients, on the arms that they received. A fitted row is the value of the learning procedure: a policy is fitted to four fifths of the patients and scored on the rest, over {} of the folds.{}",
-            count(values.repeats, "deal"),
+            "Totals ± one standard error, by augmented inverse-probability weighting.{direction} The first row is all patients, on the arms that they received. A fitted row is the value of the learning procedure: a policy is fitted to four fifths of the patients and scored on the rest, averaged over {} of the patients.{}",
+            count(values.repeats, "random split"),
             rates.unwrap_or_default()
         ))
         .table(table)
@@ -163,7 +163,7 @@ fn caveats(analysis: &Analysis, regimes: &[Regime]) -> Summary {
     if !partial.is_empty() {
         summary.caution(format!(
             "Where a regime has no open arm that enough such patients received, they keep the arm that they had ({}). That holds for {partial}.",
- as_received(analysis)
+            as_received(analysis)
         ));
     }
     summary

@@ -5,13 +5,11 @@ use rewardspan_message::{Remedy, message};
 
 use super::names::name;
 use super::tables::points;
-use crate::text::{Summary, Table};
+use crate::text::{IMBALANCE, Summary, Table};
 use crate::wording::{count, fixed, list, percent, significant};
 
 /// A policy that is scored as the clinicians at this share of its steps says so in the headline.
 const NOTABLY_DEFERRED: f64 = 0.2;
-/// The usual limit on a standardised difference.
-const IMBALANCE: f64 = 0.1;
 
 /// The gain before and after the adjustment, and the balance of the `most` features that have least.
 pub(crate) fn adjustment(held_out: &HeldOut, most: usize) -> Summary {
