@@ -80,16 +80,10 @@ fn byar_has_the_reference_effects_errors_and_test() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn byar_is_refused_by_least_squares_and_has_the_reference_logistic_q() {
+fn byar_would_break_its_bounds_by_least_squares_and_so_has_the_reference_logistic_q() {
     let folder = Folder::new();
     let fit = format!("fit {DATA}/byar.csv {BYAR} --features age,hx,sz,sg,bm,hg --bootstrap 0");
-    folder.refuses(
-        &fit,
-        &["of 485 patients", "--logistic cancer_death,cv_death"],
-    );
-    folder.run(&format!(
-        "{fit} --logistic cancer_death,cv_death --out model"
-    ));
+    folder.run(&format!("{fit} --out model"));
     for delta in DELTAS {
         let advice = folder.json(&format!("advise model {DATA}/byar.csv --delta {delta}"));
         let answers = advice["patients"].as_array().unwrap().iter();
