@@ -44,9 +44,6 @@ impl<'a> Traps<'a> {
             self.found.of_state[state] != NONE || rows.successors(state).iter().any(survives)
         };
         let can_escape = Predecessors::new(rows, |_| true).reaching(escapes);
-        can_escape
-            .into_iter()
-            .map(|can_escape| !can_escape)
-            .collect()
+        can_escape.into_iter().map(|can| !can).collect()
     }
 }

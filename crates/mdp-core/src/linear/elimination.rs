@@ -35,11 +35,8 @@ impl<T: Real> Triangle<T> {
     }
 
     fn dot(&self, step: usize, x: &[T]) -> T {
-        self.row(step)
-            .iter()
-            .fold(T::ZERO, |sum, &(other, weight)| {
-                sum + weight * x[other as usize]
-            })
+        let add = |sum, &(other, weight): &(u32, T)| sum + weight * x[other as usize];
+        self.row(step).iter().fold(T::ZERO, add)
     }
 
     fn spread(&self, step: usize, amount: T, x: &mut [T]) {
@@ -116,12 +113,8 @@ impl<T: Real> Factors<T> {
     /// Eliminates the states as they are numbered, which suits small and chain-like graphs.
     /// Returns `false` as soon as that proves costly.
     pub(super) fn factorise_if_cheap(&mut self, chain: &Rows, leak: &[T]) -> bool {
-        self.eliminate(
-            chain,
-            leak,
-            0..leak.len() as u32,
-            SMALL.pow(3) + 16 * chain.next.len(),
-        )
+        let budget = SMALL.pow(3) + 16 * chain.next.len();
+        self.eliminate(chain, leak, 0..leak.len() as u32, budget)
     }
 
     fn eliminate(

@@ -43,11 +43,8 @@ impl std::str::FromStr for Discount {
     type Err = ModelError;
 
     fn from_str(text: &str) -> Result<Self, ModelError> {
-        Self::new(
-            text.trim()
-                .parse()
-                .map_err(|_| ModelError::Discount(format!("`{text}`")))?,
-        )
+        let gamma = text.trim().parse();
+        Self::new(gamma.map_err(|_| ModelError::Discount(format!("`{text}`")))?)
     }
 }
 

@@ -93,6 +93,11 @@ pub struct RewardColumn {
 }
 
 impl RewardColumn {
+    fn new(name: impl Into<String>) -> Self {
+        let (name, by_edge) = (name.into(), Vec::new());
+        Self { name, by_edge }
+    }
+
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name
@@ -134,6 +139,26 @@ pub struct Mdp {
 }
 
 impl Mdp {
+    /// A model whose transitions are still to be stored, with the names of these reward `columns`.
+    fn empty(
+        state_names: Names,
+        action_names: Names,
+        outcomes: Vec<Outcome>,
+        columns: &[RewardColumn],
+    ) -> Self {
+        Self {
+            identity: Identity::new(),
+            state_names,
+            action_names,
+            outcomes,
+            first_pair: vec![0],
+            pair_action: Vec::new(),
+            pair_choice: Vec::new(),
+            columns: Vec::from_iter(columns.iter().map(|it| RewardColumn::new(it.name()))),
+            rows: Rows::default(),
+        }
+    }
+
     /// The number of live states.
     #[inline]
     pub fn live_count(&self) -> usize {

@@ -1,6 +1,6 @@
 //! A model with only some of its actions.
 
-use super::{Identity, Mdp, ModelError, PairId, RewardColumn, Rows};
+use super::{Mdp, ModelError, PairId};
 
 impl Mdp {
     /// The model that offers only the pairs that are `allowed`. States and actions keep their
@@ -9,21 +9,8 @@ impl Mdp {
     /// # Errors
     /// When a live state would have no action left.
     pub fn restricted(&self, allowed: impl Fn(PairId) -> bool) -> Result<Self, ModelError> {
-        let empty = |column: &RewardColumn| RewardColumn {
-            name: column.name.clone(),
-            by_edge: Vec::new(),
-        };
-        let mut kept = Self {
-            identity: Identity::new(),
-            state_names: self.state_names.clone(),
-            action_names: self.action_names.clone(),
-            outcomes: self.outcomes.clone(),
-            first_pair: vec![0],
-            pair_action: Vec::new(),
-            pair_choice: Vec::new(),
-            columns: self.columns.iter().map(empty).collect(),
-            rows: Rows::with_capacity(self.live_count(), 0, 0),
-        };
+        let (states, actions) = (self.state_names.clone(), self.action_names.clone());
+        let mut kept = Self::empty(states, actions, self.outcomes.clone(), &self.columns);
         let mut copies = vec![None; self.rows.choice_count()];
         for state in self.live_states() {
             if !self.pairs(state).any(&allowed) {

@@ -30,14 +30,10 @@ impl Span {
     };
 
     fn with(self, reward: f64) -> Self {
-        let size = if reward == 0.0 {
-            f64::INFINITY
-        } else {
-            reward.abs()
-        };
+        let size = Some(reward.abs()).filter(|&size| size > 0.0);
         Self {
             ends: [self.ends[0].min(reward), self.ends[1].max(reward)],
-            smallest: self.smallest.min(size),
+            smallest: self.smallest.min(size.unwrap_or(f64::INFINITY)),
         }
     }
 }

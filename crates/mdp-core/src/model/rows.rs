@@ -61,17 +61,6 @@ impl Rows {
         self.end_choice();
     }
 
-    /// Adds the states of `more`, whose next states keep their numbers.
-    pub fn append(&mut self, more: Self) {
-        let (choices, edges) = (self.choice_count() as u32, self.next.len() as u32);
-        self.first_choice
-            .extend(more.first_choice[1..].iter().map(|choice| choices + choice));
-        self.first_edge
-            .extend(more.first_edge[1..].iter().map(|edge| edges + edge));
-        self.next.extend(more.next);
-        self.weight.extend(more.weight);
-    }
-
     /// Adds a state with one choice, whose `edges` are summed by next state. It empties the list.
     pub fn push_merged_state(&mut self, edges: &mut Vec<(usize, f64)>) {
         edges.sort_by_key(|&(next, _)| next);

@@ -102,13 +102,8 @@ impl<'a> Decomposition<'a> {
         number: usize,
         expected: impl Fn(usize) -> f64,
     ) -> Result<Component<'_>, Refusal> {
-        Component::new(
-            self.rows,
-            &self.components,
-            number,
-            self.system(number),
-            expected,
-        )
+        let system = self.system(number);
+        Component::new(self.rows, &self.components, number, system, expected)
     }
 
     /// A component's equations, with one node for each member.

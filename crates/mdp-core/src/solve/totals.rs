@@ -70,10 +70,8 @@ impl Decomposition<'_> {
                 let side =
                     RightHandSide::new(&component.system, self.rows, &rewards[k], outside, false);
                 let guess = |state: usize| (summands.guess)(k, state, totals[state].values[0]);
-                Ok((
-                    k,
-                    component.solve(&side, summands.need, &guess, self.progress)?,
-                ))
+                let solved = component.solve(&side, summands.need, &guess, self.progress)?;
+                Ok((k, solved))
             };
             let per_task = if members.len() < LARGE { N } else { 1 };
             // In a chain, the first total is a guide to the others.

@@ -15,10 +15,8 @@ const PROBES: u32 = 32;
 const HALVINGS: usize = 24;
 
 fn is_infinite(error: &SolveError) -> bool {
-    matches!(
-        error,
-        SolveError::EndlessReward(_) | SolveError::NoWayOut(_)
-    )
+    use SolveError::{EndlessReward, NoWayOut};
+    matches!(error, EndlessReward(_) | NoWayOut(_))
 }
 
 /// Adds the ranges of δ to an error that says that a value is not finite.
@@ -40,11 +38,10 @@ pub(super) fn locate(
     let border = |mut finite: f64, mut infinite: f64| {
         for _ in 0..HALVINGS {
             let middle = finite.midpoint(infinite);
-            *(if is_finite(middle) {
-                &mut finite
-            } else {
-                &mut infinite
-            }) = middle;
+            match is_finite(middle) {
+                true => finite = middle,
+                false => infinite = middle,
+            }
         }
         Delta::clamped(finite.midpoint(infinite))
     };

@@ -220,10 +220,8 @@ impl Search<'_> {
     fn optimal_policy<T: Real>(&self, mut iterate: Iterate<T>) -> Result<Vec<u32>, Failure> {
         let (delta, [first, last]) = (self.delta + KNOT_TOLERANCE, &self.start.sides);
         let reward = mixed(delta, [&first.expected, &last.expected]);
-        let (reward, absolute) = (
-            T::list(&reward),
-            mixed(delta, [&first.absolute, &last.absolute]),
-        );
+        let absolute = mixed(delta, [&first.absolute, &last.absolute]);
+        let reward = T::list(&reward);
         let problem = Problem::new(self.system, &reward, &absolute, self.progress);
         problem.iterate_values(&mut iterate)?;
         problem.optimise(&mut iterate, None)?;
@@ -279,22 +277,14 @@ fn lines<T: Real>(ends: &[End<T>; 2], is_strict: &[bool]) -> Result<Vec<Line>, F
 fn switches<T: Real>(ends: &[End<T>; 2], lines: &[Line], delta: f64) -> Vec<(usize, usize)> {
     let rows = &ends[0].problem.system.rows;
     let lead = |choice: usize| {
-        mix(
-            delta + KNOT_TOLERANCE,
-            ends.each_ref().map(|end| end.advantages[choice]),
-        )
+        let advantages = ends.each_ref().map(|end| end.advantages[choice]);
+        mix(delta + KNOT_TOLERANCE, advantages)
     };
     let best = |node: usize| {
         let leading = rows
             .choices(node)
             .filter(|&choice| lines[choice].leads_after(delta));
-        let best = leading.reduce(|best, other| {
-            if lead(other) > lead(best) {
-                other
-            } else {
-                best
-            }
-        });
+        let best = leading.reduce(|a, b| if lead(b) > lead(a) { b } else { a });
         Some((node, best?))
     };
     (0..rows.states()).filter_map(best).collect()

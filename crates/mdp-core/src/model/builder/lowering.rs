@@ -4,22 +4,17 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use rayon::prelude::*;
 
 use super::roles::{Role, kept_states};
 use super::row::{Row, UNUSED};
 use super::{MdpBuilder, RowSums, Run};
-use crate::Names;
-use crate::model::{Identity, Mdp, ModelError, RewardColumn, Rows};
+use crate::model::{Mdp, ModelError, Rows};
 
 /// Decides whether a row's fault ends the build.
 type OnFault<'a> = dyn FnMut(ModelError) -> Result<(), ModelError> + 'a;
 
 /// This many of a state's rows are compared one by one, which is faster than hashing them.
 const UNHASHED: usize = 8;
-
-/// Enough transitions to be worth another thread.
-const TRANSITIONS_PER_PART: usize = 100_000;
 
 impl MdpBuilder {
     pub(super) fn lower(
@@ -41,119 +36,36 @@ impl MdpBuilder {
             numbers[key as usize] = number as u32;
         }
 
-        let lower = |runs: &[Run], on_fault: &mut OnFault| {
-            Lowering::new(&self, runs, Row::new(&self, &numbers, sums)).run(runs, on_fault)
+        let name = |&key: &u32| &self.state_names()[key as usize];
+        let (names, runs) = (kept.iter().map(name).collect(), self.runs.len());
+        let mut mdp = Mdp::empty(names, self.action_names().clone(), outcomes, &self.columns);
+        mdp.rows = Rows::with_capacity(runs, runs, self.next.len());
+        let mut lowering = Lowering {
+            source: &self,
+            mdp,
+            row: Row::new(&self, &numbers, sums),
+            seen: HashTable::new(),
         };
-        let names = || {
-            kept.iter()
-                .map(|&key| &self.state_names()[key as usize])
-                .collect()
-        };
-        let (parts, state_names) = rayon::join(
-            || {
-                self.parts()
-                    .par_iter()
-                    .map(|runs| lower(runs, &mut Err))
-                    .collect::<Result<Vec<_>, _>>()
-            },
-            names,
-        );
-        // Faults are to be reported in order, which takes one thread.
-        let parts = parts.or_else(|_| lower(&self.runs, on_fault).map(|whole| vec![whole]))?;
-        drop(self);
-        let whole = parts
-            .into_iter()
-            .reduce(joined)
-            .expect("a live state has a run");
-        Ok(Mdp {
-            state_names,
-            outcomes,
-            ..whole
-        })
-    }
-
-    /// The runs, split between states into a part for each thread.
-    fn parts(&self) -> Vec<&[Run]> {
-        let size = self
-            .runs
-            .len()
-            .div_ceil(rayon::current_num_threads())
-            .max(TRANSITIONS_PER_PART.saturating_mul(self.runs.len()) / self.next.len());
-        let mut parts = Vec::new();
-        let mut rest = &self.runs[..];
-        while !rest.is_empty() {
-            let last = rest[size.min(rest.len()) - 1].state;
-            let part;
-            (part, rest) = rest.split_at(rest.partition_point(|run| run.state <= last));
-            parts.push(part);
+        for runs in self.runs.chunk_by(|a, b| a.state == b.state) {
+            lowering.add_state(runs, on_fault)?;
         }
-        parts
+        // Where many rows are shared, most of the room was not needed.
+        lowering.mdp.rows.next.shrink_to_fit();
+        lowering.mdp.rows.weight.shrink_to_fit();
+        Ok(lowering.mdp)
     }
 }
 
-/// The states of one part, and then those of the next.
-fn joined(mut first: Mdp, second: Mdp) -> Mdp {
-    let (pairs, choices) = (first.pair_count() as u32, first.rows.choice_count() as u32);
-    first
-        .first_pair
-        .extend(second.first_pair[1..].iter().map(|pair| pairs + pair));
-    first.pair_action.extend(second.pair_action);
-    first
-        .pair_choice
-        .extend(second.pair_choice.iter().map(|choice| choices + choice));
-    for (column, more) in first.columns.iter_mut().zip(second.columns) {
-        column.by_edge.extend(more.by_edge);
-    }
-    first.rows.append(second.rows);
-    first
-}
-
-/// Copies some of the builder's live states into a model, one at a time.
+/// Copies the builder's live states into a model, one at a time.
 struct Lowering<'a> {
     source: &'a MdpBuilder,
-    /// Without the states' names and outcomes.
     mdp: Mdp,
     row: Row<'a>,
     /// The hash and number of each of the state's choices past the first few.
     seen: HashTable<(u64, usize)>,
 }
 
-impl<'a> Lowering<'a> {
-    fn new(source: &'a MdpBuilder, runs: &[Run], row: Row<'a>) -> Self {
-        let edges = runs.iter().map(|run| run.positions.len()).sum();
-        let empty = |column: &RewardColumn| RewardColumn {
-            name: column.name.clone(),
-            by_edge: Vec::new(),
-        };
-        let mdp = Mdp {
-            identity: Identity::new(),
-            rows: Rows::with_capacity(runs.len(), runs.len(), edges),
-            state_names: Names::default(),
-            action_names: source.action_names().clone(),
-            outcomes: Vec::new(),
-            first_pair: vec![0],
-            pair_action: Vec::with_capacity(runs.len()),
-            pair_choice: Vec::with_capacity(runs.len()),
-            columns: source.columns.iter().map(empty).collect(),
-        };
-        Self {
-            source,
-            mdp,
-            row,
-            seen: HashTable::new(),
-        }
-    }
-
-    fn run(mut self, runs: &[Run], on_fault: &mut OnFault) -> Result<Mdp, ModelError> {
-        for runs in runs.chunk_by(|a, b| a.state == b.state) {
-            self.add_state(runs, on_fault)?;
-        }
-        // Where many rows are shared, most of the room was not needed.
-        self.mdp.rows.next.shrink_to_fit();
-        self.mdp.rows.weight.shrink_to_fit();
-        Ok(self.mdp)
-    }
-
+impl Lowering<'_> {
     fn add_state(&mut self, runs: &[Run], on_fault: &mut OnFault) -> Result<(), ModelError> {
         self.seen.clear();
         let first = self.mdp.rows.choice_count();

@@ -92,13 +92,8 @@ impl MdpBuilder {
 
     /// A builder for a model with these reward columns.
     pub fn with_rewards(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let column = |name| RewardColumn {
-            name,
-            by_edge: Vec::new(),
-        };
-        let columns = columns.into_iter().map(Into::into).map(column).collect();
         Self {
-            columns,
+            columns: columns.into_iter().map(RewardColumn::new).collect(),
             ..Self::default()
         }
     }
