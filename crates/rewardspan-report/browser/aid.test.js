@@ -15,7 +15,7 @@ writeRows(
   times(60, (i) => {
     const arm = "ABC"[i % 3];
     const [r, f] = POSTER[arm];
-    return { id: i, arm, age: 21 + ((7 * i) % 39), male: i % 2, r, f };
+    return { id: i, arm, age: 21 + ((7 * i + Math.floor(i / 39)) % 39), male: i % 2, r, f };
   }),
 );
 write(

@@ -85,7 +85,7 @@ test("a range of γ opens with its own verdict and curve, and ends with its knot
   await inspect("frail-range.html", async (page) => {
     // Resting the frail is worth −0.6γ to death-only, and operating −0.5. They cross at 5/6.
     assert.match(await verdict(page), /^Of the γ from 0\.5 to 1, .* 0\.8334/);
-    assert.match(await page.locator("figcaption").first().textContent(), /Survival against γ/);
+    assert.match(await page.locator("figure").first().textContent(), /exact at every γ/);
     const headings = await page.locator("main h2").allTextContents();
     assert.equal(headings.at(-1), "Where the optimal actions change");
     assert.match(await page.locator("table").last().textContent(), /0\.833333333/);
