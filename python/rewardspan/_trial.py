@@ -1,6 +1,7 @@
 """Fitted-Q for every trade-off between outcomes, and advice from it."""
 
 import json
+import logging
 import warnings
 from collections.abc import Mapping
 from functools import cached_property
@@ -145,8 +146,8 @@ class Model:
     ) -> None:
         """Write the decision aid: one page, which works offline, that advises on a patient.
 
-        It warns of any group of patients that is too small to be in the page, and of the names that
-        a patient would see as the table has them.
+        It warns of any group of patients that is too small to be in the page. The `rewardspan`
+        logger lists the names that a patient would see as the table has them.
 
         Parameters
         ----------
@@ -162,7 +163,10 @@ class Model:
             What a unit of each outcome after the second is worth at first, in units of the first.
         """
         given = options("aid", {"title": title, "label": label, "unit": unit, "worth": worth})
-        for warning in self._model.aid(expand(path), given):
+        warning, raw_names = self._model.aid(expand(path), given)
+        if raw_names:
+            logging.getLogger("rewardspan").warning(raw_names)
+        if warning:
             warnings.warn(warning, stacklevel=2)
 
     def __repr__(self) -> str:

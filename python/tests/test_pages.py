@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -37,10 +38,10 @@ def test_the_aid_takes_a_title_labels_and_units(trial):
         fit.aid("aid.html", label={"x11": "Mood"})
 
 
-def test_the_aid_warns_of_the_names_that_a_patient_would_see_raw(trial):
-    fit = rewardspan.fit(trial, REWARDS, "x1", bootstrap=0)
-    with pytest.warns(UserWarning, match=r"(?s)as your table has them:.*`x1`.*`label=\{"):
-        fit.aid("aid.html")
+@pytest.mark.filterwarnings("error")
+def test_the_aid_lists_the_names_that_a_patient_would_see_raw(trial, caplog):
+    rewardspan.fit(trial, REWARDS, "x1", bootstrap=0).aid("aid.html")
+    assert re.search(r"(?s)as your table has them:.*`x1`.*`label=\{", caplog.text)
 
 
 def test_the_aid_warns_of_a_group_that_it_leaves_out(trial):

@@ -78,13 +78,17 @@ impl Model {
         Ok(sharing_warning(model))
     }
 
-    /// Gives the aid's warning, and what a patient would read raw, as far as it has those.
-    fn aid(&self, py: Python, path: PathBuf, keywords: Keywords) -> PyResult<Vec<String>> {
+    /// Gives the aid's warning, and a note of what a patient would read raw, which may be empty.
+    fn aid(
+        &self,
+        py: Python,
+        path: PathBuf,
+        keywords: Keywords,
+    ) -> PyResult<(Option<String>, String)> {
         let options = keywords.read()?;
         let aid = work(py, |_| aid(&self.stored.model, &options))?;
         write(py, &self.origin, |files, _| files.page(&path, &aid.page))?;
         let raw = aid.raw_names().spelt(in_python).to_string();
-        let raw = (!raw.is_empty()).then(|| raw.trim_end().to_owned());
-        Ok(aid.warning().into_iter().chain(raw).collect())
+        Ok((aid.warning(), raw.trim_end().to_owned()))
     }
 }
