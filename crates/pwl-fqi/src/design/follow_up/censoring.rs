@@ -10,6 +10,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::cox::Hazard;
 use super::kaplan_meier::{ArmFollowUp, FollowUpSummary, StatusCount};
 use super::predictors::{Predictors, falls_short};
@@ -57,7 +59,8 @@ impl Checked<'_> {
                 everything.filter(|k| shares || self.finals.censored_by[k] == Some(place));
             Censoring::new(self, times, arms, outcomes)
         };
-        let mut models: Vec<_> = all.iter().enumerate().map(own).collect::<Result<_, _>>()?;
+        let models: Vec<_> = all.par_iter().enumerate().map(own).collect();
+        let mut models: Vec<_> = models.into_iter().collect::<Result<_, _>>()?;
         let mut summaries = Vec::from_iter(models.iter().map(|model| model.summary.clone()));
         if let Some(times) = shares.then(|| Times::joint(all)).flatten() {
             let joint = Censoring::new(self, &times, arms, everything)?;

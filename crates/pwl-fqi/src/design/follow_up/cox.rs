@@ -2,6 +2,7 @@
 
 use faer::Mat;
 use faer::linalg::solvers::Solve;
+use rayon::prelude::*;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::engine::vector::{add_scaled, dot};
@@ -106,12 +107,13 @@ impl Hazard {
         let counts = vec![1.0; self.patients];
         self.strata.iter().flat_map(move |subjects| {
             let hazards = self.hazards(subjects, &self.beta, &counts);
-            let (total, largest) = (
+            let (total, product, largest) = (
                 hazards.iter().sum::<f64>(),
+                hazards.iter().map(|hazard| 1.0 - hazard).product(),
                 hazards.into_iter().fold(0.0, f64::max),
             );
             let chance = move |subject| match self.risk(subject, &self.beta) {
-                risk if self.width == 0 => f64::exp(-total * risk),
+                _ if self.width == 0 => product,
                 // Breslow's estimate stays above 0 where the last of a kind is censored.
                 risk => f64::exp(-total * risk).min(1.0 - largest * risk).max(0.0),
             };
@@ -127,12 +129,16 @@ impl Hazard {
         let beta = self.coefficients(counts);
         let mut chances = vec![1.0; counts.len()];
         for subjects in &self.strata {
-            let mut cumulative = 0.0;
+            let (mut cumulative, mut product) = (0.0, 1.0);
             for (tied, hazard) in ties(subjects).zip(self.hazards(subjects, &beta, counts)) {
                 for subject in tied {
-                    chances[subject.patient] = f64::exp(-cumulative * self.risk(subject, &beta));
+                    chances[subject.patient] = match self.width {
+                        0 => product,
+                        _ => f64::exp(-cumulative * self.risk(subject, &beta)),
+                    };
                 }
                 cumulative += hazard;
+                product *= 1.0 - hazard;
             }
         }
         chances
@@ -140,13 +146,12 @@ impl Hazard {
 
     /// A stratum's baseline hazard at each run of its ties.
     fn hazards(&self, subjects: &[Subject], beta: &[f64], counts: &[f64]) -> Vec<f64> {
-        let (mut at_risk, mut hazards) = (0.0, Vec::new());
+        let (mut at_risk, mut hazards) = (0.0, Vec::with_capacity(subjects.len()));
         for tied in ties(subjects).rev() {
             let risks = tied.iter().map(|s| counts[s.patient] * self.risk(s, beta));
             at_risk += risks.sum::<f64>();
             hazards.push(match censorings(tied, counts) {
                 0.0 => 0.0,
-                censored if self.width == 0 => -(-censored / at_risk).ln_1p(),
                 censored => censored / at_risk,
             });
         }
@@ -155,7 +160,10 @@ impl Hazard {
     }
 
     fn risk(&self, subject: &Subject, beta: &[f64]) -> f64 {
-        dot(self.x(subject), beta).exp()
+        match self.width {
+            0 => 1.0,
+            _ => dot(self.x(subject), beta).exp(),
+        }
     }
 
     /// Adds to each patient's influence on some weighted estimate their influence through the
@@ -164,8 +172,8 @@ impl Hazard {
     /// which errs on the wide side.
     pub(super) fn add_influence(&self, estimates: &mut [Vec<f64>]) {
         let risk = |subject: &Subject| self.risk(subject, &self.beta);
-        for subjects in &self.strata {
-            for influence in &mut *estimates {
+        estimates.par_iter_mut().for_each(|influence| {
+            for subjects in &self.strata {
                 let (mut at_risk, mut later, mut steps) = (0.0, 0.0, Vec::new());
                 for tied in ties(subjects).rev() {
                     let followed = at_risk;
@@ -189,7 +197,7 @@ impl Hazard {
                     }
                 }
             }
-        }
+        });
     }
 
     fn x(&self, subject: &Subject) -> &[f64] {
