@@ -105,6 +105,23 @@ fn a_vast_length_that_a_stata_file_claims_is_not_believed() {
     );
 }
 
+#[test]
+fn an_old_stata_files_unknown_fields_are_skipped_unless_one_claims_a_vast_length() {
+    // The header, 197 bytes for each of six variables, and their sort order come first.
+    const FIELDS: usize = 109 + 6 * 197 + 7 * 2;
+    let with = |fields: &[u8]| {
+        let mut bytes = fixture("formats/visits_12.dta").bytes(1 << 20).unwrap();
+        bytes.splice(FIELDS..FIELDS, fields.iter().copied());
+        let source = Source::from_bytes("t.dta", bytes);
+        read(&source, &TableOptions::default(), "arm", Kind::Labels)
+    };
+    assert_eq!(shown(with(b"\x02\x01\0\0\0?")), shown(with(b"")));
+    assert_refused(
+        with(b"\x02\x01\0\0\0?\x02\xff\xff\xff\xff"),
+        &["vast length"],
+    );
+}
+
 /// A fixture in which each run of bytes has been replaced by another as long.
 fn edited(file: &str, changes: &[(&[u8], &[u8])]) -> Vec<u8> {
     let mut bytes = fixture(&format!("formats/{file}")).bytes(1 << 20).unwrap();

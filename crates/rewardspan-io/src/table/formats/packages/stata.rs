@@ -58,24 +58,15 @@ fn read(
     used: &[usize],
     sink: &mut PartSink,
 ) -> Result<(), Fault> {
-    let (mut notes, encoding) = file.open(encoding)?;
+    let (notes, encoding) = file.open(encoding)?;
     let variables = notes.schema().variables().to_vec();
     let (release, order) = (notes.header().release(), notes.header().byte_order());
 
     // Since Stata 13, a map at the start of the file tells where the records are.
-    let mut rows = if release >= Release::V117 {
-        notes.seek_records()?
-    } else {
-        loop {
-            if release >= Release::V110 {
-                file.check_length(&[], 1, order)?;
-            }
-            if notes.read_characteristic()?.is_none() {
-                break;
-            }
-        }
-        notes.into_record_reader()?
-    };
+    if (Release::V110..Release::V117).contains(&release) {
+        file.check_expansion_fields(order)?;
+    }
+    let mut rows = notes.seek_records()?;
 
     let mut long_strings = HashMap::new();
     if (used.iter()).any(|&index| variables[index].variable_type() == VariableType::LongString) {
@@ -182,8 +173,22 @@ impl File {
         Ok((schema.read_schema()?, encoding.unwrap_or(usual)))
     }
 
-    /// Checks the length that comes next, after any of the `tags` and then `gap` bytes.
-    fn check_length(&self, tags: &[&str], gap: usize, order: ByteOrder) -> Result<(), Fault> {
+    /// Checks the lengths of the fields before the records. Each has a type, a length and its
+    /// content, and the last has type 0.
+    fn check_expansion_fields(&self, order: ByteOrder) -> Result<(), Fault> {
+        let (mut file, mut kind) = (self, [1]);
+        let start = file.stream_position()?;
+        while kind != [0] {
+            let length = self.check_length(&[], kind.len(), order)?;
+            file.read_exact(&mut kind)?;
+            file.seek_relative(size_of::<u32>() as i64 + i64::from(length))?;
+        }
+        file.seek(SeekFrom::Start(start))?;
+        Ok(())
+    }
+
+    /// Checks and returns the length that comes next, after any of the `tags` and then `gap` bytes.
+    fn check_length(&self, tags: &[&str], gap: usize, order: ByteOrder) -> Result<u32, Fault> {
         let (mut file, mut ahead) = (self.0.borrow_mut(), Vec::new());
         (&mut *file).take(32).read_to_end(&mut ahead)?;
         file.seek_relative(-(ahead.len() as i64))?;
@@ -203,7 +208,7 @@ impl File {
         if u64::from(length) > limits::DICTIONARY_BYTES {
             return Err("a label, a note or a string claims a vast length".into());
         }
-        Ok(())
+        Ok(length)
     }
 }
 
