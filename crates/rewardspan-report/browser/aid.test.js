@@ -71,7 +71,7 @@ test("the aid works by keyboard alone", () =>
     const press = async (...keys) => {
       for (const key of keys) await page.keyboard.press(key);
     };
-    await press("Tab", "Tab", "Tab", "4", "0", "Enter", "Tab", "1", "Tab", "8");
+    await press("Tab", "Tab", "4", "0", "Enter", "Tab", "1", "Tab", "8");
     assert.match(await page.innerText("#advice"), /give up 8 points .* is B\./s);
     await press("Tab", "ArrowLeft", "ArrowLeft", "ArrowLeft");
     assert.match(await page.innerText("#advice"), /give up 6(\.\d)? points .* is A\./s);
