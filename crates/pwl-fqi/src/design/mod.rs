@@ -46,6 +46,7 @@ use self::summary::DataSummary;
 use self::trajectories::Trajectories;
 pub(crate) use self::weights::PatientWeights;
 use crate::engine::{Problem, Rows, Target};
+use crate::error::in_order;
 use crate::{Error, Glossary, Mixture, Outcome, Patients, Plan, limits};
 
 const CONSISTENT: &str = "a trial's rows were checked as they were laid out";
@@ -253,6 +254,5 @@ fn for_each_stage<T: Send>(
     plan: &Plan,
     work: impl Fn(usize) -> Result<T, Error> + Send + Sync,
 ) -> Result<Vec<T>, Error> {
-    let results: Vec<_> = (0..plan.stages.len()).into_par_iter().map(work).collect();
-    results.into_iter().collect()
+    in_order((0..plan.stages.len()).into_par_iter().map(work).collect())
 }

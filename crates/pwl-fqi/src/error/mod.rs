@@ -372,3 +372,8 @@ impl Error {
         })
     }
 }
+
+/// The results of parallel work, or else the first error in their order, whichever thread failed first.
+pub(crate) fn in_order<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
+    results.into_iter().collect()
+}

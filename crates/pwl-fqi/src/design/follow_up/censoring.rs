@@ -20,6 +20,7 @@ use crate::design::assembly::Checked;
 use crate::design::missing::SEPARATED;
 use crate::design::trajectories::Cause;
 use crate::engine::OutcomeSet;
+use crate::error::in_order;
 use crate::{Error, limits};
 
 /// A patient whose follow-up bears on the chance of being censored.
@@ -59,8 +60,7 @@ impl Checked<'_> {
                 everything.filter(|k| shares || self.finals.censored_by[k] == Some(place));
             Censoring::new(self, times, arms, outcomes)
         };
-        let models: Vec<_> = all.par_iter().enumerate().map(own).collect();
-        let mut models: Vec<_> = models.into_iter().collect::<Result<_, _>>()?;
+        let mut models = in_order(all.par_iter().enumerate().map(own).collect())?;
         let mut summaries = Vec::from_iter(models.iter().map(|model| model.summary.clone()));
         if let Some(times) = shares.then(|| Times::joint(all)).flatten() {
             let joint = Censoring::new(self, &times, arms, everything)?;

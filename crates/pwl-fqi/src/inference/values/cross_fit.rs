@@ -14,6 +14,7 @@ use super::score::Scorer;
 use super::tally::Tally;
 use crate::Error;
 use crate::engine::vector::add_scaled;
+use crate::error::in_order;
 
 /// The deals end once the spread between seeds is this share of a standard error.
 const SEED_SPREAD: f64 = 1.0 / 16.0;
@@ -151,9 +152,4 @@ impl CrossFit<'_> {
         };
         in_order((0..FOLDS).into_par_iter().map(choose).collect())
     }
-}
-
-/// The results, or else the first error.
-fn in_order<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
-    results.into_iter().collect()
 }
